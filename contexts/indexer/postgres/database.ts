@@ -1,0 +1,191 @@
+import net from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ClientConfig, Pool, PoolClient, QueryResult } from 'pg';
+import { labelOf } from './database-url.ts';
+import { isConflict, isOutage, misconfiguration, unavailable } from './failures.ts';
+import { Notifications } from './notifications.ts';
+
+export interface Queries {
+  /** `int8` comes as a number. Without values, `sql` may hold several statements; the rows are those of the last. */
+  query<Row>(sql: string, values?: unknown[]): Promise<Row[]>;
+}
+
+const CONNECTIONS = 10;
+const CONNECT_LIMIT_MS = 5000;
+/** For a statement, its waits for locks included, and for a pause within a transaction. */
+const SERVER_LIMIT_MS = 10_000;
+/** A little longer, so that a server that is alive gives its own reason first. */
+const ANSWER_LIMIT_MS = 12_000;
+const SWEEP_MS = 4000;
+const CLOSE_LIMIT_MS = 1000;
+const MAX_ATTEMPTS = 6;
+
+const SESSION = `
+  SET search_path = aglets;
+  SET application_name = aglets;
+  SET default_transaction_isolation = 'read committed';
+  SET statement_timeout = ${SERVER_LIMIT_MS};
+  SET idle_in_transaction_session_timeout = ${SERVER_LIMIT_MS}`;
+
+/** No timeout of the server ends a client that froze halfway through sending a statement or reading its rows. */
+const END_FROZEN_CLIENTS = `
+  SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+  WHERE datname = current_database() AND usename = current_user AND application_name = 'aglets'
+    AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')
+    AND query_start < now() - interval '${SERVER_LIMIT_MS} ms'`;
+
+/** The PostgreSQL database of a cluster. While it is down or slow, calls reject with `StoreUnavailableError`. */
+export class Database implements Queries {
+  /** The URL without its password, for messages. */
+  readonly label: string;
+  readonly #pool: Pool;
+  readonly #notifications: Notifications;
+  readonly #sockets = new Set<net.Socket>();
+  readonly #sweeper = setInterval(() => this.query(END_FROZEN_CLIENTS).catch(() => {}), SWEEP_MS).unref();
+  #closing: Promise<void> | undefined;
+
+  static async open(url: string): Promise<Database> {
+    const label = labelOf(url);
+    const database = new Database((await import('pg')).default, url, label);
+    try {
+      await database.#checkEncoding();
+      return database;
+    } catch (error) {
+      await database.close();
+      throw (error instanceof Error && error.cause && misconfiguration(label, error.cause)) || error;
+    }
+  }
+
+  private constructor(pg: typeof import('pg').default, url: string, label: string) {
+    this.label = label;
+    const types = new pg.TypeOverrides();
+    types.setTypeParser(pg.types.builtins.INT8, Number);
+    const config: ClientConfig = {
+      connectionString: url,
+      connectionTimeoutMillis: CONNECT_LIMIT_MS,
+      query_timeout: ANSWER_LIMIT_MS,
+      stream: () => this.#newSocket(),
+      types,
+    };
+    this.#pool = new pg.Pool({ ...config, max: CONNECTIONS, onConnect: (client) => client.query(SESSION) });
+    // An 'error' that nobody hears ends the process. The pool drops such a connection, and its user's next call fails.
+    this.#pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+    this.#notifications = new Notifications(() => new pg.Client(config));
+  }
+
+  query<Row>(sql: string, values?: unknown[]): Promise<Row[]> {
+    return this.#withConnection(async (client) => (await this.#send(client, sql, values)).rows);
+  }
+
+  /** After a deadlock `work` is run again, so it must have no effects but its queries. */
+  transaction<Result>(work: (tx: Queries) => Promise<Result>): Promise<Result> {
+    return this.#withConnection(async (client) => {
+      let isOver = false;
+      const query = async <Row>(sql: string, values?: unknown[]): Promise<Row[]> => {
+        if (isOver) throw new Error('A query came after the end of its transaction.');
+        return (await this.#send(client, sql, values)).rows;
+      };
+      await query('BEGIN');
+      const result = await work({ query }).finally(() => {
+        isOver = true;
+      });
+      const { command } = await this.#send(client, 'COMMIT');
+      if (command !== 'COMMIT') throw new Error('A transaction was rolled back, since one of its statements failed.');
+      return result;
+    });
+  }
+
+  /** Runs `sql` unless the tables of this part are there. Members that start together take turns. */
+  ensureTables(part: string, format: number, sql: string): Promise<void> {
+    return this.transaction(async (tx) => {
+      await tx.query(`SELECT pg_advisory_xact_lock(hashtext('aglets tables'))`);
+      // IF NOT EXISTS would ask for the right to create schemas even of a user who was given this one.
+      const schemas = await tx.query(`SELECT FROM pg_namespace WHERE nspname = 'aglets'`);
+      if (schemas.length === 0) await tx.query('CREATE SCHEMA aglets');
+      await tx.query('CREATE TABLE IF NOT EXISTS formats (part text PRIMARY KEY, format integer NOT NULL)');
+      const [found] = await tx.query<{ format: number }>('SELECT format FROM formats WHERE part = $1', [part]);
+      if (!found) {
+        await tx.query(sql);
+        await tx.query('INSERT INTO formats VALUES ($1, $2)', [part, format]);
+      } else if (found.format !== format) {
+        const writer = found.format > format ? 'a newer' : 'an older';
+        throw new Error(
+          `The database ${this.label} was written by ${writer} version of Aglets: ` +
+            `its ${part} tables have format ${found.format}, and this version reads format ${format}.`,
+        );
+      }
+    });
+  }
+
+  /** Calls `listener` at each NOTIFY, until the result is called. Some are missed around an outage, so poll too. */
+  listen(channel: string, listener: (payload: string) => void): () => void {
+    return this.#notifications.listen(channel, listener);
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    clearInterval(this.#sweeper);
+    const ended = Promise.all([this.#pool.end(), this.#notifications.close()]);
+    // A frozen server never answers the goodbye.
+    await Promise.race([ended, sleep(CLOSE_LIMIT_MS, undefined, { ref: false })]);
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  async #checkEncoding(): Promise<void> {
+    const [row] = await this.query<{ server_encoding: string }>('SHOW server_encoding');
+    if (row?.server_encoding === 'UTF8') return;
+    throw new Error(
+      `The database ${this.label} has the encoding ${row?.server_encoding}, but pages need UTF8. ` +
+        'Create one with createdb -E UTF8 -T template0.',
+    );
+  }
+
+  #newSocket(): net.Socket {
+    const socket = new net.Socket();
+    this.#sockets.add(socket);
+    return socket.once('close', () => this.#sockets.delete(socket));
+  }
+
+  async #withConnection<Result>(use: (client: PoolClient) => Promise<Result>): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      const client = await this.#connect();
+      try {
+        const result = await use(client);
+        client.release();
+        return result;
+      } catch (error) {
+        // A connection that was given up fails this at once.
+        await this.#send(client, 'ROLLBACK').then(
+          () => client.release(),
+          () => client.release(true),
+        );
+        if (!isConflict(error)) throw error;
+        if (attempt === MAX_ATTEMPTS) throw unavailable(this.label, error);
+      }
+      await sleep(Math.random() * 10 * 2 ** attempt);
+    }
+  }
+
+  async #connect(): Promise<PoolClient> {
+    try {
+      return await this.#pool.connect();
+    } catch (error) {
+      throw unavailable(this.label, error);
+    }
+  }
+
+  async #send(client: PoolClient, sql: string, values?: unknown[]): Promise<QueryResult> {
+    try {
+      const results: QueryResult | QueryResult[] = await client.query(sql, values);
+      return Array.isArray(results) ? results.at(-1) : results;
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      void client.end();
+      throw unavailable(this.label, error);
+    }
+  }
+}
