@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf } from '../../../lib/error-record.ts';
-import { type Clock, within } from '../../runtime/clock.ts';
-import { deferred } from '../../runtime/deferred.ts';
+import type { Clock } from '../../runtime/clock.ts';
 import type { Log } from '../../runtime/events.ts';
+import { StoreUnavailableError } from '../repository/unavailable.ts';
 import type { Channel } from './channel.ts';
 import type { FeedStore, Message, Subscriber, Target } from './feed-store.ts';
 import type { HttpClient } from './http-client.ts';
 import { indexNowChannel } from './index-now.ts';
+import { UNTIL_WOKEN } from './loop.ts';
 import { type FeedSource, isInFeed } from './reading.ts';
 import { afterFailure, type Failure } from './retries.ts';
 import { webhookChannel } from './webhook.ts';
@@ -20,7 +21,6 @@ export interface CourierParts {
 }
 
 const STORE_RETRY_MS = 10_000;
-const UNTIL_WOKEN = Number.POSITIVE_INFINITY;
 
 export function newMessage(body: string): Message {
   return { id: `msg_${randomBytes(16).toString('hex')}`, body };
@@ -28,44 +28,26 @@ export function newMessage(body: string): Message {
 
 /** Sends one subscriber its messages, one at a time and in order. All that it knows is in the store. */
 export class Courier {
-  /** Resolves after `stop`, when it has let go of the store. */
-  readonly ended: Promise<void>;
   readonly #id: string;
   readonly #parts: CourierParts;
-  #news = deferred<void>();
-  #isStopped = false;
 
   constructor(id: string, parts: CourierParts) {
     this.#id = id;
     this.#parts = parts;
-    this.ended = this.#run();
-  }
-
-  /** There may be something new to send. */
-  wake(): void {
-    this.#news.resolve();
-  }
-
-  stop(): void {
-    this.#isStopped = true;
-    this.wake();
-  }
-
-  async #run(): Promise<void> {
-    const { clock, log } = this.#parts;
-    while (!this.#isStopped) {
-      this.#news = deferred();
-      const waitMs = await this.#step().catch((error) => {
-        log(`Messages for ${this.#id} wait, because their queue cannot be used: ${messageOf(error)}`);
-        return STORE_RETRY_MS;
-      });
-      if (waitMs === UNTIL_WOKEN) await this.#news.promise;
-      else if (waitMs > 0) await within(clock, waitMs, this.#news.promise, () => {});
-    }
   }
 
   /** Returns how long to wait before the next. */
-  async #step(): Promise<number> {
+  step(stopping: AbortSignal): Promise<number> {
+    return this.#step(stopping).catch((error) => {
+      // The sender reports an outage once for all couriers.
+      if (!(error instanceof StoreUnavailableError)) {
+        this.#parts.log(`Messages for ${this.#id} wait, because their queue cannot be used: ${messageOf(error)}`);
+      }
+      return STORE_RETRY_MS;
+    });
+  }
+
+  async #step(stopping: AbortSignal): Promise<number> {
     const { store, clock } = this.#parts;
     const subscriber = await store.subscriber(this.#id);
     if (!subscriber || subscriber.progress.isPaused) return UNTIL_WOKEN;
@@ -75,7 +57,9 @@ export class Courier {
     const channel = channelOf(subscriber.target);
     const message = await store.firstMessage(this.#id);
     if (!message) return (await this.#takeFromFeed(subscriber, channel)) ? 0 : UNTIL_WOKEN;
-    await this.#deliver(subscriber, channel, message);
+    const failure = await this.#attempt(subscriber.target.url, channel, message, stopping);
+    if (!failure) await this.#noteDelivery(subscriber, channel, message);
+    else if (!stopping.aborted) await this.#noteFailure(subscriber, failure);
     return 0;
   }
 
@@ -84,40 +68,40 @@ export class Courier {
     const { source, store, log } = this.#parts;
     if (!(await isInFeed(source, cursor))) {
       log(`The index was made anew or restored from a backup, so ${id} is sent its feed from the start.`);
-      await store.enqueue(id, { cursor: await source.history.cursorAt(0) });
+      await store.enqueue(id, { move: { from: cursor, to: await source.history.cursorAt(0) } });
       return true;
     }
     if (cursor.seq === (await source.feedHead()).seq) return false;
     const range = { since: cursor.seq, limit: channel.batchSize, site: target.site };
     const { entries, next } = await source.history.after(range);
     const message = entries.length > 0 ? newMessage(channel.bodyOf(entries)) : undefined;
-    await store.enqueue(id, { message, cursor: await source.history.cursorAt(next) });
+    await store.enqueue(id, { message, move: { from: cursor, to: await source.history.cursorAt(next) } });
     return true;
   }
 
-  async #deliver({ id, target, cursor, progress }: Subscriber, channel: Channel, message: Message): Promise<void> {
+  async #noteDelivery({ id, cursor, progress }: Subscriber, channel: Channel, message: Message): Promise<void> {
     const { source, store, clock, log } = this.#parts;
-    const failure = await this.#attempt(target.url, channel, message);
     const now = clock.now();
-    if (!failure) {
-      const hasBacklog = (await source.feedHead()).seq - cursor.seq >= channel.batchSize;
-      const notBefore = hasBacklog ? 0 : now + channel.restMs;
-      await store.noteProgress(id, { failures: 0, notBefore, isPaused: false, deliveredAt: now }, message);
-      if (progress.error) log(`Messages for ${id} get through again.`, 'info');
-    } else if (!this.#isStopped) {
-      const next = afterFailure(progress, failure, now, Math.random());
-      await store.noteProgress(id, next);
-      const trouble = `Messages for ${id} wait, because ${failure.error}.`;
-      if (next.isPaused) log(`${trouble} To go on, run: aglets ${target.kind} resume ${id}`);
-      else if (next.failures === 1) log(`${trouble} They will be tried again.`);
-    }
+    const hasBacklog = (await source.feedHead()).seq - cursor.seq >= channel.batchSize;
+    const notBefore = hasBacklog ? 0 : now + channel.restMs;
+    await store.noteProgress(id, { failures: 0, notBefore, isPaused: false, deliveredAt: now }, message);
+    if (progress.error) log(`Messages for ${id} get through again.`, 'info');
   }
 
-  async #attempt(url: string, channel: Channel, message: Message): Promise<Failure | undefined> {
+  async #noteFailure({ id, target, progress }: Subscriber, failure: Failure): Promise<void> {
+    const { store, clock, log } = this.#parts;
+    const next = afterFailure(progress, failure, clock.now(), Math.random());
+    await store.noteProgress(id, next);
+    const trouble = `Messages for ${id} wait, because ${failure.error}.`;
+    if (next.isPaused) log(`${trouble} To go on, run: aglets ${target.kind} resume ${id}`);
+    else if (next.failures === 1) log(`${trouble} They will be tried again.`);
+  }
+
+  async #attempt(url: string, channel: Channel, message: Message, signal: AbortSignal): Promise<Failure | undefined> {
     const { http, clock } = this.#parts;
     try {
       const headers = channel.headersOf(message, clock.now());
-      const { status, retryAfter } = await http.request(url, { body: message.body, headers });
+      const { status, retryAfter } = await http.request(url, { body: message.body, headers, signal });
       if (status >= 200 && status < 300) return undefined;
       const refusal = channel.refusals[status];
       const error = `it answered ${status}${refusal ? `: ${refusal}` : ''}`;

@@ -2,6 +2,7 @@ import { type Request, type RequestHandler, type Response, Router } from 'expres
 import { messageOf } from '../../../lib/error-record.ts';
 import type { Clock } from '../../runtime/clock.ts';
 import { normalizeSiteUrl } from '../../web-host/site-url.ts';
+import { StoreUnavailableError } from '../repository/unavailable.ts';
 import { atomOf } from './atom.ts';
 import type { FeedStore } from './feed-store.ts';
 import type { FeedEntry, Wording } from './history.ts';
@@ -42,6 +43,11 @@ export function feedApi(source: FeedSource, store: FeedStore, clock: Clock): Rou
         await admit(request);
         await answer(request, response);
       } catch (error) {
+        if (error instanceof StoreUnavailableError) {
+          // Its message names the database, which is not for a caller whose token could not be checked.
+          response.status(503).set('Retry-After', '5').json({ error: 'The database is unavailable. Ask again soon.' });
+          return;
+        }
         if (!(error instanceof Refusal)) throw error;
         if (error.status === 401) response.set('WWW-Authenticate', ['Basic realm="aglets"', 'Bearer realm="aglets"']);
         response.status(error.status).json({ error: error.message });

@@ -50,6 +50,14 @@ export interface Message {
   body: string;
 }
 
+/** What `enqueue` does in one transaction. */
+export interface Step {
+  /** Not queued again if it waits already, so that a call whose outcome is unknown can be repeated. */
+  message?: Message;
+  /** Unless the cursor is at `from`, the step does nothing: another sender has taken it. */
+  move?: { from: FeedCursor; to: FeedCursor };
+}
+
 /** Who may read the change feed, whom it is sent to, and what waits to be sent. */
 export interface FeedStore {
   /** False if the name is taken. */
@@ -65,10 +73,11 @@ export interface FeedStore {
   /** Its messages go with it. */
   removeSubscriber(id: string): Promise<void>;
 
-  /** Moves the cursor and queues the message in one transaction. */
-  enqueue(id: string, step: { message?: Message; cursor?: FeedCursor }): Promise<void>;
+  enqueue(id: string, step: Step): Promise<void>;
   firstMessage(id: string): Promise<Message | undefined>;
   countMessages(id: string): Promise<number>;
+  /** Their ids, in no order. */
+  subscribersWithMessages(): Promise<string[]>;
   /** Stores the progress and drops the delivered message in one transaction. */
   noteProgress(id: string, progress: Progress, delivered?: Message): Promise<void>;
 

@@ -1,11 +1,14 @@
 import type { Router } from 'express';
-import { messageOf } from '../../../lib/error-record.ts';
 import { type Clock, StoppableClock, systemClock } from '../../runtime/clock.ts';
 import type { Repository } from '../repository/repository.ts';
+import { Announcer } from './announcer.ts';
+import type { CourierParts } from './courier.ts';
 import { feedApi } from './feed-api.ts';
 import { type FeedCommands, feedCommands } from './feed-commands.ts';
 import type { FeedStore } from './feed-store.ts';
 import { HttpClient } from './http-client.ts';
+import { UNTIL_WOKEN } from './loop.ts';
+import { Sender } from './sender.ts';
 import { Subscriptions } from './subscriptions.ts';
 
 export interface FeedOptions {
@@ -14,56 +17,60 @@ export interface FeedOptions {
   timeoutMs?: number;
 }
 
-const EXPIRY_INTERVAL_MS = 3_600_000;
+const SURVEY_MS = 1000;
 
 /** All the ways by which an indexer's changes reach other software. */
 export class Feeds {
   readonly commands: FeedCommands;
   readonly routes: Router;
-  readonly #repository: Repository;
-  readonly #store: FeedStore;
-  readonly #subscriptions: Subscriptions;
+  readonly #parts: CourierParts;
+  readonly #announcer: Announcer;
   readonly #clock: StoppableClock;
-  readonly #log: (text: string) => void;
-  #announcements: Promise<void> = Promise.resolve();
+  #sender: Sender | undefined;
+  /** Resolves when every earlier sender has let go of the store. */
+  #sendersStopped: Promise<void> = Promise.resolve();
+  #isClosed = false;
 
   /** It closes the store. */
   constructor(repository: Repository, store: FeedStore, log: (text: string) => void, options: FeedOptions = {}) {
     const clock = new StoppableClock(options.clock ?? systemClock);
     const http = new HttpClient(options.timeoutMs ?? 20_000);
-    this.#repository = repository;
-    this.#store = store;
+    const wakeSender = (): void => this.#sender?.wake();
+    this.#parts = { source: repository, store, http, clock, log };
     this.#clock = clock;
-    this.#log = log;
-    this.#subscriptions = new Subscriptions({ source: repository, store, http, clock, log });
-    this.commands = feedCommands(repository, store, this.#subscriptions, clock);
+    this.#announcer = new Announcer(this.#parts, wakeSender);
+    this.commands = feedCommands(repository, store, new Subscriptions(this.#parts, wakeSender), clock);
     this.routes = feedApi(repository, store, clock);
   }
 
+  /** Starts sending, in an indexer that has the store to itself. */
   async start(): Promise<void> {
-    await this.#expire();
-    await this.#subscriptions.start();
+    this.#sender = new Sender(this.#parts, UNTIL_WOKEN);
   }
 
-  /** Tells webhooks of something that has happened to a site. Resolves once that is stored. */
+  /**
+   * For a member of a cluster: takes up or lays down the duty to send messages and expire history.
+   * It takes effect at once and never rejects. Laying down resolves when the last query has ended too.
+   */
+  async setSending(isOn: boolean): Promise<void> {
+    if (isOn && !this.#isClosed) {
+      this.#sender ??= new Sender(this.#parts, SURVEY_MS);
+      return;
+    }
+    this.#sendersStopped = Promise.all([this.#sendersStopped, this.#sender?.stop()]).then(() => {});
+    this.#sender = undefined;
+    await this.#sendersStopped;
+  }
+
+  /** Tells webhooks of something that has happened to a site. Resolves once that is stored, or kept for later. */
   announce<Data extends { site: string }>(type: string, data: Data): Promise<void> {
-    this.#announcements = this.#announcements
-      .then(() => this.#subscriptions.announce(type, data))
-      .catch((error) => this.#log(`Webhooks are not told of ${type} for ${data.site}: ${messageOf(error)}`));
-    return this.#announcements;
+    return this.#announcer.announce(type, data);
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     this.#clock.stop();
-    await this.#announcements;
-    await this.#subscriptions.close();
-    await this.#store.close();
-  }
-
-  async #expire(): Promise<void> {
-    this.#clock.after(EXPIRY_INTERVAL_MS, () => void this.#expire());
-    await this.#repository.history
-      .expire(this.#clock.now())
-      .catch((error) => this.#log(`Old history cannot be dropped: ${messageOf(error)}`));
+    await Promise.all([this.#announcer.close(), this.setSending(false), this.#parts.http.close()]);
+    await this.#parts.store.close();
   }
 }

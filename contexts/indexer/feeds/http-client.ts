@@ -7,6 +7,13 @@ export interface Answer {
   opening: string;
 }
 
+interface Post {
+  body: string;
+  headers: Record<string, string>;
+  /** Cuts the request short. */
+  signal: AbortSignal;
+}
+
 const OPENING_BYTES = 1024;
 
 /** Requests to addresses that the operator has given. They follow no redirect, and are bounded in time and size. */
@@ -19,17 +26,17 @@ export class HttpClient {
   }
 
   /** A GET, or a POST of JSON. */
-  async request(url: string, post?: { body: string; headers: Record<string, string> }): Promise<Answer> {
-    const signal = AbortSignal.timeout(this.#timeoutMs);
+  async request(url: string, post?: Post): Promise<Answer> {
+    const timeout = AbortSignal.timeout(this.#timeoutMs);
     const postHeaders = post && { 'content-type': 'application/json; charset=utf-8', ...post.headers };
     const { statusCode, headers, body } = await request(url, {
       method: post ? 'POST' : 'GET',
       headers: { 'user-agent': 'aglets', ...postHeaders },
       body: post?.body,
       dispatcher: this.#agent,
-      signal,
+      signal: post ? AbortSignal.any([timeout, post.signal]) : timeout,
     }).catch((error) => {
-      if (signal.aborted) throw new Error(`it did not answer in ${this.#timeoutMs / 1000} s`);
+      if (timeout.aborted) throw new Error(`it did not answer in ${this.#timeoutMs / 1000} s`);
       // The error for a name with several addresses has no message.
       throw new Error(`it could not be reached (${error.message || error.code})`, { cause: error });
     });

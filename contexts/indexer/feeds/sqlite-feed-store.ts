@@ -1,5 +1,6 @@
 import { Database, type SqlValue } from '../../store/database.ts';
-import type { FeedStore, Message, Progress, Subscriber, TokenRecord } from './feed-store.ts';
+import type { FeedStore, Message, Progress, Step, Subscriber, TokenRecord } from './feed-store.ts';
+import { cursorText, fromRow, type SubscriberRow, toValues } from './subscriber-row.ts';
 
 export const MIGRATIONS = [
   `
@@ -12,13 +13,12 @@ export const MIGRATIONS = [
     place INTEGER PRIMARY KEY,
     subscriber TEXT NOT NULL REFERENCES subscribers ON DELETE CASCADE,
     id TEXT NOT NULL,
-    body TEXT NOT NULL
+    body TEXT NOT NULL,
+    UNIQUE (subscriber, id)
   ) STRICT;
   CREATE INDEX messages_by_subscriber ON messages (subscriber);
   `,
 ];
-
-type SubscriberRow = Record<keyof Subscriber, string>;
 
 export class SqliteFeedStore implements FeedStore {
   readonly #database: Database;
@@ -43,28 +43,28 @@ export class SqliteFeedStore implements FeedStore {
     return this.#write('DELETE FROM tokens WHERE name = ?', name);
   }
 
-  async addSubscriber({ id, target, cursor, progress }: Subscriber): Promise<void> {
-    const values = [target, cursor, progress].map((value) => JSON.stringify(value));
-    await this.#write('INSERT INTO subscribers VALUES (?, ?, ?, ?)', id, ...values);
+  async addSubscriber(subscriber: Subscriber): Promise<void> {
+    await this.#write('INSERT INTO subscribers VALUES (?, ?, ?, ?)', ...toValues(subscriber));
   }
 
   async subscriber(id: string): Promise<Subscriber | undefined> {
     const row = this.#database.get<SubscriberRow>('SELECT * FROM subscribers WHERE id = ?', id);
-    return row && toSubscriber(row);
+    return row && fromRow(row);
   }
 
   async subscribers(): Promise<Subscriber[]> {
-    return this.#database.all<SubscriberRow>('SELECT * FROM subscribers ORDER BY rowid').map(toSubscriber);
+    return this.#database.all<SubscriberRow>('SELECT * FROM subscribers ORDER BY rowid').map(fromRow);
   }
 
   async removeSubscriber(id: string): Promise<void> {
     await this.#write('DELETE FROM subscribers WHERE id = ?', id);
   }
 
-  enqueue(id: string, { message, cursor }: Parameters<FeedStore['enqueue']>[1]): Promise<void> {
+  enqueue(id: string, { message, move }: Step): Promise<void> {
     return this.#database.commit(() => {
-      if (cursor) this.#database.run('UPDATE subscribers SET cursor = ? WHERE id = ?', JSON.stringify(cursor), id);
-      const sql = 'INSERT INTO messages (subscriber, id, body) SELECT id, ?, ? FROM subscribers WHERE id = ?';
+      const update = 'UPDATE subscribers SET cursor = ? WHERE id = ? AND cursor = ?';
+      if (move && this.#database.run(update, cursorText(move.to), id, cursorText(move.from)) === 0) return;
+      const sql = 'INSERT OR IGNORE INTO messages (subscriber, id, body) SELECT id, ?, ? FROM subscribers WHERE id = ?';
       if (message) this.#database.run(sql, message.id, message.body, id);
     });
   }
@@ -76,6 +76,11 @@ export class SqliteFeedStore implements FeedStore {
   async countMessages(id: string): Promise<number> {
     const sql = 'SELECT count(*) AS count FROM messages WHERE subscriber = ?';
     return (this.#database.get(sql, id) as { count: number }).count;
+  }
+
+  async subscribersWithMessages(): Promise<string[]> {
+    const sql = 'SELECT id FROM subscribers WHERE EXISTS (SELECT 1 FROM messages WHERE subscriber = subscribers.id)';
+    return this.#database.all<{ id: string }>(sql).map(({ id }) => id);
   }
 
   noteProgress(id: string, progress: Progress, delivered?: Message): Promise<void> {
@@ -93,8 +98,4 @@ export class SqliteFeedStore implements FeedStore {
   #write(sql: string, ...parameters: SqlValue[]): Promise<boolean> {
     return this.#database.commit(() => this.#database.run(sql, ...parameters) > 0);
   }
-}
-
-function toSubscriber({ id, target, cursor, progress }: SubscriberRow): Subscriber {
-  return { id, target: JSON.parse(target), cursor: JSON.parse(cursor), progress: JSON.parse(progress) };
 }

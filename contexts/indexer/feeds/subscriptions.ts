@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { Courier, type CourierParts, newMessage } from './courier.ts';
+import type { CourierParts } from './courier.ts';
 import type { Subscriber, Target } from './feed-store.ts';
 import { checkKey } from './index-now.ts';
-import { eventBody } from './webhook.ts';
 
 /** What the operator sees of a subscriber. It holds no secret. Times are ISO 8601. */
 export interface SubscriberReport {
@@ -20,23 +19,14 @@ export interface SubscriberReport {
   nextAttemptAt?: string;
 }
 
-const MAX_QUEUED_EVENTS = 10_000;
-
-/** The webhooks and IndexNow engines that are told of changes, each by a courier of its own. */
+/** The operator's list of the webhooks and IndexNow engines that are told of changes. */
 export class Subscriptions {
   readonly #parts: CourierParts;
-  readonly #couriers = new Map<string, Courier>();
-  readonly #stopListening: () => void;
+  readonly #onChange: () => void;
 
-  constructor(parts: CourierParts) {
+  constructor(parts: CourierParts, onChange: () => void) {
     this.#parts = parts;
-    this.#stopListening = parts.source.history.listen(() => {
-      for (const courier of this.#couriers.values()) courier.wake();
-    });
-  }
-
-  async start(): Promise<void> {
-    for (const { id } of await this.#parts.store.subscribers()) this.#couriers.set(id, new Courier(id, this.#parts));
+    this.#onChange = onChange;
   }
 
   /** It is sent the entries after `since`, or else those from now on. Returns its id. */
@@ -54,7 +44,7 @@ export class Subscriptions {
     const id = `${target.kind}-${randomBytes(4).toString('hex')}`;
     const progress = { failures: 0, notBefore: 0, isPaused: false };
     await store.addSubscriber({ id, target, cursor: await source.history.cursorAt(seq), progress });
-    this.#couriers.set(id, new Courier(id, this.#parts));
+    this.#onChange();
     return id;
   }
 
@@ -66,9 +56,7 @@ export class Subscriptions {
   async remove(kind: Target['kind'], id: string): Promise<void> {
     await this.#find(kind, id);
     await this.#parts.store.removeSubscriber(id);
-    const courier = this.#couriers.get(id);
-    courier?.stop();
-    void courier?.ended.then(() => this.#couriers.delete(id));
+    this.#onChange();
   }
 
   /** Tries again at once, with the whole retry schedule ahead. */
@@ -76,28 +64,7 @@ export class Subscriptions {
     const { target, progress } = await this.#find(kind, id);
     if (target.kind === 'indexnow') await checkKey(target, this.#parts.http);
     await this.#parts.store.noteProgress(id, { ...progress, failures: 0, notBefore: 0, isPaused: false });
-    this.#couriers.get(id)?.wake();
-  }
-
-  /** Queues an event that is not in the feed, for the webhooks that follow its site. */
-  async announce(type: string, data: { site: string }): Promise<void> {
-    const { store, clock, log } = this.#parts;
-    const body = eventBody(type, new Date(clock.now()).toISOString(), data);
-    for (const { id, target } of await this.#all('webhook')) {
-      if (!data.site.startsWith(target.site ?? '')) continue;
-      if ((await store.countMessages(id)) < MAX_QUEUED_EVENTS) await store.enqueue(id, { message: newMessage(body) });
-      else log(`The queue of ${id} is full, so it is not told of ${type} for ${data.site}`);
-      this.#couriers.get(id)?.wake();
-    }
-  }
-
-  /** A message under way is cut short, and sent again at the next start. */
-  async close(): Promise<void> {
-    this.#stopListening();
-    const couriers = [...this.#couriers.values()];
-    for (const courier of couriers) courier.stop();
-    await this.#parts.http.close();
-    await Promise.all(couriers.map(({ ended }) => ended));
+    this.#onChange();
   }
 
   async #all(kind: Target['kind']): Promise<Subscriber[]> {

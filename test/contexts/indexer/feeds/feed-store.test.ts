@@ -1,0 +1,79 @@
+import { expect } from 'chai';
+import type { FeedStore, Subscriber } from '../../../../contexts/indexer/feeds/feed-store.ts';
+import { SqliteFeedStore } from '../../../../contexts/indexer/feeds/sqlite-feed-store.ts';
+import { Database } from '../../../../contexts/indexer/postgres/database.ts';
+import { PostgresFeedStore } from '../../../../contexts/indexer/postgres/postgres-feed-store.ts';
+import { usePostgres } from '../../../support/postgres.ts';
+import { scratchFolder } from '../../../support/scratch.ts';
+
+const at = (seq: number) => ({ feed: 'f', seq });
+const message = (id: string) => ({ id, body: `{"b": "${id}",  "a": "東京 \\u0000 '"}` });
+const subscriber = (id: string): Subscriber => ({
+  id,
+  target: { kind: 'webhook', url: 'https://a.example/', secret: 'whsec_' },
+  cursor: at(0),
+  progress: { failures: 0, notBefore: 0, isPaused: false },
+});
+
+function keepsTheContract(open: () => Promise<FeedStore>) {
+  let store: FeedStore;
+  beforeEach(async () => {
+    store = await open();
+    for (const id of ['z', 'a']) await store.addSubscriber(subscriber(id));
+  });
+  afterEach(() => store.close());
+
+  it('keeps one token a name, until it is removed', async () => {
+    const add = (name: string, hash: string) => store.addToken({ name, createdAt: 'then' }, hash);
+    expect([await add("a'", '1'), await add('B', '2'), await add('B', '3')]).to.eql([true, true, false]);
+    expect(await store.tokens()).to.eql(['B', "a'"].map((name) => ({ name, createdAt: 'then' })));
+    expect([await store.removeToken('B'), await store.removeToken('B')]).to.eql([true, false]);
+    expect(await Promise.all(['1', '2', '3'].map((hash) => store.hasToken(hash)))).to.eql([true, false, false]);
+  });
+
+  it('lists subscribers oldest first, with their progress', async () => {
+    const progress = { failures: 1, notBefore: 2 ** 42, isPaused: true, error: 'a \0 b \ud800' };
+    await store.noteProgress('z', progress);
+    expect(await store.subscribers()).to.eql([{ ...subscriber('z'), progress }, subscriber('a')]);
+    expect(await store.subscriber('nobody')).to.equal(undefined);
+  });
+
+  it('hands out messages in order and unchanged, each once though it is queued twice', async () => {
+    for (const id of ['2', '1', '2']) await store.enqueue('a', { message: message(id) });
+    expect(await store.subscribersWithMessages()).to.eql(['a']);
+    await store.enqueue('z', { message: message('2') });
+    expect(await store.firstMessage('a')).to.eql(message('2'));
+    await store.noteProgress('a', subscriber('a').progress, message('2'));
+    expect(await store.firstMessage('a')).to.eql(message('1'));
+    expect([await store.countMessages('a'), await store.countMessages('z')]).to.eql([1, 1]);
+  });
+
+  it('lets only one of several senders take the same step', async () => {
+    const move = { from: { seq: 0, feed: 'f' }, to: at(5) };
+    await Promise.all(['1', '2', '3'].map((id) => store.enqueue('a', { message: message(id), move })));
+    expect(await store.countMessages('a')).to.equal(1);
+    expect((await store.subscriber('a'))?.cursor).to.eql(at(5));
+  });
+
+  it('drops the messages of a removed subscriber, and takes no more', async () => {
+    await store.enqueue('a', { message: message('1') });
+    await store.removeSubscriber('a');
+    await store.enqueue('a', { message: message('2') });
+    expect(await store.firstMessage('a')).to.equal(undefined);
+    expect(await store.subscribers()).to.eql([subscriber('z')]);
+  });
+}
+
+describe('SqliteFeedStore', () => {
+  keepsTheContract(async () => new SqliteFeedStore(`${scratchFolder()}/feeds.db`));
+});
+
+describe('PostgresFeedStore', () => {
+  const postgres = usePostgres();
+  let database: Database;
+  keepsTheContract(async () => {
+    database = await Database.open(await postgres.newDatabase());
+    return PostgresFeedStore.open(database);
+  });
+  afterEach(() => database.close());
+});
