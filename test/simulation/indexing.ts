@@ -5,7 +5,7 @@ import { Detectors } from '../../contexts/indexer/detectors.ts';
 import { Intake } from '../../contexts/indexer/intake.ts';
 import type { FeedPosition, Repository } from '../../contexts/indexer/repository/repository.ts';
 import { SqliteRepository } from '../../contexts/indexer/repository/sqlite-repository.ts';
-import type { SearchIndex } from '../../contexts/indexer/search/search-index.ts';
+import type { SearchIndex, Writing } from '../../contexts/indexer/search/search-index.ts';
 import { DIGEST_PORT, writeInventory } from '../../lib/digest.ts';
 import type { Cluster } from './cluster.ts';
 import { type Life, type Machine, nick } from './machine.ts';
@@ -134,8 +134,8 @@ export class Indexing {
   }
 
   #searchIndex(): SearchIndex {
-    const projection: Pick<SearchIndex, 'position' | 'reset' | 'update'> = {
-      position: async () => this.#position,
+    const writing: Omit<Writing, 'start'> = {
+      finish: async () => {},
       reset: async (feed) => {
         this.#shown.clear();
         this.#position = { feed, seq: 0 };
@@ -147,6 +147,10 @@ export class Indexing {
           (this.#position as FeedPosition).seq = seq;
         }
       },
+    };
+    const projection: Pick<SearchIndex, 'position' | 'beginWriting'> = {
+      position: async () => this.#position,
+      beginWriting: async () => ({ ...writing, start: this.#position && { ...this.#position } }),
     };
     return projection as SearchIndex;
   }

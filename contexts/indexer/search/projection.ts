@@ -1,24 +1,55 @@
-import type { Repository } from '../repository/repository.ts';
-import type { SearchIndex } from './search-index.ts';
+import type { PageUpdate, Repository } from '../repository/repository.ts';
+import { IndexReplacedError, type SearchIndex } from './search-index.ts';
+
+interface Batch {
+  updates: PageUpdate[];
+  reached: number;
+  end: number;
+}
 
 /** Small enough that reading a batch and handing it over holds the main thread for a few milliseconds. */
 const BATCH = { limit: 500, characters: 2_000_000 };
+const ATTEMPTS = 5;
 
-/** Brings the index up to the end of the repository's feed. Make one call at a time for each index. */
-export async function catchUp(repository: Repository, index: SearchIndex): Promise<void> {
-  const position = await index.position();
-  const head = await repository.feedHead();
+/**
+ * Resolves when search shows all that the repository's feed held at the call.
+ * Make one call at a time for an embedded index. A shared one takes any number.
+ */
+export function catchUp(repository: Repository, index: SearchIndex): Promise<void> {
+  return againIfReplaced(async () => {
+    const writing = await index.beginWriting();
+    const { start } = writing;
+    const head = await repository.feedHead();
 
-  // An index that is ahead has outlived its repository, which was restored from a backup.
-  const followsFeed = position?.feed === head.feed && position.seq <= head.seq;
-  if (!followsFeed) await index.reset(head.feed);
+    // An index that is ahead has outlived its repository, which was restored from a backup.
+    const followsFeed = start?.feed === head.feed && start.seq <= head.seq;
+    if (!followsFeed) await writing.reset(head.feed);
 
-  let since = followsFeed ? position.seq : 0;
-  while (since < head.seq) {
+    for await (const { updates } of batchesOf(repository, followsFeed ? start.seq : 0, head.seq))
+      await writing.update(updates);
+    await writing.finish();
+  });
+}
+
+/** The feed after `since`, up to an `end` that moves on as the feed grows. */
+export async function* batchesOf(repository: Repository, since: number, end: number): AsyncGenerator<Batch> {
+  while (since < end) {
     const updates = await repository.updates({ since, ...BATCH });
     const last = updates.at(-1);
     if (!last) return;
-    await index.update(updates);
     since = last.seq;
+    // A page that has changed again meanwhile was left out of the batch, and lies beyond the old end.
+    end = (await repository.feedHead()).seq;
+    yield { updates, reached: since, end };
+  }
+}
+
+export async function againIfReplaced<Result>(work: () => Promise<Result>): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof IndexReplacedError) || attempt === ATTEMPTS) throw error;
+    }
   }
 }

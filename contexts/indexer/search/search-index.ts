@@ -54,6 +54,26 @@ export class SearchUnavailableError extends Error {
   override readonly name = 'SearchUnavailableError';
 }
 
+/** The index that a `Writing` began on was rebuilt, reset by another process, or deleted. Begin again. */
+export class IndexReplacedError extends Error {
+  override readonly name = 'IndexReplacedError';
+}
+
+/** One turn at writing. Where processes share an index, it never touches one that has replaced the one it began on. */
+export interface Writing {
+  /** Where the index stood when this began. */
+  readonly start: FeedPosition | undefined;
+
+  /** Forgets every page, and stands at the start of `feed`. */
+  reset(feed: string): Promise<void>;
+
+  /** Takes the feed's next pages. Search and the position need not show them before `finish`. */
+  update(updates: PageUpdate[]): Promise<void>;
+
+  /** Call it at the end of the feed. Resolves when search and the position show all that was taken. */
+  finish(): Promise<void>;
+}
+
 /** A projection of a repository's change feed; `catchUp` keeps it current. */
 export interface SearchIndex {
   /** Best match first. Rejects with `QueryError` or `SearchUnavailableError`. */
@@ -62,14 +82,10 @@ export interface SearchIndex {
   /** Those of these pages that the index has, in the order given. Rejects with `SearchUnavailableError`. */
   rate(urls: string[], subjects: Subject[]): Promise<RatedPage[]>;
 
-  /** How far the index has followed its feed. Undefined until the first `reset`. */
+  /** How far search shows the feed. Undefined until the first `reset`. */
   position(): Promise<FeedPosition | undefined>;
 
-  /** Forgets every page, and stands at the start of `feed`. */
-  reset(feed: string): Promise<void>;
-
-  /** Stores the pages and moves the position to the last of them, together or not at all. */
-  update(updates: PageUpdate[]): Promise<void>;
+  beginWriting(): Promise<Writing>;
 
   close(): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import type { FeedPosition, PageUpdate } from '../repository/repository.ts';
+import type { FeedPosition } from '../repository/repository.ts';
 import { IndexThread } from './index-thread.ts';
 import { parseQuery } from './query.ts';
 import {
@@ -8,6 +8,7 @@ import {
   type SearchResults,
   SearchUnavailableError,
   type Subject,
+  type Writing,
 } from './search-index.ts';
 
 export interface SqliteSearchOptions {
@@ -59,12 +60,14 @@ export class SqliteSearchIndex implements SearchIndex {
     return position;
   }
 
-  reset(feed: string): Promise<void> {
-    return this.#writer.call('reset', feed);
-  }
-
-  update(updates: PageUpdate[]): Promise<void> {
-    return this.#writer.call('update', updates);
+  /** Each update is one transaction, which moves the position too. */
+  async beginWriting(): Promise<Writing> {
+    return {
+      start: await this.position(),
+      reset: (feed) => this.#writer.call('reset', feed),
+      update: (updates) => this.#writer.call('update', updates),
+      finish: async () => {},
+    };
   }
 
   async close(): Promise<void> {

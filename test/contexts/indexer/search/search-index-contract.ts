@@ -47,14 +47,16 @@ const FINDS: [behaviour: string, text: string, pages: string[]][] = [
 ];
 
 export async function fill(index: SearchIndex, pages: Pages): Promise<void> {
-  await index.reset('feed');
-  await index.update(
+  const writing = await index.beginWriting();
+  await writing.reset('feed');
+  await writing.update(
     Object.entries(pages).map(([name, page], place) => ({
       seq: place + 1,
       url: SITE + name,
       content: { title: '', description: '', text: '', ...(typeof page === 'string' ? { text: page } : page) },
     })),
   );
+  await writing.finish();
 }
 
 export async function namesFound(index: SearchIndex, text: string, more: Partial<SearchQuery> = {}): Promise<string[]> {
@@ -70,12 +72,12 @@ export function failureOf(promise: Promise<unknown>): Promise<unknown> {
 }
 
 /** `open` is called once, and gives an empty index. */
-export function searchIndexContract(open: () => SearchIndex): void {
+export function searchIndexContract(open: () => SearchIndex | Promise<SearchIndex>): void {
   let index: SearchIndex;
-  before(() => {
-    index = open();
+  before(async () => {
+    index = await open();
+    await fill(index, PAGES);
   });
-  beforeEach(() => fill(index, PAGES));
   after(() => index.close());
 
   /** The best result's snippet, with its highlights in brackets. */
@@ -138,22 +140,6 @@ export function searchIndexContract(open: () => SearchIndex): void {
     expect(await marked('otters')).to.match(/^About animals\. /);
   });
 
-  it('never cuts a character in half', async () => {
-    await fill(index, { pandas: `${'🐼'.repeat(300)}熊${'🐼'.repeat(300)}` });
-    expect(await marked('熊')).to.match(/^…🐼+\[熊\]🐼+…$/u);
-  });
-
-  it('replaces and removes pages, and moves its position with them', async () => {
-    await index.update([
-      { seq: 20, url: `${SITE}docs/fox`, content: { title: '', description: '', text: 'A vixen.' } },
-      { seq: 21, url: `${SITE}docs-old/fox`, content: undefined },
-      { seq: 22, url: `${SITE}never-there`, content: undefined },
-    ]);
-    expect(await namesFound(index, 'fox')).to.deep.equal([]);
-    expect(await namesFound(index, 'vixen')).to.deep.equal(['docs/fox']);
-    expect(await index.position()).to.deep.equal({ feed: 'feed', seq: 22 });
-  });
-
   for (const [fault, query, message] of [
     ['no words', { text: ' "" * ' }, /no letters or digits/],
     ['only exclusions', { text: '-fox' }, /only excludes/],
@@ -177,15 +163,37 @@ export function searchIndexContract(open: () => SearchIndex): void {
     await fc.assert(answers, { seed: 1, numRuns: 1000 });
   });
 
-  it('finds and highlights any page by its own text as a phrase', async () => {
-    const unit = fc.oneof(fc.string({ unit: 'grapheme', maxLength: 1 }), fc.constantFrom(...'aZ9 _-é½熊ｶﾞ한İ㍿'));
-    const texts = fc
-      .sample(fc.string({ unit }), { seed: 2, numRuns: 300 })
-      .map((text) => `x${text.replace(/["“”„«»＂]/g, '')}`);
-    await fill(index, Object.fromEntries(texts.map((text, place) => [`${place}/`, text])));
-    for (const [place, text] of texts.entries()) {
-      const { results } = await index.search({ text: `"${text}"`, site: `${SITE}${place}/`, limit: 1 });
-      expect(results[0]?.highlights, text).to.have.length(1);
-    }
+  describe('when it is written to', () => {
+    afterEach(() => fill(index, PAGES));
+
+    it('never cuts a character in half', async () => {
+      await fill(index, { pandas: `${'🐼'.repeat(300)}熊${'🐼'.repeat(300)}` });
+      expect(await marked('熊')).to.match(/^…🐼+\[熊\]🐼+…$/u);
+    });
+
+    it('replaces and removes pages, and moves its position with them', async () => {
+      const writing = await index.beginWriting();
+      await writing.update([
+        { seq: 20, url: `${SITE}docs/fox`, content: { title: '', description: '', text: 'A vixen.' } },
+        { seq: 21, url: `${SITE}docs-old/fox`, content: undefined },
+        { seq: 22, url: `${SITE}never-there`, content: undefined },
+      ]);
+      await writing.finish();
+      expect(await namesFound(index, 'fox')).to.deep.equal([]);
+      expect(await namesFound(index, 'vixen')).to.deep.equal(['docs/fox']);
+      expect(await index.position()).to.deep.equal({ feed: 'feed', seq: 22 });
+    });
+
+    it('finds and highlights any page by its own text as a phrase', async () => {
+      const unit = fc.oneof(fc.string({ unit: 'grapheme', maxLength: 1 }), fc.constantFrom(...'aZ9 _-é½熊ｶﾞ한İ㍿'));
+      const texts = fc
+        .sample(fc.string({ unit }), { seed: 2, numRuns: 300 })
+        .map((text) => `x${text.replace(/["“”„«»＂]/g, '')}`);
+      await fill(index, Object.fromEntries(texts.map((text, place) => [`${place}/`, text])));
+      for (const [place, text] of texts.entries()) {
+        const { results } = await index.search({ text: `"${text}"`, site: `${SITE}${place}/`, limit: 1 });
+        expect(results[0]?.highlights, text).to.have.length(1);
+      }
+    });
   });
 }

@@ -1,0 +1,90 @@
+import { createHash } from 'node:crypto';
+import type { PageText, PageUpdate } from '../../repository/repository.ts';
+import type { ParsedQuery, Phrase } from '../query.ts';
+import { MAX_SEARCH_LIMIT, MAX_SEARCH_OFFSET } from '../search-index.ts';
+import { forAsciiTokenizer } from '../words.ts';
+
+/** What is kept of a page, beside its terms. */
+export type StoredPage = PageText & { url: string };
+export type Weights = Record<keyof PageText, number>;
+
+const ASCII_SEPARATORS = Array.from({ length: 95 }, (_, place) => String.fromCharCode(32 + place))
+  .filter((character) => !/[a-z0-9]/i.test(character))
+  .map((character) => `\\u00${character.charCodeAt(0).toString(16)}`);
+/** Lucene refuses a term of over 32,766 bytes. No query has one this long, so cutting there changes no result. */
+const LONGEST_TERM = 8000;
+const LONE_SURROGATES = /\p{Surrogate}/gu;
+const TERMS = { type: 'text', analyzer: 'ascii' };
+
+/** Shards and replicas are left to the cluster's defaults and index templates. */
+export const INDEX_DEFINITION = {
+  settings: {
+    // Writers refresh when they finish.
+    refresh_interval: -1,
+    max_result_window: MAX_SEARCH_OFFSET + MAX_SEARCH_LIMIT,
+    // The same as FTS5's `ascii` tokenizer, so that words.ts alone says what a word is.
+    analysis: {
+      tokenizer: { ascii: { type: 'char_group', tokenize_on_chars: ASCII_SEPARATORS, max_token_length: 2 ** 20 } },
+      filter: { cut: { type: 'truncate', length: LONGEST_TERM } },
+      analyzer: { ascii: { tokenizer: 'ascii', filter: ['lowercase', 'cut'] } },
+    },
+  },
+  mappings: {
+    dynamic: false,
+    _source: { excludes: ['terms', 'folders'] },
+    properties: {
+      url: { type: 'keyword', doc_values: false, ignore_above: LONGEST_TERM },
+      folders: { type: 'keyword', doc_values: false },
+      terms: { properties: { title: TERMS, description: TERMS, text: TERMS } },
+    },
+  },
+};
+
+/** An id may have 512 bytes, and a URL many more. */
+export function idOf(url: string): string {
+  return createHash('sha256').update(url).digest().toString('base64url', 0, 18);
+}
+
+/**
+ * Two lines of a bulk request, which change nothing if the index has a later entry for the URL. A removed page stays
+ * as an empty document: the engine forgets a deleted one's version after a minute, and a late write would revive it.
+ */
+export function bulkItemOf({ seq, url, content }: PageUpdate): string {
+  const action = { index: { _id: idOf(url), version: seq, version_type: 'external' } };
+  return `${JSON.stringify(action)}\n${JSON.stringify(content ? documentOf(url, content) : {})}`;
+}
+
+/** The query for pages that match. A phrase must lie within one field. */
+export function matching(
+  { required, excluded = [], site }: Pick<ParsedQuery, 'required'> & Partial<ParsedQuery>,
+  weights: Weights,
+): object {
+  const fields = Object.entries(weights).map(([field, weight]) => `terms.${field}^${weight}`);
+  const having = (phrase: Phrase): object => ({
+    multi_match: { type: 'phrase', query: phrase.join(' '), fields, tie_breaker: 1 },
+  });
+  return { bool: { must: required.map(having), must_not: excluded.map(having), filter: site ? [within(site)] : [] } };
+}
+
+/** A site is one term, where a prefix query would go through all of its URLs. */
+function within(site: string): object {
+  return site.endsWith('/') ? { term: { folders: idOf(site) } } : { prefix: { url: site } };
+}
+
+function documentOf(url: string, content: PageText): object {
+  const [title = '', description = '', text = ''] = [content.title, content.description, content.text].map((field) =>
+    field.replace(LONE_SURROGATES, '\uFFFD'),
+  );
+  return {
+    url,
+    title,
+    description,
+    text,
+    folders: Array.from(url.matchAll(/\//g), ({ index }) => idOf(url.slice(0, index + 1))),
+    terms: {
+      title: forAsciiTokenizer(title),
+      description: forAsciiTokenizer(description),
+      text: forAsciiTokenizer(text),
+    },
+  };
+}

@@ -1,0 +1,104 @@
+import type { Client } from '@opensearch-project/opensearch';
+import { messageOf } from '../../../../lib/error-record.ts';
+import type { Address } from './address.ts';
+
+/** How OpenSearch says why it refused a request, or one item of it. */
+export interface Refusal {
+  type?: string;
+  reason?: string;
+  index?: string;
+  caused_by?: Refusal;
+}
+
+export interface RequestOptions {
+  query?: Record<string, string | number | boolean>;
+  body?: object;
+  /** A body of several JSON texts. */
+  lines?: string[];
+  /** For the whole exchange. */
+  timeLimitMs?: number;
+}
+
+/** The engine is down, slow or unwilling. The message is for operators: it has the address, but no password. */
+export class EngineError extends Error {
+  override readonly name = 'EngineError';
+  readonly status: number | undefined;
+  readonly refusal: Refusal;
+
+  constructor(message: string, status?: number, refusal: Refusal = {}) {
+    super(message);
+    this.status = status;
+    this.refusal = refusal;
+  }
+}
+
+const TIME_LIMIT_MS = 20_000;
+const MAX_REASON_LENGTH = 500;
+
+/** Requests to one OpenSearch, each of which ends in time, and fails only with `EngineError`. */
+export class Engine {
+  readonly #client: Client;
+  readonly #label: string;
+  readonly #timeLimitMs: number;
+
+  private constructor(client: Client, { origin, name }: Address, timeLimitMs: number) {
+    this.#client = client;
+    this.#label = `OpenSearch at ${origin}/${name}`;
+    this.#timeLimitMs = timeLimitMs;
+  }
+
+  static async connect(address: Address, timeLimitMs = TIME_LIMIT_MS): Promise<Engine> {
+    const { Client } = await import('@opensearch-project/opensearch');
+    // The one retry is for a kept connection that the other end has closed.
+    const client = new Client({
+      node: address.origin,
+      auth: address.auth,
+      maxRetries: 1,
+      resurrectStrategy: 'optimistic',
+    });
+    return new Engine(client, address, timeLimitMs);
+  }
+
+  async request<Answer>(method: string, path: string, options: RequestOptions = {}): Promise<Answer> {
+    const { query, body, lines, timeLimitMs = this.#timeLimitMs } = options;
+    const content = lines ? { bulkBody: `${lines.join('\n')}\n` } : { body };
+    const exchange = this.#client.transport.request({ method, path, querystring: query, ...content });
+    // The client's own limit is on silence, which an answer that trickles never reaches.
+    let timer: NodeJS.Timeout | undefined;
+    const lateness = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => {
+        reject(this.failure(`gave no answer within ${timeLimitMs} ms`));
+        exchange.abort();
+      }, timeLimitMs);
+    });
+    try {
+      return (await Promise.race([exchange, lateness])).body as Answer;
+    } catch (error) {
+      throw error instanceof EngineError ? error : this.#explain(error);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  failure(predicate: string, status?: number, refusal?: Refusal): EngineError {
+    return new EngineError(`${this.#label} ${predicate}.`, status, refusal);
+  }
+
+  refusal(status: number, refusal: Refusal = {}): EngineError {
+    if (status === 401) return this.failure('asks for another user or password than the URL has', status);
+    const reasons = [refusal.type, refusal.reason, refusal.caused_by?.reason].filter(Boolean).join(': ');
+    const why = reasons.replace(/\p{Cc}/gu, ' ').slice(0, MAX_REASON_LENGTH);
+    return this.failure(`answered ${status}${why && ` (${why})`}`, status, refusal);
+  }
+
+  close(): Promise<void> {
+    return this.#client.close();
+  }
+
+  /** The client's errors hold the whole request, credentials too, so none is kept as a cause. */
+  #explain(error: unknown): EngineError {
+    const { statusCode, body } = error as { statusCode?: number; body?: { error?: Refusal | string } };
+    if (!statusCode) return this.failure(`cannot be reached: ${messageOf(error).trim().replace(/\.$/, '')}`);
+    return this.refusal(statusCode, typeof body?.error === 'string' ? { reason: body.error } : (body?.error ?? {}));
+  }
+}

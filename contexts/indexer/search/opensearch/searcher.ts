@@ -1,0 +1,111 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { ParsedQuery } from '../query.ts';
+import {
+  type RatedPage,
+  type SearchResult,
+  type SearchResults,
+  SearchUnavailableError,
+  type Subject,
+} from '../search-index.ts';
+import { snippetOf } from '../snippet.ts';
+import { MAX_WAITING_SEARCHES } from '../sqlite-search-index.ts';
+import { idOf, matching, type StoredPage, type Weights } from './documents.ts';
+import { type Engine, EngineError, type Refusal } from './engine.ts';
+
+interface Hits {
+  total: { value: number };
+  hits: { _id: string; _score: number; _source: StoredPage }[];
+}
+
+type Answer = { hits: Hits; timed_out: boolean; _shards: { successful: number; total: number } } | { error: Refusal };
+
+const SEARCH_WEIGHTS: Weights = { title: 10, description: 3, text: 1 };
+/** BM25 levels off, so it would rate a long list of all subjects as high as a page on one of them. */
+const RATING_WEIGHTS: Weights = { title: 20, description: 6, text: 1 };
+const NO_HITS: Hits = { total: { value: 0 }, hits: [] };
+/** A search that began on a generation just before it was dropped finds the next one when it is asked again. */
+const ATTEMPTS = 2;
+const LONG_TEXT = 20_000;
+
+/** The reading end. The public sees its errors, so they say nothing of the engine. */
+export class Searcher {
+  readonly #engine: Engine;
+  readonly #name: string;
+  readonly #timeLimitMs: number;
+  #waiting = 0;
+
+  constructor(engine: Engine, name: string, timeLimitMs: number) {
+    this.#engine = engine;
+    this.#name = name;
+    this.#timeLimitMs = timeLimitMs;
+  }
+
+  async search(query: ParsedQuery): Promise<SearchResults> {
+    const deadline = performance.now() + this.#timeLimitMs;
+    const [{ total, hits } = NO_HITS] = await this.#ask([
+      { query: matching(query, SEARCH_WEIGHTS), from: query.offset, size: query.limit, track_total_hits: true },
+    ]);
+
+    // Finding passages in huge pages is slow, and results that show only their opening are better than none.
+    const passagesUntil = (performance.now() + deadline) / 2;
+    const results: SearchResult[] = [];
+    for (const { _source: page } of hits) {
+      if (page.text.length > LONG_TEXT) await nextTurn();
+      const phrases = performance.now() < passagesUntil ? query.required : [];
+      results.push({ url: page.url, title: page.title, ...snippetOf(page, phrases) });
+    }
+    return { total: total.value, results };
+  }
+
+  async rate(urls: string[], subjects: Subject[]): Promise<RatedPage[]> {
+    const among = (must: object, _source: string[] | false): object => ({
+      query: { bool: { must, filter: { ids: { values: urls.map(idOf) } } } },
+      size: urls.length,
+      _source,
+    });
+    const [pages = NO_HITS, ...rated] = await this.#ask([
+      among({ match_all: {} }, ['url', 'title']),
+      ...subjects.map((required) => among(matching({ required }, RATING_WEIGHTS), false)),
+    ]);
+    // A removed page's document has no URL.
+    const titles = new Map(pages.hits.map(({ _source }) => [_source.url, _source.title]));
+    const columns = rated.map(({ hits }) => new Map(hits.map(({ _id, _score }) => [_id, _score])));
+    return urls.flatMap((url) => {
+      const [title, id] = [titles.get(url), idOf(url)];
+      return title === undefined ? [] : { url, title, scores: columns.map((column) => column.get(id) ?? 0) };
+    });
+  }
+
+  async #ask(searches: object[]): Promise<Hits[]> {
+    if (this.#waiting >= MAX_WAITING_SEARCHES)
+      throw new SearchUnavailableError('Too many searches are waiting. Try again shortly.');
+    const deadline = performance.now() + this.#timeLimitMs;
+    this.#waiting++;
+    try {
+      for (let attempt = 0; attempt < ATTEMPTS && performance.now() < deadline; attempt++) {
+        const hits = (await this.#send(searches, deadline)).map((answer) => this.#wholeHitsOf(answer));
+        if (hits.every((each) => each !== undefined)) return hits;
+      }
+    } catch (error) {
+      if (!(error instanceof EngineError)) throw error;
+    } finally {
+      this.#waiting--;
+    }
+    throw new SearchUnavailableError('The search engine is down or too slow. Try again shortly.');
+  }
+
+  async #send(searches: object[], deadline: number): Promise<Answer[]> {
+    const timeLimitMs = Math.ceil(deadline - performance.now());
+    const lines = searches.flatMap((search) => ['{}', JSON.stringify({ ...search, timeout: `${timeLimitMs}ms` })]);
+    const path = `/${this.#name}/_msearch`;
+    return (await this.#engine.request<{ responses: Answer[] }>('POST', path, { lines, timeLimitMs })).responses;
+  }
+
+  /** Undefined for a failure, and for a part of the answer, which would pass for all of it. */
+  #wholeHitsOf(answer: Answer): Hits | undefined {
+    if ('hits' in answer)
+      return answer.timed_out || answer._shards.successful < answer._shards.total ? undefined : answer.hits;
+    const isNothingIndexed = answer.error.type === 'index_not_found_exception' && answer.error.index === this.#name;
+    return isNothingIndexed ? NO_HITS : undefined;
+  }
+}
