@@ -6,7 +6,7 @@ import { forAsciiTokenizer } from '../words.ts';
 
 /** What is kept of a page, beside its terms. */
 export type StoredPage = PageText & { url: string };
-export type Weights = Record<keyof PageText, number>;
+export type Weights = Record<'title' | 'description' | 'text', number>;
 
 const ASCII_SEPARATORS = Array.from({ length: 95 }, (_, place) => String.fromCharCode(32 + place))
   .filter((character) => !/[a-z0-9]/i.test(character))
