@@ -95,7 +95,7 @@ export class PostgresFeedStore implements FeedStore {
 
   async countMessages(id: string): Promise<number> {
     const sql = 'SELECT count(*) FROM messages WHERE subscriber = $1';
-    return (await this.#database.query<{ count: number }>(sql, [id]))[0].count;
+    return (await this.#database.query<{ count: number }>(sql, [id]))[0]?.count ?? 0;
   }
 
   async subscribersWithMessages(): Promise<string[]> {
