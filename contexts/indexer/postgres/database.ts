@@ -24,6 +24,7 @@ const SESSION = `
   SET search_path = aglets;
   SET application_name = aglets;
   SET default_transaction_isolation = 'read committed';
+  SET jit = off;
   SET statement_timeout = ${SERVER_LIMIT_MS};
   SET idle_in_transaction_session_timeout = ${SERVER_LIMIT_MS}`;
 
@@ -99,9 +100,7 @@ export class Database implements Queries {
   ensureTables(part: string, format: number, sql: string): Promise<void> {
     return this.transaction(async (tx) => {
       await tx.query(`SELECT pg_advisory_xact_lock(hashtext('aglets tables'))`);
-      // IF NOT EXISTS would ask for the right to create schemas even of a user who was given this one.
-      const schemas = await tx.query(`SELECT FROM pg_namespace WHERE nspname = 'aglets'`);
-      if (schemas.length === 0) await tx.query('CREATE SCHEMA aglets');
+      await this.#ensureSchema(tx);
       await tx.query('CREATE TABLE IF NOT EXISTS formats (part text PRIMARY KEY, format integer NOT NULL)');
       const [found] = await tx.query<{ format: number }>('SELECT format FROM formats WHERE part = $1', [part]);
       if (!found) {
@@ -142,6 +141,19 @@ export class Database implements Queries {
       `The database ${this.label} has the encoding ${row?.server_encoding}, but pages need UTF8. ` +
         'Create one with createdb -E UTF8 -T template0.',
     );
+  }
+
+  /** CREATE SCHEMA IF NOT EXISTS would ask for the right to create schemas even of a user who was given this one. */
+  async #ensureSchema(tx: Queries): Promise<void> {
+    const [schema] = await tx.query<{ isMissing: boolean; isAllowed: boolean }>(`
+      SELECT oid IS NULL AS "isMissing",
+        coalesce(has_schema_privilege(oid, 'CREATE'), has_database_privilege(current_database(), 'CREATE')) AS "isAllowed"
+      FROM (SELECT to_regnamespace('aglets')::oid AS oid) AS found`);
+    if (!schema?.isAllowed) {
+      const object = schema?.isMissing ? 'CREATE ON DATABASE …' : 'ALL ON SCHEMA aglets';
+      throw new Error(`The user of ${this.label} may not create tables. Have its owner run: GRANT ${object} TO …`);
+    }
+    if (schema.isMissing) await tx.query('CREATE SCHEMA aglets');
   }
 
   #newSocket(): net.Socket {
