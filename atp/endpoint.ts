@@ -14,13 +14,13 @@ import { AtpLink } from './link.ts';
 import { MemoryBudget } from './memory-budget.ts';
 import { isLoopback } from './network.ts';
 import { Opening } from './opening.ts';
-import { answersHello, type Dialled, isReady } from './reuse.ts';
+import { answersHello, type Dialled, isReady, isTunnel } from './reuse.ts';
 import type { Session } from './session.ts';
 import { CROWDED, SharedPort } from './shared-port.ts';
 import { AtpStatus } from './status.ts';
 import { TlsSettings } from './tls.ts';
 import { Traffic } from './traffic.ts';
-import type { AtpHandler, Link, Transport } from './transport.ts';
+import type { AtpHandler, ConnectOptions, Link, Transport } from './transport.ts';
 import { TunnelGate } from './tunnel/tunnel-gate.ts';
 import { Workload } from './workload.ts';
 
@@ -104,16 +104,16 @@ export class AtpEndpoint implements Transport {
     return { port: boundPort };
   }
 
-  async connect(url: string, { isRepeatable = false }: { isRepeatable?: boolean } = {}): Promise<Link> {
+  async connect(url: string, { isRepeatable = false, helloMs }: ConnectOptions = {}): Promise<Link> {
     const address = parseAtpAddress(url);
     if (this.#closing) throw stopped();
     const { server } = address;
     const dialled = this.#links.get(server);
-    if (dialled && isReady(dialled, isRepeatable)) return dialled.link;
+    if (dialled && helloMs === undefined && isReady(dialled, isRepeatable)) return dialled.link;
 
     let attempt = this.#attempts.get(server);
     if (!attempt) {
-      attempt = this.#renew(address, dialled).finally(() => this.#attempts.delete(server));
+      attempt = this.#renew(address, dialled, helloMs).finally(() => this.#attempts.delete(server));
       this.#attempts.set(server, attempt);
     }
     return attempt;
@@ -133,8 +133,9 @@ export class AtpEndpoint implements Transport {
     await Promise.all([...ports, ...sockets]);
   }
 
-  async #renew(address: AtpAddress, old: Dialled | undefined): Promise<Link> {
-    if (old && (await answersHello(old, this.#limits.handshakeMs))) return old.link;
+  async #renew(address: AtpAddress, old: Dialled | undefined, helloMs?: number): Promise<Link> {
+    const isWorthAsking = old && (helloMs !== undefined || isTunnel(old));
+    if (isWorthAsking && (await answersHello(old, helloMs ?? this.#limits.handshakeMs))) return old.link;
     if (this.#closing) throw stopped();
     return this.#dial(address);
   }

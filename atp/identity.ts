@@ -12,6 +12,9 @@ export interface StoredKeys {
   retired?: readonly KeyNotice[];
 }
 
+/** What all the servers of one owner have in common. */
+export type OwnerKeys = Omit<StoredKeys, 'server'>;
+
 /** An owner's word that a server acts for it. */
 export interface Certificate {
   readonly owner: string;
@@ -70,6 +73,31 @@ export function withNewOwnerKey(keys: StoredKeys, until: number): StoredKeys {
     succession: [...succession, signNotice(keys.owner, 'succession', id, { key, until })],
     retired: retired.map((notice) => signNotice(next.owner, 'retirement', id, notice)),
   };
+}
+
+export function ownerKeysIn({ owner, id, succession, retired }: OwnerKeys): OwnerKeys {
+  return { owner, id, succession, retired };
+}
+
+/** The keys of a further server of that owner. */
+export function withOwnServerKey(keys: OwnerKeys): StoredKeys {
+  return { ...ownerKeysIn(keys), server: generatePrivateKey() };
+}
+
+/** A server's keys, once it has caught up with what another server of its owner has replaced. */
+export function withNewsOf(keys: StoredKeys, news: OwnerKeys): StoredKeys {
+  const fresh = withOwnServerKey(news);
+  const [own, other] = [new Identity(keys), new Identity(fresh)];
+  if (!ownerKeysOf(other.certificate).includes(own.ownerKey)) {
+    throw new AtpError('bad-key', "That owner key is neither this server's nor a successor of it. Export the newest.");
+  }
+  const notices = new Map([...own.retired, ...other.retired].map((notice) => [notice.key, notice]));
+  const retired = [...notices.values()]
+    .slice(-MAX_RETIRED)
+    .map((notice) => signNotice(news.owner, 'retirement', own.owner, notice));
+  // An owner key is replaced when its file may have leaked, and the server key was in that file.
+  const keepsServerKey = own.ownerKey === other.ownerKey && !notices.has(own.server);
+  return { ...fresh, retired, ...(keepsServerKey && { server: keys.server }) };
 }
 
 /** A server's keys. The owner key only certifies the server key, which signs all else. */

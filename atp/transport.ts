@@ -37,11 +37,15 @@ export interface Link {
 /** Answers authenticated requests. `link` leads back to the sender. */
 export type AtpHandler = (request: AtpRequest, link: Link) => Promise<AtpResponse>;
 
+export interface ConnectOptions {
+  /** Such work loses little on a dead link, so it may get one that has been silent for longer. */
+  isRepeatable?: boolean;
+  /** The peer must show now that it is there: on the link in use within this time, or else on a new one. */
+  helloMs?: number;
+}
+
 /** How a server reaches others. The same `Link` object is returned for as long as its connection is reused. */
 export interface Transport {
-  /**
-   * Rejects with an `AtpError` when there is no link to be had; nothing has been asked of the peer by then.
-   * Work that `isRepeatable` loses little on a dead link, so it may get one that has been silent for longer.
-   */
-  connect(url: string, options?: { isRepeatable?: boolean }): Promise<Link>;
+  /** Rejects with an `AtpError` when there is no link to be had; nothing has been asked of the peer by then. */
+  connect(url: string, options?: ConnectOptions): Promise<Link>;
 }

@@ -45,6 +45,8 @@ export const DEFAULT_LIMITS = {
   postPatienceMs: DAY,
   /** How long a collector's request is held while its port stays empty. */
   collectWaitMs: 240 * SECOND,
+  /** How long a server of a shared port may leave a post, or a greeting, unanswered before it is doubted. */
+  failoverStepMs: 2 * SECOND,
   firstRetryMs: 100,
   longestRetryMs: 5 * SECOND,
   /** One transfer in doubt makes its peer keep every later receipt, so new transfers pause this far past it. */

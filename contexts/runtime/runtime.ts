@@ -153,7 +153,15 @@ export class Runtime {
     const locator = new Locator(environment, residents);
     const courier = new Courier(environment);
     const departures = new Departures(environment, residents, operations, courier);
-    const postParts = { residents, operations, lifecycle, departures, courier, operator: this.operator };
+    const postParts = {
+      residents,
+      operations,
+      lifecycle,
+      departures,
+      courier,
+      switchboard: transport,
+      operator: this.operator,
+    };
     const postOffice = new PostOffice(environment, postParts, options.repositories);
     const arrivals = new Arrivals(environment, residents, departures, postOffice.reception);
     const retracts = new Retracts(environment, locator, departures);

@@ -60,7 +60,7 @@ export const METHODS = {
     request: z.object({ ...caller, id: agletId, hop: count, request: agletRequest }),
     response: requestResult,
   },
-  /** Comes before a large MESSAGE, or a large POST to that `port`. */
+  /** Comes before a large MESSAGE or ANNOUNCE, or a large POST to that `port`. */
   KNOCK: { request: z.object({ passport: passport.optional(), port: name.optional() }), response: nothing },
   VOUCH: { request: z.object({ passport, address }), response: z.object({ key: z.string().refine(isPublicKey) }) },
   LIST: { request: z.object(caller), response: z.object({ aglets: z.array(agletRef) }) },
@@ -142,7 +142,7 @@ export async function ask<Name extends Method>(
 
 /** Any other large request follows one that was admitted on its link, or one of the peer's own. */
 function knockFor(link: Link, method: Method, fields: object): (() => Promise<unknown>) | undefined {
-  if (method !== 'MESSAGE' && (method !== 'POST' || 'shown' in fields)) return undefined;
+  if (!['MESSAGE', 'POST', 'ANNOUNCE'].includes(method) || 'shown' in fields) return undefined;
   const { passport, port } = fields as RequestOf<'KNOCK'>;
   return () => ask(link, 'KNOCK', { passport, port });
 }

@@ -1,7 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { generateKeys, Identity, type StoredKeys } from '../../atp/identity.ts';
+import {
+  generateKeys,
+  Identity,
+  type OwnerKeys,
+  type StoredKeys,
+  withNewsOf,
+  withOwnServerKey,
+} from '../../atp/identity.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import { flush } from '../recovery/files.ts';
 import { closeIfEmpty, type OWN_FILES } from './folder-privacy.ts';
@@ -46,8 +53,21 @@ export class DataFolder {
   identity(): Identity {
     this.#checkIsWhole();
     const file = this.file('keys.json');
-    if (!fs.existsSync(file)) this.#createKeys(file);
+    if (!fs.existsSync(file)) this.#createKeys(file, generateKeys());
     return this.readKeys().identity;
+  }
+
+  /** Make this a further server of that owner, or bring one up to date. Another id's keys are never overwritten. */
+  adoptOwner(owner: OwnerKeys): void {
+    const fresh = withOwnServerKey(owner);
+    const id = new Identity(fresh).owner;
+    this.#checkIsWhole();
+    if (!this.hasKeys()) this.#createKeys(this.file('keys.json'), fresh);
+    const { keys, identity } = this.readKeys();
+    if (identity.owner !== id) {
+      throw new Error(`${this.path} has the id ${identity.owner} already. Give a new folder with --data.`);
+    }
+    this.replaceKeys(withNewsOf(keys, owner));
   }
 
   hasKeys(): boolean {
@@ -106,13 +126,13 @@ export class DataFolder {
       throw new Error(`A restore into ${this.path} has not ended. If it was cut short, run it again with --replace.`);
   }
 
-  #createKeys(file: string): void {
+  #createKeys(file: string, keys: StoredKeys): void {
     // A database without its keys would quietly become another server, which nobody trusts.
     if (fs.existsSync(this.file('aglets.db')) && !fs.existsSync(file)) {
       throw new Error(`${file} is missing, though the folder has been used. Restore it, or start a new data folder.`);
     }
     closeIfEmpty(this.path);
-    const draft = writeDraft(file, { format: KEYS_FORMAT, ...generateKeys() });
+    const draft = writeDraft(file, { format: KEYS_FORMAT, ...keys });
     try {
       // Unlike a rename, this fails if another command has made keys meanwhile.
       fs.linkSync(draft, file);

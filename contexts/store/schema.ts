@@ -242,6 +242,17 @@ export const MIGRATIONS = [
     record TEXT NOT NULL            -- JSON
   ) STRICT;
 
+  -- The ports that their owners have announced to be at several addresses.
+  CREATE TABLE shared_ports (
+    owner  TEXT NOT NULL,
+    port   TEXT NOT NULL,
+    record TEXT NOT NULL,           -- JSON
+    PRIMARY KEY (owner, port)
+  ) STRICT;
+  CREATE TRIGGER trust_ends AFTER INSERT ON untrusted BEGIN
+    DELETE FROM shared_ports WHERE owner = new.key;
+  END;
+
   CREATE TABLE audit (
     seq         INTEGER PRIMARY KEY AUTOINCREMENT,
     at          INTEGER NOT NULL,

@@ -16,6 +16,7 @@ import { ReceiptTable } from './receipt-table.ts';
 import { RestorationTable } from './restoration-table.ts';
 import { MIGRATIONS } from './schema.ts';
 import { SettlementTable } from './settlement-table.ts';
+import { SharedPortTable } from './shared-port-table.ts';
 import { StorageTable } from './storage-table.ts';
 import { TrustTable } from './trust-table.ts';
 
@@ -42,6 +43,7 @@ export class Store {
   readonly receipts: ReceiptTable;
   readonly restoration: RestorationTable;
   readonly settlements: SettlementTable;
+  readonly sharedPorts: SharedPortTable;
   readonly storage: StorageTable;
   readonly trust: TrustTable;
   readonly #db: Database;
@@ -69,6 +71,7 @@ export class Store {
     this.receipts = new ReceiptTable(db);
     this.restoration = new RestorationTable(db);
     this.settlements = new SettlementTable(db, now);
+    this.sharedPorts = new SharedPortTable(db);
     this.storage = new StorageTable(db, now);
     this.trust = new TrustTable(db, this.classes);
   }

@@ -1,15 +1,17 @@
 import { Argument, type Command } from 'commander';
 import { type Identity, withNewOwnerKey, withNewServerKey } from '../../../atp/identity.ts';
+import type { DataFolder } from '../../server/data-folder.ts';
 import { confirm } from '../confirm.ts';
 import { withStore } from '../offline-store.ts';
 import { addCommand, type CommonOptions, duration, folderOf, publicKey, report } from '../options.ts';
+import { readOwnerFile, writeOwnerFile } from '../owner-file.ts';
 
 type ReplaceOptions = CommonOptions & { grace?: number; yes?: boolean };
 
 const DEFAULT_GRACE_MS = 7 * 86_400_000;
 
 export function addKeyCommands(program: Command): void {
-  const key = program.command('key').description("show or replace this server's keys");
+  const key = program.command('key').description("show, replace or share this server's keys");
 
   addCommand(key, 'show', 'print the public keys (the default)', { isDefault: true }).action(
     (options: CommonOptions) => {
@@ -28,6 +30,14 @@ export function addKeyCommands(program: Command): void {
     .option('-y, --yes', 'do not ask')
     .action(replace);
 
+  addCommand(key, 'export', 'write the owner key to a new file, for a further server with this id')
+    .argument('<file>', 'the file to make')
+    .action(exportOwner);
+
+  addCommand(key, 'import', 'make a new data folder a further server of an owner, or give one the newest owner key')
+    .argument('<file>', 'what `aglets key export` wrote, or - for standard input')
+    .action(importOwner);
+
   addCommand(key, 'accept', "take another server's word on which owner key is now behind its id")
     .argument('<id>', "that server's id", publicKey)
     .argument('<owner-key>', 'the owner key that `aglets key` prints there', publicKey)
@@ -40,10 +50,27 @@ export function addKeyCommands(program: Command): void {
     });
 }
 
-async function replace(which: 'server' | 'owner', options: ReplaceOptions): Promise<void> {
+function exportOwner(file: string, options: CommonOptions): void {
+  const { keys, identity } = folderWithKeys(options, 'export').readKeys();
+  writeOwnerFile(file, keys);
+  const lines = [
+    `${file} holds the owner key of ${identity.owner}. Whoever reads it can act under that id.`,
+    'Run `aglets key import` with it on each further server, and then delete it.',
+  ];
+  report(options, { id: identity.owner, file }, lines.join('\n'));
+}
+
+async function importOwner(file: string, options: CommonOptions): Promise<void> {
   const folder = folderOf(options);
-  if (!folder.hasKeys())
-    throw new Error(`${folder.path} has no keys to replace. Name the server's folder with --data.`);
+  folder.adoptOwner(await readOwnerFile(file));
+  const shown = publicKeysOf(folder.identity());
+  const needsRestart = folder.controlAddress() !== undefined;
+  const advice = needsRestart ? '\nRestart the server: it uses the keys that it started with until then.' : '';
+  report(options, { ...shown, needsRestart }, `${folder.path} is a server of ${shown.id}.${advice}`);
+}
+
+async function replace(which: 'server' | 'owner', options: ReplaceOptions): Promise<void> {
+  const folder = folderWithKeys(options, 'replace');
   const graceMs = options.grace ?? DEFAULT_GRACE_MS;
   // Not the present time, so that a peer whose clock is behind gives no grace either.
   const until = graceMs === 0 ? 0 : Math.min(Date.now() + graceMs, Date.UTC(9999, 0));
@@ -66,11 +93,18 @@ async function replace(which: 'server' | 'owner', options: ReplaceOptions): Prom
   ];
   if (which === 'owner') {
     lines.push(
+      'Give it to any other server with this id, by `aglets key export` and `aglets key import`.',
       'If the old key was stolen, its thief can name a successor too. Then have each peer run:',
       `  aglets key accept ${shown.id} ${shown.ownerKey}`,
     );
   }
   report(options, { ...shown, needsRestart: isRunning }, lines.join('\n'));
+}
+
+function folderWithKeys(options: CommonOptions, verb: string): DataFolder {
+  const folder = folderOf(options);
+  if (folder.hasKeys()) return folder;
+  throw new Error(`${folder.path} has no keys to ${verb}. Name the server's folder with --data.`);
 }
 
 function publicKeysOf({ owner, ownerKey, server }: Identity): { id: string; ownerKey: string; serverKey: string } {

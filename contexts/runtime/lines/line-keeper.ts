@@ -49,7 +49,7 @@ export class LineKeeper {
     const link = await transport.connect(this.#url, { isRepeatable: true });
     const { owner } = link.peer;
     if (owner === identity.owner) throw new Error('That server has the same id as this one.');
-    this.#switchboard.plugIn(link);
+    this.#switchboard.plugIn(link, this.#url);
 
     const trusts = store.trust.get(owner) !== undefined;
     // Trust may be given at any moment, and the other server is waiting to hear of it.

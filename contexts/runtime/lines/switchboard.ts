@@ -1,7 +1,7 @@
 import { parseAtpAddress } from '../../../atp/address.ts';
 import { AtpError } from '../../../atp/error.ts';
 import { keyIn } from '../../../atp/key-address.ts';
-import type { Link, Transport } from '../../../atp/transport.ts';
+import type { ConnectOptions, Link, Transport } from '../../../atp/transport.ts';
 import { type Clock, within } from '../clock.ts';
 import { deferred } from '../deferred.ts';
 import type { Limits } from '../limits.ts';
@@ -15,7 +15,10 @@ export class Switchboard implements Transport {
   readonly #clock: Clock;
   /** Until then, a server that has no line may merely not have noticed that this one has started. */
   readonly #settledAt: number;
-  readonly #lines = new Map<string, Link>();
+  /** For each id, a line to each of its servers, newest first. */
+  readonly #lines = new Map<string, Link[]>();
+  /** For each address that this server keeps a line to: the id that it last met there. */
+  readonly #dialled = new Map<string, string>();
   readonly #listeners = new Set<(key: string) => void>();
 
   constructor(transport: Transport, clock: Clock, { longestRetryMs }: Limits) {
@@ -24,7 +27,7 @@ export class Switchboard implements Transport {
     this.#settledAt = clock.now() + longestRetryMs + DIALLING_MS;
   }
 
-  async connect(url: string, options?: { isRepeatable?: boolean }): Promise<Link> {
+  async connect(url: string, options?: ConnectOptions): Promise<Link> {
     const key = keyIn(parseAtpAddress(url).url);
     if (key === undefined) return this.#transport.connect(url, options);
     const link = await this.lineTo(key);
@@ -42,20 +45,25 @@ export class Switchboard implements Transport {
       const stopListening = this.listen((caller) => caller === key && call.resolve());
       await within(this.#clock, graceMs, call.promise, () => {}).finally(stopListening);
     }
-    return this.isConnected(key) ? this.#lines.get(key) : undefined;
+    return this.#liveLines(key)[0];
   }
 
   isConnected(key: string): boolean {
-    const link = this.#lines.get(key);
-    return link !== undefined && link.isLikelyAlive !== false;
+    return this.#liveLines(key).length > 0;
   }
 
-  /** The handshake has proved whose link it is, so no server can take another's line. The newest replaces the last. */
-  plugIn(link: Link): void {
-    const key = link.peer.owner;
-    if (this.#lines.get(key) === link) return;
+  /** The addresses at which this server dials the servers with that id, to keep its lines open. */
+  addressesOf(key: string): string[] {
+    return [...this.#dialled].flatMap(([address, met]) => (met === key ? address : []));
+  }
+
+  /** The handshake has proved whose link it is, so no server can take another's line. Its newest replaces its last. */
+  plugIn(link: Link, dialledAt?: string): void {
+    const { owner: key, storeId } = link.peer;
+    if (dialledAt) this.#dialled.set(parseAtpAddress(dialledAt).server, key);
+    if (this.#lines.get(key)?.includes(link)) return;
     for (const other of this.#lines.keys()) if (!this.isConnected(other)) this.#lines.delete(other);
-    this.#lines.set(key, link);
+    this.#lines.set(key, [link, ...this.#liveLines(key).filter(({ peer }) => peer.storeId !== storeId)]);
     this.announce(key);
   }
 
@@ -68,5 +76,9 @@ export class Switchboard implements Transport {
   listen(listener: (key: string) => void): () => void {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
+  }
+
+  #liveLines(key: string): Link[] {
+    return (this.#lines.get(key) ?? []).filter((link) => link.isLikelyAlive !== false);
   }
 }

@@ -8,12 +8,13 @@ import type { PostContent, QueuedPost } from '../../store/outbox-table.ts';
 import type { Environment } from '../environment.ts';
 import { ownStoreName } from '../handover/courier.ts';
 import { ask, type RequestOf, Unknown } from '../wire.ts';
+import type { Failover } from './failover.ts';
 import { MAX_REASON_LENGTH, postTimeout } from './methods.ts';
 import type { Names } from './names.ts';
 import { type Office, reachOffice } from './office.ts';
 import type { PostedAglets } from './posted-aglets.ts';
 import { type Reception, streamOf } from './reception.ts';
-import { isRefusal } from './refusals.ts';
+import { isRefusal, isSilence } from './refusals.ts';
 import { markOf, ShownPassports } from './shown-passports.ts';
 
 /** Since when a route's port has turned down every offer for a reason that may pass. */
@@ -27,23 +28,27 @@ export class Delivery {
   readonly #reception: Reception;
   readonly #names: Names;
   readonly #aglets: PostedAglets;
+  readonly #failover: Failover;
   readonly #shown = new ShownPassports();
 
-  constructor(environment: Environment, reception: Reception, names: Names, aglets: PostedAglets) {
+  constructor(environment: Environment, reception: Reception, names: Names, aglets: PostedAglets, failover: Failover) {
     this.#environment = environment;
     this.#reception = reception;
     this.#names = names;
     this.#aglets = aglets;
+    this.#failover = failover;
   }
 
   /** Gives nothing if the port has it, or the reason if it never will. Rejects if it should be offered again. */
   async deliver(post: QueuedPost, patience: Patience): Promise<string | undefined> {
     const passport = Passport.verify(post.passport);
-    const office = await this.#names.locate(post, { passport, isRepeatable: !post.aglet });
+    const sharer = post.aglet ? undefined : await this.#failover.choose(post);
+    const office = sharer ?? (await this.#names.locate(post, { passport, isRepeatable: !post.aglet }));
     if (office.link) this.#environment.quotas.checkMaySend(post.owner);
     if (!post.address && !post.aglet && (await this.#turnTo(office, post))) return undefined;
     try {
-      await (post.aglet ? this.#aglets.sendOn(post, office) : this.#offer(office, post));
+      const offer = post.aglet ? this.#aglets.sendOn(post, office) : this.#offer(office, post);
+      await (sharer ? this.#failover.watch(post, sharer, offer) : offer);
       patience.refusedSince = undefined;
       return undefined;
     } catch (error) {
@@ -98,7 +103,7 @@ export class Delivery {
     const { port, body } = post;
     const type = post.type as PostContent['type'];
     if (link) return this.#offerOn(link, post, type);
-    return this.#reception.accept(Passport.verify(post.passport), this.#ownOffer(post), { port, type, body });
+    return this.#reception.accept(Passport.verify(post.passport), this.#ownOffer(post), { port, type, body }, true);
   }
 
   async #offerOn(link: Link, post: QueuedPost, type: PostContent['type']): Promise<void> {
@@ -144,10 +149,4 @@ export class Delivery {
     const ownStore = ownStoreName(this.#environment, this.#fieldsOf(post).formerStore);
     return { stream: streamOf(ownStore, post), seq: post.seq, attempt: post.attempt };
   }
-}
-
-/** The port's server has not answered. */
-function isSilence(error: unknown): boolean {
-  if (error instanceof AtpError || error instanceof TransferInDoubtException) return true;
-  return error instanceof Error && isSilence(error.cause);
 }

@@ -80,6 +80,10 @@ export function portHandlers(environment: Environment, office: PostOffice): Hand
       await registrar.drop(port);
       return access;
     },
+    async ANNOUNCE(fields, { link }) {
+      await office.heed(admission.admitCaller(link.peer, undefined).owner, fields);
+      return {};
+    },
     async REGISTER(fields, { link }) {
       await keepRegistration(environment, { ...fields, owner: admission.admitCaller(link.peer, undefined).owner });
       return {};

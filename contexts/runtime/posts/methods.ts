@@ -30,6 +30,9 @@ const registration = z.object({
   updatedAt: count,
 });
 
+/** Shorter than other addresses, since a host stores hundreds for each port. */
+const sharedAddress = z.string().max(256);
+
 /** The ATP methods of ports. docs/atp.md describes each. */
 export const PORT_METHODS = {
   /** Its payload is the post's body. `shown` stands for a passport that an earlier post on the link has carried. */
@@ -65,6 +68,14 @@ export const PORT_METHODS = {
   },
   AWAIT: { request: z.object({ port: name, seen: count, waitMs: count }), response: nothing },
   MOVE: { request: z.object({ port: name }), response: portAccess },
+  ANNOUNCE: {
+    request: z.object({
+      port: name,
+      addresses: z.array(sharedAddress).max(64),
+      former: z.array(sharedAddress).max(256),
+    }),
+    response: nothing,
+  },
   REGISTER: { request: registration, response: nothing },
   LOOKUP: {
     request: z.object({ name, passport: z.string().optional() }),

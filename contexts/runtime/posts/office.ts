@@ -1,4 +1,4 @@
-import type { Link } from '../../../atp/transport.ts';
+import type { ConnectOptions, Link } from '../../../atp/transport.ts';
 import type { Principal } from '../admission.ts';
 import type { Environment } from '../environment.ts';
 import { isThisServer, ownStoreName, storeNameOf } from '../handover/courier.ts';
@@ -17,7 +17,7 @@ export interface Office {
 export async function reachOffice(
   environment: Environment,
   address: string,
-  { sender, ...options }: { sender?: Principal; isRepeatable: boolean },
+  { sender, ...options }: { sender?: Principal } & ConnectOptions,
 ): Promise<Office> {
   const { places, transport, identity, reach } = environment;
   const connect = (): Promise<Link> =>

@@ -12,7 +12,8 @@ import type { Effect } from '../resident/ledger.ts';
 import type { Delivery, Patience } from './delivery.ts';
 import type { Names } from './names.ts';
 import { Pauses } from './pauses.ts';
-import { canonicalRef, describeRef, OPERATOR_ID } from './port-ref.ts';
+import { canonicalRef, describeRef, OPERATOR_ID, routeKey } from './port-ref.ts';
+import type { SharedPorts } from './shared-ports.ts';
 
 /** When more of one owner's routes than this are held up, they share the rate of retries that this many would have. */
 const ROUTES_AT_FULL_RATE = 20;
@@ -22,6 +23,7 @@ export class Outbox {
   readonly #environment: Environment;
   readonly #delivery: Delivery;
   readonly #names: Names;
+  readonly #shared: SharedPorts;
   readonly #pauses: Pauses;
   /** The routes being worked on, each with what holds it up. */
   readonly #busy = new Map<string, { problem: string }>();
@@ -31,20 +33,22 @@ export class Outbox {
   readonly #staged = new Map<string, Backlog>();
   #isStopped = false;
 
-  constructor(environment: Environment, delivery: Delivery, names: Names) {
+  constructor(environment: Environment, delivery: Delivery, names: Names, shared: SharedPorts) {
     this.#environment = environment;
     this.#delivery = delivery;
     this.#names = names;
+    this.#shared = shared;
     this.#pauses = new Pauses(environment.clock);
   }
 
   /** The route for something of that size. Throws if the aglet may not post it. */
-  admit(passport: Passport, ref: PortRef, more: number): Route {
+  admit(passport: Passport, ref: PortRef, more: number, { isValue = false } = {}): Route {
     const { store, limits, admission, reach } = this.#environment;
     const route = { ...canonicalRef(ref), owner: passport.owner };
     admission.checkMayPost(passport, route.port);
-    if (route.address) reach.check(principalOf(passport), route.address);
-    else this.#names.checkCanFind(route.port);
+    if (!route.address) this.#names.checkCanFind(route.port);
+    // A value for a shared port goes only to its owner's own servers, which are as good as its home.
+    else if (!(isValue && this.#shared.addressesFor(route))) reach.check(principalOf(passport), route.address);
     const [stored, staged] = [store.outbox.backlogOf(route.owner), this.#stagedBy(route.owner)];
     const [count, size] = [stored.count + staged.count, stored.size + staged.size];
     if (count >= limits.backlogCount || size + more > limits.backlogSize) {
@@ -58,7 +62,7 @@ export class Outbox {
   /** The effect that puts a post in the outbox. It holds its room from now on. Throws if the aglet may not post it. */
   prepare(passport: Passport, ref: PortRef, content: PostContent, manifest: Manifest = {}): Required<Effect> {
     const { store, audit } = this.#environment;
-    const route = this.admit(passport, ref, content.body.length);
+    const route = this.admit(passport, ref, content.body.length, { isValue: true });
     const staged = this.#stagedBy(route.owner);
     const hold = (posts: number): void => {
       staged.count += posts;
@@ -99,13 +103,13 @@ export class Outbox {
 
   /** Why the route's first post is still here, if it has been offered. */
   problemOn(route: Route): string | undefined {
-    return this.#busy.get(keyOf(route))?.problem || undefined;
+    return this.#busy.get(routeKey(route))?.problem || undefined;
   }
 
   /** Offer what waits on that route, now. */
   send({ owner, address, port }: Route): void {
     const route = { owner, address, port };
-    if (this.#busy.has(keyOf(route))) this.#pauses.hurry(keyOf(route));
+    if (this.#busy.has(routeKey(route))) this.#pauses.hurry(routeKey(route));
     else void this.#drain(route);
   }
 
@@ -126,7 +130,7 @@ export class Outbox {
   async #drain(route: Route): Promise<void> {
     const { store, limits, events } = this.#environment;
     const state = { problem: '' };
-    this.#busy.set(keyOf(route), state);
+    this.#busy.set(routeKey(route), state);
     const heldUp = this.#heldUp.get(route.owner) ?? new Set();
     this.#heldUp.set(route.owner, heldUp);
     const patience: Patience = {};
@@ -142,18 +146,18 @@ export class Outbox {
           if (state.problem) events.log(`Posts reach ${describeRef(route)} again.`);
         }
         [delays, state.problem] = [retryDelays(limits), ''];
-        heldUp.delete(keyOf(route));
+        heldUp.delete(routeKey(route));
       } catch (error) {
         if (this.#isStopped) break;
         if (state.problem !== messageOf(error))
           events.log(`Posts to ${describeRef(route)} wait here. ${messageOf(error)}`, 'warn');
         state.problem = messageOf(error);
-        const crowding = Math.max(heldUp.add(keyOf(route)).size / ROUTES_AT_FULL_RATE, 1);
-        await this.#pauses.wait(keyOf(route), delays.next().value * crowding);
+        const crowding = Math.max(heldUp.add(routeKey(route)).size / ROUTES_AT_FULL_RATE, 1);
+        await this.#pauses.wait(routeKey(route), delays.next().value * crowding);
       }
     }
-    heldUp.delete(keyOf(route));
-    this.#busy.delete(keyOf(route));
+    heldUp.delete(routeKey(route));
+    this.#busy.delete(routeKey(route));
   }
 
   async #setAside(post: QueuedPost, refusal: string): Promise<void> {
@@ -162,8 +166,4 @@ export class Outbox {
     const what = post.aglet ? `The aglet ${post.aglet}, posted` : 'A post';
     events.log(`${what} to ${describeRef(post)} is set aside; see \`aglets outbox\`. ${refusal}`, 'warn');
   }
-}
-
-function keyOf({ owner, address, port }: Route): string {
-  return JSON.stringify([owner, address, port]);
 }

@@ -1,5 +1,6 @@
 import { isPublicKey } from '../../../atp/identity.ts';
 import type { PortRef } from '../../../lib/host-link.ts';
+import type { Route } from '../../store/outbox-table.ts';
 import { parseDestination } from '../places.ts';
 
 /** The sender of the posts that come from no aglet, but from a server's operator or program. */
@@ -23,4 +24,8 @@ export function canonicalRef({ port, address }: PortRef): PortRef {
 
 export function describeRef({ port, address }: PortRef): string {
   return address ? `the port "${port}" at ${address}` : `the port named "${port}"`;
+}
+
+export function routeKey({ owner, address, port }: Route): string {
+  return JSON.stringify([owner, address, port]);
 }

@@ -1,14 +1,17 @@
 import { AgletException, IllegalArgumentException } from '../../../lib/exceptions.ts';
 import type { PortRef } from '../../../lib/host-link.ts';
+import type { Whereabouts } from '../../store/shared-port-table.ts';
 import type { Caller } from '../caller.ts';
 import type { Environment } from '../environment.ts';
 import type { Lifecycle } from '../lifecycle.ts';
+import type { Switchboard } from '../lines/switchboard.ts';
 import type { Resident } from '../resident/resident.ts';
-import { ask } from '../wire.ts';
+import { ask, type RequestOf } from '../wire.ts';
 import { type Collection, Collector } from './collector.ts';
 import { Counter } from './counter.ts';
 import { Delivery } from './delivery.ts';
 import { Desk } from './desk.ts';
+import { Failover } from './failover.ts';
 import { Names } from './names.ts';
 import { reachOffice } from './office.ts';
 import { Outbox } from './outbox.ts';
@@ -16,9 +19,10 @@ import { Ports } from './ports.ts';
 import { type PostedAgletParts, PostedAglets } from './posted-aglets.ts';
 import { Reception } from './reception.ts';
 import { Registrar, type RegistrationReport } from './registrar.ts';
+import { announcementOf, SharedPorts } from './shared-ports.ts';
 import { StandingOrders } from './standing-orders.ts';
 
-export type PostOfficeParts = Omit<PostedAgletParts, 'reception'> & { lifecycle: Lifecycle };
+export type PostOfficeParts = Omit<PostedAgletParts, 'reception'> & { lifecycle: Lifecycle; switchboard: Switchboard };
 
 /** All that passes through object ports. This puts the parts together; docs/ports.md says how they behave. */
 export class PostOffice {
@@ -33,6 +37,7 @@ export class PostOffice {
   readonly registrar: Registrar;
   readonly #environment: Environment;
   readonly #aglets: PostedAglets;
+  readonly #shared: SharedPorts;
 
   constructor(environment: Environment, parts: PostOfficeParts, repositories: readonly string[] = []) {
     const { residents, lifecycle, operator } = parts;
@@ -42,11 +47,10 @@ export class PostOffice {
     this.names = new Names(environment, repositories);
     this.registrar = new Registrar(environment, this.names);
     this.#aglets = new PostedAglets(environment, { ...parts, reception: this.reception });
-    this.outbox = new Outbox(
-      environment,
-      new Delivery(environment, this.reception, this.names, this.#aglets),
-      this.names,
-    );
+    this.#shared = new SharedPorts(environment, parts.switchboard);
+    const failover = new Failover(environment, this.#shared);
+    const delivery = new Delivery(environment, this.reception, this.names, this.#aglets, failover);
+    this.outbox = new Outbox(environment, delivery, this.names, this.#shared);
     this.counter = new Counter(environment, this.ports, this.#aglets, residents);
     this.collector = new Collector(environment, this);
     this.orders = new StandingOrders(environment, this.collector);
@@ -69,6 +73,24 @@ export class PostOffice {
 
   deposit(id: string, port: string): Promise<void> {
     return this.#aglets.deposit(id, port);
+  }
+
+  /**
+   * Tell a host that this owner's port is one port at all of `addresses`, or with none that it no longer is. The host
+   * then offers a post to one server after another, so they must all divert the port to one sink.
+   */
+  async announce(hostAddress: string, port: string, whereabouts: Whereabouts): Promise<void> {
+    const announcement = announcementOf(port, whereabouts);
+    const { link, owner } = await reachOffice(this.#environment, hostAddress, { isRepeatable: true });
+    await (link ? ask(link, 'ANNOUNCE', announcement) : this.heed(owner, announcement));
+  }
+
+  /** Answers ANNOUNCE. */
+  async heed(owner: string, { port, ...whereabouts }: RequestOf<'ANNOUNCE'>): Promise<void> {
+    await this.#shared.keep(owner, announcementOf(port, whereabouts));
+    for (const route of this.#environment.store.outbox.routes()) {
+      if (route.owner === owner && route.port === port) this.outbox.send(route);
+    }
   }
 
   /**

@@ -21,11 +21,27 @@ export function streamOf(senderStore: string, { owner, address, port }: Route): 
     .digest('base64url');
 }
 
+export interface DivertedPost extends PostContent {
+  passport: Passport;
+  /** With `seq`, it names the post, whichever server it is offered to. Within a stream, `seq` rises. */
+  stream: string;
+  seq: number;
+  /** Whether it comes from this same server's outbox. */
+  isLocal: boolean;
+}
+
+/** Takes the place of a port's store. It must drop repeats, which may come late, or to two servers at once. */
+export interface PostSink {
+  /** The post is acknowledged when this resolves. If it rejects, the sender shows why, and keeps trying. */
+  accept(post: DivertedPost): Promise<void>;
+}
+
 /** The way into this server's ports: who may post, whether there is room, and whether it has come before. */
 export class Reception {
   readonly #environment: Environment;
   readonly #ports: Ports;
   readonly #screens = new Map<string, (sender: Passport) => string | undefined>();
+  readonly #sinks = new Map<string, PostSink>();
 
   constructor(environment: Environment, ports: Ports) {
     this.#environment = environment;
@@ -37,7 +53,14 @@ export class Reception {
     this.#screens.set(port, objection);
   }
 
-  accept(sender: Passport, offer: Offer, post: PostContent & { port: string }): Promise<void> {
+  /** From now on the port's posts go to `sink`, and it takes no aglets. What it holds already stays in it. */
+  divert(port: string, sink: PostSink): void {
+    this.#sinks.set(port, sink);
+  }
+
+  accept(sender: Passport, offer: Offer, post: PostContent & { port: string }, isLocal = false): Promise<void> {
+    const sink = this.#sinks.get(post.port);
+    if (sink) return this.#handTo(sink, offer, { ...post, passport: sender, isLocal });
     return this.#store(offer, { ...post, sender: sender.id, owner: sender.owner }, () => {
       const port = this.#openTo(sender, post.port);
       this.#checkName(sender);
@@ -49,7 +72,10 @@ export class Reception {
 
   /** A post that this server has collected from another's port. That one has checked its sender. */
   acceptCollected(offer: Offer, post: ReceivedPost): Promise<void> {
-    return this.#store(offer, post, () => this.#checkRoom(this.#ports.get(post.port), post.body.length));
+    return this.#store(offer, post, () => {
+      if (this.#sinks.has(post.port)) throw new PostRefused(`Nothing can be collected into the port "${post.port}".`);
+      this.#checkRoom(this.#ports.get(post.port), post.body.length);
+    });
   }
 
   /**
@@ -75,7 +101,8 @@ export class Reception {
   checkAglet(passport: Passport, name: string, size: number, from: string): void {
     const known = this.#environment.store.ports.get(name);
     const port = known?.state === 'arriving' && known.owner === from ? known : this.#openTo(passport, name);
-    if (!port.takesAglets) throw new PostRefused(`The port "${name}" takes posts, but no aglets.`);
+    if (!port.takesAglets || this.#sinks.has(name))
+      throw new PostRefused(`The port "${name}" takes posts, but no aglets.`);
     this.#checkRoom(port, size);
   }
 
@@ -95,14 +122,35 @@ export class Reception {
   async #store(offer: Offer, post: ReceivedPost, check: () => void): Promise<void> {
     const { store } = this.#environment;
     await store.commit(() => {
-      const outcome = store.marks.outcomeOf(offer);
-      if (outcome === 'withdrawn') throw new OfferWithdrawn('That offer of the post has been withdrawn.');
-      if (outcome) return;
+      if (this.#isStored(offer)) return;
       check();
       store.marks.settle(offer, 'stored');
       store.ports.add(post);
     });
     this.#ports.announce(post.port);
+  }
+
+  async #handTo(
+    sink: PostSink,
+    offer: Offer,
+    { port, ...post }: Omit<DivertedPost, 'stream' | 'seq'> & { port: string },
+  ): Promise<void> {
+    // The sink knows nothing of what the port stored before it was diverted.
+    if (this.#isStored(offer)) return;
+    this.#checkSize(this.#openTo(post.passport, port), post.body.length);
+    this.#checkName(post.passport);
+    try {
+      await sink.accept({ ...post, stream: offer.stream, seq: offer.seq });
+    } catch (error) {
+      throw new PortFull(messageOf(error));
+    }
+  }
+
+  /** Throws for an offer that has been withdrawn. */
+  #isStored(offer: Offer): boolean {
+    const outcome = this.#environment.store.marks.outcomeOf(offer);
+    if (outcome === 'withdrawn') throw new OfferWithdrawn('That offer of the post has been withdrawn.');
+    return outcome === 'stored';
   }
 
   #openTo(sender: Passport, name: string): PortRecord {
@@ -150,11 +198,16 @@ export class Reception {
     }
   }
 
-  #checkRoom(port: PortRecord, more: number): void {
-    const { maxCount, maxSize } = this.#ports.boundsOf(port);
-    if (more > maxSize) {
-      throw new PostRefused(`It has ${more} bytes, and the port "${port.name}" holds ${maxSize} at most.`);
+  #checkSize(port: PortRecord, size: number): void {
+    const { maxSize } = this.#ports.boundsOf(port);
+    if (size > maxSize) {
+      throw new PostRefused(`It has ${size} bytes, and the port "${port.name}" holds ${maxSize} at most.`);
     }
+  }
+
+  #checkRoom(port: PortRecord, more: number): void {
+    this.#checkSize(port, more);
+    const { maxCount, maxSize } = this.#ports.boundsOf(port);
     const { count, size } = this.#environment.store.ports.backlogOf(port.name);
     if (count >= maxCount || size + more > maxSize) {
       throw new PortFull(`The port "${port.name}" is full (${count} posts, ${megabytes(size)}).`);

@@ -1,4 +1,10 @@
-import { AgletException, LimitExceededException, SecurityException } from '../../../lib/exceptions.ts';
+import { AtpError } from '../../../atp/error.ts';
+import {
+  AgletException,
+  LimitExceededException,
+  SecurityException,
+  TransferInDoubtException,
+} from '../../../lib/exceptions.ts';
 
 // What a port's server tells a sender to do. Only an error's name crosses the wire, so `isRefusal` goes by that.
 
@@ -25,4 +31,10 @@ export class OfferWithdrawn extends AgletException {
 /** Whether the error, or what caused it, is of that kind. */
 export function isRefusal(error: unknown, kind: 'PostRefused' | 'PortFull' | 'PortMoved' | 'OfferWithdrawn'): boolean {
   return error instanceof Error && (error.name === kind || isRefusal(error.cause, kind));
+}
+
+/** The port's server has not answered. */
+export function isSilence(error: unknown): boolean {
+  if (error instanceof AtpError || error instanceof TransferInDoubtException) return true;
+  return error instanceof Error && isSilence(error.cause);
 }

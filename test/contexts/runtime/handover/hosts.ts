@@ -5,7 +5,7 @@ import { expect } from 'chai';
 import { AtpEndpoint } from '../../../../atp/endpoint.ts';
 import { AtpError } from '../../../../atp/error.ts';
 import { generateKeys, Identity } from '../../../../atp/identity.ts';
-import type { AtpResponse } from '../../../../atp/transport.ts';
+import type { AtpResponse, ConnectOptions } from '../../../../atp/transport.ts';
 import type { Bundle } from '../../../../contexts/bundler/bundle.ts';
 import { compileAglet } from '../../../../contexts/bundler/compile.ts';
 import { TrustedDomain } from '../../../../contexts/domains/trusted-domain.ts';
@@ -121,10 +121,10 @@ export class Host {
       },
     });
     this.#port = (await endpoint.listen({ port: this.#port, host: '127.0.0.1', http: http.createServer() })).port;
-    const connect = async (url: string) => {
+    const connect = async (url: string, { helloMs }: ConnectOptions = {}) => {
       const isCutOff = [...this.cannotReach].some((host) => `${url}/`.startsWith(host.url));
       if (isCutOff) throw new AtpError('unreachable', `Cannot reach ${url}.`);
-      return endpoint.connect(url);
+      return endpoint.connect(url, { helloMs });
     };
     const runtime = new Runtime({
       server: this.url.slice(0, -1),
