@@ -1,9 +1,6 @@
-import { createHash } from 'node:crypto';
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { applyEdits, findEdits } from '../../digests/edits.ts';
-import { serializeContent, versionOfSerialized } from '../../digests/version.ts';
 import type { Database } from '../../store/database.ts';
 import { siteRange } from '../repository/site-range.ts';
+import { cursorAfter, endOfStretch } from './feed-places.ts';
 import {
   type FeedCursor,
   type FeedEntry,
@@ -13,23 +10,13 @@ import {
   type Revision,
   type Wording,
 } from './history.ts';
+import { makeUndo, oldestKeptAt, type Step, textsAt } from './undos.ts';
 
 export const HISTORY_SCHEMA = `
-  -- How to take a modification back. Pages' earlier texts follow from their present ones, and are not stored.
-  CREATE TABLE undos (
-    seq INTEGER PRIMARY KEY REFERENCES changes,
-    version TEXT NOT NULL,               -- of the text before
-    edits BLOB NOT NULL                  -- deflated JSON
-  ) STRICT;
+  CREATE TABLE undos (seq INTEGER PRIMARY KEY REFERENCES changes, version TEXT NOT NULL, edits BLOB NOT NULL) STRICT;
 `;
 
 const SELECT_ENTRIES = 'SELECT seq, url, change, site, at FROM changes';
-const BLANK: Wording = { title: '', description: '', text: '', links: [] };
-const DAY_MS = 86_400_000;
-/** This is spent inside a digest's transaction. Past it, an undo is larger, but still right. */
-const COMPARE_MS = 3;
-/** Bounds the time that one read can take to find a quiet site's entries. */
-const MAX_SCANNED = 50_000;
 
 /** The history in the repository's own file, so that it commits together with the pages. */
 export class SqliteHistory implements History {
@@ -56,7 +43,7 @@ export class SqliteHistory implements History {
     const { seq } = this.#database.get(sql, url, change, site, new Date().toISOString()) as { seq: number };
     if (before) {
       const after = this.snapshot(url);
-      if (after) this.#keepUndo(seq, serializeContent(before), serializeContent(after));
+      if (after) this.#keepUndo(seq, before, after);
       // A page that its site has withdrawn leaves no text behind.
       this.#dropUndos(url, after ? RETENTION.changes : 0);
     }
@@ -65,7 +52,7 @@ export class SqliteHistory implements History {
 
   async after({ since, limit, site }: Parameters<History['after']>[0]): Promise<FeedStretch> {
     const { head } = this.#database.get('SELECT coalesce(max(seq), 0) AS head FROM changes') as { head: number };
-    const end = Math.max(since, Math.min(head, since + MAX_SCANNED));
+    const end = endOfStretch(since, head);
     // The plus sign keeps SQLite from choosing the index on URLs.
     const entries = this.#database.all<FeedEntry>(
       `${SELECT_ENTRIES} WHERE seq > ? AND seq <= ? AND +url BETWEEN ? AND ? ORDER BY seq LIMIT ?`,
@@ -80,8 +67,7 @@ export class SqliteHistory implements History {
   async cursorAt(seq = Number.MAX_SAFE_INTEGER): Promise<FeedCursor> {
     const entry = this.#database.get<FeedEntry>(`${SELECT_ENTRIES} WHERE seq <= ? ORDER BY seq DESC LIMIT 1`, seq);
     const { id } = this.#database.get('SELECT id FROM feed') as { id: string };
-    const feed = createHash('sha256').update(`${id} ${entry?.at} ${entry?.url}`).digest('hex').slice(0, 32);
-    return { feed, seq: entry?.seq ?? 0 };
+    return cursorAfter(id, entry);
   }
 
   async recent({ limit, site, change, before }: Parameters<History['recent']>[0]): Promise<FeedEntry[]> {
@@ -119,12 +105,12 @@ export class SqliteHistory implements History {
 
   async expire(now: number): Promise<void> {
     const sql = 'DELETE FROM undos WHERE (SELECT at FROM changes WHERE changes.seq = undos.seq) < ?';
-    await this.#database.commit(() => this.#database.run(sql, new Date(now - RETENTION.days * DAY_MS).toISOString()));
+    await this.#database.commit(() => this.#database.run(sql, oldestKeptAt(now)));
   }
 
-  #keepUndo(seq: number, before: string, after: string): void {
-    const edits = deflateRawSync(JSON.stringify(findEdits(after, before, performance.now() + COMPARE_MS)));
-    this.#database.run('INSERT INTO undos VALUES (?, ?, ?)', seq, versionOfSerialized(before), edits);
+  #keepUndo(seq: number, before: Wording, after: Wording): void {
+    const { version, edits } = makeUndo(before, after);
+    this.#database.run('INSERT INTO undos VALUES (?, ?, ?)', seq, version, edits);
   }
 
   /** No undo is older than the page's last `RETENTION.changes` entries and the one just made. */
@@ -137,30 +123,15 @@ export class SqliteHistory implements History {
     );
   }
 
-  /** Walks back from the present page. */
   #textsOf({ url, seq }: FeedEntry): Revision['texts'] {
-    const steps = this.#database.all<{ seq: number; change: string }>(
-      'SELECT seq, change FROM changes WHERE url = ? AND seq >= ? ORDER BY seq DESC LIMIT ?',
+    const steps = this.#database.all<Step>(
+      `SELECT seq, change, version, edits FROM changes LEFT JOIN undos USING (seq)
+       WHERE url = ? AND seq >= ? ORDER BY seq DESC LIMIT ?`,
       url,
       seq,
       RETENTION.changes,
     );
-    let after = this.snapshot(url);
-    for (const step of steps) {
-      if (!after || step.change === 'removed') break;
-      const before = step.change === 'added' ? BLANK : this.#undo(step.seq, after);
-      if (step.seq === seq) return before && { before, after };
-      after = before;
-    }
-    return undefined;
-  }
-
-  #undo(seq: number, after: Wording): Wording | undefined {
-    const undo = this.#database.get<{ version: string; edits: Uint8Array }>('SELECT * FROM undos WHERE seq = ?', seq);
-    if (!undo) return undefined;
-    const before = applyEdits(serializeContent(after), JSON.parse(inflateRawSync(undo.edits).toString()));
-    // A page that was damaged and repaired is no longer what its older undos were made for.
-    return before && versionOfSerialized(before) === undo.version ? JSON.parse(before) : undefined;
+    return textsAt(seq, this.snapshot(url), steps);
   }
 
   /** Transactions are synchronous, so this one has ended by then. */

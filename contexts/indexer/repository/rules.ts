@@ -1,6 +1,8 @@
-import type { Digest } from '../../../lib/digest.ts';
+import type { Digest, WatchRules } from '../../../lib/digest.ts';
+import type { PageContent } from '../../../lib/services/site.ts';
+import { exclusionOf } from '../../../lib/watch-paths.ts';
 import type { PackedDigest } from '../../digests/codec.ts';
-import type { RefusalReason, WatchState } from './repository.ts';
+import type { ChangeKind, RefusalReason, WatchState } from './repository.ts';
 import { isInside, mayLeadOut } from './territory.ts';
 
 interface Refusal {
@@ -10,12 +12,19 @@ interface Refusal {
   fault?: string;
 }
 
+export const RESTORED_FAULT = 'the index was lost, or restored from a backup';
+export const MAX_NAMED_FAILURES = 20;
+
 const MAX_QUOTED_LENGTH = 200;
 const HOLD_ABOVE_PAGES = 20;
 const HOLD_ABOVE_SHARE = 0.1;
 
-export function refusal(reason: RefusalReason, { site, epoch, seq }: Digest, why: string): Refusal {
+function refusal(reason: RefusalReason, { site, epoch, seq }: Digest, why: string): Refusal {
   return { applied: false, reason, detail: `Digest ${seq} of epoch ${epoch} for ${site} ${why}.` };
+}
+
+export function staleRefusal(digest: Digest): Refusal {
+  return refusal('stale', digest, 'belongs to no present watch');
 }
 
 /** Why the watch cannot take this digest next, if it cannot. */
@@ -47,6 +56,24 @@ export function findFault({ digest, unfit = [] }: PackedDigest, checksum: number
   if (unfit.length > 0) return `a difference did not fit the index's copy of ${unfit[0]}`;
   if ((digest.checksum ?? checksum) !== checksum) return 'the index does not hold the pages that the detector expects';
   return undefined;
+}
+
+export function contentFor({ contents }: PackedDigest, page: { url: string; version: string }): PageContent {
+  const content = contents.get(page.version);
+  if (!content) throw new Error(`The digest lacks the content of ${page.url}.`);
+  return content;
+}
+
+/** What the feed is told when a URL goes from showing one text version, or none, to another. */
+export function changeBetween(before: string | undefined, after: string | undefined): ChangeKind | undefined {
+  if (before === after) return undefined;
+  if (before === undefined) return 'added';
+  return after === undefined ? 'removed' : 'modified';
+}
+
+/** What the operator's own rules leave out is never held, nor what is hidden already. */
+export function mayBeHeld({ url, isHidden }: { url: string; isHidden: boolean | number }, rules: WatchRules): boolean {
+  return !isHidden && !exclusionOf(url, rules);
 }
 
 /** So many removals at once more often mean a broken deploy than a smaller site. */

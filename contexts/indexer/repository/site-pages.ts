@@ -1,11 +1,10 @@
 import { addToChecksum, type PageFailure, type WatchRules } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
-import { exclusionOf } from '../../../lib/watch-paths.ts';
 import type { Database } from '../../store/database.ts';
 import type { SqliteHistory } from '../feeds/sqlite-history.ts';
-import { loadContent, storeContent, textVersionOf } from './contents.ts';
+import { loadContent, storeContent, textVersionFor, textVersionOf } from './contents.ts';
 import type { ChangeKind, HeldPage, PageStanding } from './repository.ts';
-import { shouldHold } from './rules.ts';
+import { changeBetween, MAX_NAMED_FAILURES, mayBeHeld, shouldHold } from './rules.ts';
 
 interface Leaving {
   id: number;
@@ -15,7 +14,6 @@ interface Leaving {
   isHidden: number;
 }
 
-const MAX_NAMED_FAILURES = 20;
 const SELECT_LEAVING = 'SELECT id, url, is_gone AS isGone, is_hidden AS isHidden FROM copies';
 
 /**
@@ -102,7 +100,7 @@ export class SitePages {
         url,
         this.#site,
         version,
-        content.html === undefined ? version : textVersionOf(content),
+        textVersionFor(version, content),
         epoch,
         Number(isCeded),
       ) as { id: number };
@@ -145,10 +143,7 @@ export class SitePages {
     this.#database.run('DELETE FROM failures WHERE site = ?', this.#site);
   }
 
-  /**
-   * Removes, or else holds, the pages that are gone and those not reported since `oldestEpochKept` began.
-   * What the operator's own rules leave out is never held, nor what is hidden already.
-   */
+  /** Removes, or else holds, the pages that are gone and those not reported since `oldestEpochKept` began. */
   settleRemovals(oldestEpochKept: number, rules: WatchRules): void {
     const leaving = this.#database.all<Leaving>(
       `${SELECT_LEAVING} WHERE site = ?1 AND is_gone
@@ -161,8 +156,8 @@ export class SitePages {
     );
     const vanished: Leaving[] = [];
     for (const copy of leaving) {
-      if (copy.isHidden || exclusionOf(copy.url, rules)) this.#remove({ ...copy, isGone: 0 });
-      else vanished.push(copy);
+      if (mayBeHeld(copy, rules)) vanished.push(copy);
+      else this.#remove({ ...copy, isGone: 0 });
     }
     if (vanished.length === 0) return;
     const isHeld = shouldHold(vanished.length, this.count());
@@ -213,11 +208,8 @@ export class SitePages {
     const before = this.#shownVersion(url);
     const wording = before === undefined ? undefined : this.#history.snapshot(url);
     edit();
-    const after = this.#shownVersion(url);
-    if (before === after) return;
-    let change: ChangeKind = 'modified';
-    if (before === undefined) change = 'added';
-    if (after === undefined) change = 'removed';
+    const change = changeBetween(before, this.#shownVersion(url));
+    if (!change) return;
     this.#history.record({ url, change, site: this.#site }, wording);
     this.tally[change]++;
   }

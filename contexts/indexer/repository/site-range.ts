@@ -2,3 +2,8 @@
 export function siteRange(site = ''): [first: string, last: string] {
   return [site, `${site}\u{10FFFF}`];
 }
+
+/** Bounds that take in all sites that may overlap this one. */
+export function originRange(site: string): [first: string, last: string] {
+  return siteRange(new URL('/', site).href);
+}

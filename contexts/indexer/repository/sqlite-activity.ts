@@ -1,5 +1,14 @@
 import type { Database } from '../../store/database.ts';
-import { type Activity, type ActivityStep, type Amounts, SPANS } from './activity.ts';
+import {
+  type Activity,
+  type ActivityStep,
+  ALL_SITES,
+  type Amounts,
+  isNothing,
+  NOTHING,
+  seriesFrom,
+  slotsAt,
+} from './activity.ts';
 
 export const ACTIVITY_SCHEMA = `
   -- A ring for each site and span: a step takes the slot of the one a span before it, so nothing needs to expire.
@@ -16,8 +25,6 @@ export const ACTIVITY_SCHEMA = `
   ) STRICT, WITHOUT ROWID;
 `;
 
-const ALL_SITES = '';
-const NOTHING: Amounts = { added: 0, modified: 0, removed: 0, bytes: 0 };
 const SUMS = Object.keys(NOTHING).map((name) => `${name} = excluded.${name} + iif(at = excluded.at, ${name}, 0)`);
 const ADD = `INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET at = excluded.at, ${SUMS}`;
 
@@ -31,12 +38,11 @@ export class SqliteActivity implements Activity {
 
   /** For the repository, inside its commit. */
   record(site: string, now: number, amounts: Partial<Amounts>): void {
-    const { added, modified, removed, bytes } = { ...NOTHING, ...amounts };
-    if (added + modified + removed + bytes === 0) return;
-    for (const [span, { stepMs, steps }] of Object.entries(SPANS)) {
-      const step = Math.floor(now / stepMs);
+    const all = { ...NOTHING, ...amounts };
+    if (isNothing(all)) return;
+    for (const { span, slot, at } of slotsAt(now)) {
       for (const whose of [site, ALL_SITES])
-        this.#database.run(ADD, whose, span, step % steps, step * stepMs, added, modified, removed, bytes);
+        this.#database.run(ADD, whose, span, slot, at, all.added, all.modified, all.removed, all.bytes);
     }
   }
 
@@ -46,13 +52,7 @@ export class SqliteActivity implements Activity {
   }
 
   async series({ span, now, site = ALL_SITES }: Parameters<Activity['series']>[0]): Promise<ActivityStep[]> {
-    const { stepMs, steps } = SPANS[span];
     const sql = 'SELECT at, added, modified, removed, bytes FROM activity WHERE site = ? AND span = ?';
-    const stored = new Map(this.#database.all<ActivityStep>(sql, site, span).map((step) => [step.at, step]));
-    const first = Math.floor(now / stepMs) - steps + 1;
-    return Array.from({ length: steps }, (_, index) => {
-      const at = (first + index) * stepMs;
-      return { at, ...NOTHING, ...stored.get(at) };
-    });
+    return seriesFrom(this.#database.all(sql, site, span), span, now);
   }
 }

@@ -20,7 +20,7 @@ import type {
   Watch,
   WatchState,
 } from './repository.ts';
-import { findFault, findRefusal, refusal } from './rules.ts';
+import { contentFor, findFault, findRefusal, RESTORED_FAULT, staleRefusal } from './rules.ts';
 import { MIGRATIONS } from './schema.ts';
 import { SitePages } from './site-pages.ts';
 import { siteRange } from './site-range.ts';
@@ -52,7 +52,7 @@ export class SqliteRepository implements Repository {
   restoreWatch(watch: Watch): Promise<Watch[]> {
     return this.#database.commit(() => {
       const displaced = this.#watches.restore(watch);
-      this.#watches.noteFault(watch, 'the index was lost, or restored from a backup');
+      this.#watches.noteFault(watch, RESTORED_FAULT);
       this.#redrawBorders(watch.site);
       return displaced;
     });
@@ -108,7 +108,7 @@ export class SqliteRepository implements Repository {
     return this.#database.commit(() => {
       const { digest } = packed;
       const state = this.#watches.find(digest);
-      if (state?.watch.site !== digest.site) return refusal('stale', digest, 'belongs to no present watch');
+      if (state?.watch.site !== digest.site) return staleRefusal(digest);
       const outcome = findRefusal(digest, from.agletId, state) ?? this.#take(packed, from, state);
       if (outcome.fault && !state.fault) this.#watches.noteFault(digest, outcome.fault);
       return outcome;
@@ -215,16 +215,11 @@ export class SqliteRepository implements Repository {
   /** Returns the fault that the digest shows, if any. */
   #record(packed: PackedDigest, watch: Watch, pages: SitePages): string | undefined {
     const { epoch, rules } = watch;
-    const { digest, contents, unfit = [] } = packed;
+    const { digest, unfit = [] } = packed;
     const isCeded = digest.changes.length > 0 ? cededBy(watch, this.#watches.onOriginOf(watch.site)) : undefined;
     for (const page of digest.changes) {
-      if (page.change === 'removed') {
-        pages.markGone(page.url, epoch);
-        continue;
-      }
-      const content = contents.get(page.version);
-      if (!content) throw new Error(`The digest lacks the content of ${page.url}.`);
-      pages.put(page.url, page.version, content, epoch, isCeded?.(page.url) ?? false);
+      if (page.change === 'removed') pages.markGone(page.url, epoch);
+      else pages.put(page.url, page.version, contentFor(packed, page), epoch, isCeded?.(page.url) ?? false);
     }
     for (const failure of digest.failures) pages.markUnreadable(failure);
     for (const url of unfit) pages.markUnfit(url);

@@ -1,23 +1,8 @@
 import type { Digest } from '../../../lib/digest.ts';
 import type { Database } from '../../store/database.ts';
 import type { Delivery, Watch, WatchState } from './repository.ts';
-import { siteRange } from './site-range.ts';
-
-type WatchKey = Pick<Watch, 'site' | 'epoch'>;
-
-interface StateRow extends Pick<WatchState, 'seq' | 'checksum' | 'bytesReceived' | 'lastContact'> {
-  watch: string;
-  status: Digest['status'] | null;
-  contract: string | null;
-  fault: string | null;
-  error: string | null;
-  currentAt: number | null;
-}
-
-const SELECT_STATES = `
-  SELECT watch, seq, status, checksum, contract, fault, error,
-    bytes_received AS bytesReceived, last_contact AS lastContact, current_at AS currentAt
-  FROM watches JOIN sites USING (site)`;
+import { originRange } from './site-range.ts';
+import { newsIn, SELECT_STATES, type StateRow, toState, type WatchKey } from './watch-rows.ts';
 
 /** The watches, proposed and in force, and each site's counters. Methods that write belong inside a commit. */
 export class WatchTable {
@@ -44,9 +29,7 @@ export class WatchTable {
   /** The watches in force that may overlap this site. */
   onOriginOf(site: string): Watch[] {
     const sql = 'SELECT watch FROM watches WHERE site BETWEEN ? AND ? AND seq > 0 ORDER BY site';
-    return this.#database
-      .all<{ watch: string }>(sql, ...siteRange(new URL('/', site).href))
-      .map(({ watch }) => JSON.parse(watch));
+    return this.#database.all<{ watch: string }>(sql, ...originRange(site)).map(({ watch }) => JSON.parse(watch));
   }
 
   propose(proposal: Omit<Watch, 'epoch'>, leastEpoch: number): Watch {
@@ -78,25 +61,25 @@ export class WatchTable {
     return this.#raise(site, 'last_request', least);
   }
 
-  advance(digest: Digest, checksum: number, { bytes, at }: Delivery): void {
-    const { site, epoch, status, contract, ageMs } = digest;
+  advance(digest: Digest, checksum: number, from: Delivery): void {
+    const { site, epoch } = digest;
+    const { status, contract, error, currentAt } = newsIn(digest, from);
     this.#database.run(
       `UPDATE watches SET seq = seq + 1, status = coalesce(?, status), checksum = ?, contract = coalesce(?, contract),
          error = ? WHERE site = ? AND epoch = ?`,
-      // A heartbeat says nothing of how far a pass has come.
-      status === 'alive' ? null : status,
+      status,
       checksum,
-      contract ? JSON.stringify(contract) : null,
-      digest.error ?? (status === 'failed' ? 'The pass was cut short.' : null),
+      contract,
+      error,
       site,
       epoch,
     );
     this.#database.run(
       `UPDATE sites SET bytes_received = bytes_received + ?, last_contact = ?, current_at = coalesce(?, current_at)
        WHERE site = ?`,
-      bytes,
-      at,
-      ageMs === undefined ? null : Math.max(Math.round(at - ageMs), 0),
+      from.bytes,
+      from.at,
+      currentAt,
       site,
     );
   }
@@ -124,16 +107,4 @@ export class WatchTable {
     ) as { value: number };
     return value;
   }
-}
-
-function toState({ watch, status, contract, fault, error, currentAt, ...counters }: StateRow): WatchState {
-  return {
-    watch: JSON.parse(watch),
-    ...counters,
-    status: status ?? undefined,
-    contract: contract === null ? undefined : JSON.parse(contract),
-    fault: fault ?? undefined,
-    error: error ?? undefined,
-    currentAt: currentAt ?? undefined,
-  };
 }

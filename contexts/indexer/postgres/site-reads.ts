@@ -1,0 +1,60 @@
+import type { PageFailure } from '../../../lib/digest.ts';
+import type { PageStanding, Repository, SiteRecord, StoredPage } from '../repository/repository.ts';
+import { siteRange } from '../repository/site-range.ts';
+import type { Queries } from './database.ts';
+import { startOf } from './repository-schema.ts';
+
+type Counts = Pick<SiteRecord, 'pages' | 'heldRemovals' | 'failureCount'>;
+
+const COUNT_HELD = 'SELECT count(*) FROM copies WHERE site = $1 AND is_held';
+
+export async function countHeld(queries: Queries, site: string): Promise<number> {
+  const [row] = await queries.query<{ count: number }>(COUNT_HELD, [site]);
+  return row?.count ?? 0;
+}
+
+export async function countsOf(queries: Queries, site: string): Promise<Counts> {
+  const [counts] = await queries.query<Counts>(
+    `SELECT coalesce((SELECT copies FROM copy_counts WHERE site = $1), 0) AS pages,
+       (${COUNT_HELD}) AS "heldRemovals",
+       (SELECT count(*) FROM failures WHERE site = $1) AS "failureCount"`,
+    [site],
+  );
+  return counts as Counts;
+}
+
+export function failuresOf(queries: Queries, site: string, limit?: number): Promise<PageFailure[]> {
+  return queries.query('SELECT url, reason FROM failures WHERE site = $1 ORDER BY url LIMIT $2', [site, limit]);
+}
+
+export async function standingOf(queries: Queries, site: string, url: string): Promise<PageStanding> {
+  // By URL alone, since the planner could take the index on sites for as good.
+  const own = (table: string): string => `(SELECT * FROM ${table} WHERE url = $2 OFFSET 0) AS own WHERE site = $1`;
+  const [row] = await queries.query<{ textVersion: string | null; isHeld: boolean | null; failure: string | null }>(
+    `SELECT (SELECT text_version FROM pages WHERE url = $2) AS "textVersion",
+       (SELECT is_held FROM ${own('copies')}) AS "isHeld", (SELECT reason FROM ${own('failures')}) AS failure`,
+    [site, url],
+  );
+  return {
+    textVersion: row?.textVersion ?? undefined,
+    isHeld: row?.isHeld ?? false,
+    failure: row?.failure ?? undefined,
+  };
+}
+
+export function readPages(
+  queries: Queries,
+  { site, after = '', limit, withHtml }: Parameters<Repository['pages']>[0],
+): Promise<StoredPage[]> {
+  const start = startOf('url');
+  return queries.query(
+    `SELECT url, content.* FROM (
+       SELECT id, url FROM pages
+       WHERE ${start} >= ${startOf('$1')} AND ${start} >= ${startOf('$3')} AND ${start} <= ${startOf('$2')}
+         AND url BETWEEN $1 AND $2 AND url > $3
+       ORDER BY ${start}, url LIMIT $4
+     ) AS page, LATERAL (SELECT title, text${withHtml ? ', html' : ''} FROM contents WHERE id = page.id OFFSET 0) AS content
+     ORDER BY url`,
+    [...siteRange(site), after, limit],
+  );
+}
