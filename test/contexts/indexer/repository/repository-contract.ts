@@ -1,21 +1,25 @@
+import { randomBytes } from 'node:crypto';
 import { expect } from 'chai';
 import type { Repository } from '../../../../contexts/indexer/repository/repository.ts';
 import { addToChecksum } from '../../../../lib/digest.ts';
 import { FakeDetector, pageNames, pagesNamed, SITE } from './fixtures.ts';
+import { historyContract, type StoredUndos } from './history-contract.ts';
 
 const DOCS = `${SITE}docs/`;
 
 /** `open` gives an empty repository in each test, and the same data again when a test calls it twice. */
-export function repositoryContract(open: () => Repository): void {
+export function repositoryContract(open: () => Promise<Repository>, storedUndos: StoredUndos): void {
   let repository: Repository;
-  beforeEach(() => {
-    repository = open();
+  beforeEach(async () => {
+    repository = await open();
   });
 
   const feed = async (since = 0): Promise<string[]> =>
     (await repository.changes({ since, limit: 1000 })).map(({ change, url }) => `${change} ${url.slice(SITE.length)}`);
   const texts = async (site?: string): Promise<string[]> =>
     (await repository.pages({ site, limit: 1000 })).map(({ text }) => text);
+
+  historyContract(() => repository, storedUndos);
 
   describe('watches', () => {
     it('keeps the present watch in force until its successor is ready', async () => {
@@ -67,7 +71,7 @@ export function repositoryContract(open: () => Repository): void {
       const request = await repository.nextRequest(SITE);
       await repository.close();
 
-      repository = open();
+      repository = await open();
       const after = Object.assign(new FakeDetector(repository, before.watch), { seq: before.seq });
       expect(await repository.nextRequest(SITE)).to.be.above(request);
       expect(await after.send('done')).to.include({ removed: 1 });
@@ -305,6 +309,19 @@ export function repositoryContract(open: () => Repository): void {
       const text = `'); DROP TABLE changes; -- 🐼`;
       await FakeDetector.start(repository, { 'a_c/x': text, 'abc/x': 'other' });
       expect(await texts(`${SITE}a_c/`)).to.deep.equal([text]);
+    });
+
+    it('keeps very long URLs apart and in the order of their bytes', async () => {
+      const long = randomBytes(6000).toString('hex');
+      const names = ['B', '_', 'a', `a${long}`, `a${long}B`, `a${long}a`, 'b'];
+      const pages = Object.fromEntries(names.map((name, index) => [name, String(index)]).reverse());
+      const detector = await FakeDetector.start(repository, pages);
+      await detector.send('done', { failed: [`a${long}B`] });
+      expect((await texts()).join('')).to.equal('0123456');
+      const [next] = await repository.pages({ after: `${SITE}a${long}`, limit: 1 });
+      expect(next.text).to.equal('4');
+      expect(await repository.history.ofPage(next.url)).to.have.length(1);
+      expect(await repository.standing(SITE, next.url)).to.include({ failure: 'It answered 503.' });
     });
 
     it('gives a projection only the newest state of each page, in bounded batches', async () => {

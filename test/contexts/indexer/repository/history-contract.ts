@@ -1,0 +1,122 @@
+import { expect } from 'chai';
+import { RETENTION } from '../../../../contexts/indexer/feeds/history.ts';
+import type { Repository } from '../../../../contexts/indexer/repository/repository.ts';
+import { eventually } from '../../../support/scratch.ts';
+import { FakeDetector, SITE } from './fixtures.ts';
+
+const DAY_MS = 86_400_000;
+const OTHER = 'https://b.example/';
+
+/** Looks into the table of undos. */
+export type StoredUndos = () => Promise<{ count: number; bytes: number }>;
+
+export function historyContract(current: () => Repository, stored: StoredUndos): void {
+  /** Page `a` goes through these texts. */
+  async function edited(...texts: string[]) {
+    const repository = current();
+    const detector = await FakeDetector.start(repository, {});
+    for (const a of texts) await detector.send('done', { pages: { a } });
+    const textsAt = async (seq?: number) => {
+      const { texts } = (await repository.history.revision(`${SITE}a`, seq)) ?? {};
+      return texts && [texts.before.text, texts.after.text];
+    };
+    return { history: repository.history, detector, textsAt };
+  }
+
+  describe('history', () => {
+    it('gives the text before and after each change', async () => {
+      const { textsAt } = await edited('one 😀', 'one 😁', 'three');
+      expect(await textsAt(1)).to.deep.equal(['', 'one 😀']);
+      expect(await textsAt(2)).to.deep.equal(['one 😀', 'one 😁']);
+      expect(await textsAt()).to.deep.equal(['one 😁', 'three']);
+    });
+
+    it("keeps only a page's newest changes, in a few bytes each", async () => {
+      const long = Array.from({ length: 5000 }, (_, number) => `word${number}`).join(' ');
+      const { textsAt } = await edited(...Array.from({ length: RETENTION.changes + 5 }, (_, n) => `${long} ${n + 1}`));
+      expect(await textsAt(6)).to.deep.equal([`${long} 5`, `${long} 6`]);
+      expect(await textsAt(5)).to.equal(undefined);
+      expect((await stored()).count).to.equal(RETENTION.changes);
+      expect((await stored()).bytes).to.be.below(RETENTION.changes * 50);
+    });
+
+    it('drops text that is past the age, and keeps its entry', async () => {
+      const { history, textsAt } = await edited('one', 'two');
+      await history.expire(Date.now() + (RETENTION.days - 1) * DAY_MS);
+      expect(await textsAt()).to.deep.equal(['one', 'two']);
+      await history.expire(Date.now() + (RETENTION.days + 1) * DAY_MS);
+      expect(await textsAt()).to.equal(undefined);
+      expect(await history.ofPage(`${SITE}a`)).to.have.length(2);
+    });
+
+    it('leaves no text of a removed page, even when it returns', async () => {
+      const { detector, textsAt } = await edited('secret', 'still secret');
+      await detector.send('done', { removed: ['a'] });
+      expect((await stored()).count).to.equal(0);
+      await detector.send('done', { pages: { a: 'back' } });
+      expect(await Promise.all([1, 2, 3, 4].map(textsAt))).to.deep.equal([
+        undefined,
+        undefined,
+        undefined,
+        ['', 'back'],
+      ]);
+    });
+
+    it("finds a site's entries, forwards and backwards", async () => {
+      const { history, detector } = await edited('one');
+      await FakeDetector.start(current(), { a: 'other', 'docs/a': 'other' }, OTHER);
+      await detector.send('done', { pages: { a: 'two', b: 'new' } });
+      const recent = async (range: object) => (await history.recent({ limit: 9, ...range })).map(({ seq }) => seq);
+      expect(await recent({ limit: 2 })).to.deep.equal([5, 4]);
+      expect(await recent({ site: SITE, before: 5 })).to.deep.equal([4, 1]);
+      expect(await recent({ site: `${OTHER}docs/` })).to.deep.equal([3]);
+      expect(await recent({ change: 'added', before: 5 })).to.deep.equal([3, 2, 1]);
+      expect(await recent({ site: SITE, change: 'added' })).to.deep.equal([5, 1]);
+      expect(await history.after({ since: 0, limit: 1, site: OTHER })).to.include({ next: 2 });
+      expect(await history.after({ since: 3, limit: 1, site: OTHER })).to.deep.equal({ entries: [], next: 5 });
+    });
+
+    it('gives the same cursor for a place however the feed grows', async () => {
+      const { history, detector } = await edited('one');
+      const cursor = await history.cursorAt();
+      await detector.send('done', { pages: { a: 'two' } });
+      expect(await history.cursorAt(1)).to.deep.equal(cursor);
+      expect(await history.cursorAt(9))
+        .to.include({ seq: 2 })
+        .and.not.include({ feed: cursor.feed });
+    });
+
+    it('tells a listener that the feed has grown', async () => {
+      const { history, detector } = await edited();
+      let calls = 0;
+      history.listen(() => calls++);
+      await eventually(async () => {
+        await detector.send('done', { pages: { a: `text ${detector.seq}` } });
+        expect(calls).to.be.above(2);
+      });
+    });
+  });
+
+  describe('activity', () => {
+    const lastStep = async (now: number, site?: string) =>
+      (await current().activity.series({ span: 'hour', now, site })).at(-1);
+
+    it('counts each digest once, for its site and for all', async () => {
+      const { detector } = await edited('one', 'two');
+      detector.seq--;
+      await detector.send('done', { pages: { a: 'two' } });
+      await FakeDetector.start(current(), { a: 'other' }, OTHER);
+      expect(await lastStep(0, SITE)).to.deep.equal({ at: 0, added: 1, modified: 1, removed: 0, bytes: 400 });
+      expect(await lastStep(0)).to.include({ added: 2, bytes: 600 });
+      expect(await lastStep(3_600_000)).to.include({ added: 0, bytes: 0 });
+    });
+
+    it('forgets a site with its pages', async () => {
+      await edited('one');
+      await current().unwatch(SITE, { keepPages: false });
+      expect(await lastStep(0, SITE)).to.include({ added: 0, bytes: 0 });
+      const steps = await current().activity.series({ span: 'day', now: Date.now() });
+      expect(steps.filter(({ removed }) => removed === 1)).to.have.length(1);
+    });
+  });
+}
