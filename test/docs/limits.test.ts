@@ -13,7 +13,7 @@ import { MAX_WAITING_SEARCHES, SEARCH_TIME_LIMIT_MS } from '../../contexts/index
 import { MAX_JSON_DEPTH } from '../../contexts/json-excess.ts';
 import { packageFile } from '../../contexts/package-files.ts';
 import { DEFAULT_LIMITS as runtime } from '../../contexts/runtime/limits.ts';
-import { MAX_ADDRESSES } from '../../contexts/runtime/posts/methods.ts';
+import { MAX_ADDRESSES, MAX_ANNOUNCED } from '../../contexts/runtime/posts/methods.ts';
 import { SENDERS_SHARE } from '../../contexts/runtime/posts/reception.ts';
 import { MAX_SCHEDULES, MAX_SNAPSHOT_VALUES } from '../../contexts/runtime/resident/snapshot.ts';
 import { MAX_VALUES } from '../../contexts/runtime/wire.ts';
@@ -79,6 +79,8 @@ const ROWS: [string, ...number[]][] = [
   ['Routes on which', runtime.withdrawnCount],
   ['Names at a repository', runtime.nameCount],
   ['Addresses of a named', MAX_ADDRESSES],
+  ['Addresses of a shared', MAX_ANNOUNCED.addresses, MAX_ANNOUNCED.former, MAX_ANNOUNCED.length],
+  ['Shared ports', runtime.portCount],
   ['A port turns', runtime.postPatienceMs],
   ['Changes in a digest', MAX_ENTRIES],
   ["A digest's JSON", DIGEST_SIZE_LIMIT],

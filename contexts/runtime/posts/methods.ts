@@ -3,6 +3,8 @@ import { isPublicKey } from '../../../atp/identity.ts';
 import { address, agletId, count, name } from '../schemas.ts';
 
 export const MAX_ADDRESSES = 8;
+/** An announcement's addresses are shorter than others, since a host stores hundreds for each port. */
+export const MAX_ANNOUNCED = { addresses: 64, former: 256, length: 256 };
 /** One COLLECT deals with this many entries at most, and the collector asks again. */
 export const ROUND_ENTRIES = 100;
 export const MAX_REASON_LENGTH = 2000;
@@ -29,9 +31,7 @@ const registration = z.object({
   version: count,
   updatedAt: count,
 });
-
-/** Shorter than other addresses, since a host stores hundreds for each port. */
-const sharedAddress = z.string().max(256);
+const announced = z.array(z.string().max(MAX_ANNOUNCED.length));
 
 /** The ATP methods of ports. docs/atp.md describes each. */
 export const PORT_METHODS = {
@@ -71,8 +71,8 @@ export const PORT_METHODS = {
   ANNOUNCE: {
     request: z.object({
       port: name,
-      addresses: z.array(sharedAddress).max(64),
-      former: z.array(sharedAddress).max(256),
+      addresses: announced.max(MAX_ANNOUNCED.addresses),
+      former: announced.max(MAX_ANNOUNCED.former),
     }),
     response: nothing,
   },

@@ -174,7 +174,23 @@ describe('several servers of one owner', () => {
       expect(one.countOf('POST')).to.equal(0);
     });
 
-    it('take over from a frozen one, which is offered no further post until it has thawed', async () => {
+    it("share a dead one's hosts among them", async () => {
+      const { one, two, three, sink } = await cluster();
+      const members = [two, three];
+      const whereabouts = { addresses: members.map(({ url }) => url), former: [one.url] };
+      const takers = new Set<Host | undefined>();
+      for (let count = 0; count < 30 && takers.size < members.length; count++) {
+        const host = await start();
+        await host.trust(one);
+        await two.runtime.postOffice.announce(host.url, 'inbox', whereabouts);
+        await tell(await (await one.create()).dispatch(host.url), 'send', { to: one.url, values: ['#1'] });
+        await eventually(() => expect(sink.offers).to.have.length(count + 1));
+        takers.add(sink.lastTaker);
+      }
+      expect(members.filter((member) => takers.has(member))).to.have.length(2);
+    });
+
+    it('take over from a frozen one, and the host does not wait for it again', async () => {
       const { one, two, sink, post, announce, host } = await cluster();
       const relay = await relayTo(one);
       await announce([relay.url, two.url]);
