@@ -79,7 +79,7 @@ const ROWS: [string, ...number[]][] = [
   ['Routes on which', runtime.withdrawnCount],
   ['Names at a repository', runtime.nameCount],
   ['Addresses of a named', MAX_ADDRESSES],
-  ['Addresses of a shared', MAX_ANNOUNCED.addresses, MAX_ANNOUNCED.former, MAX_ANNOUNCED.length],
+  ['Addresses of a [shared', MAX_ANNOUNCED.addresses, MAX_ANNOUNCED.former, MAX_ANNOUNCED.length],
   ['Shared ports', runtime.portCount],
   ['A port turns', runtime.postPatienceMs],
   ['Changes in a digest', MAX_ENTRIES],
