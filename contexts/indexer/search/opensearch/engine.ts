@@ -32,6 +32,11 @@ export class EngineError extends Error {
   }
 }
 
+/** Whether nothing has this name. It is not so if an alias has led to an index that has just been dropped. */
+export function isMissing(name: string, { type, index }: Refusal): boolean {
+  return type === 'index_not_found_exception' && index === name;
+}
+
 const TIME_LIMIT_MS = 20_000;
 const MAX_REASON_LENGTH = 500;
 
@@ -89,6 +94,11 @@ export class Engine {
     const reasons = [refusal.type, refusal.reason, refusal.caused_by?.reason].filter(Boolean).join(': ');
     const why = reasons.replace(/\p{Cc}/gu, ' ').slice(0, MAX_REASON_LENGTH);
     return this.failure(`answered ${status}${why && ` (${why})`}`, status, refusal);
+  }
+
+  /** The engine calls it a success when only some shards have answered. */
+  checkShards(haveAllAnswered: boolean): void {
+    if (!haveAllAnswered) throw this.failure('has shards that do not answer', 503);
   }
 
   close(): Promise<void> {

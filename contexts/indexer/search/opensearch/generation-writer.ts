@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { FeedPosition, PageUpdate } from '../../repository/repository.ts';
 import { bulkItemOf } from './documents.ts';
-import { type Engine, EngineError, type Refusal } from './engine.ts';
+import { type Engine, EngineError, isMissing, type Refusal } from './engine.ts';
 import { inletOf, rethrowIfReplaced } from './generations.ts';
+import { acrossSwap } from './swap-window.ts';
 
 interface ItemOutcome {
   status: number;
@@ -20,13 +21,16 @@ const PAGES_BETWEEN_PUBLISHING = 20_000;
 const TURN_MS = 10;
 
 /** Undefined if there is no such index or alias, or it has lost its position. */
-export async function readPosition(engine: Engine, index: string): Promise<FeedPosition | undefined> {
-  try {
-    return await engine.request<FeedPosition>('GET', `/${index}/_source/${POSITION_ID}`);
-  } catch (error) {
-    if (error instanceof EngineError && error.status === 404) return undefined;
-    throw error;
-  }
+export function readPosition(engine: Engine, index: string): Promise<FeedPosition | undefined> {
+  return acrossSwap(async () => {
+    try {
+      return await engine.request<FeedPosition>('GET', `/${index}/_source/${POSITION_ID}`);
+    } catch (error) {
+      const refusal = error instanceof EngineError ? error.refusal : {};
+      if (isMissing(index, refusal) || refusal.type === 'resource_not_found_exception') return undefined;
+      throw error;
+    }
+  });
 }
 
 /** Writes a feed, in order, to one generation. Others may do so too: of two versions of a document the later stays. */
@@ -54,11 +58,7 @@ export class GenerationWriter {
   /** Makes the pages searchable, and only then says so. */
   async publish(): Promise<void> {
     if (this.#unpublished === 0) return;
-    const { _shards } = await this.#engine
-      .request<{ _shards: { failed: number; successful: number } }>('POST', `/${inletOf(this.generation)}/_refresh`)
-      .catch(rethrowIfReplaced);
-    if (_shards.failed > 0 || _shards.successful === 0)
-      throw this.#engine.failure('could not make new pages searchable on all shards');
+    await acrossSwap(() => this.#refresh());
     await this.storePosition();
     this.#unpublished = 0;
   }
@@ -66,6 +66,14 @@ export class GenerationWriter {
   storePosition(): Promise<void> {
     const action = { index: { _id: POSITION_ID, version: this.#reached.seq, version_type: 'external' } };
     return this.#store([`${JSON.stringify(action)}\n${JSON.stringify(this.#reached)}`]);
+  }
+
+  async #refresh(): Promise<void> {
+    const { _shards } = await this.#engine
+      .request<{ _shards: { failed: number; successful: number } }>('POST', `/${inletOf(this.generation)}/_refresh`)
+      .catch(rethrowIfReplaced);
+    // The total counts replicas that have no node, too.
+    this.#engine.checkShards(_shards.failed === 0 && _shards.successful > 0);
   }
 
   /** Resolves only if the index has every item, or something later. */

@@ -62,10 +62,8 @@ export class OpenSearchIndex implements SearchIndex {
     return this.#searcher.rate(urls, subjects);
   }
 
-  async position(): Promise<FeedPosition | undefined> {
-    // The first read may have begun on a generation just before it was dropped.
-    const read = (): Promise<FeedPosition | undefined> => readPosition(this.#engine, this.#name);
-    return (await read()) ?? read();
+  position(): Promise<FeedPosition | undefined> {
+    return readPosition(this.#engine, this.#name);
   }
 
   beginWriting(): Promise<Writing> {

@@ -10,21 +10,22 @@ import {
 import { snippetOf } from '../snippet.ts';
 import { MAX_WAITING_SEARCHES } from '../sqlite-search-index.ts';
 import { idOf, matching, type StoredPage, type Weights } from './documents.ts';
-import { type Engine, EngineError, type Refusal } from './engine.ts';
+import { type Engine, EngineError, isMissing, type Refusal } from './engine.ts';
+import { acrossSwap } from './swap-window.ts';
 
 interface Hits {
   total: { value: number };
   hits: { _id: string; _score: number; _source: StoredPage }[];
 }
 
-type Answer = { hits: Hits; timed_out: boolean; _shards: { successful: number; total: number } } | { error: Refusal };
+type Answer =
+  | { hits: Hits; timed_out: boolean; _shards: { successful: number; total: number } }
+  | { error: Refusal; status: number };
 
 const SEARCH_WEIGHTS: Weights = { title: 10, description: 3, text: 1 };
 /** BM25 levels off, so it would rate a long list of all subjects as high as a page on one of them. */
 const RATING_WEIGHTS: Weights = { title: 20, description: 6, text: 1 };
 const NO_HITS: Hits = { total: { value: 0 }, hits: [] };
-/** A search that began on a generation just before it was dropped finds the next one when it is asked again. */
-const ATTEMPTS = 2;
 const LONG_TEXT = 20_000;
 
 /** The reading end. The public sees its errors, so they say nothing of the engine. */
@@ -82,30 +83,30 @@ export class Searcher {
     const deadline = performance.now() + this.#timeLimitMs;
     this.#waiting++;
     try {
-      for (let attempt = 0; attempt < ATTEMPTS && performance.now() < deadline; attempt++) {
-        const hits = (await this.#send(searches, deadline)).map((answer) => this.#wholeHitsOf(answer));
-        if (hits.every((each) => each !== undefined)) return hits;
-      }
+      return await acrossSwap(() => this.#send(searches, deadline));
     } catch (error) {
       if (!(error instanceof EngineError)) throw error;
+      throw new SearchUnavailableError('The search engine is down or too slow. Try again shortly.');
     } finally {
       this.#waiting--;
     }
-    throw new SearchUnavailableError('The search engine is down or too slow. Try again shortly.');
   }
 
-  async #send(searches: object[], deadline: number): Promise<Answer[]> {
-    const timeLimitMs = Math.ceil(deadline - performance.now());
+  async #send(searches: object[], deadline: number): Promise<Hits[]> {
+    const timeLimitMs = Math.max(1, Math.ceil(deadline - performance.now()));
     const lines = searches.flatMap((search) => ['{}', JSON.stringify({ ...search, timeout: `${timeLimitMs}ms` })]);
     const path = `/${this.#name}/_msearch`;
-    return (await this.#engine.request<{ responses: Answer[] }>('POST', path, { lines, timeLimitMs })).responses;
+    const { responses } = await this.#engine.request<{ responses: Answer[] }>('POST', path, { lines, timeLimitMs });
+    return responses.map((answer) => this.#wholeHitsOf(answer));
   }
 
-  /** Undefined for a failure, and for a part of the answer, which would pass for all of it. */
-  #wholeHitsOf(answer: Answer): Hits | undefined {
-    if ('hits' in answer)
-      return answer.timed_out || answer._shards.successful < answer._shards.total ? undefined : answer.hits;
-    const isNothingIndexed = answer.error.type === 'index_not_found_exception' && answer.error.index === this.#name;
-    return isNothingIndexed ? NO_HITS : undefined;
+  #wholeHitsOf(answer: Answer): Hits {
+    if ('error' in answer) {
+      if (isMissing(this.#name, answer.error)) return NO_HITS;
+      throw this.#engine.refusal(answer.status, answer.error);
+    }
+    if (answer.timed_out) throw this.#engine.failure('ran out of time');
+    this.#engine.checkShards(answer._shards.successful === answer._shards.total);
+    return answer.hits;
   }
 }

@@ -18,6 +18,20 @@ describe('catchUp', () => {
     expect(await index.search({ text: 'fox', limit: 1 })).to.include({ total: 1100 });
   });
 
+  it('shows a page that changes again before its turn', async () => {
+    const [repository, index] = [openRepository(), openIndex()];
+    const detector = await FakeDetector.start(repository, { a: 'fox' });
+    const updates = repository.updates.bind(repository);
+    repository.updates = async (range) => {
+      repository.updates = updates;
+      await detector.send('done', { pages: pagesNamed(pageNames(600)) });
+      await detector.send('done', { pages: { a: 'red fox' } });
+      return updates(range);
+    };
+    await catchUp(repository, index);
+    expect(await namesFound(index, 'fox')).to.deep.equal(['a']);
+  });
+
   it('takes up the changes that it missed while it was stopped', async () => {
     const [repository, before] = [openRepository(), openIndex()];
     const detector = await FakeDetector.start(repository, { a: 'fox', b: 'fox', c: 'fox' });

@@ -166,6 +166,18 @@ export function searchIndexContract(open: () => SearchIndex | Promise<SearchInde
   describe('when it is written to', () => {
     afterEach(() => fill(index, PAGES));
 
+    it('finds no phrase across two fields', async () => {
+      await fill(index, { split: { title: 'red', description: 'green', text: 'blue' } });
+      expect(await namesFound(index, 'red green blue -"red green" -"green blue" -"red blue"')).to.deep.equal(['split']);
+    });
+
+    it('takes very long URLs and words, and broken characters', async () => {
+      const [folder, word] = [`${'deep/'.repeat(400)}`, 'w'.repeat(990)];
+      await fill(index, { [`${folder}a`]: `${word} ${'z'.repeat(40_000)} \ud800 end`, [`${folder}b`]: `${word}s end` });
+      expect(await namesFound(index, `${word} end`, { site: SITE + folder })).to.deep.equal([`${folder}a`]);
+      expect(await namesFound(index, 'z'.repeat(1000))).to.deep.equal([]);
+    });
+
     it('never cuts a character in half', async () => {
       await fill(index, { pandas: `${'🐼'.repeat(300)}熊${'🐼'.repeat(300)}` });
       expect(await marked('熊')).to.match(/^…🐼+\[熊\]🐼+…$/u);
