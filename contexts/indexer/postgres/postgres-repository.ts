@@ -129,7 +129,7 @@ export class PostgresRepository implements Repository {
   }
 
   pages(range: Parameters<Repository['pages']>[0]): Promise<StoredPage[]> {
-    return readPages(this.#queries, range);
+    return readPages(this.#database, range);
   }
 
   changes({ since, limit }: { since: number; limit: number }): Promise<FeedEntry[]> {

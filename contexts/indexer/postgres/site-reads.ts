@@ -1,8 +1,9 @@
 import type { PageFailure } from '../../../lib/digest.ts';
 import type { PageStanding, Repository, SiteRecord, StoredPage } from '../repository/repository.ts';
 import { siteRange } from '../repository/site-range.ts';
-import type { Queries } from './database.ts';
+import type { Database, Queries } from './database.ts';
 import { startOf } from './repository-schema.ts';
+import { withAnyText } from './stored-text.ts';
 
 type Counts = Pick<SiteRecord, 'pages' | 'heldRemovals' | 'failureCount'>;
 
@@ -43,18 +44,20 @@ export async function standingOf(queries: Queries, site: string, url: string): P
 }
 
 export function readPages(
-  queries: Queries,
+  database: Database,
   { site, after = '', limit, withHtml }: Parameters<Repository['pages']>[0],
 ): Promise<StoredPage[]> {
   const start = startOf('url');
-  return queries.query(
-    `SELECT url, content.* FROM (
-       SELECT id, url FROM pages
-       WHERE ${start} >= ${startOf('$1')} AND ${start} >= ${startOf('$3')} AND ${start} <= ${startOf('$2')}
+  return database.transaction(async (tx) => {
+    // Without fresh statistics, as after an import, the planner would read and sort all pages to find the first few.
+    await tx.query('SET LOCAL enable_sort = off');
+    return withAnyText(tx).query<StoredPage>(
+      `SELECT url, content.* FROM pages,
+         LATERAL (SELECT title, text${withHtml ? ', html' : ''} FROM contents WHERE id = pages.id OFFSET 0) AS content
+       WHERE ${start} BETWEEN ${startOf('$1')} AND ${startOf('$2')} AND ${start} >= ${startOf('$3')}
          AND url BETWEEN $1 AND $2 AND url > $3
-       ORDER BY ${start}, url LIMIT $4
-     ) AS page, LATERAL (SELECT title, text${withHtml ? ', html' : ''} FROM contents WHERE id = page.id OFFSET 0) AS content
-     ORDER BY url`,
-    [...siteRange(site), after, limit],
-  );
+       ORDER BY ${start}, url LIMIT $4`,
+      [...siteRange(site), after, limit],
+    );
+  });
 }
