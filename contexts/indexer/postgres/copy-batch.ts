@@ -34,6 +34,8 @@ export interface ShownChange {
 
 /** Of saved content, in memory at once. A small digest can replace many large pages. */
 const MAX_LOADED_BYTES = 16_000_000;
+/** Comparing texts takes time, and the server ends a transaction that is silent for long. */
+const MAX_LOADED_PAGES = 200;
 const STATE = ['version', 'textVersion', 'reportedInEpoch', 'isGone', 'isHeld', 'isHidden', 'isCeded'] as const;
 const STATE_COLUMNS = 'version, text_version, reported_in_epoch, is_gone, is_held, is_hidden, is_ceded';
 const STATE_ARRAYS = '$1::text[], $2::text[], $3::bigint[], $4::bool[], $5::bool[], $6::bool[], $7::bool[]';
@@ -105,7 +107,8 @@ export class CopyBatch {
     use: (item: Item, contentOf: (copy: Copy) => PageContent) => void,
   ): Promise<void> {
     const toLoad = (item: Item): Copy[] => needs(item).filter(({ content }) => !content);
-    const weigh = (item: Item): number => toLoad(item).reduce((sum, { bytes }) => sum + bytes, 0);
+    const bytesFor = (item: Item): number => toLoad(item).reduce((sum, { bytes }) => sum + bytes, 0);
+    const weigh = (item: Item): number => Math.max(bytesFor(item), MAX_LOADED_BYTES / MAX_LOADED_PAGES);
     for (const batch of batchesOf(items, MAX_LOADED_BYTES, weigh)) {
       const sql = 'SELECT * FROM contents WHERE id = ANY($1)';
       const rows = await this.#tx.query<ContentRow & { id: number }>(sql, columnsOf(batch.flatMap(toLoad), 'id'));

@@ -114,7 +114,7 @@ async function wordingOf(queries: Queries, url: string): Promise<Wording | undef
 
 /**
  * The entries before `$1` whose `key` has this value, newest first, in terms that only the index on (key, seq) can
- * serve. Given an equation, the planner may walk back through the whole feed, in the hope of meeting them soon.
+ * serve. Given an equality, the planner may walk back through the whole feed, in the hope of meeting them soon.
  */
 function backwardsThrough(key: string, value: string): string {
   return `${key} >= ${value} AND (${key}, seq) < (${value}, $1) ORDER BY ${key} DESC, seq DESC`;

@@ -148,7 +148,7 @@ describe('PostgresRepository', () => {
     });
   });
 
-  it('needs as many statements for 500 pages as for one', async () => {
+  it('needs as many statements for 200 pages as for one', async () => {
     let statements = 0;
     const detector = await FakeDetector.start(await openStepping(() => statements++), {});
     const cost = async (names: string[], text: string) => {
@@ -156,8 +156,8 @@ describe('PostgresRepository', () => {
       await detector.send('done', { pages: pagesNamed(names, text) });
       return statements;
     };
-    expect(await cost(pageNames(500), 'new')).to.equal(await cost(['a'], 'new'));
-    expect(await cost(pageNames(500), 'edited')).to.equal(await cost(['a'], 'edited'));
+    expect(await cost(pageNames(200), 'new')).to.equal(await cost(['a'], 'new'));
+    expect(await cost(pageNames(200), 'edited')).to.equal(await cost(['a'], 'edited'));
   });
 
   it('takes and removes more pages than one batch holds', async () => {
