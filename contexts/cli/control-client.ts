@@ -5,6 +5,7 @@ import type { ConsoleCommands } from '../console/entrance.ts';
 import type { DiscoveryCommands } from '../crawler/discovery/discovery-commands.ts';
 import type { ExplainCommands } from '../crawler/regions/explanation.ts';
 import type { RegionCommands } from '../crawler/regions/region-commands.ts';
+import type { ClusterCommands } from '../indexer/cluster/cluster-commands.ts';
 import type { FeedCommands } from '../indexer/feeds/feed-commands.ts';
 import type { IndexerCommands } from '../indexer/indexer-commands.ts';
 import type { ProfileCommands } from '../indexer/profiles/profile-commands.ts';
@@ -22,6 +23,7 @@ import { framesOf } from './event-log.ts';
 
 type Commands = AgletCommands &
   AuditCommands &
+  ClusterCommands &
   ConfigCommands &
   ConsoleCommands &
   DiscoveryCommands &
@@ -45,6 +47,8 @@ const INDEXER_COMMANDS: (keyof Commands)[] = [
   'pages',
   'changes',
   'search',
+  'members',
+  'reindex',
   'seed',
   'unseed',
   'addScope',

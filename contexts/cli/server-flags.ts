@@ -59,6 +59,20 @@ export const FLAGS: Flag[] = [
   },
   { setting: 'publicSearch', usage: '--no-public-search', help: 'offer no search page or API', only: 'indexer' },
   {
+    setting: 'database',
+    usage: '--database <url>',
+    help: 'join the cluster that keeps its pages in this PostgreSQL database; needs --search',
+    parse: nonEmpty,
+    only: 'indexer',
+  },
+  {
+    setting: 'search',
+    usage: '--search <url>',
+    help: 'keep the search index in this OpenSearch server',
+    parse: nonEmpty,
+    only: 'indexer',
+  },
+  {
     setting: 'crawl.contact',
     usage: '--crawl-contact <url|email>',
     help: "where a crawled site's owner can reach you; it goes into the User-Agent",

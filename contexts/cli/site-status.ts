@@ -21,6 +21,7 @@ const STATES: Record<SiteStatus['state'], string> = {
   resting: 'resting: its host does not let its detector work now',
   repairing: 'repairing: it is getting a new detector',
   waiting: 'waiting: its host has yet to collect the detector',
+  stalled: 'stalled: its changes wait, and none is lost',
 };
 
 export function printStatus(sites: SiteStatus[]): void {
@@ -70,19 +71,24 @@ function rowsOf(status: SiteStatus): Row[] {
   const received = crawl ? '' : `, from ${describeBytes(status.bytesReceived)} received`;
   const noLag =
     crawl && state === 'quiet' && status.pages === 0 ? 'none, since it has no page' : 'unknown until a pass has ended';
+  const known = (text: string): string | undefined => (status.isUncounted ? undefined : text);
   const unnamed = failureCount - failures.length;
   return [
     ['State', describeState(status)],
     ['Problem', problem],
     ['Route', `${status.route}: ${status.routeReason}`],
+    ['Member', status.member],
     ['Scouts', status.scouts && describeRoute(status.scouts)],
     ['Host', isConnected === undefined ? undefined : `dials in, and is ${isConnected ? '' : 'not '}connected`],
-    ['Last contact', crawl && state !== 'silent' ? undefined : contact],
+    ['Last contact', crawl && state !== 'silent' ? undefined : known(contact)],
     ['Contract', contract && ((crawl && describeIntervals(crawl)) ?? describeContract(contract))],
-    ['Lag', lagMs === undefined ? noLag : describeDuration(lagMs) + basis + verdict],
+    [
+      'Lag',
+      lagMs === undefined ? (state === 'stalled' ? 'unknown' : noLag) : describeDuration(lagMs) + basis + verdict,
+    ],
     // The scouts' own row says when their pause ends.
     ...(crawl ? crawlRows(isPausedByScouts(status) ? { ...crawl, pace: undefined } : crawl) : []),
-    ['Indexed', describePages(status.pages) + received],
+    ['Indexed', known(describePages(status.pages) + received)],
     ['Held', heldRemovals > 0 ? describeHold(site, heldRemovals) : undefined],
     ...failures.map(({ url, reason }, index): [string, string] => [
       index === 0 ? 'Unreadable' : '',

@@ -31,6 +31,8 @@ export function settingsSchema(folder: string) {
     }),
     proxies: z.array(parsed(checkProxyRange)).default([]),
     publicSearch: z.boolean().default(true),
+    database: z.string().trim().min(1).optional(),
+    search: z.string().trim().min(1).optional(),
     crawl: crawlSection,
     scouts: scoutsSection,
     collectFrom: z.array(atpUrl).default([]),

@@ -54,6 +54,10 @@ export class Crawls {
     return this.#open.get(url)?.site;
   }
 
+  sites(): string[] {
+    return [...this.#open.keys()];
+  }
+
   agenda(url: string): Agenda | undefined {
     return this.#open.get(url)?.agenda;
   }

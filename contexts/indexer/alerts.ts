@@ -1,7 +1,7 @@
 import { withIds } from '../../atp/key-address.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import type { Log } from '../runtime/events.ts';
-import type { Notes } from '../store/notes.ts';
+import type { Notebook } from '../store/notes.ts';
 
 /** The beginning or the end of a time in which the index of a site cannot be kept up. */
 export interface Alert {
@@ -16,14 +16,14 @@ export type Outage = Pick<Alert, 'reason' | 'since'>;
 
 /** One alert for each outage and one for its end, however many signs of it there are, and across restarts. */
 export class Alerts {
-  readonly #stored: Notes<Outage>;
-  readonly #outages: Map<string, Outage>;
+  readonly #stored: Notebook<Outage>;
+  /** Beginnings and ends that are on their way into the store. */
+  readonly #unstored = new Map<string, Outage | undefined>();
   readonly #listeners = new Set<(alert: Alert) => unknown>();
   readonly #log: Log;
 
-  constructor(stored: Notes<Outage>, log: Log) {
+  constructor(stored: Notebook<Outage>, log: Log) {
     this.#stored = stored;
-    this.#outages = new Map(stored.all());
     this.#log = log;
   }
 
@@ -34,14 +34,13 @@ export class Alerts {
   }
 
   outageOf(site: string): Outage | undefined {
-    return this.#outages.get(site);
+    return this.#unstored.has(site) ? this.#unstored.get(site) : this.#stored.get(site);
   }
 
   async raise(site: string, reason: string): Promise<void> {
-    if (this.#outages.has(site)) return;
+    if (this.outageOf(site)) return;
     const outage = { reason: withIds(reason), since: Date.now() };
-    this.#outages.set(site, outage);
-    await this.#stored.set(site, outage);
+    await this.#store(site, outage);
     await this.#tell({ type: 'outage', site, ...outage }, `Alert: ${site} is not being kept up to date: ${reason}`);
   }
 
@@ -53,9 +52,18 @@ export class Alerts {
 
   /** Ends an outage without a word. */
   async forget(site: string): Promise<Outage | undefined> {
-    const outage = this.#outages.get(site);
-    if (this.#outages.delete(site)) await this.#stored.delete(site);
+    const outage = this.outageOf(site);
+    if (outage) await this.#store(site, undefined);
     return outage;
+  }
+
+  async #store(site: string, outage: Outage | undefined): Promise<void> {
+    this.#unstored.set(site, outage);
+    try {
+      await (outage ? this.#stored.set(site, outage) : this.#stored.delete(site));
+    } finally {
+      if (this.#unstored.get(site) === outage) this.#unstored.delete(site);
+    }
   }
 
   async #tell(alert: Alert, words: string): Promise<void> {

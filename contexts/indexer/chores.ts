@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '../../lib/error-record.ts';
 import { type Cancel, systemClock } from '../runtime/clock.ts';
+import { StoreUnavailableError } from './repository/unavailable.ts';
 
 const LONGEST_RETRY_MS = 900_000;
 
@@ -31,13 +32,17 @@ export class Chores {
     return this.#waiting.has(name);
   }
 
-  /** Replaces a chore of that name that has not begun. */
+  /** Replaces a chore of that name that has not begun. One that finds the database away is tried again. */
   after(name: string, ms: number, work: () => Promise<unknown>): void {
     this.cancel(name);
     if (this.closing.aborted) return;
+    const tryAgain = (error: unknown): void => {
+      if (!(error instanceof StoreUnavailableError)) throw error;
+      if (!this.has(name)) this.after(name, this.#firstRetryMs, work);
+    };
     const begin = (): void => {
       this.#waiting.delete(name);
-      this.run(name, work());
+      this.run(name, work().catch(tryAgain));
     };
     this.#waiting.set(name, systemClock.after(ms, begin));
   }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { keyIn, withIds } from '../../atp/key-address.ts';
+import { Passport } from '../../atp/passport.ts';
 import type { AgletProxy } from '../../lib/aglet-proxy.ts';
 import { DIGEST_PORT, type Examination, type SyncReply, type WatchOrders, type WatchRules } from '../../lib/digest.ts';
 import { messageOf } from '../../lib/error-record.ts';
@@ -18,6 +19,15 @@ import { delayToAskFor } from './schedule.ts';
 /** `lost`: another must be sent. `away`: it may come back by itself. `resting`: its host's policy has it wait. */
 export type Whereabouts = { state: 'active' } | { state: 'lost' | 'away' | 'resting'; reason: string };
 
+/** A detector, and where it was sent if that is known. */
+export type Placed = Pick<Watch, 'agletId'> & Partial<Pick<Watch, 'host'>>;
+
+/** A server that makes detectors. A restore or a new key changes its incarnation. */
+export interface Maker {
+  home: string;
+  incarnation: string;
+}
+
 const examinationSchema = z.union([
   z.object({ reason: z.string() }),
   z.object({
@@ -30,8 +40,11 @@ export class Detectors {
   readonly #runtime: Runtime;
   readonly #builtIn: Bundle;
   readonly #traces: AgletTable;
+  readonly #fellows: () => Maker[];
 
-  constructor(runtime: Runtime, builtIn: Bundle, traces: AgletTable) {
+  /** `fellows` are the other servers of this indexer, whose detectors serve as well as this one's. */
+  constructor(runtime: Runtime, builtIn: Bundle, traces: AgletTable, fellows: () => Maker[] = () => []) {
+    this.#fellows = fellows;
     this.#traces = traces;
     this.#runtime = runtime;
     this.#builtIn = builtIn;
@@ -86,8 +99,25 @@ export class Detectors {
   }
 
   /** The operator's own detector is part of the orders, so no upgrade changes it. */
-  editionFor({ aglet, host }: Orders): string {
-    return `${aglet ? 'own' : this.#builtIn.hash} ${this.#homeFor(host)} ${this.#runtime.incarnation}`;
+  editionFor({ aglet, host }: Orders, maker?: Maker): string {
+    const incarnation = maker?.incarnation ?? this.#runtime.incarnation;
+    return `${aglet ? 'own' : this.#builtIn.hash} ${this.#homeFor(host, maker?.home)} ${incarnation}`;
+  }
+
+  /** A crawl's detector is of use only on the server that made it. */
+  isCurrent(watch: Watch): boolean {
+    if (watch.edition === this.editionFor(watch)) return true;
+    return watch.host !== CRAWL && this.#fellows().some((maker) => watch.edition === this.editionFor(watch, maker));
+  }
+
+  /** The detectors that are on this server: those of crawls, and those that wait for their hosts. */
+  atHome(): { agletId: string; site: string }[] {
+    return this.#traces.presentIds().flatMap((agletId) => {
+      const row = this.#traces.get(agletId);
+      if (row?.owner !== this.#runtime.operator.owner || row.hop > 0) return [];
+      const site = siteOfDetector(Passport.verify(row.passport));
+      return site ? [{ agletId, site }] : [];
+    });
   }
 
   /** Its host can rewrite its state, so its passport gives it one site and one port. */
@@ -105,8 +135,8 @@ export class Detectors {
   }
 
   /** Asking again with the same number starts no new pass. */
-  async askToSync(agletId: string, request: number): Promise<SyncReply> {
-    const reply = await this.#proxy(agletId).sendMessage<Partial<SyncReply> | null>(new Message('sync', request));
+  async askToSync(detector: Placed, request: number): Promise<SyncReply> {
+    const reply = await this.#proxy(detector).sendMessage<Partial<SyncReply> | null>(new Message('sync', request));
     return {
       isWorking: reply?.isWorking === true,
       checked: Number(reply?.checked) || 0,
@@ -114,12 +144,12 @@ export class Detectors {
     };
   }
 
-  confirm(agletId: string, seq: number): Promise<void> {
-    return this.#proxy(agletId).sendOnewayMessage(new Message('confirm', seq));
+  confirm(detector: Placed, seq: number): Promise<void> {
+    return this.#proxy(detector).sendOnewayMessage(new Message('confirm', seq));
   }
 
   async examine({ agletId, host }: Watch, url: string, rules?: WatchRules): Promise<Examination> {
-    const reply = await this.#proxy(agletId)
+    const reply = await this.#proxy({ agletId, host })
       .sendMessage(new Message('examine', { url, rules }))
       .catch((error) => {
         throw new Error(withIds(`The detector ${placeOf(host)} could not examine the page. ${messageOf(error)}`));
@@ -131,8 +161,9 @@ export class Detectors {
   }
 
   /** Asks its host, so a detector that is busy need not answer. */
-  async locate(agletId: string): Promise<Whereabouts> {
-    const target = { id: agletId, address: this.home, home: this.home, hop: 0 };
+  async locate(detector: Placed): Promise<Whereabouts> {
+    const address = this.#addressOf(detector);
+    const target = { id: detector.agletId, address, home: address, hop: 0 };
     try {
       const { link } = this.#runtime.operatorContext();
       const { state, waiting } =
@@ -148,28 +179,39 @@ export class Detectors {
     }
   }
 
-  /** Resolves to whether the detector is known to be no more. If this server has no trace of it, `hosts` are tried. */
-  async dispose(agletId: string, hosts: string[]): Promise<boolean> {
-    for (const address of [this.home, ...hosts.filter((host) => host !== CRAWL)]) {
+  /** Resolves to whether the detector is known to be no more. If it is not where it should be, `guesses` are tried. */
+  async dispose(detector: Placed, guesses: string[]): Promise<boolean> {
+    const known = this.#addressOf(detector);
+    for (const address of [known, ...guesses.filter((host) => host !== CRAWL)]) {
       try {
-        await this.#proxy(agletId, address).dispose();
+        await this.#proxy(detector, address).dispose();
         return true;
       } catch (error) {
         // One at a host that cannot be reached will be heard from again, if it is there.
-        if (address === this.home && !isGone(error)) return false;
+        if (address === known && !isGone(error)) return false;
       }
     }
     return true;
   }
 
   /** A host that dials in posts over its line, under whichever address it knows this indexer. */
-  #homeFor(host: string): string {
-    return keyIn(host) === undefined ? this.home : `${this.#runtime.lines.address}/`;
+  #homeFor(host: string, home = this.home): string {
+    return keyIn(host) === undefined ? home : `${this.#runtime.lines.address}/`;
   }
 
-  #proxy(agletId: string, address = this.home): AgletProxy {
-    return this.#runtime.operatorContext().context.getAgletProxy(address, agletId);
+  /** This server follows its own detectors wherever they are. One that a fellow has sent is asked for at its host. */
+  #addressOf({ agletId, host = CRAWL }: Placed): string {
+    return host === CRAWL || this.#traces.get(agletId) ? this.home : host;
   }
+
+  #proxy(detector: Placed, address = this.#addressOf(detector)): AgletProxy {
+    return this.#runtime.operatorContext().context.getAgletProxy(address, detector.agletId);
+  }
+}
+
+/** Undefined for the passport of any other aglet. */
+export function siteOfDetector({ rights: { sites, ports } }: Passport): string | undefined {
+  return sites !== 'all' && sites.length === 1 && ports.includes(DIGEST_PORT) ? sites[0] : undefined;
 }
 
 /** One that merely cannot be reached has the network's error as its cause, or a server that is stopping. */

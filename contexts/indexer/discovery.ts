@@ -6,7 +6,7 @@ import { WELL_KNOWN_PATH } from '../../atp/well-known.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import type { Fetcher, Reach } from '../crawler/fetching/fetcher.ts';
 import type { Dialling } from '../server/dialling.ts';
-import type { Notes } from '../store/notes.ts';
+import type { Notebook } from '../store/notes.ts';
 import { type FoundOffer, lookUpOffer } from './offer-lookup.ts';
 
 /** The site names a server that cannot be reached, or must not be. */
@@ -18,9 +18,9 @@ export class Discovery {
   readonly #transport: Transport;
   readonly #fetcher: Fetcher;
   /** By `site host`: the hosts that a site has named, and the operator has not. */
-  readonly #offered: Notes<true>;
+  readonly #offered: Notebook<true>;
 
-  constructor(dialling: Dialling, transport: Transport, fetcher: Fetcher, offered: Notes<true>) {
+  constructor(dialling: Dialling, transport: Transport, fetcher: Fetcher, offered: Notebook<true>) {
     this.#dialling = dialling;
     this.#transport = transport;
     this.#fetcher = fetcher;

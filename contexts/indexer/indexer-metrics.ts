@@ -9,8 +9,8 @@ const FIGURES: Figure[] = [
   ['site_late', '1 if the lag is more than its host agreed to, else 0.', ({ isLate }) => Number(isLate)],
   [
     'site_troubled',
-    '1 if the site is failing, silent or under repair, else 0.',
-    ({ state }) => Number(['failing', 'silent', 'repairing'].includes(state)),
+    '1 if the site is failing, silent, stalled or under repair, else 0.',
+    ({ state }) => Number(['failing', 'silent', 'stalled', 'repairing'].includes(state)),
   ],
   ['site_held_removals', 'Removals that wait for --allow-removals.', ({ heldRemovals }) => heldRemovals],
   ['site_received_bytes_total', 'Bytes of digests from the site.', ({ bytesReceived }) => bytesReceived],
@@ -24,7 +24,7 @@ export function indexerMetrics(statuses: () => Promise<SiteStatus[]>): Metric[] 
     help,
     read: async () =>
       (await current()).flatMap((status): Sample[] => {
-        const value = of(status);
+        const value = status.isUncounted && name !== 'site_troubled' ? undefined : of(status);
         return value === undefined ? [] : [[{ site: status.site }, value]];
       }),
   }));

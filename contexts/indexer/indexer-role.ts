@@ -18,21 +18,20 @@ import { Detectors } from './detectors.ts';
 import { Discovery } from './discovery.ts';
 import { Dismissals } from './dismissals.ts';
 import { Feeds } from './feeds/feeds.ts';
-import { SqliteFeedStore } from './feeds/sqlite-feed-store.ts';
 import { indexerCommands } from './indexer-commands.ts';
 import { indexerMetrics } from './indexer-metrics.ts';
 import { Intake } from './intake.ts';
+import { openBackend } from './open-backend.ts';
 import { OrderBook } from './order-book.ts';
 import { Profiles } from './profiles/profiles.ts';
 import { logReceipts } from './receipt-log.ts';
-import { SqliteRepository } from './repository/sqlite-repository.ts';
 import { CrawlKeeper } from './routes/crawl-keeper.ts';
 import { RouteKeeper } from './routes/route-keeper.ts';
 import { HeardSearches } from './search/heard-searches.ts';
 import { searchPage } from './search/page/search-page.ts';
 import { searchApi } from './search/search-api.ts';
 import { searchDesk } from './search/search-desk.ts';
-import { SqliteSearchIndex } from './search/sqlite-search-index.ts';
+import { siteDesk } from './site-desk.ts';
 import { readStaffBundles, Staff, type StaffBundles } from './staff/staff.ts';
 import { Supervisor } from './supervisor.ts';
 import { Waitlist } from './waitlist.ts';
@@ -43,6 +42,7 @@ const DEFAULT_LIMITS: IndexerLimits = {
   firstRetryMs: 2000,
   missedHeartbeats: 2.5,
   inventorySize: 10_000_000,
+  leaseMs: 10_000,
 };
 
 interface IndexerOptions extends Partial<IndexerLimits> {
@@ -68,30 +68,25 @@ export function indexerRole(options: IndexerOptions = {}): Role {
     async start(runtime, folder, hooks, store, { dialling, transport, options, sites }) {
       const log: Log = (text, level) => runtime.events.log(withIds(text), level);
       const warn: Log = (text, level = 'warn') => log(text, level);
-      const repository = new SqliteRepository(folder.file('index.db'));
-      hooks.onStop(() => repository.close());
-      const index = new SqliteSearchIndex(folder.file('search.db'));
-      hooks.onStop(() => index.close());
-      // Its worker opens the file. One that is damaged, or from a newer version, should stop the start like any other.
-      await index.position();
-      const feeds = new Feeds(repository, new SqliteFeedStore(folder.file('feeds.db')), warn);
+      const backend = await openBackend({ ...options, leaseMs: limits.leaseMs }, runtime, folder, hooks, store);
+      const { repository, index, holds } = backend;
+      const feeds = new Feeds(repository, backend.feedStore, warn);
       hooks.onStop(() => feeds.close());
-      await feeds.start();
       const { resolver, tls } = dialling;
       const crawler = new Crawler({
         options,
         hooks,
         resolver,
         tls,
-        holds: store.notes('held-hosts'),
+        holds: backend.notes('held-hosts'),
         databaseFile: folder.file('crawl.db'),
         warn: (text) => runtime.events.log(text, 'warn'),
       });
       sites.ownSite = (url) => crawler.crawls.site(url);
       const staff = new Staff(runtime, store, staffBundles);
       await staff.benchOutdated();
-      const detectors = new Detectors(runtime, bundle, store.aglets);
-      const intake = new Intake(runtime, repository, index);
+      const detectors = new Detectors(runtime, bundle, store.aglets, backend.fellows);
+      const intake = new Intake(backend, log);
       hooks.onStop(() => intake.close());
 
       const chores = new Chores(limits.firstRetryMs, warn);
@@ -105,23 +100,37 @@ export function indexerRole(options: IndexerOptions = {}): Role {
         store: store.notes('routes'),
         crawl: (site): Promise<boolean> => prospector.crawl(site),
       });
-      const crawls = new CrawlKeeper(crawler, repository, scouting);
+      const crawls = new CrawlKeeper(crawler, repository, scouting, holds);
       const dismissals = new Dismissals(detectors, chores, store.notes('dismissals'));
-      const orderBook = new OrderBook(store.notes('watches'));
-      const alerts = new Alerts(store.notes('outages'), log);
+      const orderBook = new OrderBook(backend.notes('watches'));
+      const alerts = new Alerts(backend.notes('outages'), log);
       alerts.listen(({ type, site, reason, since }) =>
         feeds.announce(`site.${type}`, { site, reason, since: new Date(since).toISOString() }),
       );
-      const parts = { repository, intake, detectors, dismissals, orderBook, alerts, chores, crawls, limits, log };
+      const parts = {
+        repository,
+        intake,
+        detectors,
+        dismissals,
+        orderBook,
+        alerts,
+        chores,
+        crawls,
+        holds,
+        limits,
+        log,
+      };
 
-      const obsolete = await orderBook.reconcile(repository, intake);
+      const obsolete = await orderBook.reconcile(repository, intake, holds);
       await crawls.resume();
       intake.listen(logReceipts(log));
-      const supervisor = new Supervisor(parts, new Waitlist(parts, store.notes('waiting watches')));
+      const supervisor = new Supervisor(parts, new Waitlist(parts, backend.notes('waiting watches')));
 
-      const discovery = new Discovery(dialling, transport, crawler.fetcher, store.notes('offered-hosts'));
+      const discovery = new Discovery(dialling, transport, crawler.fetcher, backend.notes('offered-hosts'));
       const routes = new RouteKeeper(parts, supervisor, discovery);
-      const commands = indexerCommands(parts, supervisor, index, discovery, routes);
+      const desk = siteDesk(parts, supervisor, discovery, routes);
+      const service = await backend.enlist({ parts, supervisor, routes, feeds, desk });
+      const commands = indexerCommands(parts, service.desk, supervisor.waitlist, index);
       const searches = new HeardSearches(warn);
       const interests = new InterestBoard();
       const regions = startRegions({ store, hooks, interests, searches, crawler, status: commands.status, log: warn });
@@ -141,18 +150,32 @@ export function indexerRole(options: IndexerOptions = {}): Role {
       const profiles = new Profiles({ staff, store, board: interests, search, index, clock: systemClock, warn });
       hooks.onStop(() => profiles.close());
       hooks.metrics.push(...indexerMetrics(() => commands.status({})));
-      const desk = searchDesk(search, { heard: searches, profiles });
-      const watchedSites = async (): Promise<string[]> => (await repository.watches()).map(({ watch }) => watch.site);
+      const searching = searchDesk(search, { heard: searches, profiles });
+      const watchedSites = async (): Promise<string[]> =>
+        orderBook
+          .watches()
+          .map(({ site }) => site)
+          .sort();
       return {
-        commands: { ...commands, ...feeds.commands, ...profiles.commands, ...regions, ...prospector.commands },
+        commands: {
+          ...commands,
+          ...service.commands,
+          ...feeds.commands,
+          ...profiles.commands,
+          ...regions,
+          ...prospector.commands,
+        },
         routes: feeds.routes,
-        search: searchApi(desk).use(searchPage(desk, { sites: watchedSites, advertise: options.advertise, warn })),
+        search: searchApi(searching).use(
+          searchPage(searching, { sites: watchedSites, advertise: options.advertise, warn }),
+        ),
         // Digests can make the supervisor send aglets, so they wait for the runtime.
         async onStarted() {
-          for (const { agletId } of obsolete) void dismissals.dismiss(agletId);
+          for (const watch of obsolete) void dismissals.dismiss(watch);
           await intake.start();
           await supervisor.start();
-          await routes.start();
+          await routes.takeOn(holds);
+          service.start();
           await staff.start();
         },
       };

@@ -1,16 +1,12 @@
 import { summarize } from '../../atp/error.ts';
-import type { Passport } from '../../atp/passport.ts';
-import { DIGEST_PORT, type Digest } from '../../lib/digest.ts';
+import type { Digest } from '../../lib/digest.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import { deserialize } from '../../lib/serialization.ts';
 import { type BaseLookup, checkDigest, decodeDigest, type PackedDigest } from '../digests/codec.ts';
 import { type Cancel, type Clock, systemClock } from '../runtime/clock.ts';
-import { isConfined } from '../runtime/confinement.ts';
-import type { Runtime } from '../runtime/runtime.ts';
-import type { StoredPost } from '../store/port-table.ts';
+import type { Log } from '../runtime/events.ts';
+import type { DigestQueue, QueuedDigest } from './digest-queue.ts';
 import type { ApplyOutcome, Repository } from './repository/repository.ts';
-import { catchUp } from './search/projection.ts';
-import type { SearchIndex } from './search/search-index.ts';
 
 /** A digest that has been dealt with. If it was applied, search shows its changes by now. */
 export interface Receipt {
@@ -20,40 +16,45 @@ export interface Receipt {
   bytes: number;
 }
 
+interface IntakeParts {
+  digests: DigestQueue;
+  repository: Repository;
+  /** Brings search up to the end of the feed. */
+  project(): Promise<void>;
+}
+
 const RETRY_MS = 2000;
 const MAX_REASON_LENGTH = 2000;
 const MAX_BARE_DIGEST_BYTES = 65_536;
 
-/** Takes digests from the indexer's port into the repository and the search index, one at a time and from each detector in turn. */
+/** Takes digests from their queue into the repository and the search index, one at a time and from each detector in turn. */
 export class Intake {
-  readonly #runtime: Runtime;
-  readonly #repository: Repository;
-  readonly #index: SearchIndex;
+  readonly #parts: IntakeParts;
+  readonly #log: Log;
   readonly #clock: Clock;
   readonly #listeners = new Set<(receipt: Receipt) => void>();
+  /** Of digests that the repository has, and search does not show yet. */
+  readonly #unshown: Receipt[] = [];
   #work: Promise<unknown> = Promise.resolve();
-  #isDrainDue = false;
+  #isDraining = false;
+  #mayHaveMore = false;
   #cancelRetry?: Cancel;
   #isClosed = false;
   #problem = '';
 
-  constructor(runtime: Runtime, repository: Repository, index: SearchIndex, clock: Clock = systemClock) {
+  constructor(parts: IntakeParts, log: Log, clock: Clock = systemClock) {
+    this.#parts = parts;
+    this.#log = log;
     this.#clock = clock;
-    this.#runtime = runtime;
-    this.#repository = repository;
-    this.#index = index;
-    runtime.postOffice.reception.screen(DIGEST_PORT, objectionTo);
   }
 
-  /** Why digests are waiting in the port, if they are. */
+  /** Why digests are waiting in their queue, if they are. */
   get problem(): string {
     return this.#problem;
   }
 
   async start(): Promise<void> {
-    const { ports, operator } = this.#runtime;
-    await ports.open(operator, DIGEST_PORT, []);
-    ports.watch(DIGEST_PORT, () => this.#drainSoon());
+    await this.#parts.digests.open(() => this.#drainSoon());
     this.#drainSoon();
   }
 
@@ -67,7 +68,7 @@ export class Intake {
   change<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.#work.then(async () => {
       const value = await work();
-      await catchUp(this.#repository, this.#index);
+      await this.#parts.project();
       return value;
     });
     this.#work = result.catch(() => {});
@@ -81,49 +82,68 @@ export class Intake {
   }
 
   #drainSoon(): void {
-    if (this.#isDrainDue || this.#isClosed) return;
-    this.#isDrainDue = true;
-    const next = (): void => {
-      this.#isDrainDue = false;
-      this.#drainSoon();
+    this.#mayHaveMore = true;
+    if (this.#isDraining || this.#isClosed) return;
+    this.#isDraining = true;
+    const goOn = (): void => {
+      this.#isDraining = false;
+      if (this.#mayHaveMore) this.#drainSoon();
     };
-    this.change(() => this.#takeOne()).then(
-      (receipt) => {
+    this.change(() => this.#takeBatch()).then(
+      () => {
+        if (this.#problem) this.#log('The index can be written again.');
         this.#problem = '';
-        this.#isDrainDue = false;
-        if (receipt) for (const listener of this.#listeners) listener(receipt);
-        if (!this.#isClosed && this.#runtime.ports.hasPosts(DIGEST_PORT)) next();
+        for (const receipt of this.#unshown.splice(0)) for (const listener of this.#listeners) listener(receipt);
+        goOn();
       },
       (error) => {
         if (!this.#problem)
-          this.#runtime.events.log(`Digests wait, because the index cannot be written: ${messageOf(error)}`, 'error');
+          this.#log(`Digests wait, because the index cannot be written: ${messageOf(error)}`, 'error');
         this.#problem = messageOf(error);
-        if (!this.#isClosed) this.#cancelRetry = this.#clock.after(RETRY_MS, next);
+        this.#mayHaveMore = true;
+        if (!this.#isClosed) this.#cancelRetry = this.#clock.after(RETRY_MS, goOn);
       },
     );
   }
 
-  /** The port lets go of a digest only after the repository has it. Applying one twice changes nothing. */
-  #takeOne(): Promise<Receipt | undefined> {
-    const { ports, operator, events } = this.#runtime;
-    const apply = async (post: StoredPost): Promise<Receipt | undefined> => {
-      const packed = await unpack(post, (site, version) => this.#repository.content(site, version)).catch((error) => {
-        events.log(`A post from the aglet ${post.sender} is set aside: ${summarize(error)}`, 'warn');
-      });
-      if (!packed) return undefined;
-      shortenReasons(packed.digest);
-      const from = { agletId: post.sender, bytes: post.body.length };
-      const outcome = await this.#repository.apply(packed, { ...from, at: this.#clock.now() });
-      return { digest: packed.digest, outcome, ...from };
-    };
-    return ports.consume(operator, DIGEST_PORT, apply, { inTurn: true });
+  async #takeBatch(): Promise<void> {
+    // While search is behind, further digests are better off in the queue than their receipts in memory.
+    if (this.#unshown.length > 0) return;
+    const { digests } = this.#parts;
+    const endsAt = this.#clock.now() + digests.batchMs;
+    do {
+      this.#mayHaveMore = false;
+      if (!(await digests.take((post) => this.#apply(post)))) return;
+      this.#mayHaveMore = true;
+    } while (this.#clock.now() < endsAt && !this.#isClosed);
   }
-}
 
-/** A host signs for the offspring of its visitors, and picks their ids. Only the indexer can begin a family. */
-function objectionTo(sender: Passport): string | undefined {
-  if (isConfined(sender) && sender.id === sender.family) return undefined;
-  return 'Only a detector that the indexer itself has made may post digests: no clone, and no other aglet.';
+  /** The queue lets go of a digest only after the repository has it. Applying one twice changes nothing. */
+  async #apply(post: QueuedDigest): Promise<void> {
+    const packed = await this.#read(post);
+    if (!packed) return;
+    shortenReasons(packed.digest);
+    const from = { agletId: post.sender, bytes: post.body.length };
+    const outcome = await this.#parts.repository.apply(packed, { ...from, at: this.#clock.now() });
+    this.#unshown.push({ digest: packed.digest, outcome, ...from });
+  }
+
+  /** Gives nothing if the post is at fault, and rejects if the repository is. */
+  async #read(post: QueuedDigest): Promise<PackedDigest | undefined> {
+    let failedLookUp: unknown;
+    const lookUp: BaseLookup = (site, version) =>
+      this.#parts.repository.content(site, version).catch((error) => {
+        failedLookUp = error;
+        throw error;
+      });
+    try {
+      return await unpack(post, lookUp);
+    } catch (error) {
+      if (failedLookUp) throw failedLookUp;
+      this.#log(`A post from the aglet ${post.sender} is set aside: ${summarize(error)}`, 'warn');
+      return undefined;
+    }
+  }
 }
 
 /** They go into the log, alerts and the status of all sites, which one host must not be able to swamp. */
@@ -133,7 +153,7 @@ function shortenReasons(digest: Digest): void {
 }
 
 /** A digest that names pages comes packed. One that names none may come as a plain value. */
-async function unpack({ type, body }: StoredPost, lookUp: BaseLookup): Promise<PackedDigest> {
+async function unpack({ type, body }: QueuedDigest, lookUp: BaseLookup): Promise<PackedDigest> {
   if (type === 'bytes') return decodeDigest(body, lookUp);
   const bare =
     body.length <= MAX_BARE_DIGEST_BYTES ? deserialize<Partial<Digest> | null>(Buffer.from(body).toString()) : null;

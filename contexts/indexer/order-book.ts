@@ -1,16 +1,17 @@
-import type { Notes } from '../store/notes.ts';
+import type { Notebook } from '../store/notes.ts';
 import type { Intake } from './intake.ts';
 import type { Repository, Watch } from './repository/repository.ts';
+import { type SiteFilter, watchesWhere } from './site-filter.ts';
 
 /** A site's watch, or the end of its last one. */
 export type BookEntry = Watch | { epoch: number; keepPages: boolean };
 
 /** A copy of the watches outside the repository, so that they outlive its loss, or its return from a backup. */
 export class OrderBook {
-  readonly #entries: Notes<BookEntry>;
+  readonly #entries: Notebook<BookEntry>;
   readonly #strikeListeners: ((site: string) => void)[] = [];
 
-  constructor(entries: Notes<BookEntry>) {
+  constructor(entries: Notebook<BookEntry>) {
     this.#entries = entries;
   }
 
@@ -36,6 +37,15 @@ export class OrderBook {
     return this.#entries.under(`${origin}/`).map(([site, entry]) => ({ site, isWatched: 'site' in entry }));
   }
 
+  watchOf(site: string): Watch | undefined {
+    const entry = this.#entries.get(site);
+    return entry && 'site' in entry ? entry : undefined;
+  }
+
+  watches(): Watch[] {
+    return this.#entries.all().flatMap(([, entry]) => ('site' in entry ? [entry] : []));
+  }
+
   /** Whether the site is no longer watched, but has left its pages in the index. */
   hasKeptPages(site: string): boolean {
     const entry = this.#entries.get(site);
@@ -43,10 +53,10 @@ export class OrderBook {
   }
 
   /** Whichever of the two has the later epoch of a site is right. Returns the watches that the repository gave up. */
-  async reconcile(repository: Repository, intake: Intake): Promise<Watch[]> {
-    const known = new Map((await repository.watches()).map(({ watch }) => [watch.site, watch]));
+  async reconcile(repository: Repository, intake: Intake, concerns: SiteFilter): Promise<Watch[]> {
+    const known = new Map((await watchesWhere(repository, concerns)).map(({ watch }) => [watch.site, watch]));
     const dropped: Watch[] = [];
-    for (const [site, entry] of this.#entries.all()) {
+    for (const [site, entry] of this.#entries.all().filter(([site]) => concerns(site))) {
       const epoch = known.get(site)?.epoch ?? 0;
       if (epoch > entry.epoch) continue;
       if ('site' in entry) {

@@ -50,8 +50,22 @@ export interface SiteStatus extends Pick<SyncReport, 'site' | 'pages' | 'heldRem
   agletId?: string;
   /** The command that gives these orders. */
   command: string;
-  state: 'quiet' | 'reading' | 'limited' | 'manual' | 'failing' | 'silent' | 'resting' | 'repairing' | 'waiting';
+  state:
+    | 'quiet'
+    | 'reading'
+    | 'limited'
+    | 'manual'
+    | 'failing'
+    | 'silent'
+    | 'resting'
+    | 'repairing'
+    | 'waiting'
+    | 'stalled';
   problem?: string;
+  /** In a cluster: the address of the member that looks after it. */
+  member?: string;
+  /** While a cluster's database is away, its counts are unknown and given as 0. */
+  isUncounted?: true;
   /** For a host that dials in. */
   isConnected?: boolean;
   /** Orders that will replace those in force, and why they have not yet. */

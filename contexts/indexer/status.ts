@@ -10,6 +10,8 @@ import { CRAWL, whyThisRoute } from './routes/routing.ts';
 import type { Supervisor } from './supervisor.ts';
 import type { IndexerParts } from './watching.ts';
 
+const NOTHING = { pages: 0, bytesReceived: 0, heldRemovals: 0, failures: [], failureCount: 0, isLate: false };
+
 /** From what the indexer has heard. It asks no host. */
 export function siteStatus(parts: IndexerParts, supervisor: Supervisor, record: SiteRecord): SiteStatus {
   const { alerts } = parts;
@@ -35,13 +37,15 @@ export function siteStatus(parts: IndexerParts, supervisor: Supervisor, record: 
   if (isSilent) state = 'silent';
   if (rest) state = 'resting';
   if (fault) state = 'repairing';
+  const stall = parts.intake.problem && `Digests wait, because the index cannot be written: ${parts.intake.problem}`;
+  if (stall) state = 'stalled';
   const next = supervisor.waitlist.get(watch.site);
   return {
     ...statusOfOrders(parts, watch),
     agletId: watch.agletId,
     next: next && { command: watchCommand(next), reason: withIds(supervisor.waitlist.reasonFor(next)) },
     state,
-    problem: fault ?? rest ?? (isSilent ? undefined : error) ?? alerts.outageOf(watch.site)?.reason,
+    problem: stall || (fault ?? rest ?? (isSilent ? undefined : error) ?? alerts.outageOf(watch.site)?.reason),
     lastContact: lastContact === 0 ? undefined : new Date(lastContact).toISOString(),
     contract,
     crawl,
@@ -61,12 +65,27 @@ function hasUnfetched({ waiting, limits }: CrawlReport): boolean {
 
 /** Of a site whose first watch waits for its host. */
 export function waitingStatus(parts: IndexerParts, { waitlist }: Supervisor, orders: Orders): SiteStatus {
-  const nothing = { pages: 0, bytesReceived: 0, heldRemovals: 0, failures: [], failureCount: 0, isLate: false };
   return {
     ...statusOfOrders(parts, orders),
-    ...nothing,
+    ...NOTHING,
     state: 'waiting',
     problem: withIds(waitlist.reasonFor(orders)),
+  };
+}
+
+/** Of a site in a cluster, when its member cannot say more. Without a `record`, neither can the database. */
+export function stalledStatus(parts: IndexerParts, orders: Orders, problem: string, record?: SiteRecord): SiteStatus {
+  const { pages, bytesReceived, heldRemovals, failures, failureCount } = record ?? NOTHING;
+  return {
+    ...statusOfOrders(parts, orders),
+    ...{ pages, bytesReceived, heldRemovals, failures, failureCount },
+    agletId: record?.watch.agletId,
+    lastContact: record?.lastContact ? new Date(record.lastContact).toISOString() : undefined,
+    state: 'stalled',
+    problem,
+    isConnected: undefined,
+    isLate: false,
+    isUncounted: record ? undefined : true,
   };
 }
 

@@ -5,7 +5,9 @@ import { messageOf } from '../../lib/error-record.ts';
 import type { Whereabouts } from './detectors.ts';
 import type { Receipt } from './intake.ts';
 import type { Orders, Watch, WatchState } from './repository/repository.ts';
+import { StoreUnavailableError } from './repository/unavailable.ts';
 import { placeOf } from './routes/routing.ts';
+import { type SiteFilter, watchesWhere } from './site-filter.ts';
 import type { Waitlist } from './waitlist.ts';
 import { type IndexerParts, sendDetector } from './watching.ts';
 
@@ -45,17 +47,23 @@ export class Supervisor {
 
   /** Call it once the runtime can send aglets. */
   async start(): Promise<void> {
-    const { dismissals, detectors, chores } = this.#parts;
+    const { dismissals, detectors, holds } = this.#parts;
     dismissals.resume();
     // One that was left in its port before a restart has nobody else to take it away.
-    detectors.onRefusal((agletId) => void dismissals.dismiss(agletId));
-    const catchUp = (key: string): void => chores.after(`catch up with the host ${key}`, 0, () => this.#catchUp(key));
-    detectors.onHostCalling(catchUp);
-    for (const { site, host } of this.waitlist.all()) if (detectors.isConnected(host)) this.#mendSoon(site);
-    for (const state of await this.#parts.repository.watches()) {
-      // Its host may have dialled in during the start, before anybody listened for that.
+    detectors.onRefusal((agletId) => void dismissals.dismiss({ agletId }));
+    detectors.onHostCalling((key) => this.#catchUpSoon(key));
+    await this.takeOn(holds);
+  }
+
+  /** Begins to look after these sites. */
+  async takeOn(concerns: SiteFilter): Promise<void> {
+    const { repository, detectors } = this.#parts;
+    for (const { site, host } of this.waitlist.all())
+      if (concerns(site) && detectors.isConnected(host)) this.#mendSoon(site);
+    for (const state of await watchesWhere(repository, concerns)) {
+      // Its host may have dialled in before anybody listened for that.
       const key = keyIn(state.watch.host);
-      if (key !== undefined && detectors.isConnected(state.watch.host)) catchUp(key);
+      if (key !== undefined && detectors.isConnected(state.watch.host)) this.#catchUpSoon(key);
       this.#expectDigest(state);
       if (this.#reasonToReplace(state)) this.#mendSoon(state.watch.site);
     }
@@ -94,7 +102,7 @@ export class Supervisor {
       const { watches, removed } = await intake.change(() => repository.unwatch(site, { keepPages }));
       for (const chore of [mending(site), inquiring(site)]) chores.cancel(chore);
       await alerts.forget(site);
-      const gone = await Promise.all(watches.map(({ agletId }) => dismissals.dismiss(agletId)));
+      const gone = await Promise.all(watches.map((watch) => dismissals.dismiss(watch)));
       await this.#parts.crawls.settle(site);
       return { removed, isDetectorGone: gone.every(Boolean) };
     });
@@ -104,6 +112,7 @@ export class Supervisor {
   mend(site: string): Promise<Watch | undefined> {
     const charge = this.#chargeOf(site);
     return charge.turns.add(async () => {
+      if (!this.#parts.holds(site)) return undefined;
       const isStillWaiting = await this.waitlist.tryAgain(site);
       const state = await this.#parts.repository.watch(site);
       const reason = state && this.#reasonToReplace(state);
@@ -158,7 +167,7 @@ export class Supervisor {
       return;
     }
     // Whoever sent this detector may have been cut short, and so cannot be relied on to finish the job.
-    for (const old of outcome.replaced) void dismissals.dismiss(old.agletId);
+    for (const old of outcome.replaced) void dismissals.dismiss(old);
     const state = await repository.watch(site);
     if (state?.watch.agletId !== agletId) return;
     const charge = this.#chargeOf(site);
@@ -171,7 +180,7 @@ export class Supervisor {
     else if (state.error) await alerts.raise(site, state.error);
     else if (!outcome.fault && status !== 'looking') {
       if (status === 'done' && !this.#reasonToReplace(state)) charge.repairs = 0;
-      await Promise.all([alerts.end(site), this.#confirm(charge, agletId, digest.seq)]);
+      await Promise.all([alerts.end(site), this.#confirm(charge, state.watch, digest.seq)]);
     }
   }
 
@@ -181,14 +190,14 @@ export class Supervisor {
     const watches = (await repository.watches()).map(({ watch }) => watch);
     if (watches.some((watch) => watch.agletId === agletId)) return;
     const own = watches.filter((watch) => watch.site === site);
-    await dismissals.dismiss(agletId, [...new Set([...own, ...watches].map(({ host }) => host))]);
+    await dismissals.dismiss({ agletId }, [...new Set([...own, ...watches].map(({ host }) => host))]);
   }
 
   /** If it fails, the next pass or heartbeat brings another try. */
-  async #confirm(charge: Charge, agletId: string, seq: number): Promise<void> {
+  async #confirm(charge: Charge, watch: Watch, seq: number): Promise<void> {
     if (!charge.owesConfirmation) return;
     charge.owesConfirmation = false;
-    await this.#parts.detectors.confirm(agletId, seq).catch(() => {
+    await this.#parts.detectors.confirm(watch, seq).catch(() => {
       charge.owesConfirmation = true;
     });
   }
@@ -200,8 +209,9 @@ export class Supervisor {
   }
 
   async #inquire(watch: Watch): Promise<void> {
-    const { repository, intake, alerts, chores } = this.#parts;
+    const { repository, intake, alerts, chores, holds } = this.#parts;
     const { site, host, agletId } = watch;
+    if (!holds(site)) return;
     const found = await this.#locate(watch);
     const isOvertaken = (await repository.watch(site))?.watch.agletId !== agletId || chores.has(inquiring(site));
     if (isOvertaken || found.state === 'lost' || chores.closing.aborted) return;
@@ -220,8 +230,8 @@ export class Supervisor {
     );
   }
 
-  async #locate({ site, agletId }: Watch): Promise<Whereabouts> {
-    const found = await this.#parts.detectors.locate(agletId);
+  async #locate({ site, agletId, host }: Watch): Promise<Whereabouts> {
+    const found = await this.#parts.detectors.locate({ agletId, host });
     this.#chargeOf(site).rest = found.state === 'resting' ? found.reason : undefined;
     // It may have been replaced meanwhile, and dismissed for that reason.
     if (found.state === 'lost' && (await this.#parts.repository.watch(site))?.watch.agletId === agletId) {
@@ -231,10 +241,14 @@ export class Supervisor {
     return found;
   }
 
+  #catchUpSoon(key: string): void {
+    this.#parts.chores.after(`catch up with the host ${key}`, 0, () => this.#catchUp(key));
+  }
+
   /** A host has dialled in. What it has missed need not wait for the next attempt, which may be far off. */
   async #catchUp(key: string): Promise<void> {
-    const { repository, dismissals, chores } = this.#parts;
-    const isThere = ({ host }: Orders): boolean => keyIn(host) === key;
+    const { repository, dismissals, chores, holds } = this.#parts;
+    const isThere = ({ site, host }: Orders): boolean => keyIn(host) === key && holds(site);
     dismissals.resumeAt(key);
     const watches = (await repository.watches()).map(({ watch }) => watch).filter(isThere);
     for (const { site } of [...watches, ...this.waitlist.all().filter(isThere)]) {
@@ -247,14 +261,18 @@ export class Supervisor {
   #mendSoon(site: string, attempts = this.#chargeOf(site).repairs): void {
     const { chores } = this.#parts;
     if (chores.has(mending(site))) return;
-    // A failure has raised its alert, and asked for the next attempt.
-    const attempt = (): Promise<unknown> => this.#repairs.add(() => this.mend(site)).catch(() => {});
+    const attempt = (): Promise<unknown> =>
+      this.#repairs
+        .add(() => this.mend(site))
+        .catch((error) => {
+          // Any other failure has raised its alert, and asked for the next attempt.
+          if (error instanceof StoreUnavailableError) throw error;
+        });
     chores.after(mending(site), chores.backOff(attempts), attempt);
   }
 
   #reasonToReplace(state: WatchState): string | undefined {
-    const { watch } = state;
-    const isOutdated = watch.edition !== this.#parts.detectors.editionFor(watch);
+    const isOutdated = !this.#parts.detectors.isCurrent(state.watch);
     return (
       this.faultOf(state) ??
       (isOutdated ? 'the indexer has been upgraded or restored, or has a new address or key' : undefined)

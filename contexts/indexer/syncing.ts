@@ -4,11 +4,11 @@ import { messageOf } from '../../lib/error-record.ts';
 import { LimitExceededException } from '../../lib/exceptions.ts';
 import { systemClock, within } from '../runtime/clock.ts';
 import { deferred } from '../runtime/deferred.ts';
-import type { CommandRun } from '../server/control-protocol.ts';
 import type { Receipt } from './intake.ts';
 import { describeCounts, type SyncReport } from './reports.ts';
 import type { Watch } from './repository/repository.ts';
 import { placeOf } from './routes/routing.ts';
+import type { Requester } from './site-desk.ts';
 import type { Supervisor } from './supervisor.ts';
 import { type IndexerParts, silence } from './watching.ts';
 
@@ -26,7 +26,7 @@ export async function syncSite(
   parts: IndexerParts,
   supervisor: Supervisor,
   { site, allowRemovals }: { site: string; allowRemovals: boolean },
-  run: CommandRun,
+  run: Requester,
 ): Promise<SyncReport> {
   const { repository, intake } = parts;
   const tally = { added: 0, modified: 0, removed: 0, bytes: 0 };
@@ -116,9 +116,9 @@ class AwaitedPass {
   }
 
   async #inquire(request: number, isFirst: boolean): Promise<void> {
-    const { agletId, host } = this.#watch;
+    const { host } = this.#watch;
     try {
-      const reply = await this.#parts.detectors.askToSync(agletId, request);
+      const reply = await this.#parts.detectors.askToSync(this.#watch, request);
       if (!reply.isWorking) return;
       this.#lastHeard = Date.now();
       if (!isFirst) this.#showProgress(reply);

@@ -1,5 +1,5 @@
 import { messageOf } from '../../lib/error-record.ts';
-import type { Notes } from '../store/notes.ts';
+import type { Notebook } from '../store/notes.ts';
 import { notConnected } from './reports.ts';
 import type { Orders, Watch } from './repository/repository.ts';
 import { type IndexerParts, sendDetector } from './watching.ts';
@@ -11,11 +11,11 @@ import { type IndexerParts, sendDetector } from './watching.ts';
  */
 export class Waitlist {
   readonly #parts: IndexerParts;
-  readonly #orders: Notes<Orders>;
+  readonly #orders: Notebook<Orders>;
   /** Why a site's detector could not be placed, though its host was connected. */
   readonly #failures = new Map<string, string>();
 
-  constructor(parts: IndexerParts, orders: Notes<Orders>) {
+  constructor(parts: IndexerParts, orders: Notebook<Orders>) {
     this.#parts = parts;
     this.#orders = orders;
   }

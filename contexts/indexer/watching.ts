@@ -13,6 +13,7 @@ import { notConnected } from './reports.ts';
 import type { Orders, Repository, Watch } from './repository/repository.ts';
 import type { CrawlKeeper } from './routes/crawl-keeper.ts';
 import { CRAWL } from './routes/routing.ts';
+import type { SiteFilter } from './site-filter.ts';
 
 export interface IndexerLimits {
   /** How long a detector's digest may take to get home. */
@@ -22,6 +23,8 @@ export interface IndexerLimits {
   missedHeartbeats: number;
   /** In characters. It travels in the detector's state, of which a host takes 16 MB. */
   inventorySize: number;
+  /** How long a member of a cluster keeps its sites without a sign of life. */
+  leaseMs: number;
 }
 
 export interface IndexerParts {
@@ -33,6 +36,8 @@ export interface IndexerParts {
   alerts: Alerts;
   chores: Chores;
   crawls: CrawlKeeper;
+  /** Whether it is for this server to look after a site, and not for another member of its cluster. */
+  holds: SiteFilter;
   limits: IndexerLimits;
   log: Log;
 }
@@ -75,7 +80,7 @@ export async function sendDetector(parts: IndexerParts, orders: Orders): Promise
     chores.closing.throwIfAborted();
     const waitMs = limits.digestWaitMs + inventory.length / INVENTORY_CHARACTERS_PER_MS;
     const stopAsking = systemClock.after(Math.min(REST_INQUIRY_MS, waitMs / 2), async () => {
-      const found = await detectors.locate(agletId);
+      const found = await detectors.locate(watch);
       if (found.state === 'resting') greeting.reject(new Error(`For now ${found.reason}.`));
     });
     const receipt = await within(systemClock, waitMs, greeting.promise, () => undefined).finally(stopAsking);
@@ -84,13 +89,13 @@ export async function sendDetector(parts: IndexerParts, orders: Orders): Promise
     if (!outcome.applied) throw new Error(outcome.detail);
     if (digest.status !== 'ready')
       throw new Error(digest.error ?? `The detector began with "${digest.status}", not "ready".`);
-    await Promise.all(outcome.replaced.map((old) => dismissals.dismiss(old.agletId)));
+    await Promise.all(outcome.replaced.map((old) => dismissals.dismiss(old)));
   } catch (error) {
     chores.closing.throwIfAborted();
     await intake.change(() => repository.abandonWatch(site, watch.epoch));
     // The greeting may have come in the same moment.
     if ((await repository.watch(site))?.watch.epoch !== watch.epoch) {
-      await dismissals.dismiss(agletId);
+      await dismissals.dismiss(watch);
       throw error;
     }
   } finally {

@@ -41,6 +41,10 @@ export interface ServerOptions {
   proxies?: string[];
   /** Whether an indexer offers its search page and `GET /api/search`. Default: true. */
   publicSearch?: boolean;
+  /** The `postgres://` URL of the database that makes an indexer a member of a cluster. It needs `search`. */
+  database?: string;
+  /** The URL of the OpenSearch server that keeps an indexer's search index. Default: a file in the data folder. */
+  search?: string;
   /** How an indexer treats the web sites that it sends requests to. Times are in milliseconds. */
   crawl?: Partial<CrawlSettings>;
   /** When an indexer slows or pauses the crawl of a site. Times are in milliseconds. */

@@ -1,5 +1,8 @@
 import type { Database } from './database.ts';
 
+/** What `Notes` can do, wherever they are kept. */
+export type Notebook<Value> = Pick<Notes<Value>, 'get' | 'all' | 'under' | 'set' | 'delete'>;
+
 /** A few JSON values that a server's role keeps on one topic. No aglet can reach them, and they never expire. */
 export class Notes<Value> {
   readonly #db: Database;

@@ -2,9 +2,11 @@ import fs from 'node:fs';
 import { readBundle } from '../../contexts/bundler/bundle.ts';
 import { DETECTOR_BUNDLE } from '../../contexts/indexer/detector-bundle.ts';
 import { Detectors } from '../../contexts/indexer/detectors.ts';
+import { portQueue } from '../../contexts/indexer/digest-queue.ts';
 import { Intake } from '../../contexts/indexer/intake.ts';
 import type { FeedPosition, Repository } from '../../contexts/indexer/repository/repository.ts';
 import { SqliteRepository } from '../../contexts/indexer/repository/sqlite-repository.ts';
+import { catchUp } from '../../contexts/indexer/search/projection.ts';
 import type { SearchIndex, Writing } from '../../contexts/indexer/search/search-index.ts';
 import { DIGEST_PORT, writeInventory } from '../../lib/digest.ts';
 import type { Cluster } from './cluster.ts';
@@ -105,7 +107,9 @@ export class Indexing {
         void world.track(Promise.race([work, ended])).catch(() => {});
         return work;
       });
-    const intake = new Intake(life.runtime, this.#repositoryFor(life), this.#searchIndex(), life.clock);
+    const [repository, index] = [this.#repositoryFor(life), this.#searchIndex()];
+    const parts = { digests: portQueue(life.runtime), repository, project: () => catchUp(repository, index) };
+    const intake = new Intake(parts, (text, level) => life.runtime.events.log(text, level), life.clock);
     intake.listen(({ digest: { epoch, seq, status, changes }, outcome }) => {
       const fate = outcome.applied ? 'applied' : `set aside as ${outcome.reason}`;
       world.count(`digest: ${fate}`);

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { doubtsAbout } from '../../config/doubts.ts';
 import type { ConfigReport } from '../../config/live-settings.ts';
+import { withoutPasswords } from '../../config/passwords.ts';
 import { control } from '../control-client.ts';
 import { addCommand, type CommonOptions, folderOf, nonEmpty, report } from '../options.ts';
 import { describeReload } from '../reload-report.ts';
@@ -25,7 +26,8 @@ export function addConfigCommands(program: Command): void {
 async function showConfig(options: ConfigOptions): Promise<void> {
   const folder = folderOf(options);
   const isRunning = options.config === undefined && folder.controlAddress() !== undefined;
-  const found = isRunning ? await control(folder, 'config', {}) : await checkFile(folder.path, options.config);
+  const read = isRunning ? await control(folder, 'config', {}) : await checkFile(folder.path, options.config);
+  const found = { ...read, settings: withoutPasswords(read.settings) };
   const { file, settings, pending = [], problem } = found;
   if (options.json) printJson({ isRunning, ...found });
   else {

@@ -2,6 +2,7 @@ import type { Crawler } from '../../crawler/crawler.ts';
 import type { CrawlTerms } from '../../crawler/crawls.ts';
 import type { Scouting } from '../../crawler/scouting/scouting.ts';
 import type { Orders, Repository } from '../repository/repository.ts';
+import { type SiteFilter, watchesWhere } from '../site-filter.ts';
 import { CRAWL } from './routing.ts';
 
 /** Keeps a crawl open for just those sites whose detectors stay at home. Calls for one site must not overlap. */
@@ -9,8 +10,10 @@ export class CrawlKeeper {
   readonly crawler: Crawler;
   readonly scouting: Scouting;
   readonly #repository: Repository;
+  readonly #holds: SiteFilter;
 
-  constructor(crawler: Crawler, repository: Repository, scouting: Scouting) {
+  constructor(crawler: Crawler, repository: Repository, scouting: Scouting, holds: SiteFilter) {
+    this.#holds = holds;
     this.scouting = scouting;
     this.crawler = crawler;
     this.#repository = repository;
@@ -18,7 +21,7 @@ export class CrawlKeeper {
 
   /** Call it before the detectors wake. */
   async resume(): Promise<void> {
-    const crawled = (await this.#repository.watches()).filter(({ watch }) => watch.host === CRAWL);
+    const crawled = (await watchesWhere(this.#repository, this.#holds)).filter(({ watch }) => watch.host === CRAWL);
     if (crawled.length > 0) this.crawler.noteUse();
     await this.scouting.reconcile(crawled.map(({ watch }) => watch.site));
     await this.crawler.crawls.resume(new Map(crawled.map(({ watch }) => [watch.site, termsOf(watch)])));
@@ -32,11 +35,11 @@ export class CrawlKeeper {
     await site.adopt(indexed.map(({ url }) => url));
   }
 
-  /** After any change of the site's watch. No copy outlasts its crawl, since it would bring back old versions. */
+  /** After any change of the site's watch or holder. No copy outlasts its crawl, since it would bring back old versions. */
   async settle(site: string): Promise<void> {
     const { crawls } = this.crawler;
     if (!crawls.site(site)) return;
-    const watch = (await this.#repository.watch(site))?.watch;
+    const watch = this.#holds(site) ? (await this.#repository.watch(site))?.watch : undefined;
     if (watch?.host === CRAWL) await crawls.open(site, termsOf(watch));
     else await crawls.drop(site);
     await this.scouting.noteCrawl(site, watch?.host === CRAWL);

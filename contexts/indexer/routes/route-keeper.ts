@@ -6,6 +6,7 @@ import { tryCrawling } from '../../crawler/trial.ts';
 import type { Discovery } from '../discovery.ts';
 import type { Receipt } from '../intake.ts';
 import type { Orders, Watch, WatchState } from '../repository/repository.ts';
+import { type SiteFilter, watchesWhere } from '../site-filter.ts';
 import type { Supervisor } from '../supervisor.ts';
 import type { IndexerParts } from '../watching.ts';
 import { mayFallBack } from './first-route.ts';
@@ -47,9 +48,10 @@ export class RouteKeeper {
     parts.intake.listen((receipt) => parts.chores.run(choosing(receipt.digest.site), this.#note(receipt)));
   }
 
-  async start(): Promise<void> {
+  /** Begins to look after the routes of these sites. */
+  async takeOn(concerns: SiteFilter): Promise<void> {
     const { repository } = this.#parts;
-    for (const { watch } of await repository.watches()) {
+    for (const { watch } of await watchesWhere(repository, concerns)) {
       const failures = watch.routing?.isOnTrial ? (await repository.site(watch.site))?.failures : [];
       const unseen = failures?.find(({ reason }) => reason === UNSEEN_BY_HOST)?.url;
       if (unseen) this.#doubtOf(watch).unseen = unseen;
@@ -118,8 +120,8 @@ export class RouteKeeper {
   }
 
   async #reconsider(site: string): Promise<void> {
-    const { repository, chores } = this.#parts;
-    const state = await repository.watch(site);
+    const { repository, chores, holds } = this.#parts;
+    const state = holds(site) ? await repository.watch(site) : undefined;
     if (!state?.watch.routing || state.watch.routing.choice === 'crawl') return;
     const { watch } = state;
     const doubt = this.#doubtOf(watch);

@@ -32,7 +32,7 @@ export type SiteCalls = {
   held(args: PageRequest & { site: string }): Promise<Paged<HeldPage> & { count: number; stamp: string }>;
 };
 
-const TROUBLES: SiteStatus['state'][] = ['failing', 'silent', 'repairing', 'waiting'];
+const TROUBLES: SiteStatus['state'][] = ['failing', 'silent', 'repairing', 'waiting', 'stalled'];
 
 export function siteCalls(commands: IndexerCommands): SiteCalls {
   const survey = new SiteSurvey(commands, systemClock);

@@ -18,6 +18,7 @@ export const STATES: Record<SiteRow['state'], [tone: Tone, meaning: string]> = {
   resting: ['neutral', 'Its host does not let its detector work now.'],
   repairing: ['warn', 'It is getting a new detector.'],
   waiting: ['warn', 'Its host has yet to collect the detector.'],
+  stalled: ['bad', 'Its changes wait, and none is lost.'],
 };
 
 export function SiteLink({ site }: { site: string }): JSX.Element {

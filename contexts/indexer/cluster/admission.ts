@@ -1,0 +1,34 @@
+import type { Store } from '../../store/store.ts';
+import { checkNotMigrating } from '../migration/migration-record.ts';
+import { OrderBook } from '../order-book.ts';
+import type { Database } from '../postgres/database.ts';
+import { FORMAT, TABLES } from './schema.ts';
+import type { SharedNotes } from './shared-notes.ts';
+
+/** Throws unless this data folder may be a member. The first to come gives the cluster its id. */
+export async function admit(
+  database: Database,
+  notes: SharedNotes,
+  owner: string,
+  store: Pick<Store, 'notes'>,
+): Promise<void> {
+  await checkNotMigrating(database);
+  // Its detectors would be taken for strays, and dismissed.
+  const unknown = new OrderBook(store.notes('watches')).watches().find(({ site }) => !notes.notes('watches').get(site));
+  if (unknown) {
+    throw new Error(
+      `This data folder watches ${unknown.site}, of which the database ${database.label} knows nothing. ` +
+        'Copy its index there with `aglets migrate`, or use a new data folder.',
+    );
+  }
+  await database.ensureTables('cluster', FORMAT, TABLES);
+  await database.query('INSERT INTO cluster (owner) VALUES ($1) ON CONFLICT DO NOTHING', [owner]);
+  const [first] = await database.query<{ owner: string }>('SELECT owner FROM cluster');
+  if (first?.owner !== owner) {
+    throw new Error(
+      `The database ${database.label} belongs to the indexer ${first?.owner}, and this data folder has another id. ` +
+        'To join it, run `aglets key export FILE` on a member, and `aglets key import FILE` on a new data folder.',
+    );
+  }
+  await store.notes('cluster').set('database', database.label);
+}

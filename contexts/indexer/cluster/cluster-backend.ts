@@ -1,0 +1,109 @@
+import type { Runtime } from '../../runtime/runtime.ts';
+import type { Hooks } from '../../server/hooks.ts';
+import type { Store } from '../../store/store.ts';
+import type { Backend, Service, Workforce } from '../backend.ts';
+import { Database } from '../postgres/database.ts';
+import { PostgresFeedStore } from '../postgres/postgres-feed-store.ts';
+import { PostgresRepository } from '../postgres/postgres-repository.ts';
+import { OpenSearchIndex } from '../search/opensearch/open-search-index.ts';
+import { catchUp } from '../search/projection.ts';
+import { admit } from './admission.ts';
+import { Announcer } from './announcer.ts';
+import type { Cluster } from './cluster.ts';
+import { clusterCommands } from './cluster-commands.ts';
+import { ForwardingDesk } from './forwarding-desk.ts';
+import { FEEDS, Leases, leaseOf } from './leases.ts';
+import { Membership } from './membership.ts';
+import { SharedNotes } from './shared-notes.ts';
+import { SharedQueue } from './shared-queue.ts';
+import { Steward } from './steward.ts';
+
+export interface ClusterOptions {
+  database: string;
+  search: string;
+  leaseMs: number;
+}
+
+/** An indexer that is one member of a cluster. */
+export async function openCluster(
+  options: ClusterOptions,
+  runtime: Runtime,
+  hooks: Hooks,
+  store: Pick<Store, 'notes' | 'id'>,
+): Promise<Backend> {
+  const database = await Database.open(options.database);
+  hooks.onStop(() => database.close());
+  const index = await OpenSearchIndex.open(options.search);
+  hooks.onStop(() => index.close());
+  const notes = await SharedNotes.open(database);
+  await admit(database, notes, runtime.operator.owner, store);
+  const repository = await PostgresRepository.open(database);
+  hooks.onStop(() => repository.close());
+
+  const self = { home: runtime.places.urlOf(''), incarnation: runtime.incarnation };
+  const membership = new Membership(database, store.id, self, options.leaseMs);
+  hooks.onStop(() => membership.close());
+  await membership.join();
+  await membership.readRoster();
+  const leases = new Leases(database, membership);
+  // Sites that were migrated have no leases yet.
+  const sites = [...notes.notes('watches').all(), ...notes.notes('waiting watches').all()].map(([site]) => site);
+  await leases.offer([...new Set([FEEDS, ...sites.map(leaseOf)])]);
+  const held = (await leases.claim()).own;
+  const queue = new SharedQueue(database, membership, runtime);
+  hooks.onStop(() => queue.close());
+  hooks.measure({
+    name: 'cluster_leases',
+    help: 'Leases that this member holds, and 0 while it cannot renew them.',
+    read: () => (membership.isInForce ? held.size : 0),
+  });
+  const cluster = { database, membership, leases, notes, queue, held };
+
+  return {
+    repository,
+    index,
+    feedStore: await PostgresFeedStore.open(database),
+    digests: queue,
+    notes: (topic) => notes.notes(topic),
+    project: () => inTurn(database, () => catchUp(repository, index)),
+    holds: (site) => held.has(leaseOf(site)),
+    fellows: () => membership.roster,
+    enlist: async (workforce) => ({
+      ...serve(cluster, workforce, runtime, hooks),
+      commands: clusterCommands(cluster, repository, index),
+    }),
+  };
+}
+
+function serve(cluster: Cluster, workforce: Workforce, runtime: Runtime, hooks: Hooks): Omit<Service, 'commands'> {
+  const { switchboard } = runtime.lines;
+  const callers = new Set<string>();
+  switchboard.listen((key) => callers.add(key));
+  cluster.membership.tell = () => ({
+    lines: [...callers].filter((key) => switchboard.isConnected(key)),
+    problem: workforce.parts.intake.problem,
+  });
+  const steward = new Steward(cluster, workforce, new Announcer(runtime, cluster.membership));
+  hooks.onStop(() => steward.close());
+  const desk = new ForwardingDesk(cluster, workforce, steward);
+  hooks.onStop(() => desk.calls.close());
+  return {
+    desk,
+    start() {
+      steward.start();
+      desk.calls.start();
+    },
+  };
+}
+
+/** Two members that project at once do the same work twice, but no harm. So the work is done with or without the lock. */
+async function inTurn(database: Database, work: () => Promise<void>): Promise<void> {
+  let begun: Promise<void> | undefined;
+  const locked = database.transaction(async (tx) => {
+    await tx.query(`SELECT pg_advisory_xact_lock(hashtext('aglets projection'))`);
+    begun ??= work();
+    await begun;
+  });
+  await locked.catch(() => {});
+  await (begun ?? work());
+}

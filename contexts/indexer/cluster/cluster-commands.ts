@@ -1,0 +1,46 @@
+import type { Repository } from '../repository/repository.ts';
+import type { OpenSearchIndex } from '../search/opensearch/open-search-index.ts';
+import { type ReindexCommand, reindexCommand } from '../search/reindex-command.ts';
+import type { Cluster } from './cluster.ts';
+import { FEEDS, leaseOf } from './leases.ts';
+
+export interface MemberReport {
+  address: string;
+  isAlive: boolean;
+  /** How many sites it holds, and how many of their digests are in the queue. */
+  sites: number;
+  queued: number;
+  sendsFeeds: boolean;
+  /** Why it cannot write the index. */
+  problem?: string;
+}
+
+export type ClusterCommands = {
+  members(args: object): Promise<MemberReport[]>;
+  reindex: ReindexCommand;
+};
+
+export function clusterCommands(
+  { membership, leases, queue }: Cluster,
+  repository: Repository,
+  index: OpenSearchIndex,
+): ClusterCommands {
+  return {
+    async members() {
+      const origins = (await repository.watches()).map(({ watch }) => leaseOf(watch.site));
+      const backlog = await queue.backlog();
+      const holders = await leases.holdersOf([FEEDS, ...origins, ...backlog.keys()]);
+      const reports = (await membership.readRoster()).map(({ id, home, isAlive, problem }) => ({
+        address: home,
+        isAlive,
+        sites: origins.filter((origin) => holders.get(origin) === id).length,
+        queued: [...backlog].reduce((sum, [origin, count]) => sum + (holders.get(origin) === id ? count : 0), 0),
+        sendsFeeds: holders.get(FEEDS) === id,
+        problem: (isAlive && problem) || undefined,
+      }));
+      return reports.sort((one, other) => +other.isAlive - +one.isAlive || one.address.localeCompare(other.address));
+    },
+
+    reindex: reindexCommand(repository, index),
+  };
+}

@@ -1,0 +1,161 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { keyIn } from '../../../atp/key-address.ts';
+import { messageOf } from '../../../lib/error-record.ts';
+import type { Workforce } from '../backend.ts';
+import type { SiteStatus } from '../reports.ts';
+import { StoreUnavailableError } from '../repository/unavailable.ts';
+import type { Requester, SiteDesk } from '../site-desk.ts';
+import { stalledStatus } from '../status.ts';
+import { Calls, Misdirected } from './calls.ts';
+import type { Cluster } from './cluster.ts';
+import { leaseOf } from './leases.ts';
+import type { Member } from './membership.ts';
+import type { Steward } from './steward.ts';
+
+type Operation = keyof SiteDesk;
+type ArgsOf<Name extends Operation> = Parameters<SiteDesk[Name]>[0];
+type ResultOf<Name extends Operation> = Awaited<ReturnType<SiteDesk[Name]>>;
+type SiteOperation = Exclude<Operation, 'status'>;
+
+interface Request {
+  name: Operation;
+  args: ArgsOf<Operation>;
+}
+
+/** In renewals. A dead member's sites are taken over within about six. */
+const PATIENCE = 30;
+const STATUS_LIMIT_MS = 5000;
+const AT_HOSTS = 'Digests wait at their hosts.';
+
+/** Has the holder of a site do what is asked, whichever member was asked. */
+export class ForwardingDesk implements SiteDesk {
+  readonly calls: Calls<Request>;
+  readonly #cluster: Cluster;
+  readonly #workforce: Workforce;
+  readonly #steward: Steward;
+
+  constructor(cluster: Cluster, workforce: Workforce, steward: Steward) {
+    this.#cluster = cluster;
+    this.#workforce = workforce;
+    this.#steward = steward;
+    this.calls = new Calls(cluster.database, cluster.membership, (request, run) => this.#doHere(request, run));
+  }
+
+  async watch(args: ArgsOf<'watch'>, run: Requester): Promise<ResultOf<'watch'>> {
+    await this.#cluster.leases.allot(leaseOf(args.site), keyIn(args.wish.via ?? ''));
+    return this.#atHolder('watch', args, run);
+  }
+
+  unwatch(args: ArgsOf<'unwatch'>): Promise<ResultOf<'unwatch'>> {
+    return this.#atHolder('unwatch', args);
+  }
+
+  sync(args: ArgsOf<'sync'>, run: Requester): Promise<ResultOf<'sync'>> {
+    return this.#atHolder('sync', args, run);
+  }
+
+  preview(args: ArgsOf<'preview'>): Promise<ResultOf<'preview'>> {
+    return this.#atHolder('preview', args);
+  }
+
+  async pageStatus(args: ArgsOf<'pageStatus'>): Promise<SiteStatus[]> {
+    const statuses = await this.status({ sites: [args.site] });
+    if (statuses[0]?.state === 'stalled') return statuses;
+    return (await this.#atHolder('pageStatus', args)).map((status) => ({ ...statuses[0], ...status }));
+  }
+
+  /** It waits for no take-over and for no database: it says that they are lacking. */
+  async status({ sites }: ArgsOf<'status'>): Promise<SiteStatus[]> {
+    const { membership, leases } = this.#cluster;
+    if (membership.problem) return this.#stalled(sites, `${membership.problem} ${AT_HOSTS}`, false);
+    try {
+      const [holders, roster] = await Promise.all([leases.holdersOf(sites.map(leaseOf)), membership.readRoster()]);
+      const byHolder = new Map<Member | undefined, string[]>();
+      for (const site of sites) {
+        const holder = roster.find(({ id, isAlive }) => isAlive && id === holders.get(leaseOf(site)));
+        if (byHolder.get(holder)?.push(site) === undefined) byHolder.set(holder, [site]);
+      }
+      const statuses = await Promise.all([...byHolder].map(([holder, own]) => this.#statusFrom(holder, own)));
+      const bySite = new Map(statuses.flat().map((status) => [status.site, status]));
+      return sites.flatMap((site) => bySite.get(site) ?? []);
+    } catch (error) {
+      if (!(error instanceof StoreUnavailableError)) throw error;
+      return this.#stalled(sites, `${error.message} ${AT_HOSTS}`, false);
+    }
+  }
+
+  async #statusFrom(holder: Member | undefined, sites: string[]): Promise<SiteStatus[]> {
+    if (!holder) return this.#stalled(sites, 'It has no living member, and one is about to take it over.', true);
+    const run = { progress() {}, signal: AbortSignal.timeout(STATUS_LIMIT_MS) };
+    try {
+      const statuses = (await this.#ask(holder, { name: 'status', args: { sites } }, run)) as SiteStatus[];
+      return statuses.map((status) => ({ ...status, member: holder.home }));
+    } catch (error) {
+      if (error instanceof StoreUnavailableError) throw error;
+      const why = run.signal.aborted ? '' : ` ${messageOf(error)}`;
+      return this.#stalled(sites, `Its member ${holder.home} does not answer.${why}`, true);
+    }
+  }
+
+  async #stalled(sites: string[], problem: string, hasDatabase: boolean): Promise<SiteStatus[]> {
+    const { parts, supervisor } = this.#workforce;
+    const statuses: SiteStatus[] = [];
+    for (const site of sites) {
+      const record = hasDatabase ? await parts.repository.site(site) : undefined;
+      const orders = record?.watch ?? parts.orderBook.watchOf(site) ?? supervisor.waitlist.get(site);
+      if (orders) statuses.push(stalledStatus(parts, orders, problem, record));
+    }
+    return statuses;
+  }
+
+  /** Each operation may be done again after its member has died in the middle of it. */
+  async #atHolder<Name extends SiteOperation>(
+    name: Name,
+    args: ArgsOf<Name>,
+    run = this.#unattended(),
+  ): Promise<ResultOf<Name>> {
+    const { membership, leases, notes } = this.#cluster;
+    const lease = leaseOf(args.site);
+    for (let attempt = 0; attempt < PATIENCE; attempt++) {
+      if (attempt > 0) {
+        run.progress(`${args.site}: waiting for a member to take it over`);
+        await sleep(membership.intervalMs, undefined, { signal: run.signal });
+      }
+      const holderId = (await leases.holdersOf([lease])).get(lease);
+      if (holderId === undefined) await leases.offer([lease]);
+      const holder = (await membership.readRoster()).find(({ id, isAlive }) => isAlive && id === holderId);
+      if (!holder) continue;
+      try {
+        const result = await this.#ask(holder, { name, args }, run);
+        await notes.refresh();
+        return result as ResultOf<Name>;
+      } catch (error) {
+        if (!(error instanceof Misdirected)) throw error;
+      }
+    }
+    throw new Error(`No member has taken over ${args.site}. See: aglets members`);
+  }
+
+  #ask(holder: Member, request: Request, run: Requester): Promise<unknown> {
+    return holder.id === this.#cluster.membership.id
+      ? this.#doHere(request, run)
+      : this.calls.call(holder, request, run);
+  }
+
+  #doHere({ name, args }: Request, run: Requester): Promise<unknown> {
+    const { desk, parts } = this.#workforce;
+    const operation = desk[name] as (args: Request['args'], run: Requester) => Promise<unknown>;
+    const sites = 'sites' in args ? args.sites : [args.site];
+    return this.#steward.whileHolding(sites, async () => {
+      const result = await operation(args, run);
+      // What it says of a member that was stopping, or had been given up for dead, is not the last word.
+      if (parts.chores.closing.aborted || !sites.every(parts.holds))
+        throw new Misdirected('The site is changing hands.');
+      return result;
+    });
+  }
+
+  #unattended(): Requester {
+    return { progress() {}, signal: this.#workforce.parts.chores.closing };
+  }
+}

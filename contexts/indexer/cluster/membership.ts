@@ -1,0 +1,111 @@
+import { randomUUID } from 'node:crypto';
+import { messageOf } from '../../../lib/error-record.ts';
+import { type Cancel, systemClock } from '../../runtime/clock.ts';
+import type { Maker } from '../detectors.ts';
+import type { Database } from '../postgres/database.ts';
+import { Routine } from './routine.ts';
+
+export interface Member extends Maker {
+  id: string;
+  run: string;
+  /** The ids of the hosts that have dialled in to it. */
+  lines: string[];
+  /** Why it cannot write the index, if it cannot. */
+  problem: string;
+  isAlive: boolean;
+}
+
+const RENEWALS_PER_TERM = 5;
+
+const RENEW = `
+  INSERT INTO members VALUES ($1, $2, $3, $4, $5, $6, now() + $7 * interval '1 ms')
+  ON CONFLICT (id) DO UPDATE SET (incarnation, run, lines, problem, alive_until) =
+    (excluded.incarnation, excluded.run, excluded.lines, excluded.problem, excluded.alive_until)`;
+const ROSTER = `
+  SELECT id, home, incarnation, run, lines, problem, alive_until > now() AS "isAlive"
+  FROM members ORDER BY alive_until DESC`;
+const FORGET = `DELETE FROM members WHERE alive_until < now() - interval '30 days'`;
+
+/**
+ * This server's place among the members, which lasts for a term from each renewal. The others judge that by the
+ * database's clock, and it by its own from before it asked, so it knows first when its place is gone.
+ */
+export class Membership {
+  readonly id: string;
+  readonly run = randomUUID();
+  readonly intervalMs: number;
+  /** What the others are told at each renewal. */
+  tell: () => Pick<Member, 'lines' | 'problem'> = () => ({ lines: [], problem: '' });
+  /** The most recently alive first. */
+  roster: Member[] = [];
+  /** Why the last renewal failed, if it did. */
+  problem = '';
+  readonly #database: Database;
+  readonly #self: Maker;
+  readonly #termMs: number;
+  readonly #renewals: Routine;
+  readonly #lapseListeners: (() => void)[] = [];
+  #inForceSince?: number;
+  #cancelLapse?: Cancel;
+
+  constructor(database: Database, storeId: string, self: Maker, termMs: number) {
+    this.id = `${storeId} ${self.home}`;
+    this.intervalMs = termMs / RENEWALS_PER_TERM;
+    this.#database = database;
+    this.#self = self;
+    this.#termMs = termMs;
+    this.#renewals = new Routine(this.intervalMs, () =>
+      this.#renew().catch((error) => {
+        this.problem = messageOf(error);
+      }),
+    );
+  }
+
+  get isInForce(): boolean {
+    return this.#inForceSince !== undefined;
+  }
+
+  /** After an outage of the database all look dead, so each gives the others a term to come back. */
+  get maySucceedOthers(): boolean {
+    return performance.now() - (this.#inForceSince ?? Number.POSITIVE_INFINITY) >= this.#termMs;
+  }
+
+  get living(): Member[] {
+    return this.roster.filter(({ isAlive }) => isAlive);
+  }
+
+  async join(): Promise<void> {
+    await this.#database.query(FORGET);
+    await this.#renew();
+    void this.#renewals.runSoon();
+  }
+
+  onLapse(listener: () => void): void {
+    this.#lapseListeners.push(listener);
+  }
+
+  async readRoster(): Promise<Member[]> {
+    this.roster = await this.#database.query<Member>(ROSTER);
+    return this.roster;
+  }
+
+  /** Its place runs out by itself, so a quick restart keeps its sites. */
+  close(): void {
+    this.#renewals.stop();
+    this.#cancelLapse?.();
+  }
+
+  async #renew(): Promise<void> {
+    const { home, incarnation } = this.#self;
+    const { lines, problem } = this.tell();
+    const askedAt = performance.now();
+    await this.#database.query(RENEW, [this.id, home, incarnation, this.run, lines, problem, this.#termMs]);
+    this.problem = '';
+    this.#inForceSince ??= performance.now();
+    this.#cancelLapse?.();
+    this.#cancelLapse = systemClock.after(Math.max(askedAt + this.#termMs - performance.now(), 0), () => {
+      this.#inForceSince = undefined;
+      for (const listener of this.#lapseListeners) listener();
+    });
+  }
+}

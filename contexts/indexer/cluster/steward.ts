@@ -1,0 +1,170 @@
+import { keyIn } from '../../../atp/key-address.ts';
+import { messageOf } from '../../../lib/error-record.ts';
+import type { Hold } from '../../crawler/fetching/fetcher.ts';
+import type { Workforce } from '../backend.ts';
+import type { Orders } from '../repository/repository.ts';
+import { StoreUnavailableError } from '../repository/unavailable.ts';
+import { CRAWL } from '../routes/routing.ts';
+import type { Announcer } from './announcer.ts';
+import { Misdirected } from './calls.ts';
+import type { Cluster } from './cluster.ts';
+import { FEEDS, leaseOf } from './leases.ts';
+import { Routine } from './routine.ts';
+
+const PASSES_PER_ROUND = 50;
+const FENCE_MS = 365 * 86_400_000;
+const WITHOUT_LEASE = { by: 'lease', reason: 'this member cannot renew its lease', isPatient: true };
+
+/** Makes what this member does match the leases that it has: it takes sites over, lets them go, and shares them out. */
+export class Steward {
+  readonly #cluster: Cluster;
+  readonly #workforce: Workforce;
+  readonly #announcer: Announcer;
+  readonly #rounds: Routine;
+  /** How many commands are at work under each lease. */
+  readonly #busy = new Map<string, number>();
+  /** Leases that have come or gone, and whose sites have yet to be taken on or let go. */
+  readonly #gained = new Set<string>();
+  readonly #lost = new Set<string>();
+  readonly #fenced = new Set<string>();
+
+  constructor(cluster: Cluster, workforce: Workforce, announcer: Announcer) {
+    this.#cluster = cluster;
+    this.#workforce = workforce;
+    this.#announcer = announcer;
+    this.#rounds = new Routine(cluster.membership.intervalMs, () =>
+      this.#round().catch((error) => {
+        // An outage has been logged by the intake.
+        if (error instanceof StoreUnavailableError || workforce.parts.chores.closing.aborted) return;
+        workforce.parts.log(`Could not share out the sites: ${messageOf(error)}`, 'warn');
+      }),
+    );
+    cluster.membership.onLapse(() => this.#fence());
+  }
+
+  start(): void {
+    // Its sites may have been taken over while it was down.
+    for (const { site } of this.#workforce.parts.detectors.atHome()) this.#lost.add(leaseOf(site));
+    void this.#rounds.runSoon();
+  }
+
+  /** Does work for sites of this member, which stay with it meanwhile. Rejects with `Misdirected` if they are not. */
+  async whileHolding<Result>(sites: string[], work: () => Promise<Result>): Promise<Result> {
+    const { held, notes } = this.#cluster;
+    const names = [...new Set(sites.map(leaseOf))];
+    const count = (step: number): void => {
+      for (const name of names) this.#busy.set(name, (this.#busy.get(name) ?? 0) + step);
+    };
+    await (names.every((name) => held.has(name)) ? notes.refresh() : this.#rounds.runSoon());
+    if (!names.every((name) => held.has(name))) throw new Misdirected('The site has another holder by now.');
+    count(1);
+    return work().finally(() => count(-1));
+  }
+
+  close(): void {
+    this.#rounds.stop();
+  }
+
+  async #round(): Promise<void> {
+    const { membership, leases, notes, queue, held } = this.#cluster;
+    if (!membership.isInForce) return;
+    await membership.readRoster();
+    // A detector may outlive all trace of its site, and its digests must still be dealt with.
+    await leases.offer([...(await queue.backlog()).keys()].filter((name) => !held.has(name)));
+    const { own, surplus } = await leases.claim();
+    await notes.refresh();
+    for (const name of held) if (!own.has(name)) this.#drop(name);
+    for (const name of own) if (!held.has(name)) this.#gained.add(name);
+    for (const name of own) held.add(name);
+
+    const orders = this.#ordersByLease();
+    await this.#shareOut(orders, surplus);
+    await this.#letGo();
+    await this.#takeOn(orders);
+    if (!membership.isInForce) return;
+    this.#liftFence();
+    await this.#workforce.feeds.setSending(held.has(FEEDS));
+    this.#announcer.tell([...held].flatMap((name) => orders.get(name) ?? []).map(({ host }) => host));
+  }
+
+  #ordersByLease(): Map<string, Orders[]> {
+    const { parts, supervisor } = this.#workforce;
+    const byLease = new Map<string, Orders[]>();
+    for (const orders of [...parts.orderBook.watches(), ...supervisor.waitlist.all()]) {
+      const name = leaseOf(orders.site);
+      if (byLease.get(name)?.push(orders) === undefined) byLease.set(name, [orders]);
+    }
+    return byLease;
+  }
+
+  #drop(name: string): void {
+    this.#cluster.held.delete(name);
+    this.#gained.delete(name);
+    this.#lost.add(name);
+  }
+
+  /** A crawl stays where it is, since another member would have to fetch every page again. */
+  async #shareOut(ordersByLease: Map<string, Orders[]>, surplus: number): Promise<void> {
+    const { held, leases, membership } = this.#cluster;
+    const { detectors } = this.#workforce.parts;
+    let toShed = Math.min(surplus, PASSES_PER_ROUND);
+    for (const name of [...held].filter((each) => each !== FEEDS)) {
+      const hosts = (ordersByLease.get(name) ?? []).map(({ host }) => host);
+      const dialling = hosts.filter((host) => keyIn(host) !== undefined);
+      if (this.#busy.get(name) || dialling.some((host) => detectors.isConnected(host))) continue;
+      // Only a member to which a host has dialled in can speak to it.
+      const successor = membership.living.find(
+        ({ id, lines }) => id !== membership.id && dialling.some((host) => lines.includes(keyIn(host) ?? '')),
+      );
+      if (!successor && (hosts.includes(CRAWL) || toShed-- <= 0)) continue;
+      this.#drop(name);
+      await leases.pass(name, successor?.id);
+    }
+  }
+
+  async #letGo(): Promise<void> {
+    if (this.#lost.size === 0) return;
+    const { detectors, dismissals, crawls, holds } = this.#workforce.parts;
+    await Promise.all(detectors.atHome().map((detector) => holds(detector.site) || dismissals.dismiss(detector)));
+    for (const site of crawls.crawler.crawls.sites()) if (!holds(site)) await crawls.settle(site);
+    this.#lost.clear();
+  }
+
+  async #takeOn(ordersByLease: Map<string, Orders[]>): Promise<void> {
+    const { parts, supervisor, routes } = this.#workforce;
+    const { orderBook, repository, intake, dismissals, crawls, chores, log } = parts;
+    const names = new Set(this.#gained);
+    if (names.size === 0) return;
+    const concerns = (site: string): boolean => names.has(leaseOf(site));
+    // What a web site has asked of the last holder binds this one.
+    for (const [origin, hold] of this.#cluster.notes.notes<Hold>('held-hosts').all())
+      if (names.has(origin)) crawls.crawler.fetcher.hold(origin, hold);
+    for (const obsolete of await orderBook.reconcile(repository, intake, concerns)) void dismissals.dismiss(obsolete);
+    await supervisor.takeOn(concerns);
+    await routes.takeOn(concerns);
+    for (const name of names) this.#gained.delete(name);
+
+    const sites = [...names].flatMap((name) => ordersByLease.get(name) ?? []);
+    if (sites.length > 0) log(`Taken over: ${sites.length === 1 ? sites[0]?.site : `${sites.length} sites`}.`);
+    this.#announcer.forget(sites.map(({ host }) => host));
+    // One that this member made for a crawl was dismissed when it lost the site.
+    for (const watch of orderBook.watches().filter(({ site, host }) => host === CRAWL && concerns(site)))
+      chores.run(`look for the detector of ${watch.site}`, supervisor.isLost(watch));
+  }
+
+  /** Another member may have its sites by now, and a web site must not hear from two. */
+  #fence(): void {
+    const { parts, feeds } = this.#workforce;
+    void feeds.setSending(false);
+    for (const name of this.#cluster.held) {
+      parts.crawls.crawler.fetcher.hold(name, { ...WITHOUT_LEASE, until: Date.now() + FENCE_MS });
+      this.#fenced.add(name);
+    }
+  }
+
+  #liftFence(): void {
+    for (const name of this.#fenced)
+      this.#workforce.parts.crawls.crawler.fetcher.hold(name, { ...WITHOUT_LEASE, until: 0 });
+    this.#fenced.clear();
+  }
+}

@@ -1,0 +1,18 @@
+import type { CommandRun } from '../../server/control-protocol.ts';
+import type { Repository } from '../repository/repository.ts';
+import type { OpenSearchIndex } from './opensearch/open-search-index.ts';
+
+/** Builds the search index anew, while the old one answers. */
+export type ReindexCommand = (args: object, run: CommandRun) => Promise<void>;
+
+export function reindexCommand(repository: Repository, index: OpenSearchIndex | undefined): ReindexCommand {
+  return async (_args, { progress, signal }) => {
+    if (!index)
+      throw new Error('This is for an indexer with --search. To rebuild search.db, stop the indexer and delete it.');
+    await index.rebuild(
+      repository,
+      (done, total) => progress(`Rebuilding: ${Math.floor((100 * done) / (total || 1))}%`),
+      signal,
+    );
+  };
+}
