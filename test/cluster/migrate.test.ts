@@ -153,7 +153,9 @@ describe('aglets migrate', () => {
     expect(stored).to.be.within(1, 2049);
     expect((await rejectionOf(checkNotMigrating(database))).message).to.contain('run `aglets migrate` again');
 
-    const { json } = await aglets(...argsFor(folder), '--json');
+    const second = await aglets(...argsFor(folder), '--json');
+    expect(second.status, second.stderr).to.equal(0);
+    const { json } = second;
     expect(json).to.include({ outcome: 'resumed', pages: 2101 });
     expect(json.rowsCopied).to.be.below(2 * 2101);
     expect((await found('filler')).total).to.equal(2100);

@@ -23,7 +23,7 @@ export async function fill(
   const head = await repository.feedHead();
   let seq = 0;
   const timer = setInterval(() => {
-    onProgress(`Filling the search index: ${seq} of ${head.seq} changes`);
+    onProgress(`Filling the search index: at least ${seq} of ${head.seq} changes`);
     index.position().then(
       (position) => {
         seq = position?.seq ?? 0;

@@ -4,12 +4,13 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { DATABASES } from '../../recovery/formats.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
 import { lockFolder } from '../../server/folder-lock.ts';
-import type { SqlValue } from '../../store/database.ts';
+import type { Connection, SqlValue } from '../../store/database.ts';
 import { cannotOpen } from '../../store/storage-errors.ts';
 import type { Row, Table } from './tables.ts';
 
 const FILES = ['index.db', 'feeds.db', 'aglets.db'] as const;
 type File = (typeof FILES)[number];
+type Statement = ReturnType<Connection['prepare']>;
 
 /** Small enough for a statement that PostgreSQL ends well within its time limit. */
 const BATCH = { rows: 2000, characters: 4_000_000 };
@@ -24,7 +25,9 @@ export interface Batch {
 export class Source {
   readonly #folder: DataFolder;
   readonly #unlock: () => void;
-  readonly #connections = new Map<File, InstanceType<typeof DatabaseSync>>();
+  readonly #connections = new Map<File, Connection>();
+  /** The driver's iterators do not keep their statements alive, and crash the process once those are collected. */
+  readonly #statements = new Map<string, Statement>();
 
   constructor(folder: DataFolder) {
     this.#folder = folder;
@@ -106,14 +109,15 @@ export class Source {
 
   *#read(file: File, sql: string, ...parameters: SqlValue[]): Iterable<Row> {
     try {
-      const rows =
-        this.#connections
-          .get(file)
-          ?.prepare(sql)
-          .iterate(...parameters) ?? [];
-      for (const row of rows) yield Object.values(row);
+      for (const row of this.#prepare(file, sql).iterate(...parameters)) yield Object.values(row);
     } catch (error) {
       throw cannotOpen(this.#folder.file(file), error);
     }
+  }
+
+  #prepare(file: File, sql: string): Statement {
+    const statement = this.#statements.get(file + sql) ?? (this.#connections.get(file) as Connection).prepare(sql);
+    this.#statements.set(file + sql, statement);
+    return statement;
   }
 }
