@@ -16,9 +16,11 @@ import { lockFolder } from '../../contexts/server/folder-lock.ts';
 import { Store } from '../../contexts/store/store.ts';
 import { FakeDetector, pageNames, pagesNamed, SITE } from '../contexts/indexer/repository/fixtures.ts';
 import { aglets, useRuns } from '../support/command.ts';
+import { idsOn, startPair } from '../support/indexing.ts';
 import { useOpenSearch } from '../support/opensearch.ts';
 import { usePostgres } from '../support/postgres.ts';
-import { eventually, rejectionOf, scratchFolder } from '../support/scratch.ts';
+import { eventually, rejectionOf, scratchFolder, writeFiles } from '../support/scratch.ts';
+import { useServers } from '../support/servers.ts';
 
 const ODD_TEXT = `東京 "quoted" \\ {NULL} \0 \x01 '); --`;
 const OUTAGE = { reason: ODD_TEXT, since: 1 };
@@ -73,6 +75,7 @@ describe('aglets migrate', () => {
   const postgres = usePostgres();
   const openSearch = useOpenSearch();
   const start = useRuns();
+  const startServer = useServers();
   let urls: { database: string; search: string };
   let database: Database;
 
@@ -138,6 +141,26 @@ describe('aglets migrate', () => {
       .to.contain('copies: 4 rows instead of 3')
       .and.contain('the cluster has run since');
     await checkNotMigrating(database);
+  });
+
+  it('leaves a folder that starts as the first member, and keeps its detector', async () => {
+    const { root, host, indexer, operator } = await startPair(startServer);
+    await operator.watch(host.url);
+    await operator.sync();
+    const [detectors, changes] = [await idsOn(host), await operator.changes()];
+    expect(await refusalOf(operator.folder)).to.contain('Stop it first');
+    await indexer.stop();
+    const asMember = () =>
+      start(['indexer', '--port', String(indexer.options.port), ...argsFor(operator.folder).slice(1)]);
+    expect((await asMember().ended).stderr).to.contain('aglets migrate');
+    await run(operator.folder);
+
+    await asMember().listening();
+    writeFiles(root, { 'p0.html': '<p>afterwards' });
+    await operator.sync();
+    expect(await operator.changes()).to.eql([...changes, 'modified p0.html']);
+    expect((await found('afterwards')).total).to.equal(1);
+    expect(await idsOn(host)).to.eql(detectors);
   });
 
   it('goes on after a kill in the middle of a table, and lets no indexer start meanwhile', async () => {

@@ -64,7 +64,8 @@ export async function noteDone(queries: Queries): Promise<void> {
 /** Even with empty tables it will not do: the members may still be running. */
 async function hasServedAnIndexer(queries: Queries): Promise<boolean> {
   if (!(await hasTable(queries, 'formats'))) return false;
-  return (await queries.query(`SELECT FROM formats WHERE part <> 'migration'`)).length > 0;
+  // An indexer makes the tables for notes even if it is then turned away, and told to migrate.
+  return (await queries.query(`SELECT FROM formats WHERE part NOT IN ('migration', 'notes')`)).length > 0;
 }
 
 async function hasTable(queries: Queries, name: string): Promise<boolean> {
