@@ -265,7 +265,7 @@ describe('OpenSearchIndex', () => {
     /** Answers for the first page of a bulk request itself, and passes the others on. */
     function refuseFirstPage(gateway: Gateway, statuses: number[]): void {
       gateway.meddle = async ({ body }, pass): Promise<Reply> => {
-        const status = body.includes('"terms":{"title":""') ? statuses.shift() : undefined;
+        const status = body.includes('"folders":["') ? statuses.shift() : undefined;
         if (!status) return pass();
         const rest = body.split('\n').slice(2).join('\n');
         const { items } = rest ? ((await pass(rest)).body as { items: object[] }) : { items: [] };

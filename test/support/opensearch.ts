@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -47,7 +47,7 @@ export async function startOpenSearch({ isLongLived = false } = {}): Promise<Sta
   const port = await freePort();
   const home = makeHome(port);
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
-  if (user) for (const folder of ['.', 'config']) fs.chownSync(path.join(home, folder), user.uid, user.gid);
+  if (user) execFileSync('chown', ['-R', `${user.uid}:${user.gid}`, home]);
 
   // Its own group, so that a Ctrl-C does not end the keeper before it has cleared up.
   const keeper = spawn('sh', ['-c', KEEPER, 'sh', ...javaCommand(home, isLongLived)], {

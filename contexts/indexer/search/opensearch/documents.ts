@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { PageText, PageUpdate } from '../../repository/repository.ts';
+import type { FeedPosition, PageText, PageUpdate } from '../../repository/repository.ts';
 import type { ParsedQuery, Phrase } from '../query.ts';
 import { MAX_SEARCH_LIMIT, MAX_SEARCH_OFFSET } from '../search-index.ts';
 import { forAsciiTokenizer } from '../words.ts';
@@ -8,6 +8,9 @@ import { forAsciiTokenizer } from '../words.ts';
 export type StoredPage = PageText & { url: string };
 export type Weights = Record<'title' | 'description' | 'text', number>;
 
+/** No page has so short an id. */
+export const POSITION_ID = 'position';
+
 const ASCII_SEPARATORS = Array.from({ length: 95 }, (_, place) => String.fromCharCode(32 + place))
   .filter((character) => !/[a-z0-9]/i.test(character))
   .map((character) => `\\u00${character.charCodeAt(0).toString(16)}`);
@@ -15,12 +18,17 @@ const ASCII_SEPARATORS = Array.from({ length: 95 }, (_, place) => String.fromCha
 const LONGEST_TERM = 8000;
 const LONE_SURROGATES = /\p{Surrogate}/gu;
 const TERMS = { type: 'text', analyzer: 'ascii' };
+/** One document without these fields makes Lucene keep all their lengths in a sparse form, which is slow to merge. */
+const NO_TERMS = { title: '', description: '', text: '' };
 
 /** Shards and replicas are left to the cluster's defaults and index templates. */
 export const INDEX_DEFINITION = {
   settings: {
     // Writers refresh when they finish.
     refresh_interval: -1,
+    // By default a refresh waits for merges, and small segments are written again and again until they have 16 MB.
+    'merge_on_flush.enabled': false,
+    'merge.policy.floor_segment': '1mb',
     max_result_window: MAX_SEARCH_OFFSET + MAX_SEARCH_LIMIT,
     // The same as FTS5's `ascii` tokenizer, so that words.ts alone says what a word is.
     analysis: {
@@ -50,8 +58,11 @@ export function idOf(url: string): string {
  * as an empty document: the engine forgets a deleted one's version after a minute, and a late write would revive it.
  */
 export function bulkItemOf({ seq, url, content }: PageUpdate): string {
-  const action = { index: { _id: idOf(url), version: seq, version_type: 'external' } };
-  return `${JSON.stringify(action)}\n${JSON.stringify(content ? documentOf(url, content) : {})}`;
+  return versioned(idOf(url), seq, content ? documentOf(url, content) : {});
+}
+
+export function positionItemOf(position: FeedPosition): string {
+  return versioned(POSITION_ID, position.seq, position);
 }
 
 /** The query for pages that match. A phrase must lie within one field. */
@@ -64,6 +75,11 @@ export function matching(
     multi_match: { type: 'phrase', query: phrase.join(' '), fields, tie_breaker: 1 },
   });
   return { bool: { must: required.map(having), must_not: excluded.map(having), filter: site ? [within(site)] : [] } };
+}
+
+function versioned(id: string, version: number, document: object): string {
+  const action = { index: { _id: id, version, version_type: 'external' } };
+  return `${JSON.stringify(action)}\n${JSON.stringify({ terms: NO_TERMS, ...document })}`;
 }
 
 /** A site is one term, where a prefix query would go through all of its URLs. */

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { FeedPosition, PageUpdate } from '../../repository/repository.ts';
-import { bulkItemOf } from './documents.ts';
+import { bulkItemOf, POSITION_ID, positionItemOf } from './documents.ts';
 import { type Engine, EngineError, isMissing, type Refusal } from './engine.ts';
 import { inletOf, rethrowIfReplaced } from './generations.ts';
 import { acrossSwap } from './swap-window.ts';
@@ -10,8 +10,6 @@ interface ItemOutcome {
   error?: Refusal;
 }
 
-/** No page has so short an id. */
-const POSITION_ID = 'position';
 const OUTDATED = 409;
 const TOO_BUSY = 429;
 const BUSY_PAUSES_MS = [100, 400, 1600];
@@ -64,8 +62,7 @@ export class GenerationWriter {
   }
 
   storePosition(): Promise<void> {
-    const action = { index: { _id: POSITION_ID, version: this.#reached.seq, version_type: 'external' } };
-    return this.#store([`${JSON.stringify(action)}\n${JSON.stringify(this.#reached)}`]);
+    return this.#store([positionItemOf(this.#reached)]);
   }
 
   async #refresh(): Promise<void> {
