@@ -73,17 +73,23 @@ async function takeOver(): Promise<{ orphans: SiteStatus[]; report: string }> {
   const killedAt = performance.now();
   await rig.kill(victim);
 
-  const unfinished = (await statusOf(orphans)).filter(({ pages }) => pages < siteSize);
-  const bytesAtKill = new Map(unfinished.map(({ site, bytesReceived }) => [site, bytesReceived]));
-  let [held, resumed]: (number | undefined)[] = [];
-  while (held === undefined || resumed === undefined) {
-    if (performance.now() - killedAt > STALL_MS) throw new Error(`The sites of ${victim.name} were not taken over.`);
-    await sleep(POLL_MS);
-    const now = await statusOf(orphans);
-    if (now.every((status) => isHeldBy(heir, status))) held ??= secondsSince(killedAt);
-    if (now.every(({ site, bytesReceived }) => bytesReceived !== bytesAtKill.get(site)))
-      resumed ??= secondsSince(killedAt);
-  }
+  const timeUntil = async (isSo: () => Promise<boolean>): Promise<number> => {
+    while (!(await isSo())) {
+      if (performance.now() - killedAt > STALL_MS) throw new Error(`The sites of ${victim.name} were not taken over.`);
+      await sleep(POLL_MS);
+    }
+    return secondsSince(killedAt);
+  };
+  const records = await Promise.all(orphans.map(({ site }) => rig.repository.site(site)));
+  const unfinished = records.flatMap((record) => (record && record.pages < siteSize ? record : []));
+  const haveGoneOn = async (): Promise<boolean> => {
+    const bytes = new Map((await rig.repository.watches()).map((state) => [state.watch.site, state.bytesReceived]));
+    return unfinished.every(({ watch, bytesReceived }) => (bytes.get(watch.site) ?? 0) > bytesReceived);
+  };
+  const [held, resumed] = await Promise.all([
+    timeUntil(async () => (await statusOf(orphans)).every((status) => isHeldBy(heir, status))),
+    timeUntil(haveGoneOn),
+  ]);
   const report =
     `${victim.name} had ${orphans.length} sites. All had a live holder after ${held.toFixed(1)} s, ` +
     `and each of the ${unfinished.length} unfinished ones had had a digest applied after ${resumed.toFixed(1)} s`;

@@ -1,7 +1,8 @@
 // The processes of the cluster benchmark, and what they use. It reads /proc, so it needs Linux.
 import fs from 'node:fs';
 import path from 'node:path';
-import pg from 'pg';
+import { Database } from '../../../contexts/indexer/postgres/database.ts';
+import { PostgresRepository } from '../../../contexts/indexer/postgres/postgres-repository.ts';
 import type { SearchResults } from '../../../contexts/indexer/search/search-index.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { aglets, Run } from '../../support/command.ts';
@@ -26,7 +27,9 @@ export class Rig {
   /** Those that are alive. */
   members: Server[] = [];
   searchUrl = '';
-  #databaseUrl = '';
+  /** For reading without a member, which would first wait for the holder of a site. */
+  repository!: PostgresRepository;
+  #database!: Database;
   readonly #root = scratchFolder();
   readonly #runs = new Map<string, Run>();
   readonly #pids = new Map<string, number>();
@@ -37,14 +40,17 @@ export class Rig {
     const offers = sites.flatMap((site) => ['--site', `${site.url}=${site.writeUnder(this.#root)}`]);
     const postgres = await startPostgres();
     this.#closers.push(() => postgres.close());
-    this.#databaseUrl = await postgres.newDatabase();
+    const databaseUrl = await postgres.newDatabase();
+    this.#database = await Database.open(databaseUrl);
+    this.#closers.push(() => this.#database.close());
+    this.repository = await PostgresRepository.open(this.#database);
     this.#pids.set('PostgreSQL', Number.parseInt(await this.ask("pg_read_file('postmaster.pid')"), 10));
     const engine = await startOpenSearch({ isLongLived: true });
     this.#closers.push(engine.close);
     this.searchUrl = engine.newUrl();
     this.#pids.set('OpenSearch', engine.pid);
 
-    const indexer = ['indexer', '--database', this.#databaseUrl, '--search', this.searchUrl];
+    const indexer = ['indexer', '--database', databaseUrl, '--search', this.searchUrl];
     const key = path.join(this.#root, 'owner.key');
     this.members.push(await this.#serve('indexer 1', indexer));
     await this.#command('indexer 1', 'key', 'export', key);
@@ -74,10 +80,8 @@ export class Rig {
 
   /** The value of an SQL expression. */
   async ask(expression: string): Promise<string> {
-    const client = new pg.Client(this.#databaseUrl);
-    await client.connect();
-    const { rows } = await client.query(`SELECT ${expression} AS value`).finally(() => client.end());
-    return String(rows[0].value);
+    const [{ value }] = await this.#database.query<{ value: unknown }>(`SELECT ${expression} AS value`);
+    return String(value);
   }
 
   cpuSeconds(): Record<string, number> {
