@@ -69,13 +69,15 @@ export class Rig {
 
   /** Through the public API of a live member. Undefined if that fails. */
   async search(parameters: Record<string, string>, turn = 0): Promise<SearchResults | undefined> {
-    const { port } = this.members[turn % this.members.length];
-    return fetch(`http://127.0.0.1:${port}/api/search?${new URLSearchParams(parameters)}`)
-      .then(async (response) => {
-        const body = await response.json();
-        return response.ok ? (body as SearchResults) : undefined;
-      })
-      .catch(() => undefined);
+    const { name, port } = this.members[turn % this.members.length];
+    try {
+      const response = await fetch(`http://127.0.0.1:${port}/api/search?${new URLSearchParams(parameters)}`);
+      if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
+      return (await response.json()) as SearchResults;
+    } catch (error) {
+      console.error(`A search at ${name} failed: ${error}`);
+      return undefined;
+    }
   }
 
   /** The value of an SQL expression. */
