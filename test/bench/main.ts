@@ -1,0 +1,40 @@
+// npm run bench -- --help. A part is a folder beside this file whose index.ts exports `run`.
+import { existsSync, statSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+import { resolve } from 'node:path';
+import { Argument, InvalidArgumentError, program } from 'commander';
+import type { BenchOptions } from './options.ts';
+
+const DEFAULT_PARTS = ['mobility', 'freshness', 'framework', 'growth'];
+
+const entryOf = (part: string): URL => new URL(`${part}/index.ts`, import.meta.url);
+const isPresent = (part: string): boolean => existsSync(entryOf(part));
+
+/** npm runs a script in the package's folder, and says in INIT_CWD where it was called. */
+const fromCaller = (path: string): string => resolve(process.env.INIT_CWD ?? '.', path);
+
+function folder(path: string): string {
+  const absolute = fromCaller(path);
+  if (statSync(absolute, { throwIfNoEntry: false })?.isDirectory()) return absolute;
+  throw new InvalidArgumentError('It is not a folder.');
+}
+
+async function runParts(named: string[], { quick, ...paths }: Omit<BenchOptions, 'isQuick'> & { quick?: true }) {
+  if ((paths.old === undefined) !== (paths.new === undefined)) program.error('error: --old and --new go together');
+  console.log(`Node ${process.versions.node} on ${availableParallelism()} cores (${cpus()[0]?.model ?? 'unknown'})`);
+  for (const part of named.length > 0 ? named : DEFAULT_PARTS.filter(isPresent)) {
+    const { run }: { run(options: BenchOptions): Promise<void> } = await import(entryOf(part).href);
+    console.log(`\n## ${part}`);
+    await run({ ...paths, isQuick: quick === true });
+  }
+}
+
+await program
+  .name('npm run bench --')
+  .addArgument(new Argument('[part...]', 'what to measure').choices(DEFAULT_PARTS.filter(isPresent)))
+  .option('--old <folder>', 'a site before a release (default: a generated site)', folder)
+  .option('--new <folder>', 'the same site after the release', folder)
+  .option('--plot <file>', 'write the plot of mobility to this SVG file', fromCaller)
+  .option('--quick', 'small sizes, for trying the benchmark')
+  .action(runParts)
+  .parseAsync();

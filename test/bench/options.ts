@@ -1,0 +1,10 @@
+/** What the `run` of each part of the benchmark is given. */
+export interface BenchOptions {
+  /** A site's folder before a release. Given together with `new`, or else a site is generated. */
+  old?: string;
+  new?: string;
+  /** Where `mobility` writes its SVG plot. */
+  plot?: string;
+  /** Small sizes, for trying the benchmark. */
+  isQuick: boolean;
+}
