@@ -1,0 +1,65 @@
+import { once } from 'node:events';
+import type { DomainName } from '../../../contexts/domains/domain.ts';
+import { DataFolder } from '../../../contexts/server/data-folder.ts';
+import { Store } from '../../../contexts/store/store.ts';
+import { Run } from '../../support/command.ts';
+import { scratchFolder } from '../../support/scratch.ts';
+
+export interface Usage {
+  cpuMs: number;
+  rss: number;
+  heapUsed: number;
+}
+
+const PROBE = new URL('probe.mjs', import.meta.url);
+
+/** `aglets serve` in a process of its own, with its store on disk. */
+export class Host {
+  readonly folder = new DataFolder(scratchFolder());
+  readonly id = this.folder.identity().owner;
+  port = 0;
+  #run!: Run;
+
+  get url(): string {
+    return `atp://127.0.0.1:${this.port}/`;
+  }
+
+  /** Run `work` as one transaction, while the server is stopped. */
+  async edit(work: (store: Store) => void): Promise<void> {
+    const store = new Store(this.folder.file('aglets.db'));
+    await store.commit(() => work(store)).finally(() => store.close());
+  }
+
+  trust(keys: string[], domain: DomainName): Promise<void> {
+    const policy = { reach: 'any' as const, aglets: 200_000, clones: 200_000 };
+    return this.edit((store) => {
+      for (const key of keys) store.trust.put({ key, domain, sites: 'all', policy });
+    });
+  }
+
+  /** Resolves to the milliseconds from the start of the process until it listens. */
+  async start(): Promise<number> {
+    const start = performance.now();
+    const env = { ...process.env, NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import ${PROBE}` };
+    this.#run = new Run(['serve', '--port', String(this.port), '--data', this.folder.path], { env });
+    this.port = await this.#run.listening();
+    return performance.now() - start;
+  }
+
+  async stop(signal?: NodeJS.Signals): Promise<void> {
+    await this.#run?.kill(signal);
+  }
+
+  /** With `collect`, after a full garbage collection. */
+  async usage(preparation: 'collect' | '' = ''): Promise<Usage> {
+    const run = this.#run;
+    const from = run.stdout.length;
+    run.child.stdin.write(`${preparation}\n`);
+    while (run.status === null && run.child.signalCode === null) {
+      await Promise.race([once(run.child.stdout, 'data'), run.ended]);
+      const answer = /^probe (.*)\n/m.exec(run.stdout.slice(from));
+      if (answer) return JSON.parse(answer[1]);
+    }
+    throw new Error(`A server has ended: ${run.stderr.slice(-2000)}`);
+  }
+}

@@ -1,0 +1,52 @@
+import { Aglet, type AgletProxy, Message } from 'aglets';
+
+/** The aglet of every measurement. It counts what it gets done until a deadline, so a slow machine takes no longer. */
+export default class Runner extends Aglet {
+  ballast = '';
+  stops: string[] = [];
+  until = 0;
+  hops = 0;
+
+  override onCreation(ballast: string): void {
+    this.ballast = ballast;
+  }
+
+  override async run(): Promise<void> {
+    if (Date.now() >= this.until) return;
+    this.stops.reverse();
+    await this.dispatch(this.stops[0]);
+  }
+
+  override onArrival(): void {
+    if (Date.now() < this.until) this.hops++;
+  }
+
+  override async handleMessage(message: Message): Promise<boolean> {
+    if (message.sameKind('ping')) message.sendReply(message.getArg());
+    else if (message.sameKind('hops')) message.sendReply(this.hops);
+    else if (message.sameKind('call')) message.sendReply(await this.call(message.getArg()));
+    else if (message.sameKind('breed')) await this.breed(message.getArg());
+    else if (message.sameKind('shuttle')) await this.shuttle(message.getArg());
+    else return false;
+    return true;
+  }
+
+  private async shuttle({ stops, until }: { stops: string[]; until: number }): Promise<void> {
+    Object.assign(this, { stops, until, hops: 0 });
+    await this.run();
+  }
+
+  private async call({ callee, until }: { callee: AgletProxy; until: number }): Promise<number> {
+    let calls = 0;
+    for (; Date.now() < until; calls++) {
+      const reply = await callee.sendMessage(new Message('ping', calls));
+      if (reply !== calls) throw new Error(`Call ${calls} got the reply ${reply}.`);
+    }
+    return calls;
+  }
+
+  private async breed(count: number): Promise<void> {
+    const context = this.getAgletContext();
+    await Promise.all(Array.from({ length: count }, () => context.createAglet(null, 'Runner', this.ballast)));
+  }
+}
