@@ -14,9 +14,14 @@ const SYLLABLES = [...'bdfghklmnprstvz'].flatMap((consonant) => [...'aeiou'].map
 
 /** By Zipf's law: the word of rank n comes up in proportion to 1/n. */
 export function wordsBy(dice: Dice, count: number): string {
-  const spell = (rank: number): string =>
-    rank === 0 ? '' : SYLLABLES[rank % SYLLABLES.length] + spell(Math.floor(rank / SYLLABLES.length));
-  return Array.from({ length: count }, () => `${spell(Math.floor(VOCABULARY ** dice.fraction()))}n`).join(' ');
+  return Array.from({ length: count }, () => wordOfRank(Math.floor(VOCABULARY ** dice.fraction()))).join(' ');
+}
+
+/** The commonest has rank 1. */
+export function wordOfRank(rank: number): string {
+  const spell = (rest: number): string =>
+    rest === 0 ? '' : SYLLABLES[rest % SYLLABLES.length] + spell(Math.floor(rest / SYLLABLES.length));
+  return `${spell(rank)}n`;
 }
 
 export class GeneratedSite {

@@ -1,0 +1,38 @@
+import { figure, printTable, verdict } from '../table.ts';
+import { type Figures, percentile } from './trial.ts';
+
+interface Goal {
+  words: string;
+  isMet(small: number, large: number): boolean;
+}
+
+const under = (limit: number): Goal => ({ words: `under ${limit}`, isMet: (...both) => Math.max(...both) < limit });
+/** Also the measure of "the same", for figures that vary from run to run. */
+const FLAT: Goal = { words: 'within 1.5 times', isMet: (small, large) => large <= 1.5 * small };
+
+export function printReport(small: Figures, large: Figures): void {
+  const row = (name: string, read: (figures: Figures) => number, goal?: Goal, decimals = 0): string[] => [
+    name,
+    figure(read(small), decimals),
+    figure(read(large), decimals),
+    goal ? `${goal.words}: ${verdict(goal.isMet(read(small), read(large)))}` : '',
+  ];
+  printTable('Growth', [
+    ['', `${figure(small.pages)} pages`, `${figure(large.pages)} pages`, 'Goal'],
+    row('First pass, ms a page', ({ page }) => page.ms, FLAT, 2),
+    row('… CPU of the host', ({ page }) => page.hostCpuMs, undefined, 2),
+    row('… CPU of the indexer', ({ page }) => page.indexerCpuMs, undefined, 2),
+    row('Peak of the host, MB', ({ peakMb }) => peakMb.host, under(500)),
+    row('Peak of the indexer, MB', ({ peakMb }) => peakMb.indexer, under(500)),
+    row('One edit, bytes', ({ edit }) => edit.bytes, FLAT),
+    row('… ms of CPU of both servers', ({ edit }) => edit.hostCpuMs + edit.indexerCpuMs, FLAT),
+    row('… ms until searchable', ({ edit }) => edit.ms, FLAT),
+    row('Search, p95 of the mix in ms', ({ searchMs }) => percentile(Object.values(searchMs).flat(), 0.95), under(50)),
+    ...Object.keys(small.searchMs).map((kind) => row(`… ${kind}`, ({ searchMs }) => percentile(searchMs[kind], 0.95))),
+    row('Idle host before any visitor, MB', ({ idleHostMb }) => idleHostMb.fresh, under(120)),
+    row('Idle host with its detector, MB', ({ idleHostMb }) => idleHostMb.watched, under(120)),
+    ...Object.keys(small.commandMs).map((name) =>
+      row(`\`aglets ${name}\`, ms`, ({ commandMs }) => commandMs[name], under(200)),
+    ),
+  ]);
+}
