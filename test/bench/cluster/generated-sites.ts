@@ -11,6 +11,7 @@ const VOCABULARY = 100_000;
 const TEXT_LENGTH = 2000;
 const LINKS = 4;
 const SYLLABLES = [...'bdfghklmnprstvz'].flatMap((consonant) => [...'aeiou'].map((vowel) => consonant + vowel));
+const WORDS = Array.from({ length: VOCABULARY }, (_, rank) => `${spell(rank)}n`);
 
 /** By Zipf's law: the word of rank n comes up in proportion to 1/n. */
 export function wordsBy(dice: Dice, count: number): string {
@@ -19,9 +20,11 @@ export function wordsBy(dice: Dice, count: number): string {
 
 /** The commonest has rank 1. */
 export function wordOfRank(rank: number): string {
-  const spell = (rest: number): string =>
-    rest === 0 ? '' : SYLLABLES[rest % SYLLABLES.length] + spell(Math.floor(rest / SYLLABLES.length));
-  return `${spell(rank)}n`;
+  return WORDS[rank];
+}
+
+function spell(rank: number): string {
+  return rank === 0 ? '' : SYLLABLES[rank % SYLLABLES.length] + spell(Math.floor(rank / SYLLABLES.length));
 }
 
 export class GeneratedSite {

@@ -89,7 +89,10 @@ export class Trial {
     const { url, size } = this.#site;
     const { folder } = this.#indexer;
     const cost = await this.#costOf(async () => {
-      const [watch] = await control(folder, 'watch', { sites: [url], via: `atp://127.0.0.1:${await this.#host.port()}` });
+      const [watch] = await control(folder, 'watch', {
+        sites: [url],
+        via: `atp://127.0.0.1:${await this.#host.port()}`,
+      });
       const [{ error }] = watch.error ? [watch] : await control(folder, 'sync', { sites: [url], allowRemovals: false });
       if (error) throw new Error(`The first pass failed: ${error}`);
     });
@@ -150,7 +153,9 @@ export class Trial {
   }
 
   async #search(q: string): Promise<SearchResults> {
-    const response = await fetch(`http://127.0.0.1:${await this.#indexer.port()}/api/search?${new URLSearchParams({ q })}`);
+    const response = await fetch(
+      `http://127.0.0.1:${await this.#indexer.port()}/api/search?${new URLSearchParams({ q })}`,
+    );
     if (!response.ok) throw new Error(`The search for ${q} failed: ${await response.text()}`);
     return (await response.json()) as SearchResults;
   }
