@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { type Dispatcher, Pool } from 'undici';
+import type { Dispatcher, Pool } from 'undici';
 import { REQUESTS_PER_SERVER } from '../../limits.ts';
 import { SiteError, tooLarge } from '../../site-error.ts';
 import { ACCEPTED_CODINGS, DISCARD_LIMIT, type Head, type Reply, unpack } from './reply.ts';
@@ -15,12 +15,13 @@ const HANG_UPS = new Set(['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE']);
 
 /** Sends GETs to one web server, a few at a time. It follows no redirect, and can reach no other address. */
 export class WebServerClient {
-  readonly #pool: Pool;
+  readonly #pool: Promise<Pool>;
   readonly #queue = new PQueue({ concurrency: REQUESTS_PER_SERVER });
   readonly #timeLimitMs: number;
 
   constructor(origin: string, timeLimitMs: number) {
-    this.#pool = new Pool(origin, { connections: REQUESTS_PER_SERVER });
+    // A host that serves only folders is spared the library's memory.
+    this.#pool = import('undici').then(({ Pool }) => new Pool(origin, { connections: REQUESTS_PER_SERVER }));
     this.#timeLimitMs = timeLimitMs;
   }
 
@@ -39,13 +40,14 @@ export class WebServerClient {
     });
   }
 
-  close(): Promise<void> {
-    return this.#pool.destroy();
+  async close(): Promise<void> {
+    await (await this.#pool).destroy();
   }
 
   async #exchange({ path, headers, sizeLimit, wantsBody }: Get, signal: AbortSignal): Promise<Reply> {
+    const pool = await this.#pool;
     const send = (): Promise<Dispatcher.ResponseData> =>
-      this.#pool.request({ method: 'GET', path, headers: { ...headers, 'accept-encoding': ACCEPTED_CODINGS }, signal });
+      pool.request({ method: 'GET', path, headers: { ...headers, 'accept-encoding': ACCEPTED_CODINGS }, signal });
     // A server may close an idle connection just as it is used again.
     const response = await send().catch((error) => (HANG_UPS.has(error.code) ? send() : Promise.reject(error)));
     const head: Head = { status: response.statusCode, header: (name) => [response.headers[name] ?? []].flat() };
