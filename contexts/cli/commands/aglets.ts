@@ -22,8 +22,6 @@ type Json = { value: unknown } | undefined;
 export function addAgletCommands(program: Command): void {
   const about = (name: string, description: string): Command =>
     addCommand(program, name, description).argument('<id>', "the aglet's ID", agletId);
-  program.commandsGroup('Aglets:');
-
   addCommand(program, 'create', 'create an aglet, and print its ID')
     .argument('<file>', 'TypeScript or JavaScript with a subclass of Aglet as its default export')
     .option('--init <json>', 'what onCreation is given', json)

@@ -5,7 +5,6 @@ import { addCommand, type CommonOptions, folderOf, report } from '../options.ts'
 import { ProgressLine, printJson, printTable } from '../terminal.ts';
 
 export function addClusterCommands(program: Command): void {
-  program.commandsGroup('A cluster of indexers:');
   addCommand(program, 'members', "list the cluster's members, and the work that each has").action(
     async (options: CommonOptions) => {
       const members = await control(folderOf(options), 'members', {});

@@ -15,7 +15,6 @@ import { addVisitorCommands } from './visitors.ts';
 type TrustOptions = CommonOptions & { domain?: DomainName; site?: string[]; reset?: boolean };
 
 export function addConsentCommands(program: Command): void {
-  program.commandsGroup('Consent:');
   addCommand(program, 'id', "print this server's public key, for others to trust").action((options: CommonOptions) => {
     const id = folderOf(options).identity().owner;
     report(options, { id }, id);

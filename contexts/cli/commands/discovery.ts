@@ -28,7 +28,6 @@ interface ListOptions extends CommonOptions {
 }
 
 export function addDiscoveryCommands(program: Command): void {
-  program.commandsGroup('Discovery:');
   addCommand(program, 'seed', 'have the sites in a list probed, and index those that serve HTML')
     .argument('<file>', 'a text or CSV file of URLs or domains, or - for standard input')
     .option(

@@ -23,7 +23,6 @@ const SHARED_INDEXNOW_ENDPOINT = 'https://api.indexnow.org/indexnow';
 const SINCE = 'begin after this entry of the feed; 0 sends all (default: from now on)';
 
 export function addFeedCommands(program: Command): void {
-  program.commandsGroup('Passing changes on:');
   addCommand(program, 'diff', "show a page's last change, word by word")
     .argument('<url>', 'the page', httpUrl)
     .option('--seq <number>', 'an earlier change, by its number in `aglets changes`', wholeNumber(1))

@@ -9,7 +9,6 @@ import { addDryRunCommand } from './dry-run.ts';
 import { addWellKnownCommand } from './well-known.ts';
 
 export function addHostingCommands(program: Command): void {
-  program.commandsGroup('Web hosts:');
   addCommand(program, 'notify', 'announce that pages were added, edited or removed, so that indexers hear at once')
     .argument('<url...>', "the pages' public URLs; - reads them from standard input, one a line")
     .action(async (named: string[], options: CommonOptions) => {

@@ -11,7 +11,6 @@ import { printAdvice } from './profiles.ts';
 import { addWatchCommands } from './watches.ts';
 
 export function addIndexingCommands(program: Command): void {
-  program.commandsGroup('Indexing:');
   addWatchCommands(program);
 
   addCommand(program, 'sync', 'look at sites now, and wait until the index shows the result')

@@ -21,7 +21,6 @@ interface OpenOptions extends CommonOptions {
 const ADDRESS_HELP = "register the name for this address (default: the server's own); may be repeated";
 
 export function addPortCommands(program: Command): void {
-  program.commandsGroup('Object ports:');
   addCommand(program, 'ports', 'list the ports here, and those that this server keeps collecting from').action(list);
 
   const group = program.command('port').description('open, close, inspect, find or move a port');

@@ -4,7 +4,6 @@ import { addServerFlags, flagsGiven, type ServerKind } from '../server-flags.ts'
 import { addConfigCommands } from './config.ts';
 
 export function addServerCommands(program: Command): void {
-  program.commandsGroup('Servers:');
   addServer(program, 'serve', 'run an aglet server, for a student or beside a web site');
   addServer(program, 'indexer', 'run an aglet server that keeps an index and answers searches');
   addConfigCommands(program);
