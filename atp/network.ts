@@ -1,4 +1,5 @@
 import { isIPv6 } from 'node:net';
+import { parseAddress } from './address-range.ts';
 
 const IPV4_IN_IPV6 = /^::ffff:(?=\d+\.)/i;
 
@@ -6,15 +7,8 @@ const IPV4_IN_IPV6 = /^::ffff:(?=\d+\.)/i;
 export function networkOf(address: string): string {
   const plain = address.replace(IPV4_IN_IPV6, '');
   if (!isIPv6(plain)) return plain;
-  const [head = [], tail = []] = plain
-    .replace(/%.*/, '')
-    .split('::')
-    .map((half) => half.split(':').filter(Boolean));
-  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill('0'), ...tail];
-  return groups
-    .slice(0, 4)
-    .map((group) => Number.parseInt(group, 16).toString(16))
-    .join(':');
+  const prefix = (parseAddress(plain) as bigint) >> 64n;
+  return [48n, 32n, 16n, 0n].map((shift) => ((prefix >> shift) & 0xffffn).toString(16)).join(':');
 }
 
 export function isLoopback(address: string): boolean {

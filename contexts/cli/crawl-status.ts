@@ -1,9 +1,9 @@
 import type { BudgetReport, CrawlLimit, CrawlReport, Rank } from '../crawler/schedule/reports.ts';
+import { counted, percent } from '../figures.ts';
 import { describeDuration, describePages } from '../indexer/reports.ts';
 
 export type Row = [label: string, text: string | undefined];
 
-const countOf = (count: number): string => `${count.toLocaleString('en')} ${count === 1 ? 'URL' : 'URLs'}`;
 const ago = (time: string): string => `${describeDuration(Math.max(Date.now() - Date.parse(time), 0))} ago`;
 const hence = (time: string): string => `in ${describeDuration(Math.max(Date.parse(time) - Date.now(), 0))}`;
 const figure = (value: number): string => String(Number(value.toPrecision(3)));
@@ -38,7 +38,7 @@ export function describeLimits({ limits, maxPages, siteBudget, indexerBudget }: 
 export function describeShortfall(site: string, crawl: CrawlReport): string | undefined {
   const limits = describeLimits(crawl);
   if (!limits || crawl.waiting === 0) return undefined;
-  return `${site} has ${countOf(crawl.waiting)} that the crawl has found and not fetched, because of ${limits}.`;
+  return `${site} has ${counted(crawl.waiting, 'URL')} that the crawl has found and not fetched, because of ${limits}.`;
 }
 
 export function crawlRows(crawl: CrawlReport): Row[] {
@@ -49,10 +49,10 @@ export function crawlRows(crawl: CrawlReport): Row[] {
   const isRationed = crawl.limits.some((limit) => limit !== 'max-pages');
   const next = nextVisit && `none is due; the next is ${hence(nextVisit)}`;
   return [
-    ['Revisits', due > 0 ? `${countOf(due)} due` : next],
+    ['Revisits', due > 0 ? `${counted(due, 'URL')} due` : next],
     [
       'Frontier',
-      waiting > 0 ? `${countOf(waiting)} not fetched yet; ${isSteered ? 'best' : 'nearest'} first` : undefined,
+      waiting > 0 ? `${counted(waiting, 'URL')} not fetched yet; ${isSteered ? 'best' : 'nearest'} first` : undefined,
     ],
     ['Pace', crawl.pace && describePace(crawl.pace)],
     ['Requests', [...spent(siteBudget, "the site's"), ...spent(indexerBudget, "the indexer's")].join('; ')],
@@ -74,7 +74,7 @@ export function rankRows({ state, score, depth, place, links, sitemap, revisit }
     sitemap.priority !== 0.5 && `priority ${sitemap.priority}`,
   ];
   return [
-    ['Place', place && `${place.number.toLocaleString('en')} of ${countOf(place.of)} ${queue}`],
+    ['Place', place && `${place.number.toLocaleString('en')} of ${counted(place.of, 'URL')} ${queue}`],
     [
       state === 'waiting' ? 'Promise' : 'Relevance',
       figure(score.value) + (parts.length > 0 ? ` (${parts.join(', ')})` : ''),
@@ -111,7 +111,7 @@ function revisitRows(state: Rank['state'], revisit: NonNullable<Rank['revisit']>
     ],
     [
       'Priority',
-      `${priority < 1e-6 ? 'about 0' : figure(priority)}, from a chance of a change of ${Math.round(chanceOfChange * 100)}% and a weight of ${figure(weight)}`,
+      `${priority < 1e-6 ? 'about 0' : figure(priority)}, from a chance of a change of ${percent(chanceOfChange)} and a weight of ${figure(weight)}`,
     ],
   ];
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { formatSize } from '../config/units.ts';
+import { percent } from '../figures.ts';
 import type { PolicySettings } from '../runtime/policy/schema.ts';
 import { shellWord } from '../shell-word.ts';
 import { many } from './options.ts';
@@ -54,10 +55,6 @@ export function describePolicy(settings: PolicySettings = {}): string {
       [value].flat().map((each) => `${nameOf(setting)} ${shellWord(wordFor(setting, each))}`),
     )
     .join(' ');
-}
-
-export function percent(share: number): string {
-  return `${Math.round(share * 100)}%`;
 }
 
 function wordFor(setting: string, value: string | number): string {

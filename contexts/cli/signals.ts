@@ -14,7 +14,8 @@ export interface Signals {
 export function listenToSignals(reload: () => void): Signals {
   const [stop, hurry] = [deferred(), deferred()];
   let firstAt: number | undefined;
-  for (const signal of ['SIGINT', 'SIGTERM']) {
+  // Windows has no SIGTERM. Its Ctrl-Break is SIGBREAK, and its SIGHUP only ever means that the window is closing.
+  for (const signal of process.platform === 'win32' ? ['SIGINT', 'SIGBREAK', 'SIGHUP'] : ['SIGINT', 'SIGTERM']) {
     process.on(signal, () => {
       firstAt ??= performance.now();
       (performance.now() - firstAt > ECHO_MS ? hurry : stop).resolve();
@@ -23,7 +24,7 @@ export function listenToSignals(reload: () => void): Signals {
   // SIGHUP also tells that the terminal was closed, and a server that was started in one must not stay behind.
   const terminals = [0, 1, 2].filter(isatty);
   const lost = (): number[] => terminals.filter((descriptor) => !isatty(descriptor));
-  process.on('SIGHUP', () => (lost().includes(1) ? stop.resolve() : reload()));
+  if (process.platform !== 'win32') process.on('SIGHUP', () => (lost().includes(1) ? stop.resolve() : reload()));
   // Node aborts if it cannot reset a terminal at exit.
   process.on('exit', () => {
     for (const descriptor of lost()) closeSync(descriptor);

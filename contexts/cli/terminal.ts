@@ -59,10 +59,6 @@ export async function printJsonList(batches: AsyncIterable<unknown[]>): Promise<
   print(separator === '[' ? '[]' : ']');
 }
 
-export function counted(count: number, one: string, several = `${one}s`): string {
-  return `${count} ${count === 1 ? one : several}`;
-}
-
 export function printTable(rows: string[][]): void {
   const cells = rows.map((row) => row.map((cell) => oneLine(withIds(cell))));
   const widths: number[] = [];

@@ -47,7 +47,11 @@ export async function copySite(source: string, target: string, signal: AbortSign
   // A link within the site is made to point into the copy. One that leads out of it is no page anyway.
   const copyLink = (from: string, to: string): void => {
     const real = fs.existsSync(from) && fs.realpathSync(from);
-    if (real && isWithin(root, real)) fs.symlinkSync(path.join(target, path.relative(root, real)), to);
+    if (!real || !isWithin(root, real)) return;
+    const isFolder = fs.statSync(real).isDirectory();
+    // Windows lets ordinary users make junctions to folders, and no links to files.
+    if (process.platform === 'win32' && !isFolder) fs.copyFileSync(real, to);
+    else fs.symlinkSync(path.join(target, path.relative(root, real)), to, 'junction');
   };
 
   await copyFolder('');

@@ -3,6 +3,7 @@ import type { Contract, PageFailure, WatchRules } from '../../lib/digest.ts';
 import type { PageContent } from '../../lib/services/site.ts';
 import type { CrawlReport, Rank } from '../crawler/schedule/reports.ts';
 import type { RouteReport } from '../crawler/scouting/report.ts';
+import { counted } from '../figures.ts';
 import { shellWord } from '../shell-word.ts';
 import type { Orders } from './repository/repository.ts';
 
@@ -128,7 +129,7 @@ export function describeBytes(bytes: number): string {
 }
 
 export function describePages(count: number): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? 'page' : 'pages'}`;
+  return counted(count, 'page');
 }
 
 export function describeHold(site: string, count: number): string {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../lib/error-record.ts';
 import type { DataFolder } from '../server/data-folder.ts';
+import { releaseClosedDatabases } from '../store/closed-files.ts';
 import { SAFETY_COPY } from '../store/migrations.ts';
 import { copyPrivately, flush, isWithin } from './files.ts';
 import { type Manifest, writeManifest } from './manifest.ts';
@@ -36,10 +37,12 @@ export async function backUp(folder: DataFolder, target: string): Promise<Manife
       if (!databases.includes(name)) copyPrivately(path.join(folder.path, name), path.join(draft, name));
     const manifest = await writeManifest(draft, owner, createdAt, names);
     flush(draft);
+    await releaseClosedDatabases();
     fs.renameSync(draft, destination);
     flush(path.dirname(destination));
     return manifest;
   } catch (cause) {
+    await releaseClosedDatabases();
     if (draft) fs.rmSync(draft, { recursive: true, force: true });
     throw new Error(`No backup was made in ${destination}. ${messageOf(cause)}`, { cause });
   }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { messageOf } from '../../lib/error-record.ts';
 import { DataFolder, RESTORING_FOLDER } from '../server/data-folder.ts';
 import { lockFolder } from '../server/folder-lock.ts';
+import { releaseClosedDatabases } from '../store/closed-files.ts';
 import { Database } from '../store/database.ts';
 import type { RestoredAglet } from '../store/restoration-table.ts';
 import { Store } from '../store/store.ts';
@@ -43,9 +44,11 @@ export async function restore(source: string, folder: DataFolder, { replace = fa
   const draft = path.join(folder.path, DRAFT);
   try {
     fs.rmSync(draft, { recursive: true, force: true });
-    const prepared = await prepare(from, manifest, draft, folder).catch((cause) => {
-      throw new Error(`Nothing was restored. ${messageOf(cause).replaceAll(draft, from)}`, { cause });
-    });
+    const prepared = await prepare(from, manifest, draft, folder)
+      .finally(releaseClosedDatabases)
+      .catch((cause) => {
+        throw new Error(`Nothing was restored. ${messageOf(cause).replaceAll(draft, from)}`, { cause });
+      });
     const isIndexer = manifest.files.some(({ name }) => name === 'index.db');
     return { id: manifest.id, createdAt: manifest.createdAt, isIndexer, ...prepared, replaced: swapIn(draft, folder) };
   } finally {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { loadSettings } from '../config/load.ts';
 import { serverOptionsOf } from '../config/settings.ts';
 import { prospectOf } from '../runtime/policy/effective.ts';
+import { releaseClosedDatabases } from '../store/closed-files.ts';
 import { Store } from '../store/store.ts';
 import type { Trust } from '../store/trust-table.ts';
 import { type DryRunQuery, type DryRunResult, dryRunCommands } from '../web-host/dry-run-command.ts';
@@ -38,6 +39,7 @@ export async function dryRunAlone(trial: Trial, query: DryRunQuery, run: Command
     const commands = dryRunCommands(host, (owner) => prospectOf({ owner, self: '', trust: trustIn(owner), config }));
     return await commands.dryRun(query, run).finally(() => host.close());
   } finally {
+    await releaseClosedDatabases();
     fs.rmSync(scratch, { recursive: true, force: true });
   }
 }

@@ -1,35 +1,33 @@
-import { BlockList, isIP } from 'node:net';
+import { type AddressRange, parseAddress, parseRange } from '../../atp/address-range.ts';
 
-const FAMILIES = { 4: { name: 'ipv4', bits: 32 }, 6: { name: 'ipv6', bits: 128 } } as const;
+const ALL_OF_IPV4 = parseRange('0.0.0.0/0');
 
 /** Gives the test of whether an address is in one of these ranges. An IPv4 range holds its `::ffff:` forms too. */
-export function proxyMatcher(ranges: readonly string[]): (address: string) => boolean {
-  const list = new BlockList();
-  for (const { address, prefix, family } of ranges.map(parseRange)) list.addSubnet(address, prefix, family);
-  return (address) => {
-    const family = familyOf(address);
-    return family !== undefined && list.check(address, family.name);
+export function proxyMatcher(texts: readonly string[]): (address: string) => boolean {
+  const ranges = texts.map(parseProxyRange);
+  // express asks about a closed socket's address too, which is undefined.
+  return (text = '') => {
+    const address = parseAddress(text);
+    return address !== undefined && ranges.some(({ first, last }) => first <= address && address <= last);
   };
 }
 
-/** Returns the text without the space around it, if it is an address or a CIDR range. */
+/** Returns the text without the space around it, if it is an address or a range. */
 export function checkProxyRange(text: string): string {
-  parseRange(text);
+  parseProxyRange(text);
   return text.trim();
 }
 
-function parseRange(text: string): { address: string; prefix: number; family: 'ipv4' | 'ipv6' } {
-  const [, address = '', prefix] = /^([^/%]*)(?:\/(\d{1,3}))?$/.exec(text.trim()) ?? [];
-  const family = familyOf(address);
-  if (!family || Number(prefix) > family.bits) {
-    throw new Error('Give a proxy as an IP address or a range, such as 127.0.0.1, 10.0.0.0/8 or 2001:db8::/32.');
+function parseProxyRange(text: string): AddressRange {
+  let range: AddressRange;
+  try {
+    range = parseRange(text);
+  } catch (cause) {
+    const advice = 'Give a proxy as an IP address or a range, such as 127.0.0.1, 10.0.0.0/8 or 2001:db8::/32.';
+    throw new Error(advice, { cause });
   }
-  if (Number(prefix) === 0) {
+  if (range.first <= ALL_OF_IPV4.first && ALL_OF_IPV4.last <= range.last) {
     throw new Error("A range of every address would let anybody claim any address. Give the proxy's own.");
   }
-  return { address, prefix: Number(prefix ?? family.bits), family: family.name };
-}
-
-function familyOf(address: string | undefined): (typeof FAMILIES)[4 | 6] | undefined {
-  return FAMILIES[isIP(address ?? '') as 4 | 6];
+  return range;
 }

@@ -33,8 +33,9 @@ interface WaitingCommit {
 
 const BUSY_TIMEOUT_MS = 10_000;
 const REOPEN_RETRY_MS = 1000;
-/** With NORMAL, WAL can lose commits on power failure, and hand-over relies on every one. */
-const SETTINGS = 'PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON';
+/** With NORMAL, WAL can lose commits on power failure, and hand-over relies on every one. macOS needs `fullfsync` too. */
+const SETTINGS =
+  'PRAGMA fullfsync = ON; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON';
 
 /** Each transaction that writes leaves its stamp here, by which it can be found after its COMMIT has failed. */
 const STAMP_TABLE = 'CREATE TABLE IF NOT EXISTS last_commit (id INTEGER PRIMARY KEY, stamp TEXT NOT NULL)';

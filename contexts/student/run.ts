@@ -1,3 +1,4 @@
+import { releaseClosedDatabases } from '../store/closed-files.ts';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -53,7 +54,7 @@ class Runner {
     this.#options = options;
     this.#screen = new Screen(options.json ?? false);
     this.#isInteractive = Boolean(process.stdin.isTTY && process.stdout.isTTY && !options.json);
-    process.on('exit', () => fs.rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 }));
+    process.on('exit', () => removeAtExit(this.#folder));
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => this.#exit());
     if (!this.#isInteractive) return;
     this.#screen.takeInput(
@@ -115,6 +116,7 @@ class Runner {
     const discard = (): Promise<void> =>
       network
         .stop()
+        .then(releaseClosedDatabases)
         .then(() => fs.promises.rm(folder, { recursive: true, force: true }))
         .catch((error) => this.#screen.say('error', `The last run's hosts did not stop: ${messageOf(error)}`));
     const link = await this.#console?.newLink();
@@ -153,6 +155,15 @@ class Runner {
     process.exitCode = status;
     // A pipe may not have taken all of the output yet.
     process.stdout.write('', () => process.exit());
+  }
+}
+
+/** The hosts' databases are still open, and Windows cannot remove those. They stay in its temporary folder. */
+function removeAtExit(folder: string): void {
+  try {
+    fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  } catch (error) {
+    if (process.platform !== 'win32') throw error;
   }
 }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { HttpExchanger } from '../../atp/http-exchange.ts';
 import { type TlsMaterial, TlsSettings } from '../../atp/tls.ts';
@@ -38,7 +39,8 @@ describe('ATP over TLS', () => {
   });
 
   it('says what is wrong with a certificate, and sends nothing', async () => {
-    const [misnamed, expired] = [newCertificate({ names: 'DNS:other.example' }), newCertificate({ days: -1 })];
+    const [misnamed, expired] = [newCertificate({ names: 'DNS:other.example' }), newCertificate({ days: 0 })];
+    await sleep(1000);
     const authorities = [...misnamed.authorities, ...expired.authorities];
     const { endpoint } = await startHost({ tls: settingsWith({ authorities }) });
     for (const [material, advice] of [

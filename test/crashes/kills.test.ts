@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { releaseClosedDatabases } from '../../contexts/store/closed-files.ts';
 import { useRuns } from '../support/command.ts';
 import { eventually } from '../support/scratch.ts';
 import { type ServerProcess, startPair, untilSettled } from './shuttles.ts';
@@ -42,6 +43,9 @@ describe('servers that are killed in the middle of hand-overs', () => {
       await Promise.all(victims.map((server) => server.start()));
     }
     await kill(pair);
+    // A kill between a commit's flush and its entry in SQLite's shared index hides it from every connection that was
+    // open before, as this test's closed ones still are. The restarted server would find it, and be one hop further.
+    await releaseClosedDatabases();
     const hopsAtTheEnd = newestHops();
     await Promise.all(pair.map((server) => server.start('--property', 'rest=yes')));
     await untilSettled(pair);

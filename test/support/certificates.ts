@@ -7,7 +7,7 @@ import { scratchFolder } from './scratch.ts';
 
 export const needsOpenssl = () => needs(spawnSync('openssl', ['version']).status === 0, 'openssl');
 
-/** A new authority and a certificate from it, as files. A negative `days` gives one that has expired. */
+/** A new authority and a certificate from it, as files. With 0 `days`, it expires within a second. */
 export function newCertificate({ names = 'IP:127.0.0.1,DNS:localhost', days = 2 } = {}) {
   const cwd = scratchFolder({ 'names.cnf': `subjectAltName=${names}` });
   const openssl = (line: string) => execFileSync('openssl', line.split(' '), { cwd, stdio: 'pipe' });

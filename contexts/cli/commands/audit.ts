@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { counted } from '../../figures.ts';
 import { AUDIT_EVENTS, type AuditEntry, type AuditEvent, PREPOSITIONS } from '../../store/audit-entry.ts';
 import { pageUrlsOn, resolveLink } from '../../web-host/page-url.ts';
 import { control } from '../control-client.ts';
@@ -12,7 +13,7 @@ import {
   nonEmpty,
   wholeNumber,
 } from '../options.ts';
-import { counted, oneLine, print, printJson, say, warn } from '../terminal.ts';
+import { oneLine, print, printJson, say, warn } from '../terminal.ts';
 
 interface AuditOptions extends CommonOptions {
   since?: number;

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { counted } from '../../figures.ts';
 import { control } from '../control-client.ts';
 import { hasBrowser, openInBrowser } from '../open-browser.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../options.ts';
@@ -31,5 +32,5 @@ async function signIn(options: ConsoleOptions): Promise<void> {
 
 async function signOut(options: ConsoleOptions): Promise<void> {
   const { sessions } = await control(folderOf(options), 'consoleSignOut', {});
-  report(options, { sessions }, `Signed out ${sessions} ${sessions === 1 ? 'browser' : 'browsers'}.`);
+  report(options, { sessions }, `Signed out ${counted(sessions, 'browser')}.`);
 }

@@ -3,10 +3,11 @@ import { describeAddress, parseAddress } from '../../crawler/discovery/addresses
 import type { Seed } from '../../crawler/discovery/discovery-commands.ts';
 import { CANDIDATE_PAGE, CANDIDATE_STATES, type CandidateState } from '../../crawler/discovery/reports.ts';
 import { DEFAULT_SCOPE_LIMIT, parsePattern } from '../../crawler/discovery/scope-patterns.ts';
+import { counted } from '../../figures.ts';
 import { control } from '../control-client.ts';
 import { readInput } from '../input-file.ts';
 import { addCommand, type CommonOptions, folderOf, many, nonEmpty, parser, report, wholeNumber } from '../options.ts';
-import { counted, print, printJson, printTable, warn } from '../terminal.ts';
+import { print, printJson, printTable, warn } from '../terminal.ts';
 import { addScoutCommands } from './scouts.ts';
 
 interface SeedOptions extends CommonOptions {

@@ -1,8 +1,8 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
+import { counted } from '../../figures.ts';
 import { control } from '../control-client.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../options.ts';
-import { counted } from '../terminal.ts';
 import { addAuditCommand } from './audit.ts';
 import { addConfirmedCommand } from './confirmed.ts';
 import { addDryRunCommand } from './dry-run.ts';

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { counted } from '../../figures.ts';
 import type { MigrationReport } from '../../indexer/migration/migration.ts';
 import { shellWord } from '../../shell-word.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../options.ts';
-import { counted, ProgressLine } from '../terminal.ts';
+import { ProgressLine } from '../terminal.ts';
 
 const OPENINGS: Record<MigrationReport['outcome'], string> = {
   copied: 'Copied the indexer into',

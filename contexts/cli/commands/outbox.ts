@@ -1,8 +1,9 @@
 import { Argument, type Command } from 'commander';
+import { counted } from '../../figures.ts';
 import type { OutboxEntry } from '../../runtime/posts/desk.ts';
 import { control } from '../control-client.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../options.ts';
-import { counted, print, printJson, printTable } from '../terminal.ts';
+import { print, printJson, printTable } from '../terminal.ts';
 import { entryNumbers, placeOf } from './posting.ts';
 
 interface OutboxOptions extends CommonOptions {

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { counted } from '../../figures.ts';
 import { OPERATOR_ID } from '../../runtime/posts/port-ref.ts';
 import type { RegistrationReport } from '../../runtime/posts/registrar.ts';
 import type { Allowed } from '../../store/port-table.ts';
 import { control } from '../control-client.ts';
 import { addCommand, atpUrl, type CommonOptions, folderOf, many, nonEmpty, report, wholeNumber } from '../options.ts';
-import { counted, print, printJson, printTable, warn } from '../terminal.ts';
+import { print, printJson, printTable, warn } from '../terminal.ts';
 import { addOutboxCommands } from './outbox.ts';
 import { addPostingCommands, entryNumbers, placeOf } from './posting.ts';
 

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { PortRef } from '../../../lib/host-link.ts';
+import { counted } from '../../figures.ts';
 import type { TakenPost } from '../../server/port-commands.ts';
 import { control } from '../control-client.ts';
 import {
@@ -15,7 +16,7 @@ import {
   wholeNumber,
 } from '../options.ts';
 import { toPlainValue } from '../plain-value.ts';
-import { counted, fail, print, printJson, warn } from '../terminal.ts';
+import { fail, print, printJson, warn } from '../terminal.ts';
 
 interface PortOptions extends CommonOptions {
   at?: string;

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
-import { normalizeRange } from '../../crawler/regions/address-range.ts';
+import { normalizeRange } from '../../../atp/address-range.ts';
 import { type Interest, interestKey } from '../../crawler/regions/interest-board.ts';
 import { parseInterest, parseRegionName } from '../../crawler/regions/region.ts';
 import type { RegionReport } from '../../crawler/regions/region-commands.ts';
+import { counted } from '../../figures.ts';
 import { control } from '../control-client.ts';
 import { readInput } from '../input-file.ts';
 import { addCommand, addGroup, type CommonOptions, folderOf, many, parser, report } from '../options.ts';
-import { counted, oneLine, print, printJson, printTable, warn } from '../terminal.ts';
+import { oneLine, print, printJson, printTable, warn } from '../terminal.ts';
 import { addExplainCommand } from './explain.ts';
 
 type EditOptions = CommonOptions & { interest?: Interest[]; learnt?: boolean };

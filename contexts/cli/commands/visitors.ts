@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { formatSize } from '../../config/units.ts';
+import { percent } from '../../figures.ts';
 import type { Eviction, Measure, OwnerUsage } from '../../runtime/policy/public-types.ts';
 import { checkWithdrawable } from '../../runtime/policy/withdrawal.ts';
 import { control, NoServer } from '../control-client.ts';
 import { withStore } from '../offline-store.ts';
 import { addCommand, agletId, type CommonOptions, folderOf, publicKey, report } from '../options.ts';
-import { percent } from '../policy-flags.ts';
 import { print, printJson, printTable, say } from '../terminal.ts';
 
 type KeepOptions = CommonOptions & { keep?: boolean };

@@ -1,5 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { isIpv4 } from './address-range.ts';
+import { isIpv4 } from '../../../atp/address-range.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const SEARCHES_PER_DAY = 10;

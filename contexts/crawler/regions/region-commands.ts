@@ -1,6 +1,6 @@
+import { normalizeRange, parseAddress } from '../../../atp/address-range.ts';
 import { shellWord } from '../../shell-word.ts';
 import { badLines } from '../saved-table.ts';
-import { normalizeRange, parseAddress } from './address-range.ts';
 import { type Interest, type InterestBoard, interestKey, type WeightedInterest } from './interest-board.ts';
 import { extended, nameKey, parseInterestWords, parseRegionName, parseWeight, type Region } from './region.ts';
 import { RangeTakenError, REGION_SOURCE, type Regions } from './regions.ts';

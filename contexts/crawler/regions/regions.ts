@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
+import { parseAddress } from '../../../atp/address-range.ts';
 import type { SearchQuery } from '../../indexer/search/search-index.ts';
 import type { Notes } from '../../store/notes.ts';
 import { AddressMap } from './address-map.ts';
-import { parseAddress } from './address-range.ts';
 import { type Audience, INTERESTS_PER_AUDIENCE, type Interest, type InterestBoard, sum } from './interest-board.ts';
 import { Learning, type LearningParts } from './learning.ts';
 import { MAX_REGIONS, nameKey, type Region } from './region.ts';

@@ -1,6 +1,7 @@
 import type { Passport } from '../../../atp/passport.ts';
 import { LimitExceededException, SecurityException } from '../../../lib/exceptions.ts';
 import { formatSize } from '../../config/units.ts';
+import { counted } from '../../figures.ts';
 import type { Notes } from '../../store/notes.ts';
 import type { Environment } from '../environment.ts';
 import { SparseLog } from '../sparse-log.ts';
@@ -54,9 +55,9 @@ export class Quotas {
     const { aglets, clones } = policies.recent(owner);
     const held = store.aglets.holdingsOf(owner);
     if (held.aglets >= aglets)
-      throw this.#refusal(owner, `have ${aglets} aglet${aglets === 1 ? '' : 's'}`, 'aglets', 'Dispose of some');
+      throw this.#refusal(owner, `have ${counted(aglets, 'aglet')}`, 'aglets', 'Dispose of some');
     if (id !== family && held.clones >= clones)
-      throw this.#refusal(owner, `have ${clones} clone${clones === 1 ? '' : 's'}`, 'clones', 'Dispose of some');
+      throw this.#refusal(owner, `have ${counted(clones, 'clone')}`, 'clones', 'Dispose of some');
     if (policies.isVisitor(owner)) this.checkStorage(owner, size);
   }
 

@@ -11,11 +11,6 @@ export function formatNumber(value: number): string {
   return NUMBER.format(value);
 }
 
-/** @example counted(2, 'entry', 'entries') */
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${formatNumber(count)} ${count === 1 ? one : many}`;
-}
-
 export function formatBytes(bytes: number): string {
   const power = Math.min(SIZE_UNITS.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
   return `${formatNumber(bytes / 1024 ** power)} ${SIZE_UNITS[power]}`;

@@ -1,13 +1,8 @@
 import { BlockList } from 'node:net';
 import { expect } from 'chai';
 import fc from 'fast-check';
+import { isIpv4, normalizeRange, parseAddress, parseRange } from '../../../../atp/address-range.ts';
 import { AddressMap } from '../../../../contexts/crawler/regions/address-map.ts';
-import {
-  isIpv4,
-  normalizeRange,
-  parseAddress,
-  parseRange,
-} from '../../../../contexts/crawler/regions/address-range.ts';
 
 describe('address ranges', () => {
   const spellings = {

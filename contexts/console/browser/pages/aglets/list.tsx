@@ -26,7 +26,7 @@ function AgletList(): JSX.Element {
   const live = useLive('aglets', { ...paging.request, isAway }, { topics: ['aglets'] });
   const [dialog, setDialog] = useState<'create' | { id?: string; from?: string }>();
   const close = (): void => setDialog(undefined);
-  const counted = (words: string, count?: number): string => (count ? `${words} · ${formatNumber(count)}` : words);
+  const withCount = (words: string, count?: number): string => (count ? `${words} · ${formatNumber(count)}` : words);
 
   const columns: Column<AgletRow>[] = [
     { title: 'Aglet', cell: ({ id, className }) => <AgletLink id={id} className={className} /> },
@@ -80,8 +80,8 @@ function AgletList(): JSX.Element {
               label="Where they are"
               value={isAway ? 'away' : ''}
               choices={[
-                ['', counted('Here', live.data?.counts.here)],
-                ['away', counted('Away', live.data?.counts.away)],
+                ['', withCount('Here', live.data?.counts.here)],
+                ['away', withCount('Away', live.data?.counts.away)],
               ]}
               onChange={(choice) => {
                 setWhere(choice);

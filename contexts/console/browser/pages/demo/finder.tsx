@@ -1,10 +1,10 @@
+import { counted } from '../../../../figures.ts';
 import '../../ui/mark.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { snippetPieces } from '../../../../indexer/search/search-index.ts';
 import { useLive } from '../../live/use-live.ts';
 import { TextField } from '../../ui/fields.tsx';
-import { counted } from '../../ui/format.ts';
 import { Card } from '../../ui/layout.tsx';
 import { WebLink } from '../../ui/text.tsx';
 

@@ -1,10 +1,11 @@
+import { counted } from '../../../../figures.ts';
 import './hosting.css';
 import type { JSX } from 'preact';
 import { AUDIT_EVENTS, type AuditEntry, type AuditEvent, PREPOSITIONS } from '../../../../store/audit-entry.ts';
 import { useLive } from '../../live/use-live.ts';
 import { goTo, linkTo, useRoute } from '../../shell/route.ts';
 import { Button } from '../../ui/button.tsx';
-import { counted, formatBytes } from '../../ui/format.ts';
+import { formatBytes } from '../../ui/format.ts';
 import { Card, PageHeader } from '../../ui/layout.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';

@@ -1,19 +1,18 @@
 import type { JSX } from 'preact';
+import { counted, percent } from '../../../../figures.ts';
 import type { Eviction, Measure, OwnerUsage } from '../../../../runtime/policy/public-types.ts';
 import { call } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';
 import { linkTo } from '../../shell/route.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { confirm } from '../../ui/dialog.tsx';
-import { counted, formatBytes, formatNumber } from '../../ui/format.ts';
+import { formatBytes, formatNumber } from '../../ui/format.ts';
 import { Card, Meter, PageHeader } from '../../ui/layout.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, PagedTable, usePaging } from '../../ui/table.tsx';
 import { Owner } from '../../ui/text.tsx';
 
 const NEARLY_FULL = 0.8;
-
-const percent = (cores: number): string => `${formatNumber(cores * 100)}%`;
 
 export function VisitorsPage(): JSX.Element {
   return (

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { percent } from '../../../../figures.ts';
 import type { RegionRow } from '../../../calls/indexer/steering.ts';
 import { useLive } from '../../live/use-live.ts';
 import { linkTo } from '../../shell/route.ts';
@@ -19,7 +20,7 @@ const COLUMNS: Column<RegionRow>[] = [
       <div class="row">
         {interests.map(({ words, interestShare }) => (
           <span key={words} class="chip">
-            {words} <span class="muted">{Math.round(interestShare * 100)}%</span>
+            {words} <span class="muted">{percent(interestShare)}</span>
           </span>
         ))}
         <More shown={interests.length} all={interestCount} />

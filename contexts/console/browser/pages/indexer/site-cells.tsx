@@ -1,8 +1,9 @@
+import { counted } from '../../../../figures.ts';
 import './indexer.css';
 import type { JSX } from 'preact';
 import type { SiteRow } from '../../../calls/indexer/sites.ts';
 import { linkTo } from '../../shell/route.ts';
-import { counted, formatDuration, formatNumber } from '../../ui/format.ts';
+import { formatDuration, formatNumber } from '../../ui/format.ts';
 import { Meter } from '../../ui/layout.tsx';
 import { Badge, type Tone } from '../../ui/text.tsx';
 

@@ -1,11 +1,12 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { counted } from '../../../../figures.ts';
 import type { SiteRow } from '../../../calls/indexer/sites.ts';
 import type { WatchForm } from '../../../calls/indexer/watch-form.ts';
 import { useLive } from '../../live/use-live.ts';
 import { goTo, linkTo } from '../../shell/route.ts';
 import { Button } from '../../ui/button.tsx';
-import { counted, formatBytes, formatDuration, formatNumber } from '../../ui/format.ts';
+import { formatBytes, formatDuration, formatNumber } from '../../ui/format.ts';
 import { Card, Facts, Notice, PageHeader } from '../../ui/layout.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { PagedTable, usePaging } from '../../ui/table.tsx';

@@ -1,12 +1,13 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { counted } from '../../../../figures.ts';
 import type { SiteRow, SiteTotals } from '../../../calls/indexer/sites.ts';
 import { useLive } from '../../live/use-live.ts';
 import { useAbout } from '../../shell/page.ts';
 import { linkTo, useParameter } from '../../shell/route.ts';
 import { Button } from '../../ui/button.tsx';
 import { Segments } from '../../ui/fields.tsx';
-import { counted, formatBytes, formatNumber } from '../../ui/format.ts';
+import { formatBytes, formatNumber } from '../../ui/format.ts';
 import { Card, PageHeader, Stat, Stats } from '../../ui/layout.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, PagedTable, usePaging } from '../../ui/table.tsx';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import { counted } from '../../../../figures.ts';
 import type { Beat } from '../../../../student/story.ts';
-import { counted } from '../../ui/format.ts';
 import { Scroller } from './scroller.tsx';
 import { clockOf, toneOf } from './words.ts';
 

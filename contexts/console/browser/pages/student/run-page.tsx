@@ -1,3 +1,4 @@
+import { counted } from '../../../../figures.ts';
 import './run-page.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
@@ -5,7 +6,6 @@ import type { Beat } from '../../../../student/story.ts';
 import { useCell } from '../../live/cell.ts';
 import { connection } from '../../live/connection.ts';
 import { useParameter } from '../../shell/route.ts';
-import { counted } from '../../ui/format.ts';
 import { Card, Notice, PageHeader } from '../../ui/layout.tsx';
 import { ErrorState, Loading } from '../../ui/states.tsx';
 import { Badge } from '../../ui/text.tsx';

@@ -1,3 +1,4 @@
+import { counted } from '../../../../figures.ts';
 import './sequence.css';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
@@ -6,7 +7,6 @@ import { colourOfHost } from '../../map/host-map.tsx';
 import { Name } from '../../map/name.tsx';
 import { useParameter } from '../../shell/route.ts';
 import { Segments } from '../../ui/fields.tsx';
-import { counted } from '../../ui/format.ts';
 import { Card } from '../../ui/layout.tsx';
 import { BeatList } from './beat-list.tsx';
 import { Scroller } from './scroller.tsx';
