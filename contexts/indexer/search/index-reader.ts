@@ -11,11 +11,17 @@ const SCORE = 'bm25(terms, 10, 3, 1)';
 /** BM25 levels off, so it alone would rate a long list of all subjects as high as a page on one of them. */
 const HEADING_SCORE = 'bm25(terms, 10, 3, 0)';
 
-const MATCHES = 'FROM terms WHERE terms MATCH ? AND check_deadline(terms.rowid)';
+/** Scoring this many matches takes some 20 ms. Of more, those that match in their headings are ranked first. */
+export const MANY_MATCHES = 25_000;
+const HEADINGS = '{title description}';
+
+/** A call into JavaScript costs ten times as much as a match, so only some matches make it. */
+const IS_IN_TIME = '(terms.rowid % 31 OR check_deadline())';
+const MATCHES = `FROM terms WHERE terms MATCH ? AND ${IS_IN_TIME}`;
 /** `CROSS` keeps the full-text match as the outer loop; as the inner one it would be run again for every page. */
 const MATCHES_IN_SITE = `
   FROM terms CROSS JOIN documents ON id = terms.rowid
-  WHERE terms MATCH ? AND check_deadline(terms.rowid) AND url BETWEEN ? AND ?`;
+  WHERE terms MATCH ? AND ${IS_IN_TIME} AND url BETWEEN ? AND ?`;
 
 /** The reading end of a search index's file. It blocks, so it belongs on a worker. */
 export class IndexReader {
@@ -26,8 +32,8 @@ export class IndexReader {
   constructor(file: string, now: () => number = Date.now) {
     this.#now = now;
     this.#connection = new DatabaseSync(file, { readOnly: true, timeout: BUSY_TIMEOUT_MS });
-    // Nothing outside can stop a thread that is inside SQLite, so a search stops itself: it calls this for each match.
-    this.#connection.function('check_deadline', { varargs: true }, () => {
+    // Nothing outside can stop a thread that is inside SQLite, so a search stops itself: it calls this between matches.
+    this.#connection.function('check_deadline', () => {
       if (this.#isLate()) throw new Error('The deadline has passed.');
       return 1;
     });
@@ -81,21 +87,22 @@ export class IndexReader {
 
   #search(query: ParsedQuery): SearchResults {
     const { site, required, limit, offset } = query;
-    const matches = site === undefined ? MATCHES : MATCHES_IN_SITE;
-    const parameters = [matchExpression(query), ...(site === undefined ? [] : siteRange(site))];
-
-    const { total } = this.#connection.prepare(`SELECT count(*) AS total ${matches}`).get(...parameters) as {
-      total: number;
-    };
+    const [matches, range] = site === undefined ? [MATCHES, []] : [MATCHES_IN_SITE, siteRange(site)];
+    const count = this.#connection.prepare(`SELECT count(*) AS total ${matches}`);
+    const { total } = count.get(matchExpression(query), ...range) as { total: number };
     if (total <= offset) return { total, results: [] };
-    const ranked = this.#connection
-      .prepare(`SELECT terms.rowid AS id ${matches} ORDER BY ${SCORE}, terms.rowid LIMIT ? OFFSET ?`)
-      .all(...parameters, limit, offset) as { id: number }[];
+
+    const wanted = offset + limit;
+    const rank = this.#connection.prepare(`SELECT terms.rowid AS id ${matches} ORDER BY ${SCORE}, terms.rowid LIMIT ?`);
+    const bestIn = (columns?: string): number[] =>
+      (rank.all(matchExpression(query, columns), ...range, wanted) as { id: number }[]).map(({ id }) => id);
+    const leaders = total > MANY_MATCHES ? bestIn(HEADINGS) : [];
+    const ranked = leaders.length === wanted ? leaders : [...new Set([...leaders, ...bestIn()])];
 
     // Finding passages in huge pages is slow, and results that show only their opening are better than none.
     const passagesUntil = (this.#now() + this.#deadline) / 2;
     const original = this.#connection.prepare('SELECT * FROM documents JOIN originals USING (id) WHERE id = ?');
-    const results = ranked.map(({ id }): SearchResult => {
+    const results = ranked.slice(offset, wanted).map((id): SearchResult => {
       const page = original.get(id) as PageText & { url: string };
       return { url: page.url, title: page.title, ...snippetOf(page, this.#now() < passagesUntil ? required : []) };
     });
@@ -107,9 +114,9 @@ export class IndexReader {
   }
 }
 
-/** Terms hold no quotes, and between quotes FTS5 sees no operators. */
-function matchExpression({ required, excluded }: Pick<ParsedQuery, 'required' | 'excluded'>): string {
+/** Terms hold no quotes, and between quotes FTS5 sees no operators. Exclusions hold for all columns. */
+function matchExpression({ required, excluded }: Pick<ParsedQuery, 'required' | 'excluded'>, columns?: string): string {
   const quote = (phrase: Phrase): string => `"${phrase.join(' ')}"`;
-  const all = required.map(quote).join(' AND ');
+  const all = required.map((phrase) => (columns ? `${columns}: ${quote(phrase)}` : quote(phrase))).join(' AND ');
   return excluded.length === 0 ? all : `(${all}) NOT (${excluded.map(quote).join(' OR ')})`;
 }

@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { expect } from 'chai';
-import { IndexReader } from '../../../../contexts/indexer/search/index-reader.ts';
+import type { PageUpdate } from '../../../../contexts/indexer/repository/repository.ts';
+import { IndexReader, MANY_MATCHES } from '../../../../contexts/indexer/search/index-reader.ts';
 import { parseQuery } from '../../../../contexts/indexer/search/query.ts';
 import { SearchUnavailableError } from '../../../../contexts/indexer/search/search-index.ts';
 import { SqliteSearchIndex } from '../../../../contexts/indexer/search/sqlite-search-index.ts';
@@ -36,14 +37,40 @@ describe('SqliteSearchIndex', () => {
     });
 
     it('stops SQLite in the middle of a late search, and can search again', async () => {
-      await fill(open(), pagesNamed(pageNames(100), 'fox'));
+      await fill(open(), pagesNamed(pageNames(1000), 'fox'));
       let looksAtClock = 0;
       const reader = new IndexReader(scratch.file('search.db'), () => ++looksAtClock);
       const query = parseQuery({ text: 'fox', limit: 1 });
       expect(reader.search(query, 10)).to.equal(undefined);
       expect(looksAtClock).to.be.below(15);
-      expect(reader.search(query, 10_000)).to.include({ total: 100 });
+      expect(reader.search(query, 10_000)).to.include({ total: 1000 });
       reader.close();
+    });
+
+    it('ranks matches in headings first when very many pages match, and still counts and pages exactly', async () => {
+      const index = open();
+      const page = (name: string, title: string, text: string): PageUpdate => ({
+        seq: 1,
+        url: `https://example.org/${name}`,
+        content: { title, description: '', text },
+      });
+      const search = async (text: string, offset: number, limit: number) => {
+        const { total, results } = await index.search({ text, offset, limit });
+        return [total - MANY_MATCHES, ...results.map(({ url }) => new URL(url).pathname.slice(1))];
+      };
+      const writing = await index.beginWriting();
+      await writing.reset('feed');
+      await writing.update([
+        ...Array.from({ length: MANY_MATCHES }, (_, number) => page(`${number}`, '', `fox filler ${'on '.repeat(9)}`)),
+        page('dense', '', 'fox '.repeat(12)),
+        page('long', 'fox', 'hound '.repeat(200)),
+        page('short', 'fox', 'tale '.repeat(100)),
+      ]);
+      expect(await search('fox', 0, 4)).to.deep.equal([3, 'short', 'long', 'dense', '0']);
+      expect(await search('fox', 1, 1)).to.deep.equal([3, 'long']);
+      expect(await search('fox', 2, 2)).to.deep.equal([3, 'dense', '0']);
+      expect(await search('fox -tale', 0, 2)).to.deep.equal([2, 'long', 'dense']);
+      expect(await search('fox -filler', 0, 1)).to.deep.equal([3 - MANY_MATCHES, 'dense']);
     });
 
     it('turns searches away when too many are waiting', async () => {
