@@ -6,6 +6,7 @@ import { needs } from './needs.ts';
 import { eventually, scratchFolder } from './scratch.ts';
 
 const NGINX = '/usr/sbin/nginx';
+export const hasNginx = fs.existsSync(NGINX);
 
 export async function freePort() {
   const server = net.createServer();
@@ -30,6 +31,10 @@ export class Nginx {
     });
   }
 
+  get pid() {
+    return this.#child?.pid;
+  }
+
   get accessLog() {
     return fs.readFileSync(`${this.#prefix}/access.log`, 'utf8');
   }
@@ -51,7 +56,7 @@ export class Nginx {
 
 /** Call it first in a `describe`. What it starts is ended after each test. */
 export function useNginx() {
-  needs(fs.existsSync(NGINX), `${NGINX} (apt-get install nginx)`);
+  needs(hasNginx, `${NGINX} (apt-get install nginx)`);
   const started: Nginx[] = [];
   afterEach(() => Promise.all(started.splice(0).map((nginx) => nginx.kill())));
   return async (servers: string) => {
