@@ -14,7 +14,7 @@ export async function openBackend(
   runtime: Runtime,
   folder: DataFolder,
   hooks: Hooks,
-  store: Pick<Store, 'notes' | 'id'>,
+  store: Pick<Store, 'notes' | 'id' | 'trust' | 'commit'>,
 ): Promise<Backend> {
   if (database !== undefined) {
     if (search === undefined)

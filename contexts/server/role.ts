@@ -17,7 +17,7 @@ export interface Role {
     runtime: Runtime,
     folder: DataFolder,
     hooks: Hooks,
-    store: Pick<Store, 'id' | 'notes' | 'aglets' | 'commit'>,
+    store: Pick<Store, 'id' | 'notes' | 'aglets' | 'trust' | 'commit'>,
     network: { dialling: Dialling; transport: Transport; options: ServerOptions; sites: SiteHosting },
   ): Promise<{ commands: CommandTable; routes: Router; search?: Router; onStarted?(): Promise<void> }>;
 }

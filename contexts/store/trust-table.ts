@@ -75,6 +75,12 @@ export class TrustTable {
     return this.#db.get<{ key: string }>('SELECT key FROM pins WHERE address = ?', address)?.key;
   }
 
+  /** Each address with its key. */
+  pins(): [string, string][] {
+    const rows = this.#db.all<{ address: string; key: string }>('SELECT address, key FROM pins');
+    return rows.map(({ address, key }) => [address, key]);
+  }
+
   isPinned(key: string): boolean {
     return this.#db.get('SELECT 1 FROM pins WHERE key = ?', key) !== undefined;
   }

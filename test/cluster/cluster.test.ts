@@ -3,9 +3,11 @@ import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { indexerRole } from '../../contexts/indexer/indexer-role.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
+import { LOOPBACK } from '../contexts/crawler/support.ts';
 import { aglets, useRuns } from '../support/command.ts';
 import { idsOn, siteFiles, startPair, useWebServers } from '../support/indexing.ts';
 import { eventually, rejectionOf, scratchFolder, writeFiles } from '../support/scratch.ts';
+import type { TestServer } from '../support/servers.ts';
 import { ask, fellowOf, found, sync, takenOverBy, useClusters } from './members.ts';
 import { Gateway } from './search-gateway.ts';
 
@@ -143,6 +145,36 @@ describe('a cluster of indexers', () => {
     await eventually(async () => expect((await sync(first))[0].error).to.equal(undefined));
     expect(await found(first, 'behind')).to.equal(1);
     expect((await ask(first, 'status'))[0]).to.include({ agletId, member: first.url });
+  });
+
+  it("keeps to the former holder's pinned keys and its guard against private addresses", async () => {
+    const { first, startMember } = await newCluster({ resolver: { ...LOOPBACK, isPrivate: () => false } });
+    let offer = '';
+    const site = `${await listen(createServer((_request, response) => response.end(offer)))}/`;
+    const offered = await start({ sites: [{ url: site, root: scratchFolder(siteFiles(1)) }] });
+    await offered.trust(first);
+    const address = offered.url.replace('127.0.0.1', 'localhost');
+    offer = JSON.stringify({ version: 1, address });
+    const { host, sites } = await newHost(first, 1);
+    const watched = [
+      ...(await ask(first, 'watch', { sites: [site], schedule: 'manual' })),
+      ...(await ask(first, 'watch', { sites, via: host.url, schedule: 'manual' })),
+    ];
+    expect(watched.map(({ route }) => route)).to.eql(['push', 'push']);
+
+    // By now the offered name leads to a private address, and another server has taken the named host's.
+    await Promise.all([first.stop(), host.stop()]);
+    const newcomer = await start({ port: host.options.port });
+    await newcomer.trust(first);
+    const second = await startMember({ data: fellowOf(first.options.data), resolver: LOOPBACK });
+    const visit = (member: TestServer, url: string) => member.context.getAgletProxiesAt(url).then(() => '', String);
+    expect([await visit(second, address), await visit(second, host.url)]).to.satisfy(
+      ([rebound, replaced]) => /is a private address/.test(rebound) && /may be posing/.test(replaced),
+    );
+
+    await first.start();
+    expect((await aglets('forget', host.url, '--data', second.options.data)).status).to.equal(0);
+    await eventually(async () => expect(await visit(first, host.url)).to.equal(''));
   });
 
   it('sends each webhook once, whichever member lives', async () => {

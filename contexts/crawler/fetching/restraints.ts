@@ -2,7 +2,7 @@ import type { Notes } from '../../store/notes.ts';
 import type { Head } from '../../web-host/sources/web-server/reply.ts';
 import type { Hold } from './fetcher.ts';
 
-export type StoredHolds = Pick<Notes<Hold>, 'all' | 'set' | 'delete'>;
+export type StoredHolds = Pick<Notes<Hold>, 'get' | 'all' | 'set' | 'delete'>;
 
 export const LONGEST_RETRY_AFTER_MS = 6 * 3_600_000;
 /** After a 429 that names no time. It doubles with each one in a row. */
@@ -86,7 +86,9 @@ export class Restraints {
 
   #release(origin: string, by: string): void {
     this.#holds.put(origin, by, undefined);
-    if (by === BY_HOST) this.#stored?.delete(origin).catch(() => {});
+    // Another member of a cluster may have stored a later one.
+    const stored = by === BY_HOST ? this.#stored?.get(origin) : undefined;
+    if (stored && stored.until <= Date.now()) this.#stored?.delete(origin).catch(() => {});
   }
 }
 

@@ -14,6 +14,7 @@ import { clusterCommands } from './cluster-commands.ts';
 import { ForwardingDesk } from './forwarding-desk.ts';
 import { FEEDS, Leases, leaseOf } from './leases.ts';
 import { Membership } from './membership.ts';
+import { Safeguards } from './safeguards.ts';
 import { SharedNotes } from './shared-notes.ts';
 import { SharedQueue } from './shared-queue.ts';
 import { Steward } from './steward.ts';
@@ -29,7 +30,7 @@ export async function openCluster(
   options: ClusterOptions,
   runtime: Runtime,
   hooks: Hooks,
-  store: Pick<Store, 'notes' | 'id'>,
+  store: Pick<Store, 'notes' | 'id' | 'trust' | 'commit'>,
 ): Promise<Backend> {
   const database = await Database.open(options.database);
   hooks.onStop(() => database.close());
@@ -37,6 +38,8 @@ export async function openCluster(
   hooks.onStop(() => index.close());
   const notes = await SharedNotes.open(database);
   await admit(database, notes, runtime.operator.owner, store);
+  const safeguards = new Safeguards(store, notes);
+  await safeguards.share();
   const repository = await PostgresRepository.open(database);
   hooks.onStop(() => repository.close());
 
@@ -57,7 +60,7 @@ export async function openCluster(
     help: 'Leases that this member holds, and 0 while it cannot renew them.',
     read: () => (membership.isInForce ? held.size : 0),
   });
-  const cluster = { database, membership, leases, notes, queue, held };
+  const cluster = { database, membership, leases, notes, queue, safeguards, held };
 
   return {
     repository,

@@ -148,6 +148,8 @@ export class ForwardingDesk implements SiteDesk {
     const sites = 'sites' in args ? args.sites : [args.site];
     return this.#steward.whileHolding(sites, async () => {
       const result = await operation(args, run);
+      // What was learnt of its host must outlast this member, as the watch does.
+      if (name === 'watch') await this.#cluster.safeguards.share();
       // What it says of a member that was stopping, or had been given up for dead, is not the last word.
       if (parts.chores.closing.aborted || !sites.every(parts.holds))
         throw new Misdirected('The site is changing hands.');

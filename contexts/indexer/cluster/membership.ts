@@ -99,7 +99,7 @@ export class Membership {
     const { home, incarnation } = this.#self;
     const { lines, problem } = this.tell();
     const askedAt = performance.now();
-    await this.#database.query(RENEW, [this.id, home, incarnation, this.run, lines, problem, this.#termMs]);
+    await this.#database.urgentQuery(RENEW, [this.id, home, incarnation, this.run, lines, problem, this.#termMs]);
     this.problem = '';
     this.#inForceSince ??= performance.now();
     this.#cancelLapse?.();

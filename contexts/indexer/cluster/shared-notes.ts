@@ -4,6 +4,8 @@ import type { Database } from '../postgres/database.ts';
 /** What an indexer notes about its sites, and the members of a cluster must therefore all know. */
 export const SHARED_TOPICS = ['watches', 'waiting watches', 'outages', 'offered-hosts', 'held-hosts'] as const;
 export type SharedTopic = (typeof SHARED_TOPICS)[number];
+/** Of these each data folder keeps a copy, which it brings along by itself after a migration. */
+export type SafeguardTopic = 'pins' | 'kept-public';
 
 const TABLES = `
   CREATE TABLE notes (
@@ -47,7 +49,7 @@ export class SharedNotes {
     return notes;
   }
 
-  notes<Value>(topic: SharedTopic): Notebook<Value> {
+  notes<Value>(topic: SharedTopic | SafeguardTopic): Notebook<Value> {
     const values = this.#valuesOf(topic) as Map<string, Value>;
     return {
       get: (key) => values.get(key),

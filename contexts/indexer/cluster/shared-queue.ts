@@ -21,11 +21,17 @@ const ENQUEUE = `
   queued AS (INSERT INTO digests (sender, origin, type, body) SELECT $3, $4, $5, $6 FROM mark RETURNING origin)
   SELECT pg_notify('${CHANNEL}', member) FROM queued JOIN leases ON name = origin WHERE member IS NOT NULL`;
 
+const oldestAfter = (sender: string): string =>
+  `(SELECT id, sender, origin FROM digests WHERE sender > ${sender} ORDER BY sender, id LIMIT 1)`;
+
 // Only a detector's oldest digest may be taken, also while a former holder still has that one locked.
+// It leaps from one detector's to the next until it has one, so it takes no longer for a long queue.
 const NEXT = `
-  SELECT id, sender, type, body FROM digests AS digest JOIN leases ON name = origin
-  WHERE member = $1 AND sender > $2 AND id = (SELECT min(id) FROM digests WHERE sender = digest.sender)
-  ORDER BY sender LIMIT 1 FOR UPDATE OF digest SKIP LOCKED`;
+  WITH RECURSIVE oldest AS (
+    ${oldestAfter('$2')} UNION ALL SELECT next.* FROM oldest, LATERAL ${oldestAfter('oldest.sender')} AS next)
+  SELECT taken.* FROM oldest,
+    LATERAL (SELECT id, sender, type, body FROM digests WHERE id = oldest.id FOR UPDATE SKIP LOCKED) AS taken
+  WHERE (SELECT member FROM leases WHERE name = oldest.origin) = $1 LIMIT 1`;
 
 type QueueRow = QueuedDigest & { id: number };
 

@@ -27,6 +27,8 @@ export class Steward {
   readonly #gained = new Set<string>();
   readonly #lost = new Set<string>();
   readonly #fenced = new Set<string>();
+  /** Whether its place has run out since this round began, which makes what the round has read out of date. */
+  #hasLapsed = false;
 
   constructor(cluster: Cluster, workforce: Workforce, announcer: Announcer) {
     this.#cluster = cluster;
@@ -55,7 +57,8 @@ export class Steward {
     const count = (step: number): void => {
       for (const name of names) this.#busy.set(name, (this.#busy.get(name) ?? 0) + step);
     };
-    await (names.every((name) => held.has(name)) ? notes.refresh() : this.#rounds.runSoon());
+    const areTakenOn = names.every((name) => held.has(name) && !this.#gained.has(name));
+    await (areTakenOn ? notes.refresh() : this.#rounds.runSoon());
     if (!names.every((name) => held.has(name))) throw new Misdirected('The site has another holder by now.');
     count(1);
     return work().finally(() => count(-1));
@@ -66,13 +69,16 @@ export class Steward {
   }
 
   async #round(): Promise<void> {
-    const { membership, leases, notes, queue, held } = this.#cluster;
+    const { membership, leases, notes, queue, safeguards, held } = this.#cluster;
     if (!membership.isInForce) return;
+    this.#hasLapsed = false;
     await membership.readRoster();
     // A detector may outlive all trace of its site, and its digests must still be dealt with.
     await leases.offer([...(await queue.backlog()).keys()].filter((name) => !held.has(name)));
     const { own, surplus } = await leases.claim();
     await notes.refresh();
+    await safeguards.share();
+    if (this.#hasLapsed) return;
     for (const name of held) if (!own.has(name)) this.#drop(name);
     for (const name of own) if (!held.has(name)) this.#gained.add(name);
     for (const name of own) held.add(name);
@@ -81,7 +87,7 @@ export class Steward {
     await this.#shareOut(orders, surplus);
     await this.#letGo();
     await this.#takeOn(orders);
-    if (!membership.isInForce) return;
+    if (this.#hasLapsed) return;
     this.#liftFence();
     await this.#workforce.feeds.setSending(held.has(FEEDS));
     this.#announcer.tell([...held].flatMap((name) => orders.get(name) ?? []).map(({ host }) => host));
@@ -155,6 +161,7 @@ export class Steward {
   /** Another member may have its sites by now, and a web site must not hear from two. */
   #fence(): void {
     const { parts, feeds } = this.#workforce;
+    this.#hasLapsed = true;
     void feeds.setSending(false);
     for (const name of this.#cluster.held) {
       parts.crawls.crawler.fetcher.hold(name, { ...WITHOUT_LEASE, until: Date.now() + FENCE_MS });

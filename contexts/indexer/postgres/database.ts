@@ -40,6 +40,7 @@ export class Database implements Queries {
   /** The URL without its password, for messages. */
   readonly label: string;
   readonly #pool: Pool;
+  readonly #reserve: Pool;
   readonly #notifications: Notifications;
   readonly #sockets = new Set<net.Socket>();
   readonly #sweeper = setInterval(() => this.query(END_FROZEN_CLIENTS).catch(() => {}), SWEEP_MS).unref();
@@ -68,19 +69,28 @@ export class Database implements Queries {
       stream: () => this.#newSocket(),
       types,
     };
-    this.#pool = new pg.Pool({ ...config, max: CONNECTIONS, onConnect: (client) => client.query(SESSION) });
     // An 'error' that nobody hears ends the process. The pool drops such a connection, and its user's next call fails.
-    this.#pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+    const poolOf = (max: number): Pool =>
+      new pg.Pool({ ...config, max, onConnect: (client) => client.query(SESSION) })
+        .on('error', () => {})
+        .on('connect', (client) => client.on('error', () => {}));
+    this.#pool = poolOf(CONNECTIONS);
+    this.#reserve = poolOf(1);
     this.#notifications = new Notifications(() => new pg.Client(config));
   }
 
   query<Row>(sql: string, values?: unknown[]): Promise<Row[]> {
-    return this.#withConnection(async (client) => (await this.#send(client, sql, values)).rows);
+    return this.#queryIn(this.#pool, sql, values);
+  }
+
+  /** On a connection of its own, so it waits behind no other work. */
+  urgentQuery<Row>(sql: string, values?: unknown[]): Promise<Row[]> {
+    return this.#queryIn(this.#reserve, sql, values);
   }
 
   /** After a deadlock `work` is run again, so it must have no effects but its queries. */
   transaction<Result>(work: (tx: Queries) => Promise<Result>): Promise<Result> {
-    return this.#withConnection(async (client) => {
+    return this.#withConnection(this.#pool, async (client) => {
       let isOver = false;
       const query = async <Row>(sql: string, values?: unknown[]): Promise<Row[]> => {
         if (isOver) throw new Error('A query came after the end of its transaction.');
@@ -128,7 +138,7 @@ export class Database implements Queries {
 
   async #close(): Promise<void> {
     clearInterval(this.#sweeper);
-    const ended = Promise.all([this.#pool.end(), this.#notifications.close()]);
+    const ended = Promise.all([this.#pool.end(), this.#reserve.end(), this.#notifications.close()]);
     // A frozen server never answers the goodbye.
     await Promise.race([ended, sleep(CLOSE_LIMIT_MS, undefined, { ref: false })]);
     for (const socket of this.#sockets) socket.destroy();
@@ -162,9 +172,13 @@ export class Database implements Queries {
     return socket.once('close', () => this.#sockets.delete(socket));
   }
 
-  async #withConnection<Result>(use: (client: PoolClient) => Promise<Result>): Promise<Result> {
+  #queryIn<Row>(pool: Pool, sql: string, values?: unknown[]): Promise<Row[]> {
+    return this.#withConnection(pool, async (client) => (await this.#send(client, sql, values)).rows);
+  }
+
+  async #withConnection<Result>(pool: Pool, use: (client: PoolClient) => Promise<Result>): Promise<Result> {
     for (let attempt = 1; ; attempt++) {
-      const client = await this.#connect();
+      const client = await this.#connect(pool);
       try {
         const result = await use(client);
         client.release();
@@ -182,9 +196,9 @@ export class Database implements Queries {
     }
   }
 
-  async #connect(): Promise<PoolClient> {
+  async #connect(pool: Pool): Promise<PoolClient> {
     try {
-      return await this.#pool.connect();
+      return await pool.connect();
     } catch (error) {
       throw unavailable(this.label, error);
     }

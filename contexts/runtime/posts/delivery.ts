@@ -103,7 +103,7 @@ export class Delivery {
     const { port, body } = post;
     const type = post.type as PostContent['type'];
     if (link) return this.#offerOn(link, post, type);
-    return this.#reception.accept(Passport.verify(post.passport), this.#ownOffer(post), { port, type, body }, true);
+    return this.#reception.accept(Passport.verify(post.passport), this.#ownOffer(post), { port, type, body });
   }
 
   async #offerOn(link: Link, post: QueuedPost, type: PostContent['type']): Promise<void> {

@@ -26,8 +26,6 @@ export interface DivertedPost extends PostContent {
   /** With `seq`, it names the post, whichever server it is offered to. Within a stream, `seq` rises. */
   stream: string;
   seq: number;
-  /** Whether it comes from this same server's outbox. */
-  isLocal: boolean;
 }
 
 /** Takes the place of a port's store. It must drop repeats, which may come late, or to two servers at once. */
@@ -58,9 +56,9 @@ export class Reception {
     this.#sinks.set(port, sink);
   }
 
-  accept(sender: Passport, offer: Offer, post: PostContent & { port: string }, isLocal = false): Promise<void> {
+  accept(sender: Passport, offer: Offer, post: PostContent & { port: string }): Promise<void> {
     const sink = this.#sinks.get(post.port);
-    if (sink) return this.#handTo(sink, offer, { ...post, passport: sender, isLocal });
+    if (sink) return this.#handTo(sink, offer, { ...post, passport: sender });
     return this.#store(offer, { ...post, sender: sender.id, owner: sender.owner }, () => {
       const port = this.#openTo(sender, post.port);
       this.#checkName(sender);

@@ -95,6 +95,7 @@ describe('the gate for requests to the web', () => {
       const origin = await serve((_, response) => response.writeHead(503, { 'retry-after': asked, date }).end());
       const kept = new Map<string, Hold>();
       const holds = {
+        get: (key) => kept.get(key),
         all: () => [...kept],
         set: async (key, hold) => void kept.set(key, hold),
         delete: async () => {},
