@@ -7,7 +7,7 @@ import { portQueue } from './digest-queue.ts';
 import { SqliteFeedStore } from './feeds/sqlite-feed-store.ts';
 import { SqliteRepository } from './repository/sqlite-repository.ts';
 import { OpenSearchIndex } from './search/opensearch/open-search-index.ts';
-import { catchUp } from './search/projection.ts';
+import { catchUp, checkIsFree } from './search/projection.ts';
 import { reindexCommand } from './search/reindex-command.ts';
 import { SqliteSearchIndex } from './search/sqlite-search-index.ts';
 
@@ -26,6 +26,7 @@ export async function openEmbedded(
   hooks.onStop(() => index.close());
   // Its worker opens the file. One that is damaged, or from a newer version, should stop the start like any other.
   await index.position();
+  if (remote) await checkIsFree(remote, (await repository.feedHead()).feed);
   const members = (): never => {
     throw new Error('This indexer is no member of a cluster. That takes --database and --search.');
   };

@@ -2,7 +2,7 @@ import { addressOf, withIds } from '../../atp/key-address.ts';
 import type { WatchRules } from '../../lib/digest.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import { type ScoutCommands, scoutCommands } from '../crawler/scouting/assembly.ts';
-import { systemClock } from '../runtime/clock.ts';
+import { systemClock, within } from '../runtime/clock.ts';
 import type { CommandRun } from '../server/control-protocol.ts';
 import { pageUrlsOn, resolveLink } from '../web-host/page-url.ts';
 import { normalizeSiteUrl } from '../web-host/site-url.ts';
@@ -48,6 +48,8 @@ export type IndexerCommands = ScoutCommands &
     search(query: SearchQuery): Promise<SearchResults>;
   };
 
+/** Then the order book's list of sites will do, so that `status` can say that the database is slow. */
+const DATABASE_WAIT_MS = 3000;
 const PAGES_AT_ONCE = 250;
 const PAGES_WITH_HTML_AT_ONCE = 20;
 const CHANGES_AT_ONCE = 5000;
@@ -68,10 +70,11 @@ export function indexerCommands(
     orderBook.watchOf(site) || waitlist.get(site) ? site : (await watchOf(repository, site)).site;
   const siteFilter = async (url?: string): Promise<string | undefined> => url && indexedSite(url);
   const allSites = async (): Promise<string[]> => {
-    const inForce = await repository.watches().then(
+    const stored = repository.watches().then(
       (states) => states.map(({ watch }) => watch),
       (error) => (error instanceof StoreUnavailableError ? orderBook.watches() : Promise.reject(error)),
     );
+    const inForce = await within(systemClock, DATABASE_WAIT_MS, stored, () => orderBook.watches());
     return [...new Set([...inForce, ...waitlist.all()].map(({ site }) => site))].sort();
   };
 

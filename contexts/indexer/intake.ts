@@ -24,6 +24,8 @@ interface IntakeParts {
 }
 
 const RETRY_MS = 2000;
+/** Sooner than a request to a frozen server is given up, and than `sync` loses patience. */
+const SLOW_MS = 10_000;
 const MAX_REASON_LENGTH = 2000;
 const MAX_BARE_DIGEST_BYTES = 65_536;
 
@@ -41,6 +43,7 @@ export class Intake {
   #cancelRetry?: Cancel;
   #isClosed = false;
   #problem = '';
+  #projectingSince?: number;
 
   constructor(parts: IntakeParts, log: Log, clock: Clock = systemClock) {
     this.#parts = parts;
@@ -50,7 +53,8 @@ export class Intake {
 
   /** Why digests are waiting in their queue, if they are. */
   get problem(): string {
-    return this.#problem;
+    const isSlow = this.#clock.now() - (this.#projectingSince ?? Number.POSITIVE_INFINITY) > SLOW_MS;
+    return this.#problem || (isSlow ? 'search is slow to take changes' : '');
   }
 
   async start(): Promise<void> {
@@ -68,7 +72,10 @@ export class Intake {
   change<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.#work.then(async () => {
       const value = await work();
-      await this.#parts.project();
+      this.#projectingSince = this.#clock.now();
+      await this.#parts.project().finally(() => {
+        this.#projectingSince = undefined;
+      });
       return value;
     });
     this.#work = result.catch(() => {});

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { DataFolder } from '../server/data-folder.ts';
 import type { Hooks } from '../server/hooks.ts';
@@ -22,11 +21,8 @@ export async function openBackend(
     return openCluster({ database, search, leaseMs }, runtime, hooks, store);
   }
   const joined = store.notes<string>('cluster').get('database');
-  if (joined) {
-    // On its own it would take the cluster's detectors for strays, and dismiss them.
-    const advice = `This data folder is a member of the cluster at ${joined}. Start it with --database and --search.`;
-    if (!fs.existsSync(folder.file('index.db'))) throw new Error(advice);
-    runtime.events.log(`${advice} Without them it goes on from its index as it was when it was migrated.`, 'warn');
-  }
+  // On its own it would take the cluster's detectors for strays, and dismiss them.
+  if (joined)
+    throw new Error(`This data folder is a member of the cluster at ${joined}. Start it with --database and --search.`);
   return openEmbedded(runtime, folder, hooks, store, search);
 }

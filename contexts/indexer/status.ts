@@ -21,8 +21,9 @@ export function siteStatus(parts: IndexerParts, supervisor: Supervisor, record: 
   const { pages, bytesReceived, heldRemovals, failures, failureCount } = record;
   const now = Date.now();
   const isSilent = contract !== undefined && now - lastContact > supervisor.patienceMs(contract);
+  const stall = parts.intake.problem && `Digests wait, because the index cannot be written: ${parts.intake.problem}`;
   // A detector that keeps its heartbeat would have spoken if it had found anything since.
-  const knownAt = contract && !isSilent && !fault && !rest && !error ? lastContact : now;
+  const knownAt = contract && !isSilent && !fault && !rest && !error && !stall ? lastContact : now;
   const crawl = watch.host === CRAWL ? parts.crawls.crawler.reportOn(watch.site) : undefined;
   // A crawl knows nothing of a page since its last visit, whatever its detector says.
   const age = crawl ? now - Date.parse(crawl.oldestCheck ?? '') : knownAt - (currentAt ?? Number.NaN);
@@ -37,7 +38,6 @@ export function siteStatus(parts: IndexerParts, supervisor: Supervisor, record: 
   if (isSilent) state = 'silent';
   if (rest) state = 'resting';
   if (fault) state = 'repairing';
-  const stall = parts.intake.problem && `Digests wait, because the index cannot be written: ${parts.intake.problem}`;
   if (stall) state = 'stalled';
   const next = supervisor.waitlist.get(watch.site);
   return {

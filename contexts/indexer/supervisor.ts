@@ -26,6 +26,7 @@ interface Charge {
   owesConfirmation: boolean;
 }
 
+const OUTDATED = 'its detector was made before an upgrade, a restore, a take-over, or a change of address or key';
 const REPAIRS_AT_ONCE = 8;
 /** Repairs that do not help amount to an outage. */
 const REPAIRS_BEFORE_ALERT = 3;
@@ -273,10 +274,7 @@ export class Supervisor {
 
   #reasonToReplace(state: WatchState): string | undefined {
     const isOutdated = !this.#parts.detectors.isCurrent(state.watch);
-    return (
-      this.faultOf(state) ??
-      (isOutdated ? 'the indexer has been upgraded or restored, or has a new address or key' : undefined)
-    );
+    return this.faultOf(state) ?? (isOutdated ? OUTDATED : undefined);
   }
 
   #chargeOf(site: string): Charge {

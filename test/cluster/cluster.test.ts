@@ -213,7 +213,7 @@ describe('a cluster of indexers', () => {
     await eventually(async () => expect(await outbox()).to.include("The indexer's database is down or slow."));
     const { stdout, stderr } = await aglets('status', '--data', first.options.data);
     expect(stderr).to.equal('');
-    expect(stdout).to.match(/State +stalled.*\n +Problem +.*postgres:.*Digests wait at their hosts/);
+    expect(stdout).to.match(/State +stalled.*\n +Problem +Digests wait at their hosts.*postgres:/);
     expect(stdout).not.to.include('0 pages');
     expect((await ask(first, 'search', { text: 'first', site: sites[0], limit: 10 })).total).to.equal(2);
 
@@ -253,6 +253,26 @@ describe('a cluster of indexers', () => {
     }
   });
 
+  it('says that the database or the search engine is slow, when they have frozen', async () => {
+    const gateway = new Gateway(openSearch.newUrl());
+    try {
+      const { first } = await newCluster({ search: await gateway.listen() });
+      const { host, sites } = await newHost(first, 1);
+      await ask(first, 'watch', { sites, via: host.url, schedule: 'manual' });
+      const problem = async () => (await ask(first, 'status'))[0].problem;
+      const thawSearch = await gateway.hold(/./);
+      await eventually(async () => expect(await problem()).to.include('search is slow'));
+      thawSearch();
+
+      postgres.freeze();
+      expect(await problem()).to.match(/^Digests wait at their hosts. The database/);
+      postgres.thaw();
+      await eventually(async () => expect(await problem()).to.equal(undefined));
+    } finally {
+      await gateway.close();
+    }
+  });
+
   it('keeps an embedded repository beside OpenSearch, if that is all that is asked', async () => {
     const indexer = await start({ search: openSearch.newUrl() }, indexerRole);
     const { host, sites } = await newHost(indexer, 1);
@@ -268,6 +288,12 @@ describe('a cluster of indexers', () => {
     const refusal = async (options) => (await rejectionOf(start(options, indexerRole))).message;
     expect(await refusal({ database: engines.database })).to.include('--database needs --search');
     expect(await refusal(engines)).to.include(`belongs to the indexer ${first.server.id}`);
+
+    const { host: web, sites } = await newHost(first, 1);
+    await ask(first, 'watch', { sites, via: web.url, schedule: 'manual' });
+    await sync(first);
+    for (const database of [undefined, await postgres.newDatabase()])
+      expect(await refusal({ database, search: engines.search })).to.include("holds another indexer's pages");
 
     const member = await join();
     await member.stop();

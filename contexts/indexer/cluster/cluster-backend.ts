@@ -6,7 +6,7 @@ import { Database } from '../postgres/database.ts';
 import { PostgresFeedStore } from '../postgres/postgres-feed-store.ts';
 import { PostgresRepository } from '../postgres/postgres-repository.ts';
 import { OpenSearchIndex } from '../search/opensearch/open-search-index.ts';
-import { catchUp } from '../search/projection.ts';
+import { catchUp, checkIsFree } from '../search/projection.ts';
 import { admit } from './admission.ts';
 import { Announcer } from './announcer.ts';
 import type { Cluster } from './cluster.ts';
@@ -42,6 +42,7 @@ export async function openCluster(
   await safeguards.share();
   const repository = await PostgresRepository.open(database);
   hooks.onStop(() => repository.close());
+  await checkIsFree(index, (await repository.feedHead()).feed);
 
   const self = { home: runtime.places.urlOf(''), incarnation: runtime.incarnation };
   const membership = new Membership(database, store.id, self, options.leaseMs);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { keyIn } from '../../../atp/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
+import { systemClock, within } from '../../runtime/clock.ts';
 import type { Workforce } from '../backend.ts';
 import type { SiteStatus } from '../reports.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
@@ -25,7 +26,8 @@ interface Request {
 /** In renewals. A dead member's sites are taken over within about six. */
 const PATIENCE = 30;
 const STATUS_LIMIT_MS = 5000;
-const AT_HOSTS = 'Digests wait at their hosts.';
+const AT_HOSTS = 'Digests wait at their hosts. ';
+const DATABASE_LIMIT_MS = 4000;
 
 /** Has the holder of a site do what is asked, whichever member was asked. */
 export class ForwardingDesk implements SiteDesk {
@@ -66,10 +68,13 @@ export class ForwardingDesk implements SiteDesk {
 
   /** It waits for no take-over and for no database: it says that they are lacking. */
   async status({ sites }: ArgsOf<'status'>): Promise<SiteStatus[]> {
-    const { membership, leases } = this.#cluster;
-    if (membership.problem) return this.#stalled(sites, `${membership.problem} ${AT_HOSTS}`, false);
+    const { database, membership, leases } = this.#cluster;
+    if (membership.problem) return this.#stalled(sites, AT_HOSTS + membership.problem, false);
     try {
-      const [holders, roster] = await Promise.all([leases.holdersOf(sites.map(leaseOf)), membership.readRoster()]);
+      const asking = Promise.all([leases.holdersOf(sites.map(leaseOf)), membership.readRoster()]);
+      const [holders, roster] = await within(systemClock, DATABASE_LIMIT_MS, asking, () => {
+        throw new StoreUnavailableError(`The database ${database.label} is slow to answer.`);
+      });
       const byHolder = new Map<Member | undefined, string[]>();
       for (const site of sites) {
         const holder = roster.find(({ id, isAlive }) => isAlive && id === holders.get(leaseOf(site)));
@@ -80,7 +85,7 @@ export class ForwardingDesk implements SiteDesk {
       return sites.flatMap((site) => bySite.get(site) ?? []);
     } catch (error) {
       if (!(error instanceof StoreUnavailableError)) throw error;
-      return this.#stalled(sites, `${error.message} ${AT_HOSTS}`, false);
+      return this.#stalled(sites, AT_HOSTS + error.message, false);
     }
   }
 

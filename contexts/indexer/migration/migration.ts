@@ -4,8 +4,9 @@ import { Database } from '../postgres/database.ts';
 import { PostgresRepository } from '../postgres/postgres-repository.ts';
 import type { Repository } from '../repository/repository.ts';
 import { OpenSearchIndex } from '../search/opensearch/open-search-index.ts';
+import { checkIsFree } from '../search/projection.ts';
 import { claim, type MigrationRecord, noteDone, noteFingerprint, readRecord } from './migration-record.ts';
-import { checkIsFree, fill, lookUp } from './search-copy.ts';
+import { fill, lookUp } from './search-copy.ts';
 import { Source } from './source.ts';
 import { TABLES } from './tables.ts';
 import { Tally } from './tally.ts';
@@ -139,7 +140,7 @@ class Migration {
     for (const table of TABLES) {
       for await (const rows of target.copy(table)) {
         copied += rows;
-        this.#onProgress(`Copying ${table.name}: ${copied} rows in all`);
+        this.#onProgress(`Copied ${copied} rows; now at the table "${table.name}"`);
       }
     }
     for (const topic of SHARED_TOPICS) await target.copyNotes(topic);

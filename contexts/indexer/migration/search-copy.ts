@@ -5,15 +5,6 @@ import type { SearchIndex } from '../search/search-index.ts';
 const PROGRESS_MS = 2000;
 const URLS_AT_ONCE = 1000;
 
-/** `ownFeed` is that of the migration which may have begun to fill it. */
-export async function checkIsFree(index: SearchIndex, ownFeed: string | undefined): Promise<void> {
-  const position = await index.position();
-  if (!position || position.seq === 0 || position.feed === ownFeed) return;
-  throw new Error(
-    "The search index holds another indexer's pages. End the --search URL with a new name, as in http://host:9200/NAME.",
-  );
-}
-
 /** The index stores its position now and then, and a later run goes on from there. */
 export async function fill(
   index: SearchIndex,

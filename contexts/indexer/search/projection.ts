@@ -31,6 +31,16 @@ export function catchUp(repository: Repository, index: SearchIndex): Promise<voi
   });
 }
 
+/** Two indexers with one shared index would each empty it for the other. */
+export async function checkIsFree(index: SearchIndex, ownFeed: string | undefined): Promise<void> {
+  const position = await index.position();
+  if (!position || position.seq === 0 || position.feed === ownFeed) return;
+  throw new Error(
+    "The search index holds another indexer's pages. End the --search URL with a new name, as in " +
+      'http://host:9200/NAME, or delete that index if its indexer is gone.',
+  );
+}
+
 /** The feed after `since`, up to an `end` that moves on as the feed grows. */
 export async function* batchesOf(repository: Repository, since: number, end: number): AsyncGenerator<Batch> {
   while (since < end) {
