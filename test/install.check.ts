@@ -1,4 +1,5 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -6,8 +7,8 @@ import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
 import { packageFile } from '../contexts/package-files.ts';
 import { shellWord } from '../contexts/shell-word.ts';
-import { shell, TSC } from './support/project.ts';
-import { rejectionOf, scratchFolder, writeFiles } from './support/scratch.ts';
+import { shell, TSC, userEnvironment } from './support/project.ts';
+import { eventually, rejectionOf, scratchFolder, writeFiles } from './support/scratch.ts';
 
 // `npm run test:install`: installs the package as a stranger would. It needs a registry, so `npm test` leaves it out.
 
@@ -139,6 +140,28 @@ for (const [way, prepare] of Object.entries(WAYS)) {
 
       it(`runs the demo through the ${scope} command`, async () => {
         expect(await shell('aglets demo', scratchFolder(), pathWithCommand)).to.include('ferry');
+      });
+
+      it(`serves the console through the ${scope} command`, async () => {
+        const data = scratchFolder();
+        const env = { ...userEnvironment, PATH: pathWithCommand, AGLETS_DATA: data };
+        const server = spawn('aglets', ['indexer', '--port', '0'], { env, stdio: 'ignore' });
+        const ended = once(server, 'close');
+        try {
+          const command = `aglets console --json --data ${shellWord(data)}`;
+          const { url } = JSON.parse(await eventually(() => shell(command, data, pathWithCommand)));
+          const page = await (await fetch(url)).text();
+          const parts = Array.from(page.matchAll(/(?:src|href)="([^"]+)"/g), ([, name]) => new URL(name, url));
+          expect(parts.map(({ pathname }) => path.extname(pathname))).to.include.members(['.js', '.css']);
+          for (const part of parts) {
+            const answer = await fetch(part);
+            expect(answer.status, part.href).to.equal(200);
+            expect(await answer.text(), part.href).not.to.be.oneOf(['', page]);
+          }
+        } finally {
+          server.kill();
+          await ended;
+        }
       });
 
       it(`makes an aglet with the ${scope} command, which runs at once and passes its test`, async () => {
