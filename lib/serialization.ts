@@ -1,4 +1,4 @@
-import { DevalueError, defaultStringifyOperations, parse, stringify } from 'devalue';
+import { DevalueError, defaultStringifyOperations, stringify, unflatten } from 'devalue';
 import { registeredClass, registeredNameOf } from './class-registry.ts';
 import { type ErrorRecord, fromErrorRecord, messageOf, toErrorRecord } from './error-record.ts';
 import { NotSerializableException } from './exceptions.ts';
@@ -7,6 +7,8 @@ import { bindLink, type HostLink, type Serialized } from './host-link.ts';
 // An instance is written as a plain object whose first key names its class. Unlike devalue's reducers,
 // this keeps cycles through instances, and the paths in error messages.
 const CLASS_KEY = '\0';
+/** JSON has no other way to write it. */
+const WRITTEN_CLASS_KEY = '\\u0000';
 // A key of the value's own that begins like it gets one more in front.
 const escapeKey = (key: string): string => (key[0] === CLASS_KEY ? CLASS_KEY + key : key);
 const unescapeKey = <Key>(key: Key): Key | string =>
@@ -41,8 +43,7 @@ export function serialize(
   value: unknown,
   { self, describe = (path) => `value${path}`, advise }: SerializeOptions = {},
 ): Serialized {
-  // The same text that devalue would write, several times sooner in the sandbox.
-  if (typeof value === 'string') return JSON.stringify([value]);
+  if (isPlainPrimitive(value)) return JSON.stringify([value]);
 
   const classOf = (object: object): string | undefined => registeredNameOf(Object.getPrototypeOf(object));
   try {
@@ -85,8 +86,12 @@ export function deserialize<Value = unknown>(text: Serialized, options: Deserial
 }
 
 function revive<Value>(text: Serialized, { link, self }: DeserializeOptions): Value {
+  const parsed = JSON.parse(text);
+  if (Array.isArray(parsed) && isPlainPrimitive(parsed[0])) return parsed[0] as Value;
+  if (!self && !text.includes(WRITTEN_CLASS_KEY)) return unflatten(parsed, revivers);
+
   let unfilled = self;
-  return parse(text, revivers, {
+  return unflatten(parsed, revivers, {
     operations: {
       createObject() {
         const object = unfilled ?? {};
@@ -109,6 +114,12 @@ function revive<Value>(text: Serialized, { link, self }: DeserializeOptions): Va
       },
     },
   });
+}
+
+/** devalue writes these as JSON does, in a list of one, but takes many times as long to set itself up. */
+function isPlainPrimitive(value: unknown): boolean {
+  if (typeof value === 'number') return Number.isFinite(value) && !Object.is(value, -0);
+  return typeof value === 'string' || typeof value === 'boolean' || value === null;
 }
 
 /** devalue would write it as the built-in class, and it would come back without its methods and fields. */

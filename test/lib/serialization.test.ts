@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { stringify } from 'devalue';
 import fc from 'fast-check';
 import { readSnapshot } from '../../contexts/runtime/resident/snapshot.ts';
 import { Message, NotSerializableException } from '../../lib/index.ts';
@@ -22,6 +23,13 @@ describe('Serialization', () => {
       fc.property(anything, (value) => void expect(deserialize(serialize(value))).to.eql(value)),
       { seed: 4434, numRuns: 300 },
     );
+  });
+
+  it('writes a lone primitive as devalue does, and reads it back', () => {
+    for (const value of [0, -0, -1, 1.5, 1e21, Number.NaN, -Infinity, true, null, undefined, 7n, '', '\0']) {
+      expect(serialize(value)).to.equal(stringify(value));
+      expect(deserialize(serialize(value))).to.deep.equal(value);
+    }
   });
 
   it('keeps the sharing and the cycles of any graph of objects, lists, maps, sets and instances', () => {
