@@ -7,7 +7,7 @@ import { checkBodySize } from './parser.ts';
 
 const ENCODING = 'deflate';
 /** Below this, the time and the two extra headers cost more than the bytes saved. */
-const MIN_BYTES = 512;
+const MIN_BYTES = 1024;
 const MIN_SAVING_BYTES = 64;
 /** Up to this, the work takes less time than a trip to the thread pool is worth. */
 const MAX_INLINE_BYTES = 32 * 1024;
