@@ -16,7 +16,6 @@ await build({
   format: 'iife',
   globalName: 'kernel',
   target: LANGUAGE_TARGET,
-  keepNames: true,
   // The script's value is `boot`, and it leaves no global behind.
   banner: { js: '(function () {' },
   footer: { js: 'return kernel.boot; })()' },

@@ -54,7 +54,8 @@ export class TrustedDomain implements ProtectionDomain {
 }
 
 class TrustedRealm implements Realm {
-  readonly #context = vm.createContext({}, { microtaskMode: 'afterEvaluate' });
+  /** With an object for its globals, every use of one, even `JSON` or `Promise`, would call out of the engine. */
+  readonly #context = vm.createContext(vm.constants.DONT_CONTEXTIFY, { microtaskMode: 'afterEvaluate' });
   readonly #kernel: Kernel;
   readonly #host: RealmHost;
   readonly #onClose: () => void;

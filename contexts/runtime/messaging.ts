@@ -155,7 +155,7 @@ export class Messaging {
     };
 
     try {
-      const handling = await instance.perform({ ...message, timeStamp: clock.now() }, occasion, {
+      const handling = await instance.perform({ timeStamp: clock.now(), ...message }, occasion, {
         answered,
         abandoned,
       });
@@ -192,7 +192,7 @@ export class Messaging {
     chain: readonly string[],
   ): Promise<RequestResult> {
     // The message was admitted to this aglet, so from here on it goes under the aglet's own passport.
-    const asItself: Caller = { ...principalOf(resident.passport), chain };
+    const asItself: Caller = { chain, ...principalOf(resident.passport) };
     let answer: Answer;
     try {
       answer = await pending;

@@ -5,6 +5,11 @@ type AgletClass = new () => api.Aglet;
 type Module = { exports: Record<string, unknown> };
 export type BundleFunction = (module: Module, exports: object, require: (name: string) => unknown) => void;
 
+// Bundling renames some classes. esbuild's `keepNames` would undo that, but it slows the making of every closure.
+for (const [name, value] of Object.entries(api)) {
+  if (typeof value === 'function') Object.defineProperty(value, 'name', { value: name });
+}
+
 /** The aglet classes in a bundle. Its top-level code runs when the first is asked for. */
 export class AgletClasses {
   readonly #bundle: BundleFunction;

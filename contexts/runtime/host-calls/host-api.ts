@@ -56,7 +56,7 @@ export function scopeOf(visitor: Visitor): Scope {
   const turn = occasion?.turn;
   // Whoever waits for this turn waits for what it calls; the aglet's other callers only if it holds the mailbox.
   const chain = turn ? [...turn.callers, ...(turn === mailbox.holder ? [chainLink(resident, turn)] : [])] : [];
-  return { context, visitor, caller: { ...principalOf(passport), chain, local: { id, occasion } } };
+  return { context, visitor, caller: { chain, local: { id, occasion }, ...principalOf(passport) } };
 }
 
 function serve(table: AnyTable, name: string, args: unknown, scope: Scope): unknown {

@@ -118,7 +118,7 @@ export class Instance {
     return new Promise((resolve, reject) => {
       this.#tasks.set(id, { occasion, resolve, reject });
       if (listener) this.#listeners.set(id, listener);
-      this.#seat.deliver({ ...task, task: id });
+      this.#seat.deliver({ task: id, ...task });
     });
   }
 

@@ -73,7 +73,7 @@ export class Mailbox {
         this.nest(this.#holder, work).then(resolve, reject);
       };
       const behind = this.#queue.findLastIndex(({ priority }) => priority >= options.priority);
-      this.#queue.splice(behind + 1, 0, { ...options, start, cancel: reject });
+      this.#queue.splice(behind + 1, 0, { start, cancel: reject, ...options });
       this.#queuedSize += options.size ?? 0;
       this.#advance();
     });
