@@ -1,3 +1,5 @@
+import { HOUR_MS } from '../lib/time-units.ts';
+
 const KiB = 1024;
 const MiB = 1024 * KiB;
 
@@ -8,7 +10,7 @@ export const MAX_HEAD_BYTES = 4 * KiB;
 export const MAX_HANDSHAKE_BODY_BYTES = 2 * KiB;
 /** The same, until its link is welcome. The longest passport fits. */
 export const MAX_STRANGER_BODY_BYTES = 128 * KiB;
-export const MAX_REQUEST_TIMEOUT_MS = 60 * 60_000;
+export const MAX_REQUEST_TIMEOUT_MS = HOUR_MS;
 
 export interface AtpLimits {
   maxBodyBytes: number;

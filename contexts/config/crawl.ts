@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { HOUR_MS } from '../../lib/time-units.ts';
 import { normalRate } from '../crawler/schedule/request-rate.ts';
 import { CRAWL_DEFAULTS, parseContact } from '../crawler/settings.ts';
 import { parsePause } from './units.ts';
@@ -10,7 +11,7 @@ export const crawlSection = section({
   connectionsPerHost: z.int().min(1).max(64).default(CRAWL_DEFAULTS.connectionsPerHost),
   connections: z.int().min(1).max(4096).default(CRAWL_DEFAULTS.connections),
   overallDelay: parsed(parsePause).default(CRAWL_DEFAULTS.overallDelay),
-  timeout: duration.refine((ms) => ms <= 3_600_000, 'Give an hour at most.').default(CRAWL_DEFAULTS.timeout),
+  timeout: duration.refine((ms) => ms <= HOUR_MS, 'Give an hour at most.').default(CRAWL_DEFAULTS.timeout),
   minInterval: duration.default(CRAWL_DEFAULTS.minInterval),
   maxInterval: duration.default(CRAWL_DEFAULTS.maxInterval),
   maxRequests: parsed(normalRate).optional(),

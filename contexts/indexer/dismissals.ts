@@ -1,10 +1,11 @@
 import { keyIn } from '../../atp/key-address.ts';
+import { DAY_MS } from '../../lib/time-units.ts';
 import type { Notes } from '../store/notes.ts';
 import type { Chores } from './chores.ts';
 import type { Detectors, Placed } from './detectors.ts';
 
 /** A host that has been away for longer is taken to be gone for good. */
-const GIVE_UP_MS = 30 * 86_400_000;
+const GIVE_UP_MS = 30 * DAY_MS;
 
 interface Dismissal {
   since: number;

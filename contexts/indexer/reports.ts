@@ -1,6 +1,7 @@
 import { withIds } from '../../atp/key-address.ts';
 import type { Contract, PageFailure, WatchRules } from '../../lib/digest.ts';
 import type { PageContent } from '../../lib/services/site.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../lib/time-units.ts';
 import type { CrawlReport, Rank } from '../crawler/schedule/reports.ts';
 import type { RouteReport } from '../crawler/scouting/report.ts';
 import { counted } from '../figures.ts';
@@ -137,9 +138,9 @@ export function describeHold(site: string, count: number): string {
 }
 
 const TIME_UNITS = [
-  ['days', 86_400_000],
-  ['h', 3_600_000],
-  ['min', 60_000],
+  ['days', DAY_MS],
+  ['h', HOUR_MS],
+  ['min', MINUTE_MS],
 ] as const;
 
 export function describeDuration(ms: number): string {

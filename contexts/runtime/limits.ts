@@ -1,6 +1,6 @@
+import { DAY_MS, SECOND_MS } from '../../lib/time-units.ts';
+
 const MB = 2 ** 20;
-const SECOND = 1000;
-const DAY = 86_400 * SECOND;
 
 /** Sizes count characters of serialized text, or bytes of a parcel. */
 export const DEFAULT_LIMITS = {
@@ -31,32 +31,32 @@ export const DEFAULT_LIMITS = {
   backlogSize: 256 * MB,
   /** Lines of console output from one instance in `logWindowMs`. */
   logLines: 5000,
-  logWindowMs: 10 * SECOND,
+  logWindowMs: 10 * SECOND_MS,
   /** Host services at work at one time, for all aglets together. A site behind a web server has as many again. */
   concurrentServices: 4,
 
-  replyMs: 60 * SECOND,
-  futureReplyMs: 3500 * SECOND,
+  replyMs: 60 * SECOND_MS,
+  futureReplyMs: 3500 * SECOND_MS,
   /** How long a retract, a dispose or a stop waits for the aglet before acting on its last checkpoint. */
-  patienceMs: 10 * SECOND,
+  patienceMs: 10 * SECOND_MS,
   /** How long others wait for any other operation on an aglet. */
-  operationMs: 45 * SECOND,
+  operationMs: 45 * SECOND_MS,
   /** How long a port may turn a post down, for a reason that may pass, before the post is set aside. */
-  postPatienceMs: DAY,
+  postPatienceMs: DAY_MS,
   /** How long a collector's request is held while its port stays empty. */
-  collectWaitMs: 240 * SECOND,
+  collectWaitMs: 240 * SECOND_MS,
   /** How long a server of a shared port may leave a post, or a greeting, unanswered before it is doubted. */
-  failoverStepMs: 2 * SECOND,
+  failoverStepMs: 2 * SECOND_MS,
   firstRetryMs: 100,
-  longestRetryMs: 5 * SECOND,
+  longestRetryMs: 5 * SECOND_MS,
   /** One transfer in doubt makes its peer keep every later receipt, so new transfers pause this far past it. */
   unsettledSpan: 100_000,
   /** An aglet that is stopped this often within `strikeWindowMs` is quarantined. */
   strikes: 3,
-  strikeWindowMs: 600 * SECOND,
+  strikeWindowMs: 600 * SECOND_MS,
   /** How long traces of departed aglets, their code and their storage are kept. */
-  retentionMs: 30 * DAY,
-  sweepEveryMs: DAY,
+  retentionMs: 30 * DAY_MS,
+  sweepEveryMs: DAY_MS,
 };
 
 export type Limits = typeof DEFAULT_LIMITS;

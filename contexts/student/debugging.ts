@@ -4,13 +4,14 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import vm from 'node:vm';
 import { DEFAULT_LIMITS as ATP_LIMITS } from '../../atp/limits.ts';
+import { DAY_MS } from '../../lib/time-units.ts';
 import type { Bundle } from '../bundler/bundle.ts';
 import { BUNDLE_FILE } from '../domains/protocol.ts';
 import { TrustedDomain } from '../domains/trusted-domain.ts';
 import type { NetworkOptions } from './network.ts';
 
 /** Longer than anybody stays at a breakpoint, and short enough for a timer. */
-const A_WEEK_MS = 7 * 86_400_000;
+const A_WEEK_MS = 7 * DAY_MS;
 
 const FIRST_PAUSE = `// Your aglet is loaded, and has not started. Set breakpoints in its files, and then resume.
 debugger;`;

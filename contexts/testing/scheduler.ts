@@ -1,11 +1,12 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { HOUR_MS } from '../../lib/time-units.ts';
 import type { ProtectionDomain } from '../domains/domain.ts';
 import type { VirtualClock } from './virtual-clock.ts';
 
 /** Far more than any test needs, and few enough to fail within seconds. */
 const MAX_STEPS_AT_ONE_INSTANT = 50_000;
 /** How far time runs on by itself for one call: past every time limit of the framework. */
-const MAX_WAIT_MS = 2 * 3_600_000;
+const MAX_WAIT_MS = 2 * HOUR_MS;
 
 /** Knows when a test network has nothing left to do, and only then lets time pass. */
 export class Scheduler {

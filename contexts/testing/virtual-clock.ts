@@ -1,4 +1,5 @@
 import cron from 'node-cron';
+import { DAY_MS } from '../../lib/time-units.ts';
 import type { Cancel, Clock } from '../runtime/clock.ts';
 
 interface Timer {
@@ -6,7 +7,6 @@ interface Timer {
   callback(): void;
 }
 
-const DAY_MS = 86_400_000;
 /** Long enough to reach the next 29 February. */
 const SEARCH_DAYS = 8 * 366;
 

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { ChangedUrls } from '../../lib/services/site.ts';
+import { DAY_MS } from '../../lib/time-units.ts';
 import type { Database } from '../store/database.ts';
 import { batchesOf, ROW_BATCH, scan } from './batches.ts';
 import { fileKeyOfUrl } from './live/file-key.ts';
@@ -35,7 +36,7 @@ interface EntryRow {
 }
 
 /** How long an unlinked page may be gone, as in a botched deploy, and still be known when it returns. */
-const RETIREMENT_MS = 7 * 24 * 60 * 60 * 1000;
+const RETIREMENT_MS = 7 * DAY_MS;
 const SELECT_ENTRIES = `SELECT id, url, fingerprint, validator, is_due, depth, was_page AND absent_since IS NULL AS is_page
   FROM urls WHERE site = ? AND NOT is_retired`;
 

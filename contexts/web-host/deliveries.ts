@@ -1,4 +1,5 @@
 import type { Digest } from '../../lib/digest.ts';
+import { DAY_MS } from '../../lib/time-units.ts';
 import type { Twin } from '../digests/packing.ts';
 import type { Database } from '../store/database.ts';
 import { ROW_BATCH } from './batches.ts';
@@ -18,7 +19,6 @@ export interface DeliveryReport extends Record<DeliveryState, number> {
   confirmedAt?: string;
 }
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 /** How long a record outlasts the last visit of its owner's aglets. */
 const ABSENCE_MS = 30 * DAY_MS;
 /** Bounds the record of an owner that never confirms. */

@@ -1,11 +1,12 @@
 import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../lib/services/site.ts';
+import { HOUR_MS } from '../../lib/time-units.ts';
 import type { Database } from '../store/database.ts';
 import { batchesOf, ROW_BATCH, scan } from './batches.ts';
 import type { Verdict } from './reader/jobs.ts';
 import { SiteError } from './site-error.ts';
 
 /** How long content stays after the last page that had it has changed, for visitors that are in mid-pass. */
-const CONTENT_GRACE_MS = 60 * 60 * 1000;
+const CONTENT_GRACE_MS = HOUR_MS;
 /** How long a page that broke a limit is not tried again unless it changes. It may have cost seconds. */
 const FAILURE_MEMORY_MS = 5 * 60 * 1000;
 /** Bounds the disk that visitors can fill by varying their rules. */

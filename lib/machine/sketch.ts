@@ -1,3 +1,4 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../time-units.ts';
 import { type AnyMachine, type AnyTransitions, type Edge, edgesOf, targetOf } from './definition.ts';
 
 /** A machine's shape as plain data: all that a drawing needs. */
@@ -55,7 +56,7 @@ export function captionsOf({ travels, answers }: Pick<SketchedState, 'travels' |
   return [...(travels ? ['goes to a host'] : []), ...(answers.length > 0 ? [`answers ${answers.join(', ')}`] : [])];
 }
 
-const UNITS = { d: 86_400_000, h: 3_600_000, min: 60_000, s: 1000 };
+const UNITS = { d: DAY_MS, h: HOUR_MS, min: MINUTE_MS, s: SECOND_MS };
 
 export function durationText(ms: number): string {
   const [unit, size] = Object.entries(UNITS).find(([, size]) => ms >= size) ?? ['ms', 1];

@@ -7,9 +7,9 @@ import type { Callback } from '../events.ts';
 import { IllegalArgumentException } from '../exceptions.ts';
 import { Message } from '../message.ts';
 import type { Destination } from '../ticket.ts';
+import { HOUR_MS } from '../time-units.ts';
 import { type Orders, ordersFrom, Servant } from './servant.ts';
 
-const HOUR = 3_600_000;
 const CHECK = 'notifier:check';
 
 interface Watch {
@@ -53,8 +53,8 @@ export abstract class Notifier<Argument = unknown> extends Servant<Argument> {
     }
     const watch: Watch = {
       destination: String(destination),
-      intervalMs: interval * HOUR,
-      durationMs: duration * HOUR,
+      intervalMs: interval * HOUR_MS,
+      durationMs: duration * HOUR_MS,
       stay,
     };
     return context.createAglet(codeBase, type, { ...ordersFrom(master, argument), watch });

@@ -1,14 +1,15 @@
 // How a crawl's schedule bears one site of many URLs. On Linux: npx tsx test/bench/frontier.ts [URLS]
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Agenda } from '../../contexts/crawler/schedule/agenda.ts';
 import { rankOf, reportOn } from '../../contexts/crawler/schedule/explain.ts';
+import { HOUR_MS } from '../../lib/time-units.ts';
 import { Liking } from '../contexts/crawler/schedule/sites.ts';
 import { CrawlRig } from './crawl-rig.ts';
 
 const SITE = 'https://large.test/';
-const HOUR = 3_600_000;
 const PER_SITEMAP = 10_000;
 const count = Number(process.argv[2] ?? 100_000);
 const urlOf = (page: number): string => `${SITE}${page % 50 === 0 ? 'seals' : 'owls'}/${page}`;
@@ -65,7 +66,7 @@ try {
     await rig.watch(SITE, { maxRequests: '1000/hour' });
   });
   await measure('Restart', () => rig.restart());
-  await measure('An hour of the budget', () => rig.advance(HOUR));
+  await measure('An hour of the budget', () => rig.advance(HOUR_MS));
   console.log(`${rig.versions.size} pages, ${reportOn(agenda()).due} due, ${rig.failures.length} failures`);
 } finally {
   await rig.close();

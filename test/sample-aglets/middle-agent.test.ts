@@ -4,8 +4,8 @@ import { parseInterests } from '../../contexts/indexer/profiles/stated-interests
 import { packageFile } from '../../contexts/package-files.ts';
 import { TestNetwork } from '../../contexts/testing/index.ts';
 import { type AgletProxy, Message, type ProfileService, type RegionalWishes } from '../../lib/index.ts';
+import { DAY_MS } from '../../lib/time-units.ts';
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 /** Each page's URL is its text. */
 const PAGES = ['crane hire', 'crane lorry', 'crane bird', 'crane bird nest', 'heron bird', 'heron nest', 'lorry hire'];
 

@@ -1,8 +1,8 @@
+import { DAY_MS } from '../../lib/time-units.ts';
 import type { Cluster } from './cluster.ts';
 import type { FlushFate, Machine } from './machine.ts';
 import type { Mishap } from './network.ts';
 
-const DAY_MS = 86_400_000;
 const MISHAPS: Mishap[] = ['dropped', 'duplicated', 'delayed', 'proxy error', 'cut'];
 /** Faults are aimed at hand-overs, and spare enough of what leads up to them. */
 const EXPOSURE: Record<string, number> = { DISPATCH: 2.5, RESOLVE: 1.5, MESSAGE: 0.3, ADMIT: 0.3, FETCH: 0.3 };

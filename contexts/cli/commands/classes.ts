@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../lib/time-units.ts';
 import type { Enrolment } from '../../runtime/classes/teacher.ts';
 import type { ClassListing } from '../../runtime/classroom.ts';
 import { control } from '../control-client.ts';
@@ -7,7 +8,7 @@ import { print, printJson, printTable, warn } from '../terminal.ts';
 
 type EnrolOptions = CommonOptions & { name?: string; site?: string[] };
 
-const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const UNIT_MS = { s: SECOND_MS, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS };
 const LONGEST_DAYS = 200;
 const LONGEST_NAME = 60;
 const LOOPBACK = /^\w+:\/\/(127\.[\d.]+|localhost|\[::1\])([:/]|$)/;

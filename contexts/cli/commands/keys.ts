@@ -1,5 +1,6 @@
 import { Argument, type Command } from 'commander';
 import { type Identity, withNewOwnerKey, withNewServerKey } from '../../../atp/identity.ts';
+import { DAY_MS } from '../../../lib/time-units.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
 import { confirm } from '../confirm.ts';
 import { withStore } from '../offline-store.ts';
@@ -8,7 +9,7 @@ import { readOwnerFile, writeOwnerFile } from '../owner-file.ts';
 
 type ReplaceOptions = CommonOptions & { grace?: number; yes?: boolean };
 
-const DEFAULT_GRACE_MS = 7 * 86_400_000;
+const DEFAULT_GRACE_MS = 7 * DAY_MS;
 
 export function addKeyCommands(program: Command): void {
   const key = program.command('key').description("show, replace or share this server's keys");

@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Notes } from '../../store/notes.ts';
 import type { Store } from '../../store/store.ts';
 import { CONSOLE_PATH, LINK_FRAGMENT } from '../protocol.ts';
@@ -12,7 +13,6 @@ export interface SignInLink {
   expiresAt: number;
 }
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const LINK_LIFE_MS = DAY_MS;
 /** From its last use. */
 const SESSION_LIFE_MS = 30 * DAY_MS;

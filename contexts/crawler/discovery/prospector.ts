@@ -1,5 +1,6 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import type { Candidates, FoundSite, ProbingTerms } from '../../../lib/services/candidates.ts';
+import { MINUTE_MS } from '../../../lib/time-units.ts';
 import type { Chores } from '../../indexer/chores.ts';
 import type { Intake } from '../../indexer/intake.ts';
 import type { Repository } from '../../indexer/repository/repository.ts';
@@ -20,13 +21,11 @@ export type DiscoveryLimits = ProbingTerms & LinkBounds;
 /** `takeOver` gets the found sites in place of anyone else, so that probes can be measured alone. */
 export type ProbingOptions = Partial<DiscoveryLimits> & { takeOver?(found: FoundSite): Promise<void> };
 
-const MINUTE = 60_000;
-
 export const DISCOVERY_LIMITS: DiscoveryLimits = {
   probes: 32,
   requestMs: 10_000,
-  deadlineMs: 3 * MINUTE,
-  retriesMs: [MINUTE, 15 * MINUTE, 240 * MINUTE, 1440 * MINUTE],
+  deadlineMs: 3 * MINUTE_MS,
+  retriesMs: [MINUTE_MS, 15 * MINUTE_MS, 240 * MINUTE_MS, 1440 * MINUTE_MS],
   ...LINK_BOUNDS,
 };
 
@@ -165,7 +164,7 @@ export class Prospector {
     chores.after(WAKING, afterMs, async () => {
       const dueAt = await store.nextDue();
       if (dueAt === undefined) return;
-      this.#wakeProbes(MINUTE);
+      this.#wakeProbes(MINUTE_MS);
       await staff.send(DISPATCHER, 'wake');
     });
   }

@@ -1,10 +1,11 @@
+import { HOUR_MS } from '../../../lib/time-units.ts';
 import type { Notes } from '../../store/notes.ts';
 import type { Head } from '../../web-host/sources/web-server/reply.ts';
 import type { Hold } from './fetcher.ts';
 
 export type StoredHolds = Pick<Notes<Hold>, 'get' | 'all' | 'set' | 'delete'>;
 
-export const LONGEST_RETRY_AFTER_MS = 6 * 3_600_000;
+export const LONGEST_RETRY_AFTER_MS = 6 * HOUR_MS;
 /** After a 429 that names no time. It doubles with each one in a row. */
 const FIRST_BACK_OFF_MS = 1000;
 const LONGEST_BACK_OFF_MS = 600_000;

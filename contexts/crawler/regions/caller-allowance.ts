@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { isIpv4 } from '../../../atp/address-range.ts';
+import { DAY_MS } from '../../../lib/time-units.ts';
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const SEARCHES_PER_DAY = 10;
 const MAX_CALLERS = 20_000;
 /** A household often has a /56 of IPv6, and can take a new address in it for each search. */

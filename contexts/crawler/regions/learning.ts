@@ -1,4 +1,5 @@
 import { messageOf } from '../../../lib/error-record.ts';
+import { HOUR_MS } from '../../../lib/time-units.ts';
 import type { Notes } from '../../store/notes.ts';
 import { CallerAllowance } from './caller-allowance.ts';
 import { type StoredTally, Tally } from './tally.ts';
@@ -13,7 +14,7 @@ export interface LearningParts {
 /** Each change of interests has the whole frontier scored again. */
 const SETTLE_MS = 5 * 60 * 1000;
 /** While nobody searches, there is only fading to do. */
-const QUIET_SETTLE_MS = 6 * 60 * 60 * 1000;
+const QUIET_SETTLE_MS = 6 * HOUR_MS;
 
 /** Counts the regions' searches in memory, and now and then fades and stores the counts. */
 export class Learning {

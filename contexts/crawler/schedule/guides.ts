@@ -1,8 +1,8 @@
+import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Notes } from './notes.ts';
 import { type Bounds, guessRhythm, intervalOf, learn, meanGapOf, waitFor } from './rhythm.ts';
 import { luckOf, priorityOf } from './timing.ts';
 
-const DAY_MS = 86_400_000;
 /** They tell of many pages at once. */
 const WEIGHT = 10;
 

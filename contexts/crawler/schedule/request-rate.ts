@@ -1,10 +1,12 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../lib/time-units.ts';
+
 /** At most so many requests in any such period. */
 export interface RequestRate {
   requests: number;
   periodMs: number;
 }
 
-const PERIODS: Record<string, number> = { second: 1000, minute: 60_000, hour: 3_600_000, day: 86_400_000 };
+const PERIODS: Record<string, number> = { second: SECOND_MS, minute: MINUTE_MS, hour: HOUR_MS, day: DAY_MS };
 const SHORT_NAMES: Record<string, string> = { s: 'second', m: 'minute', min: 'minute', h: 'hour', d: 'day' };
 
 /** `500/hour`, `10,000 per day`, `20/m`. */

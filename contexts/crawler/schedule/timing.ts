@@ -1,3 +1,4 @@
+import { DAY_MS, HOUR_MS } from '../../../lib/time-units.ts';
 import type { SitemapHint } from '../../web-host/reader/sitemap.ts';
 import type { VisitOutcome } from '../site/planner.ts';
 import type { DuePlan, Plan } from './plan-store.ts';
@@ -5,14 +6,13 @@ import { type Bounds, backOff, clamp, gainOfVisit, guessRhythm, intervalOf, lear
 
 // When a URL is to be visited next. These functions change the plan that they are given.
 
-const HOUR = 3_600_000;
 const CHANGE_FREQUENCIES = new Map([
   ['always', 0],
-  ['hourly', HOUR],
-  ['daily', 24 * HOUR],
-  ['weekly', 7 * 24 * HOUR],
-  ['monthly', 30 * 24 * HOUR],
-  ['yearly', 365 * 24 * HOUR],
+  ['hourly', HOUR_MS],
+  ['daily', DAY_MS],
+  ['weekly', 7 * DAY_MS],
+  ['monthly', 30 * DAY_MS],
+  ['yearly', 365 * DAY_MS],
   ['never', Number.POSITIVE_INFINITY],
 ]);
 /** Of a URL that is no page, such as a dead link or a picture. It may become one. */
@@ -80,7 +80,7 @@ export function priorityOf(plan: DuePlan, now: number, { greatestMs }: Bounds): 
   const gainMs = gainOfVisit(meanGapMs, checkedAt === null ? meanGapMs + now - dueAt : now - checkedAt);
   const certainGainMs = plan.isHinted ? Math.min(meanGapMs, greatestMs) : 0;
   const weight = (plan.weight * (plan.isPage ? 1 : NO_PAGE_WEIGHT)) / (1 + failures);
-  return (weight * Math.max(gainMs, certainGainMs)) / HOUR;
+  return (weight * Math.max(gainMs, certainGainMs)) / HOUR_MS;
 }
 
 /** Without hints, the geometric middle of the bounds. */

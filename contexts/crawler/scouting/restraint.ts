@@ -1,8 +1,9 @@
+import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Fetcher, Hold } from '../fetching/fetcher.ts';
 import type { StoredRoute } from './route-table.ts';
 
 /** It lasts until the scouts say otherwise, however late they come. */
-const HOLD_MS = 365 * 86_400_000;
+const HOLD_MS = 365 * DAY_MS;
 /** So many failures in a row, with no answer to as many requests, are more than congestion. */
 const OUTAGE = 5;
 const ROUND_MS = 600_000;

@@ -1,4 +1,5 @@
 import type { ScoutSettings } from '../../../lib/services/routes.ts';
+import { HOUR_MS } from '../../../lib/time-units.ts';
 
 export const SCOUT_DEFAULTS: ScoutSettings = {
   enabled: true,
@@ -8,6 +9,6 @@ export const SCOUT_DEFAULTS: ScoutSettings = {
   variation: 1000,
   losses: 0.1,
   retry: 30_000,
-  longestRetry: 3_600_000,
+  longestRetry: HOUR_MS,
   groups: 4,
 };

@@ -1,5 +1,6 @@
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
+import { DAY_MS } from '../../../lib/time-units.ts';
 import { reasonOf } from '../../web-host/site-error.ts';
 import type { Copy, Labels, NoBody, Wanted } from '../../web-host/sources/page-source.ts';
 import { type Gist, gistOf, markOf } from '../../web-host/sources/web-server/gist.ts';
@@ -27,7 +28,7 @@ export interface Fetched {
 }
 
 /** Some servers leave X-Robots-Tag out of a 304, and some edits keep a file's time. */
-export const VALIDATOR_LIFE_MS = 86_400_000;
+export const VALIDATOR_LIFE_MS = DAY_MS;
 const deflate = promisify(zlib.deflate);
 
 /** Asks the web server, conditionally if it can. Rejects only with a `Stoppage`. */

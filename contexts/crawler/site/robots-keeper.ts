@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import { HOUR_MS } from '../../../lib/time-units.ts';
 import { batchesOf } from '../../web-host/batches.ts';
 import { Robots } from '../../web-host/reader/robots.ts';
 import type { SiteExcerpt } from '../../web-host/sources/page-source.ts';
@@ -6,7 +7,7 @@ import type { CrawlParts } from './crawl-parts.ts';
 import type { Visit } from './planner.ts';
 
 /** RFC 9309 allows a day. */
-export const ROBOTS_LIFE_MS = 3_600_000;
+export const ROBOTS_LIFE_MS = HOUR_MS;
 const LONGEST_CRAWL_DELAY_MS = 300_000;
 /** Few enough for the reader's time limit, however long the file. */
 const JUDGED_AT_ONCE = 250;

@@ -1,5 +1,6 @@
 import { keyIn } from '../../../atp/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
+import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Hold } from '../../crawler/fetching/fetcher.ts';
 import type { Workforce } from '../backend.ts';
 import type { Orders } from '../repository/repository.ts';
@@ -12,7 +13,7 @@ import { FEEDS, leaseOf } from './leases.ts';
 import { Routine } from './routine.ts';
 
 const PASSES_PER_ROUND = 50;
-const FENCE_MS = 365 * 86_400_000;
+const FENCE_MS = 365 * DAY_MS;
 const WITHOUT_LEASE = { by: 'lease', reason: 'this member cannot renew its lease', isPatient: true };
 
 /** Makes what this member does match the leases that it has: it takes sites over, lets them go, and shares them out. */

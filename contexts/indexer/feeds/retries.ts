@@ -1,3 +1,4 @@
+import { HOUR_MS, MINUTE_MS } from '../../../lib/time-units.ts';
 import type { Progress } from './feed-store.ts';
 
 export interface Failure {
@@ -8,8 +9,6 @@ export interface Failure {
   isFinal?: boolean;
 }
 
-const MINUTE_MS = 60_000;
-const HOUR_MS = 60 * MINUTE_MS;
 /** The schedule that Standard Webhooks suggests: about three days in all. */
 const DELAYS_MS = [5000, 5 * MINUTE_MS, 30 * MINUTE_MS, ...[2, 5, 10, 14, 20, 24].map((hours) => hours * HOUR_MS)];
 const JITTER = 0.1;

@@ -1,8 +1,9 @@
 import { messageOf } from '../../../lib/error-record.ts';
+import { HOUR_MS } from '../../../lib/time-units.ts';
 import { Courier, type CourierParts } from './courier.ts';
 import { Loop } from './loop.ts';
 
-const EXPIRY_INTERVAL_MS = 3_600_000;
+const EXPIRY_INTERVAL_MS = HOUR_MS;
 const SURVEY_RETRY_MS = 1000;
 
 /** The work that only one process may do at a time: it keeps a courier for each subscriber, and expires history. */

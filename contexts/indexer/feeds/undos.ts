@@ -1,4 +1,5 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { DAY_MS } from '../../../lib/time-units.ts';
 import { applyEdits, findEdits } from '../../digests/edits.ts';
 import { serializeContent, versionOfSerialized } from '../../digests/version.ts';
 import { type FeedEntry, RETENTION, type Revision, type Wording } from './history.ts';
@@ -15,7 +16,6 @@ export interface Undo {
 export type Step = Pick<FeedEntry, 'seq' | 'change'> & (Undo | { version: null; edits: null });
 
 const BLANK: Wording = { title: '', description: '', text: '', links: [] };
-const DAY_MS = 86_400_000;
 /** This is spent inside a digest's transaction. Past it, an undo is larger, but still right. */
 const COMPARE_MS = 3;
 

@@ -1,4 +1,4 @@
-const MINUTE_MS = 60_000;
+import { MINUTE_MS } from '../../../lib/time-units.ts';
 
 /** Each span is kept as so many steps, and no more. */
 export const SPANS = {

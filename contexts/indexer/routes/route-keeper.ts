@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import { withIds } from '../../../atp/key-address.ts';
 import { UNSEEN_BY_HOST } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
+import { DAY_MS, HOUR_MS } from '../../../lib/time-units.ts';
 import { tryCrawling } from '../../crawler/trial.ts';
 import type { Discovery } from '../discovery.ts';
 import type { Receipt } from '../intake.ts';
@@ -12,8 +13,6 @@ import type { IndexerParts } from '../watching.ts';
 import { mayFallBack } from './first-route.ts';
 import { CRAWL, type Routing, whyThisRoute } from './routing.ts';
 
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 /** In place of the contract's delay, where a cron schedule leaves it without one. */
 const USUAL_DELAY_MS = 300_000;
 /** A host that lacks a page is tried again after this time, even if the index still has that page. */

@@ -1,4 +1,5 @@
 import { messageOf } from '../../../lib/error-record.ts';
+import { DAY_MS } from '../../../lib/time-units.ts';
 import type { AuditEntry, AuditNote } from '../../store/audit-entry.ts';
 import type { AuditFilter } from '../../store/audit-table.ts';
 import type { Store } from '../../store/store.ts';
@@ -7,7 +8,7 @@ import type { Events } from '../events.ts';
 import { SparseLog } from '../sparse-log.ts';
 import { NOT_ADMITTED, noteOnEvent } from './notes.ts';
 
-const RETENTION_MS = 90 * 24 * 3_600_000;
+const RETENTION_MS = 90 * DAY_MS;
 
 /** How long, and how many different, frequent events are gathered before they are stored. */
 const GATHER = { ms: 2000, most: 500 };

@@ -1,5 +1,6 @@
+import { MINUTE_MS } from '../../../lib/time-units.ts';
+
 const DAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
-const MINUTE_MS = 60_000;
 const DAY_MINUTES = 24 * 60;
 const WEEK_MINUTES = 7 * DAY_MINUTES;
 const WINDOW = /^(?:([a-z]{3})(?:-([a-z]{3}))?\s+)?(\d{1,2}):([0-5]\d)\s*-\s*(\d{1,2}):([0-5]\d)$/;

@@ -1,5 +1,6 @@
 import type { Passport } from '../../../atp/passport.ts';
 import { LimitExceededException, SecurityException } from '../../../lib/exceptions.ts';
+import { DAY_MS } from '../../../lib/time-units.ts';
 import { formatSize } from '../../config/units.ts';
 import { counted } from '../../figures.ts';
 import type { Notes } from '../../store/notes.ts';
@@ -8,7 +9,6 @@ import { SparseLog } from '../sparse-log.ts';
 import { CpuBudget } from './cpu-budget.ts';
 import type { Measure, OwnerUsage } from './public-types.ts';
 
-const DAY_MS = 86_400_000;
 /** A crash forgets at most this much of what an owner has sent. */
 const UNSAVED_BYTES = 2 ** 20;
 /** Smaller states are never refused a checkpoint: the number of aglets bounds them. */

@@ -1,12 +1,12 @@
 import type { Link, Transport } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { SecurityException } from '../../../lib/exceptions.ts';
+import { HOUR_MS } from '../../../lib/time-units.ts';
 import type { Principal } from '../admission.ts';
 import type { Environment } from '../environment.ts';
 import { parseDestination } from '../places.ts';
 import { ask } from '../wire.ts';
 
-const HOUR_MS = 3_600_000;
 /** Addresses that one key has named in an hour, and where no aglet server has answered yet. */
 const MAX_UNPROVEN = 32;
 const VOUCH_MS = 20_000;

@@ -1,5 +1,6 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import { IllegalArgumentException } from '../../../lib/exceptions.ts';
+import { MINUTE_MS } from '../../../lib/time-units.ts';
 import type { Caller } from '../caller.ts';
 import { type Cancel, within } from '../clock.ts';
 import type { Environment } from '../environment.ts';
@@ -10,7 +11,6 @@ import type { Residents } from '../resident/residents.ts';
 import type { Eviction } from './public-types.ts';
 import { checkWithdrawable } from './withdrawal.ts';
 
-const MINUTE_MS = 60_000;
 const RETRY_MS = { first: 5000, longest: 10 * MINUTE_MS };
 const EVICTIONS_AT_ONCE = 16;
 

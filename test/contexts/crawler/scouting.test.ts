@@ -4,6 +4,7 @@ import { control } from '../../../contexts/cli/control-client.ts';
 import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import type { ScoutSettings } from '../../../lib/services/routes.ts';
+import { HOUR_MS } from '../../../lib/time-units.ts';
 import { aglets } from '../../support/command.ts';
 import { siteFiles, useWebServers } from '../../support/indexing.ts';
 import { eventually } from '../../support/scratch.ts';
@@ -11,7 +12,6 @@ import { useServers } from '../../support/servers.ts';
 import { LOOPBACK } from './support.ts';
 
 const PAGES = 21;
-const HOUR = 3_600_000;
 
 describe('scouts and foragers on an indexer', () => {
   const listen = useWebServers();
@@ -60,7 +60,7 @@ describe('scouts and foragers on an indexer', () => {
   });
 
   it('keep a pause across a restart, show it, lift it for a sync, and forget an unwatched site', async () => {
-    const { web, site, indexer, folder, status, route, until, congest, alerts } = await setUp({ retry: HOUR });
+    const { web, site, indexer, folder, status, route, until, congest, alerts } = await setUp({ retry: HOUR_MS });
     await congest();
     const before = await route();
     await indexer.stop();
@@ -110,7 +110,7 @@ describe('scouts and foragers on an indexer', () => {
   });
 
   it('let go of a paused site when they are turned off', async () => {
-    const { web, indexer, status, congest } = await setUp({ retry: HOUR });
+    const { web, indexer, status, congest } = await setUp({ retry: HOUR_MS });
     await congest();
     web.hangs = () => false;
     await indexer.server.reload({ ...indexer.options, scouts: { enabled: false } });

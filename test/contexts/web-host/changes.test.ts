@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
+import { HOUR_MS } from '../../../lib/time-units.ts';
 import { failureOf, linksTo, SITE, useSites } from './fixture.ts';
-
-const HOUR = 60 * 60 * 1000;
 
 describe('A visitor to a web host', () => {
   const host = useSites();
@@ -89,7 +88,7 @@ describe('A visitor to a web host', () => {
     const { site, visitor } = await visited();
     site.write({ 'index.html': '', 'a.html': null });
     await site.pages();
-    site.time += 1000 * HOUR;
+    site.time += 1000 * HOUR_MS;
     await site.pages();
     site.write({ 'a.html': 'Back, but unlinked' });
     expect((await visitor.pass()).removed).to.deep.equal(['/a.html']);
@@ -106,7 +105,7 @@ describe('A visitor to a web host', () => {
     expect(content).to.deep.equal({ title: '', description: '', text: 'A', links: [] });
     expect(JSON.stringify(content)).to.have.length(size);
 
-    site.time += 2 * HOUR;
+    site.time += 2 * HOUR_MS;
     await visitor.pass();
     expect(await failureOf(site.service.getContents([version]))).to.include('Read the page again');
     expect(await site.service.getContents([...visitor.versions.values()])).to.have.length(3);

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { expect } from 'chai';
 import { decodeDigest } from '../../../contexts/digests/codec.ts';
+import { DAY_MS } from '../../../lib/time-units.ts';
 import { digestOf, failureOf, linksTo, SITE, useSites } from './fixture.ts';
 
-const DAY = 86_400_000;
 const TEXT = `${randomBytes(3000).toString('hex')} ${linksTo('x.html', 'y.html')}`;
 /** Far less than `TEXT` compresses to. */
 const SMALL = 500;
@@ -43,7 +43,7 @@ describe('The record of deliveries', () => {
       await wait(days);
     }
     async function wait(days) {
-      for (const time of [days * DAY, DAY / 12]) {
+      for (const time of [days * DAY_MS, DAY_MS / 12]) {
         site.time += time;
         await site.service.survey();
       }

@@ -1,9 +1,11 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../../lib/time-units.ts';
+
 const NUMBER = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });
 const SIZE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
 const TIME_UNITS: [name: string, ms: number][] = [
-  ['d', 86_400_000],
-  ['h', 3_600_000],
-  ['min', 60_000],
+  ['d', DAY_MS],
+  ['h', HOUR_MS],
+  ['min', MINUTE_MS],
   ['s', 1000],
 ];
 

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { HOUR_MS } from '../../../../lib/time-units.ts';
 import { reasonOf } from '../../site-error.ts';
 import type { Answer, Copy, CopySource, Order, SiteExcerpt, Wanted } from '../page-source.ts';
 import { Echoes } from './echoes.ts';
@@ -18,7 +19,7 @@ interface Kept {
 
 const ROBOTS_LIFE_MS = 60_000;
 /** Some servers leave X-Robots-Tag out of a 304, so every page is fetched whole now and then. */
-const ENTITY_TAG_LIFE_MS = 60 * 60 * 1000;
+const ENTITY_TAG_LIFE_MS = HOUR_MS;
 
 /**
  * The last answer of a web server for each URL of a site, so that a pass fetches a page once,

@@ -1,29 +1,32 @@
 import { expect } from 'chai';
 import { Budget } from '../../../../contexts/crawler/schedule/budget.ts';
 import { formatRate, parseRate } from '../../../../contexts/crawler/schedule/request-rate.ts';
-
-const HOUR = 3_600_000;
+import { HOUR_MS } from '../../../../lib/time-units.ts';
 
 describe('A request budget', () => {
   for (const requests of [1, 7, 100, 1234]) {
     it(`of ${requests} an hour is nearly used up by a greedy spender, and passed in no hour`, () => {
-      const budget = new Budget({ requests, periodMs: HOUR });
+      const budget = new Budget({ requests, periodMs: HOUR_MS });
       const times: number[] = [];
       for (let now = Date.UTC(2030, 0); times.length < requests * 5; now = budget.nextAt(now) as number) {
         expect(budget.available(now)).to.be.above(0);
         while (budget.available(now) > 0) budget.spend(times[times.push(now) - 1] as number);
       }
       const spans = times.slice(requests).map((at, index) => at - (times[index] as number));
-      expect(Math.min(...spans)).to.be.at.least(HOUR);
-      expect(Math.max(...spans)).to.be.below(HOUR * 1.05);
+      expect(Math.min(...spans)).to.be.at.least(HOUR_MS);
+      expect(Math.max(...spans)).to.be.below(HOUR_MS * 1.05);
       expect(times.filter((at) => at === times[0])).to.have.length(Math.ceil(requests / 10));
     });
   }
 
   it('is whole again one period after it was overdrawn', () => {
-    const budget = new Budget({ requests: 20, periodMs: HOUR });
-    for (let request = 0; request < 500; request++) budget.spend(HOUR);
-    expect([budget.available(2 * HOUR - 1), budget.nextAt(HOUR), budget.available(2 * HOUR)]).to.eql([0, 2 * HOUR, 2]);
+    const budget = new Budget({ requests: 20, periodMs: HOUR_MS });
+    for (let request = 0; request < 500; request++) budget.spend(HOUR_MS);
+    expect([budget.available(2 * HOUR_MS - 1), budget.nextAt(HOUR_MS), budget.available(2 * HOUR_MS)]).to.eql([
+      0,
+      2 * HOUR_MS,
+      2,
+    ]);
   });
 
   it('is read as people write it', () => {

@@ -1,10 +1,10 @@
 import { expect } from 'chai';
 import { RETENTION } from '../../../../contexts/indexer/feeds/history.ts';
 import type { Repository } from '../../../../contexts/indexer/repository/repository.ts';
+import { DAY_MS } from '../../../../lib/time-units.ts';
 import { eventually } from '../../../support/scratch.ts';
 import { FakeDetector, SITE } from './fixtures.ts';
 
-const DAY_MS = 86_400_000;
 const OTHER = 'https://b.example/';
 
 /** Looks into the table of undos. */

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../../../../lib/time-units.ts';
 import 'uplot/dist/uPlot.min.css';
 import './bar-plot.css';
 import type { JSX } from 'preact';
@@ -27,7 +28,6 @@ interface BarPlotProps {
 
 const HEIGHT = 200;
 const NOWHERE = -1;
-const DAY_MS = 86_400_000;
 const CLOCK = new Intl.DateTimeFormat('en', { timeStyle: 'short', hourCycle: 'h23' });
 const DATE = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric' });
 
