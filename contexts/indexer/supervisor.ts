@@ -203,20 +203,25 @@ export class Supervisor {
     });
   }
 
-  #expectDigest({ watch, contract }: WatchState): void {
+  #expectDigest(state: WatchState): void {
+    const { watch, contract } = state;
     const { chores } = this.#parts;
-    if (contract) chores.after(inquiring(watch.site), this.patienceMs(contract), () => this.#inquire(watch));
+    if (contract) chores.after(inquiring(watch.site), this.patienceMs(contract), () => this.#inquire(state));
     else chores.cancel(inquiring(watch.site));
   }
 
-  async #inquire(watch: Watch): Promise<void> {
+  async #inquire(lastSeen: WatchState): Promise<void> {
+    const { watch } = lastSeen;
     const { repository, intake, alerts, chores, holds } = this.#parts;
     const { site, host, agletId } = watch;
     if (!holds(site)) return;
     const found = await this.#locate(watch);
-    const isOvertaken = (await repository.watch(site))?.watch.agletId !== agletId || chores.has(inquiring(site));
+    const state = await repository.watch(site);
+    const isOvertaken = state?.watch.agletId !== agletId || chores.has(inquiring(site));
     if (isOvertaken || found.state === 'lost' || chores.closing.aborted) return;
-    chores.after(inquiring(site), chores.backOff(++this.#chargeOf(site).inquiries), () => this.#inquire(watch));
+    // Another member has applied its digests, while this one was frozen or cut off.
+    if (state.lastContact > lastSeen.lastContact) return this.#expectDigest(state);
+    chores.after(inquiring(site), chores.backOff(++this.#chargeOf(site).inquiries), () => this.#inquire(state));
     // Its host's hours are no outage.
     if (found.state === 'resting') return;
     const cause =

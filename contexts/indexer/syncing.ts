@@ -86,11 +86,12 @@ class AwaitedPass {
 
   /** There is no limit on a detector that is at work, only on silence. */
   async follow(signal: AbortSignal): Promise<PassEnd> {
-    const { repository, intake, limits, chores } = this.#parts;
+    const { repository, intake, limits, chores, holds } = this.#parts;
     const request = await repository.nextRequest(this.#watch.site);
     const stopListening = intake.listen((receipt) => this.#note(receipt, request));
     try {
       for (let isFirst = true; ; isFirst = false) {
+        if (!holds(this.#watch.site)) return { error: 'Another member has taken it over.' };
         if (isFirst || Date.now() - this.#lastHeard >= INQUIRY_MS)
           await Promise.race([this.#inquire(request, isFirst), this.#end.promise]);
         const end = await within<PassEnd | undefined>(systemClock, INQUIRY_MS, this.#end.promise, () => undefined);
