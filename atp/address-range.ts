@@ -59,7 +59,7 @@ export function parseRange(typed: string): AddressRange {
 }
 
 /** The one spelling of a range: CIDR where that can say it. */
-export function formatRange({ first, last }: AddressRange): string {
+function formatRange({ first, last }: AddressRange): string {
   if (first === last) return formatAddress(first);
   const hosts = last - first;
   const isBlock = (hosts & (hosts + 1n)) === 0n && (first & hosts) === 0n;

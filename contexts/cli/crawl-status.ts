@@ -25,7 +25,7 @@ export function describeBudgets({ maxPages, siteBudget, indexerBudget }: CrawlRe
 }
 
 /** What keeps the crawl from fetching more, if anything does. */
-export function describeLimits({ limits, maxPages, siteBudget, indexerBudget }: CrawlReport): string | undefined {
+function describeLimits({ limits, maxPages, siteBudget, indexerBudget }: CrawlReport): string | undefined {
   const words: Record<CrawlLimit, string> = {
     'max-pages': `--max-pages ${maxPages}`,
     'site-budget': `the site's budget (--max-requests ${siteBudget?.rate})`,

@@ -4,7 +4,7 @@ import { checkPublicKey } from '../../atp/identity.ts';
 import { addressOf } from '../../atp/key-address.ts';
 import { AGLET_ID_PATTERN } from '../../lib/aglet-id.ts';
 import { messageOf } from '../../lib/error-record.ts';
-import { parseDuration, parseSize } from '../config/units.ts';
+import { parseDuration } from '../config/units.ts';
 import { DataFolder } from '../server/data-folder.ts';
 import { normalizeSiteUrl } from '../web-host/site-url.ts';
 import { printJson, say } from './terminal.ts';
@@ -69,7 +69,6 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
 }
 
 export const duration = parser(parseDuration);
-export const size = parser(parseSize);
 
 export function nonEmpty(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.');

@@ -5,7 +5,7 @@ import { parseAtpAddress } from '../../atp/address.ts';
 import { checkPublicKey } from '../../atp/identity.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import { normalizeSiteUrl } from '../web-host/site-url.ts';
-import { parseDuration, parseSize } from './units.ts';
+import { parseDuration } from './units.ts';
 
 // The kinds of value that settings are made of.
 
@@ -28,8 +28,6 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape) {
 
 /** In milliseconds. */
 export const duration = parsed(parseDuration);
-/** In bytes. */
-export const size = parsed(parseSize);
 /** Templates tend to put quotes around numbers. */
 export const port = z.preprocess(
   (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),

@@ -8,7 +8,7 @@ import type { ServerOptions } from './server-options.ts';
 
 const LEAST_TOKEN_LENGTH = 16;
 /** Of one metric. Beyond it the largest values are kept, so that no number of sites or owners floods Prometheus. */
-export const SERIES_LIMIT = 1000;
+const SERIES_LIMIT = 1000;
 
 /** The process's own figures are gathered once, however many servers it runs, and only after a first scrape. */
 let processMetrics: Registry | undefined;

@@ -15,7 +15,7 @@ export interface AuditFilter {
 }
 
 /** Each owner has this much for each kind of event, so that no flood can wash out the record of anything else. */
-export const AUDIT_SHARE_SIZE = 20_000_000;
+const AUDIT_SHARE_SIZE = 20_000_000;
 
 const ROW_OVERHEAD = 100;
 

@@ -1,5 +1,5 @@
 /** The name that was probably meant, if one is only a slip of the hand away. */
-export function nearName(wrong: string, names: readonly string[]): string | undefined {
+function nearName(wrong: string, names: readonly string[]): string | undefined {
   let best: string | undefined;
   let least = Math.max(1, Math.floor(wrong.length / 3)) + 1;
   for (const name of names) {

@@ -58,7 +58,7 @@ export function captionsOf({ travels, answers }: Pick<SketchedState, 'travels' |
 
 const UNITS = { d: DAY_MS, h: HOUR_MS, min: MINUTE_MS, s: SECOND_MS };
 
-export function durationText(ms: number): string {
+function durationText(ms: number): string {
   const [unit, size] = Object.entries(UNITS).find(([, size]) => ms >= size) ?? ['ms', 1];
   return `${Math.round((ms / size) * 10) / 10} ${unit}`;
 }

@@ -1,7 +1,7 @@
 import { likeness } from './interests.ts';
 import type { Centre, Seeker } from './ontologies.ts';
 
-export const MOST_REGIONS = 16;
+const MOST_REGIONS = 16;
 /** People are like-minded from this likeness on. */
 export const ALIKE = 0.3;
 /** A move must gain this much, so that nobody goes to and fro. */

@@ -1,5 +1,5 @@
 /** With fewer values there are too few window sizes to fit a line through. */
-export const SHORTEST_SERIES = 16;
+const SHORTEST_SERIES = 16;
 const SMALLEST_WINDOW = 4;
 
 export function mean(values: number[]): number {

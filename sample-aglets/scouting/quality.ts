@@ -72,7 +72,7 @@ export function excessOf(
  * The wait after a route's nth failure in a row. Each multiplies it by 4^H, as doubling the span of time multiplies the
  * variance of the summed delays: by 2 for noise, and by 4 for congestion that persists.
  */
-export function retryMs(failures: number, hurst: number, { retry, longestRetry }: ScoutSettings): number {
+function retryMs(failures: number, hurst: number, { retry, longestRetry }: ScoutSettings): number {
   return Math.round(Math.min((retry / 2) * 4 ** (hurst * failures), longestRetry));
 }
 

@@ -1,7 +1,7 @@
 import { VirtualClock } from '../../contexts/testing/virtual-clock.ts';
 import { Dice } from './dice.ts';
 
-export const START = Date.UTC(2030, 0, 1);
+const START = Date.UTC(2030, 0, 1);
 const MAX_STEPS = 200_000;
 
 /** A promise that the system has broken. */

@@ -81,7 +81,7 @@ export async function signInLink(data: string) {
 }
 
 /** Fails on whatever axe finds on the page as it is now, and if the page is wider than its window. */
-export async function checkAccessibility(page: Page) {
+async function checkAccessibility(page: Page) {
   const axe = createRequire(import.meta.url).resolve('axe-core/axe.min.js');
   if (!(await page.evaluate('"axe" in window'))) await page.evaluate(fs.readFileSync(axe, 'utf8'));
   const faults = await page.evaluate(`axe.run({ resultTypes: ['violations'], preload: false }).then(({ violations }) =>

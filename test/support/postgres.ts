@@ -37,7 +37,7 @@ function account(): { uid: number; gid: number } | undefined {
 }
 
 /** A PostgreSQL server of its own, on loopback. */
-export class TestPostgres {
+class TestPostgres {
   port = 0;
   readonly #programs = findPrograms();
   readonly #settings: string[];

@@ -10,7 +10,7 @@ export interface SeedList {
   headings: number[];
 }
 
-export const MAX_SEEDS = 1_000_000;
+const MAX_SEEDS = 1_000_000;
 const SAMPLE_ROWS = 200;
 /** Among columns that hold addresses, the earlier of these names wins. */
 const COLUMN_NAMES = [

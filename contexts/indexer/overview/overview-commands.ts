@@ -17,8 +17,6 @@ export interface FeedRequest {
   limit?: number;
 }
 
-export type News = 'sites' | 'changes';
-
 /** What a live view of an indexer needs, beyond the commands of the command line. */
 export type OverviewCommands = {
   /** Gives an item of `News` whenever there is some, until it is aborted. */

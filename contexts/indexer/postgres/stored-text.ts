@@ -6,11 +6,11 @@ const MARK = '\x01';
 const UNSTORABLE = new RegExp(`[\0${MARK}\\p{Surrogate}]`, 'gu');
 const ESCAPED = new RegExp(`${MARK}([\\da-f]{4})`, 'g');
 
-export function toStored(text: string): string {
+function toStored(text: string): string {
   return text.replace(UNSTORABLE, (unit) => MARK + unit.charCodeAt(0).toString(16).padStart(4, '0'));
 }
 
-export function fromStored(stored: string): string {
+function fromStored(stored: string): string {
   return stored.replace(ESCAPED, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
 }
 

@@ -11,8 +11,8 @@ import type { ProfileAgents } from './profile-agents.ts';
 import type { Profile } from './profile-book.ts';
 
 /** Only so many results change places. The rest follow in the index's order. */
-export const RERANKED = 50;
-export const AGENTS_TIME_MS = 1000;
+const RERANKED = 50;
+const AGENTS_TIME_MS = 1000;
 const SUGGESTIONS_SHOWN = 3;
 const KEYWORDS_LEARNT = 10;
 const LONGEST_KEYWORD = 64;

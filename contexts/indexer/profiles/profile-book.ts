@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Notes } from '../../store/notes.ts';
 import { hashOfToken, newToken } from '../feeds/tokens.ts';
 
-export const MOST_PROFILES = 10_000;
+const MOST_PROFILES = 10_000;
 
 export interface Profile {
   /** The operator's word for it. No agent learns it. */

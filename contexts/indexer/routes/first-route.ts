@@ -31,7 +31,7 @@ export interface RouteWish {
 const LOOKUP_WAIT_MS = 5000;
 const AFTER_FAILED_LOOKUP = 'Try again when that is mended, name its aglet server with --via, or crawl it with --pull.';
 
-export function mayCrawl({ aglet, routing }: Pick<Orders, 'aglet' | 'routing'>): boolean {
+function mayCrawl({ aglet, routing }: Pick<Orders, 'aglet' | 'routing'>): boolean {
   return !aglet && !routing?.forbidsCrawl;
 }
 

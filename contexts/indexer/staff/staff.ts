@@ -66,10 +66,6 @@ export class Staff {
     this.#runtime.services.offer(service, methods, this.#hashes);
   }
 
-  isEmployed(name: string): boolean {
-    return this.#posts.get(name) !== undefined;
-  }
-
   async send<Reply = unknown>(name: string, kind: string, arg?: unknown, options?: { timeout?: number }) {
     await this.#started.promise;
     return this.#proxy(await this.#find(name)).sendMessage<Reply>(new Message(kind, arg), options);

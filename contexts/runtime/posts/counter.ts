@@ -1,4 +1,4 @@
-import type { Link, Peer } from '../../../atp/transport.ts';
+import type { Link } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { SecurityException } from '../../../lib/exceptions.ts';
 import type { PortAccess, PortEntry } from '../../store/port-table.ts';
@@ -20,30 +20,18 @@ export const ROUND_MS = 20_000;
 
 export type Round = ResponseOf<'COLLECT'>;
 
-export interface CollectorCall {
-  peer: Peer;
-  link: Link;
-  at: number;
-}
-
 /** Hands a port's contents out to a collector, on the connection that the collector opened. */
 export class Counter {
   readonly #environment: Environment;
   readonly #ports: Ports;
   readonly #aglets: PostedAglets;
   readonly #residents: Residents;
-  readonly #calls = new Map<string, CollectorCall>();
 
   constructor(environment: Environment, ports: Ports, aglets: PostedAglets, residents: Residents) {
     this.#environment = environment;
     this.#ports = ports;
     this.#aglets = aglets;
     this.#residents = residents;
-  }
-
-  /** Who last collected from the port, or waited at it, since this server started. */
-  lastCall(port: string): CollectorCall | undefined {
-    return this.#calls.get(port);
   }
 
   /** Answers COLLECT. Without a link the collector is this server, which starts the aglets and leaves the posts. */
@@ -104,7 +92,7 @@ export class Counter {
 
   /** The operator needs no second command to trust a key that it names. A visitor cannot invite strangers. */
   #admit(name: string, link?: Link): void {
-    const { store, identity, admission, clock } = this.#environment;
+    const { store, identity, admission } = this.#environment;
     const key = link?.peer.owner ?? identity.owner;
     const known = store.ports.get(name);
     const isInvited =
@@ -115,7 +103,6 @@ export class Counter {
         `The port "${name}" does not let ${key} collect. Its owner can add: --collector ${key}`,
       );
     }
-    if (link) this.#calls.set(name, { peer: link.peer, link, at: clock.now() });
   }
 
   /** A post that has been sent may have arrived, so it is promised to that store first, and is sent to no other. */

@@ -29,11 +29,6 @@ export class Ledger {
     return this.#effects.length > 0;
   }
 
-  /** Of all that is not committed yet. */
-  get size(): number {
-    return this.#size;
-  }
-
   add(effect: Effect): void {
     if (this.#size + effect.size + OVERHEAD > this.#maxSize) {
       const limit = megabytes(this.#maxSize);

@@ -14,7 +14,7 @@ interface DialogProps {
 }
 
 /** It is open for as long as it is rendered. */
-export function Dialog({ title, isWide, onClose, children }: DialogProps): JSX.Element {
+function Dialog({ title, isWide, onClose, children }: DialogProps): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
   const id = useId();
   useLayoutEffect(() => {
