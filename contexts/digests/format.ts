@@ -14,7 +14,9 @@ export const MAX_ENTRIES = 10_000;
 /** More than a full load of the shortest links. */
 export const MAX_DIGEST_VALUES = 3_000_000;
 /** The best quality saves a tenth or more, but is so slow that only a small body can have it. */
-const BROTLI = { best: 11, bestUpToBytes: 150_000, usual: 6, windowBits: 23 };
+const BROTLI = { best: 11, bestUpToBytes: 150_000, usual: 6 };
+/** A window no wider than the body, since the memory for it stays with the process. Narrower ones compress worse. */
+const WINDOW_BITS = { least: 18, most: 23 };
 
 const count = z.int().nonnegative();
 
@@ -88,9 +90,10 @@ export function firstChanges({ changes }: Digest): ContentChange[] {
 export function writeBody(body: Body): Uint8Array {
   const json = Buffer.from(JSON.stringify(body));
   if (json.length > DIGEST_SIZE_LIMIT) throw tooLarge(DIGEST_SIZE_LIMIT);
+  const bodyBits = Math.ceil(Math.log2(json.length));
   const params = {
     [zlib.constants.BROTLI_PARAM_QUALITY]: json.length <= BROTLI.bestUpToBytes ? BROTLI.best : BROTLI.usual,
-    [zlib.constants.BROTLI_PARAM_LGWIN]: BROTLI.windowBits,
+    [zlib.constants.BROTLI_PARAM_LGWIN]: Math.min(Math.max(bodyBits, WINDOW_BITS.least), WINDOW_BITS.most),
     [zlib.constants.BROTLI_PARAM_SIZE_HINT]: json.length,
   };
   return Buffer.concat([Buffer.of(FORMAT), zlib.brotliCompressSync(json, { params })]);
