@@ -1,6 +1,11 @@
 import { figure, printTable, verdict } from '../table.ts';
 import { type Figures, percentile } from './trial.ts';
 
+export interface Outcome extends Figures {
+  /** With a detector that has nothing to do. */
+  idleHostMb: number;
+}
+
 interface Goal {
   words: string;
   isMet(small: number, large: number): boolean;
@@ -10,8 +15,8 @@ const under = (limit: number): Goal => ({ words: `under ${limit}`, isMet: (...bo
 /** Also the measure of "the same", for figures that vary from run to run. */
 const FLAT: Goal = { words: 'within 1.5 times', isMet: (small, large) => large <= 1.5 * small };
 
-export function printReport(small: Figures, large: Figures): void {
-  const row = (name: string, read: (figures: Figures) => number, goal?: Goal, decimals = 0): string[] => [
+export function printReport(small: Outcome, large: Outcome): void {
+  const row = (name: string, read: (outcome: Outcome) => number, goal?: Goal, decimals = 0): string[] => [
     name,
     figure(read(small), decimals),
     figure(read(large), decimals),
@@ -29,10 +34,11 @@ export function printReport(small: Figures, large: Figures): void {
     row('… ms until searchable', ({ edit }) => edit.ms, FLAT),
     row('Search, p95 of the mix in ms', ({ searchMs }) => percentile(Object.values(searchMs).flat(), 0.95), under(50)),
     ...Object.keys(small.searchMs).map((kind) => row(`… ${kind}`, ({ searchMs }) => percentile(searchMs[kind], 0.95))),
-    row('Idle host before any visitor, MB', ({ idleHostMb }) => idleHostMb.fresh, under(120)),
-    row('Idle host with its detector, MB', ({ idleHostMb }) => idleHostMb.watched, under(120)),
+    row('Idle host before any visitor, MB', ({ freshHostMb }) => freshHostMb, under(120)),
+    row('Idle host with its detector, MB', ({ idleHostMb }) => idleHostMb, under(120)),
     ...Object.keys(small.commandMs).map((name) =>
       row(`\`aglets ${name}\`, ms`, ({ commandMs }) => commandMs[name], under(200)),
     ),
+    row('… of which Node takes to start', ({ nodeMs }) => nodeMs),
   ]);
 }

@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { control } from '../../../contexts/cli/control-client.ts';
 import type { SearchResults } from '../../../contexts/indexer/search/search-index.ts';
 import { Dice } from '../../simulation/dice.ts';
@@ -14,8 +16,6 @@ export interface Effort {
   edits: number;
   searchesOfEachKind: number;
   commandRuns: number;
-  /** How long a host is left alone before it counts as idle. */
-  restMs: number;
 }
 
 export interface Cost {
@@ -35,9 +35,11 @@ export interface Figures {
   searchMs: Record<string, number[]>;
   /** The median of each command. */
   commandMs: Record<string, number>;
+  /** Of Node with nothing to do, which is part of each command. */
+  nodeMs: number;
   peakMb: { host: number; indexer: number };
-  /** Before any visitor has come, and with a detector that has nothing to do. */
-  idleHostMb: { fresh: number; watched: number };
+  /** Before any visitor has come. */
+  freshHostMb: number;
 }
 
 const COMMANDS = [['id'], ['list'], ['status'], ['search', wordOfRank(1000)]];
@@ -54,6 +56,7 @@ export class Trial {
   readonly #effort: Effort;
   readonly #host: Server;
   readonly #indexer: Server;
+  #lastEditAt = 0;
 
   constructor(site: TreeSite, root: string, effort: Effort) {
     this.#site = site;
@@ -62,27 +65,28 @@ export class Trial {
     this.#indexer = new Server(path.join(root, 'indexer'), ['indexer']);
   }
 
-  async run(): Promise<Figures> {
-    try {
-      return await this.#measure();
-    } finally {
-      await Promise.all([this.#host.stop(), this.#indexer.stop()]);
-    }
-  }
-
-  async #measure(): Promise<Figures> {
+  async measure(): Promise<Figures> {
     await Promise.all([this.#host.port(), this.#indexer.port()]);
     await command(this.#host, 'trust', await command(this.#indexer, 'id'));
-    const fresh = this.#host.residentMb();
+    const freshHostMb = this.#host.residentMb();
     const page = await this.#firstPass();
     const edit = await this.#edits();
-    const rest = sleep(this.#effort.restMs);
+    this.#lastEditAt = performance.now();
     const searchMs = await this.#searches();
     const commandMs = await this.#commands();
-    await rest;
-    const idleHostMb = { fresh, watched: this.#host.residentMb() };
+    const nodeMs = await this.#medianTimeOf(() => promisify(execFile)(process.execPath, ['--eval', '0']));
     const peakMb = { host: this.#host.peakMb(), indexer: this.#indexer.peakMb() };
-    return { pages: this.#site.size, page, edit, searchMs, commandMs, peakMb, idleHostMb };
+    return { pages: this.#site.size, page, edit, searchMs, commandMs, nodeMs, peakMb, freshHostMb };
+  }
+
+  /** The host's memory once its detector has had nothing to do for so long. */
+  async hostMbAfter(restMs: number): Promise<number> {
+    await sleep(Math.max(0, this.#lastEditAt + restMs - performance.now()));
+    return this.#host.residentMb();
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.#host.stop(), this.#indexer.stop()]);
   }
 
   async #firstPass(): Promise<Cost> {
@@ -130,12 +134,14 @@ export class Trial {
 
   async #commands(): Promise<Figures['commandMs']> {
     const medians: Figures['commandMs'] = {};
-    for (const args of COMMANDS) {
-      const times: number[] = [];
-      while (times.length < this.#effort.commandRuns) times.push(await timeOf(() => command(this.#indexer, ...args)));
-      medians[args[0]] = percentile(times, 0.5);
-    }
+    for (const args of COMMANDS) medians[args[0]] = await this.#medianTimeOf(() => command(this.#indexer, ...args));
     return medians;
+  }
+
+  async #medianTimeOf(work: () => Promise<unknown>): Promise<number> {
+    const times: number[] = [];
+    while (times.length < this.#effort.commandRuns) times.push(await timeOf(work));
+    return percentile(times, 0.5);
   }
 
   async #costOf(work: () => Promise<void>): Promise<Cost> {
