@@ -57,8 +57,10 @@ export class Deliveries {
     const resent = new Set(changes.filter(({ change }) => change !== 'removed').map(({ url }) => url));
     const twins = new Map<string, Twin>();
     for (const [version, likeness] of likenesses) {
+      // By itself SQLite takes the index of digests, and reads all that the pass has sent for each page.
       const twin = this.#database.get<Twin>(
-        `SELECT urls.url, version FROM deliveries CROSS JOIN urls ON urls.id = deliveries.url
+        `SELECT urls.url, version FROM deliveries INDEXED BY deliveries_by_likeness
+         CROSS JOIN urls ON urls.id = deliveries.url
          WHERE recipient = ? AND likeness = ? AND epoch = ? AND seq < ? AND ${IS_NEWEST}
          ORDER BY deliveries.id DESC LIMIT 1`,
         recipient,
