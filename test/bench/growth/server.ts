@@ -1,9 +1,8 @@
-// CPU time and memory are read from /proc, so this needs Linux.
+// Memory is read from /proc, so this needs Linux.
 import fs from 'node:fs';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { Run } from '../../support/command.ts';
-
-const TICK_MS = 10;
+import { cpuOf } from '../cpu.ts';
 
 /** A server of the built command, in a process of its own. */
 export class Server {
@@ -21,9 +20,7 @@ export class Server {
   }
 
   cpuMs(): number {
-    // After the name in brackets, fields 12 and 13 are the user and system times.
-    const [user, system] = this.#read('stat').replace(/.*\) /, '').split(' ').slice(11, 13).map(Number);
-    return (user + system) * TICK_MS;
+    return cpuOf(this.#run.child.pid) * 1000;
   }
 
   residentMb(): number {
@@ -39,10 +36,7 @@ export class Server {
   }
 
   #megabytes(field: string): number {
-    return (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(this.#read('status'))?.[1]) * 1024) / 1e6;
-  }
-
-  #read(file: string): string {
-    return fs.readFileSync(`/proc/${this.#run.child.pid}/${file}`, 'utf8');
+    const status = fs.readFileSync(`/proc/${this.#run.child.pid}/status`, 'utf8');
+    return (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]) * 1024) / 1e6;
   }
 }
