@@ -17,6 +17,11 @@ export function pageUrlsOn(site: string, links: Iterable<string>): string[] {
   return [...urls];
 }
 
+/** The entries whose links lie on `site`, by the URLs of their pages. */
+export function byPageOn<Value>(site: string, byLink: Map<string, Value>): Map<string, Value> {
+  return new Map([...byLink].flatMap(([link, value]) => pageUrlsOn(site, [link]).map((url) => [url, value])));
+}
+
 /** The same for all URLs that differ only in needless escapes or their case, which RFC 3986 holds to be one URL. */
 export function normalizeEscapes(url: string): string {
   return url.replace(/%[\da-f]{2}/gi, (escaped) => {

@@ -1,6 +1,7 @@
-import { type DefaultTreeAdapterMap, parse, defaultTreeAdapter as tree } from 'parse5';
+import { type DefaultTreeAdapterMap, Parser, defaultTreeAdapter as tree } from 'parse5';
 import { ELEMENT_LIMIT, NESTING_LIMIT } from '../limits.ts';
 import { SiteError } from '../site-error.ts';
+import { QuickTokenizer } from './html-tokenizer.ts';
 
 export type Node = DefaultTreeAdapterMap['node'];
 export type ParentNode = DefaultTreeAdapterMap['parentNode'];
@@ -23,7 +24,10 @@ export function parseHtml(html: string): ParentNode {
       depth--;
     },
   };
-  return parse(html, { treeAdapter, scriptingEnabled: false });
+  const parser = new Parser({ treeAdapter, scriptingEnabled: false });
+  parser.tokenizer = new QuickTokenizer(parser.options, parser);
+  parser.tokenizer.write(html, true);
+  return parser.document;
 }
 
 export function attributeOf(element: Element, name: string): string | undefined {

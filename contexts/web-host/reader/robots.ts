@@ -1,5 +1,4 @@
 import { createRequire } from 'node:module';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
 import { ROBOTS_SIZE_LIMIT } from '../limits.ts';
 import { resolveLink } from '../page-url.ts';
@@ -21,13 +20,15 @@ export class Robots {
   readonly crawlDelayMs: number;
   readonly #matcher: Matcher;
   readonly #exclude: string[];
+  /** If nothing is forbidden, what all allowed URLs start with. Matching costs more than looking at a file. */
+  readonly #openOrigin?: string;
 
   /** Nothing in the file can allow a path that `exclude` names. */
   constructor(site: string, bytes: Uint8Array, exclude: string[] = []) {
     // An accent that is typed one way may be stored the other in a file's name.
     this.#exclude = [...new Set(exclude.flatMap((path) => [path, path.normalize('NFC'), path.normalize('NFD')]))];
     const url = new URL('/robots.txt', site).href;
-    const lines = legacyHookDecode(bytes.subarray(0, ROBOTS_SIZE_LIMIT), 'utf-8').split(/\r\n?|\n/);
+    const lines = decode(bytes.subarray(0, ROBOTS_SIZE_LIMIT)).split(/\r\n?|\n/);
     // Half a rule would cover more than its author meant.
     if (bytes.length > ROBOTS_SIZE_LIMIT) lines.pop();
 
@@ -48,15 +49,24 @@ export class Robots {
     }
     this.crawlDelayMs = crawlDelayIn(records);
     this.#matcher = robotsParser(url, groups.join('\n'));
+    const forbids = exclude.length > 0 || records.some(([field, value]) => field === 'disallow' && value !== '');
+    if (!forbids) this.#openOrigin = new URL('/', site).href;
   }
 
   allows(url: string, agent: string = PRODUCT_TOKEN): boolean {
+    if (this.#openOrigin && url.startsWith(this.#openOrigin)) return true;
     const { origin, pathname, href } = new URL(url);
     if (pathname === '/robots.txt') return true;
     const exclude = this.#exclude;
     if (exclude.length > 0 && spellingsOf(url).some((spelling) => exclusionOf(spelling, { exclude }))) return false;
     return this.#matcher.isAllowed(origin + spellLiteral(href.slice(origin.length)), agent) === true;
   }
+}
+
+/** UTF-8, unless a byte order mark says otherwise. */
+function decode(bytes: Uint8Array): string {
+  const mark = Buffer.from(bytes.subarray(0, 2)).toString('hex');
+  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark]).decode(bytes);
 }
 
 function tokenIn(userAgent: string): string {

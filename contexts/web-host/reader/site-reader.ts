@@ -1,15 +1,11 @@
 import { createHash } from 'node:crypto';
-import { type AbsenceReason, DIGEST_CONTENT_LIMIT } from '../../../lib/services/site.ts';
-import { serializeContent, versionOfSerialized } from '../../digests/version.ts';
-import { pageUrlsOn } from '../page-url.ts';
+import type { AbsenceReason } from '../../../lib/services/site.ts';
+import { byPageOn, pageUrlsOn } from '../page-url.ts';
 import { reasonOf } from '../site-error.ts';
 import type { Labels, PageSource, Wanted } from '../sources/page-source.ts';
-import { decodeHtml } from './encoding.ts';
-import { contentTooLarge, extractPage } from './extract.ts';
 import { FAILED_LOOK, type Look, type PageReport, type SitemapReport, type Target } from './jobs.ts';
+import type { PageParser } from './page-parser.ts';
 import type { Robots } from './robots.ts';
-import type { PageView } from './rules.ts';
-import { parseSitemap, startsLikeHtml } from './sitemap.ts';
 
 type Sight = { look: Look } & (
   | { status: 'unchanged' }
@@ -36,7 +32,7 @@ export class SiteReader {
     return (await this.#seePage(target)).look;
   }
 
-  async read(target: Target, view: PageView): Promise<PageReport> {
+  async read(target: Target, parser: PageParser): Promise<PageReport> {
     const sight = await this.#seePage(target);
     const { look } = sight;
     if (sight.status === 'failed')
@@ -46,7 +42,7 @@ export class SiteReader {
       return { look, verdict: { status: 'absent', reason: sight.reason }, leadsTo: sight.leadsTo };
     }
     try {
-      return { look, ...this.#parse(sight, target.url, view) };
+      return { look, ...parser.parse(target.url, sight.bytes, sight.labels) };
     } catch (error) {
       return { look, verdict: { status: 'failed', reason: reasonOf(error) } };
     }
@@ -74,40 +70,21 @@ export class SiteReader {
       const flaw = isGuess || sitemaps.length > 0 ? undefined : 'it is missing, or not public';
       return { look, entries: { pages: [], sitemaps }, flaw };
     }
+    // Only now, so that a thread which finds nothing changed loads no parser.
+    const { parseSitemap, startsLikeHtml } = await import('./sitemap.ts');
     if (isGuess && sight.labels && startsLikeHtml(sight.bytes)) return { look, entries: { pages: [], sitemaps: [] } };
     try {
       const { pages, sitemaps, hints, flaw } = parseSitemap(sight.bytes, target.url);
       const entries = {
         pages: pageUrlsOn(this.#site, pages),
         sitemaps: pageUrlsOn(this.#site, sitemaps),
-        hints: this.#givesHints && hints ? this.#byPage(hints) : undefined,
+        hints: this.#givesHints && hints ? byPageOn(this.#site, hints) : undefined,
       };
       const isAstray = pages.length + sitemaps.length > 0 && entries.pages.length + entries.sitemaps.length === 0;
       return { look, entries, flaw: isAstray ? `none of its URLs start with ${this.#site}` : flaw };
     } catch (error) {
       return { look, flaw: reasonOf(error) };
     }
-  }
-
-  #parse(
-    { bytes, labels }: Extract<Sight, { status: 'found' }>,
-    url: string,
-    view: PageView,
-  ): Omit<PageReport, 'look'> {
-    const page = extractPage(decodeHtml(bytes, labels?.charset), url, view);
-    if (page.holdsSource) return { verdict: { status: 'absent', reason: 'missing' }, leadsTo: [] };
-    const leadsTo = labels?.nofollow ? [] : pageUrlsOn(this.#site, page.leadsTo);
-    const anchors = this.#givesHints ? this.#byPage(page.anchors()) : undefined;
-    if (page.noindex || labels?.noindex) return { verdict: { status: 'absent', reason: 'noindex' }, leadsTo, anchors };
-    const content = serializeContent(page.content);
-    const size = Buffer.byteLength(content);
-    if (size > DIGEST_CONTENT_LIMIT) throw contentTooLarge();
-    return { verdict: { status: 'page', version: versionOfSerialized(content), size }, leadsTo, anchors, content };
-  }
-
-  /** Those on the site, by the URLs of their pages. */
-  #byPage<Value>(byLink: Map<string, Value>): Map<string, Value> {
-    return new Map([...byLink].flatMap(([link, value]) => pageUrlsOn(this.#site, [link]).map((url) => [url, value])));
   }
 
   async #seePage(target: Target): Promise<Sight> {

@@ -5,18 +5,21 @@ import { DocumentRoot } from '../sources/document-root.ts';
 import type { PageSource, SiteAccess } from '../sources/page-source.ts';
 import type { JobNews, JobRequest, Jobs, Target } from './jobs.ts';
 import { Robots } from './robots.ts';
-import { compileRules } from './rules.ts';
 import { SiteReader } from './site-reader.ts';
 
 /** How long a job goes on taking further targets. */
 const TURN_MS = 100;
 const ATTEMPTS = 3;
 
+/** Loading it costs more than a whole survey that finds nothing to parse. */
+const loadParser = (): Promise<typeof import('./page-parser.ts')> => import('./page-parser.ts');
+
 const jobs: Jobs = {
   look: (site, targets) => withReader(site, (reader) => forOneTurn(targets, (target) => reader.look(target))),
-  read: (site, targets, rules) => {
-    const view = compileRules(rules);
-    return withReader(site, (reader) => forOneTurn(targets, (target) => reader.read(target, view)));
+  read: async (site, targets, rules) => {
+    const { PageParser } = await loadParser();
+    const parser = new PageParser(site.url, rules, !('root' in site));
+    return withReader(site, (reader) => forOneTurn(targets, (target) => reader.read(target, parser)));
   },
   allowed: (site, urls) => withReader(site, async (reader) => urls.filter((url) => reader.allows(url))),
   listSitemaps: (site) => withReader(site, async (reader) => reader.listSitemaps()),
@@ -49,6 +52,8 @@ function tell(news: JobNews): void {
 }
 
 parentPort?.on('message', async ({ name, parameters }: JobRequest) => {
+  // The time limit is for the pages alone.
+  if (name === 'read') await loadParser();
   tell({ state: 'started' });
   try {
     tell({ state: 'done', result: await Reflect.apply(jobs[name], jobs, parameters) });
