@@ -1,7 +1,6 @@
 import {
   type Contract,
   type DetectorMessages,
-  exclusionOf,
   FutureReply,
   MachineAglet,
   type MachineDefinition,
@@ -14,6 +13,8 @@ import {
   type WatchOrders,
   type WatchRules,
 } from 'aglets';
+import { isCongested, PAUSE_MS } from './change-detector/backlog.ts';
+import { asWanted, BATCH, inParts, readPages, readStretch, type Stretch } from './change-detector/batch.ts';
 import { examine } from './change-detector/examine.ts';
 import { type Finding, PageRecord } from './change-detector/record.ts';
 import { type News, Reporter } from './change-detector/reporter.ts';
@@ -37,15 +38,6 @@ type Event =
   | ('tick' | 'cron' | 'edited' | 'beat')
   | keyof DetectorMessages;
 
-/** Larger digests compress better, but hold up the indexer for longer. */
-const BATCH = { pages: 256, bytes: 4_000_000, ms: 2500 };
-/** With this many digests on their way it waits, so that changes pile up on the site and not in the outbox. */
-const MAX_BACKLOG = 4;
-/** The backlog is shared with the owner's other detectors here, and a busy one must not silence the rest. */
-const MAX_BACKLOG_FOR_HEARTBEATS = 32;
-/** At home no link is to be spared, and the detectors of all crawled sites share the backlog. */
-const BACKLOG_FACTOR_AT_HOME = 16;
-const PAUSE_MS = { least: 100, most: 5000 };
 /** How long it relies on being told that a crawl has fetched more. */
 const FETCHING_MS = 60_000;
 
@@ -76,6 +68,8 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
   pauseMs = PAUSE_MS.least;
   /** It stays behind at a restart, and the survey then begins again. */
   #survey?: FutureReply<void>;
+  /** What follows `cursor`. The host reads it while it packs the batch before. A restart only costs that lead. */
+  #ahead?: Promise<Stretch>;
 
   override onCreation(orders: WatchOrders): void {
     this.orders = orders;
@@ -200,6 +194,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
 
   private beginPass(stillDue: typeof this.due): void {
     this.due = stillDue;
+    this.#ahead = undefined;
     this.surveyedAt = undefined;
     this.reporter.progress = { checked: 0, remaining: 0 };
   }
@@ -243,7 +238,8 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
   }
 
   private async readBatch(): Promise<'more' | 'congested' | 'pending' | 'finished'> {
-    if (await this.isCongested(MAX_BACKLOG)) {
+    if (await isCongested(this.reporter, this.orders, 'reading')) {
+      this.#ahead = undefined;
       this.pauseMs = Math.min(this.pauseMs * 2, PAUSE_MS.most);
       return 'congested';
     }
@@ -259,22 +255,24 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     let isLast = false;
     let isPending = false;
     while (!isLast && !isPending && findings.size < BATCH.pages && Date.now() < deadline) {
-      const listed = await this.site.changedSince(cursor, BATCH.pages);
+      const listed = await (this.#ahead ?? readStretch(this.site, cursor, this.orders.rules));
+      this.#ahead = undefined;
       if (listed.isRestart) await this.post({ status: 'lost' });
       isPending = listed.isPending ?? false;
       // A crawl also begins passes by itself. One that a budget cuts short shows nothing about what it has not met.
       if (listed.surveyedAt) this.surveyedAt = Math.min(this.surveyedAt ?? listed.surveyedAt, listed.surveyedAt);
       if (listed.isPartial) this.surveyedAt = undefined;
-      const urls = listed.urls.length > 0 || isPending ? listed.urls : await this.leftovers(findings);
+      const readings = listed.urls.length > 0 || isPending ? listed.readings : await this.readLeftovers(findings);
       // A page that is listed again may be back as it was.
-      for (const url of urls) findings.delete(url);
-      for (const finding of await this.lookAt(urls, listed.remaining)) findings.set(finding.url, finding);
+      for (const { url } of readings) findings.delete(url);
+      for (const finding of await this.compare(readings, listed.remaining)) findings.set(finding.url, finding);
       cursor = listed.cursor;
       if (listed.progress) this.reporter.progress = listed.progress;
-      isLast = urls.length === 0 && !isPending;
+      isLast = readings.length === 0 && !isPending;
       if (isLast) await this.record.addFlaws(findings, listed.flaws ?? [], this.reporter.isAwaited);
     }
 
+    if (!isLast && !this.orders.isCrawl) this.readAhead(cursor);
     const parts = inParts([...findings.values()]);
     for (const part of parts) await this.report(part, isLast && part === parts.at(-1));
     this.cursor = cursor;
@@ -282,24 +280,25 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     return isLast ? 'finished' : 'more';
   }
 
-  /** Pages that the indexer has and that a whole walk has not met. After a failure they may only be out of reach. */
-  private async leftovers(found: Map<string, Finding>): Promise<string[]> {
-    if (!this.isWholeAfter([...found.values()])) return [];
-    return (await this.record.leftovers(found.size + BATCH.pages))
-      .filter((url) => !found.has(url))
-      .slice(0, BATCH.pages);
+  private readAhead(cursor: string): void {
+    this.#ahead = readStretch(this.site, cursor, this.orders.rules);
+    this.#ahead.catch(() => {}); // A failure is thrown where it is awaited.
   }
 
-  private async lookAt(urls: string[], remaining: number): Promise<Finding[]> {
-    if (urls.length === 0) return [];
-    const { reporter, orders } = this;
-    // Excluded pages are read too, since their links may lead to included ones.
-    const readings = await this.site.read(urls, orders.rules);
-    reporter.progress = { checked: reporter.progress.checked + urls.length, remaining };
-    const asWanted = (reading: PageReading): PageReading =>
-      exclusionOf(reading.url, orders.rules) ? { url: reading.url, status: 'absent', reason: 'disallowed' } : reading;
-    const seen = orders.keepsUnseen ? await this.record.sparingInherited(readings) : readings;
-    return this.record.compare(seen.map(asWanted), reporter.isAwaited);
+  /** Pages that the indexer has and that a whole walk has not met. After a failure they may only be out of reach. */
+  private async readLeftovers(found: Map<string, Finding>): Promise<PageReading[]> {
+    if (!this.isWholeAfter([...found.values()])) return [];
+    const urls = (await this.record.leftovers(found.size + BATCH.pages)).filter((url) => !found.has(url));
+    return readPages(this.site, urls.slice(0, BATCH.pages), this.orders.rules);
+  }
+
+  private async compare(readings: PageReading[], remaining: number): Promise<Finding[]> {
+    if (readings.length === 0) return [];
+    const { reporter, record, orders } = this;
+    reporter.progress = { checked: reporter.progress.checked + readings.length, remaining };
+    const seen = orders.keepsUnseen ? await record.sparingInherited(readings) : readings;
+    const wanted = seen.map((reading) => asWanted(reading, orders.rules));
+    return record.compare(wanted, reporter.isAwaited);
   }
 
   private async report(findings: Finding[], endsPass: boolean): Promise<void> {
@@ -339,13 +338,9 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
 
   private async beat(): Promise<void> {
     this.scheduleBeat();
-    if (await this.isCongested(MAX_BACKLOG_FOR_HEARTBEATS)) return;
+    if (await isCongested(this.reporter, this.orders, 'heartbeats')) return;
     if (this.getState() === 'waiting') this.noteCaughtUp();
     await this.post({ status: 'alive', error: this.lastError, ageMs: this.age(), checksum: this.record.checksum });
-  }
-
-  private async isCongested(limit: number): Promise<boolean> {
-    return (await this.reporter.backlog()) >= limit * (this.orders.isCrawl ? BACKLOG_FACTOR_AT_HOME : 1);
   }
 
   /** Any digest will do as a heartbeat. */
@@ -378,19 +373,4 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
   private scheduleBeat(): void {
     if (this.contract) this.getAgletContext().setAlarm('beat', this.contract.heartbeatMs);
   }
-}
-
-/** Split findings so that the pages of each part fit in one digest. There is always at least one part. */
-function inParts(findings: Finding[]): Finding[][] {
-  const parts: Finding[][] = [[]];
-  let bytes = 0;
-  for (const finding of findings) {
-    if (bytes > 0 && bytes + finding.size > BATCH.bytes) {
-      parts.push([]);
-      bytes = 0;
-    }
-    parts.at(-1)?.push(finding);
-    bytes += finding.size;
-  }
-  return parts;
 }
