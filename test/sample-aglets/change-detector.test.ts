@@ -217,7 +217,8 @@ describe('the change detector', () => {
   });
 
   it('reports each change exactly once though the host, and then the indexer, is killed in a pass', async () => {
-    const count = 800;
+    // So many that the host is still reading when the indexer shows the first of them.
+    const count = 2000;
     const root = scratchFolder(siteFiles(count));
     const [hostData, indexerData] = [scratchFolder(), scratchFolder()];
     const startHost = (port = 0) =>
