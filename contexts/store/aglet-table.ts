@@ -135,8 +135,9 @@ export class AgletTable {
     );
   }
 
+  /** The plus keeps SQLite from the index of status, by which it would read every aglet that is here. */
   nextWake(): number | undefined {
-    const sql = `SELECT wake_at FROM aglets WHERE wake_at IS NOT NULL AND status = 'here' ORDER BY wake_at LIMIT 1`;
+    const sql = `SELECT wake_at FROM aglets WHERE wake_at IS NOT NULL AND +status = 'here' ORDER BY wake_at LIMIT 1`;
     return this.#db.get<{ wake_at: number }>(sql)?.wake_at;
   }
 

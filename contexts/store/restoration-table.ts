@@ -16,8 +16,9 @@ export interface RestoredAglet {
   address: string | null;
 }
 
+/** CROSS makes SQLite begin with the few that are restored, and not read every aglet. */
 const HELD = `SELECT id, class_name AS className, owner, was, restored.wake_at AS wakeAt, restored.destination, port, address
-              FROM restored JOIN aglets USING (id)`;
+              FROM restored CROSS JOIN aglets USING (id)`;
 
 /** What sets a store that came out of a backup apart from the one that it was. */
 export class RestorationTable {
