@@ -38,6 +38,7 @@ export interface Entry {
 export const MAX_PASSPORT_ENTRIES = 64;
 export const MAX_PASSPORT_LENGTH = 64 * 1024;
 const FORMAT = 1;
+const SHARED_CERTIFICATES = { count: 256, length: 1024 };
 
 /**
  * A passport crosses with every hop and post, so it is written as JSON arrays without field names:
@@ -92,7 +93,7 @@ const offspringSchema = z
   });
 const certificateSchema = z
   .tuple([key, key, z.string(), z.string().optional()])
-  .transform((fields) => certificateOf(...fields));
+  .transform((fields) => sharedCertificate(fields));
 const passportSchema = z.tuple(
   [z.literal(FORMAT)],
   z.tuple([z.union([grantSchema, hostSchema, offspringSchema]), z.union([z.int(), certificateSchema]), z.string()]),
@@ -119,6 +120,17 @@ export function decodeEntries(text: string): Entry[] {
   // Signatures cover the entries as we would write them, so any other spelling would be unsigned text.
   if (encodeEntries(entries) !== text) throw badPassport('it is not in canonical form');
   return entries;
+}
+
+const certificates = new Map<string, Certificate>();
+
+/** Thousands of passports have the same few signers, which would be a third of their size in memory. */
+function sharedCertificate(fields: Parameters<typeof certificateOf>): Certificate {
+  const text = JSON.stringify(fields);
+  const certificate = certificates.get(text) ?? certificateOf(...fields);
+  if (certificates.size >= SHARED_CERTIFICATES.count) certificates.clear();
+  if (text.length <= SHARED_CERTIFICATES.length) certificates.set(text, certificate);
+  return certificate;
 }
 
 function parseRows(text: string): z.output<typeof passportSchema> {

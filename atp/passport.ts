@@ -25,17 +25,17 @@ export class Passport {
   static #cachedCharacters = 0;
 
   readonly #text: string;
-  readonly #entries: readonly Entry[];
+  readonly #signers: readonly Certificate[];
   readonly #grant: Grant;
   readonly #owner: string;
   readonly #bearer: Bearer;
   readonly #hosts: readonly string[];
 
   /** Checks everything but the signatures. */
-  private constructor(text: string) {
+  private constructor(text: string, entries = decodeEntries(text)) {
     this.#text = text;
-    this.#entries = decodeEntries(text);
-    const [first, ...later] = this.#entries;
+    this.#signers = entries.map(({ signer }) => signer);
+    const [first, ...later] = entries;
     if (first?.claim.kind !== 'grant') throw badPassport("it does not start with its owner's grant");
     this.#grant = first.claim;
     this.#owner = first.signer.owner;
@@ -57,7 +57,8 @@ export class Passport {
       }
     }
     // The cache shares each instance among all its callers.
-    for (const part of [this.#hosts, this.rights, this.rights.sites, this.rights.ports]) Object.freeze(part);
+    for (const part of [this.#hosts, this.#signers, this.rights, this.rights.sites, this.rights.ports])
+      Object.freeze(part);
   }
 
   /** The passport of a new aglet, owned by `identity`'s owner. `bundle` is the hash of its code. */
@@ -70,8 +71,9 @@ export class Passport {
   static verify(text: string): Passport {
     const cached = Passport.#cache.get(text);
     if (cached) return cached;
-    const passport = new Passport(text);
-    checkSignatures(passport.#entries);
+    const entries = decodeEntries(text);
+    const passport = new Passport(text, entries);
+    checkSignatures(entries);
     return Passport.#remember(passport);
   }
 
@@ -118,13 +120,13 @@ export class Passport {
     return this.#hosts;
   }
 
-  get signers(): Certificate[] {
-    return this.#entries.map(({ signer }) => signer);
+  get signers(): readonly Certificate[] {
+    return this.#signers;
   }
 
   /** For the owner's server: the same passport, signed anew if another server key made the grant. */
   renewedBy(identity: Identity): Passport {
-    const isCurrent = this.#entries[0]?.signer.server === identity.server;
+    const isCurrent = this.#signers[0]?.server === identity.server;
     return isCurrent || identity.owner !== this.#owner ? this : this.#restate(identity, this.#hosts);
   }
 
@@ -157,6 +159,11 @@ export class Passport {
 
   toString(): string {
     return this.#text;
+  }
+
+  /** Only signing needs them, so they are not kept: every aglet in memory holds a passport. */
+  get #entries(): Entry[] {
+    return decodeEntries(this.#text);
   }
 
   /** An aglet that was born abroad stays an offspring: in the grant, its birthplace would pass for its owner's address. */

@@ -14,8 +14,13 @@ export interface AgletStub {
   link: HostLink;
   context: AgletContext;
   facts: AgletFacts;
-  /** They are part of the aglet's state, and travel. */
-  listeners: Listeners;
+  /** They are part of the aglet's state, and travel. Most aglets never have any. */
+  listeners?: Listeners;
+}
+
+export function listenersOf(stub: AgletStub): Listeners {
+  stub.listeners ??= { clone: new Set(), mobility: new Set(), persistency: new Set() };
+  return stub.listeners;
 }
 
 let stubInWaiting: AgletStub | undefined;

@@ -2,7 +2,7 @@ import type { AgletContext } from './aglet-context.ts';
 import { AgletID } from './aglet-id.ts';
 import { AgletInfo, API_VERSION } from './aglet-info.ts';
 import { ACTIVE, AgletProxy, INACTIVE } from './aglet-proxy.ts';
-import { claimStub } from './aglet-stub.ts';
+import { claimStub, listenersOf } from './aglet-stub.ts';
 import { tellInTurn } from './event-ids.ts';
 import {
   type AgletEvent,
@@ -178,27 +178,27 @@ export abstract class Aglet {
 
   /** Listeners travel, so each must be an instance of a registered class. They follow the aglet's own method. */
   addCloneListener(listener: CloneListener): void {
-    this.#stub.listeners.clone.add(listener);
+    listenersOf(this.#stub).clone.add(listener);
   }
 
   removeCloneListener(listener: CloneListener): void {
-    this.#stub.listeners.clone.delete(listener);
+    listenersOf(this.#stub).clone.delete(listener);
   }
 
   addMobilityListener(listener: MobilityListener): void {
-    this.#stub.listeners.mobility.add(listener);
+    listenersOf(this.#stub).mobility.add(listener);
   }
 
   removeMobilityListener(listener: MobilityListener): void {
-    this.#stub.listeners.mobility.delete(listener);
+    listenersOf(this.#stub).mobility.delete(listener);
   }
 
   addPersistencyListener(listener: PersistencyListener): void {
-    this.#stub.listeners.persistency.add(listener);
+    listenersOf(this.#stub).persistency.add(listener);
   }
 
   removePersistencyListener(listener: PersistencyListener): void {
-    this.#stub.listeners.persistency.delete(listener);
+    listenersOf(this.#stub).persistency.delete(listener);
   }
 
   /** Every clone, mobility and persistency event comes through here, and goes on to the hook for its class. */
@@ -210,14 +210,14 @@ export abstract class Aglet {
 
   /** Calls the aglet's own method, then its listeners. An override must await or return `super`'s result. */
   protected processCloneEvent(event: CloneEvent): Callback {
-    return tellInTurn([this, ...this.#stub.listeners.clone], event);
+    return tellInTurn([this, ...(this.#stub.listeners?.clone ?? [])], event);
   }
 
   protected processMobilityEvent(event: MobilityEvent): Callback {
-    return tellInTurn([this, ...this.#stub.listeners.mobility], event);
+    return tellInTurn([this, ...(this.#stub.listeners?.mobility ?? [])], event);
   }
 
   protected processPersistencyEvent(event: PersistencyEvent): Callback {
-    return tellInTurn([this, ...this.#stub.listeners.persistency], event);
+    return tellInTurn([this, ...(this.#stub.listeners?.persistency ?? [])], event);
   }
 }

@@ -1,6 +1,7 @@
 import { type ErrorRecord, fromErrorRecord, toErrorRecord } from '../../../lib/error-record.ts';
 import { IllegalStateException } from '../../../lib/exceptions.ts';
 import type { HostLink } from '../../../lib/host-link.ts';
+import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { KernelPorts, Outcome, Query, Report } from '../protocol.ts';
 import { computeThrough, unwrap } from './outcome.ts';
 import { watch } from './watched-promises.ts';
@@ -29,10 +30,10 @@ export class GuestLink implements HostLink {
   task = 0;
   readonly #instance: number;
   readonly #ports: KernelPorts;
-  readonly #calls = new Map<number, PendingCall>();
-  readonly #timers = new Map<number, Timer>();
+  readonly #calls = new LazyMap<number, PendingCall>();
+  readonly #timers = new LazyMap<number, Timer>();
   /** For each task in progress, what to check when it ends. */
-  readonly #openTasks = new Map<number, (() => void)[]>();
+  readonly #openTasks = new LazyMap<number, (() => void)[]>();
   #isRevoked = false;
 
   constructor(instance: number, ports: KernelPorts) {

@@ -22,9 +22,8 @@ export class Guest {
   readonly #aglet: Aglet;
 
   constructor(type: new () => Aglet, link: GuestLink, facts: AgletFacts, state: Serialized | null) {
-    const listeners: Listeners = { clone: new Set(), mobility: new Set(), persistency: new Set() };
     this.#link = link;
-    this.#stub = { link, facts, listeners, context: new AgletContext(link, facts.address) };
+    this.#stub = { link, facts, context: new AgletContext(link, facts.address) };
     watchMethods(type.prototype);
     this.#aglet = constructWithStub(type, this.#stub);
     if (state !== null) this.#restore(state);
@@ -37,7 +36,7 @@ export class Guest {
   /** The state is `[aglet]`, or `[aglet, listeners]` when there are any. */
   capture(): Serialized {
     const { listeners } = this.#stub;
-    const hasListeners = Object.values(listeners).some((set) => set.size > 0);
+    const hasListeners = listeners && Object.values(listeners).some((set) => set.size > 0);
     return serialize(hasListeners ? [this.#aglet, listeners] : [this.#aglet], {
       self: this.#aglet,
       describe: (path) =>
@@ -71,7 +70,7 @@ export class Guest {
 
   async handleMessage(task: number, { kind, arg, type, timeStamp }: MessageTask): Promise<Handling> {
     if (kind === PLAN_STEP) {
-      await takePlanSteps(this.#stub.listeners.mobility);
+      await takePlanSteps(this.#stub.listeners?.mobility ?? []);
       return 'handled';
     }
     const delivery: Delivery = {
@@ -93,8 +92,7 @@ export class Guest {
   /** What the constructor set up gives way to what travelled. */
   #restore(state: Serialized): void {
     for (const field of Object.keys(this.#aglet)) Reflect.deleteProperty(this.#aglet, field);
-    for (const set of Object.values(this.#stub.listeners)) set.clear();
     const [, listeners] = deserialize<[Aglet, Listeners?]>(state, { link: this.#link, self: this.#aglet });
-    if (listeners) this.#stub.listeners = listeners;
+    this.#stub.listeners = listeners;
   }
 }

@@ -1,4 +1,5 @@
 import { LimitExceededException } from '../../../lib/exceptions.ts';
+import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { Cancel, Clock } from '../clock.ts';
 import { type AlarmTime, MAX_SCHEDULES, schedulesAmong } from './snapshot.ts';
 
@@ -7,12 +8,12 @@ export type Ring = (kind: string, claim: () => boolean) => void;
 
 /** Runs the alarms in an aglet's traits while it is active. One stays in the table until its message is handled. */
 export class Alarms {
-  readonly #table: Map<string, AlarmTime>;
+  readonly #table: LazyMap<string, AlarmTime>;
   readonly #clock: Clock;
   readonly #ring: Ring;
-  readonly #armed = new Map<string, Cancel>();
+  readonly #armed = new LazyMap<string, Cancel>();
 
-  constructor(table: Map<string, AlarmTime>, clock: Clock, ring: Ring) {
+  constructor(table: LazyMap<string, AlarmTime>, clock: Clock, ring: Ring) {
     this.#table = table;
     this.#clock = clock;
     this.#ring = ring;

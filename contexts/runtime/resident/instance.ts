@@ -1,6 +1,7 @@
 import type { ErrorRecord } from '../../../lib/error-record.ts';
 import { LimitExceededException } from '../../../lib/exceptions.ts';
 import type { AgletRef, Answer } from '../../../lib/host-link.ts';
+import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { MachineNote } from '../../../lib/machine/notes.ts';
 import type { Outcome, Report, Task } from '../../domains/protocol.ts';
 import type { Cancel } from '../clock.ts';
@@ -68,11 +69,11 @@ export class Instance {
   readonly #environment: Environment;
   readonly #host: InstanceHost;
   readonly #seat: Seat;
-  readonly #tasks = new Map<number, PendingTask>();
-  readonly #listeners = new Map<number, AnswerListener>();
-  readonly #timers = new Map<number, Cancel>();
+  readonly #tasks = new LazyMap<number, PendingTask>();
+  readonly #listeners = new LazyMap<number, AnswerListener>();
+  readonly #timers = new LazyMap<number, Cancel>();
   readonly #calls = new Set<{ name: string; args: unknown }>();
-  readonly #cleanUps = new Map<unknown, () => void>();
+  readonly #cleanUps = new LazyMap<unknown, () => void>();
   #lastTask = 0;
   /** Present while it is paused. */
   #heldBack?: SeatCommand[];

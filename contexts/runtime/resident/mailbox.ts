@@ -1,4 +1,5 @@
 import { IllegalMonitorStateException, LimitExceededException } from '../../../lib/exceptions.ts';
+import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { Cancel, Clock } from '../clock.ts';
 import { type Limits, megabytes } from '../limits.ts';
 
@@ -41,7 +42,7 @@ export class Mailbox {
   #queue: Job[] = [];
   #queuedSize = 0;
   /** Every turn that has begun and not ended, with the number of things that keep it from ending. */
-  readonly #open = new Map<number, { turn: Turn; holds: number }>();
+  readonly #open = new LazyMap<number, { turn: Turn; holds: number }>();
   #holder?: Turn;
   /** Turns in `wait`, and those that get the mailbox back before anything in the queue. */
   #waiting: Parked[] = [];

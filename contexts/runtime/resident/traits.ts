@@ -1,4 +1,5 @@
 import { LimitExceededException } from '../../../lib/exceptions.ts';
+import { LazyMap } from '../../../lib/lazy-map.ts';
 import { MessageManager } from '../../../lib/message-manager.ts';
 import type { ProtectionRecord } from '../../../lib/protections.ts';
 import type { Limits } from '../limits.ts';
@@ -8,16 +9,16 @@ const { ACTIVATE_AGLET, NORM_PRIORITY } = MessageManager;
 
 /** The part of an aglet's state that its host acts on, and so keeps outside the protection domain. */
 export class Traits {
-  readonly priorities: Map<string, number>;
-  readonly alarms: Map<string, AlarmTime>;
+  readonly priorities: LazyMap<string, number>;
+  readonly alarms: LazyMap<string, AlarmTime>;
   /** These outlast a deactivation, but not a move. */
   readonly subscriptions: Set<string>;
   protections: ProtectionRecord[];
   readonly #limits: Limits;
 
   constructor(snapshot: Snapshot, subscriptions: string[], limits: Limits) {
-    this.priorities = new Map(snapshot.priorities);
-    this.alarms = new Map(snapshot.alarms);
+    this.priorities = new LazyMap(snapshot.priorities);
+    this.alarms = new LazyMap(snapshot.alarms);
     this.subscriptions = new Set(subscriptions);
     this.protections = snapshot.protections ?? [];
     this.#limits = limits;
