@@ -6,6 +6,8 @@ import { Argument, InvalidArgumentError, program } from 'commander';
 import type { BenchOptions } from './options.ts';
 
 const DEFAULT_PARTS = ['mobility', 'freshness', 'framework', 'growth'];
+/** It needs PostgreSQL and OpenSearch. */
+const PARTS = [...DEFAULT_PARTS, 'cluster'];
 
 const entryOf = (part: string): URL => new URL(`${part}/index.ts`, import.meta.url);
 const isPresent = (part: string): boolean => existsSync(entryOf(part));
@@ -19,22 +21,26 @@ function folder(path: string): string {
   throw new InvalidArgumentError('It is not a folder.');
 }
 
-async function runParts(named: string[], { quick, ...paths }: Omit<BenchOptions, 'isQuick'> & { quick?: true }) {
-  if ((paths.old === undefined) !== (paths.new === undefined)) program.error('error: --old and --new go together');
+async function runParts(named: string[], { quick, ...given }: Omit<BenchOptions, 'isQuick'> & { quick?: true }) {
+  if ((given.old === undefined) !== (given.new === undefined)) program.error('error: --old and --new go together');
   console.log(`Node ${process.versions.node} on ${availableParallelism()} cores (${cpus()[0]?.model ?? 'unknown'})`);
   for (const part of named.length > 0 ? named : DEFAULT_PARTS.filter(isPresent)) {
     const { run }: { run(options: BenchOptions): Promise<void> } = await import(entryOf(part).href);
     console.log(`\n## ${part}`);
-    await run({ ...paths, isQuick: quick === true });
+    await run({ ...given, isQuick: quick === true });
   }
 }
 
 await program
   .name('npm run bench --')
-  .addArgument(new Argument('[part...]', 'what to measure').choices(DEFAULT_PARTS.filter(isPresent)))
+  .addArgument(
+    new Argument('[part...]', 'what to measure; if none is named, all but cluster').choices(PARTS.filter(isPresent)),
+  )
   .option('--old <folder>', 'a site before a release (default: a generated site)', folder)
   .option('--new <folder>', 'the same site after the release', folder)
   .option('--plot <file>', 'write the plot of mobility to this SVG file', fromCaller)
+  .option('--sites <number>', 'how many sites the cluster indexes (default: 200)', Number)
+  .option('--pages <number>', 'how many pages they have in all (default: 200000)', Number)
   .option('--quick', 'small sizes, for trying the benchmark')
   .action(runParts)
   .parseAsync();

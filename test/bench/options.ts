@@ -5,6 +5,9 @@ export interface BenchOptions {
   new?: string;
   /** Where `mobility` writes its SVG plot. */
   plot?: string;
+  /** For `cluster`: how many sites, and how many pages in all. */
+  sites?: number;
+  pages?: number;
   /** Small sizes, for trying the benchmark. */
   isQuick: boolean;
 }

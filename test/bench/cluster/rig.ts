@@ -1,14 +1,16 @@
-// The processes of the cluster benchmark, and what they use. It reads /proc, so it needs Linux.
-import fs from 'node:fs';
+// The processes of the cluster benchmark, and what they use.
 import path from 'node:path';
+import { control } from '../../../contexts/cli/control-client.ts';
 import { Database } from '../../../contexts/indexer/postgres/database.ts';
 import { PostgresRepository } from '../../../contexts/indexer/postgres/postgres-repository.ts';
+import type { SiteStatus } from '../../../contexts/indexer/reports.ts';
 import type { SearchResults } from '../../../contexts/indexer/search/search-index.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { aglets, Run } from '../../support/command.ts';
 import { startOpenSearch } from '../../support/opensearch.ts';
 import { startPostgres } from '../../support/postgres.ts';
 import { scratchFolder } from '../../support/scratch.ts';
+import { cpuOf } from '../cpu.ts';
 import type { GeneratedSite } from './generated-sites.ts';
 
 export interface Server {
@@ -18,7 +20,9 @@ export interface Server {
   folder: DataFolder;
 }
 
-const TICKS_PER_SECOND = 100;
+export const POLL_MS = 500;
+/** With no progress for so long, the run has failed. */
+export const STALL_MS = 180_000;
 /** All the detectors share one sandbox, since they have one owner. */
 const SANDBOX_MEMORY = '1GB';
 
@@ -80,6 +84,11 @@ export class Rig {
     }
   }
 
+  /** Of these sites, or of all. */
+  statusOf(some?: SiteStatus[]): Promise<SiteStatus[]> {
+    return control(this.members[0].folder, 'status', { sites: some?.map(({ site }) => site) });
+  }
+
   /** The value of an SQL expression. */
   async ask(expression: string): Promise<string> {
     const [{ value }] = await this.#database.query<{ value: unknown }>(`SELECT ${expression} AS value`);
@@ -115,18 +124,7 @@ export class Rig {
   }
 }
 
-/** With its children, living or not. */
-function cpuOf(pid: number): number {
-  try {
-    // After the name in brackets, fields 12 to 15 are its own times and those of the children that have ended.
-    const times = fs.readFileSync(`/proc/${pid}/stat`, 'utf8').replace(/.*\) /, '').split(' ').slice(11, 15);
-    const children = fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
-    return sum(times.map(Number)) / TICKS_PER_SECOND + sum(children.map(Number).map(cpuOf));
-  } catch {
-    // It has just ended.
-    return 0;
-  }
-}
+export const secondsSince = (time: number): number => (performance.now() - time) / 1000;
 
 export function sum(numbers: number[]): number {
   return numbers.reduce((total, number) => total + number, 0);
