@@ -83,8 +83,11 @@ export class Link {
     let delivered: Promise<unknown> = Promise.resolve();
     const send = (bytes: number, deliver: () => void): void => {
       const arrival = Math.max(lane.arrivalOf(bytes), openAt);
-      const waitMs = (): number => arrival - performance.now();
-      delivered = delivered.then(() => waitMs() > 0 && sleep(Math.ceil(waitMs()))).then(deliver);
+      delivered = delivered.then(async () => {
+        const waitMs = arrival - performance.now();
+        if (waitMs > 0) await sleep(Math.ceil(waitMs));
+        deliver();
+      });
     };
     this.#sockets.add(from);
     from.on('data', (chunk) => {
