@@ -1,13 +1,12 @@
 import { keyIn } from '../../atp/key-address.ts';
 import { writeInventory } from '../../lib/digest.ts';
-import { systemClock, within } from '../runtime/clock.ts';
-import { deferred } from '../runtime/deferred.ts';
 import type { Log } from '../runtime/events.ts';
 import type { Alerts } from './alerts.ts';
 import type { Chores } from './chores.ts';
 import type { Detectors } from './detectors.ts';
 import type { Dismissals } from './dismissals.ts';
-import type { Intake, Receipt } from './intake.ts';
+import { Greeting } from './greeting.ts';
+import type { Intake } from './intake.ts';
 import type { OrderBook } from './order-book.ts';
 import { notConnected } from './reports.ts';
 import type { Orders, Repository, Watch } from './repository/repository.ts';
@@ -44,8 +43,6 @@ export interface IndexerParts {
 
 /** Time for a host to receive and store an inventory, on top of the usual wait. */
 const INVENTORY_CHARACTERS_PER_MS = 50;
-/** When a detector has not greeted by now, its host is asked whether it lets it work. */
-const REST_INQUIRY_MS = 2000;
 
 /**
  * Send a detector to a site's host, with a list of the pages that the index has.
@@ -59,18 +56,7 @@ export async function sendDetector(parts: IndexerParts, orders: Orders): Promise
   const edition = detectors.editionFor(orders);
   const watch = await repository.proposeWatch({ ...orders, agletId, edition }, orderBook.nextEpoch(site));
 
-  const greeting = deferred<Receipt | undefined>();
-  const stopWaiting = (): void => greeting.resolve(undefined);
-  const stopListening = intake.listen((receipt) => {
-    if (receipt.agletId === agletId) greeting.resolve(receipt);
-  });
-  let refusal: string | undefined;
-  const stopHearing = detectors.onRefusal((id, reason) => {
-    if (id !== agletId) return;
-    refusal = `The host did not take the detector. ${reason}`;
-    stopWaiting();
-  });
-  chores.closing.addEventListener('abort', stopWaiting);
+  const greeting = new Greeting(parts, watch);
   try {
     const indexed = await repository.inventory(site);
     await crawls.prepare(orders, indexed);
@@ -79,12 +65,8 @@ export async function sendDetector(parts: IndexerParts, orders: Orders): Promise
     await detectors.launch(watch, inventory || undefined);
     chores.closing.throwIfAborted();
     const waitMs = limits.digestWaitMs + inventory.length / INVENTORY_CHARACTERS_PER_MS;
-    const stopAsking = systemClock.after(Math.min(REST_INQUIRY_MS, waitMs / 2), async () => {
-      const found = await detectors.locate(watch);
-      if (found.state === 'resting') greeting.reject(new Error(`For now ${found.reason}.`));
-    });
-    const receipt = await within(systemClock, waitMs, greeting.promise, () => undefined).finally(stopAsking);
-    if (!receipt) throw new Error(refusal ?? silence(parts, host));
+    const receipt = await greeting.waitFor(waitMs);
+    if (!receipt) throw new Error(silence(parts, host));
     const { digest, outcome } = receipt;
     if (!outcome.applied) throw new Error(outcome.detail);
     if (digest.status !== 'ready')
@@ -99,9 +81,7 @@ export async function sendDetector(parts: IndexerParts, orders: Orders): Promise
       throw error;
     }
   } finally {
-    stopListening();
-    stopHearing();
-    chores.closing.removeEventListener('abort', stopWaiting);
+    greeting.close();
     if (!chores.closing.aborted) await crawls.settle(site);
   }
   await orderBook.enter(watch);

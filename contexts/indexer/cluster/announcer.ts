@@ -1,11 +1,10 @@
 import PQueue from 'p-queue';
 import { DIGEST_PORT } from '../../../lib/digest.ts';
+import { MAX_ANNOUNCED } from '../../runtime/posts/methods.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { CRAWL } from '../routes/routing.ts';
 import type { Membership } from './membership.ts';
 
-/** What ATP lets one announcement hold. */
-const MAX = { addresses: 64, former: 256 };
 const HOSTS_AT_ONCE = 32;
 const LONGEST_PAUSE_ROUNDS = 30;
 
@@ -32,9 +31,9 @@ export class Announcer {
   /** Call it at each round, with the hosts of this member's sites. It contacts those that lack the latest. */
   tell(hosts: string[]): void {
     const { roster, living } = this.#membership;
-    const addresses = [...new Set(living.map(({ home }) => home))].sort().slice(0, MAX.addresses);
+    const addresses = [...new Set(living.map(({ home }) => home))].sort().slice(0, MAX_ANNOUNCED.addresses);
     const others = new Set(roster.map(({ home }) => home).filter((home) => !addresses.includes(home)));
-    const former = [...others].slice(0, MAX.former).sort();
+    const former = [...others].slice(0, MAX_ANNOUNCED.former).sort();
     const news = JSON.stringify([addresses, former]);
     for (const host of new Set(hosts.filter((each) => each !== CRAWL))) {
       const last = this.#tellings.get(host);

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { keyIn } from '../../../atp/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
@@ -121,6 +122,8 @@ export class ForwardingDesk implements SiteDesk {
   ): Promise<ResultOf<Name>> {
     const { membership, leases, notes } = this.#cluster;
     const lease = leaseOf(args.site);
+    // One command may wait for many sites.
+    setMaxListeners(0, run.signal);
     for (let attempt = 0; attempt < PATIENCE; attempt++) {
       if (attempt > 0) {
         run.progress(`${args.site}: waiting for a member to take it over`);

@@ -1,8 +1,9 @@
+import fs from 'node:fs';
 import { expect } from 'chai';
 import { control } from '../../../contexts/cli/control-client.ts';
 import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
-import { idsOn, Operator, SITE, startPair } from '../../support/indexing.ts';
-import { eventually, writeFiles } from '../../support/scratch.ts';
+import { idsOn, Operator, SITE, siteFiles, startPair } from '../../support/indexing.ts';
+import { agletFile, eventually, scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { useServers } from '../../support/servers.ts';
 
 describe('watching a site', () => {
@@ -40,6 +41,30 @@ describe('watching a site', () => {
     expect(progress[0]).to.include(`to report to ${gone.url}`);
     expect(error).to.include(`must be able to connect to ${gone.url}`).and.include('--advertise');
     await eventually(async () => expect(await idsOn(host)).to.eql([]));
+  });
+
+  it('waits longer for a new detector while its host is busy sending the pages of another site', async () => {
+    const [root, other] = [scratchFolder(siteFiles(1)), 'https://other.org/'];
+    const host = await start({ sites: [SITE, other].map((url) => ({ url, root })) });
+    const indexer = await start({}, () => indexerRole({ digestWaitMs: 2500 }));
+    await host.trust(indexer);
+    const operator = new Operator(indexer.options.data);
+    await operator.watch(host.url);
+    const source = fs.readFileSync('sample-aglets/start-page-detector.ts', 'utf8');
+    const late = source.replace(
+      "await this.post({ status: 'ready' });",
+      '{ await new Promise((go) => setTimeout(go, 3000)); $& }',
+    );
+
+    let isOver = false;
+    const watching = operator.watch(host.url, { site: other, aglet: agletFile(late) }).finally(() => {
+      isOver = true;
+    });
+    for (let round = 0; !isOver && round < 1000; round++) {
+      writeFiles(root, { 'p0.html': `edit ${round}` });
+      await control(operator.folder, 'sync', { sites: [SITE], allowRemovals: false });
+    }
+    expect(await watching).to.have.property('agletId');
   });
 
   it('replaces the detector when the site is watched again, and reports only true changes', async () => {
