@@ -5,7 +5,7 @@ import { flushesPerSecond } from './disk.ts';
 import { bytesPerHop, hopRate, type Rate, roundTripRate } from './rates.ts';
 import { Rig } from './rig.ts';
 
-const FULL = { rounds: { count: 4, ms: 2000 }, idle: 5000, inactive: 100_000 };
+const FULL = { rounds: { count: 5, ms: 2500 }, idle: 5000, inactive: 100_000 };
 const QUICK = { rounds: { count: 2, ms: 500 }, idle: 250, inactive: 2000 };
 type Sizes = typeof FULL;
 
@@ -71,6 +71,8 @@ async function printMeasurements(sizes: Sizes): Promise<void> {
   const rows = MEASUREMENTS.map(({ name, ibm }) => [name, ibm ? figure(ibm) : '']);
   for (const domain of ['trusted', 'sandbox'] as const) {
     await Rig.use(domain, async (rig) => {
+      // One aglet alone would take too long to warm the compilers up.
+      await hopRate(rig, { ...sizes.rounds, count: 2 }, 64);
       for (const [index, { goals, measure }] of MEASUREMENTS.entries()) {
         rows[index].push(...cellsFor(await measure(rig, sizes), goals[domain]));
       }
