@@ -1,7 +1,7 @@
 import { registerBuiltInClass } from './class-registry.ts';
 import { IllegalArgumentException } from './exceptions.ts';
 
-export const AGLET_ACTIONS = ['dispatch', 'dispose', 'deactivate', 'activate', 'clone', 'retract'] as const;
+const AGLET_ACTIONS = ['dispatch', 'dispose', 'deactivate', 'activate', 'clone', 'retract'] as const;
 export type AgletAction = (typeof AGLET_ACTIONS)[number];
 
 /** `*` stands for every owner, action or kind. */

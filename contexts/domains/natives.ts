@@ -2,7 +2,7 @@ import { TextDecoder as StandardTextDecoder } from '@exodus/bytes/encoding.js';
 import { toErrorRecord } from '../../lib/error-record.ts';
 import { compress, decompress } from './compression.ts';
 
-export const URL_PARTS = [
+const URL_PARTS = [
   'href',
   'origin',
   'protocol',

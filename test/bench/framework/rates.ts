@@ -1,7 +1,6 @@
-import { once } from 'node:events';
-import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AgletProxy, Message } from '../../../lib/index.ts';
+import { Link } from '../contest/link.ts';
 import type { Host } from './host.ts';
 import type { Rig } from './rig.ts';
 
@@ -56,23 +55,16 @@ export async function roundTripRate(rig: Rig, rounds: Rounds, calleeHost: Host):
 
 /** TCP payload in both directions, on connections that are open and to hosts that have the code. */
 export async function bytesPerHop(rig: Rig, { ms }: Rounds): Promise<number> {
-  let bytes = 0;
-  const relays = rig.hosts.map(({ port }) =>
-    createServer({ noDelay: true }, (socket) => {
-      const upstream = connect({ port, host: '127.0.0.1', noDelay: true });
-      socket.pipe(upstream).pipe(socket);
-      for (const end of [socket, upstream]) end.on('data', ({ length }) => (bytes += length)).on('error', () => {});
-    }).listen(0, '127.0.0.1'),
-  );
+  const link = new Link({ delayMs: 0, megabits: Number.POSITIVE_INFINITY });
   try {
-    await Promise.all(relays.map((relay) => once(relay, 'listening')));
-    const addresses = relays.map((relay) => `atp://127.0.0.1:${(relay.address() as AddressInfo).port}/`);
+    const ports = await Promise.all(rig.hosts.map(({ port }) => link.reach('host', port)));
+    const addresses = ports.map((port) => `atp://127.0.0.1:${port}/`);
     const runners = [await rig.runnerAt(rig.hosts[0])];
     await shuttle(rig, runners, addresses, Date.now() + ms / 2);
-    bytes = 0;
+    link.bytes = 0;
     const hops = await shuttle(rig, runners, addresses, Date.now() + ms);
-    return bytes / hops;
+    return link.bytes / hops;
   } finally {
-    for (const relay of relays) relay.close();
+    link.close();
   }
 }
