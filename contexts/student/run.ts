@@ -1,4 +1,3 @@
-import { releaseClosedDatabases } from '../store/closed-files.ts';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -7,6 +6,7 @@ import type { Bundle } from '../bundler/bundle.ts';
 import { compileAglet } from '../bundler/compile.ts';
 import { warn } from '../cli/terminal.ts';
 import { failureOf } from '../runtime/failures.ts';
+import { releaseClosedDatabases } from '../store/closed-files.ts';
 import { Network, type NetworkOptions } from './network.ts';
 import { RunConsole } from './run-console.ts';
 import { Screen } from './screen.ts';
