@@ -149,7 +149,7 @@ describe('the steward of a member', () => {
     const hold = (_origin: string, { until }) => Object.assign(seen, { isFenced: until > 0 });
     const parts = {
       orderBook: { watches: () => [], reconcile: async () => [] },
-      crawls: { crawler: { fetcher: { hold } } },
+      crawls: { crawler: { fetcher: { hold }, crawls: { sites: () => [] } } },
       detectors: { atHome: () => [] },
     };
     const supervisor = { waitlist: { all: () => [] }, takeOn: async () => pauses.takeOn?.() };

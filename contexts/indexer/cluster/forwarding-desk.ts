@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { keyIn } from '../../../atp/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
+import { groupBy } from '../../group-by.ts';
 import { systemClock, within } from '../../runtime/clock.ts';
 import type { Workforce } from '../backend.ts';
 import type { SiteStatus } from '../reports.ts';
@@ -76,11 +77,7 @@ export class ForwardingDesk implements SiteDesk {
       const [holders, roster] = await within(systemClock, DATABASE_LIMIT_MS, asking, () => {
         throw new StoreUnavailableError(`The database ${database.label} is slow to answer.`);
       });
-      const byHolder = new Map<Member | undefined, string[]>();
-      for (const site of sites) {
-        const holder = roster.find(({ id, isAlive }) => isAlive && id === holders.get(leaseOf(site)));
-        if (byHolder.get(holder)?.push(site) === undefined) byHolder.set(holder, [site]);
-      }
+      const byHolder = groupBy(sites, (site) => livingMember(roster, holders.get(leaseOf(site))));
       const statuses = await Promise.all([...byHolder].map(([holder, own]) => this.#statusFrom(holder, own)));
       const bySite = new Map(statuses.flat().map((status) => [status.site, status]));
       return sites.flatMap((site) => bySite.get(site) ?? []);
@@ -131,7 +128,7 @@ export class ForwardingDesk implements SiteDesk {
       }
       const holderId = (await leases.holdersOf([lease])).get(lease);
       if (holderId === undefined) await leases.offer([lease]);
-      const holder = (await membership.readRoster()).find(({ id, isAlive }) => isAlive && id === holderId);
+      const holder = livingMember(await membership.readRoster(), holderId);
       if (!holder) continue;
       try {
         const result = await this.#ask(holder, { name, args }, run);
@@ -168,4 +165,8 @@ export class ForwardingDesk implements SiteDesk {
   #unattended(): Requester {
     return { progress() {}, signal: this.#workforce.parts.chores.closing };
   }
+}
+
+function livingMember(roster: Member[], id: string | null | undefined): Member | undefined {
+  return roster.find((member) => member.isAlive && member.id === id);
 }

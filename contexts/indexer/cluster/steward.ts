@@ -2,6 +2,7 @@ import { keyIn } from '../../../atp/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Hold } from '../../crawler/fetching/fetcher.ts';
+import { groupBy } from '../../group-by.ts';
 import type { Workforce } from '../backend.ts';
 import type { Orders } from '../repository/repository.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
@@ -24,10 +25,11 @@ export class Steward {
   readonly #rounds: Routine;
   /** How many commands are at work under each lease. */
   readonly #busy = new Map<string, number>();
-  /** Leases that have come or gone, and whose sites have yet to be taken on or let go. */
+  /** Leases whose sites have yet to be taken on. */
   readonly #gained = new Set<string>();
-  readonly #lost = new Set<string>();
   readonly #fenced = new Set<string>();
+  /** Whether it may have sites to let go. At its start it may: they can have been taken over while it was down. */
+  #mayHaveLost = true;
   /** Whether its place has run out since this round began, which makes what the round has read out of date. */
   #hasLapsed = false;
 
@@ -46,8 +48,6 @@ export class Steward {
   }
 
   start(): void {
-    // Its sites may have been taken over while it was down.
-    for (const { site } of this.#workforce.parts.detectors.atHome()) this.#lost.add(leaseOf(site));
     void this.#rounds.runSoon();
   }
 
@@ -96,18 +96,13 @@ export class Steward {
 
   #ordersByLease(): Map<string, Orders[]> {
     const { parts, supervisor } = this.#workforce;
-    const byLease = new Map<string, Orders[]>();
-    for (const orders of [...parts.orderBook.watches(), ...supervisor.waitlist.all()]) {
-      const name = leaseOf(orders.site);
-      if (byLease.get(name)?.push(orders) === undefined) byLease.set(name, [orders]);
-    }
-    return byLease;
+    return groupBy([...parts.orderBook.watches(), ...supervisor.waitlist.all()], ({ site }) => leaseOf(site));
   }
 
   #drop(name: string): void {
     this.#cluster.held.delete(name);
     this.#gained.delete(name);
-    this.#lost.add(name);
+    this.#mayHaveLost = true;
   }
 
   /** A crawl stays where it is, since another member would have to fetch every page again. */
@@ -130,11 +125,11 @@ export class Steward {
   }
 
   async #letGo(): Promise<void> {
-    if (this.#lost.size === 0) return;
+    if (!this.#mayHaveLost) return;
     const { detectors, dismissals, crawls, holds } = this.#workforce.parts;
     await Promise.all(detectors.atHome().map((detector) => holds(detector.site) || dismissals.dismiss(detector)));
     for (const site of crawls.crawler.crawls.sites()) if (!holds(site)) await crawls.settle(site);
-    this.#lost.clear();
+    this.#mayHaveLost = false;
   }
 
   async #takeOn(ordersByLease: Map<string, Orders[]>): Promise<void> {
