@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { build } from 'esbuild';
 import { KERNEL_FILE } from '../domains/protocol.ts';
-import { DETECTOR_BUNDLE } from '../indexer/detector-bundle.ts';
+import { DETECTOR_BUNDLE } from '../indexer/detectors/detector-bundle.ts';
 import { STAFF, staffBundleFile } from '../indexer/staff/roster.ts';
 import { builtFile, packageFile } from '../package-files.ts';
 import { compileAglet, LANGUAGE_TARGET } from './compile.ts';

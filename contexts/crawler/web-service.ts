@@ -1,6 +1,6 @@
 import { messageOf } from '../../lib/error-record.ts';
 import type { Web, WebFailure, WebOptions } from '../../lib/services/web.ts';
-import { lookUpOffer } from '../indexer/offer-lookup.ts';
+import { lookUpOffer } from '../indexer/routes/offer-lookup.ts';
 import { resolveLink } from '../web-host/page-url.ts';
 import { Robots } from '../web-host/reader/robots.ts';
 import type { ReaderThread } from '../web-host/reader-thread.ts';

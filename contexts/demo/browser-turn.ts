@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { control } from '../cli/control-client.ts';
-import type { ChangeKind, Revision } from '../indexer/feeds/history.ts';
 import { type AbridgedDiff, abridgeDiff } from '../indexer/feeds/passages.ts';
 import { diffPages, type PageDiff } from '../indexer/feeds/word-diff.ts';
+import type { ChangeKind, Revision } from '../indexer/repository/history.ts';
 import type { SearchResults } from '../indexer/search/search-index.ts';
 import type { Step } from './journey.ts';
 import { readSource, writeSource } from './page-source.ts';

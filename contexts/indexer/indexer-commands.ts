@@ -6,7 +6,9 @@ import { systemClock, within } from '../runtime/clock.ts';
 import type { CommandRun } from '../server/control-protocol.ts';
 import { pageUrlsOn, resolveLink } from '../web-host/page-url.ts';
 import { normalizeSiteUrl } from '../web-host/site-url.ts';
+import { forEachSite, type SiteDesk, watchOf } from './desk/site-desk.ts';
 import { type OverviewCommands, overviewCommands } from './overview/overview-commands.ts';
+import type { IndexerParts } from './parts.ts';
 import {
   DEFAULT_SCHEDULE,
   type Preview,
@@ -20,9 +22,7 @@ import { StoreUnavailableError } from './repository/unavailable.ts';
 import type { RouteWish } from './routes/first-route.ts';
 import { scheduleFault } from './schedule.ts';
 import { QueryError, type SearchIndex, type SearchQuery, type SearchResults } from './search/search-index.ts';
-import { forEachSite, type SiteDesk, watchOf } from './site-desk.ts';
-import type { Waitlist } from './waitlist.ts';
-import type { IndexerParts } from './watching.ts';
+import type { Waitlist } from './supervision/waitlist.ts';
 
 interface WatchArguments extends RouteWish {
   sites: string[];

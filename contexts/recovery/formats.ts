@@ -1,8 +1,8 @@
 import { MIGRATIONS as CANDIDATES } from '../crawler/discovery/schema.ts';
 import { MIGRATIONS as CRAWL } from '../crawler/site/schema.ts';
-import { MIGRATIONS as FEEDS } from '../indexer/feeds/sqlite-feed-store.ts';
-import { MIGRATIONS as INDEX } from '../indexer/repository/schema.ts';
-import { MIGRATIONS as SEARCH } from '../indexer/search/index-writer.ts';
+import { MIGRATIONS as SEARCH } from '../indexer/search/sqlite/index-writer.ts';
+import { MIGRATIONS as INDEX } from '../indexer/sqlite/repository-schema.ts';
+import { MIGRATIONS as FEEDS } from '../indexer/sqlite/sqlite-feed-store.ts';
 import { MIGRATIONS as AGLETS } from '../store/schema.ts';
 import { migrations as SITES } from '../web-host/schema.ts';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { Supervisor } from '../../contexts/indexer/supervisor.ts';
-import { syncSite } from '../../contexts/indexer/syncing.ts';
+import { syncSite } from '../../contexts/indexer/desk/syncing.ts';
+import { Supervisor } from '../../contexts/indexer/supervision/supervisor.ts';
 
 const watch = { site: 'https://site.example/', agletId: 'detector', host: 'atp://host.example/' };
 

@@ -1,6 +1,5 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { SqliteRepository } from '../../contexts/indexer/repository/sqlite-repository.ts';
 import { OpenSearchIndex, type OpenSearchOptions } from '../../contexts/indexer/search/opensearch/open-search-index.ts';
 import { catchUp } from '../../contexts/indexer/search/projection.ts';
 import {
@@ -9,7 +8,8 @@ import {
   type SearchQuery,
   SearchUnavailableError,
 } from '../../contexts/indexer/search/search-index.ts';
-import { SqliteSearchIndex } from '../../contexts/indexer/search/sqlite-search-index.ts';
+import { SqliteSearchIndex } from '../../contexts/indexer/search/sqlite/sqlite-search-index.ts';
+import { SqliteRepository } from '../../contexts/indexer/sqlite/sqlite-repository.ts';
 import { FakeDetector, pageNames, pagesNamed, SITE, useScratch } from '../contexts/indexer/repository/fixtures.ts';
 import { fill, namesFound, searchIndexContract } from '../contexts/indexer/search/search-index-contract.ts';
 import { useOpenSearch } from '../support/opensearch.ts';

@@ -9,7 +9,10 @@ import { DIGEST_SIZE_LIMIT, MAX_DIGEST_VALUES, MAX_ENTRIES } from '../../context
 import { DEFAULT_SANDBOX_LIMITS as sandbox } from '../../contexts/domains/sandbox/sandbox-domain.ts';
 import { MAX_REPORT_VALUES } from '../../contexts/domains/sandbox/screening.ts';
 import { SEARCH_RATE_LIMIT } from '../../contexts/indexer/search/search-desk.ts';
-import { MAX_WAITING_SEARCHES, SEARCH_TIME_LIMIT_MS } from '../../contexts/indexer/search/sqlite-search-index.ts';
+import {
+  MAX_WAITING_SEARCHES,
+  SEARCH_TIME_LIMIT_MS,
+} from '../../contexts/indexer/search/sqlite/sqlite-search-index.ts';
 import { MAX_JSON_DEPTH } from '../../contexts/json-excess.ts';
 import { packageFile } from '../../contexts/package-files.ts';
 import { DEFAULT_LIMITS as runtime } from '../../contexts/runtime/limits.ts';

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import { readBundle } from '../../contexts/bundler/bundle.ts';
-import { DETECTOR_BUNDLE } from '../../contexts/indexer/detector-bundle.ts';
-import { Detectors } from '../../contexts/indexer/detectors.ts';
-import { portQueue } from '../../contexts/indexer/digest-queue.ts';
-import { Intake } from '../../contexts/indexer/intake.ts';
+import { DETECTOR_BUNDLE } from '../../contexts/indexer/detectors/detector-bundle.ts';
+import { Detectors } from '../../contexts/indexer/detectors/detectors.ts';
+import { portQueue } from '../../contexts/indexer/intake/digest-queue.ts';
+import { Intake } from '../../contexts/indexer/intake/intake.ts';
 import type { FeedPosition, Repository } from '../../contexts/indexer/repository/repository.ts';
-import { SqliteRepository } from '../../contexts/indexer/repository/sqlite-repository.ts';
 import { catchUp } from '../../contexts/indexer/search/projection.ts';
 import type { SearchIndex, Writing } from '../../contexts/indexer/search/search-index.ts';
+import { SqliteRepository } from '../../contexts/indexer/sqlite/sqlite-repository.ts';
 import { DIGEST_PORT, writeInventory } from '../../lib/digest.ts';
 import type { Cluster } from './cluster.ts';
 import { type Life, type Machine, nick } from './machine.ts';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
+import type { SubscriberReport } from '../../indexer/feeds/delivery/subscriptions.ts';
 import type { Target } from '../../indexer/feeds/feed-store.ts';
-import { RETENTION } from '../../indexer/feeds/history.ts';
-import type { SubscriberReport } from '../../indexer/feeds/subscriptions.ts';
+import { RETENTION } from '../../indexer/repository/history.ts';
 import { pageUrlsOn } from '../../web-host/page-url.ts';
 import { control } from '../control-client.ts';
 import {

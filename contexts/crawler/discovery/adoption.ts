@@ -1,4 +1,4 @@
-import type { OrderBook } from '../../indexer/order-book.ts';
+import type { OrderBook } from '../../indexer/supervision/order-book.ts';
 import { twinOf } from './addresses.ts';
 import type { Settlement } from './candidate-store.ts';
 import type { Scope } from './scope.ts';

@@ -2,7 +2,7 @@ import { messageOf } from '../../../lib/error-record.ts';
 import type { Candidates, FoundSite, ProbingTerms } from '../../../lib/services/candidates.ts';
 import { MINUTE_MS } from '../../../lib/time-units.ts';
 import type { Chores } from '../../indexer/chores.ts';
-import type { Intake } from '../../indexer/intake.ts';
+import type { Intake } from '../../indexer/intake/intake.ts';
 import type { Repository } from '../../indexer/repository/repository.ts';
 import type { Staff } from '../../indexer/staff/staff.ts';
 import type { Hooks } from '../../server/hooks.ts';

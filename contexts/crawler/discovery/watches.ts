@@ -1,7 +1,7 @@
 import type { IndexerCommands } from '../../indexer/indexer-commands.ts';
-import type { OrderBook } from '../../indexer/order-book.ts';
 import type { RouteWish } from '../../indexer/routes/first-route.ts';
-import type { Waitlist } from '../../indexer/waitlist.ts';
+import type { OrderBook } from '../../indexer/supervision/order-book.ts';
+import type { Waitlist } from '../../indexer/supervision/waitlist.ts';
 import type { CommandRun } from '../../server/control-protocol.ts';
 import type { Watches } from './adoption.ts';
 

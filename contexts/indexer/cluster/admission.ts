@@ -1,7 +1,7 @@
 import type { Store } from '../../store/store.ts';
 import { checkNotMigrating } from '../migration/migration-record.ts';
-import { OrderBook } from '../order-book.ts';
 import type { Database } from '../postgres/database.ts';
+import { OrderBook } from '../supervision/order-book.ts';
 import { FORMAT, TABLES } from './schema.ts';
 import type { SharedNotes } from './shared-notes.ts';
 

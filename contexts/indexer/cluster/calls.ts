@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../../lib/error-record.ts';
 import { type Deferred, deferred } from '../../runtime/deferred.ts';
+import type { Requester } from '../desk/site-desk.ts';
 import type { Database } from '../postgres/database.ts';
-import type { Requester } from '../site-desk.ts';
 import type { Member, Membership } from './membership.ts';
 import { Routine } from './routine.ts';
 

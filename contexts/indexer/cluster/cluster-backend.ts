@@ -1,7 +1,7 @@
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Hooks } from '../../server/hooks.ts';
 import type { Store } from '../../store/store.ts';
-import type { Backend, Service, Workforce } from '../backend.ts';
+import type { Backend, Service, Workforce } from '../backend/backend.ts';
 import { Database } from '../postgres/database.ts';
 import { PostgresFeedStore } from '../postgres/postgres-feed-store.ts';
 import { PostgresRepository } from '../postgres/postgres-repository.ts';

@@ -3,7 +3,7 @@ import { messageOf } from '../../../lib/error-record.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Hold } from '../../crawler/fetching/fetcher.ts';
 import { groupBy } from '../../group-by.ts';
-import type { Workforce } from '../backend.ts';
+import type { Workforce } from '../backend/backend.ts';
 import type { Orders } from '../repository/repository.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
 import { CRAWL } from '../routes/routing.ts';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { FeedEntry, Wording } from './history.ts';
+import type { FeedEntry, Wording } from '../repository/history.ts';
 
 export interface AtomFeed {
   /** The repository's feed, as in `FeedPosition`. */

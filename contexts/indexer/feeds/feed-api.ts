@@ -2,10 +2,10 @@ import { type Request, type RequestHandler, type Response, Router } from 'expres
 import { messageOf } from '../../../lib/error-record.ts';
 import type { Clock } from '../../runtime/clock.ts';
 import { normalizeSiteUrl } from '../../web-host/site-url.ts';
+import type { FeedEntry, Wording } from '../repository/history.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
 import { atomOf } from './atom.ts';
 import type { FeedStore } from './feed-store.ts';
-import type { FeedEntry, Wording } from './history.ts';
 import { type FeedSource, isInFeed, readFeed } from './reading.ts';
 import { hashOfToken, tokenIn } from './tokens.ts';
 

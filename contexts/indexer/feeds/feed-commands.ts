@@ -1,12 +1,12 @@
 import type { Clock } from '../../runtime/clock.ts';
 import type { CommandRun } from '../../server/control-protocol.ts';
+import type { FeedCursor, FeedEntry, Revision } from '../repository/history.ts';
 import type { Repository } from '../repository/repository.ts';
+import type { SubscriberReport, Subscriptions } from './delivery/subscriptions.ts';
+import { newKeys } from './delivery/webhook.ts';
 import type { FeedStore, IndexNowTarget, Target, TokenRecord } from './feed-store.ts';
-import type { FeedCursor, FeedEntry, Revision } from './history.ts';
 import { isInFeed, readFeed } from './reading.ts';
-import type { SubscriberReport, Subscriptions } from './subscriptions.ts';
 import { hashOfToken, newToken } from './tokens.ts';
-import { newKeys } from './webhook.ts';
 
 type Which = { kind: Target['kind']; id: string };
 

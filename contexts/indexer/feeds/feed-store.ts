@@ -1,4 +1,4 @@
-import type { FeedCursor } from './history.ts';
+import type { FeedCursor } from '../repository/history.ts';
 
 export interface TokenRecord {
   name: string;

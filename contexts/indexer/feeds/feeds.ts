@@ -1,15 +1,15 @@
 import type { Router } from 'express';
 import { type Clock, StoppableClock, systemClock } from '../../runtime/clock.ts';
 import type { Repository } from '../repository/repository.ts';
-import { Announcer } from './announcer.ts';
-import type { CourierParts } from './courier.ts';
+import { Announcer } from './delivery/announcer.ts';
+import type { CourierParts } from './delivery/courier.ts';
+import { HttpClient } from './delivery/http-client.ts';
+import { UNTIL_WOKEN } from './delivery/loop.ts';
+import { Sender } from './delivery/sender.ts';
+import { Subscriptions } from './delivery/subscriptions.ts';
 import { feedApi } from './feed-api.ts';
 import { type FeedCommands, feedCommands } from './feed-commands.ts';
 import type { FeedStore } from './feed-store.ts';
-import { HttpClient } from './http-client.ts';
-import { UNTIL_WOKEN } from './loop.ts';
-import { Sender } from './sender.ts';
-import { Subscriptions } from './subscriptions.ts';
 
 export interface FeedOptions {
   clock?: Clock;

@@ -1,7 +1,7 @@
 import { type Clock, within } from '../../runtime/clock.ts';
 import { deferred } from '../../runtime/deferred.ts';
+import type { FeedCursor, FeedStretch } from '../repository/history.ts';
 import type { Repository } from '../repository/repository.ts';
-import type { FeedCursor, FeedStretch } from './history.ts';
 
 export type FeedSource = Pick<Repository, 'history' | 'feedHead'>;
 

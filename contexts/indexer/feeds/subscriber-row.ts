@@ -1,5 +1,5 @@
+import type { FeedCursor } from '../repository/history.ts';
 import type { Subscriber } from './feed-store.ts';
-import type { FeedCursor } from './history.ts';
 
 /** A subscriber as both stores keep it. All but the id are JSON. */
 export type SubscriberRow = Record<keyof Subscriber, string>;

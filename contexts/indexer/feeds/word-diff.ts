@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import type { Wording } from './history.ts';
+import type { Wording } from '../repository/history.ts';
 
 /** The pieces that are not `added` make up the text before, and those not `removed` the text after. */
 export interface Piece {

@@ -1,7 +1,7 @@
 import { setImmediate as giveWay } from 'node:timers/promises';
-import type { FeedEntry, History, Wording } from '../feeds/history.ts';
 import { type AbridgedDiff, abridgeDiff, beginningOf } from '../feeds/passages.ts';
 import { diffPages } from '../feeds/word-diff.ts';
+import type { FeedEntry, History, Wording } from '../repository/history.ts';
 
 /** A feed entry for people. It has no words if its page has left the index, or is past the retention. */
 export interface ShownChange extends FeedEntry {

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import type { PageFailure, PassProgress } from '../../../lib/digest.ts';
 import type { Clock } from '../../runtime/clock.ts';
 import type { CommandRun } from '../../server/control-protocol.ts';
-import type { ChangeKind } from '../feeds/history.ts';
-import type { Intake } from '../intake.ts';
+import type { Intake } from '../intake/intake.ts';
 import { type ActivityStep, SPANS, type Span } from '../repository/activity.ts';
+import type { ChangeKind } from '../repository/history.ts';
 import type { HeldPage, Hold, Orders, Repository } from '../repository/repository.ts';
 import { ChangeReader, type ShownChange } from './change-reader.ts';
 

@@ -1,8 +1,8 @@
 import type { PageContent } from '../../../lib/services/site.ts';
-import type { ChangeKind, Wording } from '../feeds/history.ts';
-import { makeUndo, type Undo } from '../feeds/undos.ts';
 import { type ContentRow, toContent } from '../repository/contents.ts';
+import type { ChangeKind, Wording } from '../repository/history.ts';
 import { changeBetween } from '../repository/rules.ts';
+import { makeUndo, type Undo } from '../repository/undos.ts';
 import { batchesOf, columnsOf } from './batches.ts';
 import type { Queries } from './database.ts';
 

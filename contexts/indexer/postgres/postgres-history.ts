@@ -1,4 +1,5 @@
-import { cursorAfter, endOfStretch } from '../feeds/feed-places.ts';
+import { type ContentRow, toContent } from '../repository/contents.ts';
+import { cursorAfter, endOfStretch } from '../repository/feed-places.ts';
 import {
   type FeedCursor,
   type FeedEntry,
@@ -7,10 +8,9 @@ import {
   RETENTION,
   type Revision,
   type Wording,
-} from '../feeds/history.ts';
-import { oldestKeptAt, type Step, textsAt } from '../feeds/undos.ts';
-import { type ContentRow, toContent } from '../repository/contents.ts';
+} from '../repository/history.ts';
 import { siteRange } from '../repository/site-range.ts';
+import { oldestKeptAt, type Step, textsAt } from '../repository/undos.ts';
 import type { Database, Queries } from './database.ts';
 import { FeedListeners } from './feed-listeners.ts';
 import { headOf, isSameUrl, SELECT_ENTRIES } from './feed-reads.ts';

@@ -1,5 +1,5 @@
-import { RETENTION } from '../feeds/history.ts';
 import { type Amounts, isNothing, NOTHING } from '../repository/activity.ts';
+import { RETENTION } from '../repository/history.ts';
 import { batchesOf, columnsOf } from './batches.ts';
 import type { ShownChange } from './copy-batch.ts';
 import type { Queries } from './database.ts';

@@ -9,7 +9,7 @@ export const startOf = (url: string): string => `left(${url}, 512)`;
 export const hashOf = (url: string): string => `hashtextextended(${url}, 0)`;
 export const hostOf = (url: string): string => `split_part(${url}, '/', 3)`;
 
-/** The tables of ../repository/schema.ts, which explains their columns. All text in them is as `toStored` makes it. */
+/** The tables of ../sqlite/repository-schema.ts, which explains their columns. All text in them is as `toStored` makes it. */
 const TABLES = `
   CREATE TABLE sites (
     site ${BYTEWISE} PRIMARY KEY,

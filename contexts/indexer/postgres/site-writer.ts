@@ -1,8 +1,8 @@
 import { addToChecksum, type PageFailure, type WatchRules } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import type { PackedDigest } from '../../digests/codec.ts';
-import type { ChangeKind } from '../feeds/history.ts';
 import { textVersionFor, textVersionOf } from '../repository/contents.ts';
+import type { ChangeKind } from '../repository/history.ts';
 import { contentFor, mayBeHeld, shouldHold } from '../repository/rules.ts';
 import { batchesOf, columnsOf } from './batches.ts';
 import { type Copy, CopyBatch } from './copy-batch.ts';

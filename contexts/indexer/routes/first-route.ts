@@ -4,9 +4,9 @@ import type { Fetcher, Reach } from '../../crawler/fetching/fetcher.ts';
 import { normalRate } from '../../crawler/schedule/request-rate.ts';
 import { hasMadeUpName } from '../../crawler/trial.ts';
 import { systemClock, within } from '../../runtime/clock.ts';
-import { type Discovery, UnusableOffer } from '../discovery.ts';
-import { FailedLookup } from '../offer-lookup.ts';
 import type { Orders } from '../repository/repository.ts';
+import { type Discovery, UnusableOffer } from './discovery.ts';
+import { FailedLookup } from './offer-lookup.ts';
 import { CRAWL, NO_OFFER, type Routing } from './routing.ts';
 
 export type Terms = Omit<Orders, 'host' | 'routing'>;

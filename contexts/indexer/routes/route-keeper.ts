@@ -4,12 +4,12 @@ import { UNSEEN_BY_HOST } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { DAY_MS, HOUR_MS } from '../../../lib/time-units.ts';
 import { tryCrawling } from '../../crawler/trial.ts';
-import type { Discovery } from '../discovery.ts';
-import type { Receipt } from '../intake.ts';
+import type { Receipt } from '../intake/intake.ts';
+import type { IndexerParts } from '../parts.ts';
 import type { Orders, Watch, WatchState } from '../repository/repository.ts';
 import { type SiteFilter, watchesWhere } from '../site-filter.ts';
-import type { Supervisor } from '../supervisor.ts';
-import type { IndexerParts } from '../watching.ts';
+import type { Supervisor } from '../supervision/supervisor.ts';
+import type { Discovery } from './discovery.ts';
 import { mayFallBack } from './first-route.ts';
 import { CRAWL, type Routing, whyThisRoute } from './routing.ts';
 

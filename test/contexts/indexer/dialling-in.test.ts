@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { keyAddress } from '../../../atp/key-address.ts';
 import { makeBundle, readBundle } from '../../../contexts/bundler/bundle.ts';
 import { control } from '../../../contexts/cli/control-client.ts';
-import { DETECTOR_BUNDLE } from '../../../contexts/indexer/detector-bundle.ts';
+import { DETECTOR_BUNDLE } from '../../../contexts/indexer/detectors/detector-bundle.ts';
 import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import type { ServerOptions } from '../../../contexts/server/server-options.ts';

@@ -10,7 +10,7 @@ import {
   type Subject,
   type Writing,
 } from '../search-index.ts';
-import { SEARCH_TIME_LIMIT_MS } from '../sqlite-search-index.ts';
+import { SEARCH_TIME_LIMIT_MS } from '../sqlite/sqlite-search-index.ts';
 import { parseAddress } from './address.ts';
 import { Engine, EngineError } from './engine.ts';
 import { readPosition } from './generation-writer.ts';

@@ -8,7 +8,7 @@ import {
   type Subject,
 } from '../search-index.ts';
 import { snippetOf } from '../snippet.ts';
-import { MAX_WAITING_SEARCHES } from '../sqlite-search-index.ts';
+import { MAX_WAITING_SEARCHES } from '../sqlite/sqlite-search-index.ts';
 import { idOf, matching, type StoredPage, type Weights } from './documents.ts';
 import { type Engine, EngineError, isMissing, type Refusal } from './engine.ts';
 import { acrossSwap } from './swap-window.ts';

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import type { FeedStore, Subscriber } from '../../../../contexts/indexer/feeds/feed-store.ts';
-import { SqliteFeedStore } from '../../../../contexts/indexer/feeds/sqlite-feed-store.ts';
 import { Database } from '../../../../contexts/indexer/postgres/database.ts';
 import { PostgresFeedStore } from '../../../../contexts/indexer/postgres/postgres-feed-store.ts';
+import { SqliteFeedStore } from '../../../../contexts/indexer/sqlite/sqlite-feed-store.ts';
 import { usePostgres } from '../../../support/postgres.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { afterFailure } from '../../../../contexts/indexer/feeds/retries.ts';
+import { afterFailure } from '../../../../contexts/indexer/feeds/delivery/retries.ts';
 
 const after = (failures: number, failure = {}, chance = 0) =>
   afterFailure({ failures, notBefore: 0, isPaused: false }, { error: 'no', ...failure }, 0, chance);

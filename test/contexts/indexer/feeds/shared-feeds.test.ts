@@ -5,7 +5,7 @@ import express from 'express';
 import { Feeds } from '../../../../contexts/indexer/feeds/feeds.ts';
 import { Database } from '../../../../contexts/indexer/postgres/database.ts';
 import { PostgresFeedStore } from '../../../../contexts/indexer/postgres/postgres-feed-store.ts';
-import { SqliteRepository } from '../../../../contexts/indexer/repository/sqlite-repository.ts';
+import { SqliteRepository } from '../../../../contexts/indexer/sqlite/sqlite-repository.ts';
 import { usePostgres } from '../../../support/postgres.ts';
 import { eventually, scratchFolder } from '../../../support/scratch.ts';
 import { FakeDetector } from '../repository/fixtures.ts';

@@ -1,10 +1,10 @@
 import { createPublicKey, verify } from 'node:crypto';
 import fs from 'node:fs';
 import { expect } from 'chai';
+import { webhookChannel } from '../../../../contexts/indexer/feeds/delivery/webhook.ts';
 import { Feeds } from '../../../../contexts/indexer/feeds/feeds.ts';
-import { SqliteFeedStore } from '../../../../contexts/indexer/feeds/sqlite-feed-store.ts';
-import { webhookChannel } from '../../../../contexts/indexer/feeds/webhook.ts';
-import { SqliteRepository } from '../../../../contexts/indexer/repository/sqlite-repository.ts';
+import { SqliteFeedStore } from '../../../../contexts/indexer/sqlite/sqlite-feed-store.ts';
+import { SqliteRepository } from '../../../../contexts/indexer/sqlite/sqlite-repository.ts';
 import { systemClock } from '../../../../contexts/runtime/clock.ts';
 import { eventually, rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 import { FakeDetector, pageNames, pagesNamed } from '../repository/fixtures.ts';

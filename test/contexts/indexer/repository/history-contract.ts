@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { RETENTION } from '../../../../contexts/indexer/feeds/history.ts';
+import { RETENTION } from '../../../../contexts/indexer/repository/history.ts';
 import type { Repository } from '../../../../contexts/indexer/repository/repository.ts';
 import { DAY_MS } from '../../../../lib/time-units.ts';
 import { eventually } from '../../../support/scratch.ts';

@@ -1,8 +1,8 @@
 import { copyFileSync, rmSync } from 'node:fs';
 import { expect } from 'chai';
-import { SqliteRepository } from '../../../../contexts/indexer/repository/sqlite-repository.ts';
 import { catchUp } from '../../../../contexts/indexer/search/projection.ts';
-import { SqliteSearchIndex } from '../../../../contexts/indexer/search/sqlite-search-index.ts';
+import { SqliteSearchIndex } from '../../../../contexts/indexer/search/sqlite/sqlite-search-index.ts';
+import { SqliteRepository } from '../../../../contexts/indexer/sqlite/sqlite-repository.ts';
 import { FakeDetector, pageNames, pagesNamed, useScratch } from '../repository/fixtures.ts';
 import { namesFound } from './search-index-contract.ts';
 

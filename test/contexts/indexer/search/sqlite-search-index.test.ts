@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { expect } from 'chai';
 import type { PageUpdate } from '../../../../contexts/indexer/repository/repository.ts';
-import { IndexReader, MANY_MATCHES } from '../../../../contexts/indexer/search/index-reader.ts';
 import { parseQuery } from '../../../../contexts/indexer/search/query.ts';
 import { SearchUnavailableError } from '../../../../contexts/indexer/search/search-index.ts';
-import { SqliteSearchIndex } from '../../../../contexts/indexer/search/sqlite-search-index.ts';
+import { IndexReader, MANY_MATCHES } from '../../../../contexts/indexer/search/sqlite/index-reader.ts';
+import { SqliteSearchIndex } from '../../../../contexts/indexer/search/sqlite/sqlite-search-index.ts';
 import { pageNames, pagesNamed, useScratch } from '../repository/fixtures.ts';
 import { failureOf, fill, namesFound, searchIndexContract } from './search-index-contract.ts';
 

@@ -1,0 +1,45 @@
+import type { CommandTable } from '../../server/control-protocol.ts';
+import type { Notebook } from '../../store/notes.ts';
+import type { SharedTopic } from '../cluster/shared-notes.ts';
+import type { SiteDesk } from '../desk/site-desk.ts';
+import type { Maker } from '../detectors/detectors.ts';
+import type { FeedStore } from '../feeds/feed-store.ts';
+import type { Feeds } from '../feeds/feeds.ts';
+import type { DigestQueue } from '../intake/digest-queue.ts';
+import type { IndexerParts } from '../parts.ts';
+import type { Repository } from '../repository/repository.ts';
+import type { RouteKeeper } from '../routes/route-keeper.ts';
+import type { SearchIndex } from '../search/search-index.ts';
+import type { SiteFilter } from '../site-filter.ts';
+import type { Supervisor } from '../supervision/supervisor.ts';
+
+/** Where an indexer keeps what it knows, and with whom it shares its work: in its folder alone, or in a cluster. */
+export interface Backend {
+  repository: Repository;
+  index: SearchIndex;
+  feedStore: FeedStore;
+  digests: DigestQueue;
+  notes<Value>(topic: SharedTopic): Notebook<Value>;
+  /** Brings search up to the end of the feed. */
+  project(): Promise<void>;
+  holds: SiteFilter;
+  fellows(): Maker[];
+  enlist(workforce: Workforce): Promise<Service>;
+}
+
+/** What this server has to do its share with. */
+export interface Workforce {
+  parts: IndexerParts;
+  supervisor: Supervisor;
+  routes: RouteKeeper;
+  feeds: Feeds;
+  desk: SiteDesk;
+}
+
+export interface Service {
+  /** For any site, whoever holds it. */
+  desk: SiteDesk;
+  commands: CommandTable;
+  /** Call it once the runtime can send aglets. */
+  start(): void;
+}

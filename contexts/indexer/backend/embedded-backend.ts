@@ -1,0 +1,47 @@
+import type { Runtime } from '../../runtime/runtime.ts';
+import type { DataFolder } from '../../server/data-folder.ts';
+import type { Hooks } from '../../server/hooks.ts';
+import type { Store } from '../../store/store.ts';
+import { portQueue } from '../intake/digest-queue.ts';
+import { OpenSearchIndex } from '../search/opensearch/open-search-index.ts';
+import { catchUp, checkIsFree } from '../search/projection.ts';
+import { reindexCommand } from '../search/reindex-command.ts';
+import { SqliteSearchIndex } from '../search/sqlite/sqlite-search-index.ts';
+import { SqliteFeedStore } from '../sqlite/sqlite-feed-store.ts';
+import { SqliteRepository } from '../sqlite/sqlite-repository.ts';
+import type { Backend } from './backend.ts';
+
+/** An indexer that has all in its data folder, or all but its search index. */
+export async function openEmbedded(
+  runtime: Runtime,
+  folder: DataFolder,
+  hooks: Hooks,
+  store: Pick<Store, 'notes'>,
+  search?: string,
+): Promise<Backend> {
+  const repository = new SqliteRepository(folder.file('index.db'));
+  hooks.onStop(() => repository.close());
+  const remote = search === undefined ? undefined : await OpenSearchIndex.open(search);
+  const index = remote ?? new SqliteSearchIndex(folder.file('search.db'));
+  hooks.onStop(() => index.close());
+  // Its worker opens the file. One that is damaged, or from a newer version, should stop the start like any other.
+  await index.position();
+  if (remote) await checkIsFree(remote, (await repository.feedHead()).feed);
+  const members = (): never => {
+    throw new Error('This indexer is no member of a cluster. That takes --database and --search.');
+  };
+  return {
+    repository,
+    index,
+    feedStore: new SqliteFeedStore(folder.file('feeds.db')),
+    digests: portQueue(runtime),
+    notes: (topic) => store.notes(topic),
+    project: () => catchUp(repository, index),
+    holds: () => true,
+    fellows: () => [],
+    async enlist({ feeds, desk }) {
+      await feeds.start();
+      return { desk, commands: { members, reindex: reindexCommand(repository, remote) }, start() {} };
+    },
+  };
+}

@@ -1,0 +1,4 @@
+import { builtFile } from '../../package-files.ts';
+
+/** The build compiles `sample-aglets/change-detector.ts` into this file. */
+export const DETECTOR_BUNDLE = builtFile('change-detector.bundle.json');

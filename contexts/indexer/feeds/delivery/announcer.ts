@@ -1,0 +1,84 @@
+import { messageOf } from '../../../../lib/error-record.ts';
+import { within } from '../../../runtime/clock.ts';
+import { deferred } from '../../../runtime/deferred.ts';
+import { StoreUnavailableError } from '../../repository/unavailable.ts';
+import type { Message } from '../feed-store.ts';
+import { type CourierParts, newMessage } from './courier.ts';
+import { eventBody } from './webhook.ts';
+
+/** For each webhook's queue, and for the events that wait in memory while the store is unavailable. */
+const MAX_QUEUED_EVENTS = 10_000;
+const RETRY_MS = 1000;
+
+interface SiteEvent {
+  type: string;
+  site: string;
+  message: Message;
+}
+
+/** Queues events that are not in the feed, in order, for the webhooks that follow their sites. */
+export class Announcer {
+  readonly #parts: CourierParts;
+  readonly #onQueued: () => void;
+  readonly #closing = deferred<void>();
+  #isClosing = false;
+  /** The outage in which it was closed. The events that are left do not each wait for it again. */
+  #lastOutage: StoreUnavailableError | undefined;
+  /** Resolved while the store is unavailable. */
+  #outage = deferred<void>();
+  #waiting = 0;
+  #last: Promise<void> = Promise.resolve();
+
+  constructor(parts: CourierParts, onQueued: () => void) {
+    this.#parts = parts;
+    this.#onQueued = onQueued;
+  }
+
+  /** Resolves once the event is stored, is logged as lost, or waits in memory for the store to come back. */
+  async announce(type: string, data: { site: string }): Promise<void> {
+    const { clock, log } = this.#parts;
+    const { site } = data;
+    const logLoss = (reason: unknown): void =>
+      log(`Webhooks are not told of ${type} for ${site}: ${messageOf(reason)}`);
+    if (this.#waiting >= MAX_QUEUED_EVENTS) return logLoss('too many events wait for the database');
+    const message = newMessage(eventBody(type, new Date(clock.now()).toISOString(), data));
+    this.#waiting++;
+    this.#last = this.#last
+      .then(() => this.#persist({ type, site, message }))
+      .catch(logLoss)
+      .finally(() => this.#waiting--);
+    await Promise.race([this.#last, this.#outage.promise]);
+  }
+
+  close(): Promise<void> {
+    this.#isClosing = true;
+    this.#closing.resolve();
+    return this.#last;
+  }
+
+  async #persist(event: SiteEvent): Promise<void> {
+    while (!this.#lastOutage) {
+      try {
+        await this.#enqueue(event);
+        this.#outage = deferred();
+        return;
+      } catch (error) {
+        if (!(error instanceof StoreUnavailableError)) throw error;
+        this.#outage.resolve();
+        if (this.#isClosing) this.#lastOutage = error;
+        else await within(this.#parts.clock, RETRY_MS, this.#closing.promise, () => {});
+      }
+    }
+    throw this.#lastOutage;
+  }
+
+  async #enqueue({ type, site, message }: SiteEvent): Promise<void> {
+    const { store, log } = this.#parts;
+    for (const { id, target } of await store.subscribers()) {
+      if (target.kind !== 'webhook' || !site.startsWith(target.site ?? '')) continue;
+      if ((await store.countMessages(id)) < MAX_QUEUED_EVENTS) await store.enqueue(id, { message });
+      else log(`The queue of ${id} is full, so it is not told of ${type} for ${site}`);
+    }
+    this.#onQueued();
+  }
+}

@@ -1,0 +1,33 @@
+import { HOUR_MS, MINUTE_MS } from '../../../../lib/time-units.ts';
+import type { Progress } from '../feed-store.ts';
+
+export interface Failure {
+  error: string;
+  status?: number;
+  retryAfter?: string;
+  /** No retry will mend it. */
+  isFinal?: boolean;
+}
+
+/** The schedule that Standard Webhooks suggests: about three days in all. */
+const DELAYS_MS = [5000, 5 * MINUTE_MS, 30 * MINUTE_MS, ...[2, 5, 10, 14, 20, 24].map((hours) => hours * HOUR_MS)];
+const JITTER = 0.1;
+const OVERLOADED = [429, 502, 504];
+const LONGEST_RETRY_AFTER_MS = 24 * HOUR_MS;
+
+/** When to try again, if at all. `chance` is from 0 to 1. */
+export function afterFailure(progress: Progress, failure: Failure, now: number, chance: number): Progress {
+  const { error, status = 0, retryAfter, isFinal } = failure;
+  const failed = { ...progress, failures: progress.failures + 1, error };
+  const delay = DELAYS_MS[progress.failures];
+  if (isFinal || delay === undefined) return { ...failed, isPaused: true };
+  const asked = askedDelay(retryAfter, now) ?? (OVERLOADED.includes(status) ? MINUTE_MS : 0);
+  return { ...failed, notBefore: now + Math.round(Math.max(delay * (1 + JITTER * chance), asked)) };
+}
+
+/** `Retry-After` holds seconds or a date (RFC 9110, 10.2.3). */
+function askedDelay(retryAfter: string | undefined, now: number): number | undefined {
+  if (retryAfter === undefined) return undefined;
+  const ms = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now;
+  return ms >= 0 ? Math.min(ms, LONGEST_RETRY_AFTER_MS) : undefined;
+}

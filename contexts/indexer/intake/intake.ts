@@ -1,0 +1,171 @@
+import { summarize } from '../../../atp/error.ts';
+import type { Digest } from '../../../lib/digest.ts';
+import { messageOf } from '../../../lib/error-record.ts';
+import { deserialize } from '../../../lib/serialization.ts';
+import { type BaseLookup, checkDigest, decodeDigest, type PackedDigest } from '../../digests/codec.ts';
+import { type Cancel, type Clock, systemClock } from '../../runtime/clock.ts';
+import type { Log } from '../../runtime/events.ts';
+import type { ApplyOutcome, Repository } from '../repository/repository.ts';
+import type { DigestQueue, QueuedDigest } from './digest-queue.ts';
+
+/** A digest that has been dealt with. If it was applied, search shows its changes by now. */
+export interface Receipt {
+  digest: Digest;
+  outcome: ApplyOutcome;
+  agletId: string;
+  bytes: number;
+}
+
+interface IntakeParts {
+  digests: DigestQueue;
+  repository: Repository;
+  /** Brings search up to the end of the feed. */
+  project(): Promise<void>;
+}
+
+const RETRY_MS = 2000;
+/** Sooner than a request to a frozen server is given up, and than `sync` loses patience. */
+const SLOW_MS = 10_000;
+const MAX_REASON_LENGTH = 2000;
+const MAX_BARE_DIGEST_BYTES = 65_536;
+
+/** Takes digests from their queue into the repository and the search index, one at a time and from each detector in turn. */
+export class Intake {
+  readonly #parts: IntakeParts;
+  readonly #log: Log;
+  readonly #clock: Clock;
+  readonly #listeners = new Set<(receipt: Receipt) => void>();
+  /** Of digests that the repository has, and search does not show yet. */
+  readonly #unshown: Receipt[] = [];
+  #work: Promise<unknown> = Promise.resolve();
+  #isDraining = false;
+  #mayHaveMore = false;
+  #cancelRetry?: Cancel;
+  #isClosed = false;
+  #problem = '';
+  #projectingSince?: number;
+
+  constructor(parts: IntakeParts, log: Log, clock: Clock = systemClock) {
+    this.#parts = parts;
+    this.#log = log;
+    this.#clock = clock;
+  }
+
+  /** Why digests are waiting in their queue, if they are. */
+  get problem(): string {
+    const isSlow = this.#clock.now() - (this.#projectingSince ?? Number.POSITIVE_INFINITY) > SLOW_MS;
+    return this.#problem || (isSlow ? 'search is slow to take changes' : '');
+  }
+
+  async start(): Promise<void> {
+    await this.#parts.digests.open(() => this.#drainSoon());
+    this.#drainSoon();
+  }
+
+  /** Returns how to stop listening. */
+  listen(listener: (receipt: Receipt) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  /** Change the repository between two digests. Resolves when search shows the change. */
+  change<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#work.then(async () => {
+      const value = await work();
+      this.#projectingSince = this.#clock.now();
+      await this.#parts.project().finally(() => {
+        this.#projectingSince = undefined;
+      });
+      return value;
+    });
+    this.#work = result.catch(() => {});
+    return result;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    this.#cancelRetry?.();
+    await this.#work;
+  }
+
+  #drainSoon(): void {
+    this.#mayHaveMore = true;
+    if (this.#isDraining || this.#isClosed) return;
+    this.#isDraining = true;
+    const goOn = (): void => {
+      this.#isDraining = false;
+      if (this.#mayHaveMore) this.#drainSoon();
+    };
+    this.change(() => this.#takeBatch()).then(
+      () => {
+        if (this.#problem) this.#log('The index can be written again.');
+        this.#problem = '';
+        for (const receipt of this.#unshown.splice(0)) for (const listener of this.#listeners) listener(receipt);
+        goOn();
+      },
+      (error) => {
+        if (!this.#problem)
+          this.#log(`Digests wait, because the index cannot be written: ${messageOf(error)}`, 'error');
+        this.#problem = messageOf(error);
+        this.#mayHaveMore = true;
+        if (!this.#isClosed) this.#cancelRetry = this.#clock.after(RETRY_MS, goOn);
+      },
+    );
+  }
+
+  async #takeBatch(): Promise<void> {
+    // While search is behind, further digests are better off in the queue than their receipts in memory.
+    if (this.#unshown.length > 0) return;
+    const { digests } = this.#parts;
+    const endsAt = this.#clock.now() + digests.batchMs;
+    do {
+      this.#mayHaveMore = false;
+      if (!(await digests.take((post) => this.#apply(post)))) return;
+      this.#mayHaveMore = true;
+    } while (this.#clock.now() < endsAt && !this.#isClosed);
+  }
+
+  /** The queue lets go of a digest only after the repository has it. Applying one twice changes nothing. */
+  async #apply(post: QueuedDigest): Promise<void> {
+    const packed = await this.#read(post);
+    if (!packed) return;
+    shortenReasons(packed.digest);
+    const from = { agletId: post.sender, bytes: post.body.length };
+    const outcome = await this.#parts.repository.apply(packed, { ...from, at: this.#clock.now() });
+    this.#unshown.push({ digest: packed.digest, outcome, ...from });
+  }
+
+  /** Gives nothing if the post is at fault, and rejects if the repository is. */
+  async #read(post: QueuedDigest): Promise<PackedDigest | undefined> {
+    let failedLookUp: unknown;
+    const lookUp: BaseLookup = (site, version) =>
+      this.#parts.repository.content(site, version).catch((error) => {
+        failedLookUp = error;
+        throw error;
+      });
+    try {
+      return await unpack(post, lookUp);
+    } catch (error) {
+      if (failedLookUp) throw failedLookUp;
+      this.#log(`A post from the aglet ${post.sender} is set aside: ${summarize(error)}`, 'warn');
+      return undefined;
+    }
+  }
+}
+
+/** They go into the log, alerts and the status of all sites, which one host must not be able to swamp. */
+function shortenReasons(digest: Digest): void {
+  digest.error &&= digest.error.slice(0, MAX_REASON_LENGTH);
+  for (const failure of digest.failures) failure.reason = failure.reason.slice(0, MAX_REASON_LENGTH);
+}
+
+/** A digest that names pages comes packed. One that names none may come as a plain value. */
+async function unpack({ type, body }: QueuedDigest, lookUp: BaseLookup): Promise<PackedDigest> {
+  if (type === 'bytes') return decodeDigest(body, lookUp);
+  const bare =
+    body.length <= MAX_BARE_DIGEST_BYTES ? deserialize<Partial<Digest> | null>(Buffer.from(body).toString()) : null;
+  if (bare?.changes?.length !== 0 || bare.failures?.length !== 0) {
+    throw new Error('It is not a digest, or names pages without having been packed.');
+  }
+  return { digest: checkDigest(bare), contents: new Map() };
+}

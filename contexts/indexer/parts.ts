@@ -1,0 +1,38 @@
+import type { Log } from '../runtime/events.ts';
+import type { Chores } from './chores.ts';
+import type { Detectors } from './detectors/detectors.ts';
+import type { Dismissals } from './detectors/dismissals.ts';
+import type { Intake } from './intake/intake.ts';
+import type { Repository } from './repository/repository.ts';
+import type { CrawlKeeper } from './routes/crawl-keeper.ts';
+import type { SiteFilter } from './site-filter.ts';
+import type { Alerts } from './supervision/alerts.ts';
+import type { OrderBook } from './supervision/order-book.ts';
+
+export interface IndexerLimits {
+  /** How long a detector's digest may take to get home. */
+  digestWaitMs: number;
+  firstRetryMs: number;
+  /** How many heartbeats may be missed before a detector counts as silent. */
+  missedHeartbeats: number;
+  /** In characters. It travels in the detector's state, of which a host takes 16 MB. */
+  inventorySize: number;
+  /** How long a member of a cluster keeps its sites without a sign of life. */
+  leaseMs: number;
+}
+
+/** What all work on a site is done with. */
+export interface IndexerParts {
+  repository: Repository;
+  intake: Intake;
+  detectors: Detectors;
+  dismissals: Dismissals;
+  orderBook: OrderBook;
+  alerts: Alerts;
+  chores: Chores;
+  crawls: CrawlKeeper;
+  /** Whether it is for this server to look after a site, and not for another member of its cluster. */
+  holds: SiteFilter;
+  limits: IndexerLimits;
+  log: Log;
+}

@@ -1,0 +1,122 @@
+import { DatabaseSync } from '@photostructure/sqlite';
+import type { PageText } from '../../repository/repository.ts';
+import { siteRange } from '../../repository/site-range.ts';
+import type { ParsedQuery, Phrase } from '../query.ts';
+import type { RatedPage, SearchResult, SearchResults, Subject } from '../search-index.ts';
+import { snippetOf } from '../snippet.ts';
+
+const BUSY_TIMEOUT_MS = 1000;
+/** Weights for title, description and text. */
+const SCORE = 'bm25(terms, 10, 3, 1)';
+/** BM25 levels off, so it alone would rate a long list of all subjects as high as a page on one of them. */
+const HEADING_SCORE = 'bm25(terms, 10, 3, 0)';
+
+/** Scoring this many matches takes some 20 ms. Of more, those that match in their headings are ranked first. */
+export const MANY_MATCHES = 25_000;
+const HEADINGS = '{title description}';
+
+/** A call into JavaScript costs ten times as much as a match, so only some matches make it. */
+const IS_IN_TIME = '(terms.rowid % 31 OR check_deadline())';
+const MATCHES = `FROM terms WHERE terms MATCH ? AND ${IS_IN_TIME}`;
+/** `CROSS` keeps the full-text match as the outer loop; as the inner one it would be run again for every page. */
+const MATCHES_IN_SITE = `
+  FROM terms CROSS JOIN documents ON id = terms.rowid
+  WHERE terms MATCH ? AND ${IS_IN_TIME} AND url BETWEEN ? AND ?`;
+
+/** The reading end of a search index's file. It blocks, so it belongs on a worker. */
+export class IndexReader {
+  readonly #connection: InstanceType<typeof DatabaseSync>;
+  readonly #now: () => number;
+  #deadline = 0;
+
+  constructor(file: string, now: () => number = Date.now) {
+    this.#now = now;
+    this.#connection = new DatabaseSync(file, { readOnly: true, timeout: BUSY_TIMEOUT_MS });
+    // Nothing outside can stop a thread that is inside SQLite, so a search stops itself: it calls this between matches.
+    this.#connection.function('check_deadline', () => {
+      if (this.#isLate()) throw new Error('The deadline has passed.');
+      return 1;
+    });
+  }
+
+  /** Gives up at `deadline`, in milliseconds since 1970, and then returns undefined. */
+  search(query: ParsedQuery, deadline: number): SearchResults | undefined {
+    return this.#read(deadline, () => this.#search(query));
+  }
+
+  /** Gives up as `search` does. */
+  rate(urls: string[], subjects: Subject[], deadline: number): RatedPage[] | undefined {
+    return this.#read(deadline, () => this.#rate(urls, subjects));
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+
+  #read<Answer>(deadline: number, work: () => Answer): Answer | undefined {
+    this.#deadline = deadline;
+    if (this.#isLate()) return undefined;
+    // One transaction, so that the total, the ranking and the texts are of one moment.
+    this.#connection.exec('BEGIN');
+    try {
+      return work();
+    } catch (error) {
+      if (this.#isLate()) return undefined;
+      throw error;
+    } finally {
+      if (this.#connection.isTransaction) this.#connection.exec('ROLLBACK');
+    }
+  }
+
+  #rate(urls: string[], subjects: Subject[]): RatedPage[] {
+    const find = this.#connection.prepare(
+      'SELECT id, url, title FROM documents JOIN originals USING (id) WHERE url = ?',
+    );
+    const pages = urls.flatMap((url) => find.all(url) as { id: number; url: string; title: string }[]);
+    const ids = JSON.stringify(pages.map(({ id }) => id));
+    // The `+` makes it one match that is filtered. A match for each page would count the subject's pages each time.
+    const score = this.#connection.prepare(
+      `SELECT terms.rowid AS id, -(${SCORE} + ${HEADING_SCORE}) AS score ${MATCHES} AND +terms.rowid IN (SELECT value FROM json_each(?))`,
+    );
+    const columns = subjects.map((required) => {
+      const rows = score.all(matchExpression({ required, excluded: [] }), ids) as { id: number; score: number }[];
+      return new Map(rows.map(({ id, score }) => [id, score]));
+    });
+    return pages.map(({ id, url, title }) => ({ url, title, scores: columns.map((column) => column.get(id) ?? 0) }));
+  }
+
+  #search(query: ParsedQuery): SearchResults {
+    const { site, required, limit, offset } = query;
+    const [matches, range] = site === undefined ? [MATCHES, []] : [MATCHES_IN_SITE, siteRange(site)];
+    const count = this.#connection.prepare(`SELECT count(*) AS total ${matches}`);
+    const { total } = count.get(matchExpression(query), ...range) as { total: number };
+    if (total <= offset) return { total, results: [] };
+
+    const wanted = offset + limit;
+    const rank = this.#connection.prepare(`SELECT terms.rowid AS id ${matches} ORDER BY ${SCORE}, terms.rowid LIMIT ?`);
+    const bestIn = (columns?: string): number[] =>
+      (rank.all(matchExpression(query, columns), ...range, wanted) as { id: number }[]).map(({ id }) => id);
+    const leaders = total > MANY_MATCHES ? bestIn(HEADINGS) : [];
+    const ranked = leaders.length === wanted ? leaders : [...new Set([...leaders, ...bestIn()])];
+
+    // Finding passages in huge pages is slow, and results that show only their opening are better than none.
+    const passagesUntil = (this.#now() + this.#deadline) / 2;
+    const original = this.#connection.prepare('SELECT * FROM documents JOIN originals USING (id) WHERE id = ?');
+    const results = ranked.slice(offset, wanted).map((id): SearchResult => {
+      const page = original.get(id) as PageText & { url: string };
+      return { url: page.url, title: page.title, ...snippetOf(page, this.#now() < passagesUntil ? required : []) };
+    });
+    return { total, results };
+  }
+
+  #isLate(): boolean {
+    return this.#now() >= this.#deadline;
+  }
+}
+
+/** Terms hold no quotes, and between quotes FTS5 sees no operators. Exclusions hold for all columns. */
+function matchExpression({ required, excluded }: Pick<ParsedQuery, 'required' | 'excluded'>, columns?: string): string {
+  const quote = (phrase: Phrase): string => `"${phrase.join(' ')}"`;
+  const all = required.map((phrase) => (columns ? `${columns}: ${quote(phrase)}` : quote(phrase))).join(' AND ');
+  return excluded.length === 0 ? all : `(${all}) NOT (${excluded.map(quote).join(' OR ')})`;
+}

@@ -1,0 +1,85 @@
+import { Database } from '../../../store/database.ts';
+import { DAMAGE_ADVICE } from '../../../store/storage-errors.ts';
+import type { FeedPosition, PageText, PageUpdate } from '../../repository/repository.ts';
+import { forAsciiTokenizer } from '../words.ts';
+
+export const MIGRATIONS = [
+  `
+  CREATE TABLE documents (id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE) STRICT;
+
+  -- The text as written, for snippets. Apart from documents, so that filtering by site reads only small rows.
+  CREATE TABLE originals (
+    id INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+    title TEXT NOT NULL,
+    description TEXT NOT NULL,
+    text TEXT NOT NULL
+  ) STRICT;
+
+  CREATE VIRTUAL TABLE terms USING fts5 (
+    title, description, text, tokenize = 'ascii', content = '', contentless_delete = 1
+  );
+
+  CREATE TABLE position (feed TEXT NOT NULL, seq INTEGER NOT NULL) STRICT;
+  `,
+];
+
+/** The writing end of a search index's file, which it creates if need be. It blocks, so it belongs on a worker. */
+export class IndexWriter {
+  readonly #database: Database;
+
+  constructor(file: string) {
+    try {
+      this.#database = new Database(file, { migrations: MIGRATIONS });
+    } catch (cause) {
+      const problem = (cause as Error).message.replace(DAMAGE_ADVICE, '').replace(/[. ]+$/, '');
+      throw new Error(`${problem}. If the file is damaged, delete it: it will be rebuilt.`, { cause });
+    }
+  }
+
+  position(): FeedPosition | undefined {
+    return this.#database.get<FeedPosition>('SELECT feed, seq FROM position');
+  }
+
+  reset(feed: string): Promise<void> {
+    return this.#database.commit(() => {
+      this.#database.run("INSERT INTO terms (terms) VALUES ('delete-all')");
+      this.#database.run('DELETE FROM documents');
+      this.#database.run('DELETE FROM position');
+      this.#database.run('INSERT INTO position VALUES (?, 0)', feed);
+    });
+  }
+
+  update(updates: PageUpdate[]): Promise<void> {
+    return this.#database.commit(() => {
+      // FTS5 writes out a segment whenever row ids go backwards, so all removals come before all additions.
+      const ids = updates.flatMap(({ url }) => this.#removeOriginal(url) ?? []);
+      for (const id of ids.sort((a, b) => a - b)) this.#database.run('DELETE FROM terms WHERE rowid = ?', id);
+      const added = updates.flatMap(({ url, content }) =>
+        content ? { id: this.#addOriginal(url, content), content } : [],
+      );
+      for (const { id, content } of added) this.#addTerms(id, content);
+
+      const last = updates.at(-1);
+      if (last) this.#database.run('UPDATE position SET seq = ?', last.seq);
+    });
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #removeOriginal(url: string): number | undefined {
+    return this.#database.get<{ id: number }>('DELETE FROM documents WHERE url = ? RETURNING id', url)?.id;
+  }
+
+  #addOriginal(url: string, { title, description, text }: PageText): number {
+    const { id } = this.#database.get('INSERT INTO documents (url) VALUES (?) RETURNING id', url) as { id: number };
+    this.#database.run('INSERT INTO originals VALUES (?, ?, ?, ?)', id, title, description, text);
+    return id;
+  }
+
+  #addTerms(id: number, { title, description, text }: PageText): void {
+    const columns = [title, description, text].map(forAsciiTokenizer);
+    this.#database.run('INSERT INTO terms (rowid, title, description, text) VALUES (?, ?, ?, ?)', id, ...columns);
+  }
+}

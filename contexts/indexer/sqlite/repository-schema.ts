@@ -1,0 +1,90 @@
+import { ACTIVITY_SCHEMA } from './sqlite-activity.ts';
+import { HISTORY_SCHEMA } from './sqlite-history.ts';
+
+export const MIGRATIONS: readonly string[] = [
+  `
+  -- What outlives a site's watches.
+  CREATE TABLE sites (
+    site TEXT PRIMARY KEY,
+    last_epoch INTEGER NOT NULL DEFAULT 0,
+    last_request INTEGER NOT NULL DEFAULT 0,
+    bytes_received INTEGER NOT NULL DEFAULT 0,
+    last_contact INTEGER NOT NULL DEFAULT 0,
+    current_at INTEGER
+  ) STRICT, WITHOUT ROWID;
+
+  -- A watch is a proposal until its first digest, that is while seq is 0.
+  CREATE TABLE watches (
+    site TEXT NOT NULL REFERENCES sites,
+    epoch INTEGER NOT NULL,
+    watch TEXT NOT NULL,                 -- JSON, with all its orders
+    seq INTEGER NOT NULL DEFAULT 0,
+    checksum INTEGER NOT NULL DEFAULT 0, -- of the copies that were reported in this epoch and are not gone
+    status TEXT,
+    contract TEXT,
+    fault TEXT,
+    error TEXT,
+    PRIMARY KEY (site, epoch)
+  ) STRICT, WITHOUT ROWID;
+
+  -- One site's view of one page.
+  CREATE TABLE copies (
+    id INTEGER PRIMARY KEY,
+    url TEXT NOT NULL,
+    site TEXT NOT NULL,
+    version TEXT NOT NULL,               -- empty once a difference has not fitted it
+    text_version TEXT NOT NULL,
+    reported_in_epoch INTEGER NOT NULL,
+    is_gone INTEGER NOT NULL DEFAULT FALSE,
+    is_held INTEGER NOT NULL DEFAULT FALSE,
+    is_hidden INTEGER NOT NULL DEFAULT FALSE, -- an inner site has seen the page go
+    is_ceded INTEGER NOT NULL DEFAULT FALSE,  -- it lies in an inner site that another host speaks for
+    UNIQUE (url, site)
+  ) STRICT;
+  CREATE INDEX copies_by_epoch ON copies (site, reported_in_epoch);
+  CREATE INDEX copies_by_version ON copies (site, version);
+  CREATE INDEX gone_copies ON copies (site) WHERE is_gone;
+  CREATE INDEX ceded_copies ON copies (site) WHERE is_ceded;
+  CREATE INDEX held_copies ON copies (site) WHERE is_held;
+
+  -- Apart from copies, because SQLite rewrites a whole row to change one flag.
+  CREATE TABLE contents (
+    id INTEGER PRIMARY KEY REFERENCES copies ON DELETE CASCADE,
+    title TEXT NOT NULL,
+    description TEXT NOT NULL,
+    text TEXT NOT NULL,
+    links TEXT NOT NULL,
+    html TEXT
+  ) STRICT;
+
+  -- The pages that the site's present detector cannot read.
+  CREATE TABLE failures (
+    site TEXT NOT NULL,
+    url TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (site, url)
+  ) STRICT, WITHOUT ROWID;
+
+  -- The copies that the world sees. Every site with a copy is a prefix of its URL, so the innermost sorts last.
+  CREATE VIEW pages AS
+    SELECT * FROM copies
+    WHERE NOT is_hidden AND NOT is_ceded AND NOT EXISTS (
+      SELECT 1 FROM copies AS rival
+      WHERE rival.url = copies.url AND rival.site > copies.site AND NOT rival.is_hidden AND NOT rival.is_ceded
+    );
+
+  CREATE TABLE changes (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    url TEXT NOT NULL,
+    change TEXT NOT NULL,
+    site TEXT NOT NULL,
+    at TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX changes_by_url ON changes (url);
+  ${HISTORY_SCHEMA}
+  ${ACTIVITY_SCHEMA}
+
+  CREATE TABLE feed (id TEXT NOT NULL) STRICT;
+  INSERT INTO feed VALUES (lower(hex(randomblob(16))));
+  `,
+];

@@ -1,0 +1,54 @@
+import { expect } from 'chai';
+import { encodeDigest } from '../../../../contexts/digests/codec.ts';
+import { versionOf } from '../../../../contexts/digests/version.ts';
+import { Intake } from '../../../../contexts/indexer/intake/intake.ts';
+import { StoreUnavailableError } from '../../../../contexts/indexer/repository/unavailable.ts';
+import { eventually } from '../../../support/scratch.ts';
+import { SITE } from '../repository/fixtures.ts';
+
+describe('the intake', () => {
+  it('keeps a digest in its queue while the page that it builds on cannot be looked up', async () => {
+    const text = Array.from({ length: 500 }, (_, number) => `word${number}`).join(' ');
+    const [before, after] = [text, `${text} more`].map((text) => ({ title: '', description: '', text, links: [] }));
+    const [base, version] = [versionOf(before), versionOf(after)];
+    const digest = {
+      ...{ site: SITE, epoch: 1, seq: 2, status: 'done', request: 0, failures: [] },
+      changes: [{ change: 'modified', url: SITE, version, base }],
+      progress: { checked: 1, remaining: 0 },
+    };
+    const body = await encodeDigest({ digest, contents: new Map([[version, after]]) } as never, {
+      contents: new Map([[base, before]]),
+      twins: new Map(),
+    });
+    const queued = [{ sender: 'detector', type: 'bytes', body }];
+    const digests = {
+      batchMs: 0,
+      async open() {},
+      take: async (use) => queued.length > 0 && use(queued[0]).then(() => Boolean(queued.shift())),
+    };
+    let isDown = true;
+    const applied: string[] = [];
+    const repository = {
+      content: async () => (isDown ? Promise.reject(new StoreUnavailableError('It is down.')) : before),
+      apply: async ({ contents }) => void applied.push(contents.get(version).text),
+    };
+    let retry = () => {};
+    const clock = {
+      now: () => 0,
+      after(_ms: number, work: () => void) {
+        retry = work;
+        return () => {};
+      },
+    };
+    const intake = new Intake({ digests, repository, async project() {} } as never, () => {}, clock as never);
+
+    await intake.start();
+    await eventually(() => expect(intake.problem).to.equal('It is down.'));
+    expect([queued.length, applied.length]).to.eql([1, 0]);
+    isDown = false;
+    retry();
+    await eventually(() => expect(queued).to.eql([]));
+    expect(applied).to.eql([after.text]);
+    await intake.close();
+  });
+});
