@@ -6,7 +6,7 @@ import { differences, type Reloaded } from '../server/reload.ts';
 import { doubtsAbout } from './doubts.ts';
 import { type LoadedSettings, loadSettings, type SettingsSource } from './load.ts';
 import { checkNamedFiles } from './named-files.ts';
-import { OPTION_NAMES, type Settings, serverOptionsOf } from './settings.ts';
+import { type Settings, serverOptionsOf } from './settings.ts';
 
 export interface ConfigReport extends LoadedSettings {
   /** The settings that the file gives otherwise than they are in force. */
@@ -35,7 +35,7 @@ export class LiveSettings {
   }
 
   get options(): ReturnType<typeof serverOptionsOf> {
-    return serverOptionsOf({ settings: this.inForce, file: this.file });
+    return serverOptionsOf(this.inForce, this.file);
   }
 
   report(): ConfigReport {
@@ -55,8 +55,8 @@ export class LiveSettings {
       const changed = differences(this.inForce, settings);
       // A setting that was taken out of the file must be seen to change.
       const cleared = Object.keys(this.options).map((name) => [name, undefined]);
-      const outcome = await server.reload({ ...Object.fromEntries(cleared), ...serverOptionsOf({ settings, file }) });
-      const needRestart = changed.filter((name) => outcome.needRestart.includes(OPTION_NAMES[name] ?? name));
+      const outcome = await server.reload({ ...Object.fromEntries(cleared), ...serverOptionsOf(settings, file) });
+      const needRestart = changed.filter((name) => outcome.needRestart.includes(name));
       const applied = changed.filter((name) => !needRestart.includes(name));
       this.inForce = { ...this.inForce, ...Object.fromEntries(applied.map((name) => [name, settings[name]])) };
       this.file = file;

@@ -1,5 +1,5 @@
-import { readToken } from '../server/metrics.ts';
-import { readTlsFiles } from '../server/tls-files.ts';
+import { readToken } from '../server/monitoring/metrics.ts';
+import { readTlsFiles } from '../server/network/tls-files.ts';
 import type { Settings } from './settings.ts';
 
 /** Throws as a start or a reload would, if a file that the settings name cannot be used. */

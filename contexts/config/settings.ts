@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DEFAULT_PORT, isContextName } from '../../atp/address.ts';
 import { policySchema } from '../runtime/policy/schema.ts';
-import { checkProxyRange } from '../server/proxies.ts';
+import { checkProxyRange } from '../server/network/proxies.ts';
 import type { ServerOptions } from '../server/server-options.ts';
 import { crawlSection } from './crawl.ts';
 import { LOG_FORMATS, LOG_LEVELS } from './log-choices.ts';
@@ -54,22 +54,9 @@ export function settingsSchema(folder: string) {
 
 export type Settings = z.output<ReturnType<typeof settingsSchema>>;
 
-/** A setting is the server's option of the same name, but for these. */
-export const OPTION_NAMES: Partial<Record<keyof Settings, keyof ServerOptions>> = { minDelay: 'minDelayMs' };
-
-export function serverOptionsOf({
-  settings,
-  file,
-}: {
-  settings: Settings;
-  file?: string;
-}): Omit<ServerOptions, 'data'> {
-  const { sites, minDelay, trust, log: _log, stopTimeout: _stopTimeout, ...same } = settings;
-  return {
-    ...same,
-    // A start that forgets --config must not send everybody's aglets home.
-    trust: file === undefined ? undefined : trust,
-    minDelayMs: minDelay,
-    sites: sites.map(({ source, ...site }) => ({ ...site, root: source })),
-  };
+/** Each setting is the server's option of the same name, but for those that concern only its process. */
+export function serverOptionsOf(settings: Settings, file: string | undefined): Omit<ServerOptions, 'data'> {
+  const { trust, log: _log, stopTimeout: _stopTimeout, ...options } = settings;
+  // A start that forgets --config must not send everybody's aglets home.
+  return { ...options, trust: file === undefined ? undefined : trust };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isServerAddress, startPageAt } from '../web-host/sources/server-address.ts';
-import { eachOnce, parsed, resolvePath, siteUrl } from './values.ts';
+import { resolvePath } from './paths.ts';
+import { eachOnce, parsed, siteUrl } from './values.ts';
 
 const pathPattern = parsed((text) => {
   if (/^[/*]/.test(text)) return text;

@@ -1,10 +1,9 @@
-import os from 'node:os';
-import path from 'node:path';
 import { z } from 'zod';
 import { parseAtpAddress } from '../../atp/address.ts';
 import { checkPublicKey } from '../../atp/identity.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import { normalizeSiteUrl } from '../web-host/site-url.ts';
+import { resolvePath } from './paths.ts';
 import { parseDuration } from './units.ts';
 
 // The kinds of value that settings are made of.
@@ -50,9 +49,4 @@ export function eachOnce<Key extends string>(key: Key) {
 /** A path, made absolute. `folder` holds the config file. */
 export function pathFrom(folder: string): z.ZodType<string, string | number> {
   return parsed((text) => resolvePath(folder, text));
-}
-
-export function resolvePath(folder: string, text: string): string {
-  if (text.trim() === '') throw new Error('Give a path.');
-  return /^~(\/|$)/.test(text) ? path.join(os.homedir(), text.slice(1)) : path.resolve(folder, text);
 }

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { RequestHandler } from 'express';
-import { isFromOwnPage, isLoopbackHost } from '../server/control-guards.ts';
+import { isFromOwnPage, isLoopbackHost } from '../server/control/control-guards.ts';
 import type { CommandTable } from '../server/control-protocol.ts';
 import { CONSOLE_PATH, SOCKET_PATH } from './protocol.ts';
 import type { ConsoleServer } from './server/console-server.ts';

@@ -1,4 +1,4 @@
-import { printSearchResults } from '../cli/search-results.ts';
+import { printSearchResults } from '../cli/reports/search-results.ts';
 import { bold, oneLine } from '../cli/terminal.ts';
 import type { SearchResults } from '../indexer/search/search-index.ts';
 

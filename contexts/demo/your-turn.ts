@@ -1,7 +1,7 @@
 import readline from 'node:readline';
 import { messageOf } from '../../lib/error-record.ts';
 import { control } from '../cli/control-client.ts';
-import { printSearchResults } from '../cli/search-results.ts';
+import { printSearchResults } from '../cli/reports/search-results.ts';
 import { print, warn } from '../cli/terminal.ts';
 import { shellWord } from '../shell-word.ts';
 import { browserTurn } from './browser-turn.ts';

@@ -107,7 +107,7 @@ export class AgletServer {
    * Change these options while it runs, as `aglets reload` does. If any is bad, this rejects and nothing changes.
    *
    * @example
-   * await server.reload({ sites: [{ url: 'https://example.org/', root: './public', exclude: ['/drafts/'] }] });
+   * await server.reload({ sites: [{ url: 'https://example.org/', source: './public', exclude: ['/drafts/'] }] });
    */
   reload(options: Partial<ServerOptions>): Promise<Reloaded> {
     return this.#reloading.reload(options);

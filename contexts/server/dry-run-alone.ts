@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { loadSettings } from '../config/load.ts';
-import { serverOptionsOf } from '../config/settings.ts';
 import { prospectOf } from '../runtime/policy/effective.ts';
 import { releaseClosedDatabases } from '../store/closed-files.ts';
 import { Store } from '../store/store.ts';
@@ -24,8 +23,7 @@ export interface Trial {
 export async function dryRunAlone(trial: Trial, query: DryRunQuery, run: CommandRun): Promise<DryRunResult> {
   const { folder, file, sites: given, warn } = trial;
   const loaded = loadSettings({ data: folder.path, file, flags: given && { sites: given } });
-  const { sites = [] } = serverOptionsOf(loaded);
-  const { policy: config, trust: declared } = loaded.settings;
+  const { sites, policy: config, trust: declared } = loaded.settings;
   if (sites.length === 0) {
     throw new Error(`No server is running on ${folder.path}, and no site is configured. Give --site URL=SOURCE.`);
   }

@@ -4,8 +4,8 @@ import type { Runtime } from '../runtime/runtime.ts';
 import type { Store } from '../store/store.ts';
 import type { CommandTable } from './control-protocol.ts';
 import type { DataFolder } from './data-folder.ts';
-import type { Dialling } from './dialling.ts';
 import type { Hooks } from './hooks.ts';
+import type { Dialling } from './network/dialling.ts';
 import type { ServerOptions } from './server-options.ts';
 import type { SiteHosting } from './site-hosting.ts';
 

@@ -53,10 +53,13 @@ export interface ServerOptions {
   properties?: Record<string, unknown>;
   /** Names of further contexts. */
   contexts?: string[];
-  /** Web sites to offer to visiting aglets. No visitor gets the paths in `exclude`, written as in robots.txt. */
-  sites?: { url: string; root: string; exclude?: string[] }[];
-  /** The shortest delay that indexers are granted. Default: 1 s for a watched document root, and 60 s otherwise. */
-  minDelayMs?: number;
+  /**
+   * Web sites to offer to visiting aglets. A `source` is a document root, or the `http://` address of the local web
+   * server. No visitor gets the paths in `exclude`, written as in robots.txt.
+   */
+  sites?: { url: string; source: string; exclude?: string[] }[];
+  /** The shortest delay that indexers are granted, in milliseconds. Default: 1 s for a watched folder, else 60 s. */
+  minDelay?: number;
   /** What visitors may do: defaults, and what differs for single owners. */
   policy?: PolicyInput;
   /** Keys to admit, as `aglets trust` does. One that an earlier list had and this one lacks is untrusted. */

@@ -33,11 +33,11 @@ export class SiteHosting implements SiteDirectory {
   }
 
   /** Checks the sites, and returns how to offer them. That gives the URLs of those that it changed. */
-  async prepare({ sites = [], minDelayMs }: ServerOptions): Promise<() => Promise<string[]>> {
+  async prepare({ sites = [], minDelay }: ServerOptions): Promise<() => Promise<string[]>> {
     if (!this.#host && sites.length === 0) return async () => [];
     const { WebHost } = await import('../web-host/web-host.ts');
     this.#host ??= await WebHost.open({ sites: [], warn: this.#warn, databaseFile: this.#folder.file('sites.db') });
-    return this.#host.prepare({ sites, minDelayMs });
+    return this.#host.prepare({ sites, minDelayMs: minDelay });
   }
 
   async close(): Promise<void> {
@@ -70,7 +70,7 @@ export function reloadSites(sites: SiteHosting, runtime: Runtime, hooks: Hooks):
       runtime.events.log(`The aglet ${id} was not told that its site has changed: ${messageOf(error)}`, 'warn');
     }
   };
-  hooks.onReload(['sites', 'minDelayMs'], async (next) => {
+  hooks.onReload(['sites', 'minDelay'], async (next) => {
     const offer = await sites.prepare(next);
     return async () => {
       const changed = await offer();

@@ -25,7 +25,7 @@ export interface HostOptions {
   name: string;
   properties?: Record<string, unknown>;
   /** Web sites that it offers to aglets. */
-  sites?: { url: string; root: string }[];
+  sites?: { url: string; source: string }[];
   /** What `getService` gives to its own aglets: by name, objects of async functions. */
   services?: Record<string, object>;
   /** Plays the sites that its own aglets reach through the service `web`. */

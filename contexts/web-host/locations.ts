@@ -8,7 +8,7 @@ export interface SiteOffer {
   /** Its public address. */
   url: string;
   /** Its folder or its local web server's address. `isServerAddress` tells which. */
-  root: string;
+  source: string;
   /** Paths that no visitor gets, written as in robots.txt. */
   exclude?: string[];
 }
@@ -25,14 +25,14 @@ export function locate(sites: SiteOffer[]): Location[] {
     if (roots.has(url) || servers.has(url))
       throw new Error(`The site ${url} is given twice. Give each site one source.`);
     exclusions.set(url, site.exclude ?? []);
-    if (isServerAddress(site.root)) {
-      servers.set(url, startPageAt(site.root, url));
+    if (isServerAddress(site.source)) {
+      servers.set(url, startPageAt(site.source, url));
       continue;
     }
-    const fault = folderFault(site.root, url);
+    const fault = folderFault(site.source, url);
     if (fault) throw new Error(fault);
     // Links are left unresolved, since a deploy may point the root elsewhere.
-    roots.set(url, path.resolve(site.root));
+    roots.set(url, path.resolve(site.source));
   }
   // robots.txt belongs at the top of the origin. Where that is not hosted here, the site's own folder stands in.
   return [

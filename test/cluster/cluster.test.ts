@@ -58,7 +58,7 @@ describe('a cluster of indexers', () => {
     );
     const offered = [0, 1, 2, 3].map((number) => ({
       url: `https://site${number}.example/`,
-      root: scratchFolder(siteFiles(number < 2 ? 2 : 300)),
+      source: scratchFolder(siteFiles(number < 2 ? 2 : 300)),
     }));
     const host = await start({ sites: offered });
     await host.server.trust(owner);
@@ -71,7 +71,7 @@ describe('a cluster of indexers', () => {
     expect(before.filter(({ member }) => member === doomedUrl)).to.have.length(2);
 
     await doomed.kill('SIGKILL');
-    for (const { root } of offered.slice(0, 2)) edit(root, 'afterwards');
+    for (const { source } of offered.slice(0, 2)) edit(source, 'afterwards');
     expect((await sync(survivor)).map(({ pages, error }) => error ?? pages)).to.eql([3, 3, 301, 301]);
 
     const after = await ask(survivor, 'status');
@@ -151,7 +151,7 @@ describe('a cluster of indexers', () => {
     const { first, startMember } = await newCluster({ resolver: { ...LOOPBACK, isPrivate: () => false } });
     let offer = '';
     const site = `${await listen(createServer((_request, response) => response.end(offer)))}/`;
-    const offered = await start({ sites: [{ url: site, root: scratchFolder(siteFiles(1)) }] });
+    const offered = await start({ sites: [{ url: site, source: scratchFolder(siteFiles(1)) }] });
     await offered.trust(first);
     const address = offered.url.replace('127.0.0.1', 'localhost');
     offer = JSON.stringify({ version: 1, address });

@@ -46,11 +46,11 @@ export function useClusters() {
   async function newHost(member: TestServer, count: number, options: Partial<ServerOptions> = {}) {
     const offered = Array.from({ length: count }, (_, number) => ({
       url: `https://site${number}.example/`,
-      root: scratchFolder(siteFiles(2)),
+      source: scratchFolder(siteFiles(2)),
     }));
     const host = await start({ sites: offered, ...options });
     await host.trust(member);
-    return { host, sites: offered.map(({ url }) => url), roots: offered.map(({ root }) => root) };
+    return { host, sites: offered.map(({ url }) => url), roots: offered.map(({ source }) => source) };
   }
 
   return { start, postgres, openSearch, newCluster, newHost };

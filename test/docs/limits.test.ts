@@ -20,7 +20,7 @@ import { MAX_ADDRESSES, MAX_ANNOUNCED } from '../../contexts/runtime/posts/metho
 import { SENDERS_SHARE } from '../../contexts/runtime/posts/reception.ts';
 import { MAX_SCHEDULES, MAX_SNAPSHOT_VALUES } from '../../contexts/runtime/resident/snapshot.ts';
 import { MAX_VALUES } from '../../contexts/runtime/wire.ts';
-import { HTTP_LIMITS as http } from '../../contexts/server/public-access.ts';
+import { HTTP_LIMITS as http } from '../../contexts/server/network/public-access.ts';
 import * as site from '../../contexts/web-host/limits.ts';
 import { FOLDER_LINK_LIMIT } from '../../contexts/web-host/sources/document-root.ts';
 import { DIGEST_CONTENT_LIMIT } from '../../lib/services/site.ts';

@@ -139,7 +139,7 @@ describe('the change detector', () => {
     const { agletId, contract } = await operator.watch(host.url, { schedule: 'auto', maxDelayMs: 60_000 });
     expect(contract).to.include({ delayMs: 60_000 });
     await host.stop();
-    host.options.minDelayMs = 600_000;
+    host.options.minDelay = 600_000;
     await host.start();
     await eventually(async () => expect((await operator.status()).contract).to.include({ delayMs: 600_000 }));
     expect(await operator.status()).to.include({ agletId });

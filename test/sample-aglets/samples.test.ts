@@ -22,7 +22,7 @@ function webHost(name: string) {
     'index.html': '<title>Home</title><p>Welcome <a href="seals.html">in</a>',
     'seals.html': `<title>Seals of ${name}</title><p>Seals like herring. Herring fear seals.`,
   });
-  return { name, sites: [{ url: `https://${name}.example/`, root }] };
+  return { name, sites: [{ url: `https://${name}.example/`, source: root }] };
 }
 const sealsOf = (name: string) => `https://${name}.example/seals.html "Seals of ${name}": seals, herring`;
 

@@ -79,7 +79,7 @@ export async function startPair(
   options: Parameters<typeof indexerRole>[0] = {},
 ) {
   const root = typeof source === 'string' ? source : scratchFolder(source);
-  const host = await start({ sites: [{ url: SITE, root }] });
+  const host = await start({ sites: [{ url: SITE, source: root }] });
   const indexer = await start({}, () => indexerRole(options));
   await host.trust(indexer);
   return { root, host, indexer, operator: new Operator(indexer.options.data) };

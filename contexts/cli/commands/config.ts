@@ -4,7 +4,7 @@ import type { ConfigReport } from '../../config/live-settings.ts';
 import { withoutPasswords } from '../../config/passwords.ts';
 import { control } from '../control-client.ts';
 import { addCommand, type CommonOptions, folderOf, nonEmpty, report } from '../options.ts';
-import { describeReload } from '../reload-report.ts';
+import { describeReload } from '../reports/reload-report.ts';
 import { fail, print, printJson, warn } from '../terminal.ts';
 
 type ConfigOptions = CommonOptions & { config?: string };

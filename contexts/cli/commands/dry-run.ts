@@ -4,7 +4,7 @@ import type { Disclosure } from '../../web-host/dry-run.ts';
 import type { DryRunResult } from '../../web-host/dry-run-command.ts';
 import { control } from '../control-client.ts';
 import { addCommand, type CommonOptions, folderOf, many, nonEmpty, publicKey } from '../options.ts';
-import { siteSetting } from '../server-flags.ts';
+import { siteSetting } from '../serving/server-flags.ts';
 import { fail, oneLine, ProgressLine, print, printJson, warn } from '../terminal.ts';
 
 interface DryRunOptions extends CommonOptions {

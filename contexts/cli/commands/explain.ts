@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { Explanation } from '../../crawler/regions/explanation.ts';
 import { control } from '../control-client.ts';
-import { rankRows } from '../crawl-status.ts';
 import { addCommand, type CommonOptions, folderOf, httpUrl } from '../options.ts';
-import { printRows } from '../site-status.ts';
+import { rankRows } from '../reports/crawl-status.ts';
+import { printRows } from '../reports/site-status.ts';
 import { oneLine, print, printJson, printTable } from '../terminal.ts';
 
 const STATES: Record<Explanation['rank']['state'], string> = {

@@ -16,7 +16,7 @@ import {
   siteUrl,
   wholeNumber,
 } from '../options.ts';
-import { describeDiff } from '../page-diff.ts';
+import { describeDiff } from '../reports/page-diff.ts';
 import { oneLine, print, printJson, printTable, safeText, warn } from '../terminal.ts';
 
 const SHARED_INDEXNOW_ENDPOINT = 'https://api.indexnow.org/indexnow';

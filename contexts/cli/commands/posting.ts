@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { PortRef } from '../../../lib/host-link.ts';
 import { counted } from '../../figures.ts';
-import type { TakenPost } from '../../server/port-commands.ts';
+import type { TakenPost } from '../../server/control/port-commands.ts';
 import { control } from '../control-client.ts';
 import {
   addCommand,

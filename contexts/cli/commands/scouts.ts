@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { RouteReport } from '../../crawler/scouting/report.ts';
 import { control } from '../control-client.ts';
 import { addCommand, type CommonOptions, folderOf } from '../options.ts';
-import { describeNextTry } from '../route-words.ts';
+import { describeNextTry } from '../reports/route-words.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 
 const HEADINGS = ['SITE', 'GROUP', 'DELAY', 'VARIATION', 'TIME-OUTS', 'H', 'VERDICT', 'NEXT TRY', 'REASON'];

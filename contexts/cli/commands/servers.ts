@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { addCommand, type CommonOptions } from '../options.ts';
-import { addServerFlags, flagsGiven, type ServerKind } from '../server-flags.ts';
+import { addServerFlags, flagsGiven, type ServerKind } from '../serving/server-flags.ts';
 import { addConfigCommands } from './config.ts';
 
 export function addServerCommands(program: Command): void {
@@ -12,6 +12,6 @@ export function addServerCommands(program: Command): void {
 function addServer(program: Command, kind: ServerKind, description: string): void {
   addServerFlags(addCommand(program, kind, description), kind).action(
     async (options: CommonOptions, command: Command) =>
-      (await import('../run-server.ts')).runServer(kind, options, flagsGiven(command)),
+      (await import('../serving/run-server.ts')).runServer(kind, options, flagsGiven(command)),
   );
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { RunOptions } from '../../student/run.ts';
 import { json, many, nonEmpty, report, wholeNumber } from '../options.ts';
-import { pair, site } from '../server-flags.ts';
+import { pair, siteSetting } from '../serving/server-flags.ts';
 
 const FILE = 'TypeScript or JavaScript with a subclass of Aglet as its default export';
 const MAX_HOSTS = 32;
@@ -21,7 +21,7 @@ export function addStudentCommands(program: Command): void {
     .option('--hosts <number>', 'how many servers to start', wholeNumber(1, MAX_HOSTS), 3)
     .option('--init <json>', 'what onCreation is given', json)
     .option('--property <key=value>', 'set a context property on every host', many(pair('KEY=VALUE')))
-    .option('--site <url=dir>', 'offer a site; each goes to the next host after the first', many(site))
+    .option('--site <url=source>', 'offer a site; each goes to the next host after the first', many(siteSetting))
     .option('--watch', 'run it again whenever the file, or anything that it imports, is saved')
     .option('--console', 'keep the console open after the run, until Ctrl-C, also without a terminal')
     .option('--no-console', 'serve no console, and end as soon as the run does')

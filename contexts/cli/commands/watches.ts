@@ -15,7 +15,6 @@ import {
 } from '../../indexer/reports.ts';
 import { shellWord } from '../../shell-word.ts';
 import { control } from '../control-client.ts';
-import { describeBudgets, describeIntervals } from '../crawl-status.ts';
 import {
   addCommand,
   type CommonOptions,
@@ -28,7 +27,8 @@ import {
   siteUrl,
   wholeNumber,
 } from '../options.ts';
-import { printStatus } from '../site-status.ts';
+import { describeBudgets, describeIntervals } from '../reports/crawl-status.ts';
+import { printStatus } from '../reports/site-status.ts';
 import { fail, oneLine, ProgressLine, print, printJson, warn } from '../terminal.ts';
 
 interface RuleOptions

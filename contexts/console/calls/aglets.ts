@@ -5,7 +5,7 @@ import { Message } from '../../../lib/message.ts';
 import { deserialize } from '../../../lib/serialization.ts';
 import { parseDuration } from '../../config/units.ts';
 import type { LogEntry } from '../../runtime/logs/log-trail.ts';
-import type { AgletCommands, Creation } from '../../server/aglet-commands.ts';
+import type { AgletCommands, Creation } from '../../server/control/aglet-commands.ts';
 import { type ConsoleParts, pickCommands } from '../server/parts.ts';
 import { type Code, listSamples, type Sample, withFileOf } from './aglets/code.ts';
 import { type Inspection, Inspector } from './aglets/inspector.ts';

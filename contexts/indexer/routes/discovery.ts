@@ -5,7 +5,7 @@ import type { Transport } from '../../../atp/transport.ts';
 import { WELL_KNOWN_PATH } from '../../../atp/well-known.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import type { Fetcher, Reach } from '../../crawler/fetching/fetcher.ts';
-import type { Dialling } from '../../server/dialling.ts';
+import type { Dialling } from '../../server/network/dialling.ts';
 import type { Notebook } from '../../store/notes.ts';
 import { type FoundOffer, lookUpOffer } from './offer-lookup.ts';
 

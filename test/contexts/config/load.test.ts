@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
-import { FLAGS } from '../../../contexts/cli/server-flags.ts';
+import { FLAGS } from '../../../contexts/cli/serving/server-flags.ts';
 import { loadSettings } from '../../../contexts/config/load.ts';
 import { ANY, settingPaths } from '../../../contexts/config/setting-names.ts';
 import { settingsSchema } from '../../../contexts/config/settings.ts';

@@ -22,10 +22,10 @@ describe('a reload', () => {
     await operator.watch(host.url, LIVE);
     await untilIndexed(operator, 'first', ['p0.html', 'p1.html']);
 
-    await host.server.reload({ sites: [{ url: SITE, root, exclude: ['/p1'] }] });
+    await host.server.reload({ sites: [{ url: SITE, source: root, exclude: ['/p1'] }] });
     await untilIndexed(operator, 'first', ['p0.html']);
 
-    const sites = [{ url: SITE, root: scratchFolder(siteFiles(2, 'second')) }];
+    const sites = [{ url: SITE, source: scratchFolder(siteFiles(2, 'second')) }];
     expect(await host.server.reload({ sites, port: 1 })).to.eql({ applied: ['sites'], needRestart: ['port'] });
     await untilIndexed(operator, 'second', ['p0.html', 'p1.html']);
 
@@ -33,7 +33,7 @@ describe('a reload', () => {
     await eventually(async () => expect((await operator.status())?.problem).to.include('does not offer'));
     await host.server.reload({ sites });
     await eventually(async () => expect((await operator.status())?.state).to.equal('quiet'));
-    writeFiles(sites[0]?.root as string, { 'p0.html': '<p>third' });
+    writeFiles(sites[0]?.source as string, { 'p0.html': '<p>third' });
     await untilIndexed(operator, 'third', ['p0.html']);
   });
 
@@ -52,7 +52,7 @@ describe('a reload', () => {
         response.writeHead(page ? 200 : 404, { 'content-type': 'text/html' }).end(page);
       }),
     );
-    await host.server.reload({ sites: [{ url: SITE, root, exclude: ['/p1.html$', '/\u00e9/'] }] });
+    await host.server.reload({ sites: [{ url: SITE, source: root, exclude: ['/p1.html$', '/\u00e9/'] }] });
     await untilIndexed(operator, 'second', ['p0.html']);
     await operator.sync();
     expect((await operator.status())?.contract?.isLive).to.equal(false);
@@ -62,12 +62,14 @@ describe('a reload', () => {
   it('changes nothing if one site is bad, and leaves the visitors of unchanged sites alone', async () => {
     const { root, host, operator } = await startPair(start);
     await operator.watch(host.url);
-    const other = { url: 'https://example.net/', root: `${root}/none` };
-    const refusal = await rejectionOf(host.server.reload({ sites: [{ url: SITE, root, exclude: ['/p1'] }, other] }));
+    const other = { url: 'https://example.net/', source: `${root}/none` };
+    const refusal = await rejectionOf(
+      host.server.reload({ sites: [{ url: SITE, source: root, exclude: ['/p1'] }, other] }),
+    );
     expect(refusal.message).to.include('does not exist');
     await host.server.reload({
       sites: [
-        { url: SITE, root },
+        { url: SITE, source: root },
         { ...other, root },
       ],
     });

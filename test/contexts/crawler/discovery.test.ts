@@ -85,7 +85,7 @@ describe('discovery', () => {
     const root = scratchFolder({ 'index.html': '<title>Home</title>' });
     const { indexer, folder, seed, until } = await startIndexer();
     for (const name of ['open.test', 'closed.test']) {
-      const host = await start({ sites: [{ url: urlOf(name), root }] });
+      const host = await start({ sites: [{ url: urlOf(name), source: root }] });
       if (name === 'open.test') await host.trust(indexer);
       answers[name + WELL_KNOWN_PATH] = {
         body: JSON.stringify(await control(new DataFolder(host.options.data), 'offer', {})),

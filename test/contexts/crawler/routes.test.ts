@@ -23,7 +23,7 @@ describe("a site's route", () => {
       for (const [file, html] of Object.entries(files)) crawl.routes[`/${file.replace('index.html', '')}`] = html;
     };
     publish(siteFiles(2));
-    const host = await start({ sites: [{ url: site, root }] });
+    const host = await start({ sites: [{ url: site, source: root }] });
     const offer = () => {
       crawl.routes['/.well-known/aglets'] = reply(200, {}, JSON.stringify({ version: 1, address: host.url }));
     };

@@ -25,7 +25,7 @@ describe('a host that can only dial out', () => {
     const indexer = await start({ limits, ...indexerOptions }, () => indexerRole(role));
     const root = scratchFolder(siteFiles(2));
     const collectFrom = [`${scheme}://127.0.0.1:${indexer.server.port}/${scheme === 'http' ? 'aglets/' : ''}`];
-    const host = await start({ limits, listen: 'none', collectFrom, sites: [{ url: SITE, root }] });
+    const host = await start({ limits, listen: 'none', collectFrom, sites: [{ url: SITE, source: root }] });
     if (isTrusted) await host.trust(indexer);
     const operator = new Operator(indexer.options.data);
     const untilFound = (word: string, count = 1) =>

@@ -55,7 +55,7 @@ describe('a host that was sent a detector', () => {
   }
 
   before(async () => {
-    const offer = (url: string, text: string) => ({ url, root: scratchFolder({ 'index.html': text }) });
+    const offer = (url: string, text: string) => ({ url, source: scratchFolder({ 'index.html': text }) });
     indexer = await start({}, () => indexerRole({ firstRetryMs: 50 }));
     host = await start({ sites: [offer(OWN, 'honest')] });
     neighbour = await start({ sites: [offer(OTHER, LONG_TEXT), offer(OWN, 'moved')] });

@@ -33,7 +33,7 @@ describe('a visitor whose owner is trusted with everything', () => {
         return { commands: {}, routes: Router() };
       },
     }));
-    const sites = [GRANTED, OTHER].map((url) => ({ url, root: scratchFolder({ 'index.html': 'Hello' }) }));
+    const sites = [GRANTED, OTHER].map((url) => ({ url, source: scratchFolder({ 'index.html': 'Hello' }) }));
     const [host, stopover] = [await start({ sites }), await start()];
     for (const server of [host, stopover]) await server.trust(home, { domain: 'trusted' });
     const bundle = await compileAglet(agletFile(VISITOR));

@@ -19,7 +19,7 @@ describe('other users', () => {
   it('can read nothing of a server in a folder that was made for it', async () => {
     const data = folderWith(0o755);
     const { server } = await start(
-      { data, sites: [{ url: 'https://a.example/', root: scratchFolder() }] },
+      { data, sites: [{ url: 'https://a.example/', source: scratchFolder() }] },
       indexerRole,
     );
     // The search index is made at its first use.

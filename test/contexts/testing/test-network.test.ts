@@ -130,7 +130,7 @@ for (const domain of DOMAINS) {
     });
 
     it('waits for the real work of reading a site', async () => {
-      const sites = [{ url: 'https://site.test/', root: scratchFolder({ 'index.html': '<title>Home</title>' }) }];
+      const sites = [{ url: 'https://site.test/', source: scratchFolder({ 'index.html': '<title>Home</title>' }) }];
       const [home] = await start({ hosts: [{ name: 'home', sites }, 'away'] });
       await (await home.create(worker)).sendOnewayMessage('urls');
       await network.settle();

@@ -10,7 +10,9 @@ describe('A web host in trouble', () => {
   it('does not open on a missing folder, a file, or a site given twice', async () => {
     const site = await host({ 'index.html': '' });
     const open = (...roots) =>
-      failureOf(WebHost.open({ sites: roots.map((root) => ({ url: SITE, root })), databaseFile: site.databaseFile }));
+      failureOf(
+        WebHost.open({ sites: roots.map((root) => ({ url: SITE, source: root })), databaseFile: site.databaseFile }),
+      );
     expect(await open(site.file('nowhere'))).to.include('nowhere" does not exist');
     expect(await open(site.file('index.html'))).to.include('is a file, not a folder');
     expect(await open(site.root, site.root)).to.include('given twice');

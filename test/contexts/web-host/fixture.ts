@@ -76,7 +76,7 @@ class TestSite {
   async restart(otherSites = []) {
     await this.host?.close();
     this.host = await WebHost.open({
-      sites: [{ url: this.url, root: this.root }, ...otherSites],
+      sites: [{ url: this.url, source: this.root }, ...otherSites],
       databaseFile: this.databaseFile,
       warn: (message) => this.warnings.push(message),
       now: () => this.time,

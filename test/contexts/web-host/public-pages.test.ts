@@ -105,13 +105,13 @@ describe('What a web host shows', () => {
     const files = { 'index.html': linksTo('a.html', 'b.html', '/c.html'), 'a.html': '', 'b.html': '', 'c.html': '' };
     const site = await host(files, { url: `${SITE}docs/` });
     site.write({ '../top/robots.txt': 'User-agent: *\nDisallow: /docs/b' });
-    await site.restart([{ url: SITE, root: site.file('../top') }]);
+    await site.restart([{ url: SITE, source: site.file('../top') }]);
     expect(await site.pages()).to.deep.equal(['/', '/a.html']);
   });
 
   it("is not given to another site's visitor", async () => {
     const site = await host({ 'index.html': 'Members only', '../other/index.html': '' });
-    await site.restart([{ url: 'https://other.test/', root: site.file('../other') }]);
+    await site.restart([{ url: 'https://other.test/', source: site.file('../other') }]);
     await site.pages();
     const { version } = await site.read('');
     const other = site.host.site('https://other.test');

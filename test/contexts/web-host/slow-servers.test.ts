@@ -17,7 +17,7 @@ describe('A host with stalled web servers', () => {
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const root = `http://127.0.0.1:${server.address().port}`;
     const slow = ['https://a.test/', 'https://b.test/'];
-    const sites = [{ url: SITE, root: scratchFolder(siteFiles(2)) }, ...slow.map((url) => ({ url, root }))];
+    const sites = [{ url: SITE, source: scratchFolder(siteFiles(2)) }, ...slow.map((url) => ({ url, source: root }))];
     const host = await start({ sites });
     const indexer = await start({}, indexerRole);
     await host.trust(indexer);

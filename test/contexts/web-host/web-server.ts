@@ -34,7 +34,7 @@ export function useServedSites() {
     servers.push(server);
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const address = `http://127.0.0.1:${server.address().port}`;
-    const site = await host({}, { url, sites: [{ url, root: address + path }], ...options });
+    const site = await host({}, { url, sites: [{ url, source: address + path }], ...options });
     /** The requests since it was last called. */
     const asked = () => requests.splice(0).map(({ request, response }) => `${request.url} ${response.statusCode}`);
     return Object.assign(site, { routes, requests, asked, address, server });

@@ -45,7 +45,7 @@ describe('watching a site', () => {
 
   it('waits longer for a new detector while its host is busy sending the pages of another site', async () => {
     const [root, other] = [scratchFolder(siteFiles(1)), 'https://other.org/'];
-    const host = await start({ sites: [SITE, other].map((url) => ({ url, root })) });
+    const host = await start({ sites: [SITE, other].map((url) => ({ url, source: root })) });
     const indexer = await start({}, () => indexerRole({ digestWaitMs: 2500 }));
     await host.trust(indexer);
     const operator = new Operator(indexer.options.data);

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { describeDiff } from '../../../../contexts/cli/page-diff.ts';
+import { describeDiff } from '../../../../contexts/cli/reports/page-diff.ts';
 import { diffPages } from '../../../../contexts/indexer/feeds/word-diff.ts';
 
 const page = (text: string) => ({ title: '', description: '', text, links: [] });

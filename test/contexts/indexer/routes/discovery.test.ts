@@ -83,7 +83,7 @@ describe('watch, without --via', () => {
   async function staticSite(isPrivate: Resolver['isPrivate'] = () => true) {
     const root = scratchFolder({ ...siteFiles(1), '.well-known/other': '' });
     const site = `${await listen(createServer(express().use(express.static(root, { dotfiles: 'allow' }))))}/`;
-    const host = await start({ sites: [{ url: site, root }] });
+    const host = await start({ sites: [{ url: site, source: root }] });
     const resolver = { isPrivate, resolve: async () => [{ address: '127.0.0.1', family: 4 }] };
     const indexer = await start({ resolver, crawl: { delay: 0 } }, indexerRole);
     await host.trust(indexer);

@@ -33,8 +33,8 @@ describe('the search page in a browser', () => {
       }),
     );
     const sites = [
-      { url: `${web}/`, root: scratchFolder(ISLAND) },
-      { url: 'https://example.org/', root: scratchFolder(siteFiles(23, 'tide')) },
+      { url: `${web}/`, source: scratchFolder(ISLAND) },
+      { url: 'https://example.org/', source: scratchFolder(siteFiles(23, 'tide')) },
     ];
     const [host, indexer] = [await start({ sites }), await start({}, indexerRole)];
     await host.trust(indexer);

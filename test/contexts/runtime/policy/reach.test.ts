@@ -28,7 +28,7 @@ describe('where a visitor may go', () => {
   });
 
   it('is, from a web host, only home and the servers that it trusts', async () => {
-    const sites = [{ url: SITE, root: scratchFolder(siteFiles(1)) }];
+    const sites = [{ url: SITE, source: scratchFolder(siteFiles(1)) }];
     const [host, home, next] = await Promise.all([start({ sites }), start({ domain: 'trusted' }), start()]);
     await Promise.all([host.trust(home, { domain: 'trusted' }), next.trust(home)]);
     const aglet = await (await witness(home)).dispatch(host.url);

@@ -47,7 +47,7 @@ describe('A site behind a local web server', () => {
     const names = Array.from({ length: 12 }, (_, number) => `p${number}`);
     const site = await serve({ '/': linksTo(...names) });
     site.write({ 'index.html': '' });
-    site.options.sites.push({ url: 'https://other.test/', root: site.root });
+    site.options.sites.push({ url: 'https://other.test/', source: site.root });
     await site.restart();
     const isFull = new Promise((resolve) => {
       for (const name of names)

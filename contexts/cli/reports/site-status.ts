@@ -1,0 +1,102 @@
+import {
+  describeBytes,
+  describeContract,
+  describeDuration,
+  describeHold,
+  describePages,
+  type PageStatus,
+  type SiteStatus,
+} from '../../indexer/reports.ts';
+import { bold, oneLine, print, warn } from '../terminal.ts';
+import { crawlRows, describeIntervals, type Row, rankRows } from './crawl-status.ts';
+import { describeRoute } from './route-words.ts';
+
+const STATES: Record<SiteStatus['state'], string> = {
+  quiet: 'quiet: its detector is alive, and has nothing more to report',
+  reading: 'reading: a pass is under way',
+  limited: 'limited: it has more to fetch than its budget allows now',
+  manual: 'manual: it is looked at only on `aglets sync`',
+  failing: 'failing: its detector cannot look at the site',
+  silent: 'silent: its detector has missed its heartbeats',
+  resting: 'resting: its host does not let its detector work now',
+  repairing: 'repairing: it is getting a new detector',
+  waiting: 'waiting: its host has yet to collect the detector',
+  stalled: 'stalled: its changes wait, and none is lost',
+};
+
+export function printStatus(sites: SiteStatus[]): void {
+  if (sites.length === 0) warn('No site is watched yet. Begin with: aglets watch URL');
+  for (const [index, status] of sites.entries()) {
+    if (index > 0) print();
+    if (status.page) {
+      print(oneLine(describePage(status.page)));
+      printRows(status.page.rank ? rankRows(status.page.rank) : []);
+      print();
+    }
+    process.stdout.write(`${bold(oneLine(status.site))}\n`);
+    printRows(rowsOf(status));
+  }
+}
+
+export function printRows(rows: Row[]): void {
+  for (const [label, text] of rows) if (text) print(`  ${label.padEnd(14)}${oneLine(text)}`);
+}
+
+function describePage({ url, isIndexed, reason, rank }: PageStatus): string {
+  if (!isIndexed) return `${url} is not indexed: ${reason}`;
+  if (reason) return `${url} is indexed, but ${reason}`;
+  return `${url} is indexed, as ${rank ? 'the crawl last saw it' : 'its host has it now'}.`;
+}
+
+function isPausedByScouts({ scouts }: SiteStatus): boolean {
+  return scouts?.verdict === 'congested' || scouts?.verdict === 'scouting';
+}
+
+function describeState(status: SiteStatus): string {
+  const { state, crawl, pages } = status;
+  if (!crawl) return STATES[state];
+  if (isPausedByScouts(status) && ['quiet', 'reading', 'limited'].includes(state))
+    return `${state}, but scouts have paused its crawl`;
+  if (state !== 'quiet') return STATES[state];
+  return `quiet: ${pages > 0 ? 'its pages are revisited as they fall due' : 'the crawl has found no page to index'}`;
+}
+
+function rowsOf(status: SiteStatus): Row[] {
+  const { site, state, problem, lastContact, contract, lagMs, isLate, heldRemovals, failures, failureCount } = status;
+  const verdict = contract?.delayMs === undefined ? '' : `, ${isLate ? 'OVER' : 'within'} the contract`;
+  const { isConnected, next, crawl } = status;
+  const basis = crawl ? ' (the oldest check of a page)' : '';
+  // A crawl's detector is on the indexer, so its contact and its bytes say nothing of the site.
+  const contact = lastContact ? `${describeDuration(Math.max(Date.now() - Date.parse(lastContact), 0))} ago` : 'none';
+  const received = crawl ? '' : `, from ${describeBytes(status.bytesReceived)} received`;
+  const noLag =
+    crawl && state === 'quiet' && status.pages === 0 ? 'none, since it has no page' : 'unknown until a pass has ended';
+  const known = (text: string): string | undefined => (status.isUncounted ? undefined : text);
+  const unnamed = failureCount - failures.length;
+  return [
+    ['State', describeState(status)],
+    ['Problem', problem],
+    ['Route', `${status.route}: ${status.routeReason}`],
+    ['Member', status.member],
+    ['Scouts', status.scouts && describeRoute(status.scouts)],
+    ['Host', isConnected === undefined ? undefined : `dials in, and is ${isConnected ? '' : 'not '}connected`],
+    ['Last contact', crawl && state !== 'silent' ? undefined : known(contact)],
+    ['Contract', contract && ((crawl && describeIntervals(crawl)) ?? describeContract(contract))],
+    [
+      'Lag',
+      lagMs === undefined ? (state === 'stalled' ? 'unknown' : noLag) : describeDuration(lagMs) + basis + verdict,
+    ],
+    // The scouts' own row says when their pause ends.
+    ...(crawl ? crawlRows(isPausedByScouts(status) ? { ...crawl, pace: undefined } : crawl) : []),
+    ['Indexed', known(describePages(status.pages) + received)],
+    ['Held', heldRemovals > 0 ? describeHold(site, heldRemovals) : undefined],
+    ...failures.map(({ url, reason }, index): [string, string] => [
+      index === 0 ? 'Unreadable' : '',
+      `${url}: ${reason}`,
+    ]),
+    ['', unnamed > 0 ? `… and ${describePages(unnamed)} more` : undefined],
+    ['Orders', status.command],
+    ['Next orders', next?.command],
+    ['', next && `These wait. ${next.reason}`],
+  ];
+}

@@ -1,0 +1,48 @@
+import { pino } from 'pino';
+import { withIds } from '../../../atp/key-address.ts';
+import type { Settings } from '../../config/settings.ts';
+import type { LogLevel, RuntimeEvent } from '../../runtime/events.ts';
+import { describeEvent } from '../event-log.ts';
+import { print, printAside } from '../terminal.ts';
+
+type Fields = Record<string, unknown>;
+
+/** A server's log: lines of text for a terminal, and of JSON for anything else. */
+export class ServerLog {
+  readonly #settings: () => Settings['log'];
+  readonly #write: (line: string) => void;
+  readonly #isTerminal: boolean;
+  readonly #pino = pino(
+    { level: 'debug', timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
+    { write: (line: string) => this.#write(line.trimEnd()) },
+  );
+
+  constructor(settings: () => Settings['log'], stream: 'stdout' | 'stderr') {
+    this.#settings = settings;
+    this.#write = stream === 'stdout' ? print : printAside;
+    this.#isTerminal = process[stream].isTTY;
+    // A server outlives whoever reads its log.
+    for (const output of [process.stdout, process.stderr]) output.removeAllListeners('error').on('error', () => {});
+  }
+
+  line(level: LogLevel, text: string, fields?: Fields): void {
+    const { values } = this.#pino.levels;
+    if ((values[level] as number) >= (values[this.#settings().level] as number))
+      this.always(withIds(text), fields, level);
+  }
+
+  /** Whatever the level, for the line that programs wait for. */
+  always(text: string, fields: Fields = {}, level: LogLevel = 'info'): void {
+    const { format } = this.#settings();
+    if (format === 'json' || (format === 'auto' && !this.#isTerminal)) this.#pino[level](fields, '%s', text);
+    else this.#write(`${new Date().toTimeString().slice(0, 8)} ${level === 'info' ? '' : `${level}: `}${text}`);
+  }
+
+  event(event: RuntimeEvent): void {
+    const words = describeEvent(event);
+    if (words === undefined) return;
+    const { type, aglet, className, owner, context, fields } = event;
+    const about = aglet && { event: type, aglet: aglet.id, className, owner, context: context || undefined };
+    this.line(event.level ?? (type === 'agletFailed' ? 'warn' : 'info'), words, { ...fields, ...about });
+  }
+}

@@ -1,0 +1,58 @@
+import { InvalidAgletException } from '../../../lib/exceptions.ts';
+import type { AgletRef, AgletRequest, RequestResult, Serialized } from '../../../lib/host-link.ts';
+import { systemClock, within } from '../../runtime/clock.ts';
+import type { RuntimeEvent } from '../../runtime/events.ts';
+import { Priority } from '../../runtime/resident/mailbox.ts';
+import type { Listing } from '../../runtime/resident/residents.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { Unknown } from '../../runtime/wire.ts';
+import { type ClassroomCommands, classroomCommands } from './classroom-commands.ts';
+import { type PolicyCommands, policyCommands } from './policy-commands.ts';
+
+/** An aglet lives on when `onCreation` throws, but its author wants to know. */
+export type Creation = AgletRef & { failures: Pick<RuntimeEvent, 'text' | 'error'>[] };
+
+export type AgletCommands = ClassroomCommands &
+  PolicyCommands & {
+    create(args: { file: string; init: Serialized }): Promise<Creation>;
+    list(args: object): Promise<Listing[]>;
+    request(args: { id: string; request: AgletRequest }): Promise<RequestResult>;
+    retract(args: { id: string; address: string }): Promise<AgletRef>;
+  };
+
+/** A slower `onCreation` fails only in the server's log. */
+const CREATION_WAIT_MS = 1000;
+
+/** What the `aglets` command can ask of any server. */
+export function agletCommands(runtime: Runtime): AgletCommands {
+  const { context, link } = runtime.operatorContext();
+  const here = context.getHostingURL();
+  return {
+    ...classroomCommands(runtime.classroom),
+    ...policyCommands(runtime),
+    async create({ file, init }) {
+      const failures: RuntimeEvent[] = [];
+      const stopListening = runtime.events.listen((event) => {
+        if (event.type === 'agletFailed') failures.push(event);
+      });
+      try {
+        const ref = await link.call('createAglet', { codeBase: file, className: null, init });
+        const afterCreation = runtime.residents.peek(ref.id)?.schedule(Priority.START, async () => {});
+        if (afterCreation) await within(systemClock, CREATION_WAIT_MS, afterCreation, () => {});
+        return { ...ref, failures: failures.filter(({ aglet }) => aglet?.id === ref.id) };
+      } finally {
+        stopListening();
+      }
+    },
+    list: async () => runtime.residents.list(),
+    retract: (args) => link.call('retractAglet', args),
+    async request({ id, request }) {
+      try {
+        return await link.call('request', { target: { id, address: here, home: here, hop: 0 }, request });
+      } catch (error) {
+        if (!(error instanceof Unknown)) throw error;
+        throw new InvalidAgletException(`${error.message} \`aglets list\` shows those that are here.`);
+      }
+    },
+  };
+}

@@ -1,0 +1,37 @@
+import { IllegalStateException } from '../../../lib/exceptions.ts';
+import type { Enrolment } from '../../runtime/classes/teacher.ts';
+import type { ClassListing, Classroom } from '../../runtime/classroom.ts';
+import type { CommandRun } from '../control-protocol.ts';
+
+export type ClassroomCommands = {
+  invite(args: Enrolment & { durationMs: number }): Promise<ClassListing>;
+  join(args: Enrolment & { word: string }): Promise<ClassListing>;
+  classes(args: { id?: string }): Promise<ClassListing[]>;
+  endClass(args: { id?: string }): Promise<ClassListing>;
+  /** Its items are `LogEntry`s. */
+  logs(args: { id: string; follow?: boolean }, run: CommandRun): Promise<void>;
+};
+
+export function classroomCommands(classroom: Classroom): ClassroomCommands {
+  const matching = (id?: string): ClassListing[] => classroom.classes().filter((each) => !id || each.id === id);
+  const theClass = (id?: string): ClassListing => {
+    const [only, another] = matching(id);
+    if (!only) throw new IllegalStateException(`No ${id ? `class ${id}` : 'class'} is going on here.`);
+    if (another)
+      throw new IllegalStateException('Several classes are going on. Give one of the IDs from `aglets class`.');
+    return only;
+  };
+  return {
+    invite: async (args) => theClass((await classroom.teacher.invite(args.durationMs, args)).classId),
+    join: async (args) => theClass(await classroom.student.join(args.word, args)),
+    classes: async ({ id }) => (id ? [theClass(id)] : matching()),
+    async endClass({ id }) {
+      const ended = theClass(id);
+      await classroom.teacher.end(ended.id);
+      return ended;
+    },
+    async logs({ id, follow }, { signal, item }) {
+      for await (const entry of classroom.logOf(id, { follow, signal })) await item(entry);
+    },
+  };
+}

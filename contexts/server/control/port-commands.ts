@@ -1,0 +1,97 @@
+import { IllegalArgumentException } from '../../../lib/exceptions.ts';
+import type { PortRef, Serialized } from '../../../lib/host-link.ts';
+import { handedOut } from '../../runtime/host-calls/post-calls.ts';
+import type { Collection, CollectOptions } from '../../runtime/posts/collector.ts';
+import type { OutboxEntry } from '../../runtime/posts/desk.ts';
+import type { PortListing } from '../../runtime/posts/ports.ts';
+import type { RegistrationReport } from '../../runtime/posts/registrar.ts';
+import type { OrderListing } from '../../runtime/posts/standing-orders.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import type { Registration } from '../../store/name-table.ts';
+import type { PortAccess, PortEntry } from '../../store/port-table.ts';
+import type { CommandRun } from '../control-protocol.ts';
+
+export type TakenPost = ReturnType<typeof handedOut>;
+
+export interface PortsReport {
+  ports: (PortListing & { isRegistered: boolean })[];
+  following: OrderListing[];
+  /** Those that this server keeps as a repository. */
+  names: Registration[];
+}
+
+export type PortCommands = {
+  ports(args: object): Promise<PortsReport>;
+  /** With `addresses`, even none, the name is registered. */
+  openPort(args: { port: string; access: PortAccess; addresses?: string[] }): Promise<RegistrationReport[]>;
+  closePort(args: { port: string }): Promise<{ left: number }>;
+  showPort(args: { port: string }): Promise<PortEntry[]>;
+  discardFromPort(args: { port: string; ids: number[] }): Promise<void>;
+  movePort(args: {
+    port: string;
+    from: string;
+    addresses?: string[];
+  }): Promise<Collection & { registrations: RegistrationReport[] }>;
+  findPort(args: { port: string }): Promise<Registration>;
+  forgetPort(args: { port: string }): Promise<void>;
+  post(args: PortRef & { value: Serialized }): Promise<void>;
+  collect(args: PortRef & CollectOptions): Promise<Collection>;
+  /** Gives each post as an item. */
+  takePosts(args: { port: string }, run: CommandRun): Promise<void>;
+  followPort(args: PortRef & CollectOptions): Promise<void>;
+  unfollowPort(args: PortRef): Promise<void>;
+  outbox(args: object): Promise<OutboxEntry[]>;
+  retryPosts(args: { seqs: number[]; isForced?: boolean }): Promise<void>;
+  discardPosts(args: { seqs: number[] }): Promise<void>;
+  /** Where a port is that is given by its name alone: wherever the repositories say, or without any, here. */
+  placeOfPorts(args: object): Promise<string>;
+};
+
+/** What the `aglets` command can ask about ports and the outbox. */
+export function portCommands(runtime: Runtime): PortCommands {
+  const { postOffice, ports, operator, places } = runtime;
+  const { desk, collector, orders, names, registrar } = postOffice;
+  const { link } = runtime.operatorContext();
+  return {
+    ports: async () => ({
+      ports: ports.list().map((port) => ({ ...port, isRegistered: registrar.isRegistered(port.name) })),
+      following: orders.list(),
+      names: names.kept(),
+    }),
+    async openPort({ port, access, addresses }) {
+      if (addresses) names.checkCanFind(port);
+      await ports.open(operator, port, access.senders, access);
+      return addresses ? registrar.register(port, addresses) : [];
+    },
+    async closePort({ port }) {
+      await ports.close(operator, port);
+      return { left: ports.contents(port).length };
+    },
+    showPort: async ({ port }) => ports.contents(port),
+    discardFromPort: ({ port, ids }) => desk.discardFromPort(port, ids),
+    movePort: ({ port, from, addresses }) => postOffice.move(port, from, addresses),
+    findPort: ({ port }) => names.find(port),
+    async forgetPort({ port }) {
+      if (!(await names.forget(port))) throw new IllegalArgumentException(`This server knows no name "${port}".`);
+    },
+    post: (args) => link.call('post', args),
+    collect: ({ port, address, ...options }) => collector.collect({ port, address }, options),
+    async takePosts({ port }, { item, signal }) {
+      const show = async (post: Parameters<typeof handedOut>[0]): Promise<true> => {
+        await item(handedOut(post));
+        signal.throwIfAborted();
+        return true;
+      };
+      while (ports.hasPosts(port) && !signal.aborted && (await ports.consume(operator, port, show)));
+    },
+    followPort: ({ port, address, ...options }) => orders.follow({ port, address }, options),
+    async unfollowPort(ref) {
+      if (await orders.unfollow(ref)) return;
+      throw new IllegalArgumentException('There is no standing order for that port. `aglets ports` lists them.');
+    },
+    outbox: async () => desk.list(),
+    retryPosts: ({ seqs, isForced }) => desk.retry(seqs, { isForced }),
+    discardPosts: ({ seqs }) => desk.discard(seqs),
+    placeOfPorts: async () => (names.repositories.length > 0 ? '' : places.urlOf('')),
+  };
+}

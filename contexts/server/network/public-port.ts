@@ -1,0 +1,26 @@
+import type http from 'node:http';
+import { isIPv6 } from 'node:net';
+import os from 'node:os';
+import { parseAtpAddress } from '../../../atp/address.ts';
+import type { AtpEndpoint } from '../../../atp/endpoint.ts';
+
+export async function bind(endpoint: AtpEndpoint, web: http.Server, host: string, port: number): Promise<number> {
+  try {
+    return (await endpoint.listen({ port, host, http: web })).port;
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === 'EADDRINUSE')
+      throw new Error(`Port ${port} on ${host} is in use. Stop what uses it, or choose another with --port.`);
+    if (code === 'EACCES')
+      throw new Error(`This user may not listen on port ${port}. Choose one above 1023 with --port.`);
+    throw new Error(
+      `Cannot listen on ${host}: ${message}. Give --listen an address of this machine, or 0.0.0.0 for all.`,
+    );
+  }
+}
+
+export function defaultAddress(listen: string, port: number, scheme: 'atp' | 'atps'): string {
+  // "Every address" is no address that another machine could call.
+  const host = listen === '0.0.0.0' || listen === '::' ? os.hostname() : listen;
+  return parseAtpAddress(`${scheme}://${isIPv6(host) ? `[${host}]` : host}:${port}`).server;
+}
