@@ -17,8 +17,8 @@ import type { ControlLine } from '../server/control-protocol.ts';
 import type { ControlAddress, DataFolder } from '../server/data-folder.ts';
 import type { OfferCommands } from '../server/network/web-entrance.ts';
 import { shellWord } from '../shell-word.ts';
-import type { DryRunCommands } from '../web-host/dry-run-command.ts';
-import type { WebHostCommands } from '../web-host/web-host-commands.ts';
+import type { DryRunCommands } from '../web-host/commands/dry-run-command.ts';
+import type { WebHostCommands } from '../web-host/commands/web-host-commands.ts';
 import { framesOf } from './event-log.ts';
 
 type Commands = AgletCommands &

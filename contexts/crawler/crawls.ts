@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import fs from 'node:fs';
 import { Database } from '../store/database.ts';
-import { Catalogue, registerSite } from '../web-host/catalogue.ts';
 import { PAGE_TIME_LIMIT_MS } from '../web-host/limits.ts';
 import { ReaderThread } from '../web-host/reader-thread.ts';
+import { Catalogue } from '../web-host/records/catalogue.ts';
+import { registerSite } from '../web-host/records/numbering.ts';
 import { ServedSite } from '../web-host/sources/web-server/served-site.ts';
 import type { Fetcher, Reach } from './fetching/fetcher.ts';
 import type { Agenda } from './schedule/agenda.ts';

@@ -4,7 +4,7 @@ import { MIGRATIONS as SEARCH } from '../indexer/search/sqlite/index-writer.ts';
 import { MIGRATIONS as INDEX } from '../indexer/sqlite/repository-schema.ts';
 import { MIGRATIONS as FEEDS } from '../indexer/sqlite/sqlite-feed-store.ts';
 import { MIGRATIONS as AGLETS } from '../store/schema.ts';
-import { migrations as SITES } from '../web-host/schema.ts';
+import { migrations as SITES } from '../web-host/records/schema.ts';
 
 /** Every database that a data folder can hold, with its formats. */
 export const DATABASES: Readonly<Record<string, readonly string[]>> = {

@@ -6,7 +6,7 @@ import { prospectOf } from '../runtime/policy/effective.ts';
 import { releaseClosedDatabases } from '../store/closed-files.ts';
 import { Store } from '../store/store.ts';
 import type { Trust } from '../store/trust-table.ts';
-import { type DryRunQuery, type DryRunResult, dryRunCommands } from '../web-host/dry-run-command.ts';
+import { type DryRunQuery, type DryRunResult, dryRunCommands } from '../web-host/commands/dry-run-command.ts';
 import { WebHost } from '../web-host/web-host.ts';
 import type { CommandRun } from './control-protocol.ts';
 import type { DataFolder } from './data-folder.ts';

@@ -3,7 +3,7 @@ import { systemClock, within } from '../runtime/clock.ts';
 import type { ServedSite, SiteDirectory } from '../runtime/host-calls/site-calls.ts';
 import type { Resident } from '../runtime/resident/resident.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import type { SiteService } from '../web-host/hosted-site.ts';
+import type { SiteService } from '../web-host/site-service.ts';
 import type { WebHost } from '../web-host/web-host.ts';
 import type { DataFolder } from './data-folder.ts';
 import type { Hooks } from './hooks.ts';

@@ -1,7 +1,7 @@
 import type { ReadingRules } from '../../lib/services/site.ts';
-import { batchesOf } from './batches.ts';
 import { FAILED_LOOK, type Look, type PageReport, type SitemapReport, type Target } from './reader/jobs.ts';
 import { Overrun, type ReaderThread } from './reader-thread.ts';
+import { batchesOf } from './records/batches.ts';
 import type { CopySource, Order, SiteAccess, SiteLocation } from './sources/page-source.ts';
 
 /** How many pages are fetched from a web server before the reader's thread is given them. */

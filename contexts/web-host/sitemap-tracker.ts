@@ -1,9 +1,9 @@
 import type { PageFailure } from '../../lib/digest.ts';
-import type { Catalogue } from './catalogue.ts';
 import { SITEMAP_DEPTH_LIMIT, SITEMAP_ENTRY_LIMIT } from './limits.ts';
 import { fileKeyOfUrl } from './live/file-key.ts';
 import type { Look } from './reader/jobs.ts';
 import type { SitemapHint } from './reader/sitemap.ts';
+import type { Catalogue } from './records/catalogue.ts';
 import type { SiteInspector } from './site-inspector.ts';
 
 interface KnownSitemap {

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PageFailure } from '../../lib/digest.ts';
 import type { Database } from '../store/database.ts';
-import { batchesOf } from './batches.ts';
-import { type Catalogue, type Entry, hasChanged, isNews } from './catalogue.ts';
 import { fileKeyOf, fileKeyOfUrl } from './live/file-key.ts';
 import { type Difference, Liveness, type LivenessParts, type LiveOptions } from './live/liveness.ts';
 import { sharedRun } from './live/shared-run.ts';
+import { batchesOf } from './records/batches.ts';
+import { type Catalogue, type Entry, hasChanged, isNews } from './records/catalogue.ts';
+import type { LivePromise } from './records/live-promise.ts';
 import type { SiteInspector } from './site-inspector.ts';
 import { SitemapTracker } from './sitemap-tracker.ts';
 
@@ -14,6 +15,7 @@ export interface SurveyorParts {
   database: Database;
   catalogue: Catalogue;
   inspector: SiteInspector;
+  promise: LivePromise;
   live: LiveOptions & Pick<LivenessParts, 'folders'>;
   /** Runs `work` while nothing else works on the site. */
   inTurn<Result>(work: () => Promise<Result>): Promise<Result>;
@@ -34,14 +36,14 @@ export class Surveyor {
   #isBehind = false;
 
   constructor(parts: SurveyorParts) {
-    const { url, catalogue, inspector, live, warn } = parts;
+    const { url, catalogue, inspector, live, promise, warn } = parts;
     this.#parts = parts;
     this.#sitemaps = new SitemapTracker(inspector, catalogue, warn);
     this.liveness = new Liveness({
       ...live,
       site: url,
       warn,
-      promise: { get: () => catalogue.liveDelay(), tighten: (delayMs) => catalogue.tightenLiveDelay(delayMs) },
+      promise,
       isSitemap: (key) => this.#sitemaps.has(key),
       // Looking at nothing starts the reader's thread, which ends when idle. The real look meets any failure again.
       prepare: () => void this.#lookAgain([]).catch(() => {}),

@@ -1,17 +1,15 @@
 import { Database } from '../store/database.ts';
-import { registerSite } from './catalogue.ts';
-import { type HostedSite, SiteService } from './hosted-site.ts';
 import { FETCH_TIME_LIMIT_MS, PAGE_TIME_LIMIT_MS } from './limits.ts';
 import type { LiveOptions } from './live/liveness.ts';
 import { type Location, locate, type SiteOffer } from './locations.ts';
 import { ReaderThread } from './reader-thread.ts';
-import { migrations } from './schema.ts';
+import { registerSite } from './records/numbering.ts';
+import { migrations } from './records/schema.ts';
 import { SiteInspector } from './site-inspector.ts';
+import { SiteService } from './site-service.ts';
 import { normalizeSiteUrl } from './site-url.ts';
 import type { Mirror } from './sources/web-server/mirror.ts';
 import { Mirrors } from './sources/web-server/mirrors.ts';
-
-export type { HostedSite };
 
 export interface WebHostOptions extends LiveOptions {
   sites: SiteOffer[];

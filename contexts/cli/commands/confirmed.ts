@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { DeliveryReport, DeliveryState } from '../../web-host/deliveries.ts';
+import type { DeliveryReport, DeliveryState } from '../../web-host/records/deliveries.ts';
 import { control } from '../control-client.ts';
 import { addCommand, type CommonOptions, folderOf } from '../options.ts';
 import { print, printJson, printTable } from '../terminal.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { ABSENCES } from '../../../lib/services/site.ts';
-import type { Disclosure } from '../../web-host/dry-run.ts';
-import type { DryRunResult } from '../../web-host/dry-run-command.ts';
+import type { Disclosure } from '../../web-host/commands/dry-run.ts';
+import type { DryRunResult } from '../../web-host/commands/dry-run-command.ts';
 import { control } from '../control-client.ts';
 import { addCommand, type CommonOptions, folderOf, many, nonEmpty, publicKey } from '../options.ts';
 import { siteSetting } from '../serving/server-flags.ts';

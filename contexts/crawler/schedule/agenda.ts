@@ -1,6 +1,6 @@
 import type { Cancel, Clock } from '../../runtime/clock.ts';
 import type { Database } from '../../store/database.ts';
-import type { ReadNews } from '../../web-host/hosted-site.ts';
+import type { ReadNews } from '../../web-host/page-judge.ts';
 import type { SitemapHint } from '../../web-host/reader/sitemap.ts';
 import type { CopyStore } from '../site/copy-store.ts';
 import type { Pass, Visit, VisitOutcome } from '../site/planner.ts';

@@ -1,4 +1,4 @@
-import type { ReadNews } from '../../web-host/hosted-site.ts';
+import type { ReadNews } from '../../web-host/page-judge.ts';
 import type { SitemapHint } from '../../web-host/reader/sitemap.ts';
 import type { VisitOutcome } from '../site/planner.ts';
 import type { DueQueue } from './due-queue.ts';

@@ -1,6 +1,6 @@
 import type { Database } from '../../store/database.ts';
-import { ROW_BATCH, scan } from '../../web-host/batches.ts';
 import { normalizeEscapes } from '../../web-host/page-url.ts';
+import { ROW_BATCH, scan } from '../../web-host/records/batches.ts';
 import type { Visit } from '../site/planner.ts';
 import type { Rhythm } from './rhythm.ts';
 import type { Keywords } from './steering.ts';

@@ -1,7 +1,7 @@
 import type { Database } from '../../store/database.ts';
-import { ROW_BATCH, scan } from '../../web-host/batches.ts';
-import type { Catalogue } from '../../web-host/catalogue.ts';
 import { normalizeEscapes } from '../../web-host/page-url.ts';
+import { ROW_BATCH, scan } from '../../web-host/records/batches.ts';
+import type { Catalogue } from '../../web-host/records/catalogue.ts';
 import type { Copy } from '../../web-host/sources/page-source.ts';
 import { copyOf, type Fetched, type Kept } from './kept.ts';
 import type { Pass, Visit } from './planner.ts';

@@ -1,6 +1,6 @@
 import type { Database } from '../../store/database.ts';
-import type { Catalogue } from '../../web-host/catalogue.ts';
 import type { ReaderThread } from '../../web-host/reader-thread.ts';
+import type { Catalogue } from '../../web-host/records/catalogue.ts';
 import type { ServedSite } from '../../web-host/sources/web-server/served-site.ts';
 import type { Fetcher } from '../fetching/fetcher.ts';
 import type { Agenda } from '../schedule/agenda.ts';

@@ -10,12 +10,13 @@ import {
   SITE_BATCH_LIMIT,
 } from '../../../lib/services/site.ts';
 import { systemClock, within } from '../../runtime/clock.ts';
-import { batchesOf } from '../../web-host/batches.ts';
-import type { SiteRecord } from '../../web-host/catalogue.ts';
-import { type HostedSite, SiteService } from '../../web-host/hosted-site.ts';
+import type { ServedSite } from '../../runtime/host-calls/site-calls.ts';
 import { pageUrlsOn } from '../../web-host/page-url.ts';
+import { batchesOf } from '../../web-host/records/batches.ts';
+import type { SiteRecord } from '../../web-host/records/numbering.ts';
 import { SiteError } from '../../web-host/site-error.ts';
 import { SiteInspector } from '../../web-host/site-inspector.ts';
+import { SiteService } from '../../web-host/site-service.ts';
 import { SitemapTracker } from '../../web-host/sitemap-tracker.ts';
 import { START_REDIRECT_LIMIT } from '../../web-host/sources/web-server/echoes.ts';
 import type { CrawlParts } from './crawl-parts.ts';
@@ -33,7 +34,7 @@ const LINGER_MS = 1000;
 const PREVIEW_WAIT_MS = 10_000;
 
 /** The site service for a site on the web. Requests go on in the background, and it lists only what has been fetched. */
-export class CrawledSite implements HostedSite {
+export class CrawledSite implements ServedSite {
   readonly url: string;
   readonly isBehindServer = true;
   readonly #parts: CrawlParts;

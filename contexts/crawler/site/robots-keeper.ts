@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
 import { HOUR_MS } from '../../../lib/time-units.ts';
-import { batchesOf } from '../../web-host/batches.ts';
 import { Robots } from '../../web-host/reader/robots.ts';
+import { batchesOf } from '../../web-host/records/batches.ts';
 import type { SiteExcerpt } from '../../web-host/sources/page-source.ts';
 import type { CrawlParts } from './crawl-parts.ts';
 import type { Visit } from './planner.ts';

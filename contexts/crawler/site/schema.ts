@@ -1,4 +1,4 @@
-import { migrations as catalogue } from '../../web-host/schema.ts';
+import { migrations as catalogue } from '../../web-host/records/schema.ts';
 import { SCHEDULE_SCHEMA } from '../schedule/schema.ts';
 
 const CRAWL_TABLES = `

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FreshnessOffer } from '../../../lib/services/site.ts';
+import type { LivePromise } from '../records/live-promise.ts';
 import { PATIENCE, type Patience } from './deploy.ts';
 import { LiveRoot } from './live-root.ts';
 import type { Watch } from './watching.ts';
@@ -25,8 +26,7 @@ export interface LivenessParts extends LiveOptions {
   site: string;
   /** Left out for a site that is read through its web server. */
   folders?: { root: string; robotsRoot: string };
-  /** The shortest delay that was ever granted as live. It outlasts a restart, as contracts do. */
-  promise: { get(): number | undefined; tighten(delayMs: number): Promise<void> };
+  promise: LivePromise;
   isSitemap(key: string): boolean;
   /** Has the URLs behind these file keys looked at, or all. Listeners meet a failure when they ask for changes. */
   look(keys?: string[]): Promise<void>;
@@ -156,7 +156,7 @@ export class Liveness {
 
   /** Those who were promised a live site do not survey it, so the host does, for at most half of its time. */
   #pollLater(lastTookMs: number): NodeJS.Timeout | undefined {
-    const promisedMs = this.#parts.promise.get();
+    const promisedMs = this.#parts.promise.delayMs;
     if (promisedMs === undefined) return undefined;
     const pauseMs = Math.max(Math.min(promisedMs, MIN_DELAY_MS.polled) / 2, lastTookMs);
     const timer = setTimeout(async () => {

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { expect } from 'chai';
-import { decodeDigest } from '../../../contexts/digests/codec.ts';
-import { DAY_MS } from '../../../lib/time-units.ts';
-import { digestOf, failureOf, linksTo, SITE, useSites } from './fixture.ts';
+import { decodeDigest } from '../../../../contexts/digests/codec.ts';
+import { DAY_MS } from '../../../../lib/time-units.ts';
+import { digestOf, failureOf, linksTo, SITE, useSites } from '../fixture.ts';
 
 const TEXT = `${randomBytes(3000).toString('hex')} ${linksTo('x.html', 'y.html')}`;
 /** Far less than `TEXT` compresses to. */

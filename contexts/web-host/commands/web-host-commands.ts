@@ -1,4 +1,4 @@
-import type { DeliveryReport } from './deliveries.ts';
+import type { DeliveryReport } from '../records/deliveries.ts';
 import { type SiteList, type SiteUrls, scopeOf, sortBySite, strayError } from './site-scope.ts';
 
 export interface Confirmations {

@@ -1,9 +1,9 @@
-import type { PageFailure } from '../../lib/digest.ts';
-import { messageOf } from '../../lib/error-record.ts';
-import type { AbsenceReason, PageContent, PageReading } from '../../lib/services/site.ts';
-import type { ServedSite } from '../runtime/host-calls/site-calls.ts';
-import { offersPage, offersSite, type Policy } from '../runtime/policy/effective.ts';
-import type { CommandRun } from '../server/control-protocol.ts';
+import type { PageFailure } from '../../../lib/digest.ts';
+import { messageOf } from '../../../lib/error-record.ts';
+import type { AbsenceReason, PageContent, PageReading } from '../../../lib/services/site.ts';
+import type { ServedSite } from '../../runtime/host-calls/site-calls.ts';
+import { offersPage, offersSite, type Policy } from '../../runtime/policy/effective.ts';
+import type { CommandRun } from '../../server/control-protocol.ts';
 
 /** What a visitor would be told of one URL. `policy` is a public page outside its owner's paths. */
 export type Disclosure =

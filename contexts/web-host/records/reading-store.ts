@@ -1,9 +1,9 @@
-import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../lib/services/site.ts';
-import { HOUR_MS } from '../../lib/time-units.ts';
-import type { Database } from '../store/database.ts';
+import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/site.ts';
+import { HOUR_MS } from '../../../lib/time-units.ts';
+import type { Database } from '../../store/database.ts';
+import type { Verdict } from '../reader/jobs.ts';
+import { SiteError } from '../site-error.ts';
 import { batchesOf, ROW_BATCH, scan } from './batches.ts';
-import type { Verdict } from './reader/jobs.ts';
-import { SiteError } from './site-error.ts';
 
 /** How long content stays after the last page that had it has changed, for visitors that are in mid-pass. */
 const CONTENT_GRACE_MS = HOUR_MS;

@@ -1,16 +1,11 @@
-import { randomBytes } from 'node:crypto';
-import type { ChangedUrls } from '../../lib/services/site.ts';
-import { DAY_MS } from '../../lib/time-units.ts';
-import type { Database } from '../store/database.ts';
+import type { ChangedUrls } from '../../../lib/services/site.ts';
+import { DAY_MS } from '../../../lib/time-units.ts';
+import type { Database } from '../../store/database.ts';
+import { fileKeyOfUrl } from '../live/file-key.ts';
+import { normalizeEscapes } from '../page-url.ts';
+import type { Look, Verdict } from '../reader/jobs.ts';
 import { batchesOf, ROW_BATCH, scan } from './batches.ts';
-import { fileKeyOfUrl } from './live/file-key.ts';
-import { normalizeEscapes } from './page-url.ts';
-import type { Look, Verdict } from './reader/jobs.ts';
-
-export interface SiteRecord {
-  id: number;
-  token: string;
-}
+import { Numbering, type SiteRecord } from './numbering.ts';
 
 export interface Entry {
   id: number;
@@ -50,33 +45,35 @@ const SELECT_ENTRIES = `SELECT id, url, fingerprint, validator, is_due, depth, w
  */
 export class Catalogue {
   readonly #database: Database;
-  readonly #site: SiteRecord;
+  readonly #site: number;
+  readonly #numbering: Numbering;
   readonly #now: () => number;
 
   constructor(database: Database, site: SiteRecord, now: () => number) {
     this.#database = database;
-    this.#site = site;
+    this.#site = site.id;
+    this.#numbering = new Numbering(database, site);
     this.#now = now;
   }
 
   changedSince(cursor: string, limit: number): ChangedUrls {
-    const position = this.#positionOf(cursor);
+    const position = this.#numbering.positionOf(cursor);
     const after = position ?? 0;
     const rows = this.#database.all<{ url: string; number: number }>(
       'SELECT url, number FROM urls WHERE site = ? AND number > ? ORDER BY number LIMIT ?',
-      this.#site.id,
+      this.#site,
       after,
       limit,
     );
     const last = rows.at(-1)?.number ?? after;
     const waiting = this.#database.get<{ count: number }>(
       'SELECT count(*) AS count FROM urls WHERE site = ? AND number > ?',
-      this.#site.id,
+      this.#site,
       last,
     );
     const listed = {
       urls: rows.map(({ url }) => url),
-      cursor: `${this.#site.token}.${last}`,
+      cursor: this.#numbering.cursorAt(last),
       remaining: waiting?.count ?? 0,
     };
     return cursor !== '' && position === undefined ? { ...listed, isRestart: true } : listed;
@@ -85,20 +82,20 @@ export class Catalogue {
   /** The entry may spell its escapes otherwise: it keeps the spelling under which it was first found. */
   get(url: string): Entry | undefined {
     const sql = `${SELECT_ENTRIES} AND coalesce(normal_url, url) = ?`;
-    const row = this.#database.get<EntryRow>(sql, this.#site.id, normalizeEscapes(url));
+    const row = this.#database.get<EntryRow>(sql, this.#site, normalizeEscapes(url));
     return row && toEntry(row);
   }
 
   /** The entries that have been read. The others are still waiting in every visitor's list. */
   readEntries(): AsyncGenerator<Entry[]> {
     const sql = `${SELECT_ENTRIES} AND fingerprint IS NOT NULL AND id > ? ORDER BY id LIMIT ${ROW_BATCH}`;
-    return scan((after) => this.#database.all<EntryRow>(sql, this.#site.id, after).map(toEntry));
+    return scan((after) => this.#database.all<EntryRow>(sql, this.#site, after).map(toEntry));
   }
 
   /** Those of `readEntries` that have this file key. */
   readEntriesBehind(key: string): Entry[] {
     const sql = `${SELECT_ENTRIES} AND fingerprint IS NOT NULL AND file_key = ?`;
-    return this.#database.all<EntryRow>(sql, this.#site.id, key).map(toEntry);
+    return this.#database.all<EntryRow>(sql, this.#site, key).map(toEntry);
   }
 
   /** Finds URLs that no link need lead to. No sweep takes them before a read has shown whether they are pages. */
@@ -112,17 +109,6 @@ export class Catalogue {
         );
       }
     });
-  }
-
-  /** The shortest delay that a visitor was ever granted with the promise of live watching. */
-  liveDelay(): number | undefined {
-    const sql = 'SELECT live_delay AS delay FROM sites WHERE id = ?';
-    return this.#database.get<{ delay: number | null }>(sql, this.#site.id)?.delay ?? undefined;
-  }
-
-  async tightenLiveDelay(delayMs: number): Promise<void> {
-    const sql = 'UPDATE sites SET live_delay = min(coalesce(live_delay, ?1), ?1) WHERE id = ?2';
-    await this.#database.commit(() => this.#database.run(sql, delayMs, this.#site.id));
   }
 
   /** Adds those of `urls` that are new, unless `depthOf` gives them no depth, and gives the ids of all that it has. */
@@ -150,7 +136,7 @@ export class Catalogue {
   }
 
   noteWorthReading(id: number): void {
-    this.#database.run('UPDATE urls SET number = ?, is_due = 0 WHERE id = ?', this.#nextNumber(), id);
+    this.#database.run('UPDATE urls SET number = ?, is_due = 0 WHERE id = ?', this.#numbering.next(), id);
   }
 
   noteRead(entry: Entry, look: Look, { status }: Verdict): void {
@@ -177,7 +163,7 @@ export class Catalogue {
     for (const id of kept) dead.delete(id);
     const sql = `SELECT id, targets FROM urls JOIN links ON source = id WHERE site = ? AND id > ? ORDER BY id LIMIT ${ROW_BATCH}`;
     const linksAfter = (id: number): { id: number; targets: string }[] =>
-      dead.size === 0 ? [] : this.#database.all(sql, this.#site.id, id);
+      dead.size === 0 ? [] : this.#database.all(sql, this.#site, id);
     for await (const rows of scan(linksAfter)) {
       for (const { id, targets } of rows) {
         for (const target of JSON.parse(targets) as number[]) if (target !== id) dead.delete(target);
@@ -196,7 +182,7 @@ export class Catalogue {
       AND (NOT was_page OR absent_since < ?) AND id > ? ORDER BY id LIMIT ${ROW_BATCH}`;
     const longAgo = this.#now() - RETIREMENT_MS;
     const ids = new Set<number>();
-    for await (const rows of scan((after) => this.#database.all<{ id: number }>(sql, this.#site.id, longAgo, after))) {
+    for await (const rows of scan((after) => this.#database.all<{ id: number }>(sql, this.#site, longAgo, after))) {
       for (const { id } of rows) ids.add(id);
     }
     return ids;
@@ -209,7 +195,7 @@ export class Catalogue {
     this.#database.run('DELETE FROM verdicts WHERE url = ?', id);
     this.#database.run(
       'UPDATE urls SET is_retired = 1, number = iif(is_due, ?, number), fingerprint = NULL, validator = NULL WHERE id = ?',
-      this.#nextNumber(),
+      this.#numbering.next(),
       id,
     );
   }
@@ -221,12 +207,12 @@ export class Catalogue {
        VALUES (?1, ?2, nullif(?3, ?2), ?4, ?5, ?6, ?7)
        ON CONFLICT (site, url) DO UPDATE SET number = excluded.number, is_retired = 0, is_due = 0
        RETURNING id`,
-      this.#site.id,
+      this.#site,
       url,
       normalizeEscapes(url),
       fileKeyOfUrl(url),
       depth,
-      this.#nextNumber(),
+      this.#numbering.next(),
       this.#now(),
     );
     return (row as { id: number }).id;
@@ -237,38 +223,6 @@ export class Catalogue {
     const { fingerprint, validator = null } = look;
     this.#database.run('UPDATE urls SET fingerprint = ?, validator = ? WHERE id = ?', fingerprint, validator, entry.id);
   }
-
-  #nextNumber(): number {
-    this.#database.run('UPDATE sites SET last_number = last_number + 1 WHERE id = ?', this.#site.id);
-    return this.#lastNumber();
-  }
-
-  #lastNumber(): number {
-    const sql = 'SELECT last_number AS number FROM sites WHERE id = ?';
-    return this.#database.get<{ number: number }>(sql, this.#site.id)?.number ?? 0;
-  }
-
-  /** A cursor from another database, or from ahead of this one (it was restored from a backup), has none. */
-  #positionOf(cursor: string): number | undefined {
-    const [, token = '', number] = /^(.+)\.(\d+)$/.exec(cursor) ?? [];
-    const sql = 'SELECT last_number AS number FROM former_runs WHERE token = ? AND site = ?';
-    const last =
-      token === this.#site.token
-        ? this.#lastNumber()
-        : this.#database.get<{ number: number }>(sql, token, this.#site.id)?.number;
-    return last !== undefined && Number(number) <= last ? Number(number) : undefined;
-  }
-}
-
-/** Begins a run of the site's catalogue. Call it inside a commit. */
-export function registerSite(database: Database, url: string): SiteRecord {
-  database.run('INSERT INTO former_runs SELECT token, id, last_number FROM sites WHERE url = ?', url);
-  database.run(
-    'INSERT INTO sites (url, token) VALUES (?, ?) ON CONFLICT DO UPDATE SET token = excluded.token',
-    url,
-    randomBytes(9).toString('base64url'),
-  );
-  return database.get<SiteRecord>('SELECT id, token FROM sites WHERE url = ?', url) as SiteRecord;
 }
 
 /** Whether `noteSurveyed` has anything to write. */

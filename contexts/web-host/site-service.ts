@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import PQueue from 'p-queue';
 import { z } from 'zod';
 import type { Digest, PageFailure } from '../../lib/digest.ts';
@@ -15,29 +14,21 @@ import { checkDigest, encodeDigest } from '../digests/codec.ts';
 import type { ServedSite } from '../runtime/host-calls/site-calls.ts';
 import type { Bill } from '../runtime/policy/service-queue.ts';
 import type { Database } from '../store/database.ts';
-import { Catalogue, type Entry, type SiteRecord } from './catalogue.ts';
-import { gatherConsignment } from './consignment.ts';
-import { Deliveries, type DeliveryReport } from './deliveries.ts';
 import { Frontier } from './frontier.ts';
-import type { PageReport, Target, Verdict } from './reader/jobs.ts';
+import { type Judgement, PageJudge, type PageJudgeParts } from './page-judge.ts';
+import type { Verdict } from './reader/jobs.ts';
 import { closedError } from './reader-thread.ts';
-import { ReadingStore } from './reading-store.ts';
+import { Catalogue } from './records/catalogue.ts';
+import { gatherConsignment } from './records/consignment.ts';
+import { Deliveries, type DeliveryReport } from './records/deliveries.ts';
+import { LivePromise } from './records/live-promise.ts';
+import type { SiteRecord } from './records/numbering.ts';
+import { ReadingStore } from './records/reading-store.ts';
 import { SiteError } from './site-error.ts';
 import type { SiteInspector } from './site-inspector.ts';
 import { Surveyor, type SurveyorParts } from './surveyor.ts';
 
-export type HostedSite = ServedSite;
-
-/** What reading one URL gave. */
-export interface ReadNews {
-  id: number;
-  verdict: Verdict;
-  /** Serialized. It and the links are left out when the page is as it was known. */
-  content?: string;
-  targets: [id: number, anchor: string][];
-}
-
-export interface SiteParts {
+interface SiteParts {
   url: string;
   record: SiteRecord;
   database: Database;
@@ -45,14 +36,7 @@ export interface SiteParts {
   live: SurveyorParts['live'];
   now(): number;
   warn(message: string): void;
-  /** Hears of readings before they are stored, so that a crash cannot keep one from it. */
-  onRead?(readings: ReadNews[]): Promise<void>;
-}
-
-/** `known` is set only with `stored`, since a page that is found unchanged is given that verdict. */
-interface PageToRead extends Target {
-  entry: Entry;
-  stored?: Verdict;
+  onRead?: PageJudgeParts['onRead'];
 }
 
 const NOT_FOUND: Verdict = { status: 'absent', reason: 'missing' };
@@ -69,27 +53,25 @@ const rulesSchema = z.object({
   keepHtml: z.boolean().default(false),
 });
 
-export class SiteService implements HostedSite {
+/** One site as visitors meet it: checks their calls, gives them turns, and bills them. */
+export class SiteService implements ServedSite {
   readonly url: string;
   readonly isBehindServer: boolean;
-  readonly #database: Database;
   readonly #inspector: SiteInspector;
   readonly #catalogue: Catalogue;
   readonly #readings: ReadingStore;
   readonly #deliveries: Deliveries;
   readonly #surveyor: Surveyor;
   readonly #frontier: Frontier;
-  readonly #onRead: SiteParts['onRead'];
+  readonly #judge: PageJudge;
   /** Calls take turns, so none sees another's work half done, and a page that two visitors want is parsed once. */
   readonly #turns = new PQueue({ concurrency: 1 });
   #isClosed = false;
   #billedMs = 0;
 
   constructor({ url, record, database, inspector, live, now, warn, onRead }: SiteParts) {
-    this.#onRead = onRead;
     this.url = url;
     this.isBehindServer = live.folders === undefined;
-    this.#database = database;
     this.#inspector = inspector;
     this.#catalogue = new Catalogue(database, record, now);
     this.#readings = new ReadingStore(database, record.id, now);
@@ -101,10 +83,19 @@ export class SiteService implements HostedSite {
       live,
       warn,
       catalogue: this.#catalogue,
+      promise: new LivePromise(database, record.id),
       inTurn: (work) => this.#inTurn(work),
       tidy: () => this.#tidy(),
     });
     this.#frontier = new Frontier({ database, site: record.id, catalogue: this.#catalogue, warn });
+    this.#judge = new PageJudge({
+      database,
+      inspector,
+      onRead,
+      catalogue: this.#catalogue,
+      readings: this.#readings,
+      frontier: this.#frontier,
+    });
   }
 
   async survey(bill?: Bill): Promise<void> {
@@ -130,9 +121,11 @@ export class SiteService implements HostedSite {
     const view = check(rulesSchema, rules, 'set of rules');
     const verdicts = new Map<string, Verdict>();
     for (let left = wanted; ; await bill?.pace()) {
-      const slice = await this.#surveyor.liveness.undisturbed(() =>
-        this.#inTurn(() => this.#judge(new Set(left), view), bill),
-      );
+      const readSlice = (): Promise<Judgement> => {
+        const deadline = performance.now() + READ_SLICE_MS;
+        return this.#judge.judge(left, view, () => performance.now() > deadline && this.#turns.size > 0);
+      };
+      const slice = await this.#surveyor.liveness.undisturbed(() => this.#inTurn(readSlice, bill));
       for (const [url, verdict] of slice.verdicts) verdicts.set(url, verdict);
       left = slice.left;
       if (left.length === 0) break;
@@ -224,63 +217,6 @@ export class SiteService implements HostedSite {
       }
     });
   }
-
-  /** Verdicts on those of `urls` that the host has found, and the ones that are `left` for another turn. */
-  async #judge(urls: Set<string>, view: ReadingRules): Promise<{ verdicts: Map<string, Verdict>; left: string[] }> {
-    const deadline = performance.now() + READ_SLICE_MS;
-    const rules = createHash('sha256').update(JSON.stringify(view)).digest('base64url').slice(0, 22);
-    const pages = [...urls].flatMap((url): PageToRead[] => {
-      const entry = this.#catalogue.get(url);
-      if (entry?.url !== url) return [];
-      const stored = this.#readings.verdictFor(entry.id, rules);
-      return [{ url, entry, stored, known: stored && entry.known, isPage: entry.isPage }];
-    });
-
-    const verdicts = new Map<string, Verdict>();
-    // One turn's reports are stored while the next turn's pages are parsed.
-    let recording = Promise.resolve();
-    try {
-      for await (const reports of this.#inspector.read(pages, view)) {
-        for (const [page, report] of reports) verdicts.set(page.url, verdictOn(page, report));
-        await recording;
-        recording = this.#record(reports, rules);
-        recording.catch(() => {}); // A failure is thrown where it is awaited.
-        if (performance.now() > deadline && this.#turns.size > 0) break;
-      }
-    } finally {
-      await recording;
-    }
-    return { verdicts, left: pages.map(({ url }) => url).filter((url) => !verdicts.has(url)) };
-  }
-
-  async #record(reports: [PageToRead, PageReport][], rules: string): Promise<void> {
-    // Links are stored first: a page with a stored verdict is not parsed again, so a crash between would lose them.
-    const ids = await this.#frontier.follow(
-      reports.flatMap(([{ entry }, { leadsTo }]) => (leadsTo ? [[entry, leadsTo]] : [])),
-    );
-    await this.#onRead?.(reports.map(([page, report]) => newsOf(page, report, ids)));
-    await this.#database.commit(() => {
-      for (const [page, report] of reports) {
-        const { look, verdict, leadsTo, content } = report;
-        const targets = leadsTo?.flatMap((url) => ids.get(url) ?? []);
-        this.#catalogue.noteRead(page.entry, look, verdictOn(page, report));
-        if (targets) this.#catalogue.noteLinks(page.entry, targets);
-        if (verdict) this.#readings.note(page.entry.id, rules, verdict, content);
-      }
-    });
-  }
-}
-
-function verdictOn({ stored }: PageToRead, { verdict }: PageReport): Verdict {
-  return verdict ?? (stored as Verdict);
-}
-
-function newsOf(page: PageToRead, report: PageReport, ids: Map<string, number>): ReadNews {
-  const { content, leadsTo = [], anchors } = report;
-  const targets = leadsTo.flatMap((url): ReadNews['targets'] =>
-    ids.has(url) ? [[ids.get(url) as number, anchors?.get(url) ?? '']] : [],
-  );
-  return { id: page.entry.id, verdict: verdictOn(page, report), content, targets };
 }
 
 function check<Value>(schema: z.ZodType<Value>, value: unknown, what: string): Value {

@@ -1,5 +1,5 @@
-import type { Prospect } from '../runtime/policy/effective.ts';
-import type { CommandRun } from '../server/control-protocol.ts';
+import type { Prospect } from '../../runtime/policy/effective.ts';
+import type { CommandRun } from '../../server/control-protocol.ts';
 import { type DryRunReport, dryRun } from './dry-run.ts';
 import { type SiteList, scopeOf } from './site-scope.ts';
 

@@ -1,6 +1,6 @@
-import type { SiteService } from './hosted-site.ts';
-import { pageUrlsOn, resolveLink } from './page-url.ts';
-import type { WebHost } from './web-host.ts';
+import { pageUrlsOn, resolveLink } from '../page-url.ts';
+import type { SiteService } from '../site-service.ts';
+import type { WebHost } from '../web-host.ts';
 
 // Which sites and pages the URLs that an operator types stand for.
 

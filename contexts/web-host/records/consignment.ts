@@ -1,8 +1,8 @@
-import type { Digest } from '../../lib/digest.ts';
-import type { PageContent } from '../../lib/services/site.ts';
-import type { Bases } from '../digests/codec.ts';
-import { firstChanges } from '../digests/format.ts';
-import { likenessOf } from '../digests/version.ts';
+import type { Digest } from '../../../lib/digest.ts';
+import type { PageContent } from '../../../lib/services/site.ts';
+import type { Bases } from '../../digests/codec.ts';
+import { firstChanges } from '../../digests/format.ts';
+import { likenessOf } from '../../digests/version.ts';
 import type { Deliveries } from './deliveries.ts';
 import type { ReadingStore } from './reading-store.ts';
 
