@@ -70,7 +70,7 @@ describe('a reload', () => {
     await host.server.reload({
       sites: [
         { url: SITE, source: root },
-        { ...other, root },
+        { ...other, source: root },
       ],
     });
     expect((await operator.sync())?.pages).to.equal(3);
