@@ -1,3 +1,4 @@
+import { RecentMap } from '../lib/recent-map.ts';
 import { AtpError } from './error.ts';
 
 export const DEFAULT_PORT = 4434;
@@ -28,6 +29,9 @@ const MAX_PATH_LENGTH = 256;
 /** ATP/0.1 has these other names for the unnamed context. */
 const DEFAULT_CONTEXT_NAMES = ['default', 'cxt'];
 
+/** Every message and hop reads the same few addresses several times. */
+const lately = new RecentMap<string, AtpAddress>(256);
+
 /** Whether `name` can name a context; the empty name is the default context's. */
 export function isContextName(name: string): boolean {
   return CONTEXT_NAME.test(name);
@@ -37,7 +41,13 @@ export function isContextName(name: string): boolean {
  * Reads `atp(s)://host[:port][/context]`, or a tunnel's `http(s)://host[:port][/path][?context=name]`.
  * A `#fragment`, which names an aglet and not a place, is dropped.
  */
-export function parseAtpAddress(url: string): AtpAddress {
+export function parseAtpAddress(url: string): Readonly<AtpAddress> {
+  const address = lately.get(url) ?? Object.freeze(read(url));
+  if (url.length <= MAX_PATH_LENGTH && !lately.has(url)) lately.set(url, address);
+  return address;
+}
+
+function read(url: string): AtpAddress {
   const [, writtenScheme = '', writtenHost = '', writtenPort, path = '', query] = ADDRESS.exec(url) ?? [];
   const scheme = writtenScheme.toLowerCase() as Scheme;
   const isTunnel = isTunnelled({ scheme });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { RecentMap } from '../lib/recent-map.ts';
 import { AtpError } from './error.ts';
 import { type Certificate, certificateOf, isPublicKey } from './identity.ts';
 
@@ -122,13 +123,12 @@ export function decodeEntries(text: string): Entry[] {
   return entries;
 }
 
-const certificates = new Map<string, Certificate>();
+const certificates = new RecentMap<string, Certificate>(SHARED_CERTIFICATES.count);
 
 /** Thousands of passports have the same few signers, which would be a third of their size in memory. */
 function sharedCertificate(fields: Parameters<typeof certificateOf>): Certificate {
   const text = JSON.stringify(fields);
   const certificate = certificates.get(text) ?? certificateOf(...fields);
-  if (certificates.size >= SHARED_CERTIFICATES.count) certificates.clear();
   if (text.length <= SHARED_CERTIFICATES.length) certificates.set(text, certificate);
   return certificate;
 }

@@ -7,7 +7,7 @@ import type { Command, Outcome, Query, Report } from '../domains/protocol.ts';
 import type { BundleTable } from '../store/bundle-table.ts';
 import type { Cancel, Clock } from './clock.ts';
 import { failureOf } from './failures.ts';
-import { answer, count, duration, errorRecord } from './schemas.ts';
+import { answer, compiled, count, duration, errorRecord } from './schemas.ts';
 
 /** An empty realm stays this long, since its aglets often come back. */
 const KEEP_WARM_MS = 60_000;
@@ -197,7 +197,7 @@ class SharedRealm implements RealmHost {
   receive(text: string): void {
     let received: Report;
     try {
-      received = report.parse(JSON.parse(text));
+      received = compiled(report).parse(JSON.parse(text));
     } catch {
       this.lost(() => true, 'its code has tampered with the framework');
       return;
@@ -208,7 +208,7 @@ class SharedRealm implements RealmHost {
   answer(text: string): string {
     let result: Outcome;
     try {
-      const asked = query.parse(JSON.parse(text));
+      const asked = compiled(query).parse(JSON.parse(text));
       const occupant = this.occupants.get(asked.instance);
       if (!occupant) throw new IllegalStateException('The aglet is no longer here.');
       result = { value: occupant.answer(asked) };

@@ -75,9 +75,17 @@ export const protection: z.ZodType<ProtectionRecord> = z.object({
   names: listOf(name, 256),
 });
 
+const compiledSchemas = new WeakMap<z.ZodType, z.ZodType>();
+
+/** The same schema, several times as fast. Compiling waits for its first use, so that it costs a start nothing. */
+export function compiled<Value>(schema: z.ZodType<Value>): z.ZodType<Value> {
+  if (!compiledSchemas.has(schema)) compiledSchemas.set(schema, z.compile(schema));
+  return compiledSchemas.get(schema) as z.ZodType<Value>;
+}
+
 /** Throws `IllegalArgumentException`, naming the first field that is wrong. */
 export function checked<Value>(schema: z.ZodType<Value>, value: unknown, what: string): Value {
-  const result = schema.safeParse(value);
+  const result = compiled(schema).safeParse(value);
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues as [z.core.$ZodIssue];
   const field = path.findLast((part) => typeof part === 'string');

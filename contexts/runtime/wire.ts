@@ -12,7 +12,7 @@ import { sendInTurn } from './knocking.ts';
 import { time, visitReport } from './logs/visits.ts';
 import { PORT_METHODS } from './posts/methods.ts';
 import { sighting } from './recovery/sighting.ts';
-import { address, agletId, agletRef, agletRequest, count, errorRecord, name, requestResult } from './schemas.ts';
+import { address, agletId, agletRef, agletRequest, compiled, count, errorRecord, name, requestResult } from './schemas.ts';
 
 // The ATP methods that servers use between them. docs/atp.md describes each.
 
@@ -90,6 +90,9 @@ export const METHODS = {
   ROSTER: { request: z.object({ id: classId, known: count.optional() }), response: roster },
 };
 
+const movedAnswer = z.object({ ref: agletRef });
+const failureAnswer = z.object({ error: errorRecord });
+
 export type Method = keyof typeof METHODS;
 export type RequestOf<Name extends Method> = z.infer<(typeof METHODS)[Name]['request']>;
 export type ResponseOf<Name extends Method> = z.infer<(typeof METHODS)[Name]['response']>;
@@ -135,8 +138,8 @@ export async function ask<Name extends Method>(
     body.length > MAX_STRANGER_BODY_BYTES ? knockFor(link, method, fields) : undefined,
   );
   if (response.status === AtpStatus.OKAY) return read<unknown>(response, METHODS[method].response) as ResponseOf<Name>;
-  if (response.status === AtpStatus.MOVED) throw new Moved(read(response, z.object({ ref: agletRef })).ref);
-  const { error } = read(response, z.object({ error: errorRecord }));
+  if (response.status === AtpStatus.MOVED) throw new Moved(read(response, movedAnswer).ref);
+  const { error } = read(response, failureAnswer);
   throw response.status === AtpStatus.NOT_FOUND ? new Unknown(error.message) : revivedError(error);
 }
 
@@ -149,7 +152,7 @@ function knockFor(link: Link, method: Method, fields: object): (() => Promise<un
 
 function read<Value>({ status, body }: AtpResponse, schema: z.ZodType<Value>): Value {
   try {
-    return schema.parse(readBody(body, MAX_VALUES.response).fields);
+    return compiled(schema).parse(readBody(body, MAX_VALUES.response).fields);
   } catch {
     const text = summarize(Buffer.from(body.subarray(0, 400)).toString());
     throw new AgletException(`The other server answered ${status} ${statusPhrase(status)}: ${text}`);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { migrate, transaction } from './migrations.ts';
 import { createPrivately } from './private-file.ts';
+import { RowCache } from './row-cache.ts';
 import { cannotOpen, explained, isDamage, isDiskFault, isDiskFull } from './storage-errors.ts';
 
 export type SqlValue = string | number | bigint | Uint8Array | null;
@@ -46,6 +47,7 @@ export class Database {
   readonly #file: string;
   readonly #connect: (file: string) => Connection;
   readonly #statements = new Map<string, Statement>();
+  readonly #cache = new RowCache(() => (this.get('PRAGMA data_version') as { data_version: number }).data_version);
   readonly #defer: (flush: () => void) => void;
   readonly #writer = randomUUID();
   #stamps = 0;
@@ -75,6 +77,11 @@ export class Database {
     return this.#execute(sql, (statement) => statement.get(...parameters)) as Row | undefined;
   }
 
+  /** As `get`, but the row is kept in memory and must not be changed. Its table is written with `runUncaching`. */
+  getCached<Row>(sql: string, ...parameters: string[]): Row | undefined {
+    return this.#cache.get([sql, ...parameters].join('\0'), () => this.get<Row>(sql, ...parameters));
+  }
+
   all<Row>(sql: string, ...parameters: SqlValue[]): Row[] {
     return this.#execute(sql, (statement) => statement.all(...parameters)) as Row[];
   }
@@ -82,6 +89,12 @@ export class Database {
   /** Returns the number of rows changed. Call it inside `commit`. */
   run(sql: string, ...parameters: SqlValue[]): number {
     return Number(this.#execute(sql, (statement) => statement.run(...parameters)).changes);
+  }
+
+  /** As `run`, for a table that is read with `getCached`. */
+  runUncaching(sql: string, ...parameters: SqlValue[]): number {
+    this.#cache.clear();
+    return this.run(sql, ...parameters);
   }
 
   /** Run synchronous `work` as a transaction. Resolves once it is on disk; if `work` throws, it has no effect. */
@@ -138,12 +151,14 @@ export class Database {
     };
     try {
       transaction(this.#connection, () => {
+        this.#cache.doubt();
         const before = this.#countChanges();
         settlers = group.map((commit) => this.#attempt(commit));
         if (this.#countChanges() > before) stamp = this.#stamp();
       });
       succeed();
     } catch (error) {
+      this.#cache.clear();
       // Without room, the record that ends a transaction is never written. After another fault it may have been.
       if (stamp === undefined || isDiskFull(error) || this.#file === ':memory:') fail(error);
       else this.#doubt = { stamp, error, conclude: (isStored) => (isStored ? succeed() : fail(error)) };
@@ -180,6 +195,7 @@ export class Database {
     const old = this.#connection;
     this.#connection = fresh;
     this.#statements.clear();
+    this.#cache.clear();
     old.close();
   }
 
@@ -211,6 +227,7 @@ export class Database {
       this.run('RELEASE work');
       return () => resolve(result);
     } catch (error) {
+      this.#cache.clear();
       // A full disk can make SQLite abandon the whole transaction, and the group with it.
       if (!this.#connection.isTransaction) throw error;
       this.#connection.exec('ROLLBACK TO work; RELEASE work');

@@ -1,5 +1,7 @@
 import type { Database } from './database.ts';
 
+const VALUE = 'SELECT value FROM notes WHERE topic = ? AND key = ?';
+
 /** What `Notes` can do, wherever they are kept. */
 export type Notebook<Value> = Pick<Notes<Value>, 'get' | 'all' | 'under' | 'set' | 'delete'>;
 
@@ -14,12 +16,12 @@ export class Notes<Value> {
   }
 
   get(key: string): Value | undefined {
-    const row = this.#db.get<{ value: string }>(
-      'SELECT value FROM notes WHERE topic = ? AND key = ?',
-      this.#topic,
-      key,
-    );
-    return row && JSON.parse(row.value);
+    return parsed(this.#db.get(VALUE, this.#topic, key));
+  }
+
+  /** As `get`, for a small value that is read at every message. */
+  getCached(key: string): Value | undefined {
+    return parsed(this.#db.getCached(VALUE, this.#topic, key));
   }
 
   all(): [string, Value][] {
@@ -38,11 +40,15 @@ export class Notes<Value> {
 
   async set(key: string, value: Value): Promise<void> {
     await this.#db.commit(() =>
-      this.#db.run('REPLACE INTO notes VALUES (?, ?, ?)', this.#topic, key, JSON.stringify(value)),
+      this.#db.runUncaching('REPLACE INTO notes VALUES (?, ?, ?)', this.#topic, key, JSON.stringify(value)),
     );
   }
 
   async delete(key: string): Promise<void> {
-    await this.#db.commit(() => this.#db.run('DELETE FROM notes WHERE topic = ? AND key = ?', this.#topic, key));
+    await this.#db.commit(() => this.#db.runUncaching('DELETE FROM notes WHERE topic = ? AND key = ?', this.#topic, key));
   }
+}
+
+function parsed<Value>(row: { value: string } | undefined): Value | undefined {
+  return row && JSON.parse(row.value);
 }

@@ -29,7 +29,7 @@ export class TrustTable {
   /** What the operator has said of a key comes before what a class gives it. */
   get(key: string): Trust | undefined {
     const sql = 'SELECT domain, sites, policy FROM trust WHERE key = ?';
-    const row = this.#db.get<{ domain: DomainName; sites: string | null; policy: string | null }>(sql, key);
+    const row = this.#db.getCached<{ domain: DomainName; sites: string | null; policy: string | null }>(sql, key);
     if (row) {
       const sites = row.sites === null ? 'all' : JSON.parse(row.sites);
       return { key, domain: row.domain, sites, ...(row.policy !== null && { policy: JSON.parse(row.policy) }) };
@@ -52,19 +52,19 @@ export class TrustTable {
   put({ key, domain, sites, policy = {} }: Trust): void {
     const list = sites === 'all' ? null : JSON.stringify(sites);
     const settings = Object.keys(policy).length > 0 ? JSON.stringify(policy) : null;
-    this.#db.run('REPLACE INTO trust (key, domain, sites, policy) VALUES (?, ?, ?, ?)', key, domain, list, settings);
-    this.#db.run('DELETE FROM untrusted WHERE key = ?', key);
+    this.#db.runUncaching('REPLACE INTO trust (key, domain, sites, policy) VALUES (?, ?, ?, ?)', key, domain, list, settings);
+    this.#db.runUncaching('DELETE FROM untrusted WHERE key = ?', key);
   }
 
   /** Until it is trusted again, not even a class admits it. */
   withdraw(key: string, fate: Fate): void {
-    this.#db.run('DELETE FROM trust WHERE key = ?', key);
-    this.#db.run('REPLACE INTO untrusted (key, aglets) VALUES (?, ?)', key, fate);
+    this.#db.runUncaching('DELETE FROM trust WHERE key = ?', key);
+    this.#db.runUncaching('REPLACE INTO untrusted (key, aglets) VALUES (?, ?)', key, fate);
   }
 
   /** Undefined unless trust in it has been withdrawn. */
   fateOf(key: string): Fate | undefined {
-    return this.#db.get<{ aglets: Fate }>('SELECT aglets FROM untrusted WHERE key = ?', key)?.aglets;
+    return this.#db.getCached<{ aglets: Fate }>('SELECT aglets FROM untrusted WHERE key = ?', key)?.aglets;
   }
 
   withdrawn(): string[] {
@@ -72,7 +72,7 @@ export class TrustTable {
   }
 
   pinnedKey(address: string): string | undefined {
-    return this.#db.get<{ key: string }>('SELECT key FROM pins WHERE address = ?', address)?.key;
+    return this.#db.getCached<{ key: string }>('SELECT key FROM pins WHERE address = ?', address)?.key;
   }
 
   /** Each address with its key. */
@@ -86,11 +86,11 @@ export class TrustTable {
   }
 
   pin(address: string, key: string): void {
-    this.#db.run('REPLACE INTO pins (address, key) VALUES (?, ?)', address, key);
+    this.#db.runUncaching('REPLACE INTO pins (address, key) VALUES (?, ?)', address, key);
   }
 
   /** False if nothing was pinned there. */
   unpin(address: string): boolean {
-    return this.#db.run('DELETE FROM pins WHERE address = ?', address) > 0;
+    return this.#db.runUncaching('DELETE FROM pins WHERE address = ?', address) > 0;
   }
 }

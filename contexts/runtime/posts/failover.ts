@@ -1,6 +1,7 @@
 import { AtpError } from '../../../atp/error.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { SecurityException, ServerNotFoundException } from '../../../lib/exceptions.ts';
+import { RecentMap } from '../../../lib/recent-map.ts';
 import type { Route } from '../../store/outbox-table.ts';
 import { within } from '../clock.ts';
 import { deferred } from '../deferred.ts';
@@ -38,7 +39,7 @@ interface Experience {
 export class Failover {
   readonly #environment: Environment;
   readonly #shared: SharedPorts;
-  readonly #experience = new Map<string, Experience>();
+  readonly #experience = new RecentMap<string, Experience>(MAX_ROUTES);
 
   constructor(environment: Environment, shared: SharedPorts) {
     this.#environment = environment;
@@ -147,10 +148,7 @@ export class Failover {
   #experienceOf(route: Route): Experience {
     const key = routeKey(route);
     const experience = this.#experience.get(key) ?? { lapses: new Map(), abandoned: 0 };
-    this.#experience.delete(key);
     this.#experience.set(key, experience);
-    const [oldest = ''] = this.#experience.keys();
-    if (this.#experience.size > MAX_ROUTES) this.#experience.delete(oldest);
     return experience;
   }
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Link } from '../../../atp/transport.ts';
+import { RecentMap } from '../../../lib/recent-map.ts';
 
 const PASSPORTS_PER_LINK = 256;
 const MARK_LENGTH = 16;
@@ -18,9 +19,7 @@ export class ShownPassports {
   }
 
   add(link: Link, passport: string): void {
-    const shown = this.#byLink.get(link) ?? new Map<string, string>();
+    const shown = this.#byLink.get(link) ?? new RecentMap<string, string>(PASSPORTS_PER_LINK);
     this.#byLink.set(link, shown.set(markOf(passport), passport));
-    const [oldest = ''] = shown.keys();
-    if (shown.size > PASSPORTS_PER_LINK) shown.delete(oldest);
   }
 }

@@ -24,12 +24,15 @@ export class Keyring {
   readonly #store: Store;
   readonly #now: () => number;
   readonly #records: Notes<KeyRecord>;
+  readonly #ownRecord: KeyRecord | undefined;
 
   constructor(identity: Identity, store: Store, now: () => number) {
     this.#identity = identity;
     this.#store = store;
     this.#now = now;
     this.#records = store.notes('keys');
+    const { owner, certificate, retired } = identity;
+    this.#ownRecord = withHistory(undefined, owner, { succession: successionOf(certificate), retired });
   }
 
   /** For the handshake: throws if the peer's keys are known to be replaced, and else learns its history. */
@@ -98,9 +101,7 @@ export class Keyring {
   }
 
   #recordOf(owner: string): KeyRecord | undefined {
-    const { certificate, retired } = this.#identity;
-    if (owner !== certificate.owner) return this.#records.get(owner);
-    return withHistory(undefined, owner, { succession: successionOf(certificate), retired });
+    return owner === this.#identity.owner ? this.#ownRecord : this.#records.getCached(owner);
   }
 
   #dealsWith(owner: string): boolean {
