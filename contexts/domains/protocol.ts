@@ -56,6 +56,9 @@ export type Report = { instance: number } & (
   | { op: 'uncaught'; source: 'timer' | 'promise'; error: ErrorRecord }
 );
 
+/** A command or a report, for one who speaks for a single instance. */
+export type WithoutInstance<Union> = Union extends unknown ? Omit<Union, 'instance'> : never;
+
 /** Answered at once with an `Outcome`. */
 export interface Query {
   instance: number;

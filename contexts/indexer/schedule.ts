@@ -1,4 +1,4 @@
-import { checkCron } from '../runtime/clock.ts';
+import { checkCron } from '../runtime/cron.ts';
 
 const DEFAULT_MAX_DELAY_MS = 300_000;
 

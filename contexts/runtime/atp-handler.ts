@@ -10,9 +10,8 @@ import type { Environment } from './environment.ts';
 import { failureOf } from './failures.ts';
 import type { Arrivals } from './handover/arrivals.ts';
 import type { Courier } from './handover/courier.ts';
-import { noSuchContext } from './handover/departures.ts';
 import type { Retracts } from './handover/retracts.ts';
-import { refsIn } from './host-calls/context-calls.ts';
+import { refsIn } from './host-calls/context-queries.ts';
 import type { Lines } from './lines/lines.ts';
 import type { Locator } from './locator.ts';
 import { noteAnswer } from './policy/egress.ts';
@@ -88,7 +87,7 @@ export function atpHandler(environment: Environment, parts: AtpParts): AtpHandle
     }),
     async LIST(fields, { link, context }) {
       callerOf(fields, link);
-      if (!places.has(context)) throw new Unknown(noSuchContext(places.urlOf(''), context));
+      if (!places.has(context)) throw new Unknown(places.noSuchContext(context));
       return { aglets: refsIn(residents, context) };
     },
     ...portHandlers(environment, parts.postOffice),

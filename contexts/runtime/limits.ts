@@ -1,3 +1,4 @@
+import { LimitExceededException } from '../../lib/exceptions.ts';
 import { DAY_MS, SECOND_MS } from '../../lib/time-units.ts';
 
 const MB = 2 ** 20;
@@ -68,4 +69,9 @@ export function* retryDelays({ firstRetryMs, longestRetryMs }: Limits): Generato
 
 export function megabytes(size: number): string {
   return `${Math.round((size / MB) * 10) / 10} MB`;
+}
+
+export function checkValueSize({ length }: { length: number }, what: string, { limits }: { limits: Limits }): void {
+  if (length <= limits.valueSize) return;
+  throw new LimitExceededException(`${what} is ${megabytes(length)}, and the limit is ${megabytes(limits.valueSize)}.`);
 }

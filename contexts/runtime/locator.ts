@@ -8,8 +8,8 @@ import type { Principal } from './admission.ts';
 import { Moved } from './caller.ts';
 import { isConfined } from './confinement.ts';
 import type { Environment } from './environment.ts';
-import { isThisServer } from './handover/courier.ts';
 import { disposedOf } from './lifecycle.ts';
+import { linkTo } from './peers.ts';
 import { parseDestination } from './places.ts';
 import type { Resident } from './resident/resident.ts';
 import type { Residents } from './resident/residents.ts';
@@ -66,7 +66,7 @@ export class Locator {
   }
 
   async #try<Result>(ref: AgletRef, errand: Errand<Result>): Promise<Result> {
-    const { places, reach, identity } = this.#environment;
+    const { reach, identity } = this.#environment;
     const resident = this.#residents.load(ref.id);
     // One that is leaving may be known to have arrived before this server has heard so.
     if (resident && (resident.custody === 'here' || resident.hop >= ref.hop)) return this.atHome(ref.id, errand.here);
@@ -75,8 +75,8 @@ export class Locator {
 
     const address = parseDestination(ref.address);
     const { by = { owner: identity.owner, isOperator: true } } = errand;
-    const link = places.isOurs(address) ? undefined : await reach.connect(by, address.url);
-    if (!link || isThisServer(link.peer, this.#environment)) return this.atHome(ref.id, errand.here);
+    const link = await linkTo(this.#environment, address.url, () => reach.connect(by, address.url));
+    if (!link) return this.atHome(ref.id, errand.here);
     return errand.there(link, ref, address).catch((error: unknown) => {
       if (!(error instanceof Moved) || !this.#isConfined(ref.id)) throw error;
       // It cannot have left, so its host must not get to choose whom this server calls next.

@@ -4,11 +4,9 @@ import {
   InvalidAgletException,
   LimitExceededException,
   MessageException,
-  NotHandledException,
 } from '../../lib/exceptions.ts';
 import type { AgletRef, AgletRequest, Answer, MessageRequest, RequestResult, Serialized } from '../../lib/host-link.ts';
 import { MACHINE_KINDS } from '../../lib/machine/machine-aglet.ts';
-import { suggestion } from '../../lib/machine/near-name.ts';
 import { Message } from '../../lib/message.ts';
 import { MessageManager } from '../../lib/message-manager.ts';
 import { serialize } from '../../lib/serialization.ts';
@@ -19,7 +17,8 @@ import { type Deferred, deferred } from './deferred.ts';
 import type { Environment } from './environment.ts';
 import { failureOf, revivedError } from './failures.ts';
 import type { Lifecycle } from './lifecycle.ts';
-import { megabytes } from './limits.ts';
+import { checkValueSize } from './limits.ts';
+import { handlerFailed, interrupted, notHandled, refusal, turnName } from './message-errors.ts';
 import { checkNoCycle } from './operations.ts';
 import { Interrupted, type Occasion } from './resident/instance.ts';
 import type { Turn } from './resident/mailbox.ts';
@@ -239,53 +238,11 @@ export function replyTimeout({ type, timeout }: MessageRequest, { limits }: Envi
   return Math.min(timeout ?? (type === Message.FUTURE ? limits.futureReplyMs : limits.replyMs), limits.futureReplyMs);
 }
 
-export function checkValueSize({ length }: { length: number }, what: string, { limits }: Environment): void {
-  if (length <= limits.valueSize) return;
-  throw new LimitExceededException(`${what} is ${megabytes(length)}, and the limit is ${megabytes(limits.valueSize)}.`);
-}
-
 function isRunning({ instance }: Resident): boolean {
   return instance !== undefined && !instance.isPaused;
-}
-
-function interrupted(kind: string, { message, circumstances }: Interrupted): Error {
-  if (circumstances.isFault) return new MessageException(message, { cause: new LimitExceededException(message) });
-  return new NotHandledException(`"${kind}" was not answered. ${message}`);
-}
-
-function handlerFailed(kind: string, cause: Error): Error {
-  return new MessageException(`The handler of "${kind}" failed: ${cause.name}: ${cause.message}`, { cause });
 }
 
 /** A message that has followed an aglet comes under that aglet's own passport, so its sender is not known. */
 function senderOf({ local, passport }: Caller, receiver: Resident): string | undefined {
   return local?.id ?? (passport?.id === receiver.id ? undefined : passport?.id);
-}
-
-function turnName({ machine }: Resident, kind: string): string {
-  return machine && MACHINE_KINDS.includes(kind) ? `The state "${machine.state}"` : `Handling "${kind}"`;
-}
-
-function notHandled({ passport, machine }: Resident, kind: string): Error {
-  if (machine) {
-    const { state, accepts } = machine;
-    const awaited = (accepts.join(', ') || 'no event') + suggestion(kind, accepts);
-    return new NotHandledException(
-      `${passport.className} did not handle "${kind}": in "${state}" it waits for ${awaited}.`,
-    );
-  }
-  return new NotHandledException(
-    `${passport.className} did not handle "${kind}": its handleMessage did not return true.`,
-  );
-}
-
-function refusal({ id, activity, refusesMessages, waiting }: Resident, kind: string): Error {
-  if (waiting) return new NotHandledException(`"${kind}" was not handled. The aglet ${id} waits, because ${waiting}.`);
-  const why =
-    activity !== 'active'
-      ? `is ${activity}. Activate it first`
-      : refusesMessages
-        ? 'has closed its mailbox'
-        : 'is not running';
-  return new NotHandledException(`"${kind}" was not handled, because the aglet ${id} ${why}.`);
 }

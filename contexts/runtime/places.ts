@@ -49,6 +49,11 @@ export class Places {
     return contextUrl(this.#server, context);
   }
 
+  /** What to tell one who asks for a context that this server does not have. */
+  noSuchContext(context: string): string {
+    return `${this.urlOf('')} has no context named "${context}".`;
+  }
+
   isOurs(address: AtpAddress): boolean {
     return address.server === this.#server || address.server === this.#alias;
   }

@@ -1,9 +1,8 @@
 import type { Identity } from '../../atp/identity.ts';
 import { keyAddress } from '../../atp/key-address.ts';
 import type { AtpHandler, Transport } from '../../atp/transport.ts';
-import { AgletContext, announce } from '../../lib/aglet-context.ts';
+import type { AgletContext } from '../../lib/aglet-context.ts';
 import { messageOf } from '../../lib/error-record.ts';
-import { IllegalStateException } from '../../lib/exceptions.ts';
 import type { HostLink } from '../../lib/host-link.ts';
 import type { Bundle } from '../bundler/bundle.ts';
 import type { DomainName, ProtectionDomain } from '../domains/domain.ts';
@@ -22,10 +21,9 @@ import { Courier } from './handover/courier.ts';
 import { Departures } from './handover/departures.ts';
 import { Retracts } from './handover/retracts.ts';
 import { HostApi, scopeOf } from './host-calls/host-api.ts';
+import { operatorContext } from './host-calls/operator-context.ts';
 import { OwnServices } from './host-calls/own-services.ts';
-import type { Scope } from './host-calls/scope.ts';
 import type { SiteDirectory } from './host-calls/site-calls.ts';
-import { purgeCleared } from './host-calls/storage-calls.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { DEFAULT_LIMITS, type Limits } from './limits.ts';
 import { Lines } from './lines/lines.ts';
@@ -47,6 +45,7 @@ import { Tracer } from './recovery/tracer.ts';
 import { Transfers } from './recovery/transfers.ts';
 import { Requests } from './requests.ts';
 import { Residents } from './resident/residents.ts';
+import { keepSweeping } from './sweeping.ts';
 
 /** Nothing in a runtime reaches for the world by itself, so the real one can run in a test or a simulation. */
 export interface RuntimeOptions {
@@ -235,7 +234,7 @@ export class Runtime {
     this.postOffice.start();
     this.classroom.student.start();
     this.warden.start();
-    void this.#sweep();
+    void keepSweeping(this.#environment);
     await Promise.all(ids.map((id) => this.residents.started(id)));
   }
 
@@ -257,51 +256,6 @@ export class Runtime {
 
   /** A context as an aglet sees it, for the operator's own program. */
   operatorContext(name = ''): { context: AgletContext; link: HostLink } {
-    let stopListening: (() => void) | undefined;
-    const scope: Scope = {
-      context: name,
-      caller: this.operator,
-      listen: (listening) => {
-        stopListening?.();
-        if (!listening) return;
-        stopListening = this.events.listen((event) => {
-          if (event.context !== name) return;
-          announce(context, link, event).catch((error) => {
-            // The complaint is a message too, and a listener that fails on those would never hear the end of it.
-            if (event.type !== 'showMessage') this.events.log(`A context listener failed: ${messageOf(error)}`, 'warn');
-          });
-        });
-      },
-    };
-    const running = (): HostApi => {
-      if (this.#isStopping) throw new IllegalStateException('The server has been stopped.');
-      return this.#api;
-    };
-    const link: HostLink = {
-      call: async (method, args) => (await running().call(method, args, scope)) as never,
-      ask: (method, args) => running().ask(method, args, scope) as never,
-    };
-    const context = new AgletContext(link, this.places.urlOf(name));
-    return { context, link };
-  }
-
-  async #sweep(): Promise<void> {
-    const { store, identity, limits } = this.#environment;
-    const before = this.#clock.now() - limits.retentionMs;
-    this.#clock.after(limits.sweepEveryMs, () => void this.#sweep());
-    try {
-      await store.commit(() => {
-        store.storage.forgetAbandoned(before);
-        store.settlements.forgetOld(before);
-        store.aglets.forgetTraces(before, identity.owner);
-        store.bundles.forgetUnused(before);
-        store.logs.forgetOld(before);
-        store.classes.forgetEnded(before);
-        this.audit.forgetOld();
-      });
-      await purgeCleared(this.#environment);
-    } catch (error) {
-      this.events.log(`Old records could not be removed: ${messageOf(error)}`, 'warn');
-    }
+    return operatorContext(this.#environment, this.#api, { context: name, caller: this.operator });
   }
 }

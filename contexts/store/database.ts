@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { migrate, transaction } from './migrations.ts';
+import { migrate } from './migrations.ts';
 import { createPrivately } from './private-file.ts';
 import { RowCache } from './row-cache.ts';
 import { cannotOpen, explained, isDamage, isDiskFault, isDiskFull } from './storage-errors.ts';
+import { transaction } from './transaction.ts';
 
 export type SqlValue = string | number | bigint | Uint8Array | null;
 

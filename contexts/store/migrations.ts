@@ -1,9 +1,7 @@
 import fs from 'node:fs';
-import type { DatabaseSync } from '@photostructure/sqlite';
 import { messageOf } from '../../lib/error-record.ts';
 import { DAMAGE_ADVICE, isBusy } from './storage-errors.ts';
-
-type Connection = Pick<InstanceType<typeof DatabaseSync>, 'prepare' | 'exec' | 'isTransaction'>;
+import { type Connection, transaction } from './transaction.ts';
 
 /** Names the copy of a database as it was before an upgrade. */
 export const SAFETY_COPY = /\.db\.format-\d+/;
@@ -89,17 +87,4 @@ function saveCopy(connection: Connection, copy: string): void {
 
 function formatOf(connection: Connection): number {
   return (connection.prepare('PRAGMA user_version').get() as { user_version: number }).user_version;
-}
-
-/** If `work` throws, it has no effect. */
-export function transaction<Result>(connection: Connection, work: () => Result): Result {
-  connection.exec('BEGIN IMMEDIATE');
-  try {
-    const result = work();
-    connection.exec('COMMIT');
-    return result;
-  } catch (error) {
-    if (connection.isTransaction) connection.exec('ROLLBACK');
-    throw error;
-  }
 }

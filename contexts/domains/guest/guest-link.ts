@@ -2,11 +2,9 @@ import { type ErrorRecord, fromErrorRecord, toErrorRecord } from '../../../lib/e
 import { IllegalStateException } from '../../../lib/exceptions.ts';
 import type { HostLink } from '../../../lib/host-link.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
-import type { KernelPorts, Outcome, Query, Report } from '../protocol.ts';
+import type { KernelPorts, Outcome, Query, Report, WithoutInstance } from '../protocol.ts';
 import { computeThrough, unwrap } from './outcome.ts';
 import { watch } from './watched-promises.ts';
-
-type WithoutInstance<Union> = Union extends unknown ? Omit<Union, 'instance'> : never;
 
 interface PendingCall {
   task: number;

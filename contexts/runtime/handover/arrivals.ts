@@ -15,12 +15,13 @@ import { residentRow } from '../births.ts';
 import { isConfined } from '../confinement.ts';
 import type { Environment } from '../environment.ts';
 import { megabytes } from '../limits.ts';
+import { ownStoreName, storeNameOf } from '../peers.ts';
 import type { Reception } from '../posts/reception.ts';
 import type { Residents } from '../resident/residents.ts';
 import { readSnapshot } from '../resident/snapshot.ts';
 import { ask, type RequestOf } from '../wire.ts';
-import { NEVER_CAME, ownStoreName, storeNameOf } from './courier.ts';
-import { type Departures, noSuchContext } from './departures.ts';
+import { NEVER_CAME } from './courier.ts';
+import type { Departures } from './departures.ts';
 
 /** The receiver's half of a hand-over: one permanent verdict for each attempt, whose commit is the moment of transfer. */
 export class Arrivals {
@@ -128,7 +129,7 @@ export class Arrivals {
   #screen(link: Link, context: string, { passport: text, evicted, port }: RequestOf<'ADMIT'>): Passport {
     const { admission, places, isStopping } = this.#environment;
     const passport = admission.admitArrival(link.peer, text, evicted && !port);
-    if (!places.has(context)) throw new RequestRefusedException(noSuchContext(places.urlOf(''), context));
+    if (!places.has(context)) throw new RequestRefusedException(places.noSuchContext(context));
     if (isStopping()) throw new RequestRefusedException('That server is stopping.');
     if (port) this.#reception.checkAglet(passport, port.name, port.size, link.peer.owner);
     return passport;

@@ -1,6 +1,6 @@
 import { AtpError } from '../../../atp/error.ts';
 import type { Passport } from '../../../atp/passport.ts';
-import type { Link, Peer } from '../../../atp/transport.ts';
+import type { Link } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { AgletNotFoundException, LimitExceededException } from '../../../lib/exceptions.ts';
 import type { Transfer } from '../../store/aglet-table.ts';
@@ -9,6 +9,7 @@ import { within } from '../clock.ts';
 import { deferred } from '../deferred.ts';
 import type { Environment } from '../environment.ts';
 import { retryDelays } from '../limits.ts';
+import { storeNameOf } from '../peers.ts';
 import { ask, type RequestOf } from '../wire.ts';
 
 /** What sets a hand-over apart from a plain dispatch. */
@@ -24,20 +25,6 @@ export interface Consignment extends Purpose {
 }
 
 export const NEVER_CAME = 'The connection broke before it arrived.';
-
-/** A store is named together with its owner, so that no stranger can pose as it. */
-export function storeNameOf({ owner, storeId }: Peer, formerStore?: string): string {
-  return `${owner}/${formerStore ?? storeId}`;
-}
-
-export function ownStoreName({ identity, store }: Environment, formerStore?: string): string {
-  return storeNameOf({ ...identity.certificate, storeId: store.id }, formerStore);
-}
-
-/** A server can be reached under addresses that it does not know for its own. */
-export function isThisServer(peer: Peer, environment: Environment): boolean {
-  return storeNameOf(peer) === ownStoreName(environment);
-}
 
 export interface Inquiry {
   /** A link that the peer opened, to try before dialling it. */

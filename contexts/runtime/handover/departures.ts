@@ -15,11 +15,12 @@ import type { Environment } from '../environment.ts';
 import { whilePaused } from '../lifecycle.ts';
 import { retryDelays } from '../limits.ts';
 import type { Operations } from '../operations.ts';
+import { isThisServer, storeNameOf } from '../peers.ts';
 import { parseDestination } from '../places.ts';
 import { Priority } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
-import { type Courier, isThisServer, type Purpose, storeNameOf } from './courier.ts';
+import type { Courier, Purpose } from './courier.ts';
 
 interface Journey extends Purpose {
   resident: Resident;
@@ -179,7 +180,7 @@ export class Departures {
   async #moveWithin(journey: Journey): Promise<AgletRef> {
     const { store, places } = this.#environment;
     const { resident, to } = journey;
-    if (!places.has(to.context)) throw new RequestRefusedException(noSuchContext(places.urlOf(''), to.context));
+    if (!places.has(to.context)) throw new RequestRefusedException(places.noSuchContext(to.context));
     await whilePaused(resident, () =>
       resident.checkpoint(({ snapshot }) =>
         store.aglets.putHere(
@@ -253,10 +254,6 @@ export class Departures {
     resident.emit(event, { aglet: ref, text: to.url });
     return ref;
   }
-}
-
-export function noSuchContext(server: string, context: string): string {
-  return `${server} has no context named "${context}".`;
 }
 
 async function refusedOnFailure<Result>(to: AtpAddress, attempt: () => Promise<Result>): Promise<Result> {

@@ -80,7 +80,7 @@ export function siteCalls(
       throw refusal(url, scope.caller);
     }
     const { owner } = scope.caller;
-    // Waiting for a slow web server must not take the places that other sites need.
+    // Waiting for a slow web server must not take the slots that other sites need.
     const lane = site.isBehindServer ? site.url : '';
     const queue = queues.get(lane) ?? new ServiceQueue(limits.concurrentServices);
     queues.set(lane, queue);

@@ -4,6 +4,7 @@ import type { StorageName } from '../../store/storage-table.ts';
 import type { Environment } from '../environment.ts';
 import { megabytes } from '../limits.ts';
 import { name } from '../schemas.ts';
+import { purgeCleared } from '../sweeping.ts';
 import { type CallTable, type Scope, stage, visitorOf } from './scope.ts';
 import { type Change, Draft } from './storage-draft.ts';
 
@@ -11,20 +12,6 @@ const MAX_BATCH = 10_000;
 const MAX_LIST = 1000;
 /** Each entry costs the server's own thread some work, however small it is. */
 const ENTRY_OVERHEAD = 256;
-
-const purging = new WeakSet<Environment>();
-
-/** Delete the entries of cleared storages, a little in each commit. */
-export async function purgeCleared(environment: Environment): Promise<void> {
-  const { store, isStopping } = environment;
-  if (purging.has(environment)) return;
-  purging.add(environment);
-  try {
-    while (!isStopping() && store.storage.hasCleared()) await store.commit(() => store.storage.purge());
-  } finally {
-    purging.delete(environment);
-  }
-}
 
 /** Aglets' key-value stores. The first to write to one is its only writer until its instance ends. */
 export function storageCalls(

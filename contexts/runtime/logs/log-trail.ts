@@ -4,8 +4,8 @@ import { messageOf } from '../../../lib/error-record.ts';
 import { InvalidAgletException } from '../../../lib/exceptions.ts';
 import { sleep } from '../clock.ts';
 import type { Environment } from '../environment.ts';
-import { isThisServer } from '../handover/courier.ts';
 import { retryDelays } from '../limits.ts';
+import { linkTo } from '../peers.ts';
 import { ask, type RequestOf } from '../wire.ts';
 import type { Logbook } from './logbook.ts';
 import type { Line, VisitReport } from './visits.ts';
@@ -123,9 +123,9 @@ export class LogTrail {
   }
 
   async #read(server: string, query: RequestOf<'LOG'>): Promise<VisitReport | undefined> {
-    const { identity, transport } = this.#environment;
-    const link = server === this.#here ? undefined : await transport.connect(server);
-    if (link && !isThisServer(link.peer, this.#environment)) return (await ask(link, 'LOG', query)).visit;
+    const { identity } = this.#environment;
+    const link = await linkTo(this.#environment, server);
+    if (link) return (await ask(link, 'LOG', query)).visit;
     return this.#logbook.read({ owner: identity.owner, isOperator: true }, query);
   }
 

@@ -11,7 +11,7 @@ function setting<Value>(read: (text: string) => Value): z.ZodType<Value, string 
 }
 
 /** One value may stand for a list of one. */
-function listOf<Item extends z.ZodType>(item: Item) {
+function oneOrMore<Item extends z.ZodType>(item: Item) {
   return z.preprocess(
     (value: z.input<Item> | z.input<Item>[]) => (Array.isArray(value) ? value : [value]),
     z.array(item),
@@ -20,7 +20,7 @@ function listOf<Item extends z.ZodType>(item: Item) {
 
 /** A list, or the one word that means no restriction. A union would hide what is wrong with an item. */
 function listOr<Word extends string>(word: Word, read: (text: string) => string) {
-  return listOf(setting((text) => (text === word ? word : read(text)))).transform((list): string[] | Word =>
+  return oneOrMore(setting((text) => (text === word ? word : read(text)))).transform((list): string[] | Word =>
     list.includes(word) ? word : list,
   );
 }
@@ -63,7 +63,7 @@ export const settingsSchema = z
   .strictObject({
     sites: listOr('all', normalizeSiteUrl),
     paths: listOr('all', pathOf),
-    excludePaths: listOf(setting(pathOf)),
+    excludePaths: oneOrMore(setting(pathOf)),
     cpu: setting(shareOf),
     memory: setting(memoryOf),
     storage: setting(parseSize),
@@ -71,7 +71,7 @@ export const settingsSchema = z
     clones: setting(countOf),
     bytesPerDay: setting(parseSize),
     reach: z.enum(['home', 'trusted', 'tour', 'any']),
-    destinations: listOf(setting((text) => parseAtpAddress(text).server)),
+    destinations: oneOrMore(setting((text) => parseAtpAddress(text).server)),
     hours: listOr('always', windowOf).refine((hours) => hours.length > 0, 'Give a span of hours, or always.'),
     timeZone: setting(timeZoneOf),
   })

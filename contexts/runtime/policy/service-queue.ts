@@ -8,8 +8,8 @@ export interface Bill {
   pace(): Promise<void>;
 }
 
-/** A number of places, for which those who wait take turns by key. */
-class Places {
+/** A number of slots, for which those who wait take turns by key. */
+class Slots {
   readonly #waiting = new RoundRobin<string, () => void>();
   #free: number;
 
@@ -32,19 +32,19 @@ class Places {
 /** Bounds the host services at work. Owners take turns, so do each owner's aglets, and none gets over half. */
 export class ServiceQueue {
   readonly #count: number;
-  readonly #shared: Places;
-  readonly #byOwner = new Map<string, Places>();
+  readonly #shared: Slots;
+  readonly #byOwner = new Map<string, Slots>();
 
   constructor(count: number) {
     this.#count = count;
-    this.#shared = new Places(count);
+    this.#shared = new Slots(count);
   }
 
   async run<Result>(
     { owner, aglet, budget }: { owner: string; aglet: string; budget: CpuBudget },
     work: (bill: Bill) => Promise<Result>,
   ): Promise<Result> {
-    const own = this.#byOwner.get(owner) ?? new Places(Math.ceil(this.#count / 2));
+    const own = this.#byOwner.get(owner) ?? new Slots(Math.ceil(this.#count / 2));
     this.#byOwner.set(owner, own);
     const enter = async (): Promise<void> => {
       await budget.whenAllowed();

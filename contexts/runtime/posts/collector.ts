@@ -3,8 +3,7 @@ import type { Link } from '../../../atp/transport.ts';
 import { IllegalArgumentException, SecurityException } from '../../../lib/exceptions.ts';
 import type { PortRef } from '../../../lib/host-link.ts';
 import type { Environment } from '../environment.ts';
-import { storeNameOf } from '../handover/courier.ts';
-import { noSuchContext } from '../handover/departures.ts';
+import { storeNameOf } from '../peers.ts';
 import { NETWORK_ALLOWANCE_MS } from '../requests.ts';
 import { ask, type RequestOf } from '../wire.ts';
 import { type Counter, ROUND_MS } from './counter.ts';
@@ -92,7 +91,7 @@ export class Collector {
   check(ref: PortRef, { context = '' }: CollectOptions): void {
     const { places } = this.#environment;
     if (!canonicalRef(ref).address) this.#parts.names.checkCanFind(ref.port);
-    if (!places.has(context)) throw new IllegalArgumentException(noSuchContext(places.urlOf(''), context));
+    if (!places.has(context)) throw new IllegalArgumentException(places.noSuchContext(context));
   }
 
   /** Answers DELIVER. Posts are taken only from a holder that is being asked for them. */

@@ -5,7 +5,7 @@ import type { PortAccess, PortEntry } from '../../store/port-table.ts';
 import { within } from '../clock.ts';
 import { deferred } from '../deferred.ts';
 import type { Environment } from '../environment.ts';
-import { storeNameOf } from '../handover/courier.ts';
+import { storeNameOf } from '../peers.ts';
 import { parseDestination } from '../places.ts';
 import { noteAnswer } from '../policy/egress.ts';
 import { Priority } from '../resident/mailbox.ts';

@@ -6,7 +6,7 @@ import { AgletException, TransferInDoubtException } from '../../../lib/exception
 import type { Offer } from '../../store/mark-table.ts';
 import type { PostContent, QueuedPost } from '../../store/outbox-table.ts';
 import type { Environment } from '../environment.ts';
-import { ownStoreName } from '../handover/courier.ts';
+import { ownStoreName } from '../peers.ts';
 import { ask, type RequestOf, Unknown } from '../wire.ts';
 import type { Failover } from './failover.ts';
 import { MAX_REASON_LENGTH, postTimeout } from './methods.ts';

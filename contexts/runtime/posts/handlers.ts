@@ -3,7 +3,7 @@ import type { Link } from '../../../atp/transport.ts';
 import { SecurityException } from '../../../lib/exceptions.ts';
 import { NotAdmitted } from '../admission.ts';
 import type { Environment } from '../environment.ts';
-import { storeNameOf } from '../handover/courier.ts';
+import { storeNameOf } from '../peers.ts';
 import { type RequestOf, type ResponseOf, Unknown } from '../wire.ts';
 import type { PORT_METHODS } from './methods.ts';
 import type { PostOffice } from './post-office.ts';

@@ -1,8 +1,7 @@
 import type { ConnectOptions, Link } from '../../../atp/transport.ts';
 import type { Principal } from '../admission.ts';
 import type { Environment } from '../environment.ts';
-import { isThisServer, ownStoreName, storeNameOf } from '../handover/courier.ts';
-import { parseDestination } from '../places.ts';
+import { linkTo, ownStoreName, storeNameOf } from '../peers.ts';
 
 /** A server that has been reached, for its ports or its names. */
 export interface Office {
@@ -19,12 +18,10 @@ export async function reachOffice(
   address: string,
   { sender, ...options }: { sender?: Principal } & ConnectOptions,
 ): Promise<Office> {
-  const { places, transport, identity, reach } = environment;
+  const { transport, identity, reach } = environment;
   const connect = (): Promise<Link> =>
     sender ? reach.connect(sender, address, options) : transport.connect(address, options);
-  const link = places.isOurs(parseDestination(address)) ? undefined : await connect();
-  if (!link || isThisServer(link.peer, environment)) {
-    return { address, owner: identity.owner, store: ownStoreName(environment) };
-  }
+  const link = await linkTo(environment, address, connect);
+  if (!link) return { address, owner: identity.owner, store: ownStoreName(environment) };
   return { address, owner: link.peer.owner, store: storeNameOf(link.peer), link };
 }

@@ -2,8 +2,7 @@ import { Passport } from '../../../atp/passport.ts';
 import type { Peer } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import type { Environment } from '../environment.ts';
-import { isThisServer } from '../handover/courier.ts';
-import { parseDestination } from '../places.ts';
+import { linkTo } from '../peers.ts';
 import type { Residents } from '../resident/residents.ts';
 import { ask, Unknown } from '../wire.ts';
 import type { Sighting } from './sighting.ts';
@@ -55,11 +54,9 @@ export class Tracer {
   }
 
   async #visit(host: string, id: string, leastHop: number): Promise<TraceStep> {
-    const { places, transport } = this.#environment;
     try {
-      const link = places.isOurs(parseDestination(host)) ? undefined : await transport.connect(host);
-      const isRemote = link && !isThisServer(link.peer, this.#environment);
-      const seen = isRemote ? await ask(link, 'WHERE', { id }) : this.#look(id);
+      const link = await linkTo(this.#environment, host);
+      const seen = link ? await ask(link, 'WHERE', { id }) : this.#look(id);
       if (seen.hop >= leastHop) return { host, ...seen };
       return { host, state: 'unknown', reason: 'It knows only of an earlier visit. Its store may be from a backup.' };
     } catch (error) {

@@ -3,7 +3,7 @@ import { AgletNotFoundException } from '../../../lib/exceptions.ts';
 import type { Serialized } from '../../../lib/host-link.ts';
 import { MessageManager } from '../../../lib/message-manager.ts';
 import { listOf, parseBoundedJson } from '../../bounded-json.ts';
-import { checkCron } from '../clock.ts';
+import { checkCron } from '../cron.ts';
 import { DEFAULT_LIMITS } from '../limits.ts';
 import { checked, name, protection } from '../schemas.ts';
 

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { Database, type DatabaseOptions } from '../../../contexts/store/database.ts';
 import { rejectionOf, scratchFolder } from '../../support/scratch.ts';
@@ -35,6 +36,38 @@ describe('a database', () => {
     flushes[0]?.();
     expect(await Promise.all(commits)).to.deep.equal([1, 1, []]);
     expect(stored()).to.deep.equal(['a', 'b']);
+  });
+
+  describe('with a cached row', () => {
+    const cached = (db: Database) => db.getCached<{ text: string }>('SELECT text FROM notes')?.text;
+    const write = (db: Database, text: string) => db.runUncaching('INSERT INTO notes (text) VALUES (?)', text);
+
+    it('sees its own write', async () => {
+      const db = open();
+      expect(cached(db)).to.equal(undefined);
+      await db.commit(() => write(db, 'a'));
+      expect(cached(db)).to.equal('a');
+    });
+
+    it('forgets a write that is undone, even within its group', async () => {
+      const db = open();
+      const fail = () => {
+        write(db, 'undone');
+        throw new Error(cached(db));
+      };
+      const [failure, seen] = await Promise.all([rejectionOf(db.commit(fail)), db.commit(() => cached(db))]);
+      expect([failure.message, seen]).to.deep.equal(['undone', undefined]);
+    });
+
+    it("sees another connection's write, in a transaction and outside one", async () => {
+      const [db, other] = [open(), open()];
+      expect(cached(db)).to.equal(undefined);
+      insert(other, 'a');
+      expect(await db.commit(() => cached(db))).to.equal('a');
+      other.run("UPDATE notes SET text = 'b'");
+      await sleep(5);
+      expect(cached(db)).to.equal('b');
+    });
   });
 
   it('undoes a failing transaction, and keeps the others of its group', async () => {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { Passport } from '../../../../atp/passport.ts';
-import { storeNameOf } from '../../../../contexts/runtime/handover/courier.ts';
+import { storeNameOf } from '../../../../contexts/runtime/peers.ts';
 import { ask } from '../../../../contexts/runtime/wire.ts';
 import type { AgletProxy } from '../../../../lib/aglet-proxy.ts';
 import { rejectionOf } from '../../../support/scratch.ts';

@@ -4,7 +4,7 @@ import { Passport } from '../../../../atp/passport.ts';
 import { decodeEntries, type Entry, encodeEntries, type Grant } from '../../../../atp/passport-format.ts';
 import { AtpStatus } from '../../../../atp/status.ts';
 import { makeBundle } from '../../../../contexts/bundler/bundle.ts';
-import { storeNameOf } from '../../../../contexts/runtime/handover/courier.ts';
+import { storeNameOf } from '../../../../contexts/runtime/peers.ts';
 import { ask, writeBody } from '../../../../contexts/runtime/wire.ts';
 import { okay, openSocket, readToEnd, startTcpServer, stopAll, text } from '../../../atp/support.ts';
 import { rejectionOf } from '../../../support/scratch.ts';

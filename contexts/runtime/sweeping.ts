@@ -1,0 +1,37 @@
+import { messageOf } from '../../lib/error-record.ts';
+import type { Environment } from './environment.ts';
+
+/** Remove the records that have been kept long enough: now, and at intervals until the server stops. */
+export async function keepSweeping(environment: Environment): Promise<void> {
+  const { store, identity, limits, clock, audit, events } = environment;
+  const before = clock.now() - limits.retentionMs;
+  clock.after(limits.sweepEveryMs, () => void keepSweeping(environment));
+  try {
+    await store.commit(() => {
+      store.storage.forgetAbandoned(before);
+      store.settlements.forgetOld(before);
+      store.aglets.forgetTraces(before, identity.owner);
+      store.bundles.forgetUnused(before);
+      store.logs.forgetOld(before);
+      store.classes.forgetEnded(before);
+      audit.forgetOld();
+    });
+    await purgeCleared(environment);
+  } catch (error) {
+    events.log(`Old records could not be removed: ${messageOf(error)}`, 'warn');
+  }
+}
+
+const purging = new WeakSet<Environment>();
+
+/** Delete the entries of cleared storages, a little in each commit. */
+export async function purgeCleared(environment: Environment): Promise<void> {
+  const { store, isStopping } = environment;
+  if (purging.has(environment)) return;
+  purging.add(environment);
+  try {
+    while (!isStopping() && store.storage.hasCleared()) await store.commit(() => store.storage.purge());
+  } finally {
+    purging.delete(environment);
+  }
+}
