@@ -1,3 +1,4 @@
+export type { HostOptions, NetworkOptions } from './options.ts';
 export type { StandInPage, StandInWeb } from './stand-in-web.ts';
-export type { HostOptions, TestHost } from './test-host.ts';
-export { type NetworkEvent, type NetworkOptions, TestNetwork } from './test-network.ts';
+export type { TestHost } from './test-host.ts';
+export { type NetworkEvent, TestNetwork } from './test-network.ts';

@@ -15,22 +15,11 @@ import type { SiteDirectory } from '../runtime/host-calls/site-calls.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import { Store } from '../store/store.ts';
 import type { WebHost } from '../web-host/web-host.ts';
-import type { MemoryNetwork, Station } from './memory-transport.ts';
+import type { MemoryNetwork, Station } from './memory-network.ts';
+import { type HostOptions, urlOfHost } from './options.ts';
 import type { Scheduler } from './scheduler.ts';
-import { type StandInWeb, standInWeb } from './stand-in-web.ts';
+import { standInWeb } from './stand-in-web.ts';
 import type { VirtualClock } from './virtual-clock.ts';
-
-export interface HostOptions {
-  /** Its address is `atp://NAME:4434/`. */
-  name: string;
-  properties?: Record<string, unknown>;
-  /** Web sites that it offers to aglets. */
-  sites?: { url: string; source: string }[];
-  /** What `getService` gives to its own aglets: by name, objects of async functions. */
-  services?: Record<string, object>;
-  /** Plays the sites that its own aglets reach through the service `web`. */
-  web?: StandInWeb;
-}
 
 /** What the hosts of one network share. @internal */
 export interface Surroundings {
@@ -67,12 +56,16 @@ export class TestHost {
   readonly #link: HostLink;
   #sites?: WebHost;
   #run?: Run;
+  #starting?: Promise<void>;
+  #isClosed = false;
+  /** Fails one of the test's calls that the present run has not answered yet. */
+  readonly #unanswered = new Set<(error: Error) => void>();
 
   /** @internal */
   constructor(options: HostOptions, surroundings: Surroundings) {
     const { clock, scheduler } = surroundings;
     this.name = options.name;
-    this.url = `atp://${options.name}:4434/`;
+    this.url = urlOfHost(options.name);
     this.id = this.#identity.owner;
     this.#options = options;
     this.#surroundings = surroundings;
@@ -80,7 +73,7 @@ export class TestHost {
     this.#link = {
       ask: (name, args) => this.#running.link.ask(name, args),
       call: async (name, args) => {
-        const call = this.#running.link.call(name, args);
+        const call = this.#untilCrash(this.#running.link.call(name, args));
         // Nobody is waiting for a future reply yet, so time must not run on for it.
         const { request } = args as { request?: AgletRequest };
         return request?.op === 'message' && request.type === Message.FUTURE ? call : scheduler.waitFor(call);
@@ -91,7 +84,9 @@ export class TestHost {
 
   /** Create an aglet from its file, and let it do all that it does at once. */
   async create(file: string | URL, init?: unknown): Promise<AgletProxy> {
-    const proxy = await this.context.createAglet(file instanceof URL ? fileURLToPath(file) : file, null, init);
+    // `import.meta.resolve` gives a URL as a string.
+    const isUrl = file instanceof URL || file.startsWith('file:');
+    const proxy = await this.context.createAglet(isUrl ? fileURLToPath(file) : file, null, init);
     await this.#surroundings.scheduler.advance(0);
     return proxy;
   }
@@ -105,13 +100,12 @@ export class TestHost {
 
   /** Start it again after `stop` or `crash`. Its aglets go on from their checkpoints. */
   async start(): Promise<void> {
-    if (this.#run) return;
-    const { scheduler, network } = this.#surroundings;
-    this.#run = this.#newRun(await this.#openSites());
-    for (const [key, value] of Object.entries(this.#options.properties ?? {})) this.context.setProperty(key, value);
-    network.plugIn(this.#run.station);
-    await scheduler.waitFor(this.#run.runtime.start());
-    await scheduler.advance(0);
+    if (this.#run && !this.#starting) return;
+    // Two runtimes on one store would each activate its aglets.
+    this.#starting ??= this.#boot().finally(() => {
+      this.#starting = undefined;
+    });
+    await this.#starting;
   }
 
   /** A clean stop, which deactivates its aglets. */
@@ -126,6 +120,8 @@ export class TestHost {
     if (!run) return;
     this.#run = undefined;
     this.#surroundings.network.unplug(run.station, { isDead: true });
+    for (const fail of this.#unanswered) fail(new Error(`The host "${this.name}" ended before it answered.`));
+    this.#unanswered.clear();
     await run.halt();
   }
 
@@ -146,14 +142,40 @@ export class TestHost {
 
   /** For its network. @internal */
   async close(): Promise<void> {
+    this.#isClosed = true;
     await this.crash();
     await this.#sites?.close();
     this.#store.close();
   }
 
   get #running(): Run {
+    this.#checkOpen();
     if (!this.#run) throw new Error(`The host "${this.name}" is not running. Call its start() first.`);
     return this.#run;
+  }
+
+  #checkOpen(): void {
+    if (this.#isClosed) throw new Error(`The network of the host "${this.name}" has been stopped. Start a new one.`);
+  }
+
+  async #boot(): Promise<void> {
+    const { scheduler, network } = this.#surroundings;
+    const sites = await this.#openSites();
+    this.#checkOpen();
+    const run = this.#newRun(sites);
+    this.#run = run;
+    for (const [key, value] of Object.entries(this.#options.properties ?? {})) this.context.setProperty(key, value);
+    network.plugIn(run.station);
+    await scheduler.waitFor(this.#untilCrash(run.runtime.start()));
+    await scheduler.advance(0);
+  }
+
+  /** A runtime that is halted answers nothing, so the test would wait for ever. */
+  #untilCrash<Result>(call: Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.#unanswered.add(reject);
+      void call.then(resolve, reject).finally(() => this.#unanswered.delete(reject));
+    });
   }
 
   #newRun(sites: SiteDirectory | undefined): Run {

@@ -2,29 +2,17 @@ import type { AgletID } from '../../lib/aglet-id.ts';
 import { AgletProxy } from '../../lib/aglet-proxy.ts';
 import type { DomainName } from '../domains/domain.ts';
 import type { RuntimeEvent } from '../runtime/events.ts';
-import { MemoryNetwork } from './memory-transport.ts';
+import { MemoryNetwork } from './memory-network.ts';
+import { type HostOptions, type NetworkOptions, settingsOf, urlOfHost } from './options.ts';
 import { Scheduler } from './scheduler.ts';
-import { type HostOptions, TestHost } from './test-host.ts';
+import { TestHost } from './test-host.ts';
 import { VirtualClock } from './virtual-clock.ts';
-
-export interface NetworkOptions {
-  /** How many hosts, named `host1`, `host2`, …; or their names, or their settings. Default: 2. */
-  hosts?: number | (string | HostOptions)[];
-  /** Default: the sandbox, as on a real server. `trusted` starts sooner, and works with a debugger. */
-  domain?: DomainName;
-  /** With false, no host trusts another until `host.trust(other)`. */
-  trust?: boolean;
-  /** What the virtual clock shows at first. Default: the real time. */
-  now?: number | Date;
-}
 
 export interface NetworkEvent extends RuntimeEvent {
   /** The name of the host where it happened, and the virtual time. */
   host: string;
   time: number;
 }
-
-const HOST_NAME = /^[a-z][a-z\d-]*$/;
 
 /**
  * Several hosts in one process, with virtual time, for testing aglets.
@@ -45,26 +33,26 @@ export class TestNetwork {
   readonly #clock: VirtualClock;
   readonly #scheduler: Scheduler;
 
-  private constructor({ hosts = 2, domain = 'sandbox', now = Date.now() }: NetworkOptions) {
-    const clock = new VirtualClock(Number(now));
+  private constructor(hosts: HostOptions[], domain: DomainName, now: number) {
+    const clock = new VirtualClock(now);
     const scheduler = new Scheduler(clock);
     const record = (event: RuntimeEvent, { name }: TestHost): void =>
       void this.events.push({ ...event, host: name, time: clock.now() });
     const surroundings = { clock, scheduler, domain, record, network: new MemoryNetwork() };
-    const settings = settingsOf(hosts);
-    const addresses = settings.map(({ name }) => `atp://${name}:4434/`);
+    const addresses = hosts.map(({ name }) => urlOfHost(name));
     this.#clock = clock;
     this.#scheduler = scheduler;
-    this.hosts = settings.map(
+    this.hosts = hosts.map(
       (each) => new TestHost({ ...each, properties: { hosts: addresses, ...each.properties } }, surroundings),
     );
   }
 
   static async start(options: NetworkOptions = {}): Promise<TestNetwork> {
-    const network = new TestNetwork(options);
+    const settings = settingsOf(options);
+    const network = new TestNetwork(settings.hosts, settings.domain, settings.now);
     const { hosts } = network;
     try {
-      if (options.trust ?? true) await Promise.all(hosts.flatMap((host) => hosts.map((other) => host.trust(other))));
+      if (settings.trust) await Promise.all(hosts.flatMap((host) => hosts.map((other) => host.trust(other))));
       for (const host of hosts) await host.start();
     } catch (error) {
       await network.stop();
@@ -123,16 +111,4 @@ export class TestNetwork {
   #textsOf(type: RuntimeEvent['type']): string[] {
     return this.events.filter((event) => event.type === type && event.aglet).map(({ text = '' }) => text);
   }
-}
-
-function settingsOf(hosts: Required<NetworkOptions>['hosts']): HostOptions[] {
-  const listed = typeof hosts === 'number' ? Array.from({ length: hosts }, (_, index) => `host${index + 1}`) : hosts;
-  const settings = listed.map((host) => (typeof host === 'string' ? { name: host } : host));
-  if (settings.length === 0) throw new RangeError('A network needs at least one host.');
-  for (const [index, { name }] of settings.entries()) {
-    if (!HOST_NAME.test(name)) throw new RangeError(`"${name}" cannot name a host. Use small letters, digits and "-".`);
-    if (settings.findIndex((each) => each.name === name) < index)
-      throw new RangeError(`Two hosts are named "${name}".`);
-  }
-  return settings;
 }

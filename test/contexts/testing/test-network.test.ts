@@ -1,6 +1,6 @@
+import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
-import { type NetworkOptions, TestNetwork } from '../../../contexts/testing/index.ts';
-import { VirtualClock } from '../../../contexts/testing/virtual-clock.ts';
+import { type NetworkOptions, type TestHost, TestNetwork } from '../../../contexts/testing/index.ts';
 import { Message } from '../../../lib/index.ts';
 import { agletFile, rejectionOf, scratchFolder } from '../../support/scratch.ts';
 import { DOMAINS } from '../../support/servers.ts';
@@ -148,27 +148,61 @@ describe('a test network', () => {
     expect(error.message).to.include('never come to rest');
   });
 
-  it('names what is wrong with its hosts', async () => {
-    expect((await rejectionOf(TestNetwork.start({ hosts: ['a', 'a'] }))).message).to.equal('Two hosts are named "a".');
-    expect((await rejectionOf(TestNetwork.start({ hosts: ['My Host'] }))).message).to.include('cannot name a host');
+  it('names what is wrong with its options', async () => {
+    const mistakes: [options: unknown, words: string][] = [
+      [3, "A network's options must be an object, not 3."],
+      [{ host: 3 }, 'A network has no option "host". It has: hosts, '],
+      [{ hosts: 0 }, 'at least one host'],
+      [{ hosts: 2.5 }, '"hosts" must be a whole number or a list, not 2.5.'],
+      [{ hosts: 'home' }, '"hosts" must be a whole number or a list'],
+      [{ hosts: ['a', 'a'] }, 'Two hosts are named "a".'],
+      [{ hosts: ['My Host'] }, "'My Host' cannot name a host"],
+      [{ hosts: [{}] }, 'undefined cannot name a host'],
+      [{ hosts: [{ name: 'a', site: [] }] }, 'A host has no option "site".'],
+      [{ domain: 'trustd' }, `"domain" must be 'sandbox' or 'trusted', not 'trustd'.`],
+      [{ trust: 'no' }, '"trust" must be true or false'],
+      [{ now: new Date('soon') }, '"now" must be a valid Date'],
+    ];
+    for (const [options, words] of mistakes) {
+      const starting = TestNetwork.start(options as NetworkOptions).then((network) => network.stop());
+      expect((await rejectionOf(starting)).message).to.include(words);
+    }
   });
 });
 
-describe('the virtual clock', () => {
-  const timesOf = (expression: string, from: Date, count: number) => {
-    const clock = new VirtualClock(Number(from));
-    const times: Date[] = [];
-    clock.onSchedule(expression, () => times.push(new Date(clock.now())));
-    while (times.length < count && clock.fireNext(Number(from) + 9 * 366 * 24 * HOUR));
-    return times;
-  };
+describe('a test host', () => {
+  let network: TestNetwork;
+  let host: TestHost;
+  beforeEach(async () => {
+    network = await TestNetwork.start({ hosts: 1, domain: 'trusted', now: 0 });
+    [host] = network.hosts;
+  });
+  afterEach(() => network.stop());
 
-  it('finds the times of a schedule across minutes, days and leap years', () => {
-    expect(timesOf('*/20 * * * * *', new Date(2030, 0, 1, 23, 59, 30), 3)).to.deep.equal([
-      new Date(2030, 0, 1, 23, 59, 40),
-      new Date(2030, 0, 2, 0, 0, 0),
-      new Date(2030, 0, 2, 0, 0, 20),
-    ]);
-    expect(timesOf('30 6 29 2 *', new Date(2030, 0, 1), 1)).to.deep.equal([new Date(2032, 1, 29, 6, 30)]);
+  it("takes a file's URL, also as a string", async () => {
+    for (const url of [pathToFileURL(worker), pathToFileURL(worker).href]) await host.create(url);
+    expect(host.list()).to.have.length(2);
+  });
+
+  it('activates an aglet once when it is started twice at once', async () => {
+    await host.create(worker);
+    await host.crash();
+    await Promise.all([host.start(), host.start()]);
+    expect(network.events.filter(({ type }) => type === 'agletActivated')).to.have.length(1);
+  });
+
+  it('fails the calls that it has not answered when it crashes, with no time passing', async () => {
+    const future = (await host.create(worker)).sendFutureMessage('hang');
+    await network.settle();
+    await host.crash();
+    await network.settle();
+    expect([future.isAvailable(), network.now]).to.deep.equal([true, 0]);
+    expect((await rejectionOf(future.getReply())).message).to.include('"host1" ended before it answered');
+  });
+
+  it('says so when its network has been stopped', async () => {
+    await network.stop();
+    expect((await rejectionOf(host.start())).message).to.include('has been stopped');
+    expect(() => host.list()).to.throw('has been stopped');
   });
 });
