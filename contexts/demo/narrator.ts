@@ -2,7 +2,7 @@ import { printSearchResults } from '../cli/reports/search-results.ts';
 import { bold, oneLine } from '../cli/terminal.ts';
 import type { SearchResults } from '../indexer/search/search-index.ts';
 
-export interface Narrator {
+interface Narrator {
   heading(text: string): void;
   say(text: string): void;
   show(found: SearchResults): void;

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { clipped } from '../clipped.ts';
 import type { Host } from './network.ts';
 import { Reel, type ReelRecord } from './reel.ts';
 import type { Beat } from './story.ts';
@@ -44,8 +45,8 @@ export class Recording {
 
   /** Its value is left out, since its text shows the start of that. */
   add({ value: _value, frames, ...beat }: Beat): void {
-    const texts = Object.entries(beat).map(([key, each]) => [key, typeof each === 'string' ? clipped(each) : each]);
-    this.#reel.add({ ...Object.fromEntries(texts), frames: frames?.slice(0, MAX_FRAMES).map(clipped) });
+    const texts = Object.entries(beat).map(([key, each]) => [key, typeof each === 'string' ? startOf(each) : each]);
+    this.#reel.add({ ...Object.fromEntries(texts), frames: frames?.slice(0, MAX_FRAMES).map(startOf) });
     this.#changes.emit('change');
   }
 
@@ -74,7 +75,7 @@ export class Recording {
   }
 }
 
-function clipped(text: string): string {
+function startOf(text: string): string {
   // The copy lets go of the long text, which a slice would keep alive.
-  return text.length > MAX_TEXT_LENGTH ? structuredClone(`${text.slice(0, MAX_TEXT_LENGTH)}…`) : text;
+  return text.length > MAX_TEXT_LENGTH ? structuredClone(clipped(text, MAX_TEXT_LENGTH)) : text;
 }

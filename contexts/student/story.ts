@@ -1,10 +1,12 @@
-import type { ErrorRecord } from '../../lib/error-record.ts';
+import { type ErrorRecord, messageOf } from '../../lib/error-record.ts';
 import type { Serialized } from '../../lib/host-link.ts';
+import { deserialize } from '../../lib/serialization.ts';
 import { framesOf } from '../cli/event-log.ts';
+import { toPlainValue } from '../cli/plain-value.ts';
+import { clipped } from '../clipped.ts';
 import type { RuntimeEvent, TraceEvent } from '../runtime/events.ts';
 import { withHint } from './hints.ts';
 import type { Host, Inhabitant } from './network.ts';
-import { plainValueOf } from './values.ts';
 
 export type BeatType =
   'life' | 'move' | 'state' | 'status' | 'message' | 'reply' | 'output' | 'caught' | 'failure' | 'waiting';
@@ -173,6 +175,14 @@ export function frameLines(error: ErrorRecord | undefined): string[] {
 
 function shown(text: Serialized): { value: unknown; words: string } {
   const value = plainValueOf(text);
-  const words = JSON.stringify(value) ?? 'null';
-  return { value, words: words.length > MAX_VALUE_LENGTH ? `${words.slice(0, MAX_VALUE_LENGTH)}…` : words };
+  return { value, words: clipped(JSON.stringify(value) ?? 'null', MAX_VALUE_LENGTH) };
+}
+
+/** An aglet's value as JSON can hold it, or a few words on why it cannot be shown. */
+function plainValueOf(text: Serialized): unknown {
+  try {
+    return toPlainValue(deserialize(text));
+  } catch (error) {
+    return `(not shown: ${messageOf(error)})`;
+  }
 }

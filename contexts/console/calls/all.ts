@@ -6,8 +6,8 @@ import type { ConsoleParts } from '../server/parts.ts';
 import { type AgletCalls, type AgletItems, agletCalls } from './aglets.ts';
 import { type CustodyCalls, custodyCalls } from './custody.ts';
 import { type DemoCalls, demoCalls } from './demo.ts';
-import { type HostCalls, type HostItems, hostCalls } from './host.ts';
-import { type IndexerCalls, type IndexerItems, indexerCalls } from './indexer.ts';
+import { type HostCalls, hostCalls } from './host.ts';
+import { type IndexerCalls, indexerCalls } from './indexer.ts';
 import type { StudentCalls, StudentItems } from './student.ts';
 
 export interface About {
@@ -32,10 +32,10 @@ export type Calls = AgletCalls &
   StudentCalls & { about(args: object): Promise<About> };
 
 /** What the calls that stream give, item by item. */
-export type Items = AgletItems & HostItems & IndexerItems & StudentItems;
+export type Items = AgletItems & StudentItems;
 
 export function allCalls(parts: ConsoleParts): CommandTable {
-  const { runtime, folder, commands, sites } = parts;
+  const { runtime, folder, commands } = parts;
   const calls: CommandTable = {
     ...agletCalls(parts),
     ...custodyCalls(parts),
@@ -46,13 +46,18 @@ export function allCalls(parts: ConsoleParts): CommandTable {
       url: runtime.places.urlOf(''),
       id: runtime.operator.owner,
       folder: folder.path,
-      role: commands.watch ? 'indexer' : sites.urls.length > 0 ? 'web host' : 'server',
+      role: roleOf(parts),
       // The demo counts what crosses the advertised address, and its page has a link of its own.
       searchUrl: commands.watch && !isInDemo() ? webAddressOf(runtime.places.urlOf('')) : undefined,
       calls: Object.keys(calls),
     }),
   };
   return calls;
+}
+
+function roleOf({ commands, sites }: ConsoleParts): About['role'] {
+  if (commands.watch) return 'indexer';
+  return sites.urls.length > 0 ? 'web host' : 'server';
 }
 
 /** A server's public port speaks HTTP too. One that is known only by its key has none. */

@@ -25,7 +25,6 @@ export type HostCalls = Pick<PolicyCommands, (typeof COMMANDS)[number]> & {
   /** The newest first. */
   auditPage(args: Omit<AuditFilter, 'limit'>): Promise<{ entries: AuditEntry[]; hasOlder: boolean }>;
 };
-export type HostItems = Record<never, never>;
 
 export function hostCalls({ runtime, store, sites, commands, changed, onClose }: ConsoleParts): HostCalls {
   const isVisitor = ({ owner }: { owner: string }): boolean => runtime.policies.isVisitor(owner);

@@ -19,7 +19,6 @@ const COMMANDS = [
 type Commands = IndexerCommands & RegionCommands;
 
 export type IndexerCalls = Pick<Commands, (typeof COMMANDS)[number]> & SiteCalls & SteeringCalls;
-export type IndexerItems = Record<never, never>;
 
 export function indexerCalls({ commands: all, changed, onClose }: ConsoleParts): Partial<IndexerCalls> {
   if (!all.watch) return {};

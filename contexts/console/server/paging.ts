@@ -11,11 +11,11 @@ export function pageOf<Row>(
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   const holdsAll = (text: string): boolean => words.every((word) => text.includes(word));
   const matching = words.length > 0 ? rows.filter((row) => holdsAll(textOf(row).toLowerCase())) : rows;
-  const size = within(limit, 1, ROWS.most);
-  const start = within(offset, 0, Math.max(0, Math.ceil(matching.length / size) - 1) * size);
+  const size = clamped(limit, 1, ROWS.most);
+  const start = clamped(offset, 0, Math.max(0, Math.ceil(matching.length / size) - 1) * size);
   return { rows: matching.slice(start, start + size), total: matching.length, offset: start };
 }
 
-function within(value: number, least: number, most: number): number {
+function clamped(value: number, least: number, most: number): number {
   return Math.min(most, Math.max(least, Math.trunc(value) || 0));
 }

@@ -7,7 +7,7 @@ export type Args<Name extends CallName> = Parameters<Calls[Name]>[0];
 export type Result<Name extends CallName> = Awaited<ReturnType<Calls[Name]>>;
 export type Item<Name> = Name extends keyof Items ? Items[Name] : never;
 
-export interface CallOptions<Name> {
+interface CallOptions<Name> {
   onProgress?(text: string): void;
   onItems?(items: Item<Name>[]): void;
   signal?: AbortSignal;

@@ -1,6 +1,7 @@
 import { io, type Socket } from 'socket.io-client';
 import { LINK_FRAGMENT, SIGN_IN_PATH, SIGNED_OUT, SOCKET_PATH, type ToPage, type ToServer } from '../../protocol.ts';
 import { Cell } from './cell.ts';
+import { readStored, writeStored } from './storage.ts';
 
 export type ConnectionState = 'connecting' | 'live' | 'offline' | 'signed-out' | 'spent-link';
 
@@ -26,7 +27,8 @@ export function connect(): void {
     connection.value = 'live';
   });
   socket.on('connect_error', ({ message }) => {
-    connection.value = message !== SIGNED_OUT ? 'offline' : wasLinkSpent ? 'spent-link' : 'signed-out';
+    if (message === SIGNED_OUT) connection.value = wasLinkSpent ? 'spent-link' : 'signed-out';
+    else connection.value = 'offline';
   });
   socket.on('disconnect', (reason) => {
     const isSignedOut = reason === 'io server disconnect';
@@ -64,20 +66,11 @@ async function signIn(): Promise<void> {
   if (!socket.connected) socket.disconnect().connect();
 }
 
-function heldToken(): string | null | undefined {
-  return token ?? stored(() => localStorage.getItem(TOKEN));
+function heldToken(): string | undefined {
+  return token ?? readStored(TOKEN);
 }
 
 function keep(newToken: string | undefined): void {
   token = newToken;
-  stored(() => (newToken ? localStorage.setItem(TOKEN, newToken) : localStorage.removeItem(TOKEN)));
-}
-
-/** Storage throws where it is switched off. */
-export function stored<Value>(use: () => Value): Value | undefined {
-  try {
-    return use();
-  } catch {
-    return undefined;
-  }
+  writeStored(TOKEN, newToken);
 }

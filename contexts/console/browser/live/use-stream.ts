@@ -9,11 +9,10 @@ export interface Stream<Value> {
   items: Value[];
   /** How many came before those, and are no longer kept. */
   dropped: number;
-  isEnded: boolean;
   error?: Error;
 }
 
-const EMPTY: Stream<never> = { items: [], dropped: 0, isEnded: false };
+const EMPTY: Stream<never> = { items: [], dropped: 0 };
 
 /** The items of a call that streams. It begins afresh when its arguments change, and after a reconnection. */
 export function useStream<Name extends CallName & keyof Items>(
@@ -31,13 +30,12 @@ export function useStream<Name extends CallName & keyof Items>(
       setStream(({ items, dropped }) => ({
         items: [...items, ...more].slice(-keep),
         dropped: dropped + Math.max(0, items.length + more.length - keep),
-        isEnded: false,
       }));
-    const end = (error?: Error): void => {
-      if (!signal.aborted && !(error instanceof Offline)) setStream((last) => ({ ...last, isEnded: true, error }));
+    const fail = (error: Error): void => {
+      if (!signal.aborted && !(error instanceof Offline)) setStream((last) => ({ ...last, error }));
     };
     setStream(EMPTY);
-    call(name, args, { signal, onItems }).then(() => end(), end);
+    call(name, args, { signal, onItems }).catch(fail);
     return () => stopped.abort();
   }, [isConnected, JSON.stringify([name, args, keep])]);
   return stream;

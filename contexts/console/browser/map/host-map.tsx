@@ -9,7 +9,7 @@ import { type MapRoute, Routes } from './routes.tsx';
 
 export type { MapRoute };
 
-export interface MapHost {
+interface MapHost {
   /** Unique on the map. */
   name: string;
   /** A line under the name, such as the sites that it offers. */

@@ -1,8 +1,8 @@
 import type { Page } from '../shell/page.ts';
 import { AgletsPage } from './aglets/list.tsx';
-import { OutboxPage } from './ports/outbox.tsx';
-import { PortsPage } from './ports/ports.tsx';
-import { TransferCount, TransfersPage } from './transfers/transfers.tsx';
+import { OutboxPage } from './custody/outbox.tsx';
+import { PortsPage } from './custody/ports.tsx';
+import { TransferCount, TransfersPage } from './custody/transfers.tsx';
 
 const group = 'Server';
 

@@ -6,7 +6,7 @@ import { refreshAll } from '../live/use-live.ts';
 import { Icon, type IconName } from './icon.tsx';
 import { toast } from './toast.tsx';
 
-export interface ButtonProps {
+interface ButtonProps {
   kind?: 'plain' | 'primary' | 'danger' | 'quiet';
   icon?: IconName;
   /** Its name, where it has only an icon or its words need more, as in a table's row. */

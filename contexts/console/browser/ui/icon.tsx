@@ -7,7 +7,6 @@ const PATHS = {
   back: 'M15 5l-7 7l7 7',
   chart: 'M4 4v16h16M8 15l4-5l3 3l5-6',
   check: 'M5 12.5l4.5 4.5L19 7',
-  clock: `${RING}M12 7v5l3 2`,
   close: 'M6 6l12 12M18 6L6 18',
   compass: `${RING}M15.5 8.5l-2 5l-5 2l2-5z`,
   copy: 'M9 9h11v11H9zM5 15H4V4h11v1',

@@ -61,7 +61,7 @@ export function Table<Row>({
   );
 }
 
-export interface Paging {
+interface Paging {
   /** Give it to the call. */
   request: Required<PageRequest>;
   typed: string;

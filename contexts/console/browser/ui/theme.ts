@@ -1,9 +1,9 @@
 import { Cell } from '../live/cell.ts';
-import { stored } from '../live/connection.ts';
+import { readStored, writeStored } from '../live/storage.ts';
 
 const CHOICE = 'aglets-theme';
 const system = matchMedia('(prefers-color-scheme: dark)');
-const chosen = stored(() => localStorage.getItem(CHOICE));
+const chosen = readStored(CHOICE);
 
 /** It follows the system until it is set otherwise, as for a projector. What is drawn on a canvas must follow it. */
 export const isDark = new Cell(chosen ? chosen === 'dark' : system.matches);
@@ -11,9 +11,7 @@ export const isDark = new Cell(chosen ? chosen === 'dark' : system.matches);
 function apply(): void {
   const theme = isDark.value ? 'dark' : 'light';
   document.documentElement.dataset.theme = theme;
-  stored(() =>
-    isDark.value === system.matches ? localStorage.removeItem(CHOICE) : localStorage.setItem(CHOICE, theme),
-  );
+  writeStored(CHOICE, isDark.value === system.matches ? undefined : theme);
 }
 
 isDark.listen(apply);

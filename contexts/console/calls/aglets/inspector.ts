@@ -40,7 +40,7 @@ const POSITION_FIELD = 'machinePosition';
 export class Inspector {
   readonly #parts: ServerParts;
   /** By bundle and class, for machines that are not running. */
-  readonly #sketches = new Map<string, Promise<unknown>>();
+  readonly #sketches = new Map<string, Promise<Sketch | undefined>>();
   /** An instance that is slow to answer is not asked again meanwhile, and none is asked twice for its sketch. */
   readonly #questions = {
     capture: new WeakMap<Instance, Promise<unknown>>(),
@@ -100,21 +100,19 @@ export class Inspector {
   async #sketchOf(bundle: string, className: string, instance?: Instance): Promise<Sketch | undefined> {
     const key = `${bundle} ${className}`;
     const live = sketchSchema.safeParse(await this.#ask(instance, 'sketch').catch(() => {})).data;
-    if (live) this.#sketches.set(key, Promise.resolve(live));
-    else if (!this.#sketches.has(key))
-      this.#sketches.set(
-        key,
-        this.#sketchFromCode(bundle, className).catch(() => {}),
-      );
-    const sketch = this.#sketches.get(key);
-    if (this.#sketches.size > MAX_SKETCHES) this.#sketches.clear();
-    return (await sketch) as Sketch | undefined;
+    const sketch = live ? Promise.resolve(live) : (this.#sketches.get(key) ?? this.#sketchFromCode(bundle, className));
+    if (this.#sketches.size >= MAX_SKETCHES) this.#sketches.clear();
+    this.#sketches.set(key, sketch);
+    return sketch;
   }
 
   async #sketchFromCode(hash: string, className: string): Promise<Sketch | undefined> {
-    const sketch = await sketchBundle(readBundle(this.#parts.store.bundles.text(hash) ?? ''));
-    // That is the default export's, and the aglet may be of another class in the same code.
-    return sketch?.name === className ? sketch : undefined;
+    try {
+      return (await sketchBundle(readBundle(this.#parts.store.bundles.text(hash) ?? ''), className)) ?? undefined;
+    } catch {
+      // Its constructor may need a host. The page then shows the rest.
+      return undefined;
+    }
   }
 
   async #ask(instance: Instance | undefined, op: 'capture' | 'sketch'): Promise<unknown> {

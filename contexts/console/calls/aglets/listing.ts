@@ -1,4 +1,5 @@
 import type { AgletState } from '../../../../lib/host-link.ts';
+import { clipped } from '../../../clipped.ts';
 import type { Paged, PageRequest } from '../../protocol.ts';
 import { pageOf } from '../../server/paging.ts';
 import type { ServerParts } from '../../server/parts.ts';
@@ -13,7 +14,7 @@ export interface AgletRow {
   text: string;
 }
 
-/** `away`: this server's own aglets that have left it. */
+/** `isAway` asks for this server's own aglets that have left it. */
 export type ListRequest = PageRequest & { isAway?: boolean };
 export type AgletList = Paged<AgletRow> & { counts: { here: number; away: number } };
 
@@ -40,8 +41,12 @@ export function listAglets({ runtime, store }: ServerParts, request: ListRequest
   const page =
     request.isAway || request.filter ? pageOf(request.isAway ? away() : here(), request, textOf) : unfiltered();
   const rows = page.rows.map(({ id, className, owner, context, state, text }) => ({
-    ...{ id, className, owner, context, state },
-    text: text.length > MAX_STATUS_LENGTH ? `${text.slice(0, MAX_STATUS_LENGTH)}…` : text,
+    id,
+    className,
+    owner,
+    context,
+    state,
+    text: clipped(text, MAX_STATUS_LENGTH),
   }));
   return { ...page, rows, counts };
 }

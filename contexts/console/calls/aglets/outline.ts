@@ -1,3 +1,5 @@
+import { clipped } from '../../../clipped.ts';
+
 /** A value as the console shows it. */
 export interface Outline {
   /** The whole of a simple value, or the kind and size of one with parts. */
@@ -72,7 +74,10 @@ function firstOf<Item>(items: Iterable<Item>): Item[] {
 
 function remembered<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
-  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key) as Value;
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as Value;
+  };
 }
 
 /** Undefined for a value with parts. */
@@ -92,8 +97,4 @@ function wholeText(value: unknown): string | undefined {
     return `${value.constructor.name} (${value.byteLength} bytes)`;
   }
   return undefined;
-}
-
-function clipped(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length)}…` : text;
 }

@@ -9,10 +9,11 @@ import { Card, Facts, Notice, PageHeader } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { CopyButton, Owner, Time } from '../../ui/text.tsx';
 import { AgletActions } from './actions.tsx';
+import { Journey, visitsOf } from './journey.tsx';
 import { StateBadge } from './labels.tsx';
 import { MachineDrawing } from './machine.tsx';
 import { OutlineView } from './outline-view.tsx';
-import { Journey, Output, visitsOf } from './story.tsx';
+import { Output } from './output.tsx';
 
 const BACK = { href: linkTo(['aglets']), title: 'Aglets' };
 const LOG_ENTRIES_KEPT = 5000;

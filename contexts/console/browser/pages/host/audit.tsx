@@ -1,6 +1,6 @@
-import { counted } from '../../../../figures.ts';
 import './hosting.css';
 import type { JSX } from 'preact';
+import { counted } from '../../../../figures.ts';
 import { AUDIT_EVENTS, type AuditEntry, type AuditEvent, PREPOSITIONS } from '../../../../store/audit-entry.ts';
 import { useLive } from '../../live/use-live.ts';
 import { goTo, linkTo, useRoute } from '../../shell/route.ts';

@@ -1,10 +1,11 @@
+import './indexer.css';
 import type { Page } from '../../shell/page.ts';
-import { ActivityPage } from './activity.tsx';
-import { ChangesPage } from './changes.tsx';
-import { RegionsPage } from './regions.tsx';
-import { HeldCount, RemovalsPage } from './removals.tsx';
-import { ScoutsPage } from './scouts.tsx';
-import { SitesPage } from './sites.tsx';
+import { ActivityPage } from './changes/activity.tsx';
+import { ChangesPage } from './changes/changes.tsx';
+import { HeldCount, RemovalsPage } from './sites/removals.tsx';
+import { SitesPage } from './sites/sites.tsx';
+import { RegionsPage } from './steering/regions.tsx';
+import { ScoutsPage } from './steering/scouts.tsx';
 
 const pages: Omit<Page, 'group'>[] = [
   { path: 'sites', title: 'Sites', icon: 'globe', View: SitesPage },

@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
+import { useEndInView } from '../../ui/use-end-in-view.ts';
 
 interface Props {
   label: string;
@@ -12,24 +13,18 @@ interface Props {
   children: ComponentChildren;
 }
 
-const NEAR_END_PX = 24;
-
 /** A region that scrolls, and keeps its end in view. */
 export function Scroller({ label, class: className, end, insists, onScroll, children }: Props): JSX.Element {
-  const region = useRef<HTMLElement>(null);
-  const isAtEnd = useRef(true);
-  useLayoutEffect(() => {
-    const element = region.current as HTMLElement;
-    if (insists || isAtEnd.current) element.scrollTop = element.scrollHeight;
-    onScroll?.(element);
-  }, [end]);
-  const scrolled = ({ currentTarget: element }: { currentTarget: HTMLElement }): void => {
-    isAtEnd.current = element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX;
-    onScroll?.(element);
+  const region = useEndInView<HTMLElement>(end, insists);
+  const report = (): void => onScroll?.(region.ref.current as HTMLElement);
+  useLayoutEffect(() => void report(), [end]);
+  const scrolled = (): void => {
+    region.onScroll();
+    report();
   };
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <section ref={region} class={`run-scroller ${className}`} aria-label={label} tabIndex={0} onScroll={scrolled}>
+    <section ref={region.ref} class={`run-scroller ${className}`} aria-label={label} tabIndex={0} onScroll={scrolled}>
       {children}
     </section>
   );

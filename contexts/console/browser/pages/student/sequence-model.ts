@@ -17,7 +17,7 @@ export interface Row {
 }
 
 /** A part of a lane's lifeline. In an aglet's lane, it is a stay on one host. */
-export interface Stay extends Pick<Actor, 'host' | 'life'> {
+interface Stay extends Pick<Actor, 'host' | 'life'> {
   lane: number;
   firstRow: number;
   lastRow?: number;
@@ -67,7 +67,8 @@ export function sequenceOf(reel: Reel, hosts: string[], by: Lanes): Sequence {
     if (beat.aglet === undefined || UNDRAWN.includes(beat.type)) continue;
     const here = by === 'hosts' ? hosts.indexOf(beat.host) : laneOf(beat.aglet);
     const { look, from, to, label } = drawingOf(beat, scene);
-    const origin = look === 'hop' ? (by === 'hosts' ? hosts.indexOf(from?.split('/')[0] ?? '') : here) : laneOf(from);
+    const hopOrigin = by === 'hosts' ? hosts.indexOf(from?.split('/')[0] ?? '') : here;
+    const origin = look === 'hop' ? hopOrigin : laneOf(from);
     const ends = { from: origin < 0 ? here : origin, to: laneOf(to) < 0 ? here : laneOf(to) };
     const isNamed = by === 'aglets' && here < own.length;
     const words = isNamed ? label : labelWithName(beat, label, ends.from !== ends.to);

@@ -1,7 +1,7 @@
-import { counted } from '../../../../figures.ts';
 import './sequence.css';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { counted } from '../../../../figures.ts';
 import type { Reel } from '../../../../student/reel.ts';
 import { colourOfHost } from '../../map/host-map.tsx';
 import { Name } from '../../map/name.tsx';
@@ -35,7 +35,7 @@ export function SequenceCard(props: Props): JSX.Element {
   const [chosen, choose] = useParameter('sequence');
   // Talk on one host shows only between aglets' lanes, and a journey best between hosts'.
   const hasTalk = reel.beatsUntil(reel.last).some(isTalk);
-  const view = VIEWS.some(([name]) => name === chosen) ? chosen : hasTalk ? 'aglets' : 'hosts';
+  const view = VIEWS.find(([name]) => name === chosen)?.[0] ?? (hasTalk ? 'aglets' : 'hosts');
   return (
     <Card title="Sequence" isFlush actions={<Segments label="View" choices={VIEWS} value={view} onChange={choose} />}>
       {view === 'text' ? (

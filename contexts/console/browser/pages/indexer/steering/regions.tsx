@@ -1,14 +1,14 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { percent } from '../../../../figures.ts';
-import type { RegionRow } from '../../../calls/indexer/steering.ts';
-import { useLive } from '../../live/use-live.ts';
-import { linkTo } from '../../shell/route.ts';
-import { Button } from '../../ui/button.tsx';
-import { formatNumber } from '../../ui/format.ts';
-import { Card, PageHeader } from '../../ui/layout.tsx';
-import { Empty } from '../../ui/states.tsx';
-import { type Column, PagedTable, usePaging } from '../../ui/table.tsx';
+import { percent } from '../../../../../figures.ts';
+import type { RegionRow } from '../../../../calls/indexer/steering.ts';
+import { useLive } from '../../../live/use-live.ts';
+import { linkTo } from '../../../shell/route.ts';
+import { Button } from '../../../ui/button.tsx';
+import { formatNumber } from '../../../ui/format.ts';
+import { Card, PageHeader } from '../../../ui/layout.tsx';
+import { Empty } from '../../../ui/states.tsx';
+import { type Column, PagedTable, usePaging } from '../../../ui/table.tsx';
 import { RegionPage } from './region.tsx';
 import { RegionDialog } from './region-dialog.tsx';
 

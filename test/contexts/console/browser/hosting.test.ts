@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { review, useBrowser } from '../../support/browser.ts';
-import { idsOn, SITE, startPair } from '../../support/indexing.ts';
-import { rejectionOf } from '../../support/scratch.ts';
-import { useServers } from '../../support/servers.ts';
+import { review, useBrowser } from '../../../support/browser.ts';
+import { idsOn, SITE, startPair } from '../../../support/indexing.ts';
+import { rejectionOf } from '../../../support/scratch.ts';
+import { useServers } from '../../../support/servers.ts';
 
 const GUEST = `import { Aglet } from 'aglets'; export default class Guest extends Aglet {}`;
 

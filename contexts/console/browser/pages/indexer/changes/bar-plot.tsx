@@ -1,13 +1,13 @@
-import { DAY_MS } from '../../../../../lib/time-units.ts';
 import 'uplot/dist/uPlot.min.css';
 import './bar-plot.css';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import uPlot from 'uplot';
-import { useCell } from '../../live/cell.ts';
-import { isDark } from '../../ui/theme.ts';
+import { DAY_MS } from '../../../../../../lib/time-units.ts';
+import { useCell } from '../../../live/cell.ts';
+import { isDark } from '../../../ui/theme.ts';
 
-export interface Series {
+interface Series {
   name: string;
   /** A variable of the theme, such as `--series-1`. */
   colour: string;

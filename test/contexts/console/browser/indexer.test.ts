@@ -3,12 +3,12 @@ import http from 'node:http';
 import path from 'node:path';
 import { expect } from 'chai';
 import type { Page } from 'playwright-core';
-import { control } from '../../../contexts/cli/control-client.ts';
-import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
-import { DataFolder } from '../../../contexts/server/data-folder.ts';
-import { review, useBrowser } from '../../support/browser.ts';
-import { SITE, siteFiles, startPair, useWebServers } from '../../support/indexing.ts';
-import { useServers } from '../../support/servers.ts';
+import { control } from '../../../../contexts/cli/control-client.ts';
+import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
+import { DataFolder } from '../../../../contexts/server/data-folder.ts';
+import { review, useBrowser } from '../../../support/browser.ts';
+import { SITE, siteFiles, startPair, useWebServers } from '../../../support/indexing.ts';
+import { useServers } from '../../../support/servers.ts';
 
 const press = (page: Page, name: string) => page.getByRole('button', { name, exact: true }).click();
 const field = (page: Page, label: string) => page.getByLabel(label, { exact: true });

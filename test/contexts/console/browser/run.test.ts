@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
 import type { BrowserContextOptions, Page } from 'playwright-core';
-import { packageFile } from '../../../contexts/package-files.ts';
-import { review, useBrowser } from '../../support/browser.ts';
-import { useRuns } from '../../support/command.ts';
-import { agletFile } from '../../support/scratch.ts';
+import { packageFile } from '../../../../contexts/package-files.ts';
+import { review, useBrowser } from '../../../support/browser.ts';
+import { useRuns } from '../../../support/command.ts';
+import { agletFile } from '../../../support/scratch.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const pupil = (body: string) => `import { Aglet, Message } from 'aglets';

@@ -1,11 +1,11 @@
 import './feed-list.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ShownChange } from '../../../../indexer/overview/change-reader.ts';
-import { call } from '../../live/call.ts';
-import { ActionButton } from '../../ui/button.tsx';
-import { Badge, Time, WebLink } from '../../ui/text.tsx';
-import { WordDiff } from '../../ui/word-diff.tsx';
+import type { ShownChange } from '../../../../../indexer/overview/change-reader.ts';
+import { call } from '../../../live/call.ts';
+import { ActionButton } from '../../../ui/button.tsx';
+import { Badge, Time, WebLink } from '../../../ui/text.tsx';
+import { WordDiff } from '../../../ui/word-diff.tsx';
 
 const TONES = { added: 'good', modified: 'info', removed: 'bad' } as const;
 

@@ -1,14 +1,14 @@
 import type { JSX } from 'preact';
-import type { ActivityStep, Span } from '../../../../indexer/repository/activity.ts';
-import { useLive } from '../../live/use-live.ts';
-import { useParameter } from '../../shell/route.ts';
-import { Segments } from '../../ui/fields.tsx';
-import { formatBytes, formatDuration, formatNumber } from '../../ui/format.ts';
-import { Card, PageHeader } from '../../ui/layout.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
-import { type Column, Table } from '../../ui/table.tsx';
+import type { ActivityStep, Span } from '../../../../../indexer/repository/activity.ts';
+import { useLive } from '../../../live/use-live.ts';
+import { useParameter } from '../../../shell/route.ts';
+import { Segments } from '../../../ui/fields.tsx';
+import { formatBytes, formatDuration, formatNumber } from '../../../ui/format.ts';
+import { Card, PageHeader } from '../../../ui/layout.tsx';
+import { Empty, Loaded } from '../../../ui/states.tsx';
+import { type Column, Table } from '../../../ui/table.tsx';
 import { BarPlot, formatMoment } from './bar-plot.tsx';
-import { CHANGE_KINDS } from './site-actions.tsx';
+import { CHANGE_KINDS } from './change-kinds.ts';
 
 const SPANS: [Span, string][] = [
   ['hour', 'Hour'],

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { readWatchForm, type WatchForm, watchFormOf } from '../../../contexts/console/calls/indexer/watch-form.ts';
+import { readWatchForm, type WatchForm, watchFormOf } from '../../../../contexts/console/calls/indexer/watch-form.ts';
 
 const site = 'https://example.org/';
 

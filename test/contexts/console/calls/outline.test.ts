@@ -1,6 +1,5 @@
 import { expect } from 'chai';
-import { outlineOf } from '../../../contexts/console/calls/aglets/outline.ts';
-import { pageOf } from '../../../contexts/console/server/paging.ts';
+import { outlineOf } from '../../../../contexts/console/calls/aglets/outline.ts';
 
 describe("the outline of an aglet's value", () => {
   it('names what JSON cannot hold', () => {
@@ -16,13 +15,5 @@ describe("the outline of an aglet's value", () => {
     const outline = outlineOf({ shared, sparse: Array(2 ** 32 - 1), last: 'x'.repeat(1e6) });
     expect(outline.parts?.map(([name]) => name)).to.eql(['shared', 'sparse', 'last']);
     expect(JSON.stringify(outline).length).to.be.below(200_000);
-  });
-});
-
-describe('a page of rows', () => {
-  it('is the last one when the list has shrunk, and the first for nonsense', () => {
-    const page = (offset: number) => pageOf([1, 2, 3, 4, 5], { offset, limit: 2 }, String);
-    expect(page(40)).to.eql({ rows: [5], total: 5, offset: 4 });
-    for (const offset of [-3, Number.NaN]) expect(page(offset).rows).to.eql([1, 2]);
   });
 });

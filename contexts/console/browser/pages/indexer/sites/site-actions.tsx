@@ -1,14 +1,13 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted } from '../../../../figures.ts';
-import type { SiteRow } from '../../../calls/indexer/sites.ts';
-import { call } from '../../live/call.ts';
-import { ActionButton, Button } from '../../ui/button.tsx';
-import { FormDialog } from '../../ui/dialog.tsx';
-import { CheckField } from '../../ui/fields.tsx';
-import { formatNumber } from '../../ui/format.ts';
-
-export const CHANGE_KINDS = ['added', 'modified', 'removed'] as const;
+import { counted } from '../../../../../figures.ts';
+import type { SiteRow } from '../../../../calls/indexer/sites.ts';
+import { call } from '../../../live/call.ts';
+import { ActionButton, Button } from '../../../ui/button.tsx';
+import { FormDialog } from '../../../ui/dialog.tsx';
+import { CheckField } from '../../../ui/fields.tsx';
+import { formatNumber } from '../../../ui/format.ts';
+import { CHANGE_KINDS } from '../changes/change-kinds.ts';
 
 /** Has the site's detector look now, and says what it found. */
 export async function syncSite(site: string): Promise<string> {

@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
-import type { RouteReport } from '../../../../crawler/scouting/report.ts';
-import { useLive } from '../../live/use-live.ts';
-import { linkTo } from '../../shell/route.ts';
-import { formatDuration, formatNumber } from '../../ui/format.ts';
-import { Card, PageHeader, Stat, Stats } from '../../ui/layout.tsx';
-import { Empty } from '../../ui/states.tsx';
-import { type Column, PagedTable, usePaging } from '../../ui/table.tsx';
-import { Badge, Time, type Tone } from '../../ui/text.tsx';
+import type { RouteReport } from '../../../../../crawler/scouting/report.ts';
+import { useLive } from '../../../live/use-live.ts';
+import { linkTo } from '../../../shell/route.ts';
+import { formatDuration, formatNumber } from '../../../ui/format.ts';
+import { Card, PageHeader, Stat, Stats } from '../../../ui/layout.tsx';
+import { Empty } from '../../../ui/states.tsx';
+import { type Column, PagedTable, usePaging } from '../../../ui/table.tsx';
+import { Badge, Time, type Tone } from '../../../ui/text.tsx';
 
 const VERDICTS: Record<RouteReport['verdict'], [tone: Tone, title: string]> = {
   passed: ['good', 'Passed'],

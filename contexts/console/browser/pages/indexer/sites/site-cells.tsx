@@ -1,11 +1,10 @@
-import { counted } from '../../../../figures.ts';
-import './indexer.css';
 import type { JSX } from 'preact';
-import type { SiteRow } from '../../../calls/indexer/sites.ts';
-import { linkTo } from '../../shell/route.ts';
-import { formatDuration, formatNumber } from '../../ui/format.ts';
-import { Meter } from '../../ui/layout.tsx';
-import { Badge, type Tone } from '../../ui/text.tsx';
+import { counted } from '../../../../../figures.ts';
+import type { SiteRow } from '../../../../calls/indexer/sites.ts';
+import { linkTo } from '../../../shell/route.ts';
+import { formatDuration, formatNumber } from '../../../ui/format.ts';
+import { Meter } from '../../../ui/layout.tsx';
+import { Badge, type Tone } from '../../../ui/text.tsx';
 
 type OfRow = { row: SiteRow };
 

@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { InterestRow, RegionRow } from '../../../calls/indexer/steering.ts';
-import { call } from '../../live/call.ts';
-import { useLive } from '../../live/use-live.ts';
-import { goTo, linkTo } from '../../shell/route.ts';
-import { ActionButton, Button } from '../../ui/button.tsx';
-import { confirm } from '../../ui/dialog.tsx';
-import { formatNumber } from '../../ui/format.ts';
-import { Card, Meter, PageHeader } from '../../ui/layout.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
-import { type Column, Table } from '../../ui/table.tsx';
+import type { InterestRow, RegionRow } from '../../../../calls/indexer/steering.ts';
+import { call } from '../../../live/call.ts';
+import { useLive } from '../../../live/use-live.ts';
+import { goTo, linkTo } from '../../../shell/route.ts';
+import { ActionButton, Button } from '../../../ui/button.tsx';
+import { confirm } from '../../../ui/dialog.tsx';
+import { formatNumber } from '../../../ui/format.ts';
+import { Card, Meter, PageHeader } from '../../../ui/layout.tsx';
+import { Empty, Loaded } from '../../../ui/states.tsx';
+import { type Column, Table } from '../../../ui/table.tsx';
 import { RegionDialog } from './region-dialog.tsx';
 
 export function RegionPage({ name }: { name: string }): JSX.Element {

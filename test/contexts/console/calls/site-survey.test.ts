@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { SiteSurvey } from '../../../contexts/console/calls/indexer/site-survey.ts';
-import type { SiteStatus } from '../../../contexts/indexer/reports.ts';
+import { SiteSurvey } from '../../../../contexts/console/calls/indexer/site-survey.ts';
+import type { SiteStatus } from '../../../../contexts/indexer/reports.ts';
 
 describe("the console's survey of many sites", () => {
   it('renews them in turn, all after a long pause, and sees at once which are watched', async () => {

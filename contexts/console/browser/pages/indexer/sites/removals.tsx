@@ -1,16 +1,16 @@
 import type { JSX } from 'preact';
-import { counted } from '../../../../figures.ts';
-import type { Hold } from '../../../../indexer/repository/repository.ts';
-import { call } from '../../live/call.ts';
-import { type Live, useLive } from '../../live/use-live.ts';
-import { linkTo, useParameter } from '../../shell/route.ts';
-import { ActionButton } from '../../ui/button.tsx';
-import { confirm } from '../../ui/dialog.tsx';
-import { formatNumber } from '../../ui/format.ts';
-import { Card, PageHeader } from '../../ui/layout.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
-import { PagedTable, usePaging } from '../../ui/table.tsx';
-import { Count, WebLink } from '../../ui/text.tsx';
+import { counted } from '../../../../../figures.ts';
+import type { Hold } from '../../../../../indexer/repository/repository.ts';
+import { call } from '../../../live/call.ts';
+import { type Live, useLive } from '../../../live/use-live.ts';
+import { linkTo, useParameter } from '../../../shell/route.ts';
+import { ActionButton } from '../../../ui/button.tsx';
+import { confirm } from '../../../ui/dialog.tsx';
+import { formatNumber } from '../../../ui/format.ts';
+import { Card, PageHeader } from '../../../ui/layout.tsx';
+import { Empty, Loaded } from '../../../ui/states.tsx';
+import { PagedTable, usePaging } from '../../../ui/table.tsx';
+import { Count, WebLink } from '../../../ui/text.tsx';
 import { syncSite } from './site-actions.tsx';
 
 function useHolds(): Live<Hold[]> {

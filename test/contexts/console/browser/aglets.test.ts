@@ -1,9 +1,9 @@
 import { expect } from 'chai';
 import type { Page } from 'playwright-core';
-import { review, useBrowser } from '../../support/browser.ts';
-import { agletFile, eventually } from '../../support/scratch.ts';
-import { useServers } from '../../support/servers.ts';
-import { loseRequest, useHosts } from '../runtime/handover/hosts.ts';
+import { review, useBrowser } from '../../../support/browser.ts';
+import { agletFile, eventually } from '../../../support/scratch.ts';
+import { useServers } from '../../../support/servers.ts';
+import { loseRequest, useHosts } from '../../runtime/handover/hosts.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const IDLER = `import { Aglet } from 'aglets'; export default class Idler extends Aglet {}`;
@@ -108,6 +108,16 @@ describe("the console's pages for every server", () => {
     await page.getByText('visits 1').waitFor();
     await review(page, 'machine');
     expect(await page.locator('main img').count()).to.equal(0);
+  });
+
+  it("draws a sleeping machine that is not its file's default export", async () => {
+    const server = await start({ domain: 'trusted' });
+    const file = agletFile(`${SHOPPER.replace('export default', 'export')} export default class extends Shopper {}`);
+    const shopper = await server.context.createAglet(file, 'Shopper');
+    await shopper.deactivate(0);
+    const page = await openConsole(server.options.data, `/aglets/${shopper.getAgletID()}`);
+    await page.locator('.machine .current[data-state=browsing]').waitFor();
+    expect(await shopper.isActive()).to.equal(false);
   });
 
   it('pages and filters the list on the server, at an address that can be bookmarked', async () => {

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { call } from '../../live/call.ts';
-import { FormDialog } from '../../ui/dialog.tsx';
-import { TextField } from '../../ui/fields.tsx';
+import { call } from '../../../live/call.ts';
+import { FormDialog } from '../../../ui/dialog.tsx';
+import { TextField } from '../../../ui/fields.tsx';
 
 /** Makes a region, or with `name` adds to that one. */
 export function RegionDialog({ name, onClose }: { name?: string; onClose(): void }): JSX.Element {

@@ -1,0 +1,1 @@
+export const CHANGE_KINDS = ['added', 'modified', 'removed'] as const;
