@@ -3,12 +3,13 @@ import type { Hooks } from '../server/hooks.ts';
 import type { ServerOptions } from '../server/server-options.ts';
 import { Crawls } from './crawls.ts';
 import { type FetcherParts, PoliteFetcher } from './fetching/polite-fetcher.ts';
+import { requestMetric } from './fetching/request-metric.ts';
 import { rankOf, reportOn } from './schedule/explain.ts';
 import type { CrawlReport, Rank } from './schedule/reports.ts';
 import { normalRate } from './schedule/request-rate.ts';
 import { Scheduler } from './schedule/scheduler.ts';
 import type { Steering } from './schedule/steering.ts';
-import { CRAWL_DEFAULTS, type CrawlSettings, NO_CONTACT, parseContact } from './settings.ts';
+import { CRAWL_DEFAULTS, type CrawlSettings, NO_CONTACT, parseContact, withDefaults } from './settings.ts';
 
 interface CrawlerParts extends Omit<FetcherParts, 'settings'> {
   options: ServerOptions;
@@ -39,13 +40,7 @@ export class Crawler {
         this.#scheduler.configure(settings);
       };
     });
-    const counts = { answered: 0, timeout: 0, network: 0 };
-    this.fetcher.observe(({ outcome }) => counts[outcome]++);
-    hooks.measure({
-      name: 'crawl_requests_total',
-      help: 'Requests to web sites, by outcome.',
-      read: () => Object.entries(counts).map(([outcome, count]) => [{ outcome }, count]),
-    });
+    hooks.measure(requestMetric(this.fetcher, 'crawl_requests_total', 'Requests to web sites, by outcome.'));
   }
 
   /** What the operator should mend before sites are crawled. */
@@ -81,10 +76,8 @@ export class Crawler {
 }
 
 function settingsIn({ crawl = {} }: ServerOptions): CrawlSettings {
-  const given = Object.entries(crawl).filter(([, value]) => value !== undefined);
   return {
-    ...CRAWL_DEFAULTS,
-    ...Object.fromEntries(given),
+    ...withDefaults(CRAWL_DEFAULTS, crawl),
     contact: crawl.contact && parseContact(crawl.contact),
     maxRequests: crawl.maxRequests && normalRate(crawl.maxRequests),
   };

@@ -31,6 +31,11 @@ export const CRAWL_DEFAULTS: CrawlSettings = {
 export const NO_CONTACT =
   "Requests name no contact, so a site's owner cannot reach you. Start the indexer with --crawl-contact URL_OR_EMAIL.";
 
+/** A setting that is given as undefined keeps its default. */
+export function withDefaults<Settings extends object>(defaults: Settings, given: Partial<Settings>): Settings {
+  return { ...defaults, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
+}
+
 /** As it may stand in a header's comment. */
 export function parseContact(text: string): string {
   const given = text.trim();

@@ -21,7 +21,7 @@ export type DiscoveryLimits = ProbingTerms & LinkBounds;
 /** `takeOver` gets the found sites in place of anyone else, so that probes can be measured alone. */
 export type ProbingOptions = Partial<DiscoveryLimits> & { takeOver?(found: FoundSite): Promise<void> };
 
-export const DISCOVERY_LIMITS: DiscoveryLimits = {
+const DISCOVERY_LIMITS: DiscoveryLimits = {
   probes: 32,
   requestMs: 10_000,
   deadlineMs: 3 * MINUTE_MS,

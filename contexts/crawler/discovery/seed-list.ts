@@ -2,7 +2,7 @@ import { messageOf } from '../../../lib/error-record.ts';
 import { badLines, type LineProblem, readSavedTable, type TableRow } from '../saved-table.ts';
 import { type Address, parseAddress, quoted } from './addresses.ts';
 
-export interface SeedList {
+interface SeedList {
   /** Each site once. */
   addresses: Address[];
   duplicates: number;

@@ -131,15 +131,15 @@ export class SqliteCandidateStore implements CandidateStore {
   async settle(id: number, { state, reason, remark, dueAt, site }: Settlement): Promise<void> {
     const sql =
       'UPDATE candidates SET state = ?, reason = ?, remark = ?, due_at = ?, site = ?, site_host = ? WHERE id = ?';
-    const values = [state, reason, remark, dueAt, site, site && hostOf(site), id].map((value) => value ?? null);
-    await this.#commit((db) => db.run(sql, ...values));
+    const values = [state, storable(reason), remark && storable(remark), dueAt, site, site && hostOf(site), id];
+    await this.#commit((db) => db.run(sql, ...values.map((value) => value ?? null)));
   }
 
   async settleSite(site: string, from: CandidateState[], { state, reason }: Settlement): Promise<void> {
     if (!this.#database) return;
     const sql = `UPDATE candidates INDEXED BY candidates_by_site SET state = ?, reason = ?, due_at = NULL
                  WHERE site_host = ? AND site = ? AND state IN (SELECT value FROM json_each(?))`;
-    await this.#commit((db) => db.run(sql, state, reason, hostOf(site), site, JSON.stringify(from)));
+    await this.#commit((db) => db.run(sql, state, storable(reason), hostOf(site), site, JSON.stringify(from)));
   }
 
   async counts(): ReturnType<CandidateStore['counts']> {
@@ -200,10 +200,9 @@ function addLinksOf(db: Database, { page, links }: PageLinks, bounds: LinkBounds
   );
   const taken = new Map<string, number>();
   let added = 0;
-  for (const {
-    address,
-    pattern: { pattern, limit },
-  } of fresh) {
+  for (const link of fresh) {
+    const { scheme, host, path } = link.address;
+    const { pattern, limit } = link.pattern;
     if (!taken.has(pattern)) taken.set(pattern, count('pattern = ?', pattern));
     const used = taken.get(pattern) as number;
     if (added >= room || used >= limit) {
@@ -213,12 +212,17 @@ function addLinksOf(db: Database, { page, links }: PageLinks, bounds: LinkBounds
     db.run(
       `INSERT INTO candidates (host, path, scheme, pattern, linked_from, linking_host, depth, due_at)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[address.host, address.path, address.scheme, pattern, page.href, page.host, depth, now],
+      ...[host, path, scheme, pattern, page.href, page.host, depth, now],
     );
     taken.set(pattern, used + 1);
     added++;
   }
   return added;
+}
+
+/** A reason may quote a stranger, and the driver cuts text at NUL. */
+function storable(text: string): string {
+  return text.replaceAll('\0', '\ufffd');
 }
 
 function hostOf(site: string): string {

@@ -24,7 +24,7 @@ export interface Explanation {
 
 export type ExplainCommands = { explain(args: { url: string }): Promise<Explanation> };
 
-export interface ExplainParts {
+interface ExplainParts {
   crawler: Pick<Crawler, 'rankOf'>;
   status: IndexerCommands['status'];
   steering: InterestSteering;

@@ -1,7 +1,7 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import type { Keywords, Lead, ReadPage, Score, Steering } from '../schedule/steering.ts';
 import { featuresOf, keywordsOfPage } from './features.ts';
-import type { InterestBoard, WeightedInterest } from './interest-board.ts';
+import { type InterestBoard, sum, type WeightedInterest } from './interest-board.ts';
 import { type Topic, Topics } from './topics.ts';
 
 /** The most that matches in each place give. For an unread page, the last two and its source's add up to 1. */
@@ -54,7 +54,7 @@ export class InterestSteering implements Steering {
     return keywordsOfPage(page);
   }
 
-  relevanceOf(_url: string, keywords: Keywords): Score {
+  relevanceOf(keywords: Keywords): Score {
     return scoreOf(partsOf(this.topics.match(new Map(keywords)), 'in the page'));
   }
 
@@ -119,11 +119,5 @@ function partsOf(matches: Map<Topic, number>, place: Place): [string, number][] 
 
 function scoreOf(parts: [string, number][]): Score {
   const counted = parts.filter(([, part]) => part > 0);
-  return {
-    value: Math.min(
-      1,
-      counted.reduce((total, [, part]) => total + part, 0),
-    ),
-    parts: Object.fromEntries(counted),
-  };
+  return { value: Math.min(1, sum(counted.map(([, part]) => part))), parts: Object.fromEntries(counted) };
 }

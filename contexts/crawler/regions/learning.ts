@@ -1,5 +1,5 @@
 import { messageOf } from '../../../lib/error-record.ts';
-import { HOUR_MS } from '../../../lib/time-units.ts';
+import { HOUR_MS, MINUTE_MS } from '../../../lib/time-units.ts';
 import type { Notes } from '../../store/notes.ts';
 import { CallerAllowance } from './caller-allowance.ts';
 import { type StoredTally, Tally } from './tally.ts';
@@ -12,7 +12,7 @@ export interface LearningParts {
 }
 
 /** Each change of interests has the whole frontier scored again. */
-const SETTLE_MS = 5 * 60 * 1000;
+const SETTLE_MS = 5 * MINUTE_MS;
 /** While nobody searches, there is only fading to do. */
 const QUIET_SETTLE_MS = 6 * HOUR_MS;
 

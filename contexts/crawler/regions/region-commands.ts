@@ -15,7 +15,7 @@ export interface RegionReport extends Region {
   steering: WeightedInterest[];
 }
 
-export interface ImportReport {
+interface ImportReport {
   added: string[];
   replaced: string[];
   removed: string[];
@@ -51,17 +51,15 @@ export function regionCommands(regions: Regions, board: InterestBoard): RegionCo
 
   function otherAudiences(): RegionReport[] {
     const others = board.audiences().filter(({ source }) => source !== REGION_SOURCE);
-    return others.map(({ name, source, activity: searches }) => {
-      return {
-        name,
-        ranges: [],
-        interests: [],
-        source,
-        searches,
-        learnt: [],
-        steering: board.weightedOf(source, name),
-      };
-    });
+    return others.map(({ name, source, activity }) => ({
+      name,
+      ranges: [],
+      interests: [],
+      source,
+      searches: activity,
+      learnt: [],
+      steering: board.weightedOf(source, name),
+    }));
   }
 
   return {

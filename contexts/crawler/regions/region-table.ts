@@ -12,7 +12,7 @@ import {
   readWithoutHeader,
 } from './table-rows.ts';
 
-export interface ReadTable {
+interface ReadTable {
   regions: Region[];
   /** The line of each range, for a refusal that only the indexer can find. */
   lines: Record<string, number>;

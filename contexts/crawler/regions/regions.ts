@@ -8,14 +8,14 @@ import { Learning, type LearningParts } from './learning.ts';
 import { MAX_REGIONS, nameKey, type Region } from './region.ts';
 import { learnableKeywords } from './tally.ts';
 
-export interface RegionsParts extends LearningParts {
+interface RegionsParts extends LearningParts {
   /** All regions are one note, so that a change to several is stored whole or not at all. */
   table: Pick<Notes<Region[]>, 'get' | 'set'>;
   board: InterestBoard;
 }
 
 /** By `nameKey`. */
-export type RegionTable = Map<string, Region>;
+type RegionTable = Map<string, Region>;
 
 export const REGION_SOURCE = 'region';
 const TABLE = 'all';

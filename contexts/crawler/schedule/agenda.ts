@@ -3,19 +3,20 @@ import type { Database } from '../../store/database.ts';
 import type { ReadNews } from '../../web-host/page-judge.ts';
 import type { SitemapHint } from '../../web-host/reader/sitemap.ts';
 import type { CopyStore } from '../site/copy-store.ts';
-import type { Pass, Visit, VisitOutcome } from '../site/planner.ts';
+import type { Pass, Visit, VisitOutcome } from '../site/pass.ts';
 import { type Allotter, type Bid, type Bidder, inOrder, type VisitKind } from './allotter.ts';
 import type { Budget } from './budget.ts';
 import { DueQueue } from './due-queue.ts';
 import { FirstVisits } from './first-visits.ts';
 import { Guides } from './guides.ts';
-import { Notes } from './notes.ts';
 import { PlanKeeper } from './plan-keeper.ts';
 import { PlanStore } from './plan-store.ts';
 import type { Bounds } from './rhythm.ts';
+import { ScheduleNotes } from './schedule-notes.ts';
 import { Scoring } from './scoring.ts';
 import type { Steering } from './steering.ts';
 import { boundsOf, isAdaptive, isCron, type ScheduleSettings, type ScheduleTerms } from './terms.ts';
+import { Upkeep } from './upkeep.ts';
 
 /** What the agendas of all sites share. */
 export interface Commons {
@@ -26,7 +27,7 @@ export interface Commons {
 }
 
 /** The crawl that an agenda directs. */
-export interface Directed {
+interface Directed {
   /** The ids of the URLs that are being fetched. */
   busy(): ReadonlySet<number>;
   /** False while it is failing, or checking its guides. */
@@ -55,30 +56,49 @@ export class Agenda implements Bidder {
   readonly guides: Guides;
   terms: ScheduleTerms = {};
   budget: Budget | undefined;
-  readonly #notes: Notes;
+  readonly #notes: ScheduleNotes;
   readonly #keeper: PlanKeeper;
+  readonly #upkeep: Upkeep;
   readonly #copies: CopyStore;
   #crawl?: Directed;
   #lastKind: VisitKind = 'again';
-  /** A scan of the due pages, or the making of new plans. */
-  #chore?: Promise<void>;
-  #isReplanning = false;
   #sitemaps = { lastId: 0, hasNews: false };
   #cancelTimer?: Cancel;
 
   constructor(url: string, database: Database, site: number, copies: CopyStore, commons: Commons) {
-    const [store, notes] = [new PlanStore(database, site), new Notes(database, site)];
+    const store = new PlanStore(database, site);
+    const notes = new ScheduleNotes(database, site);
     const bounds = (): Bounds => this.bounds;
-    [this.url, this.commons, this.store, this.#notes, this.#copies] = [url, commons, store, notes, copies];
+    const now = (): number => commons.clock.now();
+    this.url = url;
+    this.commons = commons;
+    this.store = store;
     this.scoring = new Scoring(url, store, () => commons.steering);
     this.due = new DueQueue(store, bounds);
     this.firstVisits = new FirstVisits(store);
     this.guides = new Guides(notes, bounds);
+    this.#notes = notes;
+    this.#copies = copies;
     this.#keeper = new PlanKeeper({
-      ...{ store, notes, bounds, scoring: this.scoring, due: this.due },
-      now: () => commons.clock.now(),
+      store,
+      notes,
+      bounds,
+      now,
+      scoring: this.scoring,
+      due: this.due,
       isAdaptive: () => isAdaptive(this.terms),
       edition: () => commons.steering.edition(),
+    });
+    this.#upkeep = new Upkeep({
+      keeper: this.#keeper,
+      due: this.due,
+      now,
+      onReplanned: () => this.firstVisits.noteChange(),
+      onDone: () => {
+        if (this.#crawl) this.#upkeep.tend();
+        this.wake();
+      },
+      onFault: (error) => this.#crawl?.fail(error),
     });
   }
 
@@ -99,12 +119,12 @@ export class Agenda implements Bidder {
   }
 
   get isBusy(): boolean {
-    return this.pledged > 0 || this.#isReplanning || this.#stepLeft() === 0;
+    return this.pledged > 0 || this.#stepLeft() === 0;
   }
 
   /** Its work in the background, if there is any. */
   get chore(): Promise<void> | undefined {
-    return this.#chore;
+    return this.#upkeep.chore;
   }
 
   direct(crawl: Directed): void {
@@ -120,7 +140,7 @@ export class Agenda implements Bidder {
 
   /** The interests or the settings may have changed. */
   review(): void {
-    this.#isReplanning = this.#keeper.isOutdated;
+    this.#upkeep.review();
     this.#setTimer(this.commons.clock.now());
   }
 
@@ -130,7 +150,7 @@ export class Agenda implements Bidder {
     const { busy } = this;
     const demanded = pass?.isThorough ? this.#unchecked(pass, count + busy.size).filter(({ id }) => !busy.has(id)) : [];
     if (demanded.length > 0) return demanded.slice(0, count);
-    this.#tend();
+    this.#upkeep.tend();
     const { allotter } = this.commons;
     const visits: Visit[] = [];
     const bids = this.#bids(allotter.budget ? BID_COUNT : count, this.#stepLeft());
@@ -154,7 +174,7 @@ export class Agenda implements Bidder {
   /** Whether a pass is to wait. Revisits go on for ever, so only a sync waits for them. */
   holdsUp(pass: Pass): boolean {
     const { busy, firstVisits } = this;
-    if (busy.size === 0 && !this.#chore) return false;
+    if (busy.size === 0 && !this.chore) return false;
     if ([...busy].some((id) => this.store.isWaiting(id)) || firstVisits.best(1, busy).length > 0) return true;
     return pass.isThorough ? this.#unchecked(pass, 1).length > 0 : this.store.inherited(1).length > 0;
   }
@@ -214,23 +234,24 @@ export class Agenda implements Bidder {
     this.#cancelTimer?.();
     this.#keeper.close();
     this.commons.allotter.leave(this);
-    await this.#chore;
+    await this.chore;
   }
 
   #unchecked(pass: Pass, limit: number): Visit[] {
     return [...this.store.inherited(limit), ...this.#copies.checkedBefore(pass, limit)];
   }
 
+  /** How many first visits may begin before the crawl waits for new plans, or for its pages to be read. */
   #stepLeft(): number {
-    if (this.#isReplanning) return 0;
+    if (this.#upkeep.isReplanning) return 0;
     return this.commons.steering.edition() === undefined ? BID_COUNT : this.firstVisits.stepLeft;
   }
 
   /** As many as the site's own budget allows. */
   #bids(count: number, firstCount: number): SiteBid[] {
-    const [now, { busy }] = [this.commons.clock.now(), this];
+    const now = this.commons.clock.now();
+    const { busy, hasPass } = this;
     const allowed = Math.min(count, (this.budget?.available(now) ?? Number.POSITIVE_INFINITY) - busy.size);
-    const { hasPass } = this;
     if (allowed <= 0 || (this.terms.schedule === 'manual' && !hasPass)) return [];
     const first = this.firstVisits.best(Math.min(allowed, firstCount), busy);
     const again = this.due.best(now).filter(({ id }) => !busy.has(id));
@@ -241,29 +262,6 @@ export class Agenda implements Bidder {
       ...(guides === undefined ? [] : [{ kind: 'again' as const, priority: guides, depth: 0 }]),
     ];
     return inOrder(bids, this.#lastKind).slice(0, allowed);
-  }
-
-  /** Begins the chore that is due, if any is. */
-  #tend(): void {
-    if (this.#chore || !this.#crawl) return;
-    const now = this.commons.clock.now();
-    if (!this.#isReplanning && (this.due.nextScanAt() ?? Number.POSITIVE_INFINITY) > now) return;
-    const replan = async (): Promise<void> => {
-      await this.#keeper.replan();
-      this.#isReplanning = this.#keeper.isOutdated;
-      this.firstVisits.noteChange();
-    };
-    this.#chore = (this.#isReplanning ? replan() : this.due.scan(now)).then(
-      () => {
-        this.#chore = undefined;
-        this.#tend();
-        this.wake();
-      },
-      (error) => {
-        this.#chore = undefined;
-        this.#crawl?.fail(error);
-      },
-    );
   }
 
   #setTimer(at = this.#nextWorkAt()): void {
@@ -277,7 +275,7 @@ export class Agenda implements Bidder {
     const hasWork = this.due.size > 0 || this.firstVisits.best(1, this.busy).length > 0 || this.guides.priority(now);
     const isSpent = hasWork && this.budget !== undefined && this.budget.available(now) <= this.pledged;
     const times = [
-      this.#chore ? undefined : Math.max(this.due.nextScanAt() ?? Number.POSITIVE_INFINITY, now + 1),
+      Math.max(this.#upkeep.nextScanAt() ?? Number.POSITIVE_INFINITY, now + 1),
       isAdaptive(this.terms) ? this.guides.dueAt : undefined,
       isSpent ? this.budget?.nextAt(now) : undefined,
     ];

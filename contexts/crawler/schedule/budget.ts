@@ -64,11 +64,12 @@ export class Budget {
 
   #pacedUntil(now: number): number {
     // The spending may be from a slower rate.
-    const { pacedUntil, slots } = this.spending;
-    return Math.max(Math.min(pacedUntil, (slots.at(-1)?.[0] ?? 0) + this.burst * this.#paceMs), now);
+    const [lastAt = 0] = this.#slots(now).at(-1) ?? [];
+    return Math.max(Math.min(this.spending.pacedUntil, lastAt + this.burst * this.#paceMs), now);
   }
 
+  /** Those from far ahead are dropped too: the clock has been set back. */
   #slots(now: number): Spending['slots'] {
-    return this.spending.slots.filter(([at]) => at + this.rate.periodMs > now);
+    return this.spending.slots.filter(([at]) => Math.abs(now - at) < this.rate.periodMs);
   }
 }

@@ -2,7 +2,7 @@ import type { DuePlan, PlanStore } from './plan-store.ts';
 import type { Bounds } from './rhythm.ts';
 import { priorityOf } from './timing.ts';
 
-export interface DueVisit extends DuePlan {
+interface DueVisit extends DuePlan {
   priority: number;
 }
 

@@ -3,6 +3,9 @@ import { clamp } from './rhythm.ts';
 
 /** How many URLs are fetched before their links are known. The more has been read, the less a few more pages tell. */
 const STEP = { share: 0.02, least: 4, most: 64 };
+/** A site can make up URLs without end that are no pages, so a limit on pages brings limits on URLs with it. */
+const URLS_PER_PAGE = 10;
+const LEAST_URLS = { fetched: 1000, known: 500_000 };
 
 /** Hands out the head of one site's frontier, as far as its limit on pages allows. */
 export class FirstVisits {
@@ -10,6 +13,8 @@ export class FirstVisits {
   readonly #store: PlanStore;
   /** Each URL that is handed out counts, until the pages are counted again. */
   #pages: number;
+  /** The same, with the URLs that are no pages. */
+  #fetched: number;
   #needsCount = false;
   /** Handed out since the detector last caught up. */
   #ahead = 0;
@@ -18,6 +23,7 @@ export class FirstVisits {
   constructor(store: PlanStore) {
     this.#store = store;
     this.#pages = store.countPages();
+    this.#fetched = store.countFetched();
   }
 
   /** How many more a steered crawl may fetch before those so far are read. */
@@ -25,14 +31,23 @@ export class FirstVisits {
     return Math.max(clamp(Math.floor(this.#pages * STEP.share), STEP.least, STEP.most) - this.#ahead, 0);
   }
 
-  /** How many more pages the limit allows. */
+  /** How many more URLs the limit allows. */
   room(busy: ReadonlySet<number>): number {
     if (this.maxPages === undefined) return Number.POSITIVE_INFINITY;
     if (this.#needsCount) {
-      this.#pages = this.#store.countPages() + [...busy].filter((id) => this.#store.isWaiting(id)).length;
+      const underWay = [...busy].filter((id) => this.#store.isWaiting(id)).length;
+      this.#pages = this.#store.countPages() + underWay;
+      this.#fetched = this.#store.countFetched() + underWay;
       this.#needsCount = false;
     }
-    return Math.max(this.maxPages - this.#pages, 0);
+    const maxFetched = Math.max(this.maxPages * URLS_PER_PAGE, LEAST_URLS.fetched);
+    return Math.max(Math.min(this.maxPages - this.#pages, maxFetched - this.#fetched), 0);
+  }
+
+  /** Whether the crawl knows of far more URLs than the limit will let it fetch. */
+  hasUrlsEnough(): boolean {
+    if (this.maxPages === undefined) return false;
+    return this.#store.countUrls() >= Math.max(this.maxPages * URLS_PER_PAGE, LEAST_URLS.known);
   }
 
   best(count: number, busy: ReadonlySet<number>): WaitingPlan[] {
@@ -45,6 +60,7 @@ export class FirstVisits {
 
   noteHandedOut(): void {
     this.#pages++;
+    this.#fetched++;
     this.#ahead++;
   }
 

@@ -1,18 +1,18 @@
 import { DAY_MS } from '../../../lib/time-units.ts';
-import type { Notes } from './notes.ts';
 import { type Bounds, guessRhythm, intervalOf, learn, meanGapOf, waitFor } from './rhythm.ts';
+import type { ScheduleNotes } from './schedule-notes.ts';
 import { luckOf, priorityOf } from './timing.ts';
 
 /** They tell of many pages at once. */
 const WEIGHT = 10;
 
-/** When to check a site's sitemaps and its start page: by how often the sitemaps bring news, and at least daily. */
+/** A site's guides are its sitemaps and its start page. They are checked by how often they bring news, and at least daily. */
 export class Guides {
-  readonly #notes: Notes;
+  readonly #notes: ScheduleNotes;
   readonly #siteBounds: () => Bounds;
   #record;
 
-  constructor(notes: Notes, bounds: () => Bounds) {
+  constructor(notes: ScheduleNotes, bounds: () => Bounds) {
     this.#notes = notes;
     this.#siteBounds = bounds;
     this.#record = notes.get('guides');

@@ -1,16 +1,16 @@
 import type { ReadNews } from '../../web-host/page-judge.ts';
 import type { SitemapHint } from '../../web-host/reader/sitemap.ts';
-import type { VisitOutcome } from '../site/planner.ts';
+import type { VisitOutcome } from '../site/pass.ts';
 import type { DueQueue } from './due-queue.ts';
-import type { Notes } from './notes.ts';
 import type { Plan, PlanStore } from './plan-store.ts';
 import type { Bounds } from './rhythm.ts';
+import type { ScheduleNotes } from './schedule-notes.ts';
 import type { Scoring } from './scoring.ts';
 import { noteHint, noteReading, noteVisit, reschedule } from './timing.ts';
 
-export interface KeeperParts {
+interface KeeperParts {
   store: PlanStore;
-  notes: Notes;
+  notes: ScheduleNotes;
   scoring: Scoring;
   due: DueQueue;
   now(): number;
@@ -55,12 +55,8 @@ export class PlanKeeper {
       // A preview's rules may make another page of the same bytes.
       if (!plan || plan.unreadSince === null || (verdict.status === 'failed' && plan.failures > 0)) return;
       if (content) scoring.notePage(plan, JSON.parse(content));
-      noteReading(
-        plan,
-        verdict.status === 'page' ? verdict.version : verdict.reason,
-        verdict.status !== 'absent',
-        bounds(),
-      );
+      const reading = verdict.status === 'page' ? verdict.version : verdict.reason;
+      noteReading(plan, reading, verdict.status !== 'absent', bounds());
       this.#save(plan);
       for (const [target, anchor] of targets) links.push([plan, target, anchor]);
     });

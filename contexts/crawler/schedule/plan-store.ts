@@ -1,7 +1,7 @@
 import type { Database } from '../../store/database.ts';
 import { normalizeEscapes } from '../../web-host/page-url.ts';
 import { ROW_BATCH, scan } from '../../web-host/records/batches.ts';
-import type { Visit } from '../site/planner.ts';
+import type { Visit } from '../site/pass.ts';
 import type { Rhythm } from './rhythm.ts';
 import type { Keywords } from './steering.ts';
 
@@ -131,6 +131,16 @@ export class PlanStore {
 
   countPages(): number {
     return this.#count(PAGES);
+  }
+
+  /** Be they pages or not. */
+  countFetched(): number {
+    const sql = 'SELECT count(*) AS count FROM copies WHERE site = ? AND is_allowed AND checked_at IS NOT NULL';
+    return this.#database.get<{ count: number }>(sql, this.#site)?.count ?? 0;
+  }
+
+  countUrls(): number {
+    return this.#count('site = ?1');
   }
 
   /** Pages that the index had before this crawl, and that it has yet to fetch. */

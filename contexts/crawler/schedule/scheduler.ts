@@ -4,7 +4,7 @@ import type { Fetcher, Observation } from '../fetching/fetcher.ts';
 import type { CopyStore } from '../site/copy-store.ts';
 import { Agenda, type Commons } from './agenda.ts';
 import { Allotter } from './allotter.ts';
-import { Notes, WHOLE_INDEXER } from './notes.ts';
+import { ScheduleNotes, WHOLE_INDEXER } from './schedule-notes.ts';
 import { NO_STEERING, type Steering } from './steering.ts';
 import type { ScheduleSettings } from './terms.ts';
 
@@ -19,7 +19,7 @@ export class Scheduler implements Commons {
   steering = NO_STEERING;
   /** By origin. */
   readonly #agendas = new Map<string, Set<Agenda>>();
-  #notes?: Notes;
+  #notes?: ScheduleNotes;
   #stopListening?: () => void;
 
   constructor(clock: Clock, settings: ScheduleSettings, fetcher: Pick<Fetcher, 'observe'>) {
@@ -46,7 +46,7 @@ export class Scheduler implements Commons {
   /** It does nothing until it is given terms and a crawl to direct. */
   open(url: string, database: Database, site: number, copies: CopyStore): Agenda {
     if (!this.#notes) {
-      this.#notes = new Notes(database, WHOLE_INDEXER);
+      this.#notes = new ScheduleNotes(database, WHOLE_INDEXER);
       this.allotter.budget = this.#notes.budgetFor(this.settings.maxRequests);
     }
     const agenda = new Agenda(url, database, site, copies, this);

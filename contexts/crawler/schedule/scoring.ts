@@ -27,7 +27,7 @@ export class Scoring {
     if (plan.triedAt === null && url === this.#site) return START_PAGE;
     if (steering.edition() === undefined) return UNSCORED;
     const lead = { url, links: links.map(([, anchor, sourceRelevance]) => ({ anchor, sourceRelevance })) };
-    const { value, parts } = keywords ? steering.relevanceOf(url, keywords) : steering.promiseOf(lead);
+    const { value, parts } = keywords ? steering.relevanceOf(keywords) : steering.promiseOf(lead);
     return { value: clamp(value || 0, 0, 1), parts };
   }
 

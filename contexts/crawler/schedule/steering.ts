@@ -31,7 +31,7 @@ export interface Steering {
   /** Asked even while there are no interests, so that later ones need no page fetched again. */
   keywordsOf(page: ReadPage): Keywords;
   /** How well a page that has been read matches the interests. */
-  relevanceOf(url: string, keywords: Keywords): Score;
+  relevanceOf(keywords: Keywords): Score;
   /** How relevant a page that has not been read is likely to be. */
   promiseOf(lead: Lead): Score;
   /** How much it matters that a page is fresh: 1 for a page of no interest, and more for the others. */

@@ -2,6 +2,8 @@ import type { Route, ScoutSettings } from '../../../lib/services/routes.ts';
 import type { Staff } from '../../indexer/staff/staff.ts';
 import type { Hooks } from '../../server/hooks.ts';
 import type { ServerOptions } from '../../server/server-options.ts';
+import { requestMetric } from '../fetching/request-metric.ts';
+import { withDefaults } from '../settings.ts';
 import type { RouteReport } from './report.ts';
 import { Scouting, type ScoutingParts } from './scouting.ts';
 import { SCOUT_DEFAULTS } from './settings.ts';
@@ -35,13 +37,7 @@ export function assembleScouting({ options, hooks, staff, ...parts }: Surroundin
       return VERDICTS.map((verdict) => [{ verdict }, reports.filter((each) => each.verdict === verdict).length]);
     },
   });
-  const requests = { answered: 0, timeout: 0, network: 0 };
-  parts.fetcher.observe(({ purpose, outcome }) => purpose === 'scout' && requests[outcome]++);
-  hooks.measure({
-    name: 'scout_requests_total',
-    help: "Scouts' requests, by outcome.",
-    read: () => Object.entries(requests).map(([outcome, count]) => [{ outcome }, count]),
-  });
+  hooks.measure(requestMetric(parts.fetcher, 'scout_requests_total', "Scouts' requests, by outcome.", 'scout'));
   return scouting;
 }
 
@@ -61,6 +57,5 @@ export function scoutCommands(scouting: Scouting): ScoutCommands {
 }
 
 function settingsIn({ scouts = {} }: ServerOptions): ScoutSettings {
-  const given = Object.entries(scouts).filter(([, value]) => value !== undefined);
-  return { ...SCOUT_DEFAULTS, ...Object.fromEntries(given) };
+  return withDefaults(SCOUT_DEFAULTS, scouts);
 }

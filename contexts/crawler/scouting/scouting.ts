@@ -1,8 +1,8 @@
 import { type Route, type Routes, type ScoutSettings, sampleOf } from '../../../lib/services/routes.ts';
 import type { Chores } from '../../indexer/chores.ts';
 import type { Fetcher, Observation } from '../fetching/fetcher.ts';
+import { restrain } from './enforcement.ts';
 import { type RouteReport, reportOf } from './report.ts';
-import { restrain } from './restraint.ts';
 import { isNamed, type RouteStore, RouteTable, type Standing, type StoredRoute, waitingSites } from './route-table.ts';
 import { TrafficFeed } from './traffic-feed.ts';
 

@@ -4,15 +4,15 @@ import { ROW_BATCH, scan } from '../../web-host/records/batches.ts';
 import type { Catalogue } from '../../web-host/records/catalogue.ts';
 import type { Copy } from '../../web-host/sources/page-source.ts';
 import { copyOf, type Fetched, type Kept } from './kept.ts';
-import type { Pass, Visit } from './planner.ts';
+import type { Pass, Visit } from './pass.ts';
 
-export interface StoredCopy extends Visit {
+interface StoredCopy extends Visit {
   isAllowed: boolean;
   checkedAt?: number;
   kept?: Kept;
 }
 
-export interface StoredRobots {
+interface StoredRobots {
   bytes?: Uint8Array;
   /** 0 while it cannot be had. */
   fetchedAt: number;
@@ -50,10 +50,8 @@ export class CopyStore {
   /** With its body. */
   load(url: string): Copy {
     const { id = 0, kept = {} } = this.get(url) ?? {};
-    return copyOf(
-      kept,
-      this.#database.get<{ packed: Uint8Array }>('SELECT packed FROM bodies WHERE id = ?', id)?.packed,
-    );
+    const body = this.#database.get<{ packed: Uint8Array }>('SELECT packed FROM bodies WHERE id = ?', id);
+    return copyOf(kept, body?.packed);
   }
 
   /** Whether the catalogue has it, and nothing can be said of it before a request. */

@@ -28,7 +28,7 @@ export interface Fetched {
 }
 
 /** Some servers leave X-Robots-Tag out of a 304, and some edits keep a file's time. */
-export const VALIDATOR_LIFE_MS = DAY_MS;
+const VALIDATOR_LIFE_MS = DAY_MS;
 const deflate = promisify(zlib.deflate);
 
 /** Asks the web server, conditionally if it can. Rejects only with a `Stoppage`. */
@@ -66,8 +66,8 @@ export function copyOf({ answer, failure, isEcho }: Kept, packed?: Uint8Array | 
 
 /** Whether a reading of the two might differ. */
 export function differ(one: Kept, other: Kept): boolean {
-  const gist = ({ answer, failure, isEcho }: Kept): string => JSON.stringify([answer, failure, isEcho ?? false]);
-  return gist(one) !== gist(other);
+  const essence = ({ answer, failure, isEcho }: Kept): string => JSON.stringify([answer, failure, isEcho ?? false]);
+  return essence(one) !== essence(other);
 }
 
 /** Where it redirects to, if it does. */

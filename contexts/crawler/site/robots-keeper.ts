@@ -4,10 +4,10 @@ import { Robots } from '../../web-host/reader/robots.ts';
 import { batchesOf } from '../../web-host/records/batches.ts';
 import type { SiteExcerpt } from '../../web-host/sources/page-source.ts';
 import type { CrawlParts } from './crawl-parts.ts';
-import type { Visit } from './planner.ts';
+import type { Visit } from './pass.ts';
 
 /** RFC 9309 allows a day. */
-export const ROBOTS_LIFE_MS = HOUR_MS;
+const ROBOTS_LIFE_MS = HOUR_MS;
 const LONGEST_CRAWL_DELAY_MS = 300_000;
 /** Few enough for the reader's time limit, however long the file. */
 const JUDGED_AT_ONCE = 250;
@@ -42,8 +42,8 @@ export class RobotsKeeper {
 
   /** Fetches it unless that was done lately, and not before `since`. While this rejects, nothing else may be fetched. */
   async ensure(since = 0): Promise<void> {
-    if (!this.#refreshing && this.#fetchedAt >= since && Math.abs(this.#parts.now() - this.#fetchedAt) < ROBOTS_LIFE_MS)
-      return;
+    const isFresh = this.#fetchedAt >= since && Math.abs(this.#parts.now() - this.#fetchedAt) < ROBOTS_LIFE_MS;
+    if (isFresh && !this.#refreshing) return;
     this.#refreshing ??= this.#refresh().finally(() => {
       this.#refreshing = undefined;
     });
@@ -59,11 +59,10 @@ export class RobotsKeeper {
   judgeNew(): Promise<void> {
     const { copies, database } = this.#parts;
     return this.#turns.add(async () => {
-      for (
-        let rows = copies.listedAfter(this.#judgedUpTo);
-        rows.length > 0;
-        rows = copies.listedAfter(this.#judgedUpTo)
-      ) {
+      for (;;) {
+        const rows = copies.listedAfter(this.#judgedUpTo);
+        const last = rows.at(-1);
+        if (!last) return;
         const fresh = rows.filter(({ isNew }) => isNew);
         if (fresh.length === 0) await new Promise(setImmediate);
         else {
@@ -72,7 +71,7 @@ export class RobotsKeeper {
             for (const { id, url } of fresh) copies.noteJudged(id, allowed.has(url));
           });
         }
-        this.#judgedUpTo = rows.at(-1)?.number ?? 0;
+        this.#judgedUpTo = last.number;
       }
     });
   }

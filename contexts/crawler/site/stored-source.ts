@@ -8,6 +8,8 @@ export class StoredSource implements CopySource {
   readonly url: string;
   readonly #parts: CrawlParts;
   readonly #robots: RobotsKeeper;
+  /** The `dueBefore` of the pass that has found URLs enough. Counting them again for each sitemap would be slow. */
+  #satedPass?: number;
 
   constructor(parts: CrawlParts, robots: RobotsKeeper) {
     this.url = parts.url;
@@ -30,10 +32,17 @@ export class StoredSource implements CopySource {
     const dueBefore = copies.standing().pass?.dueBefore ?? 0;
     const before = copies.sitemap(url);
     if (before && before.checkedAt >= dueBefore) return copyOf(before.kept, before.packed);
+    if (!before && this.#isSated(dueBefore)) return { status: 'missing' };
     await this.#robots.ensure();
     const checkedAt = Math.max(now(), dueBefore);
     const fetched = await refetch(web, url, 'sitemap', now(), before?.kept);
     await database.commit(() => copies.noteSitemap(url, fetched, checkedAt));
     return copyOf(fetched.kept, fetched.packed ?? before?.packed);
+  }
+
+  /** One index of sitemaps can list billions of URLs, none of which needs a visit to get its row. */
+  #isSated(dueBefore: number): boolean {
+    if (this.#satedPass !== dueBefore && this.#parts.agenda.firstVisits.hasUrlsEnough()) this.#satedPass = dueBefore;
+    return this.#satedPass === dueBefore;
   }
 }

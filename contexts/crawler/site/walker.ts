@@ -1,7 +1,7 @@
 import { Echoes, foldersAbove } from '../../web-host/sources/web-server/echoes.ts';
 import type { CrawlParts } from './crawl-parts.ts';
 import { differ, type Kept, locationIn, refetch } from './kept.ts';
-import type { Pass, Visit, VisitOutcome } from './planner.ts';
+import type { Pass, Visit, VisitOutcome } from './pass.ts';
 import type { RobotsKeeper } from './robots-keeper.ts';
 
 /** After so many, robots.txt is asked for. If the whole server is down, that ends the pass. */

@@ -11,7 +11,7 @@ function steeringBy(weights: Record<string, number>, board = new InterestBoard()
   return {
     steering,
     page: (text: string, title = '') =>
-      steering.relevanceOf(SITE, steering.keywordsOf({ url: SITE, title, description: '', text })),
+      steering.relevanceOf(steering.keywordsOf({ url: SITE, title, description: '', text })),
     lead: (path: string, anchor = '', sourceRelevance = 0) =>
       steering.promiseOf({ url: SITE + path, links: [{ anchor, sourceRelevance }] }),
   };

@@ -29,6 +29,12 @@ describe('A request budget', () => {
     ]);
   });
 
+  it('does not wait for a clock that was far ahead', () => {
+    const budget = new Budget({ requests: 20, periodMs: HOUR_MS });
+    for (let request = 0; request < 20; request++) budget.spend(Date.UTC(2040, 0));
+    expect(budget.available(Date.UTC(2030, 0))).to.equal(2);
+  });
+
   it('is read as people write it', () => {
     const written = ['500/hour', ' 10,000 per Day', '20/m', '3 / h'].map((text) => formatRate(parseRate(text)));
     expect(written).to.deep.equal(['500/hour', '10000/day', '20/minute', '3/hour']);

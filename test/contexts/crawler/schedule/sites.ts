@@ -50,7 +50,7 @@ export class Liking implements Steering {
     return () => {};
   };
   keywordsOf: Steering['keywordsOf'] = ({ text }) => text.split(' ').map((word) => [word, 1]);
-  relevanceOf: Steering['relevanceOf'] = (_url, keywords) => ({
+  relevanceOf: Steering['relevanceOf'] = (keywords) => ({
     value: Number(keywords.some(([word]) => word === this.#word)),
     parts: {},
   });

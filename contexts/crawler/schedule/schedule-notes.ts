@@ -14,7 +14,7 @@ interface Records {
 export const WHOLE_INDEXER = 0;
 
 /** The small records of one site's schedule, or of the whole indexer's. */
-export class Notes {
+export class ScheduleNotes {
   readonly #database: Database;
   readonly #site: number;
 
