@@ -3,7 +3,7 @@ import { control } from '../../../contexts/cli/control-client.ts';
 import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
 import type { ServerOptions } from '../../../contexts/server/server-options.ts';
 import { Operator, useWebServers } from '../../support/indexing.ts';
-import { useServers } from '../../support/servers.ts';
+import { type TestServer, useServers } from '../../support/servers.ts';
 import { page, reply } from '../web-host/web-server.ts';
 import { LOOPBACK } from './support.ts';
 
@@ -12,10 +12,22 @@ export type Routes = Record<string, string | RequestListener | undefined>;
 
 export const linksTo = (...paths: string[]) => paths.map((path) => `<a href="${path}">${path}</a> `).join('');
 
-/** Call it in a `describe`. It starts a web server and an indexer that has no pause and looks up no real name. */
-export function useCrawls() {
+/**
+ * Call it in a `describe`. It starts a web server and an indexer that has no pause and looks up no real name.
+ * With `sharesIndexer`, the block has one indexer, which a test must neither stop nor configure.
+ */
+export function useCrawls({ sharesIndexer = false } = {}) {
   const start = useServers();
+  const startLasting = useServers(after);
   const listen = useWebServers();
+  let shared: TestServer | undefined;
+
+  afterEach(async () => {
+    if (!shared) return;
+    const { folder } = new Operator(shared.options.data);
+    const sites = (await control(folder, 'status', {})).map(({ site }) => site);
+    if (sites.length > 0) await control(folder, 'unwatch', { sites, keepPages: false });
+  });
 
   async function setUp(
     routes: Routes,
@@ -29,10 +41,13 @@ export function useCrawls() {
       (typeof route === 'function' ? route : page(route))(request, response);
     });
     const site = `${await listen(server)}/`;
-    const indexer = await start({ resolver: LOOPBACK, crawl: { delay: 0 }, ...options }, () => indexerRole(limits));
+    const settings = { resolver: LOOPBACK, crawl: { delay: 0 }, ...options };
+    if (sharesIndexer) shared ??= await startLasting(settings, () => indexerRole(limits));
+    const indexer = shared ?? (await start(settings, () => indexerRole(limits)));
     const operator = new Operator(indexer.options.data);
     const { folder } = operator;
-    let since = 0;
+    let since = shared ? ((await control(folder, 'changes', { since: 0 })).at(-1)?.seq ?? 0) : 0;
+    indexer.events.length = 0;
     const crawl = {
       site,
       routes,

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { control } from '../../../contexts/cli/control-client.ts';
 import { siteFiles } from '../../support/indexing.ts';
 import { eventually, scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { reply } from '../web-host/web-server.ts';
@@ -12,11 +13,9 @@ describe("a site's route", () => {
   const FRESH = { pull: false, schedule: 'auto', maxDelayMs: 1000 };
 
   /** The same files on a web server and at an aglet server, which does not trust the indexer yet. */
-  async function siteWithHost(limits = {}, name = '127.0.0.1') {
-    const lookups: string[] = [];
-    const resolver = { ...LOOPBACK, resolve: (host: string) => LOOPBACK.resolve().finally(() => lookups.push(host)) };
-    const crawl = await setUp({}, { resolver }, limits);
-    const site = crawl.site.replace('127.0.0.1', name);
+  async function siteWithHost(limits = {}) {
+    const crawl = await setUp({}, {}, limits);
+    const { site } = crawl;
     const root = scratchFolder();
     const publish = (files: Record<string, string>) => {
       writeFiles(root, files);
@@ -32,7 +31,7 @@ describe("a site's route", () => {
         const status = await crawl.operator.status();
         expect(`${status.route}: ${status.routeReason}`).to.include(`${route}: `).and.include(reason);
       });
-    return { ...crawl, site, host, lookups, publish, offer, routeIs };
+    return { ...crawl, host, publish, offer, routeIs };
   }
 
   it('goes to push when an aglet server appears and admits the indexer, unless --pull was given', async () => {
@@ -94,27 +93,25 @@ describe("a site's route", () => {
   });
 
   it('sends no request or query under --no-crawl, on a manual schedule, or for a made-up name', async () => {
-    const cases = [
-      [{ forbidsCrawl: true }],
-      [{ schedule: 'manual', maxDelayMs: undefined }],
-      [{}, 'www.example.org'],
-      [{}],
-    ] as const;
-    const sites = await Promise.all(
-      cases.map(async ([options, name]) => {
-        const each = await siteWithHost(IMPATIENT, name);
-        await each.host.trust(each.indexer);
-        await each.watch({ ...FRESH, sites: [each.site], via: each.host.url, ...options });
-        return each;
-      }),
-    );
-    for (const { host } of sites) await host.stop();
+    const lookups: string[] = [];
+    const resolver = { ...LOOPBACK, resolve: (name: string) => LOOPBACK.resolve().finally(() => lookups.push(name)) };
+    const { site: free, indexer, operator, watch, requests } = await setUp({ '/': 'home' }, { resolver }, IMPATIENT);
+    const named = (name: string) => free.replace('127.0.0.1', name);
+    const bound = {
+      [named('forbidden.localhost')]: { forbidsCrawl: true },
+      [named('manual.localhost')]: { schedule: 'manual', maxDelayMs: undefined },
+      [named('www.example.org')]: {},
+    };
+    const all = Object.entries({ ...bound, [free]: {} });
+    const host = await start({ sites: all.map(([url]) => ({ url, root: scratchFolder(siteFiles(2)) })) });
+    await host.trust(indexer);
+    for (const [site, options] of all) await watch({ ...FRESH, sites: [site], via: host.url, ...options });
+    await host.stop();
     // The last is free to fall back, and shows that the others' time has come.
-    await sites.pop()?.routeIs('crawl', '');
-    for (const { operator, asked, lookups } of sites) {
-      await operator.sync();
-      expect(await operator.status()).to.include({ route: 'push' });
-      expect([...asked(), ...lookups]).to.eql([]);
-    }
+    await eventually(async () => expect(await operator.status(free)).to.include({ route: 'crawl' }));
+    await control(operator.folder, 'sync', { sites: Object.keys(bound), allowRemovals: false });
+    for (const site of Object.keys(bound)) expect(await operator.status(site)).to.include({ route: 'push' });
+    const addressed = [...requests.map(({ request }) => request.headers.host), ...lookups];
+    expect(addressed.filter((name) => !name?.startsWith('127.0.0.1'))).to.eql([]);
   });
 });

@@ -2,29 +2,17 @@ import fs from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
-import { control } from '../../../contexts/cli/control-client.ts';
-import { SITEMAP_DEPTH_LIMIT } from '../../../contexts/web-host/limits.ts';
-import { Robots } from '../../../contexts/web-host/reader/robots.ts';
-import { aglets } from '../../support/command.ts';
-import { agletFile, eventually, rejectionOf } from '../../support/scratch.ts';
-import { reply } from '../web-host/web-server.ts';
-import { linksTo, useCrawls } from './crawled-site.ts';
-import { LOOPBACK } from './support.ts';
+import { control } from '../../../../contexts/cli/control-client.ts';
+import { SITEMAP_DEPTH_LIMIT } from '../../../../contexts/web-host/limits.ts';
+import { Robots } from '../../../../contexts/web-host/reader/robots.ts';
+import { aglets } from '../../../support/command.ts';
+import { agletFile, eventually, rejectionOf } from '../../../support/scratch.ts';
+import { reply } from '../../web-host/web-server.ts';
+import { linksTo, useCrawls } from '../crawled-site.ts';
+import { LOOPBACK } from '../support.ts';
 
 describe('a crawl', () => {
-  const { setUp, crawled, start, listen } = useCrawls();
-
-  it('works through the command, which says when requests name no contact', async () => {
-    const { site, indexer, requests } = await setUp({ '/': '<title>Seals</title>' });
-    const run = (...args: string[]) => aglets(...args, '--data', indexer.options.data);
-    const watched = await run('watch', site, '--delay', '0');
-    expect(watched.stdout).to.include('It is crawled, because it offers no aglet server');
-    expect(watched.stderr).to.include('--crawl-contact');
-    await indexer.server.reload({ crawl: { contact: 'bot@example.org' } });
-    await run('sync');
-    expect(requests.at(-1)?.request.headers['user-agent']).to.equal('aglets (+mailto:bot@example.org)');
-    expect((await run('status')).stdout).to.match(/Route +crawl: it offers no.*1 page.*watch \S+ --delay 0\n/s);
-  });
+  const { setUp, crawled, listen } = useCrawls({ sharesIndexer: true });
 
   it('asks conditionally, but trusts no time that is too recent to show a second edit', async () => {
     const file = { text: 'one', time: 'Mon, 01 Jan 2024 00:00:00 GMT' };
@@ -84,7 +72,8 @@ describe('a crawl', () => {
     };
     const crawl = await setUp({ '/': 'home', '/robots.txt': slow });
     await crawl.watch({ schedule: 'auto' });
-    const [detector] = crawl.indexer.context.getAgletProxies();
+    const { agletId } = await crawl.operator.status();
+    const detector = crawl.indexer.context.getAgletProxies().find((proxy) => String(proxy.getAgletID()) === agletId);
     await eventually(async () => expect(await detector.sendMessage('beat')).to.equal('stalled'));
     answer();
     await eventually(async () => expect(await crawl.operator.status()).to.include({ pages: 1, state: 'quiet' }));
@@ -114,19 +103,6 @@ describe('a crawl', () => {
     expect(Math.min(...times.slice(1).map((time, index) => time - times[index]))).to.be.at.least(50);
   });
 
-  it('asks again after a short Retry-After, and sends nothing during a long one, restart or not', async () => {
-    const answers = [reply(429, { 'retry-after': '0' }), reply(200, { 'content-type': 'text/html' }, 'a')];
-    const crawl = await crawled({ '/': linksTo('/a'), '/a': (...exchange) => answers.shift()?.(...exchange) });
-    expect((await crawl.operator.status()).pages).to.equal(2);
-    crawl.routes['/'] = reply(503, { 'retry-after': '3600' });
-    await crawl.operator.sync();
-    await crawl.indexer.stop();
-    await crawl.indexer.start();
-    expect((await crawl.operator.sync()).error).to.include('503 with Retry-After');
-    expect(crawl.asked()).to.eql(['/ 503', '/robots.txt 404']);
-    expect(await crawl.changes()).to.eql([]);
-  });
-
   it('follows no link, redirect or sitemap out of the site', async () => {
     let strays = 0;
     const other = await listen(createServer((_, response) => response.end(String(++strays))));
@@ -143,6 +119,43 @@ describe('a crawl', () => {
     crawl.routes['/robots.txt'] = reply(301, { location: `${other}/robots.txt` });
     expect((await crawl.operator.sync()).error).to.include('outside the watched sites');
     expect(strays).to.equal(0);
+  });
+
+  it('previews a page before the first pass, without making it one', async () => {
+    const crawl = await setUp({ '/': 'home', '/unlinked': '<p>kept<nav>gone</nav>' });
+    await crawl.watch();
+    const args = { url: `${crawl.site}unlinked`, rules: { ignore: ['nav'] } };
+    expect(await control(crawl.operator.folder, 'preview', args)).to.deep.include({ text: 'kept', removed: ['gone'] });
+    expect(await crawl.syncedChanges()).to.eql(['added /']);
+  });
+});
+
+describe('an indexer that crawls', () => {
+  const { setUp, crawled, start } = useCrawls();
+
+  it('works through the command, which says when requests name no contact', async () => {
+    const { site, indexer, requests } = await setUp({ '/': '<title>Seals</title>' });
+    const run = (...args: string[]) => aglets(...args, '--data', indexer.options.data);
+    const watched = await run('watch', site, '--delay', '0');
+    expect(watched.stdout).to.include('It is crawled, because it offers no aglet server');
+    expect(watched.stderr).to.include('--crawl-contact');
+    await indexer.server.reload({ crawl: { contact: 'bot@example.org' } });
+    await run('sync');
+    expect(requests.at(-1)?.request.headers['user-agent']).to.equal('aglets (+mailto:bot@example.org)');
+    expect((await run('status')).stdout).to.match(/Route +crawl: it offers no.*1 page.*watch \S+ --delay 0\n/s);
+  });
+
+  it('asks again after a short Retry-After, and sends nothing during a long one, restart or not', async () => {
+    const answers = [reply(429, { 'retry-after': '0' }), reply(200, { 'content-type': 'text/html' }, 'a')];
+    const crawl = await crawled({ '/': linksTo('/a'), '/a': (...exchange) => answers.shift()?.(...exchange) });
+    expect((await crawl.operator.status()).pages).to.equal(2);
+    crawl.routes['/'] = reply(503, { 'retry-after': '3600' });
+    await crawl.operator.sync();
+    await crawl.indexer.stop();
+    await crawl.indexer.start();
+    expect((await crawl.operator.sync()).error).to.include('503 with Retry-After');
+    expect(crawl.asked()).to.eql(['/ 503', '/robots.txt 404']);
+    expect(await crawl.changes()).to.eql([]);
   });
 
   it('stays off a private address that a site was not at when it was named', async () => {
@@ -190,14 +203,6 @@ describe('a crawl', () => {
     await crawl.indexer.start();
     await crawl.operator.status(`${crawl.site}a`);
     expect(crawl.asked()).to.eql(['/slow 200']);
-  });
-
-  it('previews a page before the first pass, without making it one', async () => {
-    const crawl = await setUp({ '/': 'home', '/unlinked': '<p>kept<nav>gone</nav>' });
-    await crawl.watch();
-    const args = { url: `${crawl.site}unlinked`, rules: { ignore: ['nav'] } };
-    expect(await control(crawl.operator.folder, 'preview', args)).to.deep.include({ text: 'kept', removed: ['gone'] });
-    expect(await crawl.syncedChanges()).to.eql(['added /']);
   });
 
   it('frees what it has stored at unwatch', async () => {

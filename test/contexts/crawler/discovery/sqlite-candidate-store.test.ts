@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { SqliteCandidateStore } from '../../../contexts/crawler/discovery/sqlite-candidate-store.ts';
+import { SqliteCandidateStore } from '../../../../contexts/crawler/discovery/sqlite-candidate-store.ts';
 
 describe('the store of candidates', () => {
   it("keeps the whole of a reason that quotes a stranger's NUL", async () => {

@@ -1,7 +1,7 @@
 import http from 'node:http';
 import { expect } from 'chai';
-import { useWebServers } from '../../support/indexing.ts';
-import { useFetchers } from './support.ts';
+import { useWebServers } from '../../../support/indexing.ts';
+import { useFetchers } from '../support.ts';
 
 describe("a group's share of the connections", () => {
   const listen = useWebServers();

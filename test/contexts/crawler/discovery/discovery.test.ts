@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
-import { WELL_KNOWN_PATH } from '../../../atp/well-known.ts';
-import { control } from '../../../contexts/cli/control-client.ts';
-import type { DiscoveryLimits } from '../../../contexts/crawler/discovery/prospector.ts';
-import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
-import { DataFolder } from '../../../contexts/server/data-folder.ts';
-import { aglets, Run } from '../../support/command.ts';
-import { eventually, scratchFolder } from '../../support/scratch.ts';
-import { useServers } from '../../support/servers.ts';
-import { type Answer, standInResolver, standInSites } from '../../support/stand-in-sites.ts';
+import { WELL_KNOWN_PATH } from '../../../../atp/well-known.ts';
+import { control } from '../../../../contexts/cli/control-client.ts';
+import type { DiscoveryLimits } from '../../../../contexts/crawler/discovery/prospector.ts';
+import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
+import { DataFolder } from '../../../../contexts/server/data-folder.ts';
+import { Run } from '../../../support/command.ts';
+import { eventually, scratchFolder } from '../../../support/scratch.ts';
+import { useServers } from '../../../support/servers.ts';
+import { type Answer, standInResolver, standInSites } from '../../../support/stand-in-sites.ts';
 
 describe('discovery', () => {
   const start = useServers();
@@ -51,13 +51,6 @@ describe('discovery', () => {
         }),
     };
   }
-
-  it('costs an indexer that does not use it no aglet and no file', async () => {
-    const { indexer, folder, list } = await startIndexer();
-    expect(await list()).to.deep.equal([]);
-    expect(indexer.context.getAgletProxies()).to.have.length(0);
-    expect(fs.readdirSync(folder.path)).not.to.include('candidates.db');
-  });
 
   it('crawls the seeds that serve HTML, within robots.txt and the scope, and says why not the others', async () => {
     answers = {
@@ -111,7 +104,7 @@ describe('discovery', () => {
     answers = { '*/': linksTo(), '*/docs/': linksTo(), 'alias.test/': { location: urlOf('a.test') } };
     const { folder, seed, until } = await startIndexer();
     const part = `${urlOf('part.test')}docs/`;
-    await Promise.all([seed(['a.test']), aglets('watch', urlOf('own.test'), part, '--pull', '--data', folder.path)]);
+    await Promise.all([seed(['a.test']), control(folder, 'watch', { sites: [urlOf('own.test'), part], pull: true })]);
     await until({ 'a.test': 'crawled' });
     await control(folder, 'unwatch', { sites: [urlOf('a.test'), part], keepPages: false });
     await seed(['a.test', 'www.a.test', 'alias.test', 'part.test', 'own.test']);
@@ -205,8 +198,8 @@ describe('discovery', () => {
     expect([...indexer.failures, ...indexer.output]).to.deep.equal([]);
   });
 
-  it('is run from the command line, where a bad list changes nothing', async () => {
-    const { folder, list, until } = await startIndexer();
+  it('costs no aglet and no file until it is used, from a command line where a bad list changes nothing', async () => {
+    const { indexer, folder, list, until } = await startIndexer();
     const run = (input: string, ...args: string[]) => {
       const command = new Run([...args, '--data', folder.path]);
       command.child.stdin.end(input);
@@ -218,6 +211,8 @@ describe('discovery', () => {
       run('', 'scope', 'add', '192.0.2.*'),
     ]);
     expect([bad.status, range.status, await list()]).to.deep.equal([1, 2, []]);
+    expect(indexer.context.getAgletProxies()).to.have.length(0);
+    expect(fs.readdirSync(folder.path)).not.to.include('candidates.db');
     expect(bad.stderr).to.include('line 4: "192.0.2.0/24" is a range');
     expect((await run(good, 'seed', '-', '--json')).json).to.include({ added: 2 });
     await until({ 'a.test': 'rejected', 'b.test': 'rejected' });

@@ -1,14 +1,14 @@
 import { createServer, type RequestListener } from 'node:http';
 import zlib from 'node:zlib';
 import { expect } from 'chai';
-import type { FetchError, Hold, Observation } from '../../../contexts/crawler/fetching/fetcher.ts';
-import { LONGEST_RETRY_AFTER_MS } from '../../../contexts/crawler/fetching/restraints.ts';
-import { parseContact } from '../../../contexts/crawler/settings.ts';
-import { tryCrawling } from '../../../contexts/crawler/trial.ts';
-import { webService } from '../../../contexts/crawler/web-service.ts';
-import { useWebServers } from '../../support/indexing.ts';
-import { eventually, rejectionOf } from '../../support/scratch.ts';
-import { LOOPBACK, useFetchers } from './support.ts';
+import type { FetchError, Hold, Observation } from '../../../../contexts/crawler/fetching/fetcher.ts';
+import { LONGEST_RETRY_AFTER_MS } from '../../../../contexts/crawler/fetching/restraints.ts';
+import { parseContact } from '../../../../contexts/crawler/settings.ts';
+import { tryCrawling } from '../../../../contexts/crawler/trial.ts';
+import { webService } from '../../../../contexts/crawler/web-service.ts';
+import { useWebServers } from '../../../support/indexing.ts';
+import { eventually, rejectionOf } from '../../../support/scratch.ts';
+import { LOOPBACK, useFetchers } from '../support.ts';
 
 const faultOf = async (request: Promise<unknown>) => ((await rejectionOf(request)) as FetchError).code;
 

@@ -1,15 +1,15 @@
 import http from 'node:http';
 import { expect } from 'chai';
-import { control } from '../../../contexts/cli/control-client.ts';
-import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
-import { DataFolder } from '../../../contexts/server/data-folder.ts';
-import type { ScoutSettings } from '../../../lib/services/routes.ts';
-import { HOUR_MS } from '../../../lib/time-units.ts';
-import { aglets } from '../../support/command.ts';
-import { siteFiles, useWebServers } from '../../support/indexing.ts';
-import { eventually } from '../../support/scratch.ts';
-import { useServers } from '../../support/servers.ts';
-import { LOOPBACK } from './support.ts';
+import { control } from '../../../../contexts/cli/control-client.ts';
+import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
+import { DataFolder } from '../../../../contexts/server/data-folder.ts';
+import type { ScoutSettings } from '../../../../lib/services/routes.ts';
+import { HOUR_MS } from '../../../../lib/time-units.ts';
+import { aglets } from '../../../support/command.ts';
+import { siteFiles, useWebServers } from '../../../support/indexing.ts';
+import { eventually } from '../../../support/scratch.ts';
+import { useServers } from '../../../support/servers.ts';
+import { LOOPBACK } from '../support.ts';
 
 const PAGES = 21;
 

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import { describeAddress } from '../../../contexts/crawler/discovery/addresses.ts';
-import { parsePattern, patternsFor } from '../../../contexts/crawler/discovery/scope-patterns.ts';
-import { readSeedList } from '../../../contexts/crawler/discovery/seed-list.ts';
+import { describeAddress } from '../../../../contexts/crawler/discovery/addresses.ts';
+import { parsePattern, patternsFor } from '../../../../contexts/crawler/discovery/scope-patterns.ts';
+import { readSeedList } from '../../../../contexts/crawler/discovery/seed-list.ts';
 
 const read = (text: string, column?: string) => readSeedList(Buffer.from(text), column).addresses.map(describeAddress);
 

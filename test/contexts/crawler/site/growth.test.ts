@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
-import type { Agenda } from '../../../contexts/crawler/schedule/agenda.ts';
-import { reportOn } from '../../../contexts/crawler/schedule/explain.ts';
-import { DAY_MS } from '../../../lib/time-units.ts';
-import { scratchFolder } from '../../support/scratch.ts';
-import { flatSite, numbered, type Pages, SITE, still, useRigs, wordlessLinks } from './schedule/sites.ts';
+import type { Agenda } from '../../../../contexts/crawler/schedule/agenda.ts';
+import { reportOn } from '../../../../contexts/crawler/schedule/explain.ts';
+import { DAY_MS } from '../../../../lib/time-units.ts';
+import { scratchFolder } from '../../../support/scratch.ts';
+import { flatSite, numbered, type Pages, SITE, still, useRigs, wordlessLinks } from '../schedule/sites.ts';
 
 function countRows(file: string, tables: string[]) {
   const database = new DatabaseSync(file);

@@ -1,12 +1,12 @@
 import type { RequestListener } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { expect } from 'chai';
-import { eventually } from '../../support/scratch.ts';
-import { page, reply } from '../web-host/web-server.ts';
-import { linksTo, useCrawls } from './crawled-site.ts';
+import { eventually } from '../../../support/scratch.ts';
+import { page, reply } from '../../web-host/web-server.ts';
+import { linksTo, useCrawls } from '../crawled-site.ts';
 
 describe('a crawl of a troubled site', () => {
-  const { setUp, crawled } = useCrawls();
+  const { setUp, crawled } = useCrawls({ sharesIndexer: true });
 
   it('keeps a hub that fails in any way, checks its children meanwhile, and reports nothing on recovery', async () => {
     const hub = linksTo('/child');
