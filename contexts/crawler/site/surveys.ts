@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
 import type { PageFailure } from '../../../lib/digest.ts';
 import { type ChangedUrls, FLAW_LIMIT } from '../../../lib/services/site.ts';
-import type { SiteService } from '../../web-host/site-service.ts';
 import { pageUrlsOn } from '../../web-host/page-url.ts';
+import type { SiteService } from '../../web-host/site-service.ts';
 import type { SitemapTracker } from '../../web-host/sitemap-tracker.ts';
 import { START_REDIRECT_LIMIT } from '../../web-host/sources/web-server/echoes.ts';
 import type { CrawlParts } from './crawl-parts.ts';
