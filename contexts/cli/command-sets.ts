@@ -1,93 +1,88 @@
 import type { Command } from 'commander';
 
 /** The commands that one module adds. */
-export interface CommandSet {
-  /** In the help. Without one, they stand under the heading before. */
-  heading?: string;
+interface CommandSet {
   names: string[];
-  load(): Promise<(program: Command) => void>;
+  load(): Promise<{ addCommands(program: Command): void }>;
 }
 
-/** In the order of the help. */
-export const COMMAND_SETS: CommandSet[] = [
-  {
-    heading: 'Getting started:',
-    names: ['demo'],
-    load: async () => (await import('./commands/demo.ts')).addDemoCommand,
-  },
-  { names: ['new'], load: async () => (await import('./commands/new.ts')).addNewCommand },
-  { names: ['run', 'draw'], load: async () => (await import('./commands/student.ts')).addStudentCommands },
-  {
-    heading: 'Servers:',
-    names: ['serve', 'indexer', 'config', 'reload'],
-    load: async () => (await import('./commands/servers.ts')).addServerCommands,
-  },
-  { names: ['console'], load: async () => (await import('./commands/console.ts')).addConsoleCommand },
-  {
-    heading: 'Consent:',
-    names: ['id', 'trust', 'untrust', 'evict', 'usage', 'forget', 'invite', 'join', 'class'],
-    load: async () => (await import('./commands/consent.ts')).addConsentCommands,
-  },
-  {
-    heading: 'Aglets:',
-    names: ['create', 'list', 'send', 'clone', 'dispatch', 'retract', 'deactivate', 'activate', 'dispose'],
-    load: async () => (await import('./commands/aglets.ts')).addAgletCommands,
-  },
-  { names: ['logs'], load: async () => (await import('./commands/logs.ts')).addLogsCommand },
-  {
-    heading: 'Object ports:',
-    names: ['ports', 'port', 'post', 'collect', 'outbox'],
-    load: async () => (await import('./commands/ports.ts')).addPortCommands,
-  },
-  {
-    heading: 'Web hosts:',
-    names: ['notify', 'confirmed', 'well-known', 'dry-run', 'audit'],
-    load: async () => (await import('./commands/hosting.ts')).addHostingCommands,
-  },
-  {
-    heading: 'Indexing:',
-    names: ['watch', 'unwatch', 'status', 'preview', 'sync', 'pages', 'changes', 'search'],
-    load: async () => (await import('./commands/indexing.ts')).addIndexingCommands,
-  },
-  { names: ['migrate'], load: async () => (await import('./commands/migrate.ts')).addMigrateCommand },
-  {
-    heading: 'Discovery:',
-    names: ['seed', 'scope', 'candidates', 'scouts'],
-    load: async () => (await import('./commands/discovery.ts')).addDiscoveryCommands,
-  },
-  {
-    heading: 'Steering the crawl:',
-    names: ['region', 'explain'],
-    load: async () => (await import('./commands/regions.ts')).addRegionCommands,
-  },
-  { names: ['profile'], load: async () => (await import('./commands/profiles.ts')).addProfileCommands },
-  {
-    heading: 'Passing changes on:',
-    names: ['diff', 'token', 'webhook', 'indexnow'],
-    load: async () => (await import('./commands/feeds.ts')).addFeedCommands,
-  },
-  {
-    heading: 'A cluster of indexers:',
-    names: ['members', 'reindex'],
-    load: async () => (await import('./commands/cluster.ts')).addClusterCommands,
-  },
-  {
-    heading: 'Recovery:',
-    names: ['where', 'transfers', 'settle'],
-    load: async () => (await import('./commands/custody.ts')).addCustodyCommands,
-  },
-  {
-    names: ['backup', 'restore', 'restored'],
-    load: async () => (await import('./commands/backups.ts')).addBackupCommands,
-  },
-  { names: ['key'], load: async () => (await import('./commands/keys.ts')).addKeyCommands },
-];
+/** By the headings of the help, and in its order. */
+export const COMMAND_SETS: Record<string, CommandSet[]> = {
+  'Getting started': [
+    { names: ['demo'], load: () => import('./commands/start/demo.ts') },
+    { names: ['new'], load: () => import('./commands/start/new.ts') },
+    { names: ['run', 'draw'], load: () => import('./commands/start/student.ts') },
+  ],
+  Servers: [
+    { names: ['serve', 'indexer'], load: () => import('./commands/servers/servers.ts') },
+    { names: ['config', 'reload'], load: () => import('./commands/servers/config.ts') },
+    { names: ['console'], load: () => import('./commands/servers/console.ts') },
+  ],
+  Consent: [
+    { names: ['id'], load: () => import('./commands/consent/id.ts') },
+    { names: ['trust', 'forget'], load: () => import('./commands/consent/trust.ts') },
+    { names: ['untrust', 'evict', 'usage'], load: () => import('./commands/consent/visitors.ts') },
+    { names: ['invite', 'join', 'class'], load: () => import('./commands/consent/classes.ts') },
+  ],
+  Aglets: [
+    {
+      names: ['create', 'list', 'send', 'clone', 'dispatch', 'retract', 'deactivate', 'activate', 'dispose'],
+      load: () => import('./commands/aglets/aglets.ts'),
+    },
+    { names: ['logs'], load: () => import('./commands/aglets/logs.ts') },
+  ],
+  'Object ports': [
+    { names: ['ports', 'port'], load: () => import('./commands/ports/ports.ts') },
+    { names: ['post', 'collect'], load: () => import('./commands/ports/posting.ts') },
+    { names: ['outbox'], load: () => import('./commands/ports/outbox.ts') },
+  ],
+  'Web hosts': [
+    { names: ['notify'], load: () => import('./commands/hosting/notify.ts') },
+    { names: ['confirmed'], load: () => import('./commands/hosting/confirmed.ts') },
+    { names: ['well-known'], load: () => import('./commands/hosting/well-known.ts') },
+    { names: ['dry-run'], load: () => import('./commands/hosting/dry-run.ts') },
+    { names: ['audit'], load: () => import('./commands/hosting/audit.ts') },
+  ],
+  Indexing: [
+    { names: ['watch', 'unwatch', 'preview'], load: () => import('./commands/indexing/watches.ts') },
+    { names: ['status'], load: () => import('./commands/indexing/status.ts') },
+    { names: ['sync'], load: () => import('./commands/indexing/sync.ts') },
+    { names: ['pages', 'changes'], load: () => import('./commands/indexing/pages.ts') },
+    { names: ['search'], load: () => import('./commands/indexing/search.ts') },
+    { names: ['profile'], load: () => import('./commands/indexing/profiles.ts') },
+  ],
+  Crawling: [
+    { names: ['seed', 'scope', 'candidates'], load: () => import('./commands/crawling/discovery.ts') },
+    { names: ['scouts'], load: () => import('./commands/crawling/scouts.ts') },
+    { names: ['region'], load: () => import('./commands/crawling/regions.ts') },
+    { names: ['explain'], load: () => import('./commands/crawling/explain.ts') },
+  ],
+  'Passing changes on': [
+    { names: ['diff', 'token', 'webhook', 'indexnow'], load: () => import('./commands/indexing/feeds.ts') },
+  ],
+  'A cluster of indexers': [
+    { names: ['members', 'reindex'], load: () => import('./commands/indexing/cluster.ts') },
+    { names: ['migrate'], load: () => import('./commands/indexing/migrate.ts') },
+  ],
+  Recovery: [
+    { names: ['where', 'transfers', 'settle'], load: () => import('./commands/recovery/custody.ts') },
+    { names: ['backup', 'restore', 'restored'], load: () => import('./commands/recovery/backups.ts') },
+    { names: ['key'], load: () => import('./commands/recovery/keys.ts') },
+  ],
+};
 
-/** Adds only the set that has the command, since loading all takes longer than most commands do. Without one, all. */
-export async function addCommandsFor(program: Command, name = ''): Promise<void> {
-  const own = COMMAND_SETS.find(({ names }) => names.includes(name));
-  for (const { heading, load } of own ? [own] : COMMAND_SETS) {
-    if (heading) program.commandsGroup(heading);
-    (await load())(program);
+/** Adds only the set that has this command, since loading all takes longer than most commands do. False if none has. */
+export async function addCommandsFor(program: Command, name = ''): Promise<boolean> {
+  const own = Object.values(COMMAND_SETS)
+    .flat()
+    .find(({ names }) => names.includes(name));
+  if (own) (await own.load()).addCommands(program);
+  return own !== undefined;
+}
+
+export async function addAllCommands(program: Command): Promise<void> {
+  for (const [heading, sets] of Object.entries(COMMAND_SETS)) {
+    program.commandsGroup(`${heading}:`);
+    for (const { load } of sets) (await load()).addCommands(program);
   }
 }

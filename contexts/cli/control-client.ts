@@ -1,86 +1,9 @@
 import http from 'node:http';
-import readline from 'node:readline';
-import type { ConfigCommands } from '../config/live-settings.ts';
-import type { ConsoleCommands } from '../console/entrance.ts';
-import type { DiscoveryCommands } from '../crawler/discovery/discovery-commands.ts';
-import type { ExplainCommands } from '../crawler/regions/explanation.ts';
-import type { RegionCommands } from '../crawler/regions/region-commands.ts';
-import type { ClusterCommands } from '../indexer/cluster/cluster-commands.ts';
-import type { FeedCommands } from '../indexer/feeds/feed-commands.ts';
-import type { IndexerCommands } from '../indexer/indexer-commands.ts';
-import type { ProfileCommands } from '../indexer/profiles/profile-commands.ts';
-import type { AgletCommands } from '../server/control/aglet-commands.ts';
-import type { AuditCommands } from '../server/control/audit-commands.ts';
-import type { PortCommands } from '../server/control/port-commands.ts';
-import type { RecoveryCommands } from '../server/control/recovery-commands.ts';
 import type { ControlLine } from '../server/control-protocol.ts';
 import type { ControlAddress, DataFolder } from '../server/data-folder.ts';
-import type { OfferCommands } from '../server/network/web-entrance.ts';
 import { shellWord } from '../shell-word.ts';
-import type { DryRunCommands } from '../web-host/commands/dry-run-command.ts';
-import type { WebHostCommands } from '../web-host/commands/web-host-commands.ts';
+import { type Commands, needsIndexer } from './control-commands.ts';
 import { framesOf } from './event-log.ts';
-
-type Commands = AgletCommands &
-  AuditCommands &
-  ClusterCommands &
-  ConfigCommands &
-  ConsoleCommands &
-  DiscoveryCommands &
-  DryRunCommands &
-  ExplainCommands &
-  FeedCommands &
-  IndexerCommands &
-  RecoveryCommands &
-  RegionCommands &
-  ProfileCommands &
-  OfferCommands &
-  PortCommands &
-  WebHostCommands;
-
-const INDEXER_COMMANDS: (keyof Commands)[] = [
-  'watch',
-  'unwatch',
-  'status',
-  'preview',
-  'sync',
-  'pages',
-  'changes',
-  'search',
-  'members',
-  'reindex',
-  'seed',
-  'unseed',
-  'addScope',
-  'removeScope',
-  'scope',
-  'candidates',
-  'regions',
-  'region',
-  'addRegion',
-  'removeRegion',
-  'trimRegion',
-  'importRegions',
-  'explain',
-  'newProfile',
-  'profiles',
-  'profile',
-  'setInterests',
-  'deleteProfile',
-  'personalSearch',
-];
-const FEED_COMMANDS: (keyof Commands)[] = [
-  'follow',
-  'revision',
-  'addToken',
-  'tokens',
-  'revokeToken',
-  'addWebhook',
-  'addIndexNow',
-  'subscribers',
-  'removeSubscriber',
-  'resumeSubscriber',
-];
 
 /** The command was not begun, since no server on that folder takes any. */
 export class NoServer extends Error {}
@@ -95,32 +18,42 @@ export async function control<Name extends keyof Commands>(
 ): Promise<Awaited<ReturnType<Commands[Name]>>> {
   const address = folder.controlAddress();
   const response = address && (await post(address, name, args).catch(() => undefined));
-  const start = `aglets ${[...INDEXER_COMMANDS, ...FEED_COMMANDS].includes(name) ? 'indexer' : 'serve'} --data ${shellWord(folder.path)}`;
   if (response?.statusCode !== 200) {
     response?.destroy();
-    if (response?.statusCode === 503)
-      throw new NoServer(`The server on ${folder.path} is stopping. Start it again with: ${start}`);
-    if (response?.statusCode === 404 && (name === 'config' || name === 'reload'))
-      throw new Error(`The server on ${folder.path} runs inside a program, which gives it its settings.`);
-    if (response?.statusCode === 404)
-      throw new Error(`The server on ${folder.path} is not an indexer. Stop it, and run: ${start}`);
-    throw new NoServer(`No server is running on ${folder.path}. Start one with: ${start}`);
+    throw refusalOf(name, folder, response?.statusCode);
   }
+  for await (const line of linesOf(response)) {
+    if ('progress' in line) onProgress(line.progress);
+    else if ('item' in line) onItem(line.item);
+    else if ('error' in line) throw new Error(line.error.message + framesOf(line.error));
+    else return line.result as never;
+  }
+  throw new Error(`The server on ${folder.path} stopped before it answered. What it had stored is safe.`);
+}
 
-  let last: ControlLine | undefined;
+function refusalOf(name: keyof Commands, { path }: DataFolder, status: number | undefined): Error {
+  const start = `aglets ${needsIndexer(name) || status === 404 ? 'indexer' : 'serve'} --data ${shellWord(path)}`;
+  if (status === 503) return new NoServer(`The server on ${path} is stopping. Start it again with: ${start}`);
+  if (status === 413) return new Error(`That is more than the server on ${path} takes at once. Give it in parts.`);
+  if (status !== 404) return new NoServer(`No server is running on ${path}. Start one with: ${start}`);
+  if (name === 'config' || name === 'reload')
+    return new Error(`The server on ${path} runs inside a program, which gives it its settings.`);
+  return new Error(`The server on ${path} is not an indexer. Stop it, and run: ${start}`);
+}
+
+/** Not by `readline`, which in newer Nodes also ends a line at a U+2028 inside a JSON string. */
+async function* linesOf(response: http.IncomingMessage): AsyncGenerator<ControlLine> {
+  let begun = '';
   try {
-    for await (const text of readline.createInterface({ input: response })) {
-      const line: ControlLine = JSON.parse(text);
-      if ('progress' in line) onProgress(line.progress);
-      else if ('item' in line) onItem(line.item);
-      else last = line;
+    for await (const chunk of response.setEncoding('utf8')) {
+      const [first, ...others] = (chunk as string).split('\n');
+      const lines = [begun + first, ...others];
+      begun = lines.pop() as string;
+      for (const line of lines) yield JSON.parse(line);
     }
   } catch {
     // The connection broke, which the missing last line shows too.
   }
-  if (!last) throw new Error(`The server on ${folder.path} stopped before it answered. What it had stored is safe.`);
-  if ('error' in last) throw new Error(last.error.message + framesOf(last.error));
-  return (last as { result: never }).result;
 }
 
 function post({ port, secret }: ControlAddress, name: string, args: unknown): Promise<http.IncomingMessage> {

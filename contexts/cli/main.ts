@@ -2,8 +2,7 @@
 import fs from 'node:fs';
 import { Command, CommanderError, Help } from 'commander';
 import { messageOf } from '../../lib/error-record.ts';
-import { packageFile } from '../package-files.ts';
-import { addCommandsFor } from './command-sets.ts';
+import { addAllCommands, addCommandsFor } from './command-sets.ts';
 import { warnOfRootFiles } from './root-files.ts';
 import { safeText, warn } from './terminal.ts';
 
@@ -11,10 +10,7 @@ import { safeText, warn } from './terminal.ts';
 
 const EXIT = { failed: 1, wrongUsage: 2 };
 
-const { version, description } = JSON.parse(fs.readFileSync(packageFile('package.json'), 'utf8'));
 const program = new Command('aglets')
-  .description(description)
-  .version(version)
   .exitOverride()
   // Every command has options, and saying so of each leaves no room to wrap their descriptions.
   .configureHelp({ subcommandTerm: (command) => new Help().subcommandTerm(command).replace(' [options]', '') })
@@ -24,7 +20,12 @@ const program = new Command('aglets')
 
 warnOfRootFiles(program);
 program.commandsGroup('Getting started:').helpCommand('help [command]', "show a command's options");
-await addCommandsFor(program, process.argv[2]);
+if (!(await addCommandsFor(program, process.argv[2]))) {
+  // What is wanted is the help, the version, or the command that a mistyped name is nearest to.
+  const { packageFile } = await import('../package-files.ts');
+  const { version, description } = JSON.parse(fs.readFileSync(packageFile('package.json'), 'utf8'));
+  await addAllCommands(program.description(description).version(version));
+}
 
 // A reader such as `head` has had enough.
 process.stdout.on('error', (error: NodeJS.ErrnoException) =>

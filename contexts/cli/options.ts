@@ -1,10 +1,10 @@
-import { type Command, type CommandOptions, InvalidArgumentError } from 'commander';
+import { type Command, type CommandOptions, InvalidArgumentError, Option } from 'commander';
 import { parseAtpAddress } from '../../atp/address.ts';
 import { checkPublicKey } from '../../atp/identity.ts';
 import { addressOf } from '../../atp/key-address.ts';
 import { AGLET_ID_PATTERN } from '../../lib/aglet-id.ts';
 import { messageOf } from '../../lib/error-record.ts';
-import { parseDuration } from '../config/units.ts';
+import { parseDuration, parseDurationOrZero } from '../config/units.ts';
 import { DataFolder } from '../server/data-folder.ts';
 import { normalizeSiteUrl } from '../web-host/site-url.ts';
 import { printJson, say } from './terminal.ts';
@@ -14,12 +14,18 @@ export interface CommonOptions {
   json?: boolean;
 }
 
+export function dataOption(): Option {
+  return new Option('--data <dir>', "the server's data folder (default: $AGLETS_DATA, or ./.aglets)").argParser(
+    nonEmpty,
+  );
+}
+
 /** Add a command with the options that all have. */
 export function addCommand(program: Command, name: string, description: string, options?: CommandOptions): Command {
   return program
     .command(name, options)
     .description(description)
-    .option('--data <dir>', "the server's data folder (default: $AGLETS_DATA, or ./.aglets)", nonEmpty)
+    .addOption(dataOption())
     .option('--json', 'print one JSON value');
 }
 
@@ -69,6 +75,7 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
 }
 
 export const duration = parser(parseDuration);
+export const durationOrZero = parser(parseDurationOrZero);
 
 export function nonEmpty(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.');

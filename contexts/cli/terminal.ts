@@ -84,6 +84,12 @@ const PLAIN_PROGRESS_MS = 1000;
 export class ProgressLine {
   #lastShown = Date.now();
 
+  /** Show what `work` says of its progress, until it ends. */
+  static during<Result>(work: (show: (text: string) => void) => Promise<Result>): Promise<Result> {
+    const line = new ProgressLine();
+    return work((text) => line.show(text)).finally(() => line.clear());
+  }
+
   show(text: string): void {
     if (process.stderr.isTTY)
       process.stderr.write(`\r\x1b[K${oneLine(text).slice(0, (process.stderr.columns || 80) - 1)}`);

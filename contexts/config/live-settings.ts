@@ -29,19 +29,24 @@ export class LiveSettings {
   readonly #source: SettingsSource;
   readonly #turns = new PQueue({ concurrency: 1 });
 
-  constructor(source: SettingsSource) {
+  static async load(source: SettingsSource): Promise<LiveSettings> {
+    return new LiveSettings(source, await loadSettings(source));
+  }
+
+  private constructor(source: SettingsSource, { settings, file }: LoadedSettings) {
     this.#source = source;
-    ({ settings: this.inForce, file: this.file } = loadSettings(source));
+    this.inForce = settings;
+    this.file = file;
   }
 
   get options(): ReturnType<typeof serverOptionsOf> {
     return serverOptionsOf(this.inForce, this.file);
   }
 
-  report(): ConfigReport {
+  async report(): Promise<ConfigReport> {
     const report = { file: this.file, settings: this.inForce };
     try {
-      const { file, settings } = this.#read();
+      const { file, settings } = await this.#read();
       checkNamedFiles(settings);
       return { ...report, file, pending: differences(this.inForce, settings) };
     } catch (error) {
@@ -51,7 +56,7 @@ export class LiveSettings {
 
   reload(server: AgletServer): Promise<ReloadReport> {
     return this.#turns.add(async () => {
-      const { file, settings } = this.#read();
+      const { file, settings } = await this.#read();
       const changed = differences(this.inForce, settings);
       // A setting that was taken out of the file must be seen to change.
       const cleared = Object.keys(this.options).map((name) => [name, undefined]);
@@ -65,8 +70,8 @@ export class LiveSettings {
   }
 
   /** A file that has gone, or is being written just now, must not pass for a wish to drop every site and key. */
-  #read(): LoadedSettings {
-    const loaded = loadSettings({ ...this.#source, file: this.file });
+  async #read(): Promise<LoadedSettings> {
+    const loaded = await loadSettings({ ...this.#source, file: this.file });
     if (loaded.file !== undefined && fs.statSync(loaded.file).size === 0)
       throw new Error(`${loaded.file} is empty. If the defaults are meant, put a comment in it.`);
     return loaded;

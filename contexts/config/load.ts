@@ -4,7 +4,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { folderFault } from '../web-host/locations.ts';
 import { normalizeSiteUrl } from '../web-host/site-url.ts';
 import { isServerAddress } from '../web-host/sources/server-address.ts';
-import { ConfigFile } from './config-file.ts';
 import { expectation, type Problem, problemsOf } from './problems.ts';
 import { nameOf } from './setting-names.ts';
 import { type Settings, settingsSchema } from './settings.ts';
@@ -28,9 +27,10 @@ export interface LoadedSettings {
 const FILE_NAME = 'aglets.yaml';
 
 /** Throws one error that lists all that is wrong, a line each. */
-export function loadSettings({ data, file: named, flags = {} }: SettingsSource): LoadedSettings {
+export async function loadSettings({ data, file: named, flags = {} }: SettingsSource): Promise<LoadedSettings> {
   const filePath = named === undefined ? fileIn(data) : path.resolve(named);
-  const file = filePath === undefined ? undefined : new ConfigFile(filePath);
+  // A server without a file is spared the time and memory of the YAML parser.
+  const file = filePath === undefined ? undefined : new (await import('./config-file.ts')).ConfigFile(filePath);
   const schema = settingsSchema(filePath === undefined ? process.cwd() : path.dirname(filePath));
   const values = withFlags(file?.values ?? {}, flags);
   const result = schema.safeParse(values, { error: expectation });

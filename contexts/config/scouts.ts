@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DAY_MS, SECOND_MS } from '../../lib/time-units.ts';
 import { SCOUT_DEFAULTS } from '../crawler/scouting/settings.ts';
 import { parsePause } from './units.ts';
 import { duration, parsed, section } from './values.ts';
@@ -9,12 +10,12 @@ export const scoutsSection = section({
   enabled: z.boolean().default(SCOUT_DEFAULTS.enabled),
   count: z.int().min(1).max(256).default(SCOUT_DEFAULTS.count),
   interval: parsed(parsePause)
-    .refine((ms) => ms <= 30_000, 'Give 30s at most.')
+    .refine((ms) => ms <= 30 * SECOND_MS, 'Give 30s at most.')
     .default(SCOUT_DEFAULTS.interval),
   delay: duration.default(SCOUT_DEFAULTS.delay),
   variation: duration.default(SCOUT_DEFAULTS.variation),
   losses: z.number(SHARE).min(0, SHARE).lt(1, SHARE).default(SCOUT_DEFAULTS.losses),
   retry: duration.default(SCOUT_DEFAULTS.retry),
-  longestRetry: duration.refine((ms) => ms <= 604_800_000, 'Give 7d at most.').default(SCOUT_DEFAULTS.longestRetry),
+  longestRetry: duration.refine((ms) => ms <= 7 * DAY_MS, 'Give 7d at most.').default(SCOUT_DEFAULTS.longestRetry),
   groups: z.int().min(1).max(64).default(SCOUT_DEFAULTS.groups),
 });

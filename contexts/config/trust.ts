@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { eachOnce, publicKey, siteUrl } from './values.ts';
 
+export const domainName = z.enum(['sandbox', 'trusted']);
+
 const declaration = z.strictObject({
   key: publicKey,
-  domain: z.enum(['sandbox', 'trusted']).default('sandbox'),
+  domain: domainName.default('sandbox'),
   sites: z.union([z.literal('all'), z.array(siteUrl)]).default('all'),
 });
 

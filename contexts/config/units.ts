@@ -10,12 +10,15 @@ export function parseDuration(text: string): number {
   throw new Error('Give a length of time above zero, such as 90s, 5m, 2h or 7d, or plain milliseconds.');
 }
 
+export function parseDurationOrZero(text: string): number {
+  return /^0+ ?(ms|[smhd])?$/.test(text.trim()) ? 0 : parseDuration(text);
+}
+
 /** As `parseDuration`, from zero to an hour. */
 export function parsePause(text: string): number {
-  if (/^0+ ?(ms|[smhd])?$/.test(text.trim())) return 0;
   try {
-    const ms = parseDuration(text);
-    if (ms <= (UNIT_MS.h as number)) return ms;
+    const ms = parseDurationOrZero(text);
+    if (ms <= HOUR_MS) return ms;
   } catch {
     // Its advice would rule out zero.
   }

@@ -3,6 +3,7 @@ import type { AgletProxy } from '../../lib/aglet-proxy.ts';
 import { IllegalStateException } from '../../lib/exceptions.ts';
 import type { Destination } from '../../lib/ticket.ts';
 import { AgletServer } from './aglet-server.ts';
+import { checkOptions } from './option-checks.ts';
 import type { ServerOptions } from './server-options.ts';
 
 let isTaken = false;
@@ -14,7 +15,7 @@ export const AgletRuntime = {
     if (isTaken) throw new IllegalStateException('AgletRuntime.init works once. For more servers, use startServer.');
     isTaken = true;
     try {
-      server = await AgletServer.start(options);
+      server = await AgletServer.start(checkOptions(options));
       return server;
     } finally {
       isTaken = server !== undefined;

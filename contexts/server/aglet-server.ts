@@ -2,6 +2,7 @@ import { isPublicKey } from '../../atp/identity.ts';
 import type { AgletProxy } from '../../lib/aglet-proxy.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import type { Message } from '../../lib/message.ts';
+import { domainName } from '../config/trust.ts';
 import type { DomainName } from '../domains/domain.ts';
 import type { Eviction, OwnerUsage, PolicySettingsInput } from '../runtime/policy/public-types.ts';
 import { settingsSchema } from '../runtime/policy/schema.ts';
@@ -98,7 +99,7 @@ export class AgletServer {
   ): Promise<void> {
     if (!isPublicKey(key)) throw new IllegalArgumentException(`"${key}" is not a server's id.`);
     const { sites = 'all', ...policy } = checked(settingsSchema, settings, 'trust');
-    const trust = { key, domain, sites, policy };
+    const trust = { key, domain: checked(domainName, domain, 'domain'), sites, policy };
     await this.#store.commit(() => this.#store.trust.put(trust));
     await this.#runtime.warden.review();
   }

@@ -22,7 +22,7 @@ export interface Trial {
 /** A dry run with no server, for a host that has yet to decide on one. It leaves nothing behind. */
 export async function dryRunAlone(trial: Trial, query: DryRunQuery, run: CommandRun): Promise<DryRunResult> {
   const { folder, file, sites: given, warn } = trial;
-  const loaded = loadSettings({ data: folder.path, file, flags: given && { sites: given } });
+  const loaded = await loadSettings({ data: folder.path, file, flags: given && { sites: given } });
   const { sites, policy: config, trust: declared } = loaded.settings;
   if (sites.length === 0) {
     throw new Error(`No server is running on ${folder.path}, and no site is configured. Give --site URL=SOURCE.`);

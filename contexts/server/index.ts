@@ -1,7 +1,9 @@
 import { AgletServer } from './aglet-server.ts';
+import { checkOptions } from './option-checks.ts';
 import type { ServerOptions } from './server-options.ts';
 
 export type { RuntimeEvent } from '../runtime/events.ts';
+export type { Eviction, OwnerUsage, PolicyInput, PolicySettingsInput } from '../runtime/policy/public-types.ts';
 export { AgletRuntime, Aglets } from './aglet-runtime.ts';
 export { type AgletsMiddleware, agletsMiddleware, type MiddlewareOptions } from './middleware.ts';
 export type { ServerContext } from './server-context.ts';
@@ -16,7 +18,6 @@ export type { AgletServer, ServerOptions };
  * console.log(await proxy.sendMessage('greet'));
  * await server.stop();
  */
-export function startServer(options: ServerOptions): Promise<AgletServer> {
-  return AgletServer.start(options);
+export async function startServer(options: ServerOptions): Promise<AgletServer> {
+  return AgletServer.start(checkOptions(options));
 }
-export type { Eviction, OwnerUsage, PolicyInput, PolicySettingsInput } from '../runtime/policy/public-types.ts';

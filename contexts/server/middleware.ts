@@ -1,6 +1,7 @@
 import { isTunnelled, parseAtpAddress } from '../../atp/address.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import { AgletServer } from './aglet-server.ts';
+import { checkOptions } from './option-checks.ts';
 import type { ServerOptions } from './server-options.ts';
 
 export interface MiddlewareOptions extends Omit<ServerOptions, 'port' | 'listen' | 'advertise'> {
@@ -32,6 +33,6 @@ export async function agletsMiddleware(options: MiddlewareOptions): Promise<Agle
   const mount = (handler: object): void => {
     entrance = handler;
   };
-  const server = await AgletServer.start({ ...options, mount });
+  const server = await AgletServer.start({ ...checkOptions(options), mount });
   return Object.assign(entrance, { server }) as AgletsMiddleware;
 }

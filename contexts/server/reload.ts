@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Hooks } from './hooks.ts';
+import { checkChanges } from './option-checks.ts';
 import type { ServerOptions } from './server-options.ts';
 
 /** The names of the options that differed from those in force. */
@@ -9,7 +10,7 @@ export interface Reloaded {
   needRestart: string[];
 }
 
-/** Puts new options in force in a running server: all that can change, or none if any part objects. */
+/** Puts new options in force in a running server: all that can change, or none if any part objects. @internal */
 export class Reloading {
   readonly #hooks: Hooks;
   #options: ServerOptions;
@@ -32,6 +33,7 @@ export class Reloading {
     const { reloaders, phase } = this.#hooks;
     if (phase === 'stopping') throw new Error('The server is stopping.');
     const changed = differences(this.#options, { ...this.#options, ...changes });
+    checkChanges(Object.fromEntries(changed.map((name) => [name, changes[name]])));
     const applied = changed.filter((name) => reloaders.some(({ keys }) => keys.includes(name)));
     const next = { ...this.#options, ...Object.fromEntries(applied.map((name) => [name, changes[name]])) };
     const steps: (() => unknown)[] = [];
@@ -42,6 +44,7 @@ export class Reloading {
   }
 }
 
+/** @internal */
 export function differences<Values extends object>(before: Values, after: Values): (keyof Values & string)[] {
   const names = Object.keys({ ...before, ...after }) as (keyof Values & string)[];
   return names.filter((name) => !isDeepStrictEqual(before[name], after[name]));

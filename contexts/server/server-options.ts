@@ -3,9 +3,7 @@ import type { Resolver } from '../../atp/private-addresses.ts';
 import type { ScoutSettings } from '../../lib/services/routes.ts';
 import type { CrawlSettings } from '../crawler/settings.ts';
 import type { DomainName, ProtectionDomain } from '../domains/domain.ts';
-import type { SandboxLimits } from '../domains/sandbox/worker-protocol.ts';
-import type { RuntimeListener } from '../runtime/events.ts';
-import type { Limits } from '../runtime/limits.ts';
+import type { RuntimeEvent } from '../runtime/events.ts';
 import type { PolicyInput } from '../runtime/policy/public-types.ts';
 
 /** Paths of files in PEM. */
@@ -17,6 +15,34 @@ export interface TlsOptions {
   only?: boolean;
   /** Authorities to believe when dialling, besides the system's. */
   ca?: string[];
+}
+
+/** Sizes are in bytes. A policy sets what differs from owner to owner, such as memory and storage. */
+export interface ServerLimits {
+  /** How long a sandboxed aglet may compute between two waits. Default: 5 s. */
+  cpuMs?: number;
+  /** The wait for a reply. Default: 60 s. */
+  replyMs?: number;
+  /** The wait for a future reply. Default: 3,500 s. */
+  futureReplyMs?: number;
+  /** Of an aglet's state. Default: 16 MB. */
+  stateSize?: number;
+  /** Of one message, reply, post or initial value. Default: 16 MB. */
+  valueSize?: number;
+  /** The messages in a mailbox. Default: 10,000. */
+  mailboxCount?: number;
+  /** Default: 64 MB. */
+  mailboxSize?: number;
+  /** The ports of one owner. Default: 100. */
+  portCount?: number;
+  /** The posts in one port, or in one owner's outbox. Default: 10,000. */
+  backlogCount?: number;
+  /** Default: 256 MB. */
+  backlogSize?: number;
+  /** Lengthened under a debugger, as is the next. @internal */
+  patienceMs?: number;
+  /** @internal */
+  operationMs?: number;
 }
 
 export interface ServerOptions {
@@ -33,22 +59,8 @@ export interface ServerOptions {
   /** The `atp(s)://` or `http(s)://` address that others use for this server. Default: where it listens. */
   advertise?: string;
   tls?: TlsOptions;
-  /** Bind no port, and give this the handler for another web server's requests. @internal */
-  mount?: (handler: object) => void;
-  /** For the rule that public sites may not name private addresses. @internal */
-  resolver?: Resolver;
   /** Reverse proxies, as addresses or CIDR ranges. Forwarded headers are believed from these only. Default: none. */
   proxies?: string[];
-  /** Whether an indexer offers its search page and `GET /api/search`. Default: true. */
-  publicSearch?: boolean;
-  /** The `postgres://` URL of the database that makes an indexer a member of a cluster. It needs `search`. */
-  database?: string;
-  /** The URL of the OpenSearch server that keeps an indexer's search index. Default: a file in the data folder. */
-  search?: string;
-  /** How an indexer treats the web sites that it sends requests to. Times are in milliseconds. */
-  crawl?: Partial<CrawlSettings>;
-  /** When an indexer slows or pauses the crawl of a site. Times are in milliseconds. */
-  scouts?: Partial<ScoutSettings>;
   /** Properties of the default context. */
   properties?: Record<string, unknown>;
   /** Names of further contexts. */
@@ -66,15 +78,31 @@ export interface ServerOptions {
   trust?: { key: string; domain?: DomainName; sites?: string[] | 'all' }[];
   /** Where this owner's own aglets run. Default: the sandbox. */
   domain?: DomainName;
-  limits?: Partial<Limits & SandboxLimits>;
+  limits?: ServerLimits;
   /** The listener on 127.0.0.1 for commands and metrics. Default: any free port. */
   control?: { port?: number };
   /** The file with the token for `GET /metrics`. Default: `metrics.token` in the data folder. */
   metrics?: { tokenFile?: string };
   /** Report state that could not travel at the turn that made it. It slows every turn. */
   checksState?: boolean;
+  /** Hears of all that happens, aglets' console output included. */
+  onEvent?: (event: RuntimeEvent) => void;
+
+  /** Bind no port, and give this the handler for another web server's requests. @internal */
+  mount?: (handler: object) => void;
+  /** For the rule that public sites may not name private addresses. @internal */
+  resolver?: Resolver;
   /** For a debugger: the trusted domain to use, and time limits for connections that outlast a pause. @internal */
   debugging?: { domain: ProtectionDomain; atpLimits: Partial<AtpLimits> };
-  /** Hears of all that happens, aglets' console output included. */
-  onEvent?: RuntimeListener;
+
+  /** Whether an indexer offers its search page and `GET /api/search`. Default: true. @internal */
+  publicSearch?: boolean;
+  /** The `postgres://` URL of the database that makes an indexer a member of a cluster. It needs `search`. @internal */
+  database?: string;
+  /** The OpenSearch server that keeps an indexer's search index. Default: a file in the data folder. @internal */
+  search?: string;
+  /** How an indexer treats the web sites that it sends requests to. Times are in milliseconds. @internal */
+  crawl?: Partial<CrawlSettings>;
+  /** When an indexer slows or pauses the crawl of a site. Times are in milliseconds. @internal */
+  scouts?: Partial<ScoutSettings>;
 }

@@ -1,5 +1,5 @@
 import type { BudgetReport, CrawlLimit, CrawlReport, Rank } from '../../crawler/schedule/reports.ts';
-import { counted, percent } from '../../figures.ts';
+import { counted, grouped, percent } from '../../figures.ts';
 import { describeDuration, describePages } from '../../indexer/reports.ts';
 
 export type Row = [label: string, text: string | undefined];
@@ -44,7 +44,7 @@ export function describeShortfall(site: string, crawl: CrawlReport): string | un
 export function crawlRows(crawl: CrawlReport): Row[] {
   const { waiting, due, nextVisit, isSteered, siteBudget, indexerBudget } = crawl;
   const spent = (budget: BudgetReport | undefined, whose: string): string[] =>
-    budget ? [`${budget.spent.toLocaleString('en')} of ${whose} ${budget.rate} spent`] : [];
+    budget ? [`${grouped(budget.spent)} of ${whose} ${budget.rate} spent`] : [];
   const limits = describeLimits(crawl);
   const isRationed = crawl.limits.some((limit) => limit !== 'max-pages');
   const next = nextVisit && `none is due; the next is ${hence(nextVisit)}`;
@@ -62,7 +62,7 @@ export function crawlRows(crawl: CrawlReport): Row[] {
 
 function describePace({ delayMs, heldUntil, heldBecause }: NonNullable<CrawlReport['pace']>): string {
   if (heldUntil) return `requests go on ${hence(heldUntil)}; they have stopped because ${heldBecause}`;
-  return `${delayMs > 0 ? `${delayMs.toLocaleString('en')} ms` : 'no pause'} between requests`;
+  return `${delayMs > 0 ? `${grouped(delayMs)} ms` : 'no pause'} between requests`;
 }
 
 export function rankRows({ state, score, depth, place, links, sitemap, revisit }: Rank): Row[] {
@@ -74,7 +74,7 @@ export function rankRows({ state, score, depth, place, links, sitemap, revisit }
     sitemap.priority !== 0.5 && `priority ${sitemap.priority}`,
   ];
   return [
-    ['Place', place && `${place.number.toLocaleString('en')} of ${counted(place.of, 'URL')} ${queue}`],
+    ['Place', place && `${grouped(place.number)} of ${counted(place.of, 'URL')} ${queue}`],
     [
       state === 'waiting' ? 'Promise' : 'Relevance',
       figure(score.value) + (parts.length > 0 ? ` (${parts.join(', ')})` : ''),

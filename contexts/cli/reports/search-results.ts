@@ -1,4 +1,4 @@
-import { describePages } from '../../indexer/reports.ts';
+import { counted } from '../../figures.ts';
 import { type SearchResult, type SearchResults, snippetPieces } from '../../indexer/search/search-index.ts';
 import { bold, oneLine } from '../terminal.ts';
 
@@ -11,7 +11,7 @@ export function printSearchResults({ total, results }: SearchResults, indent = '
   const summary =
     total === 0
       ? 'No page matches.'
-      : `${results.length < total ? `${results.length} of ` : ''}${describePages(total)}`;
+      : `${results.length < total ? `${results.length} of ` : ''}${counted(total, 'page')}`;
   process.stdout.write([...lines, summary].map((line) => `${indent}${line}\n`).join(''));
 }
 

@@ -20,7 +20,7 @@ export type RunOptions = CommonOptions & { config?: string };
 /** Run a server in this process, until it is told to stop. */
 export async function runServer(kind: ServerKind, options: RunOptions, flags: Record<string, unknown>): Promise<void> {
   const folder = folderOf(options);
-  const settings = new LiveSettings({ data: folder.path, file: options.config, flags });
+  const settings = await LiveSettings.load({ data: folder.path, file: options.config, flags });
   // Under --json, standard output is for the one value.
   const log = new ServerLog(() => settings.inForce.log, options.json ? 'stderr' : 'stdout');
   const started = deferred<AgletServer>();
@@ -92,7 +92,7 @@ function configCommands(
   const help = '1 if the last reload of the config file was refused, else 0.';
   hooks.measure({ name: 'reload_failed', help, read: () => Number(hasFailed) });
   return {
-    config: async () => settings.report(),
+    config: () => settings.report(),
     async reload() {
       try {
         const outcome = await settings.reload(await server);

@@ -81,8 +81,8 @@ export const FLAGS: Flag[] = [
   },
   {
     setting: 'crawl.delay',
-    usage: '--crawl-delay <ms>',
-    help: 'the pause between requests to a web site, unless its watch gives one (default: 1000)',
+    usage: '--crawl-delay <duration>',
+    help: 'the pause between requests to a web site, unless its watch gives one (default: 1s)',
     parse: parser(parsePause),
     only: 'indexer',
   },

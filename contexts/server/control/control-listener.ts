@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import express from 'express';
+import express, { type ErrorRequestHandler } from 'express';
 import type { ConsoleEntrance } from '../../console/entrance.ts';
 import { failureOf } from '../../runtime/failures.ts';
 import type { CommandTable, ControlLine } from '../control-protocol.ts';
@@ -20,6 +20,10 @@ export interface ControlParts {
   port?: number;
   isStopping(): boolean;
 }
+
+/** express would print a stack trace amid the log. */
+const refuseBadBody: ErrorRequestHandler = (error, _request, response, next) =>
+  error.status < 500 ? void response.sendStatus(error.status) : next(error);
 
 /** Take commands on loopback, from whoever can read the secret in the data folder. Returns how to stop. */
 export async function listenForCommands(
@@ -69,6 +73,8 @@ export async function listenForCommands(
       response.end();
     },
   );
+
+  app.use(refuseBadBody);
 
   const listen = async (number: number): Promise<Server> => {
     const server = app.listen(number, '127.0.0.1').on('upgrade', entrance.upgrade);

@@ -24,7 +24,7 @@ describe('the commands for a class', () => {
     expect((await on(teacher, 'class')).stdout).to.match(new RegExp(`student +Ada .*${ada.server.id}`));
     const [trust] = (await on(teacher, 'trust', '--json')).json;
     expect(trust).to.deep.include({ key: ada.server.id, domain: 'sandbox', sites: [] });
-    expect(trust.until).to.be.closeTo(Date.now() + 90 * 60_000, 120_000);
+    expect(Date.parse(trust.until)).to.be.closeTo(Date.now() + 90 * 60_000, 120_000);
 
     const { id } = (await on(ada, 'create', agletFile(RUDE), '--json')).json;
     const following = run(['logs', id, '--follow', '--data', ada.options.data]);

@@ -45,7 +45,7 @@ describe('the aglets command', () => {
     [['watch', SITE, '--pull', '--delay', 'soon'], 'Give a pause'],
     [['watch', SITE, '--schedule', 'manual', '--max-delay', '5m'], 'can keep no --max-delay'],
     [['watch', SITE, '--exclude', 'drafts'], 'such as /drafts/'],
-    [['status', 'page.html'], 'a whole address'],
+    [['status', 'page.html'], 'a whole URL'],
   ];
   for (const [args, words] of WRONG_USAGE)
     it(`answers "${args.join(' ')}" as wrong usage`, async () => expectFailure(await here(...args), 2, words));

@@ -3,7 +3,6 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { expect } from 'chai';
 import { keyAddress, withIds } from '../../../atp/key-address.ts';
-import { loadSettings } from '../../../contexts/config/load.ts';
 import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
 import { packageFile } from '../../../contexts/package-files.ts';
 import type { RuntimeEvent } from '../../../contexts/runtime/events.ts';
@@ -104,10 +103,6 @@ describe('what operators are told', () => {
     expect(faults.map(({ stderr }) => stderr).join())
       .to.include('a.pem')
       .and.include('a.token');
-    const load = (address: string) => () => loadSettings({ data: scratchFolder(), flags: { listen: address } });
-    for (const address of ['0.0.0.0:4434', ':4434', '[::1]:4434', 'atp://a.example'])
-      expect(load(address)).to.throw('an address alone');
-    for (const address of ['::', '::1', 'fe80::1:2', 'localhost']) expect(load(address)).to.not.throw();
   });
 
   it("warns root of files that it leaves in another user's folder", async function () {

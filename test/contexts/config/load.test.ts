@@ -7,15 +7,17 @@ import { ANY, settingPaths } from '../../../contexts/config/setting-names.ts';
 import { settingsSchema } from '../../../contexts/config/settings.ts';
 import { packageFile } from '../../../contexts/package-files.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
-import { scratchFolder } from '../../support/scratch.ts';
+import { rejectionOf, scratchFolder } from '../../support/scratch.ts';
 
 const SITE = 'sites:\n  - url: https://example.org/docs\n    source: www\n';
 const KEY = new DataFolder(scratchFolder()).identity().owner;
 
-function load(text: string | Uint8Array, flags = {}) {
+async function load(text: string | Uint8Array, flags = {}) {
   const data = scratchFolder({ 'aglets.yaml': text, 'www/index.html': '' });
-  return { data, ...loadSettings({ data, flags }).settings };
+  return { data, ...(await loadSettings({ data, flags })).settings };
 }
+
+const refusalOf = async (loading: Promise<unknown>) => (await rejectionOf(loading)).message;
 
 describe('the config file', () => {
   const mistakes: [string, RegExp][] = [
@@ -50,28 +52,29 @@ describe('the config file', () => {
     ['port: x\nlisten: []', /:1: port: .*\n.*:2: listen: /],
   ];
   for (const [text, expected] of mistakes) {
-    it(`explains ${JSON.stringify(text.replace(KEY, 'KEY'))}`, () => expect(() => load(text)).to.throw(expected));
+    it(`explains ${JSON.stringify(text.replace(KEY, 'KEY'))}`, async () =>
+      expect(await refusalOf(load(text))).to.match(expected));
   }
 
-  it('reads the same from Windows editors, and refuses to guess an encoding', () => {
+  it('reads the same from Windows editors, and refuses to guess an encoding', async () => {
     const text = 'properties:\r\n  motto: café\r\n';
     for (const bytes of [Buffer.from(`\ufeff${text}`), Buffer.from(`\ufeff${text}`, 'utf16le')])
-      expect(load(bytes).properties).to.eql({ motto: 'café' });
-    expect(() => load(Buffer.from(text, 'latin1'))).to.throw('not in UTF-8');
+      expect((await load(bytes)).properties).to.eql({ motto: 'café' });
+    expect(await refusalOf(load(Buffer.from(text, 'latin1')))).to.include('not in UTF-8');
   });
 
-  it('gives the defaults for an empty file or section, and takes paths from its own folder', () => {
-    expect(load('')).to.include({ port: 4434, stopTimeout: 30_000 });
-    expect(load('port: "80"').port).to.equal(80);
-    expect(load('log:\n# level: warn').log.level).to.equal('info');
-    const { data, sites } = load(SITE);
+  it('gives the defaults for an empty file or section, and takes paths from its own folder', async () => {
+    expect(await load('')).to.include({ port: 4434, stopTimeout: 30_000 });
+    expect((await load('port: "80"')).port).to.equal(80);
+    expect((await load('log:\n# level: warn')).log.level).to.equal('info');
+    const { data, sites } = await load(SITE);
     expect(sites).to.eql([{ url: 'https://example.org/docs/', source: path.join(data, 'www'), exclude: [] }]);
   });
 
-  it('lets flags win, setting by setting, and keeps what a site excludes', () => {
+  it('lets flags win, setting by setting, and keeps what a site excludes', async () => {
     const sites = ['docs', 'blog'].map((name) => ({ url: `https://example.org/${name}/`, source: scratchFolder() }));
     const file = `${SITE}    exclude: [/docs/a]\nport: 1\nlog: {level: warn, format: text}\nproperties: {a: 1, b: 2}`;
-    expect(load(file, { port: 2, 'log.level': 'debug', properties: { b: 'x' }, sites })).to.deep.include({
+    expect(await load(file, { port: 2, 'log.level': 'debug', properties: { b: 'x' }, sites })).to.deep.include({
       port: 2,
       log: { level: 'debug', format: 'text' },
       properties: { a: 1, b: 'x' },
@@ -82,12 +85,19 @@ describe('the config file', () => {
     });
   });
 
-  it('never passes over a file that is missing, misnamed or a broken link', () => {
+  it('takes an address to listen on only without a port', async () => {
+    for (const listen of ['0.0.0.0:4434', ':4434', '[::1]:4434', 'atp://a.example'])
+      expect(await refusalOf(load('', { listen }))).to.include('an address alone');
+    for (const listen of ['::', '::1', 'fe80::1:2', 'localhost'])
+      expect(await load('', { listen })).to.include({ listen });
+  });
+
+  it('never passes over a file that is missing, misnamed or a broken link', async () => {
     const data = scratchFolder({ 'aglets.yml': '' });
-    expect(() => loadSettings({ data })).to.throw('Rename it to aglets.yaml');
-    expect(() => loadSettings({ data, file: path.join(data, 'none') })).to.throw('does not exist');
+    expect(await refusalOf(loadSettings({ data }))).to.include('Rename it to aglets.yaml');
+    expect(await refusalOf(loadSettings({ data, file: path.join(data, 'none') }))).to.include('does not exist');
     fs.symlinkSync('none', path.join(data, 'aglets.yaml'));
-    expect(() => loadSettings({ data })).to.throw('does not exist');
+    expect(await refusalOf(loadSettings({ data }))).to.include('does not exist');
   });
 
   describe('and its manual', () => {
@@ -109,12 +119,12 @@ describe('the config file', () => {
       expect(leaves.filter((name) => !manual('configuration').includes(`| \`${name}\``))).to.eql([]);
     });
 
-    it('agree on the examples', () => {
+    it('agree on the examples', async () => {
       const text = manual('configuration') + manual('deployment');
       const examples = [...text.matchAll(/^# \S*aglets\.yaml\n([\s\S]*?)^(?:```|EOF)/gm)];
       expect(examples.length).to.be.above(1);
       for (const [, example = ''] of examples)
-        load(example.replaceAll(/\$?INDEXER_KEY/g, KEY).replaceAll(/\/var\/www\S*/g, 'www'));
+        await load(example.replaceAll(/\$?INDEXER_KEY/g, KEY).replaceAll(/\/var\/www\S*/g, 'www'));
     });
   });
 });

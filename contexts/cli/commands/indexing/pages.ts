@@ -1,0 +1,72 @@
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import { control } from '../../control-client.ts';
+import { addCommand, type CommonOptions, folderOf, siteUrl, wholeNumber } from '../../options.ts';
+import { oneLine, print, printJsonList, safeText, warn } from '../../terminal.ts';
+
+export function addCommands(program: Command): void {
+  addCommand(program, 'pages', 'list the indexed pages')
+    .argument('[url]', 'a site (default: all)', siteUrl)
+    .option('--html', 'with their source, where the watch has --keep-html')
+    .action(pages);
+
+  addCommand(program, 'changes', 'print the feed of added, modified and removed pages')
+    .option('--since <seq>', 'only entries after this one', wholeNumber(0), 0)
+    .option('-f, --follow', 'go on printing entries as they come, as JSON Lines')
+    .action((options) => (options.follow ? followChanges(options) : changes(options)));
+}
+
+async function pages(site: string | undefined, options: CommonOptions & { html?: boolean }): Promise<void> {
+  const batches = inBatches((last?: { url: string; title: string; html?: string | null }) =>
+    control(folderOf(options), 'pages', { site, after: last?.url, withHtml: options.html }),
+  );
+  if (options.json) return printJsonList(batches);
+  if (options.html) {
+    for await (const batch of batches)
+      for (const { url, html } of batch) print(`${oneLine(url)}\n${html ?? '(Its watch has no --keep-html.)'}\n`);
+    return;
+  }
+  await printLines(batches, ({ url, title }) => `${url}  ${title}`, 'No pages are indexed yet.');
+}
+
+async function changes(options: CommonOptions & { since: number }): Promise<void> {
+  const batches = inBatches((last?: { seq: number; change: string; url: string }) =>
+    control(folderOf(options), 'changes', { since: last?.seq ?? options.since }),
+  );
+  if (options.json) return printJsonList(batches);
+  await printLines(
+    batches,
+    ({ seq, change, url }) => `${String(seq).padStart(6)}  ${change.padEnd(8)}  ${url}`,
+    'No changes.',
+  );
+}
+
+/** It asks for more only when its reader has taken what was printed, so a slow reader costs nobody memory. */
+async function followChanges(options: CommonOptions & { since: number }): Promise<void> {
+  for (let position = { seq: options.since }; ; ) {
+    const { entries, next } = await control(folderOf(options), 'follow', position).catch((error) => {
+      if (position.seq !== options.since) warn(`To go on from here, use --since ${position.seq}`);
+      throw error;
+    });
+    const lines = entries.map((entry) => `${JSON.stringify(entry)}\n`).join('');
+    if (!process.stdout.write(safeText(lines))) await once(process.stdout, 'drain');
+    position = next;
+  }
+}
+
+async function* inBatches<Item>(after: (last?: Item) => Promise<Item[]>): AsyncGenerator<Item[]> {
+  for (let batch = await after(); batch.length > 0; batch = await after(batch.at(-1))) yield batch;
+}
+
+async function printLines<Item>(
+  batches: AsyncIterable<Item[]>,
+  lineOf: (item: Item) => string,
+  ifNone: string,
+): Promise<void> {
+  let isEmpty = true;
+  for await (const batch of batches) {
+    isEmpty = false;
+    print(batch.map((item) => oneLine(lineOf(item))).join('\n'));
+  }
+  if (isEmpty) warn(ifNone);
+}

@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+import { control } from '../../control-client.ts';
+import { addCommand, type CommonOptions, folderOf, httpUrl } from '../../options.ts';
+import { printStatus } from '../../reports/site-status.ts';
+import { printJson } from '../../terminal.ts';
+
+export function addCommands(program: Command): void {
+  addCommand(program, 'status', 'show how fresh each site is, or why a page is not indexed')
+    .argument('[url]', 'a site or a page (default: all sites)', httpUrl)
+    .action(async (url: string | undefined, options: CommonOptions) => {
+      const sites = await control(folderOf(options), 'status', { url });
+      if (options.json) printJson(sites);
+      else printStatus(sites);
+    });
+}

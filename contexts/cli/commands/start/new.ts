@@ -1,0 +1,17 @@
+import type { Command } from 'commander';
+import { checkProjectName, createProject } from '../../../scaffold/new-project.ts';
+import { addCommand, type CommonOptions, parser, report } from '../../options.ts';
+
+export function addCommands(program: Command): void {
+  addCommand(program, 'new', 'make a folder with a travelling aglet, its test and editor types')
+    .argument('<name>', 'for the folder and the aglet, such as price-finder', parser(checkProjectName))
+    .action((name: string, options: CommonOptions) => report(options, createProject(name), nextSteps(name)));
+}
+
+function nextSteps(name: string): string {
+  return `Made ${name}/${name}.ts, an aglet that travels, and its test. Next:
+
+  cd ${name}
+  npm start                  # watch it visit three hosts
+  npm install && npm test    # run its test`;
+}
