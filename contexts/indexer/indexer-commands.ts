@@ -6,7 +6,7 @@ import { systemClock, within } from '../runtime/clock.ts';
 import type { CommandRun } from '../server/control-protocol.ts';
 import { pageUrlsOn, resolveLink } from '../web-host/page-url.ts';
 import { normalizeSiteUrl } from '../web-host/site-url.ts';
-import { forEachSite, type SiteDesk, watchOf } from './desk/site-desk.ts';
+import { forEachSite, type SiteDesk } from './desk/site-desk.ts';
 import { type OverviewCommands, overviewCommands } from './overview/overview-commands.ts';
 import type { IndexerParts } from './parts.ts';
 import {
@@ -23,6 +23,7 @@ import type { RouteWish } from './routes/first-route.ts';
 import { scheduleFault } from './schedule.ts';
 import { QueryError, type SearchIndex, type SearchQuery, type SearchResults } from './search/search-index.ts';
 import type { Waitlist } from './supervision/waitlist.ts';
+import { watchOf } from './watches.ts';
 
 interface WatchArguments extends RouteWish {
   sites: string[];

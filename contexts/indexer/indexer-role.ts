@@ -36,6 +36,7 @@ import { Alerts } from './supervision/alerts.ts';
 import { OrderBook } from './supervision/order-book.ts';
 import { Supervisor } from './supervision/supervisor.ts';
 import { Waitlist } from './supervision/waitlist.ts';
+import { type SiteFilter, watchesWhere } from './watches.ts';
 
 const DEFAULT_LIMITS: IndexerLimits = {
   digestWaitMs: 20_000,
@@ -129,13 +130,22 @@ export function indexerRole(options: IndexerOptions = {}): Role {
       const discovery = new Discovery(dialling, transport, crawler.fetcher, backend.notes('offered-hosts'));
       const routes = new RouteKeeper(parts, supervisor, discovery);
       const desk = siteDesk(parts, supervisor, discovery, routes);
-      const service = await backend.enlist({ parts, supervisor, routes, feeds, desk });
+      const takeOn = async (concerns: SiteFilter): Promise<void> => {
+        const states = await watchesWhere(repository, concerns);
+        supervisor.takeOn(concerns, states);
+        await routes.takeOn(states);
+      };
+      const service = await backend.enlist({ parts, supervisor, feeds, desk, takeOn });
       const commands = indexerCommands(parts, service.desk, supervisor.waitlist, index);
       const searches = new HeardSearches(warn);
       const interests = new InterestBoard();
       const regions = startRegions({ store, hooks, interests, searches, crawler, status: commands.status, log: warn });
       const prospector = new Prospector({
-        ...{ staff, repository, intake, chores, hooks },
+        staff,
+        repository,
+        intake,
+        chores,
+        hooks,
         store: new SqliteCandidateStore(folder.file('candidates.db')),
         fetcher: crawler.fetcher,
         watches: watchesThrough(commands, orderBook, supervisor.waitlist),
@@ -151,11 +161,7 @@ export function indexerRole(options: IndexerOptions = {}): Role {
       hooks.onStop(() => profiles.close());
       hooks.metrics.push(...indexerMetrics(() => commands.status({})));
       const searching = searchDesk(search, { heard: searches, profiles });
-      const watchedSites = async (): Promise<string[]> =>
-        orderBook
-          .watches()
-          .map(({ site }) => site)
-          .sort();
+      const watchedSites = async (): Promise<string[]> => orderBook.watches().map(({ site }) => site);
       return {
         commands: {
           ...commands,
@@ -173,8 +179,8 @@ export function indexerRole(options: IndexerOptions = {}): Role {
         async onStarted() {
           for (const watch of obsolete) void dismissals.dismiss(watch);
           await intake.start();
-          await supervisor.start();
-          await routes.takeOn(holds);
+          supervisor.start();
+          await takeOn(holds);
           service.start();
           await staff.start();
         },

@@ -5,9 +5,9 @@ import type { Dismissals } from './detectors/dismissals.ts';
 import type { Intake } from './intake/intake.ts';
 import type { Repository } from './repository/repository.ts';
 import type { CrawlKeeper } from './routes/crawl-keeper.ts';
-import type { SiteFilter } from './site-filter.ts';
 import type { Alerts } from './supervision/alerts.ts';
 import type { OrderBook } from './supervision/order-book.ts';
+import type { SiteFilter } from './watches.ts';
 
 export interface IndexerLimits {
   /** How long a detector's digest may take to get home. */

@@ -292,8 +292,12 @@ describe('a cluster of indexers', () => {
     const { host: web, sites } = await newHost(first, 1);
     await ask(first, 'watch', { sites, via: web.url, schedule: 'manual' });
     await sync(first);
-    for (const database of [undefined, await postgres.newDatabase()])
-      expect(await refusal({ database, search: engines.search })).to.include("holds another indexer's pages");
+    const [data, unused] = [scratchFolder(), await postgres.newDatabase()];
+    for (const database of [undefined, unused])
+      expect(await refusal({ data, database, search: engines.search })).to.include("holds another indexer's pages");
+    // That has made the folder no member, and has not given it the database.
+    await start({ data }, indexerRole);
+    await start({ database: unused, search: openSearch.newUrl() }, indexerRole);
 
     const member = await join();
     await member.stop();

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { syncSite } from '../../contexts/indexer/desk/syncing.ts';
-import { Supervisor } from '../../contexts/indexer/supervision/supervisor.ts';
+import { Lookout } from '../../contexts/indexer/supervision/lookout.ts';
 
 const watch = { site: 'https://site.example/', agletId: 'detector', host: 'atp://host.example/' };
 
@@ -10,15 +10,15 @@ describe('a member that has slept through a take-over', () => {
     const waiting: (() => Promise<void>)[] = [];
     const alerts: string[] = [];
     const parts = {
-      repository: { watches: async () => [{ ...state }], watch: async () => ({ ...state }) },
-      intake: { listen() {} },
-      detectors: { isCurrent: () => true, isQuarantinedHere: () => false, locate: async () => ({ state: 'active' }) },
+      repository: { watch: async () => ({ ...state }) },
+      intake: {},
+      detectors: { locate: async () => ({ state: 'active' }) },
       chores: { after: (_name, _ms, work) => waiting.push(work), has: () => false, backOff: () => 0, closing: {} },
       alerts: { raise: (site: string) => alerts.push(site) },
       limits: { missedHeartbeats: 2 },
       holds: () => true,
     };
-    await new Supervisor(parts as never, { all: () => [] } as never).takeOn(() => true);
+    new Lookout(parts as never, () => {}).expectDigest({ ...state } as never);
     state.lastContact = 2;
     await waiting.pop()();
     expect(alerts).to.eql([]);

@@ -11,7 +11,7 @@ import { deferred } from '../../contexts/runtime/deferred.ts';
 import type { PostSink } from '../../contexts/runtime/posts/reception.ts';
 import { DIGEST_PORT } from '../../lib/digest.ts';
 import { usePostgres } from '../support/postgres.ts';
-import { eventually } from '../support/scratch.ts';
+import { eventually, rejectionOf } from '../support/scratch.ts';
 
 const ORIGIN = 'https://site.example';
 
@@ -98,6 +98,15 @@ describe('the parts of a member', () => {
     expect(read).to.be.within(1, 300);
   });
 
+  it('can end only a lease of its own', async () => {
+    const [one, other] = [await newMember('one'), await newMember('other')];
+    await one.leases.allot(ORIGIN);
+    await other.leases.end([ORIGIN]);
+    expect([...(await one.leases.holdersOf([ORIGIN])).values()]).to.eql([one.membership.id]);
+    await one.leases.end([ORIGIN]);
+    expect((await one.leases.holdersOf([ORIGIN])).size).to.equal(0);
+  });
+
   it('renews its place while other work has all the connections', async () => {
     const { database, membership } = await newMember('one', 500);
     const released = deferred<void>();
@@ -128,7 +137,7 @@ describe('the steward of a member', () => {
   /** Its rounds wait in the step of which the test gives a promise. */
   function newSteward(pauses: { claim?: () => unknown; takeOn?: () => unknown }, held = new Set<string>()) {
     const nothing = async () => {};
-    const seen = { isFenced: false, claims: 0, lapse() {} };
+    const seen = { isFenced: false, claims: 0, shares: 0, ended: [] as string[], lapse() {} };
     const onLapse = (listener: () => void) => Object.assign(seen, { lapse: listener });
     const membership = { isInForce: true, intervalMs: 60_000, living: [], readRoster: nothing, onLapse };
     const claim = async () => {
@@ -138,24 +147,32 @@ describe('the steward of a member', () => {
     };
     const notes = { refresh: nothing, notes: () => ({ all: () => [] }) };
     const queue = { backlog: async () => new Map() };
+    const safeguards = { mayBeBehind: false, share: async () => void seen.shares++ };
     const cluster = {
       membership,
-      leases: { offer: nothing, claim },
+      leases: { offer: nothing, claim, end: async (names: string[]) => void seen.ended.push(...names) },
       notes,
       queue,
       held,
-      safeguards: { share: nothing },
+      safeguards,
     };
     const hold = (_origin: string, { until }) => Object.assign(seen, { isFenced: until > 0 });
+    const watches: { site: string; host: string }[] = [];
     const parts = {
-      orderBook: { watches: () => [], reconcile: async () => [] },
+      log() {},
+      orderBook: { watches: () => watches, reconcile: async () => [] },
       crawls: { crawler: { fetcher: { hold }, crawls: { sites: () => [] } } },
       detectors: { atHome: () => [] },
     };
-    const supervisor = { waitlist: { all: () => [] }, takeOn: async () => pauses.takeOn?.() };
-    const workforce = { parts, supervisor, routes: { takeOn: nothing }, feeds: { setSending: nothing } };
+    const supervisor = { waitlist: { all: () => [] } };
+    const workforce = { parts, supervisor, takeOn: async () => pauses.takeOn?.(), feeds: { setSending: nothing } };
     const steward = new Steward(cluster as never, workforce as never, { tell() {}, forget() {} } as never);
-    return { steward, seen };
+    // A command for a site that it does not hold makes it look at its leases at once.
+    const runRounds = async (count: number) => {
+      for (let round = 0; round < count; round++)
+        await rejectionOf(steward.whileHolding(['https://elsewhere.example/'], nothing));
+    };
+    return { steward, seen, watches, safeguards, runRounds };
   }
 
   it('does not crawl on by what it had read of its leases before it was frozen', async () => {
@@ -168,6 +185,27 @@ describe('the steward of a member', () => {
     await new Promise(setImmediate);
     steward.close();
     expect(seen.isFenced).to.equal(true);
+  });
+
+  it('ends a lease that has long had neither a site nor a command', async () => {
+    const { steward, seen, watches, runRounds } = newSteward({});
+    watches.push({ site: `${ORIGIN}/`, host: 'atp://host.example/' });
+    await runRounds(40);
+    watches.pop();
+    await steward.whileHolding([`${ORIGIN}/`], () => runRounds(40));
+    await runRounds(29);
+    const before = [...seen.ended];
+    await runRounds(1).finally(() => steward.close());
+    expect([before, seen.ended]).to.eql([[], [ORIGIN]]);
+  });
+
+  it('compares pinned keys now and then, and at once when another member may have changed one', async () => {
+    const { steward, seen, safeguards, runRounds } = newSteward({});
+    await runRounds(7);
+    const routine = seen.shares;
+    safeguards.mayBeBehind = true;
+    await runRounds(1).finally(() => steward.close());
+    expect([routine, seen.shares]).to.eql([2, 3]);
   });
 
   it('does no command for a site until it has taken that on', async () => {

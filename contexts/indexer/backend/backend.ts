@@ -8,10 +8,9 @@ import type { Feeds } from '../feeds/feeds.ts';
 import type { DigestQueue } from '../intake/digest-queue.ts';
 import type { IndexerParts } from '../parts.ts';
 import type { Repository } from '../repository/repository.ts';
-import type { RouteKeeper } from '../routes/route-keeper.ts';
 import type { SearchIndex } from '../search/search-index.ts';
-import type { SiteFilter } from '../site-filter.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
+import type { SiteFilter } from '../watches.ts';
 
 /** Where an indexer keeps what it knows, and with whom it shares its work: in its folder alone, or in a cluster. */
 export interface Backend {
@@ -31,9 +30,10 @@ export interface Backend {
 export interface Workforce {
   parts: IndexerParts;
   supervisor: Supervisor;
-  routes: RouteKeeper;
   feeds: Feeds;
   desk: SiteDesk;
+  /** Begins to look after the detectors and the routes of these sites. */
+  takeOn(concerns: SiteFilter): Promise<void>;
 }
 
 export interface Service {

@@ -36,7 +36,7 @@ export async function openEmbedded(
     feedStore: new SqliteFeedStore(folder.file('feeds.db')),
     digests: portQueue(runtime),
     notes: (topic) => store.notes(topic),
-    project: () => catchUp(repository, index),
+    project: () => catchUp(repository, index, (text, level) => runtime.events.log(text, level)),
     holds: () => true,
     fellows: () => [],
     async enlist({ feeds, desk }) {

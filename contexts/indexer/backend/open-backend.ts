@@ -2,6 +2,7 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
 import type { Hooks } from '../../server/hooks.ts';
 import type { Store } from '../../store/store.ts';
+import { clusterJoinedBy } from '../cluster/admission.ts';
 import { type ClusterOptions, openCluster } from '../cluster/cluster-backend.ts';
 import type { Backend } from './backend.ts';
 import { openEmbedded } from './embedded-backend.ts';
@@ -20,7 +21,7 @@ export async function openBackend(
       throw new Error('--database needs --search: the members of a cluster share their search index too.');
     return openCluster({ database, search, leaseMs }, runtime, hooks, store);
   }
-  const joined = store.notes<string>('cluster').get('database');
+  const joined = clusterJoinedBy(store);
   // On its own it would take the cluster's detectors for strays, and dismiss them.
   if (joined)
     throw new Error(`This data folder is a member of the cluster at ${joined}. Start it with --database and --search.`);

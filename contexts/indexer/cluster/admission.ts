@@ -1,13 +1,20 @@
 import type { Store } from '../../store/store.ts';
 import { checkNotMigrating } from '../migration/migration-record.ts';
-import type { Database } from '../postgres/database.ts';
+import { type Database, hasTable } from '../postgres/database.ts';
+import { headOf } from '../postgres/feed-reads.ts';
+import { checkIsFree } from '../search/projection.ts';
+import type { SearchIndex } from '../search/search-index.ts';
 import { OrderBook } from '../supervision/order-book.ts';
 import { FORMAT, TABLES } from './schema.ts';
 import type { SharedNotes } from './shared-notes.ts';
 
-/** Throws unless this data folder may be a member. The first to come gives the cluster its id. */
+/**
+ * Throws unless this data folder may be a member. The first to come gives the cluster its id.
+ * One that is turned away leaves a new database fit for `aglets migrate`, and for any other indexer.
+ */
 export async function admit(
   database: Database,
+  index: SearchIndex,
   notes: SharedNotes,
   owner: string,
   store: Pick<Store, 'notes'>,
@@ -21,6 +28,7 @@ export async function admit(
         'Copy its index there with `aglets migrate`, or use a new data folder.',
     );
   }
+  await checkIsFree(index, (await hasTable(database, 'feed')) ? (await headOf(database)).feed : undefined);
   await database.ensureTables('cluster', FORMAT, TABLES);
   await database.query('INSERT INTO cluster (owner) VALUES ($1) ON CONFLICT DO NOTHING', [owner]);
   const [first] = await database.query<{ owner: string }>('SELECT owner FROM cluster');
@@ -30,5 +38,14 @@ export async function admit(
         'To join it, run `aglets key export FILE` on a member, and `aglets key import FILE` on a new data folder.',
     );
   }
-  await store.notes('cluster').set('database', database.label);
+}
+
+/** Once nothing can turn it away any more: from then on the folder starts only as a member. */
+export function markAsMember(store: Pick<Store, 'notes'>, database: Database): Promise<void> {
+  return store.notes('cluster').set('database', database.label);
+}
+
+/** The database of the cluster that this data folder has joined, if it has. */
+export function clusterJoinedBy(store: Pick<Store, 'notes'>): string | undefined {
+  return store.notes<string>('cluster').get('database');
 }

@@ -6,9 +6,10 @@ import { Database } from '../postgres/database.ts';
 import { PostgresFeedStore } from '../postgres/postgres-feed-store.ts';
 import { PostgresRepository } from '../postgres/postgres-repository.ts';
 import { OpenSearchIndex } from '../search/opensearch/open-search-index.ts';
-import { catchUp, checkIsFree } from '../search/projection.ts';
-import { admit } from './admission.ts';
-import { Announcer } from './announcer.ts';
+import { catchUp } from '../search/projection.ts';
+import { OrderBook } from '../supervision/order-book.ts';
+import { AddressAnnouncer } from './address-announcer.ts';
+import { admit, markAsMember } from './admission.ts';
 import type { Cluster } from './cluster.ts';
 import { clusterCommands } from './cluster-commands.ts';
 import { ForwardingDesk } from './forwarding-desk.ts';
@@ -37,12 +38,13 @@ export async function openCluster(
   const index = await OpenSearchIndex.open(options.search);
   hooks.onStop(() => index.close());
   const notes = await SharedNotes.open(database);
-  await admit(database, notes, runtime.operator.owner, store);
-  const safeguards = new Safeguards(store, notes);
-  await safeguards.share();
+  await admit(database, index, notes, runtime.operator.owner, store);
   const repository = await PostgresRepository.open(database);
   hooks.onStop(() => repository.close());
-  await checkIsFree(index, (await repository.feedHead()).feed);
+  const feedStore = await PostgresFeedStore.open(database);
+  await markAsMember(store, database);
+  const safeguards = new Safeguards(store, notes);
+  await safeguards.share();
 
   const self = { home: runtime.places.urlOf(''), incarnation: runtime.incarnation };
   const membership = new Membership(database, store.id, self, options.leaseMs);
@@ -51,7 +53,9 @@ export async function openCluster(
   await membership.readRoster();
   const leases = new Leases(database, membership);
   // Sites that were migrated have no leases yet.
-  const sites = [...notes.notes('watches').all(), ...notes.notes('waiting watches').all()].map(([site]) => site);
+  const watched = new OrderBook(notes.notes('watches')).watches().map(({ site }) => site);
+  const waiting = notes.notes('waiting watches').all();
+  const sites = [...watched, ...waiting.map(([site]) => site)];
   await leases.offer([...new Set([FEEDS, ...sites.map(leaseOf)])]);
   const held = (await leases.claim()).own;
   const queue = new SharedQueue(database, membership, runtime);
@@ -66,10 +70,10 @@ export async function openCluster(
   return {
     repository,
     index,
-    feedStore: await PostgresFeedStore.open(database),
+    feedStore,
     digests: queue,
     notes: (topic) => notes.notes(topic),
-    project: () => inTurn(database, () => catchUp(repository, index)),
+    project: () => inTurn(database, () => catchUp(repository, index, (text, level) => runtime.events.log(text, level))),
     holds: (site) => held.has(leaseOf(site)),
     fellows: () => membership.roster,
     enlist: async (workforce) => ({
@@ -87,7 +91,7 @@ function serve(cluster: Cluster, workforce: Workforce, runtime: Runtime, hooks: 
     lines: [...callers].filter((key) => switchboard.isConnected(key)),
     problem: workforce.parts.intake.problem,
   });
-  const steward = new Steward(cluster, workforce, new Announcer(runtime, cluster.membership));
+  const steward = new Steward(cluster, workforce, new AddressAnnouncer(runtime, cluster.membership));
   hooks.onStop(() => steward.close());
   const desk = new ForwardingDesk(cluster, workforce, steward);
   hooks.onStop(() => desk.calls.close());

@@ -68,6 +68,15 @@ export class Leases {
     await this.#database.query('UPDATE leases SET member = $1 WHERE name = $2 AND member = $3', values);
   }
 
+  /** Deletes those of these that this member has. One that is needed after all is offered again. */
+  async end(names: string[]): Promise<void> {
+    if (names.length === 0) return;
+    await this.#database.query('DELETE FROM leases WHERE name = ANY ($1) AND member = $2', [
+      names,
+      this.#membership.id,
+    ]);
+  }
+
   /** The ids of their holders, living or not, by the leases' names. */
   async holdersOf(names: string[]): Promise<Map<string, string | null>> {
     const sql = 'SELECT name, member FROM leases WHERE name = ANY ($1)';

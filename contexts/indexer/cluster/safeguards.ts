@@ -19,10 +19,16 @@ export class Safeguards {
   readonly #store: SafeguardStore;
   readonly #notes: SharedNotes;
   readonly #turns = new PQueue({ concurrency: 1 });
+  #sharedAtStamp?: number;
 
   constructor(store: SafeguardStore, notes: SharedNotes) {
     this.#store = store;
     this.#notes = notes;
+  }
+
+  /** Whether another member may have changed any since the last `share`. */
+  get mayBeBehind(): boolean {
+    return this.#sharedAtStamp !== this.#notes.stamp;
   }
 
   /** Passes on this member's changes, and takes in the others', as far as the notes have been refreshed. */
@@ -34,8 +40,10 @@ export class Safeguards {
       delete: (server) => store.commit(() => void store.trust.unpin(server)),
     };
     return this.#turns.add(async () => {
+      const { stamp } = this.#notes;
       await this.#merge('kept-public', store.notes<true>('kept-public'));
       await this.#merge('pins', pins);
+      this.#sharedAtStamp = stamp;
     });
   }
 

@@ -49,6 +49,11 @@ export class SharedNotes {
     return notes;
   }
 
+  /** Rises with each change of any note that this copy takes in. */
+  get stamp(): number {
+    return this.#stamp;
+  }
+
   notes<Value>(topic: SharedTopic | SafeguardTopic): Notebook<Value> {
     const values = this.#valuesOf(topic) as Map<string, Value>;
     return {

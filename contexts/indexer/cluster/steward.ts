@@ -7,13 +7,17 @@ import type { Workforce } from '../backend/backend.ts';
 import type { Orders } from '../repository/repository.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
 import { CRAWL } from '../routes/routing.ts';
-import type { Announcer } from './announcer.ts';
+import type { AddressAnnouncer } from './address-announcer.ts';
 import { Misdirected } from './calls.ts';
 import type { Cluster } from './cluster.ts';
 import { FEEDS, leaseOf } from './leases.ts';
 import { Routine } from './routine.ts';
 
 const PASSES_PER_ROUND = 50;
+/** Only every so many rounds read through the whole queue, and all of this member's pinned keys. */
+const ROUNDS_PER_SWEEP = 5;
+/** A new lease has no site either, until its `watch` has reached the holder. */
+const IDLE_ROUNDS = 30;
 const FENCE_MS = 365 * DAY_MS;
 const WITHOUT_LEASE = { by: 'lease', reason: 'this member cannot renew its lease', isPatient: true };
 
@@ -21,19 +25,22 @@ const WITHOUT_LEASE = { by: 'lease', reason: 'this member cannot renew its lease
 export class Steward {
   readonly #cluster: Cluster;
   readonly #workforce: Workforce;
-  readonly #announcer: Announcer;
+  readonly #announcer: AddressAnnouncer;
   readonly #rounds: Routine;
   /** How many commands are at work under each lease. */
   readonly #busy = new Map<string, number>();
   /** Leases whose sites have yet to be taken on. */
   readonly #gained = new Set<string>();
   readonly #fenced = new Set<string>();
+  /** For how many rounds each lease has had neither a site nor a command. */
+  #idleRounds = new Map<string, number>();
+  #roundsBegun = 0;
   /** Whether it may have sites to let go. At its start it may: they can have been taken over while it was down. */
   #mayHaveLost = true;
   /** Whether its place has run out since this round began, which makes what the round has read out of date. */
   #hasLapsed = false;
 
-  constructor(cluster: Cluster, workforce: Workforce, announcer: Announcer) {
+  constructor(cluster: Cluster, workforce: Workforce, announcer: AddressAnnouncer) {
     this.#cluster = cluster;
     this.#workforce = workforce;
     this.#announcer = announcer;
@@ -56,7 +63,11 @@ export class Steward {
     const { held, notes } = this.#cluster;
     const names = [...new Set(sites.map(leaseOf))];
     const count = (step: number): void => {
-      for (const name of names) this.#busy.set(name, (this.#busy.get(name) ?? 0) + step);
+      for (const name of names) {
+        const commands = (this.#busy.get(name) ?? 0) + step;
+        if (commands > 0) this.#busy.set(name, commands);
+        else this.#busy.delete(name);
+      }
     };
     const areTakenOn = names.every((name) => held.has(name) && !this.#gained.has(name));
     await (areTakenOn ? notes.refresh() : this.#rounds.runSoon());
@@ -73,18 +84,20 @@ export class Steward {
     const { membership, leases, notes, queue, safeguards, held } = this.#cluster;
     if (!membership.isInForce) return;
     this.#hasLapsed = false;
+    const isSweep = this.#roundsBegun++ % ROUNDS_PER_SWEEP === 0;
     await membership.readRoster();
     // A detector may outlive all trace of its site, and its digests must still be dealt with.
-    await leases.offer([...(await queue.backlog()).keys()].filter((name) => !held.has(name)));
+    if (isSweep) await leases.offer([...(await queue.backlog()).keys()].filter((name) => !held.has(name)));
     const { own, surplus } = await leases.claim();
     await notes.refresh();
-    await safeguards.share();
+    if (isSweep || safeguards.mayBeBehind) await safeguards.share();
     if (this.#hasLapsed) return;
     for (const name of held) if (!own.has(name)) this.#drop(name);
     for (const name of own) if (!held.has(name)) this.#gained.add(name);
     for (const name of own) held.add(name);
 
     const orders = this.#ordersByLease();
+    await this.#endIdleLeases(orders);
     await this.#shareOut(orders, surplus);
     await this.#letGo();
     await this.#takeOn(orders);
@@ -102,7 +115,18 @@ export class Steward {
   #drop(name: string): void {
     this.#cluster.held.delete(name);
     this.#gained.delete(name);
+    this.#idleRounds.delete(name);
     this.#mayHaveLost = true;
+  }
+
+  /** They would count towards this member's share for ever, in the place of leases that have sites. */
+  async #endIdleLeases(ordersByLease: Map<string, Orders[]>): Promise<void> {
+    const { held, leases } = this.#cluster;
+    const idle = [...held].filter((name) => name !== FEEDS && !ordersByLease.has(name) && !this.#busy.has(name));
+    this.#idleRounds = new Map(idle.map((name) => [name, (this.#idleRounds.get(name) ?? 0) + 1]));
+    const over = idle.filter((name) => this.#idleRounds.get(name) === IDLE_ROUNDS);
+    for (const name of over) this.#drop(name);
+    await leases.end(over);
   }
 
   /** A crawl stays where it is, since another member would have to fetch every page again. */
@@ -113,7 +137,7 @@ export class Steward {
     for (const name of [...held].filter((each) => each !== FEEDS)) {
       const hosts = (ordersByLease.get(name) ?? []).map(({ host }) => host);
       const dialling = hosts.filter((host) => keyIn(host) !== undefined);
-      if (this.#busy.get(name) || dialling.some((host) => detectors.isConnected(host))) continue;
+      if (this.#busy.has(name) || dialling.some((host) => detectors.isConnected(host))) continue;
       // Only a member to which a host has dialled in can speak to it.
       const successor = membership.living.find(
         ({ id, lines }) => id !== membership.id && dialling.some((host) => lines.includes(keyIn(host) ?? '')),
@@ -133,7 +157,7 @@ export class Steward {
   }
 
   async #takeOn(ordersByLease: Map<string, Orders[]>): Promise<void> {
-    const { parts, supervisor, routes } = this.#workforce;
+    const { parts, supervisor, takeOn } = this.#workforce;
     const { orderBook, repository, intake, dismissals, crawls, chores, log } = parts;
     const names = new Set(this.#gained);
     if (names.size === 0) return;
@@ -142,8 +166,7 @@ export class Steward {
     for (const [origin, hold] of this.#cluster.notes.notes<Hold>('held-hosts').all())
       if (names.has(origin)) crawls.crawler.fetcher.hold(origin, hold);
     for (const obsolete of await orderBook.reconcile(repository, intake, concerns)) void dismissals.dismiss(obsolete);
-    await supervisor.takeOn(concerns);
-    await routes.takeOn(concerns);
+    await takeOn(concerns);
     for (const name of names) this.#gained.delete(name);
 
     const sites = [...names].flatMap((name) => ordersByLease.get(name) ?? []);
@@ -151,7 +174,7 @@ export class Steward {
     this.#announcer.forget(sites.map(({ host }) => host));
     // One that this member made for a crawl was dismissed when it lost the site.
     for (const watch of orderBook.watches().filter(({ site, host }) => host === CRAWL && concerns(site)))
-      chores.run(`look for the detector of ${watch.site}`, supervisor.isLost(watch));
+      chores.run(`look for the detector of ${watch.site}`, supervisor.lookout.locate(watch));
   }
 
   /** Another member may have its sites by now, and a web site must not hear from two. */

@@ -12,14 +12,14 @@ import {
   type WatchReport,
   watchOptions,
 } from '../reports.ts';
-import type { Orders, Repository, Watch } from '../repository/repository.ts';
+import type { Orders } from '../repository/repository.ts';
 import type { Discovery } from '../routes/discovery.ts';
 import { placeWatch, type RouteWish, type Terms } from '../routes/first-route.ts';
 import type { RouteKeeper } from '../routes/route-keeper.ts';
 import { CRAWL, placeOf, whyThisRoute } from '../routes/routing.ts';
 import { delayToAskFor } from '../schedule.ts';
-import { QueryError } from '../search/search-index.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
+import { watchOf } from '../watches.ts';
 import { previewPage } from './preview.ts';
 import { pageStatus, siteStatus, waitingStatus } from './status.ts';
 import { syncSite } from './syncing.ts';
@@ -136,10 +136,4 @@ export function siteDesk(
 /** A few at a time. */
 export function forEachSite<Site, Result>(sites: Site[], work: (site: Site) => Promise<Result>): Promise<Result[]> {
   return new PQueue({ concurrency: SITES_AT_ONCE }).addAll(sites.map((site) => () => work(site)));
-}
-
-export async function watchOf(repository: Repository, site: string): Promise<Watch> {
-  const state = await repository.watch(site);
-  if (state) return state.watch;
-  throw new QueryError(`${site} is not a site that this indexer watches. Give it as it was given to \`aglets watch\`.`);
 }

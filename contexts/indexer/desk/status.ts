@@ -10,53 +10,70 @@ import { CRAWL, whyThisRoute } from '../routes/routing.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
 import { crawlsReason } from './crawls-reason.ts';
 
-const NOTHING = { pages: 0, bytesReceived: 0, heldRemovals: 0, failures: [], failureCount: 0, isLate: false };
+const NO_COUNTS = { pages: 0, bytesReceived: 0, heldRemovals: 0, failures: [], failureCount: 0 };
+
+/** What may keep a site's index from being current. */
+interface Troubles {
+  stall: string;
+  fault: string | undefined;
+  rest: string | undefined;
+  isSilent: boolean;
+}
 
 /** From what the indexer has heard. It asks no host. */
 export function siteStatus(parts: IndexerParts, supervisor: Supervisor, record: SiteRecord): SiteStatus {
-  const { alerts } = parts;
-  const { watch, contract, status, error, lastContact, currentAt } = record;
-  const fault = supervisor.faultOf(record);
-  const rest = supervisor.restOf(watch.site);
-  const { pages, bytesReceived, heldRemovals, failures, failureCount } = record;
-  const now = Date.now();
-  const isSilent = contract !== undefined && now - lastContact > supervisor.patienceMs(contract);
-  const stall = parts.intake.problem && `Digests wait, because the index cannot be written: ${parts.intake.problem}`;
-  // A detector that keeps its heartbeat would have spoken if it had found anything since.
-  const knownAt = contract && !isSilent && !fault && !rest && !error && !stall ? lastContact : now;
+  const { watch, contract, error } = record;
+  const { waitlist } = supervisor;
+  const troubles = troublesOf(parts, supervisor, record);
+  const { stall, fault, rest, isSilent } = troubles;
   const crawl = watch.host === CRAWL ? parts.crawls.crawler.reportOn(watch.site) : undefined;
-  // A crawl knows nothing of a page since its last visit, whatever its detector says.
-  const age = crawl ? now - Date.parse(crawl.oldestCheck ?? '') : knownAt - (currentAt ?? Number.NaN);
-  const lagMs = Number.isNaN(age) ? undefined : Math.max(age, 0);
+  const lagMs = lagOf(record, troubles, crawl);
   const promisedMs = crawl ? crawl.intervals?.greatestMs : contract?.delayMs;
-
-  let state: SiteStatus['state'] = contract ? 'quiet' : 'manual';
-  const isUnread = crawl ? crawl.isInPass || hasUnfetched(crawl) : currentAt === undefined;
-  if (contract && (isUnread || status === 'ready' || status === 'looking')) state = 'reading';
-  if (contract && crawl?.limits.some((limit) => limit !== 'max-pages')) state = 'limited';
-  if (error) state = 'failing';
-  if (isSilent) state = 'silent';
-  if (rest) state = 'resting';
-  if (fault) state = 'repairing';
-  if (stall) state = 'stalled';
-  const next = supervisor.waitlist.get(watch.site);
+  const next = waitlist.get(watch.site);
   return {
     ...statusOfOrders(parts, watch),
-    agletId: watch.agletId,
-    next: next && { command: watchCommand(next), reason: withIds(supervisor.waitlist.reasonFor(next)) },
-    state,
-    problem: stall || (fault ?? rest ?? (isSilent ? undefined : error) ?? alerts.outageOf(watch.site)?.reason),
-    lastContact: lastContact === 0 ? undefined : new Date(lastContact).toISOString(),
+    ...statusOfRecord(record),
+    next: next && { command: watchCommand(next), reason: withIds(waitlist.reasonFor(next)) },
+    state: stateOf(record, troubles, crawl),
+    problem: stall || (fault ?? rest ?? (isSilent ? undefined : error) ?? parts.alerts.outageOf(watch.site)?.reason),
     contract,
     crawl,
     lagMs,
     isLate: lagMs !== undefined && lagMs > (promisedMs ?? Number.POSITIVE_INFINITY),
-    pages,
-    bytesReceived,
-    heldRemovals,
-    failures,
-    failureCount,
   };
+}
+
+function troublesOf({ intake }: IndexerParts, supervisor: Supervisor, record: SiteRecord): Troubles {
+  const { watch, contract, lastContact } = record;
+  return {
+    stall: intake.problem && `Digests wait, because the index cannot be written: ${intake.problem}`,
+    fault: supervisor.faultOf(record),
+    rest: supervisor.lookout.restOf(watch.site),
+    isSilent: contract !== undefined && Date.now() - lastContact > supervisor.lookout.patienceMs(contract),
+  };
+}
+
+function stateOf(record: SiteRecord, troubles: Troubles, crawl: CrawlReport | undefined): SiteStatus['state'] {
+  const { contract, error, status, currentAt } = record;
+  if (troubles.stall) return 'stalled';
+  if (troubles.fault) return 'repairing';
+  if (troubles.rest) return 'resting';
+  if (troubles.isSilent) return 'silent';
+  if (error) return 'failing';
+  if (!contract) return 'manual';
+  if (crawl?.limits.some((limit) => limit !== 'max-pages')) return 'limited';
+  const isUnread = crawl ? crawl.isInPass || hasUnfetched(crawl) : currentAt === undefined;
+  return isUnread || status === 'ready' || status === 'looking' ? 'reading' : 'quiet';
+}
+
+function lagOf(record: SiteRecord, troubles: Troubles, crawl: CrawlReport | undefined): number | undefined {
+  const { contract, error, lastContact, currentAt } = record;
+  // A crawl knows nothing of a page since its last visit, whatever its detector says.
+  if (crawl) return crawl.oldestCheck ? Math.max(Date.now() - Date.parse(crawl.oldestCheck), 0) : undefined;
+  if (currentAt === undefined) return undefined;
+  // A detector that keeps its heartbeat would have spoken if it had found anything since.
+  const keepsHeartbeat = contract && !error && !Object.values(troubles).some(Boolean);
+  return Math.max((keepsHeartbeat ? lastContact : Date.now()) - currentAt, 0);
 }
 
 function hasUnfetched({ waiting, limits }: CrawlReport): boolean {
@@ -67,25 +84,36 @@ function hasUnfetched({ waiting, limits }: CrawlReport): boolean {
 export function waitingStatus(parts: IndexerParts, { waitlist }: Supervisor, orders: Orders): SiteStatus {
   return {
     ...statusOfOrders(parts, orders),
-    ...NOTHING,
+    ...NO_COUNTS,
     state: 'waiting',
+    isLate: false,
     problem: withIds(waitlist.reasonFor(orders)),
   };
 }
 
 /** Of a site in a cluster, when its member cannot say more. Without a `record`, neither can the database. */
 export function stalledStatus(parts: IndexerParts, orders: Orders, problem: string, record?: SiteRecord): SiteStatus {
-  const { pages, bytesReceived, heldRemovals, failures, failureCount } = record ?? NOTHING;
   return {
     ...statusOfOrders(parts, orders),
-    ...{ pages, bytesReceived, heldRemovals, failures, failureCount },
-    agletId: record?.watch.agletId,
-    lastContact: record?.lastContact ? new Date(record.lastContact).toISOString() : undefined,
+    ...(record ? statusOfRecord(record) : NO_COUNTS),
     state: 'stalled',
     problem,
     isConnected: undefined,
     isLate: false,
     isUncounted: record ? undefined : true,
+  };
+}
+
+function statusOfRecord(record: SiteRecord): Pick<SiteStatus, 'agletId' | 'lastContact' | keyof typeof NO_COUNTS> {
+  const { watch, lastContact, pages, bytesReceived, heldRemovals, failures, failureCount } = record;
+  return {
+    agletId: watch.agletId,
+    lastContact: lastContact === 0 ? undefined : new Date(lastContact).toISOString(),
+    pages,
+    bytesReceived,
+    heldRemovals,
+    failures,
+    failureCount,
   };
 }
 

@@ -131,7 +131,8 @@ class AwaitedPass {
         return;
       }
       const failure = `Its detector ${placeOf(host)} did not answer. ${messageOf(error)}`;
-      this.#end.resolve((await this.#supervisor.isLost(this.#watch)) ? { setback: failure } : { error: failure });
+      const { state } = await this.#supervisor.lookout.locate(this.#watch);
+      this.#end.resolve(state === 'lost' ? { setback: failure } : { error: failure });
     }
   }
 }

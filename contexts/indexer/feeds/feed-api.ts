@@ -4,6 +4,8 @@ import type { Clock } from '../../runtime/clock.ts';
 import { normalizeSiteUrl } from '../../web-host/site-url.ts';
 import type { FeedEntry, Wording } from '../repository/history.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
+import { readParameter, wholeNumber } from '../request-parameters.ts';
+import { QueryError } from '../search/search-index.ts';
 import { atomOf } from './atom.ts';
 import type { FeedStore } from './feed-store.ts';
 import { type FeedSource, isInFeed, readFeed } from './reading.ts';
@@ -43,14 +45,7 @@ export function feedApi(source: FeedSource, store: FeedStore, clock: Clock): Rou
         await admit(request);
         await answer(request, response);
       } catch (error) {
-        if (error instanceof StoreUnavailableError) {
-          // Its message names the database, which is not for a caller whose token could not be checked.
-          response.status(503).set('Retry-After', '5').json({ error: 'The database is unavailable. Ask again soon.' });
-          return;
-        }
-        if (!(error instanceof Refusal)) throw error;
-        if (error.status === 401) response.set('WWW-Authenticate', ['Basic realm="aglets"', 'Bearer realm="aglets"']);
-        response.status(error.status).json({ error: error.message });
+        refuse(response, error);
       }
     };
 
@@ -58,7 +53,7 @@ export function feedApi(source: FeedSource, store: FeedStore, clock: Clock): Rou
     if (cursor === undefined) return 0;
     if (cursor === 'now') return (await source.feedHead()).seq;
     const [, feed, seq] = CURSOR.exec(cursor) ?? [];
-    if (!feed) throw new Refusal(400, 'Give the cursor of an earlier answer, or "now", or none to start at the start.');
+    if (!feed) throw new QueryError('Give the cursor of an earlier answer, or "now", or none to start at the start.');
     if (await isInFeed(source, { feed, seq: Number(seq) })) return Number(seq);
     throw new Refusal(410, 'The index was made anew or restored from a backup. Start again, without a cursor.');
   }
@@ -66,7 +61,7 @@ export function feedApi(source: FeedSource, store: FeedStore, clock: Clock): Rou
   async function changes(request: Request, response: Response): Promise<void> {
     const limit = numberIn(request, 'limit', 1, MAX_LIMIT) ?? DEFAULT_LIMIT;
     const waitMs = (numberIn(request, 'wait', 0, MAX_WAIT_S) ?? 0) * 1000;
-    const since = await positionAt(parameterOf(request, 'cursor'));
+    const since = await positionAt(readParameter(request, 'cursor'));
     const abandoned = new AbortController();
     response.on('close', () => abandoned.abort());
     const { signal } = abandoned;
@@ -104,24 +99,30 @@ export function feedApi(source: FeedSource, store: FeedStore, clock: Clock): Rou
   return Router().get('/api/changes', guarded(changes)).get('/changes.atom', guarded(atom));
 }
 
-function parameterOf({ query }: Request, name: string): string | undefined {
-  const value = query[name];
-  if (value === undefined || typeof value === 'string') return value || undefined;
-  throw new Refusal(400, `The parameter ${name} is repeated. Give it once.`);
+/** Throws again what is no fault of the caller, and no outage. */
+function refuse(response: Response, error: unknown): void {
+  if (error instanceof StoreUnavailableError) {
+    // Its message names the database, which is not for a caller whose token could not be checked.
+    response.status(503).set('Retry-After', '5').json({ error: 'The database is unavailable. Ask again soon.' });
+    return;
+  }
+  if (!(error instanceof Refusal || error instanceof QueryError)) throw error;
+  const status = error instanceof Refusal ? error.status : 400;
+  if (status === 401) response.set('WWW-Authenticate', ['Basic realm="aglets"', 'Bearer realm="aglets"']);
+  response.status(status).json({ error: error.message });
 }
 
 function numberIn(request: Request, name: string, least: number, most: number): number | undefined {
-  const text = parameterOf(request, name);
-  if (text === undefined) return undefined;
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new Refusal(400, `The parameter ${name} must be a whole number from ${least} to ${most}.`);
+  const value = wholeNumber(readParameter(request, name));
+  if (value === undefined || (value >= least && value <= most)) return value;
+  throw new QueryError(`The parameter ${name} must be a whole number from ${least} to ${most}.`);
 }
 
 function siteIn(request: Request): string | undefined {
-  const site = parameterOf(request, 'site');
+  const site = readParameter(request, 'site');
   try {
     return site && normalizeSiteUrl(site);
   } catch (error) {
-    throw new Refusal(400, messageOf(error));
+    throw new QueryError(messageOf(error));
   }
 }

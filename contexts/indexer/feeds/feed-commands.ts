@@ -2,6 +2,7 @@ import type { Clock } from '../../runtime/clock.ts';
 import type { CommandRun } from '../../server/control-protocol.ts';
 import type { FeedCursor, FeedEntry, Revision } from '../repository/history.ts';
 import type { Repository } from '../repository/repository.ts';
+import { watchOf } from '../watches.ts';
 import type { SubscriberReport, Subscriptions } from './delivery/subscriptions.ts';
 import { newKeys } from './delivery/webhook.ts';
 import type { FeedStore, IndexNowTarget, Target, TokenRecord } from './feed-store.ts';
@@ -38,11 +39,6 @@ export function feedCommands(
   subscriptions: Subscriptions,
   clock: Clock,
 ): FeedCommands {
-  async function checkWatched(site: string): Promise<void> {
-    if (await repository.site(site)) return;
-    throw new Error(`${site} is not a site that this indexer watches. Give it as it was given to \`aglets watch\`.`);
-  }
-
   return {
     async follow({ feed, seq }, { signal }) {
       const head = await repository.feedHead();
@@ -81,13 +77,13 @@ export function feedCommands(
     },
 
     async addWebhook({ url, site, since, scheme }) {
-      if (site) await checkWatched(site);
+      if (site) await watchOf(repository, site);
       const { secret, key } = newKeys(scheme);
       return { id: await subscriptions.add({ kind: 'webhook', url, site, secret }, since), key };
     },
 
     async addIndexNow({ since, ...target }) {
-      await checkWatched(target.site);
+      await watchOf(repository, target.site);
       return { id: await subscriptions.add({ kind: 'indexnow', ...target }, since) };
     },
 

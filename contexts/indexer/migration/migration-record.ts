@@ -1,4 +1,4 @@
-import type { Database, Queries } from '../postgres/database.ts';
+import { type Database, hasTable, type Queries } from '../postgres/database.ts';
 
 const FORMAT = 1;
 const SCHEMA = `
@@ -66,8 +66,4 @@ async function hasServedAnIndexer(queries: Queries): Promise<boolean> {
   if (!(await hasTable(queries, 'formats'))) return false;
   // An indexer makes the tables for notes even if it is then turned away, and told to migrate.
   return (await queries.query(`SELECT FROM formats WHERE part NOT IN ('migration', 'notes')`)).length > 0;
-}
-
-async function hasTable(queries: Queries, name: string): Promise<boolean> {
-  return (await queries.query('SELECT WHERE to_regclass($1) IS NOT NULL', [name])).length > 0;
 }

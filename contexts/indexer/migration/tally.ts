@@ -17,11 +17,8 @@ export class Tally {
   add(rows: Iterable<Row>): void {
     for (const row of rows) {
       this.rows++;
-      this.#sum += BigInt(
-        `0x${createHash('sha256')
-          .update(JSON.stringify(row.map(plain)))
-          .digest('hex')}`,
-      );
+      const hash = createHash('sha256').update(JSON.stringify(row.map(plain)));
+      this.#sum += BigInt(`0x${hash.digest('hex')}`);
     }
   }
 }

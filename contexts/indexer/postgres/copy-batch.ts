@@ -26,7 +26,7 @@ export interface Copy {
 }
 
 /** A change to what a URL shows. */
-export interface ShownChange {
+export interface PageChange {
   url: string;
   change: ChangeKind;
   undo?: Undo;
@@ -48,8 +48,8 @@ export class CopyBatch {
   readonly #tx: Queries;
   readonly #loaded: Set<Copy>;
   readonly #byUrl: Map<string, Copy[]>;
-  readonly #changes: ShownChange[] = [];
-  readonly #modifications: { entry: ShownChange; before: Copy; after: Copy }[] = [];
+  readonly #changes: PageChange[] = [];
+  readonly #modifications: { entry: PageChange; before: Copy; after: Copy }[] = [];
 
   private constructor(tx: Queries, copies: Copy[]) {
     this.#tx = tx;
@@ -87,7 +87,7 @@ export class CopyBatch {
   }
 
   /** Returns the changes for the feed, in order. */
-  async save(): Promise<ShownChange[]> {
+  async save(): Promise<PageChange[]> {
     await this.#makeUndos();
     const copies = [...this.#byUrl.values()].flat();
     const kept = new Set(copies.map(({ id }) => id));

@@ -215,3 +215,7 @@ export class Database implements Queries {
     }
   }
 }
+
+export async function hasTable(queries: Queries, name: string): Promise<boolean> {
+  return (await queries.query('SELECT WHERE to_regclass($1) IS NOT NULL', [name])).length > 0;
+}

@@ -1,12 +1,12 @@
 import { type Amounts, isNothing, NOTHING } from '../repository/activity.ts';
 import { RETENTION } from '../repository/history.ts';
 import { batchesOf, columnsOf } from './batches.ts';
-import type { ShownChange } from './copy-batch.ts';
+import type { PageChange } from './copy-batch.ts';
 import type { Queries } from './database.ts';
 import { FEED_CHANNEL, headOf, isSameUrl } from './feed-reads.ts';
 import { recordActivity } from './postgres-activity.ts';
 
-type Entry = ShownChange & { site: string };
+type Entry = PageChange & { site: string };
 
 const BATCH = 5000;
 
@@ -20,7 +20,7 @@ export class Publication {
   readonly #entries: Entry[] = [];
   readonly #activity: { site: string; at: number; amounts: Amounts }[] = [];
 
-  addEntry(site: string, change: ShownChange): void {
+  addEntry(site: string, change: PageChange): void {
     this.#entries.push({ ...change, site });
   }
 

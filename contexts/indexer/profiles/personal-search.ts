@@ -5,8 +5,13 @@ import { type Clock, within } from '../../runtime/clock.ts';
 import { normalizeSiteUrl } from '../../web-host/site-url.ts';
 import { parseQuery } from '../search/query.ts';
 import { RateLimiter } from '../search/rate-limiter.ts';
-import type { SearchIndex, SearchQuery, SearchResult, SearchResults } from '../search/search-index.ts';
-import { SEARCH_TIME_LIMIT_MS } from '../search/sqlite/sqlite-search-index.ts';
+import {
+  SEARCH_TIME_LIMIT_MS,
+  type SearchIndex,
+  type SearchQuery,
+  type SearchResult,
+  type SearchResults,
+} from '../search/search-index.ts';
 import type { ProfileAgents } from './profile-agents.ts';
 import type { Profile } from './profile-book.ts';
 

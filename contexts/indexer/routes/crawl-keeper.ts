@@ -2,7 +2,7 @@ import type { Crawler } from '../../crawler/crawler.ts';
 import type { CrawlTerms } from '../../crawler/crawls.ts';
 import type { Scouting } from '../../crawler/scouting/scouting.ts';
 import type { Orders, Repository } from '../repository/repository.ts';
-import { type SiteFilter, watchesWhere } from '../site-filter.ts';
+import { type SiteFilter, watchesWhere } from '../watches.ts';
 import { CRAWL } from './routing.ts';
 
 /** Keeps a crawl open for just those sites whose detectors stay at home. Calls for one site must not overlap. */

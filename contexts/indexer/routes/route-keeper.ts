@@ -7,7 +7,6 @@ import { tryCrawling } from '../../crawler/trial.ts';
 import type { Receipt } from '../intake/intake.ts';
 import type { IndexerParts } from '../parts.ts';
 import type { Orders, Watch, WatchState } from '../repository/repository.ts';
-import { type SiteFilter, watchesWhere } from '../site-filter.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
 import type { Discovery } from './discovery.ts';
 import { mayFallBack } from './first-route.ts';
@@ -47,10 +46,10 @@ export class RouteKeeper {
     parts.intake.listen((receipt) => parts.chores.run(choosing(receipt.digest.site), this.#note(receipt)));
   }
 
-  /** Begins to look after the routes of these sites. */
-  async takeOn(concerns: SiteFilter): Promise<void> {
+  /** Begins to look after the routes of these watches. */
+  async takeOn(states: WatchState[]): Promise<void> {
     const { repository } = this.#parts;
-    for (const { watch } of await watchesWhere(repository, concerns)) {
+    for (const { watch } of states) {
       const failures = watch.routing?.isOnTrial ? (await repository.site(watch.site))?.failures : [];
       const unseen = failures?.find(({ reason }) => reason === UNSEEN_BY_HOST)?.url;
       if (unseen) this.#doubtOf(watch).unseen = unseen;

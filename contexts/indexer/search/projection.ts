@@ -1,3 +1,4 @@
+import type { Log } from '../../runtime/events.ts';
 import type { PageUpdate, Repository } from '../repository/repository.ts';
 import { IndexReplacedError, type SearchIndex } from './search-index.ts';
 
@@ -10,12 +11,14 @@ interface Batch {
 /** Small enough that reading a batch and handing it over holds the main thread for a few milliseconds. */
 const BATCH = { limit: 500, characters: 2_000_000 };
 const ATTEMPTS = 5;
+const REFILLING =
+  'The search index is missing, or does not fit the stored pages, and is filled anew. Search may miss pages meanwhile.';
 
 /**
  * Resolves when search shows all that the repository's feed held at the call.
  * Make one call at a time for an embedded index. A shared one takes any number.
  */
-export function catchUp(repository: Repository, index: SearchIndex): Promise<void> {
+export function catchUp(repository: Repository, index: SearchIndex, log?: Log): Promise<void> {
   return againIfReplaced(async () => {
     const writing = await index.beginWriting();
     const { start } = writing;
@@ -24,10 +27,13 @@ export function catchUp(repository: Repository, index: SearchIndex): Promise<voi
     // An index that is ahead has outlived its repository, which was restored from a backup.
     const followsFeed = start?.feed === head.feed && start.seq <= head.seq;
     if (!followsFeed) await writing.reset(head.feed);
+    const isRefill = !followsFeed && head.seq > 0;
+    if (isRefill) log?.(REFILLING, 'warn');
 
-    for await (const { updates } of batchesOf(repository, followsFeed ? start.seq : 0, head.seq))
+    for await (const { updates } of updatesAfter(repository, followsFeed ? start.seq : 0, head.seq))
       await writing.update(updates);
     await writing.finish();
+    if (isRefill) log?.('The search index is whole again.');
   });
 }
 
@@ -42,7 +48,7 @@ export async function checkIsFree(index: SearchIndex, ownFeed: string | undefine
 }
 
 /** The feed after `since`, up to an `end` that moves on as the feed grows. */
-export async function* batchesOf(repository: Repository, since: number, end: number): AsyncGenerator<Batch> {
+export async function* updatesAfter(repository: Repository, since: number, end: number): AsyncGenerator<Batch> {
   while (since < end) {
     const updates = await repository.updates({ since, ...BATCH });
     const last = updates.at(-1);

@@ -1,6 +1,7 @@
 import { type Request, Router } from 'express';
+import { readParameter, wholeNumber } from '../request-parameters.ts';
 import { checkPaging } from './query.ts';
-import { readParameter, type SearchDesk, wholeNumber } from './search-desk.ts';
+import type { SearchDesk } from './search-desk.ts';
 import { DEFAULT_SEARCH_LIMIT, QueryError, type SearchQuery } from './search-index.ts';
 
 /** `GET /api/search?q=&site=&limit=&offset=&profile=`. Unexpected errors go on to the application's error handler. */

@@ -1,5 +1,6 @@
 import type { Request, Response } from 'express';
 import { WrongProfileError } from '../profiles/profile-book.ts';
+import { readParameter } from '../request-parameters.ts';
 import { callerOf, clientAddressOf } from './caller.ts';
 import type { HeardSearches } from './heard-searches.ts';
 import { type RateLimit, RateLimiter } from './rate-limiter.ts';
@@ -63,22 +64,8 @@ export function searchDesk(
   };
 }
 
-export function readParameter({ url }: Request, name: string): string | undefined {
-  // Not `request.query`, whose shape depends on the settings of the application that mounts this router.
-  const parameters = new URLSearchParams(url.replace(/^[^?]*/, ''));
-  const [value, ...others] = parameters.getAll(name);
-  if (others.length > 0) throw new QueryError(`The parameter ${name} is repeated. Give it once.`);
-  // A form sends its blank fields too.
-  return value || undefined;
-}
-
 function readToken(request: Request): string | undefined {
   const [header, parameter] = [request.get(PROFILE_HEADER) || undefined, readParameter(request, 'profile')];
   if (header === undefined || parameter === undefined || header === parameter) return header ?? parameter;
   throw new QueryError(`The header ${PROFILE_HEADER} and the parameter profile differ. Give one token.`);
-}
-
-export function wholeNumber(text: string | undefined): number | undefined {
-  if (text === undefined) return undefined;
-  return /^\d+$/.test(text) ? Number(text) : Number.NaN;
 }

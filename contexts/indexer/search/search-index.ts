@@ -3,6 +3,8 @@ import type { FeedPosition, PageUpdate } from '../repository/repository.ts';
 export const DEFAULT_SEARCH_LIMIT = 10;
 export const MAX_SEARCH_LIMIT = 100;
 export const MAX_SEARCH_OFFSET = 10_000;
+export const MAX_WAITING_SEARCHES = 256;
+export const SEARCH_TIME_LIMIT_MS = 3000;
 
 export interface SearchQuery {
   /** As typed: words, "phrases" and -exclusions. */

@@ -1,9 +1,10 @@
 import { addToChecksum, type PageFailure, type WatchRules } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import type { Database } from '../../store/database.ts';
-import { loadContent, storeContent, textVersionFor, textVersionOf } from '../repository/contents.ts';
+import { textVersionFor, textVersionOf } from '../repository/contents.ts';
 import type { ChangeKind, HeldPage, PageStanding } from '../repository/repository.ts';
 import { changeBetween, MAX_NAMED_FAILURES, mayBeHeld, shouldHold } from '../repository/rules.ts';
+import { loadContent, storeContent } from './sqlite-contents.ts';
 import type { SqliteHistory } from './sqlite-history.ts';
 
 interface Leaving {

@@ -2,7 +2,6 @@ import type { PageFailure } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import type { PackedDigest } from '../../digests/codec.ts';
 import { Database } from '../../store/database.ts';
-import { loadContent } from '../repository/contents.ts';
 import type {
   ApplyOutcome,
   Delivery,
@@ -25,20 +24,21 @@ import { cededBy, encloses } from '../repository/territory.ts';
 import { MIGRATIONS } from './repository-schema.ts';
 import { SitePages } from './site-pages.ts';
 import { SqliteActivity } from './sqlite-activity.ts';
+import { loadContent } from './sqlite-contents.ts';
 import { SqliteHistory } from './sqlite-history.ts';
-import { WatchTable } from './sqlite-watch-table.ts';
+import { SqliteWatchTable } from './sqlite-watch-table.ts';
 
 export class SqliteRepository implements Repository {
   readonly history: SqliteHistory;
   readonly activity: SqliteActivity;
   readonly #database: Database;
-  readonly #watches: WatchTable;
+  readonly #watches: SqliteWatchTable;
 
   constructor(file: string) {
     this.#database = new Database(file, { migrations: MIGRATIONS });
     this.history = new SqliteHistory(this.#database);
     this.activity = new SqliteActivity(this.#database);
-    this.#watches = new WatchTable(this.#database);
+    this.#watches = new SqliteWatchTable(this.#database);
   }
 
   proposeWatch(watch: Omit<Watch, 'epoch'>, leastEpoch = 1): Promise<Watch> {

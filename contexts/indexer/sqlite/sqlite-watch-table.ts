@@ -5,7 +5,7 @@ import { originRange } from '../repository/site-range.ts';
 import { newsIn, SELECT_STATES, type StateRow, toState, type WatchKey } from '../repository/watch-rows.ts';
 
 /** The watches, proposed and in force, and each site's counters. Methods that write belong inside a commit. */
-export class WatchTable {
+export class SqliteWatchTable {
   readonly #database: Database;
 
   constructor(database: Database) {

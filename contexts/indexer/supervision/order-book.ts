@@ -1,7 +1,7 @@
 import type { Notebook } from '../../store/notes.ts';
 import type { Intake } from '../intake/intake.ts';
 import type { Repository, Watch } from '../repository/repository.ts';
-import { type SiteFilter, watchesWhere } from '../site-filter.ts';
+import { type SiteFilter, watchesWhere } from '../watches.ts';
 
 /** A site's watch, or the end of its last one. */
 export type BookEntry = Watch | { epoch: number; keepPages: boolean };

@@ -1,29 +1,21 @@
 import PQueue from 'p-queue';
 import { keyIn } from '../../../atp/key-address.ts';
-import type { Contract } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
-import type { Whereabouts } from '../detectors/detectors.ts';
 import { sendDetector } from '../detectors/send-detector.ts';
 import type { Receipt } from '../intake/intake.ts';
 import type { IndexerParts } from '../parts.ts';
 import type { Orders, Watch, WatchState } from '../repository/repository.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
-import { placeOf } from '../routes/routing.ts';
-import { type SiteFilter, watchesWhere } from '../site-filter.ts';
+import type { SiteFilter } from '../watches.ts';
+import { Lookout } from './lookout.ts';
 import type { Waitlist } from './waitlist.ts';
 
 /** What the supervisor has in mind about one site. A restart may forget all of it. */
 interface Charge {
   /** Detectors are sent and taken away one at a time. */
   turns: PQueue;
-  /** A detector that has been found to be lost. */
-  lost?: { agletId: string; reason: string };
-  /** Why its host does not let the detector work, if the last inquiry found that. */
-  rest?: string;
   /** Detectors sent in repair since the last pass that ended well. */
   repairs: number;
-  /** Inquiries since the last digest. */
-  inquiries: number;
   owesConfirmation: boolean;
 }
 
@@ -32,15 +24,17 @@ const REPAIRS_AT_ONCE = 8;
 /** Repairs that do not help amount to an outage. */
 const REPAIRS_BEFORE_ALERT = 3;
 
-/** Keeps a working detector at every watched site. It acts on digests and on their absence, and never polls. */
+/** Keeps a working detector at every watched site. It acts on digests, and on what its lookout finds. */
 export class Supervisor {
   readonly waitlist: Waitlist;
+  readonly lookout: Lookout;
   readonly #parts: IndexerParts;
   readonly #charges = new Map<string, Charge>();
   readonly #repairs = new PQueue({ concurrency: REPAIRS_AT_ONCE });
 
   constructor(parts: IndexerParts, waitlist: Waitlist) {
     this.waitlist = waitlist;
+    this.lookout = new Lookout(parts, (site) => this.#mendSoon(site));
     this.#parts = parts;
     parts.intake.listen((receipt) =>
       parts.chores.run(`act on a digest of ${receipt.digest.site}`, this.#note(receipt)),
@@ -48,25 +42,24 @@ export class Supervisor {
   }
 
   /** Call it once the runtime can send aglets. */
-  async start(): Promise<void> {
-    const { dismissals, detectors, holds } = this.#parts;
+  start(): void {
+    const { dismissals, detectors } = this.#parts;
     dismissals.resume();
     // One that was left in its port before a restart has nobody else to take it away.
     detectors.onRefusal((agletId) => void dismissals.dismiss({ agletId }));
     detectors.onHostCalling((key) => this.#catchUpSoon(key));
-    await this.takeOn(holds);
   }
 
-  /** Begins to look after these sites. */
-  async takeOn(concerns: SiteFilter): Promise<void> {
-    const { repository, detectors } = this.#parts;
+  /** Begins to look after these sites, whose watches in force are `states`. */
+  takeOn(concerns: SiteFilter, states: WatchState[]): void {
+    const { detectors } = this.#parts;
     for (const { site, host } of this.waitlist.all())
       if (concerns(site) && detectors.isConnected(host)) this.#mendSoon(site);
-    for (const state of await watchesWhere(repository, concerns)) {
+    for (const state of states) {
       // Its host may have dialled in before anybody listened for that.
       const key = keyIn(state.watch.host);
       if (key !== undefined && detectors.isConnected(state.watch.host)) this.#catchUpSoon(key);
-      this.#expectDigest(state);
+      this.lookout.expectDigest(state);
       if (this.#reasonToReplace(state)) this.#mendSoon(state.watch.site);
     }
   }
@@ -102,7 +95,8 @@ export class Supervisor {
       await this.waitlist.remove(site);
       await orderBook.strike(site, keepPages);
       const { watches, removed } = await intake.change(() => repository.unwatch(site, { keepPages }));
-      for (const chore of [mending(site), inquiring(site)]) chores.cancel(chore);
+      chores.cancel(mending(site));
+      this.lookout.forget(site);
       await alerts.forget(site);
       const gone = await Promise.all(watches.map((watch) => dismissals.dismiss(watch)));
       await this.#parts.crawls.settle(site);
@@ -139,25 +133,10 @@ export class Supervisor {
     });
   }
 
-  /** Asks the host about a detector that has not been heard from. One that is lost will be replaced. */
-  async isLost(watch: Watch): Promise<boolean> {
-    return (await this.#locate(watch)).state === 'lost';
-  }
-
   /** Why the site's detector is of no more use, if that is so. */
   faultOf({ watch, fault }: WatchState): string | undefined {
-    const { lost } = this.#chargeOf(watch.site);
     if (this.#parts.detectors.isQuarantinedHere(watch.agletId)) return fault ?? 'its detector is here, in quarantine';
-    return fault ?? (lost?.agletId === watch.agletId ? lost.reason : undefined);
-  }
-
-  restOf(site: string): string | undefined {
-    return this.#chargeOf(site).rest;
-  }
-
-  /** How long a detector with this contract may say nothing. */
-  patienceMs({ heartbeatMs }: Contract): number {
-    return heartbeatMs * this.#parts.limits.missedHeartbeats;
+    return fault ?? this.lookout.lossOf(watch);
   }
 
   async #note({ digest, outcome, agletId }: Receipt): Promise<void> {
@@ -173,10 +152,8 @@ export class Supervisor {
     const state = await repository.watch(site);
     if (state?.watch.agletId !== agletId) return;
     const charge = this.#chargeOf(site);
-    charge.inquiries = 0;
-    charge.rest = undefined;
     charge.owesConfirmation ||= status === 'ready' || digest.changes.length > 0;
-    this.#expectDigest(state);
+    this.lookout.heardFrom(state);
 
     if (status === 'ready') await orderBook.enter(state.watch);
     else if (state.error) await alerts.raise(site, state.error);
@@ -204,50 +181,6 @@ export class Supervisor {
     });
   }
 
-  #expectDigest(state: WatchState): void {
-    const { watch, contract } = state;
-    const { chores } = this.#parts;
-    if (contract) chores.after(inquiring(watch.site), this.patienceMs(contract), () => this.#inquire(state));
-    else chores.cancel(inquiring(watch.site));
-  }
-
-  async #inquire(lastSeen: WatchState): Promise<void> {
-    const { watch } = lastSeen;
-    const { repository, intake, alerts, chores, holds } = this.#parts;
-    const { site, host, agletId } = watch;
-    if (!holds(site)) return;
-    const found = await this.#locate(watch);
-    const state = await repository.watch(site);
-    const isOvertaken = state?.watch.agletId !== agletId || chores.has(inquiring(site));
-    if (isOvertaken || found.state === 'lost' || chores.closing.aborted) return;
-    // Another member has applied its digests, while this one was frozen or cut off.
-    if (state.lastContact > lastSeen.lastContact) return this.#expectDigest(state);
-    chores.after(inquiring(site), chores.backOff(++this.#chargeOf(site).inquiries), () => this.#inquire(state));
-    // Its host's hours are no outage.
-    if (found.state === 'resting') return;
-    const cause =
-      'reason' in found
-        ? found.reason
-        : 'it is running, but its digests do not arrive; `aglets outbox` on its host says why';
-    await alerts.raise(
-      site,
-      intake.problem
-        ? `the index cannot be written: ${intake.problem}`
-        : `the detector ${placeOf(host)} is silent: ${cause}`,
-    );
-  }
-
-  async #locate({ site, agletId, host }: Watch): Promise<Whereabouts> {
-    const found = await this.#parts.detectors.locate({ agletId, host });
-    this.#chargeOf(site).rest = found.state === 'resting' ? found.reason : undefined;
-    // It may have been replaced meanwhile, and dismissed for that reason.
-    if (found.state === 'lost' && (await this.#parts.repository.watch(site))?.watch.agletId === agletId) {
-      this.#chargeOf(site).lost = { agletId, reason: found.reason };
-      this.#mendSoon(site);
-    }
-    return found;
-  }
-
   #catchUpSoon(key: string): void {
     this.#parts.chores.after(`catch up with the host ${key}`, 0, () => this.#catchUp(key));
   }
@@ -262,7 +195,7 @@ export class Supervisor {
       chores.cancel(mending(site));
       this.#mendSoon(site, 0);
     }
-    await Promise.all(watches.map((watch) => this.#locate(watch)));
+    await Promise.all(watches.map((watch) => this.lookout.locate(watch)));
   }
 
   #mendSoon(site: string, attempts = this.#chargeOf(site).repairs): void {
@@ -286,7 +219,7 @@ export class Supervisor {
   #chargeOf(site: string): Charge {
     let charge = this.#charges.get(site);
     if (!charge) {
-      charge = { turns: new PQueue({ concurrency: 1 }), repairs: 0, inquiries: 0, owesConfirmation: true };
+      charge = { turns: new PQueue({ concurrency: 1 }), repairs: 0, owesConfirmation: true };
       this.#charges.set(site, charge);
     }
     return charge;
@@ -294,4 +227,3 @@ export class Supervisor {
 }
 
 const mending = (site: string): string => `replace the detector of ${site}`;
-const inquiring = (site: string): string => `ask after the detector of ${site}`;

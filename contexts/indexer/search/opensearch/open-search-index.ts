@@ -1,16 +1,16 @@
 import type { FeedPosition, Repository } from '../../repository/repository.ts';
-import { againIfReplaced, batchesOf, catchUp } from '../projection.ts';
+import { againIfReplaced, catchUp, updatesAfter } from '../projection.ts';
 import { parseQuery } from '../query.ts';
 import {
   IndexReplacedError,
   type RatedPage,
+  SEARCH_TIME_LIMIT_MS,
   type SearchIndex,
   type SearchQuery,
   type SearchResults,
   type Subject,
   type Writing,
 } from '../search-index.ts';
-import { SEARCH_TIME_LIMIT_MS } from '../sqlite/sqlite-search-index.ts';
 import { parseAddress } from './address.ts';
 import { Engine, EngineError } from './engine.ts';
 import { readPosition } from './generation-writer.ts';
@@ -84,7 +84,7 @@ export class OpenSearchIndex implements SearchIndex {
     await againIfReplaced(() => generations.dropSpare());
     const head = await repository.feedHead();
     await inNewGeneration(this.#engine, generations, head.feed, async (writer) => {
-      for await (const { updates, reached, end } of batchesOf(repository, 0, head.seq)) {
+      for await (const { updates, reached, end } of updatesAfter(repository, 0, head.seq)) {
         await writer.update(updates);
         onProgress(reached, end);
         signal?.throwIfAborted();

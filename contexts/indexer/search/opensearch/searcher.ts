@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ParsedQuery } from '../query.ts';
 import {
+  MAX_WAITING_SEARCHES,
   type RatedPage,
   type SearchResult,
   type SearchResults,
@@ -8,7 +9,6 @@ import {
   type Subject,
 } from '../search-index.ts';
 import { snippetOf } from '../snippet.ts';
-import { MAX_WAITING_SEARCHES } from '../sqlite/sqlite-search-index.ts';
 import { idOf, matching, type StoredPage, type Weights } from './documents.ts';
 import { type Engine, EngineError, isMissing, type Refusal } from './engine.ts';
 import { acrossSwap } from './swap-window.ts';

@@ -1,7 +1,8 @@
 import { type Request, type Response, Router } from 'express';
 import { messageOf } from '../../../../lib/error-record.ts';
+import { readParameter, wholeNumber } from '../../request-parameters.ts';
 import { parseQuery } from '../query.ts';
-import { readParameter, type SearchDesk, wholeNumber } from '../search-desk.ts';
+import type { SearchDesk } from '../search-desk.ts';
 import { QueryError } from '../search-index.ts';
 import { pageLook } from './look.ts';
 import { openSearchDescription } from './open-search.ts';

@@ -1,7 +1,10 @@
+import { systemClock, within } from '../../../runtime/clock.ts';
 import type { FeedPosition } from '../../repository/repository.ts';
 import { parseQuery } from '../query.ts';
 import {
+  MAX_WAITING_SEARCHES,
   type RatedPage,
+  SEARCH_TIME_LIMIT_MS,
   type SearchIndex,
   type SearchQuery,
   type SearchResults,
@@ -15,9 +18,6 @@ export interface SqliteSearchOptions {
   /** Counted from the call to `search`, so waiting behind other searches is part of it. Default: 3,000. */
   timeLimitMs?: number;
 }
-
-export const MAX_WAITING_SEARCHES = 256;
-export const SEARCH_TIME_LIMIT_MS = 3000;
 
 /** Full-text search with FTS5. One worker thread writes and another reads, so that neither waits for the other. */
 export class SqliteSearchIndex implements SearchIndex {
@@ -49,7 +49,7 @@ export class SqliteSearchIndex implements SearchIndex {
     }
 
     // The reader gives up by itself, but only between two matches. The caller does not wait for that.
-    const results = await within(this.#timeLimitMs, ask(Date.now() + this.#timeLimitMs));
+    const results = await within(systemClock, this.#timeLimitMs, ask(Date.now() + this.#timeLimitMs), () => undefined);
     if (results) return results;
     throw new SearchUnavailableError(`The search took over ${this.#timeLimitMs} ms. Try fewer or rarer words.`);
   }
@@ -75,12 +75,4 @@ export class SqliteSearchIndex implements SearchIndex {
     await this.#reader.close();
     await this.#writer.close();
   }
-}
-
-/** The promise's value, or undefined if it takes longer than `milliseconds`. */
-function within<Value>(milliseconds: number, promise: Promise<Value>): Promise<Value | undefined> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, milliseconds, undefined);
-    promise.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

@@ -45,7 +45,7 @@ describe('catchUp', () => {
     expect(await namesFound(after, 'fox')).to.have.members(['c', 'd']);
   });
 
-  it('rebuilds an index whose file was deleted', async () => {
+  it('rebuilds an index whose file was deleted, and says so', async () => {
     const [repository, before] = [openRepository(), openIndex()];
     await FakeDetector.start(repository, { a: 'fox' });
     await catchUp(repository, before);
@@ -53,8 +53,10 @@ describe('catchUp', () => {
     rmSync(scratch.file('search.db'));
 
     const after = openIndex();
-    await catchUp(repository, after);
+    const logged: string[] = [];
+    for (let turn = 0; turn < 2; turn++) await catchUp(repository, after, (text) => logged.push(text));
     expect(await namesFound(after, 'fox')).to.deep.equal(['a']);
+    expect(logged.join('\n')).to.match(/^.*is filled anew.*\n.*is whole again\.$/);
   });
 
   it('starts again when the repository is a new one', async () => {

@@ -17,7 +17,7 @@ interface Telling {
 }
 
 /** Keeps hosts told of the members' addresses, so that their digests go to another when one is gone. */
-export class Announcer {
+export class AddressAnnouncer {
   readonly #runtime: Runtime;
   readonly #membership: Membership;
   readonly #tellings = new Map<string, Telling>();

@@ -1,0 +1,101 @@
+import type { Contract } from '../../../lib/digest.ts';
+import type { Whereabouts } from '../detectors/detectors.ts';
+import type { IndexerParts } from '../parts.ts';
+import type { Watch, WatchState } from '../repository/repository.ts';
+import { placeOf } from '../routes/routing.ts';
+
+/** What has been found out about one site's detector. A restart may forget all of it. */
+interface Findings {
+  lost?: { agletId: string; reason: string };
+  /** Why its host does not let the detector work, if the last inquiry found that. */
+  rest?: string;
+  /** Inquiries since the last digest. */
+  inquiries: number;
+}
+
+const UNHEARD = 'it is running, but its digests do not arrive; `aglets outbox` on its host says why';
+
+/** Notices when a detector falls silent, asks its host why, and raises the alert. It never polls one that speaks. */
+export class Lookout {
+  readonly #parts: IndexerParts;
+  readonly #onLoss: (site: string) => void;
+  readonly #findings = new Map<string, Findings>();
+
+  constructor(parts: IndexerParts, onLoss: (site: string) => void) {
+    this.#parts = parts;
+    this.#onLoss = onLoss;
+  }
+
+  /** A digest of the site's present detector has been applied. */
+  heardFrom(state: WatchState): void {
+    const findings = this.#findingsOn(state.watch.site);
+    findings.inquiries = 0;
+    findings.rest = undefined;
+    this.expectDigest(state);
+  }
+
+  expectDigest(state: WatchState): void {
+    const { watch, contract } = state;
+    const { chores } = this.#parts;
+    if (contract) chores.after(inquiring(watch.site), this.patienceMs(contract), () => this.#inquire(state));
+    else chores.cancel(inquiring(watch.site));
+  }
+
+  /** The site is no longer watched. */
+  forget(site: string): void {
+    this.#parts.chores.cancel(inquiring(site));
+    this.#findings.delete(site);
+  }
+
+  /** Asks the host about a detector now. One that is lost will be replaced. */
+  async locate({ site, agletId, host }: Watch): Promise<Whereabouts> {
+    const found = await this.#parts.detectors.locate({ agletId, host });
+    this.#findingsOn(site).rest = found.state === 'resting' ? found.reason : undefined;
+    // It may have been replaced meanwhile, and dismissed for that reason.
+    if (found.state === 'lost' && (await this.#parts.repository.watch(site))?.watch.agletId === agletId) {
+      this.#findingsOn(site).lost = { agletId, reason: found.reason };
+      this.#onLoss(site);
+    }
+    return found;
+  }
+
+  /** Why this watch's detector counts as lost, if it does. */
+  lossOf({ site, agletId }: Watch): string | undefined {
+    const lost = this.#findings.get(site)?.lost;
+    return lost?.agletId === agletId ? lost.reason : undefined;
+  }
+
+  restOf(site: string): string | undefined {
+    return this.#findings.get(site)?.rest;
+  }
+
+  /** How long a detector with this contract may say nothing. */
+  patienceMs({ heartbeatMs }: Contract): number {
+    return heartbeatMs * this.#parts.limits.missedHeartbeats;
+  }
+
+  async #inquire(lastSeen: WatchState): Promise<void> {
+    const { repository, intake, alerts, chores, holds } = this.#parts;
+    const { site, host, agletId } = lastSeen.watch;
+    if (!holds(site)) return;
+    const found = await this.locate(lastSeen.watch);
+    const state = await repository.watch(site);
+    const isOvertaken = state?.watch.agletId !== agletId || chores.has(inquiring(site));
+    if (isOvertaken || found.state === 'lost' || chores.closing.aborted) return;
+    // Another member has applied its digests, while this one was frozen or cut off.
+    if (state.lastContact > lastSeen.lastContact) return this.expectDigest(state);
+    chores.after(inquiring(site), chores.backOff(++this.#findingsOn(site).inquiries), () => this.#inquire(state));
+    // Its host's hours are no outage.
+    if (found.state === 'resting') return;
+    const silence = `the detector ${placeOf(host)} is silent: ${'reason' in found ? found.reason : UNHEARD}`;
+    await alerts.raise(site, intake.problem ? `the index cannot be written: ${intake.problem}` : silence);
+  }
+
+  #findingsOn(site: string): Findings {
+    const findings = this.#findings.get(site) ?? { inquiries: 0 };
+    this.#findings.set(site, findings);
+    return findings;
+  }
+}
+
+const inquiring = (site: string): string => `ask after the detector of ${site}`;

@@ -1,0 +1,15 @@
+import type { Repository, Watch, WatchState } from './repository/repository.ts';
+import { QueryError } from './search/search-index.ts';
+
+export type SiteFilter = (site: string) => boolean;
+
+export async function watchesWhere(repository: Repository, concerns: SiteFilter): Promise<WatchState[]> {
+  return (await repository.watches()).filter(({ watch }) => concerns(watch.site));
+}
+
+/** The watch in force of a site that somebody has named. */
+export async function watchOf(repository: Repository, site: string): Promise<Watch> {
+  const state = await repository.watch(site);
+  if (state) return state.watch;
+  throw new QueryError(`${site} is not a site that this indexer watches. Give it as it was given to \`aglets watch\`.`);
+}
