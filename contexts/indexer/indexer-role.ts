@@ -43,6 +43,8 @@ const DEFAULT_LIMITS: IndexerLimits = {
   firstRetryMs: 2000,
   missedHeartbeats: 2.5,
   inventorySize: 10_000_000,
+  // Sooner than a request to a frozen server is given up, and than `sync` loses patience.
+  slowSearchMs: 10_000,
   leaseMs: 10_000,
 };
 
@@ -87,7 +89,7 @@ export function indexerRole(options: IndexerOptions = {}): Role {
       const staff = new Staff(runtime, store, staffBundles);
       await staff.benchOutdated();
       const detectors = new Detectors(runtime, bundle, store.aglets, backend.fellows);
-      const intake = new Intake(backend, log);
+      const intake = new Intake({ ...backend, slowSearchMs: limits.slowSearchMs }, log);
       hooks.onStop(() => intake.close());
 
       const chores = new Chores(limits.firstRetryMs, warn);

@@ -17,6 +17,8 @@ export interface IndexerLimits {
   missedHeartbeats: number;
   /** In characters. It travels in the detector's state, of which a host takes 16 MB. */
   inventorySize: number;
+  /** How long search may take over some changes before `status` says that it is slow. */
+  slowSearchMs: number;
   /** How long a member of a cluster keeps its sites without a sign of life. */
   leaseMs: number;
 }

@@ -2,13 +2,14 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { indexerRole } from '../../contexts/indexer/indexer-role.ts';
+import { Database } from '../../contexts/indexer/postgres/database.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
 import { LOOPBACK } from '../contexts/crawler/support.ts';
 import { aglets, useRuns } from '../support/command.ts';
 import { idsOn, siteFiles, startPair, useWebServers } from '../support/indexing.ts';
 import { eventually, rejectionOf, scratchFolder, writeFiles } from '../support/scratch.ts';
 import type { TestServer } from '../support/servers.ts';
-import { ask, fellowOf, found, sync, takenOverBy, useClusters } from './members.ts';
+import { ask, fellowOf, found, memberRole, sync, takenOverBy, useClusters } from './members.ts';
 import { Gateway } from './search-gateway.ts';
 
 const edit = (root: string, word: string) => writeFiles(root, { 'p0.html': `<title>p0</title><p>${word}` });
@@ -46,16 +47,11 @@ describe('a cluster of indexers', () => {
   });
 
   it('takes over from a member that is killed in the middle of a pass, and gets no page twice', async () => {
-    const engines = ['--database', await postgres.newDatabase(), '--search', openSearch.newUrl()];
-    const data = scratchFolder();
+    const [database, search, data] = [await postgres.newDatabase(), openSearch.newUrl(), scratchFolder()];
     const { owner } = new DataFolder(data).identity();
-    const survivor = { options: { data: fellowOf(data) } };
-    const [doomed, other] = [data, survivor.options.data].map((folder) =>
-      run(['indexer', '--data', folder, '--port', '0', ...engines]),
-    );
-    const [doomedUrl, otherUrl] = await Promise.all(
-      [doomed, other].map(async (each) => `atp://127.0.0.1:${await each.listening()}/`),
-    );
+    const doomed = run(['indexer', '--data', data, '--port', '0', '--database', database, '--search', search]);
+    const survivor = await start({ data: fellowOf(data), database, search }, memberRole);
+    const [doomedUrl, otherUrl] = [`atp://127.0.0.1:${await doomed.listening()}/`, survivor.url];
     const offered = [0, 1, 2, 3].map((number) => ({
       url: `https://site${number}.example/`,
       source: scratchFolder(siteFiles(number < 2 ? 2 : 300)),
@@ -71,6 +67,10 @@ describe('a cluster of indexers', () => {
     expect(before.filter(({ member }) => member === doomedUrl)).to.have.length(2);
 
     await doomed.kill('SIGKILL');
+    // The command's leases last for ten seconds, of which the last is enough here.
+    const engine = await Database.open(database);
+    const shorten = `UPDATE members SET alive_until = now() + interval '1 s' WHERE home = $1`;
+    await engine.query(shorten, [doomedUrl]).finally(() => engine.close());
     for (const { source } of offered.slice(0, 2)) edit(source, 'afterwards');
     expect((await sync(survivor)).map(({ pages, error }) => error ?? pages)).to.eql([3, 3, 301, 301]);
 
@@ -256,7 +256,7 @@ describe('a cluster of indexers', () => {
   it('says that the database or the search engine is slow, when they have frozen', async () => {
     const gateway = new Gateway(openSearch.newUrl());
     try {
-      const { first } = await newCluster({ search: await gateway.listen() });
+      const { first } = await newCluster({ search: await gateway.listen() }, { slowSearchMs: 1500 });
       const { host, sites } = await newHost(first, 1);
       await ask(first, 'watch', { sites, via: host.url, schedule: 'manual' });
       const problem = async () => (await ask(first, 'status'))[0].problem;

@@ -1,6 +1,7 @@
 import { ownerKeysIn } from '../../atp/identity.ts';
 import { control } from '../../contexts/cli/control-client.ts';
 import { indexerRole } from '../../contexts/indexer/indexer-role.ts';
+import type { IndexerLimits } from '../../contexts/indexer/parts.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
 import type { ServerOptions } from '../../contexts/server/server-options.ts';
 import { LOOPBACK } from '../contexts/crawler/support.ts';
@@ -20,6 +21,9 @@ export const found = async (member: Place, text: string) => (await ask(member, '
 
 export const sync = (member: Place, ...sites: string[]) => ask(member, 'sync', { sites, allowRemovals: false });
 
+export const memberRole = (limits: Partial<IndexerLimits> = {}) =>
+  indexerRole({ leaseMs: 2500, firstRetryMs: 200, ...limits });
+
 /** A data folder with the same id as this one. */
 export function fellowOf(data: string) {
   const folder = scratchFolder();
@@ -33,9 +37,9 @@ export function useClusters() {
   const postgres = usePostgres();
   const openSearch = useOpenSearch();
 
-  async function newCluster(common: Partial<ServerOptions> = {}) {
+  async function newCluster(common: Partial<ServerOptions> = {}, limits: Partial<IndexerLimits> = {}) {
     const engines = { database: await postgres.newDatabase(), search: openSearch.newUrl(), ...common };
-    const role = () => indexerRole({ leaseMs: 2500, firstRetryMs: 200 });
+    const role = () => memberRole(limits);
     const startMember = (options: Partial<ServerOptions>) =>
       start({ resolver: LOOPBACK, ...engines, ...options }, role);
     const first = await startMember({});

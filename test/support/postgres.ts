@@ -74,6 +74,13 @@ class TestPostgres {
     return this.#urlOf(name);
   }
 
+  /** Plain SQL that any client can run, without psql's own commands. */
+  async dump(url: string): Promise<string> {
+    const flags = ['--inserts', '--no-owner', '--no-privileges', url];
+    const { stdout } = await promisify(execFile)(`${this.#programs}/pg_dump`, flags);
+    return stdout.replace(/^\\(un)?restrict .*\n/gm, '');
+  }
+
   /** Starts it again, with the same port and data. Does nothing if it runs. */
   async start(): Promise<void> {
     if (this.#server) return;

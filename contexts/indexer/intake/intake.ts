@@ -21,11 +21,11 @@ interface IntakeParts {
   repository: Repository;
   /** Brings search up to the end of the feed. */
   project(): Promise<void>;
+  /** When `project` takes longer, that is the intake's `problem`. Default: never. */
+  slowSearchMs?: number;
 }
 
 const RETRY_MS = 2000;
-/** Sooner than a request to a frozen server is given up, and than `sync` loses patience. */
-const SLOW_MS = 10_000;
 const MAX_REASON_LENGTH = 2000;
 const MAX_BARE_DIGEST_BYTES = 65_536;
 
@@ -53,7 +53,8 @@ export class Intake {
 
   /** Why digests are waiting in their queue, if they are. */
   get problem(): string {
-    const isSlow = this.#clock.now() - (this.#projectingSince ?? Number.POSITIVE_INFINITY) > SLOW_MS;
+    const { slowSearchMs = Number.POSITIVE_INFINITY } = this.#parts;
+    const isSlow = this.#projectingSince !== undefined && this.#clock.now() - this.#projectingSince > slowSearchMs;
     return this.#problem || (isSlow ? 'search is slow to take changes' : '');
   }
 
