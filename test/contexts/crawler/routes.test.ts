@@ -103,7 +103,7 @@ describe("a site's route", () => {
       [named('www.example.org')]: {},
     };
     const all = Object.entries({ ...bound, [free]: {} });
-    const host = await start({ sites: all.map(([url]) => ({ url, root: scratchFolder(siteFiles(2)) })) });
+    const host = await start({ sites: all.map(([url]) => ({ url, source: scratchFolder(siteFiles(2)) })) });
     await host.trust(indexer);
     for (const [site, options] of all) await watch({ ...FRESH, sites: [site], via: host.url, ...options });
     await host.stop();
