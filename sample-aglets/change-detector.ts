@@ -6,7 +6,6 @@ import {
   type MachineDefinition,
   type Message,
   MessageProtection,
-  type PageReading,
   Protections,
   type Site,
   type SyncReply,
@@ -14,11 +13,12 @@ import {
   type WatchRules,
 } from 'aglets';
 import { isCongested, PAUSE_MS } from './change-detector/backlog.ts';
-import { asWanted, BATCH, inParts, readPages, readStretch, type Stretch } from './change-detector/batch.ts';
+import { BATCH, inParts } from './change-detector/batch.ts';
 import { examine } from './change-detector/examine.ts';
 import { type Finding, PageRecord } from './change-detector/record.ts';
 import { type News, Reporter } from './change-detector/reporter.ts';
 import { agreeContract, surveyInterval } from './change-detector/timing.ts';
+import { type Batch, isWholeWalk, Walk } from './change-detector/walk.ts';
 
 type State =
   | 'travelling'
@@ -68,8 +68,8 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
   pauseMs = PAUSE_MS.least;
   /** It stays behind at a restart, and the survey then begins again. */
   #survey?: FutureReply<void>;
-  /** What follows `cursor`. The host reads it while it packs the batch before. A restart only costs that lead. */
-  #ahead?: Promise<Stretch>;
+  /** It is dropped when what it has read ahead may grow stale: in a pause, and between passes. */
+  #walk?: Walk;
 
   override onCreation(orders: WatchOrders): void {
     this.orders = orders;
@@ -194,7 +194,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
 
   private beginPass(stillDue: typeof this.due): void {
     this.due = stillDue;
-    this.#ahead = undefined;
+    this.#walk = undefined;
     this.surveyedAt = undefined;
     this.reporter.progress = { checked: 0, remaining: 0 };
   }
@@ -237,9 +237,9 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     await this.post({ status: 'alive', error: this.lastError, contract });
   }
 
-  private async readBatch(): Promise<'more' | 'congested' | 'pending' | 'finished'> {
+  private async readBatch(): Promise<'congested' | Batch['outcome']> {
     if (await isCongested(this.reporter, this.orders, 'reading')) {
-      this.#ahead = undefined;
+      this.#walk = undefined;
       this.pauseMs = Math.min(this.pauseMs * 2, PAUSE_MS.most);
       return 'congested';
     }
@@ -249,56 +249,15 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
       await this.site.listen('edited');
     }
 
-    const findings = new Map<string, Finding>();
-    const deadline = Date.now() + BATCH.ms;
-    let { cursor } = this;
-    let isLast = false;
-    let isPending = false;
-    while (!isLast && !isPending && findings.size < BATCH.pages && Date.now() < deadline) {
-      const listed = await (this.#ahead ?? readStretch(this.site, cursor, this.orders.rules));
-      this.#ahead = undefined;
-      if (listed.isRestart) await this.post({ status: 'lost' });
-      isPending = listed.isPending ?? false;
-      // A crawl also begins passes by itself. One that a budget cuts short shows nothing about what it has not met.
-      if (listed.surveyedAt) this.surveyedAt = Math.min(this.surveyedAt ?? listed.surveyedAt, listed.surveyedAt);
-      if (listed.isPartial) this.surveyedAt = undefined;
-      const readings = listed.urls.length > 0 || isPending ? listed.readings : await this.readLeftovers(findings);
-      // A page that is listed again may be back as it was.
-      for (const { url } of readings) findings.delete(url);
-      for (const finding of await this.compare(readings, listed.remaining)) findings.set(finding.url, finding);
-      cursor = listed.cursor;
-      if (listed.progress) this.reporter.progress = listed.progress;
-      isLast = readings.length === 0 && !isPending;
-      if (isLast) await this.record.addFlaws(findings, listed.flaws ?? [], this.reporter.isAwaited);
-    }
-
-    if (!isLast && !this.orders.isCrawl) this.readAhead(cursor);
-    const parts = inParts([...findings.values()]);
-    for (const part of parts) await this.report(part, isLast && part === parts.at(-1));
+    const { site, orders, record, reporter } = this;
+    this.#walk ??= new Walk({ site, orders, record, reporter });
+    const { findings, outcome, isRestart, cursor, surveyedAt } = await this.#walk.nextBatch(this);
+    if (isRestart) await this.post({ status: 'lost' });
+    this.surveyedAt = surveyedAt;
+    const parts = inParts(findings);
+    for (const part of parts) await this.report(part, outcome === 'finished' && part === parts.at(-1));
     this.cursor = cursor;
-    if (isPending) return 'pending';
-    return isLast ? 'finished' : 'more';
-  }
-
-  private readAhead(cursor: string): void {
-    this.#ahead = readStretch(this.site, cursor, this.orders.rules);
-    this.#ahead.catch(() => {}); // A failure is thrown where it is awaited.
-  }
-
-  /** Pages that the indexer has and that a whole walk has not met. After a failure they may only be out of reach. */
-  private async readLeftovers(found: Map<string, Finding>): Promise<PageReading[]> {
-    if (!this.isWholeAfter([...found.values()])) return [];
-    const urls = (await this.record.leftovers(found.size + BATCH.pages)).filter((url) => !found.has(url));
-    return readPages(this.site, urls.slice(0, BATCH.pages), this.orders.rules);
-  }
-
-  private async compare(readings: PageReading[], remaining: number): Promise<Finding[]> {
-    if (readings.length === 0) return [];
-    const { reporter, record, orders } = this;
-    reporter.progress = { checked: reporter.progress.checked + readings.length, remaining };
-    const seen = orders.keepsUnseen ? await record.sparingInherited(readings) : readings;
-    const wanted = seen.map((reading) => asWanted(reading, orders.rules));
-    return record.compare(wanted, reporter.isAwaited);
+    return outcome;
   }
 
   private async report(findings: Finding[], endsPass: boolean): Promise<void> {
@@ -311,7 +270,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
       this.failures = 0;
       this.noteCaughtUp();
       const ending = {
-        isWhole: this.isWholeAfter(findings),
+        isWhole: isWholeWalk(this.record, findings, this.surveyedAt),
         ageMs: this.age(),
         checksum: this.record.checksumAfter(findings),
       };
@@ -347,10 +306,6 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
   private async post(news: News): Promise<void> {
     await this.reporter.post(news);
     this.scheduleBeat();
-  }
-
-  private isWholeAfter(findings: Finding[]): boolean {
-    return this.surveyedAt !== undefined && !this.record.hasBlindSpotsAfter(findings);
   }
 
   /** On a live site with nothing left to read, what was true at the last survey has been kept true since. */
