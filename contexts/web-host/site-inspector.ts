@@ -1,4 +1,5 @@
 import type { ReadingRules } from '../../lib/services/site.ts';
+import { Glance } from './glance.ts';
 import { FAILED_LOOK, type Look, type PageReport, type SitemapReport, type Target } from './reader/jobs.ts';
 import { Overrun, type ReaderThread } from './reader-thread.ts';
 import { batchesOf } from './records/batches.ts';
@@ -7,33 +8,44 @@ import type { CopySource, Order, SiteAccess, SiteLocation } from './sources/page
 /** How many pages are fetched from a web server before the reader's thread is given them. */
 const FETCH_BATCH = 64;
 
-/** Has the reader's thread work on one site, and pins an overrun on the page that caused it. */
+/** Has the reader's thread do for one site what a glance cannot, and pins an overrun on the page that caused it. */
 export class SiteInspector {
-  /** How long the thread has worked on this site. */
+  /** How long the thread and glances have worked on this site. */
   workedMs = 0;
   readonly #thread: Pick<ReaderThread, 'run'>;
   readonly #site: SiteLocation | CopySource;
   readonly #exclude: string[];
+  readonly #noteWork = (ms: number): void => {
+    this.workedMs += ms;
+  };
 
   constructor(thread: ReaderThread, site: SiteLocation | CopySource, exclude: string[] = []) {
     this.#exclude = exclude;
-    this.#thread = thread.metered((ms) => {
-      this.workedMs += ms;
-    });
+    this.#thread = thread.metered(this.#noteWork);
     this.#site = site;
+  }
+
+  /** Starts the thread and its parser ahead of a read, which will meet any failure again. */
+  warmUp(): void {
+    if ('root' in this.#site) this.#thread.run('read', this.#site, [], {}).catch(() => {});
   }
 
   /** Reads robots.txt afresh, and gives the sitemaps to start from. */
   async beginPass(): Promise<string[]> {
     const site = this.#site;
-    if ('root' in site) return this.#thread.run('listSitemaps', site);
+    // Exclusions are for pages: a sitemap that lies among them is read all the same.
+    if ('root' in site) return (await this.#glance([]))?.listSitemaps() ?? this.#thread.run('listSitemaps', site);
     await site.beginPass?.();
     return this.#thread.run('listSitemaps', await site.excerpt());
   }
 
   async *look<Item extends Target>(targets: Item[]): AsyncGenerator<[Item, Look][]> {
-    const doubted = targets.filter(({ known }) => !known?.validator).map(({ url }) => url);
-    for await (const [site, batch] of this.#supply(targets, { kind: 'page', isFresh: true, doubted })) {
+    const glance = await this.#glance();
+    const { confirmed, unconfirmed } = (await glance?.sift(targets)) ?? { confirmed: [], unconfirmed: targets };
+    yield confirmed;
+    if (unconfirmed.length === 0) return;
+    const doubted = unconfirmed.filter(({ known }) => !known?.validator).map(({ url }) => url);
+    for await (const [site, batch] of this.#supply(unconfirmed, { kind: 'page', isFresh: true, doubted })) {
       yield* inTurns(
         batch,
         (some) => this.#thread.run('look', site, some),
@@ -57,6 +69,7 @@ export class SiteInspector {
   }
 
   async readSitemap(target: Target): Promise<SitemapReport> {
+    if (target.known && (await (await this.#glance())?.confirmsSitemap(target))) return { look: target.known };
     const site = await this.#access({ urls: [target.url], kind: 'sitemap', isFresh: true });
     try {
       return await this.#thread.run('readSitemap', site, target);
@@ -64,6 +77,10 @@ export class SiteInspector {
       if (error instanceof Overrun) return { look: FAILED_LOOK, flaw: error.message };
       throw error;
     }
+  }
+
+  async #glance(exclude: string[] = this.#exclude): Promise<Glance | undefined> {
+    return 'root' in this.#site ? Glance.at(this.#site, exclude, this.#noteWork) : undefined;
   }
 
   /** The targets in at least one batch, each with what the reader's thread needs to see them. */

@@ -45,8 +45,7 @@ export class Surveyor {
       warn,
       promise,
       isSitemap: (key) => this.#sitemaps.has(key),
-      // Looking at nothing starts the reader's thread, which ends when idle. The real look meets any failure again.
-      prepare: () => void this.#lookAgain([]).catch(() => {}),
+      prepare: () => inspector.warmUp(),
       look: (keys) =>
         (keys ? parts.inTurn(() => this.#lookBehind(keys)) : this.survey()).catch(() => {
           this.#isBehind = true;
@@ -100,8 +99,9 @@ export class Surveyor {
   async #lookAtAll(): Promise<Difference[]> {
     await this.#sweep();
     const differences: Difference[] = [];
-    for await (const entries of this.#parts.catalogue.readEntries())
+    for await (const entries of this.#parts.catalogue.readEntries()) {
       differences.push(...(await this.#lookAgain(entries)));
+    }
     await this.#parts.tidy();
     this.#isBehind = false;
     return differences;

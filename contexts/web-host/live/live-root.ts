@@ -1,11 +1,12 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import { deferred } from '../../runtime/deferred.ts';
+import { codeOf } from '../file-system.ts';
 import { isHtmlName } from '../sources/public-names.ts';
 import { Deploy, type Patience } from './deploy.ts';
 import { fileKeyOf } from './file-key.ts';
 import { looksHalfWritten } from './half-written.ts';
 import { type Change, RootWatcher } from './root-watcher.ts';
-import { codeOf, type Watch } from './watching.ts';
+import type { Watch } from './watching.ts';
 
 export interface LiveRootParts {
   site: string;

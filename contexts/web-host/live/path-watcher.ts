@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { identityOf, isForbidden, isGone, type Watch } from './watching.ts';
+import { isForbidden, isGone } from '../file-system.ts';
+import { identityOf, type Watch } from './watching.ts';
 
 const LINK_LIMIT = 40;
 /** For a step in a folder that may be passed through but not read, and so not watched. */

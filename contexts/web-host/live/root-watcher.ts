@@ -1,10 +1,11 @@
 import type { FSWatcher, Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { isForbidden, isGone, storageOf } from '../file-system.ts';
 import { isPublicPath } from '../sources/public-names.ts';
 import { Aliases } from './aliases.ts';
 import { watchPath } from './path-watcher.ts';
-import { checkIsLocal, identityOf, isForbidden, isGone, type Watch } from './watching.ts';
+import { identityOf, type Watch } from './watching.ts';
 
 export interface Change {
   /** Its absolute path. */
@@ -76,7 +77,8 @@ export class RootWatcher {
     for (const target of [root, robotsFile]) this.#stopPathWatches.push(watchPath(target, watch, () => this.#hear()));
     this.#realRoot = await fs.realpath(root).catch(() => '');
     if (this.#realRoot === '') return;
-    await checkIsLocal(this.#realRoot);
+    // Watches miss what other machines write.
+    if ((await storageOf(this.#realRoot)) === 'network') throw new Error('it is on a network file system');
     await this.#addFolder(this.#realRoot);
   }
 

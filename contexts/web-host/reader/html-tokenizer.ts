@@ -11,7 +11,7 @@ const TAG = /<\/?([a-z][a-z\d-]*)((?:[ \n\t]+[a-z][a-z\d:-]*="[^"&\r\0]*"){0,32}
  * parse5's tokenizer goes by the character, and makes a token of each word and each space. This one takes plain tags
  * and runs of text whole, and leaves everything else to it. It tracks no source locations and reports no parse errors.
  *
- * The tree is the same, except that a `frameset`, which drops its text, also drops the spaces between the words.
+ * The tree is the same, except where the parser drops text, as in a `frameset`: it then drops the spaces in that text too.
  */
 export class QuickTokenizer extends Tokenizer {
   protected override _stateData(codePoint: number): void {

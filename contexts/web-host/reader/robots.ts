@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
 import { ROBOTS_SIZE_LIMIT } from '../limits.ts';
-import { resolveLink } from '../page-url.ts';
+import { normalizeEscapes, resolveLink } from '../page-url.ts';
 
 /** The name by which robots.txt and `meta` tags address us. */
 export const PRODUCT_TOKEN = 'aglets';
@@ -112,10 +112,6 @@ function spellPattern(pattern: string): string {
 /** Section 2.2.2: unreserved characters are unescaped. Section 2.2.3: a literal `*` or `$` is escaped. */
 function spellLiteral(text: string): string {
   const escapeOf = (character: string): string => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
-  return encodeURI(text)
-    .replace(/%25([0-9a-f]{2})/gi, (_, hex: string) => {
-      const character = String.fromCharCode(Number.parseInt(hex, 16));
-      return /[\w.~-]/.test(character) ? character : `%${hex.toUpperCase()}`;
-    })
-    .replace(/[*$']/g, escapeOf);
+  const escapedOnce = encodeURI(text).replace(/%25([\da-f]{2})/gi, '%$1');
+  return normalizeEscapes(escapedOnce).replace(/[*$']/g, escapeOf);
 }

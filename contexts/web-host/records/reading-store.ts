@@ -3,7 +3,7 @@ import { HOUR_MS } from '../../../lib/time-units.ts';
 import type { Database } from '../../store/database.ts';
 import type { Verdict } from '../reader/jobs.ts';
 import { SiteError } from '../site-error.ts';
-import { batchesOf, ROW_BATCH, scan } from './batches.ts';
+import { batchesOf, ROW_BATCH } from './batches.ts';
 
 /** How long content stays after the last page that had it has changed, for visitors that are in mid-pass. */
 const CONTENT_GRACE_MS = HOUR_MS;
@@ -98,25 +98,40 @@ export class ReadingStore {
 
   /** Marks the content that no verdict or delivery names, and deletes what has been so marked for the grace period. */
   async sweep(): Promise<void> {
-    const sql = `SELECT id, unused_since AS unusedSince, EXISTS (
-        SELECT 1 FROM verdicts CROSS JOIN urls ON urls.id = verdicts.url
-        WHERE verdicts.version = contents.version AND urls.site = contents.site
-      ) OR EXISTS (
-        SELECT 1 FROM deliveries CROSS JOIN recipients ON recipients.id = deliveries.recipient
-        WHERE deliveries.version = contents.version AND recipients.site = contents.site
-      ) AS isUsed
-      FROM contents WHERE site = ? AND id > ? ORDER BY id LIMIT ${ROW_BATCH}`;
-    type Row = { id: number; unusedSince: number | null; isUsed: number };
+    const database = this.#database;
     const now = this.#now();
-    for await (const rows of scan((after) => this.#database.all<Row>(sql, this.#site, after))) {
-      const due = rows.filter((row) => !row.isUsed && now - (row.unusedSince ?? -Infinity) > CONTENT_GRACE_MS);
-      if (due.length === 0) continue;
-      await this.#database.commit(() => {
-        for (const { id, unusedSince } of due) {
-          if (unusedSince === null) this.#database.run('UPDATE contents SET unused_since = ? WHERE id = ?', now, id);
-          else this.#database.run('DELETE FROM contents WHERE id = ?', id);
+    for await (const ids of this.#unusedIds()) {
+      const rows = database.all<{ id: number; unusedSince: number | null }>(
+        `SELECT id, unused_since AS unusedSince FROM contents
+         WHERE id IN (SELECT value FROM json_each(?)) AND (unused_since IS NULL OR unused_since < ?)`,
+        ids,
+        now - CONTENT_GRACE_MS,
+      );
+      if (rows.length === 0) continue;
+      await database.commit(() => {
+        for (const { id, unusedSince } of rows) {
+          if (unusedSince === null) database.run('UPDATE contents SET unused_since = ? WHERE id = ?', now, id);
+          else database.run('DELETE FROM contents WHERE id = ?', id);
         }
       });
+    }
+  }
+
+  /** In batches, each a JSON array. It goes by version, and so reads indexes and none of the contents' large rows. */
+  async *#unusedIds(): AsyncGenerator<string> {
+    const sql = `SELECT max(version) AS last, json_group_array(id) FILTER (WHERE NOT EXISTS (
+        SELECT 1 FROM verdicts CROSS JOIN urls ON urls.id = verdicts.url
+        WHERE verdicts.version = batch.version AND urls.site = ?1
+      ) AND NOT EXISTS (
+        SELECT 1 FROM deliveries CROSS JOIN recipients ON recipients.id = deliveries.recipient
+        WHERE deliveries.version = batch.version AND recipients.site = ?1
+      )) AS ids
+      FROM (SELECT id, version FROM contents WHERE site = ?1 AND version > ?2 ORDER BY version LIMIT ${ROW_BATCH}) batch`;
+    for (let after = ''; ; await new Promise(setImmediate)) {
+      const batch = this.#database.get<{ last: string | null; ids: string }>(sql, this.#site, after);
+      if (!batch?.last) return;
+      yield batch.ids;
+      after = batch.last;
     }
   }
 

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { codeOf, isGone } from '../file-system.ts';
 import { PAGE_SIZE_LIMIT, ROBOTS_SIZE_LIMIT, SITEMAP_SIZE_LIMIT } from '../limits.ts';
 import { withoutDoubledSlashes } from '../page-url.ts';
 import { reasonOf, SiteError, tooLarge } from '../site-error.ts';
@@ -7,25 +8,36 @@ import type { Answer, PageSource, SiteLocation, Wanted } from './page-source.ts'
 import { hidesSeparator, isHtmlName, isPublicPath, isServerSideSource } from './public-names.ts';
 
 /** The coarsest timestamps that file systems keep. A second edit within one tick can leave `stat` as it was. */
-const TIMESTAMP_TICK_MS = 2000;
+export const TIMESTAMP_TICK_MS = 2000;
 /** How many symbolic links to folders one URL may pass through. */
 export const FOLDER_LINK_LIMIT = 3;
-const NOTHING_THERE = new Set(['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG']);
 const MISSING: Answer = { status: 'missing' };
+const UNCHANGED: Answer = { status: 'unchanged' };
 
 interface Folder {
   realPath: string;
   inode: bigint;
 }
 
-/** A site's files, answered for as a plain static web server would. It blocks, so it belongs in a worker thread. */
+interface RootOptions {
+  /** If false, `fetch` rejects where it would have to read a file. Default: true. */
+  opensPages?: boolean;
+  /** Default: `Date.now`. */
+  now?: () => number;
+}
+
+/** A site's files, answered for as a plain static web server would. It blocks, so pages are opened in a worker thread. */
 export class DocumentRoot implements PageSource {
   readonly #site: SiteLocation;
   readonly #root: Folder;
+  /** Those that are known to be reached through no link. */
+  readonly #realFolders = new Set<string>();
+  readonly #opensPages: boolean;
   readonly #now: () => number;
 
-  constructor(site: SiteLocation, now: () => number = Date.now) {
+  constructor(site: SiteLocation, { opensPages = true, now = Date.now }: RootOptions = {}) {
     this.#site = site;
+    this.#opensPages = opensPages;
     this.#now = now;
     this.#root = findRoot(site.root, site.url);
   }
@@ -41,18 +53,31 @@ export class DocumentRoot implements PageSource {
       // It is obeyed even when it is a link to outside the root: to pass over it would allow everything.
       return readStart(path.join(realPath, 'robots.txt'), ROBOTS_SIZE_LIMIT + 1);
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return new Uint8Array();
+      if (codeOf(error) === 'ENOENT') return new Uint8Array();
       throw new SiteError(`Cannot tell what the robots.txt of ${this.#site.url} allows: ${reasonOf(error)}.`);
     }
   }
 
   async fetch(url: string, wanted: Wanted): Promise<Answer> {
     try {
+      if (wanted.validator && this.#isUntouched(url, wanted.validator)) return UNCHANGED;
       return this.#answer(new URL(url), wanted);
     } catch (error) {
-      if (NOTHING_THERE.has((error as NodeJS.ErrnoException).code ?? '')) return MISSING;
+      if (isGone(error)) return MISSING;
       throw error;
     }
+  }
+
+  /** A short cut for most URLs of a survey: no link is on the way to the file that was vetted, and it is as it was. */
+  #isUntouched(url: string, validator: string): boolean {
+    const [address = ''] = url.split('?', 1);
+    const name = decodeURIComponent(address.slice(this.#site.url.length));
+    const file = `${this.#root.realPath}/${name}${address.endsWith('/') ? 'index.html' : ''}`;
+    if (!validator.endsWith(file)) return false;
+    const folder = file.slice(0, file.lastIndexOf('/'));
+    if (!this.#realFolders.has(folder) && fs.realpathSync.native(folder) !== folder) return false;
+    this.#realFolders.add(folder);
+    return validator === validatorOf(file, fs.lstatSync(file, { bigint: true }));
   }
 
   #answer({ origin, pathname, search }: URL, wanted: Wanted): Answer {
@@ -74,8 +99,9 @@ export class DocumentRoot implements PageSource {
     if (!stats.isFile() || isServerSideSource(name) || isServerSideSource(file)) return MISSING;
     if (wanted.kind === 'page' && !isHtmlName(name)) return { status: 'not-html' };
 
-    const validator = [stats.size, stats.mtimeNs, stats.ctimeNs, stats.ino, file].join(' ');
-    if (validator === wanted.validator) return { status: 'unchanged' };
+    const validator = validatorOf(file, stats);
+    if (validator === wanted.validator) return UNCHANGED;
+    if (!this.#opensPages) throw new SiteError('it was not opened');
     const limit = wanted.kind === 'page' ? PAGE_SIZE_LIMIT : SITEMAP_SIZE_LIMIT;
     if (stats.size > limit) throw tooLarge(limit);
     const bytes = readStart(file, limit, stats.ino);
@@ -111,13 +137,17 @@ export class DocumentRoot implements PageSource {
   }
 }
 
+function validatorOf(file: string, { size, mtimeNs, ctimeNs, ino }: fs.BigIntStats): string {
+  return `${size} ${mtimeNs} ${ctimeNs} ${ino} ${file}`;
+}
+
 function findRoot(root: string, site: string): Folder {
   try {
     const realPath = fs.realpathSync.native(root);
     const stats = fs.statSync(realPath, { bigint: true });
     if (stats.isDirectory()) return { realPath, inode: stats.ino };
   } catch (error) {
-    if (!NOTHING_THERE.has((error as NodeJS.ErrnoException).code ?? '')) {
+    if (!isGone(error)) {
       throw new SiteError(`The document root of ${site} is out of reach: ${reasonOf(error)}.`);
     }
   }

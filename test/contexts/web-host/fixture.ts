@@ -7,6 +7,8 @@ import { WebHost } from '../../../contexts/web-host/web-host.ts';
 
 export const SITE = 'https://example.org/';
 
+export const LARGE_ROBOTS = '# Nothing is disallowed.\n'.repeat(1000);
+
 export const linksTo = (...hrefs) => hrefs.map((href) => `<a href="${href}">link</a>`).join(' ');
 
 export const digestOf = (changes, site = SITE) => ({

@@ -20,7 +20,7 @@ export function gistOf(bytes: Uint8Array): Gist {
   return { exact: hash(text + html.match(LINK)), wordsOnly: hash(text.replace(/\d+/g, '')) };
 }
 
-/** A short hash. */
+/** A short hash that names a body or a file. */
 export function markOf(data: Uint8Array | string, more = ''): string {
   return createHash('sha256').update(data).update(more).digest().toString('base64url', 0, 16);
 }

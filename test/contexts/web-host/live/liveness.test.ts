@@ -4,9 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { webHostCommands } from '../../../../contexts/web-host/commands/web-host-commands.ts';
 import { PATIENCE } from '../../../../contexts/web-host/live/deploy.ts';
-import { ReaderThread } from '../../../../contexts/web-host/reader-thread.ts';
 import { eventually, writeFiles } from '../../../support/scratch.ts';
-import { failureOf, linksTo, SITE, useSites } from '../fixture.ts';
+import { failureOf, LARGE_ROBOTS, linksTo, SITE, useSites } from '../fixture.ts';
+import { useReaderJobs } from '../reader-jobs.ts';
 import { useServedSites } from '../web-server.ts';
 
 const FILES = { 'index.html': linksTo('a.html', 'b.html', 'new/deep/c.html'), 'a.html': 'one', 'b.html': 'two' };
@@ -46,24 +46,7 @@ function swapLink(link, target) {
 
 describe('a live site', () => {
   const makeSite = useSites();
-  const { metered } = ReaderThread.prototype;
-  let jobs = [];
-  const jobsNamed = (name) => jobs.filter((job) => job.name === name);
-  beforeEach(() => {
-    jobs = [];
-    ReaderThread.prototype.metered = function (onWork) {
-      const thread = metered.call(this, onWork);
-      const run = async (name, ...parameters) => {
-        const result = await thread.run(name, ...parameters);
-        jobs.push({ name, targets: parameters[1], result });
-        return result;
-      };
-      return { run };
-    } as typeof metered;
-  });
-  afterEach(() => {
-    ReaderThread.prototype.metered = metered;
-  });
+  const jobs = useReaderJobs();
 
   it('looks only at the URLs behind an edited file, whatever their query, escapes or links', async () => {
     const names = ['d/é.html', 'd/é.html?x=1', 'alias.html', 'chain.html', 'en/é.html'].map(encodeURI);
@@ -76,10 +59,10 @@ describe('a live site', () => {
       en: { link: 'd' },
     });
     const { sees } = await follow(site);
-    jobs = [];
+    jobs.forget();
     site.write({ 'd/é.html': 'new' });
     await sees(Object.fromEntries(names.map((name) => [name, 'new'])));
-    const looked = new Set(jobsNamed('look').flatMap(({ targets }) => targets.map(({ url }) => url)));
+    const looked = new Set(jobs.named('look').flatMap(({ targets }) => targets.map(({ url }) => url)));
     expect([...looked]).to.have.members(names.map((name) => SITE + name));
 
     swapLink(site.file('alias.html'), 'a.html');
@@ -181,9 +164,9 @@ describe('a live site', () => {
     const visitor = site.visitor();
     await visitor.pass();
     site.write({ 'a.html': null });
-    jobs = [];
+    jobs.forget();
     const pass = visitor.pass();
-    await eventually(() => expect(jobsNamed('look')).not.to.be.empty);
+    await eventually(() => expect(jobs.named('look')).not.to.be.empty);
     site.write({ 'a.html': 'again' });
     expect(await pass).to.deep.include({ modified: ['/a.html'], removed: [] });
   });
@@ -234,12 +217,15 @@ describe('a live site', () => {
     const followers = [await follow(site), await follow(site), await follow(site)];
     site.write({ 'a.html': 'shared' });
     for (const { sees } of followers) await sees({ 'a.html': 'shared' });
-    const parsed = jobsNamed('read').flatMap(({ result }) => result.filter(({ content }) => content));
+    const parsed = jobs.named('read').flatMap(({ result }) => result.filter(({ content }) => content));
     expect(parsed).to.have.length(4); // Three pages, and one edit.
 
-    jobs = [];
+    // Too large for a glance, so that each survey shows among the thread's jobs.
+    for (const { stop } of followers) stop();
+    site.write({ 'robots.txt': LARGE_ROBOTS });
+    jobs.forget();
     await Promise.all(followers.map(() => site.service.survey()));
-    expect(jobsNamed('listSitemaps')).to.have.length(1);
+    expect(jobs.named('listSitemaps')).to.have.length(1);
   });
 
   it('says when a cursor means nothing to it', async () => {

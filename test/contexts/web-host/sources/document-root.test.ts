@@ -10,7 +10,7 @@ describe('A document root', () => {
   async function open(age) {
     const site = await host({ 'index.html': 'A' });
     const { ctimeMs } = fs.statSync(site.file('index.html'));
-    const root = new DocumentRoot({ url: SITE, root: site.root, robotsRoot: site.root }, () => ctimeMs + age);
+    const root = new DocumentRoot({ url: SITE, root: site.root, robotsRoot: site.root }, { now: () => ctimeMs + age });
     return { site, root, fetch: (validator) => root.fetch(SITE, { kind: 'page', validator }) };
   }
 
