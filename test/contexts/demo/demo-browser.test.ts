@@ -31,6 +31,7 @@ describe('the demo in a browser', () => {
       }),
     );
     await Promise.race([yourTurn, ended]);
+    expect(printed).to.match(/7 pages indexed.*1 modified.*cafe\.html.*quokka.*\d bytes {2}for the edit/s);
     const link = (label: string) => new RegExp(`${label}: +(http\\S+)`).exec(printed)?.[1] ?? expect.fail(printed);
     const original = fs.readFileSync(packageFile('contexts/demo/site/ferry.html'), 'utf8');
 

@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
+import { checkSite } from '../../../contexts/demo/scratch-site.ts';
 import { Stage } from '../../../contexts/demo/stage.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { useRuns } from '../../support/command.ts';
 import { siteFiles } from '../../support/indexing.ts';
 import { rejectionOf, scratchFolder } from '../../support/scratch.ts';
 
+// The narration is checked on a terminal in demo-browser.test.ts, and without one in install.check.ts.
 describe('the demo', () => {
   const run = useRuns();
 
@@ -16,21 +18,15 @@ describe('the demo', () => {
     return { running, temporary, leftovers: () => fs.readdirSync(temporary) };
   }
 
-  it('shows an edit arriving and being found, and ends when there is no terminal', async () => {
-    const { running, leftovers } = demo([]);
-    const { status, stdout } = await running.ended;
-    expect(stdout).to.match(/7 pages indexed.*1 modified.*cafe\.html.*quokka.*\d bytes {2}for the edit/s);
-    expect([status, leftovers()]).to.eql([0, []]);
-  });
-
   it('takes a folder relative to where `npm start` was typed, and changes nothing there, even through a link', async () => {
     const typedIn = scratchFolder({ 'my site/index.html': '<a href="a link.html">a</a>', 'my site/real.html': 'Mine' });
     const real = path.join(typedIn, 'my site/real.html');
     fs.symlinkSync(real, path.join(typedIn, 'my site/a link.html'));
     fs.chmodSync(real, 0o444);
 
-    const { json } = await demo(['my site', '--json'], { npm_lifecycle_event: 'start', INIT_CWD: typedIn }).running
-      .ended;
+    const { running, leftovers } = demo(['my site', '--json'], { npm_lifecycle_event: 'start', INIT_CWD: typedIn });
+    const { json, status } = await running.ended;
+    expect([status, leftovers()]).to.eql([0, []]);
     expect(json).to.include({ pages: 2, edited: `${json.site}a%20link.html` });
     expect(json.found.total).to.equal(1);
     expect(json.bytes.edit).to.be.above(0);
@@ -39,12 +35,11 @@ describe('the demo', () => {
 
   it('refuses a folder that is no site before it starts anything', async () => {
     const folder = scratchFolder({ 'notes.txt': '' });
-    const faults = { '.': 'has no index.html', 'notes.txt': 'is a file', missing: 'does not exist' };
-    for (const [name, words] of Object.entries(faults)) {
-      const { status, stdout, stderr } = await demo([path.join(folder, name)]).running.ended;
-      expect(stderr).to.include(words);
-      expect([status, stdout]).to.eql([1, '']);
-    }
+    const { status, stdout, stderr } = await demo([folder]).running.ended;
+    expect(stderr).to.include('has no index.html');
+    expect([status, stdout]).to.eql([1, '']);
+    expect(() => checkSite(path.join(folder, 'notes.txt'))).to.throw('is a file');
+    expect(() => checkSite(path.join(folder, 'missing'))).to.throw('does not exist');
   });
 
   it('leaves no process and no folder when it is interrupted', async () => {

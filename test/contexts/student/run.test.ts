@@ -22,6 +22,7 @@ const storyOf = (run: Run) =>
 describe('aglets run', () => {
   const start = useRuns();
   const run = (source: string, ...options: string[]) => start(['run', agletFile(source), ...options]).ended;
+  const runAlone = (source: string, ...options: string[]) => run(source, '--hosts', '1', '--no-console', ...options);
 
   it('tells of a journey with its properties and sites, and ends with the last aglet', async () => {
     const site = (name: string) => ['--site', `https://${name}.example/=${scratchFolder({ 'index.html': 'x' })}`];
@@ -51,7 +52,7 @@ describe('aglets run', () => {
   });
 
   it('shows messages and replies, keeps text as text, and says what each aglet is left waiting for', async () => {
-    const { stdout, status } = await run(
+    const { stdout, status } = await runAlone(
       aglet(`async onCreation(isChild) {
         if (isChild) return;
         const child = await this.getAgletContext().createAglet(null, Pupil, true);
@@ -70,20 +71,19 @@ describe('aglets run', () => {
   });
 
   it('stays for a timer, an alarm, a suspension and a sleep', async () => {
-    const { stdout } = await run(
+    const { stdout } = await runAlone(
       aglet(`runs = 0;
       async run() {
         if (++this.runs === 1) setTimeout(() => this.getAgletContext().setAlarm('ring', 600), 600);
         else await (this.runs === 2 ? this.deactivate(600) : this.dispose());
       }
       async handleMessage() { await this.suspend(600); return true; }`),
-      ...['--hosts', '1'],
     );
     expect(stdout).to.include('No aglet is left.');
   });
 
   it('reports state that could not travel once, at its turn, and fails', async () => {
-    const done = await run(
+    const done = await runAlone(
       aglet(`async run() { for (const kind of ['fine', 'spoil', 'fine']) await this.getProxy().sendOnewayMessage(kind); }
       async handleMessage(message) {
         if (message.sameKind('spoil')) this.notes = [{ format() {} }];
@@ -104,7 +104,7 @@ describe('aglets run', () => {
         away: { at: () => this.getAgletContext().getProperty('hosts')[1], onFailure: 'shut',
           entry() { throw new Error('jammed'); } },
         shut: { on: { open: 'away' } } } }; } }`,
-      '--json',
+      ...['--json', '--hosts', '2'],
     );
     expect(linesOf(done).find(({ type }) => type === 'caught').frames[0]).to.include('aglet.ts:4:');
     expect(storyOf(done)).to.include.members([
@@ -116,7 +116,7 @@ describe('aglets run', () => {
   });
 
   it('fails for a file that does not compile, or that throws as it loads', async () => {
-    const [broken, throwing] = await Promise.all([run('let = ;'), run('\nthrow new Error("early");')]);
+    const [broken, throwing] = await Promise.all([runAlone('let = ;'), runAlone('\nthrow new Error("early");')]);
     expect(broken).to.include({ status: 1, stdout: '' });
     expect(broken.stderr).to.include('does not compile');
     expect(throwing.status).to.equal(1);
@@ -124,7 +124,7 @@ describe('aglets run', () => {
   });
 
   it('lets other commands reach its hosts, and leaves nothing after Ctrl-C', async () => {
-    const running = start(['run', agletFile(aglet('run() { setInterval(() => {}, 1000); }'))]);
+    const running = start(['run', agletFile(aglet('run() { setInterval(() => {}, 1000); }')), '--hosts', '1']);
     const [, data] = await running.untilPrinted(/--data (\S+)[\s\S]*created/);
     expect((await aglets('list', '--data', data)).stdout).to.include('Pupil');
     await running.kill('SIGINT');

@@ -126,5 +126,5 @@ export class Inspector {
 }
 
 function tooLarge(): Error {
-  return new Error(`Its state is more than ${MAX_STATE_LENGTH / 2 ** 20} MB, which is too much to show.`);
+  return new Error(`Its state is more than ${MAX_STATE_LENGTH / 2 ** 20} MiB, which is too much to show.`);
 }
