@@ -15,7 +15,7 @@ export interface ConfigReport extends LoadedSettings {
   problem?: string;
 }
 
-export type ReloadReport = Reloaded & { file?: string; doubts: string[] };
+type ReloadReport = Reloaded & { file?: string; doubts: string[] };
 
 export type ConfigCommands = {
   config(args: object): Promise<ConfigReport>;

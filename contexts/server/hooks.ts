@@ -24,7 +24,7 @@ export function sharedLook<Value>(look: () => Promise<Value>): () => Promise<Val
 }
 
 /** Checks new options and throws if they will not do, changing nothing. Returns how to put them in force. */
-export type Reloader = (next: ServerOptions) => (() => unknown) | Promise<() => unknown>;
+type Reloader = (next: ServerOptions) => (() => unknown) | Promise<() => unknown>;
 
 /** Where the parts of a server say how they stop, reload and are measured. */
 export class Hooks {

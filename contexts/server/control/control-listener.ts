@@ -12,7 +12,7 @@ import { refuseWebPages, requireJson, requireSecret } from './control-guards.ts'
 
 const MAX_COMMAND_SIZE = '64mb';
 
-export interface ControlParts {
+interface ControlParts {
   commands: CommandTable;
   metrics: Metrics;
   entrance: ConsoleEntrance;

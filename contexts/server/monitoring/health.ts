@@ -4,7 +4,7 @@ import { messageOf } from '../../../lib/error-record.ts';
 import type { Store } from '../../store/store.ts';
 import type { Hooks } from '../hooks.ts';
 
-export type HealthStatus = 'ok' | 'starting' | 'stopping' | 'store-unwritable';
+type HealthStatus = 'ok' | 'starting' | 'stopping' | 'store-unwritable';
 
 /** Anybody may ask, so one trial of the disk answers for all who ask within this time. */
 const TRIAL_LIFE_MS = 1000;

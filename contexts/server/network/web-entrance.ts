@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { TunnelGate } from '../../../atp/tunnel/tunnel-gate.ts';
 import { formatOffer, type Offer, WELL_KNOWN_PATH } from '../../../atp/well-known.ts';
 
-export type WebEntrance = (request: IncomingMessage, response: ServerResponse, next: () => void) => void;
+type WebEntrance = (request: IncomingMessage, response: ServerResponse, next: () => void) => void;
 
 export type OfferCommands = { offer(args: object): Promise<Offer> };
 

@@ -1,7 +1,9 @@
 import { expect } from 'chai';
+import { Command, CommanderError } from 'commander';
+import { addCommandsFor } from '../../../contexts/cli/command-sets.ts';
 import { aglets, type Run, useRuns } from '../../support/command.ts';
 import { SITE } from '../../support/indexing.ts';
-import { agletFile, scratchFolder } from '../../support/scratch.ts';
+import { agletFile, rejectionOf, scratchFolder } from '../../support/scratch.ts';
 import { type TestServer, useServers } from '../../support/servers.ts';
 
 const ECHO = `import { Aglet } from 'aglets';
@@ -47,8 +49,18 @@ describe('the aglets command', () => {
     [['watch', SITE, '--exclude', 'drafts'], 'such as /drafts/'],
     [['status', 'page.html'], 'a whole URL'],
   ];
-  for (const [args, words] of WRONG_USAGE)
-    it(`answers "${args.join(' ')}" as wrong usage`, async () => expectFailure(await here(...args), 2, words));
+  for (const [args, words] of WRONG_USAGE) {
+    it(`takes "${args.join(' ')}" for wrong usage`, async () => {
+      const program = new Command().exitOverride().configureOutput({ writeErr() {} });
+      await addCommandsFor(program, args[0]);
+      const error = await rejectionOf(program.parseAsync([...args, '--data', scratchFolder()], { from: 'user' }));
+      expect(error).to.be.instanceOf(CommanderError).and.have.property('message').that.includes(words);
+    });
+  }
+
+  it('answers wrong usage with the status 2', async () => {
+    expectFailure(await here('send', 'nobody', 'echo'), 2, '16 hex digits');
+  });
 
   it('says how to start the server that a command needs', async () => {
     const data = `${scratchFolder()}/my data`;

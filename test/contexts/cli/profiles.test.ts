@@ -53,6 +53,7 @@ describe('aglets profile', () => {
   beforeEach(async () => {
     options = {};
     pair = await startPair(start, { 'index.html': LINKS.join(' '), ...PAGES }, options);
+    await pair.host.trust(pair.indexer, { domain: 'trusted' });
     await pair.operator.watch(pair.host.url);
     await pair.operator.sync();
   });

@@ -9,11 +9,24 @@ import { eventually, scratchFolder, writeFiles } from '../../support/scratch.ts'
 import { useServers } from '../../support/servers.ts';
 
 describe('the commands that control watches', () => {
-  const start = useServers();
+  const start = useServers(after);
+  let shared: Awaited<ReturnType<typeof ownPairWith>> | undefined;
+
+  /** For a test that stops a server. */
+  async function ownPairWith(files: Record<string, string>) {
+    const pair = await startPair(start, files, { firstRetryMs: 50 });
+    await pair.host.trust(pair.indexer, { domain: 'trusted' });
+    return { ...pair, here: (...args: string[]) => aglets(...args, '--data', pair.indexer.options.data) };
+  }
 
   async function pairWith(files: Record<string, string>) {
-    const pair = await startPair(start, files, { firstRetryMs: 50 });
-    return { ...pair, here: (...args: string[]) => aglets(...args, '--data', pair.indexer.options.data) };
+    if (shared) {
+      await shared.operator.unwatch();
+      for (const name of fs.readdirSync(shared.root)) fs.rmSync(`${shared.root}/${name}`);
+      writeFiles(shared.root, files);
+    }
+    shared ??= await ownPairWith(files);
+    return shared;
   }
 
   it('say what the host grants or offers, and show the lag against it', async () => {
@@ -29,7 +42,7 @@ describe('the commands that control watches', () => {
   });
 
   it('say why a page is not indexed', async () => {
-    const { root, host, operator } = await pairWith({
+    const { root, host, operator } = await ownPairWith({
       ...siteFiles(5),
       'p0.html': '<meta name="robots" content="noindex">',
     });
@@ -85,7 +98,7 @@ describe('the commands that control watches', () => {
   });
 
   it('unwatch while the host is down, keeping the pages until told again', async () => {
-    const { host, indexer, operator, here } = await pairWith(siteFiles(2));
+    const { host, indexer, operator, here } = await ownPairWith(siteFiles(2));
     await operator.watch(host.url);
     await operator.sync();
     await host.stop();

@@ -27,6 +27,8 @@ describe('after a restore', () => {
 
   async function editedSinceBackup(side: 'host' | 'indexer') {
     const pair = await startPair(start, siteFiles(3), { firstRetryMs: 50 });
+    // What is restored is the same in both domains, and each start of a sandbox costs time.
+    await pair.host.trust(pair.indexer, { domain: 'trusted' });
     await pair.operator.watch(pair.host.url);
     await pair.operator.sync();
     const bringBack = await backUpLive(pair[side]);
