@@ -13,8 +13,8 @@ export const DIGEST_SIZE_LIMIT = DIGEST_CONTENT_LIMIT + 8_000_000;
 export const MAX_ENTRIES = 10_000;
 /** More than a full load of the shortest links. */
 export const MAX_DIGEST_VALUES = 3_000_000;
-/** The best quality saves a tenth or more, but is so slow that only a small body can have it. */
-const BROTLI = { best: 11, bestUpToBytes: 150_000, usual: 6 };
+/** High quality saves a tenth, but is so slow that only a small body can have it. One step above either gains 2%. */
+const BROTLI = { high: 10, highUpToBytes: 150_000, usual: 5 };
 /** A window no wider than the body, since the memory for it stays with the process. Narrower ones compress worse. */
 const WINDOW_BITS = { least: 18, most: 23 };
 
@@ -92,7 +92,7 @@ export function writeBody(body: Body): Uint8Array {
   if (json.length > DIGEST_SIZE_LIMIT) throw tooLarge(DIGEST_SIZE_LIMIT);
   const bodyBits = Math.ceil(Math.log2(json.length));
   const params = {
-    [zlib.constants.BROTLI_PARAM_QUALITY]: json.length <= BROTLI.bestUpToBytes ? BROTLI.best : BROTLI.usual,
+    [zlib.constants.BROTLI_PARAM_QUALITY]: json.length <= BROTLI.highUpToBytes ? BROTLI.high : BROTLI.usual,
     [zlib.constants.BROTLI_PARAM_LGWIN]: Math.min(Math.max(bodyBits, WINDOW_BITS.least), WINDOW_BITS.most),
     [zlib.constants.BROTLI_PARAM_SIZE_HINT]: json.length,
   };
