@@ -10,11 +10,11 @@ export default class Errand extends Aglet {
   port = '';
   postedAt = 0;
 
-  onCreation(port = 'jobs') {
+  override onCreation(port = 'jobs'): void {
     this.port = port;
   }
 
-  async run() {
+  override async run(): Promise<void> {
     const context = this.getAgletContext();
     if (this.postedAt === 0) {
       this.postedAt = Date.now();

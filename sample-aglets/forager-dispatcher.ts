@@ -50,7 +50,8 @@ export default class ForagerDispatcher extends Aglet {
       const shares = new Map<number, Item[]>();
       for (const item of items.slice(start, start + ORIGINS_AT_ONCE)) {
         const group = groupOf(originOf(item), groups);
-        shares.set(group, [...(shares.get(group) ?? []), item]);
+        if (!shares.has(group)) shares.set(group, []);
+        shares.get(group)?.push(item);
       }
       await Promise.all([...shares].map(([group, share]) => this.crew.send(this, Forager, group, kind, share)));
     }

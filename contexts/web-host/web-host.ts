@@ -11,7 +11,7 @@ import { normalizeSiteUrl } from './site-url.ts';
 import type { Mirror } from './sources/web-server/mirror.ts';
 import { Mirrors } from './sources/web-server/mirrors.ts';
 
-export interface WebHostOptions extends LiveOptions {
+interface WebHostOptions extends LiveOptions {
   sites: SiteOffer[];
   databaseFile: string;
   /** Hears of faults that stop nothing and that only the operator can mend, such as a broken sitemap. */

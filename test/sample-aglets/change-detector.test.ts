@@ -124,16 +124,6 @@ describe('the change detector', () => {
     expect(await operator.search('right')).to.eql([SITE]);
   });
 
-  it('ends the failure of a page that can be read again as it was', async () => {
-    const { root, host, operator } = await startPair(start);
-    await operator.watch(host.url);
-    await operator.sync();
-    fs.truncateSync(path.join(root, 'p0.html'), PAGE_SIZE_LIMIT + 1);
-    expect(await operator.sync()).to.include({ failureCount: 1 });
-    writeFiles(root, siteFiles(2));
-    expect(await operator.sync()).to.include({ failureCount: 0, modified: 0, pages: 3 });
-  });
-
   it("renews its contract when the host's policy has changed", async () => {
     const { host, operator } = await startPair(start);
     const { agletId, contract } = await operator.watch(host.url, { schedule: 'auto', maxDelayMs: 60_000 });
@@ -167,7 +157,7 @@ describe('the change detector', () => {
     expect(await digestCount(operator), 'only the answer to sync').to.equal(Number(before) + 1);
   });
 
-  it('tells of a page that cannot be read once, and whenever it is asked', async () => {
+  it('tells of a page that cannot be read once and whenever it is asked, until it is back as it was', async () => {
     const { root, host, operator } = await startPair(start);
     const { agletId } = await operator.watch(host.url);
     await operator.sync();
@@ -178,6 +168,9 @@ describe('the change detector', () => {
     await tick(host, agletId);
     expect(await operator.sync()).to.include({ failureCount: 1, pages: 3 });
     expect(await digestCount(operator), 'only the answer to sync').to.equal(Number(before) + 1);
+
+    writeFiles(root, siteFiles(2));
+    expect(await operator.sync()).to.include({ failureCount: 0, modified: 0, pages: 3 });
   });
 
   for (const [how, options] of Object.entries({ with: {}, without: { inventorySize: 0 } })) {

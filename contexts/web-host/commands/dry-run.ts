@@ -21,7 +21,7 @@ export interface DryRunReport {
   error?: string;
 }
 
-export interface DryRun {
+interface DryRun {
   policy: Policy;
   /** Only this page, with its content. */
   page?: string;

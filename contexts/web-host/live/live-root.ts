@@ -8,7 +8,7 @@ import { looksHalfWritten } from './half-written.ts';
 import { type Change, RootWatcher } from './root-watcher.ts';
 import type { Watch } from './watching.ts';
 
-export interface LiveRootParts {
+interface LiveRootParts {
   site: string;
   root: string;
   robotsFile: string;

@@ -17,7 +17,7 @@ export interface Change {
   isGone: boolean;
 }
 
-export interface RootWatcherParts {
+interface RootWatcherParts {
   root: string;
   robotsFile: string;
   watch: Watch;

@@ -7,7 +7,7 @@ import { PRODUCT_TOKEN } from './robots.ts';
 import { restrictionsIn } from './robots-tags.ts';
 import type { PageView } from './rules.ts';
 
-export interface ExtractedPage {
+interface ExtractedPage {
   content: PageContent;
   /** The links to follow, from the whole page: what one visitor ignores must not hide pages from another. */
   leadsTo: string[];

@@ -5,7 +5,7 @@ import { LocalChannel } from './local-channel.ts';
 import { Mirror } from './mirror.ts';
 import { ServedSite } from './served-site.ts';
 
-export interface MirrorOptions {
+interface MirrorOptions {
   /** For the bodies of all sites. Nothing in it outlasts a run. */
   folder: string;
   timeLimitMs: number;

@@ -28,6 +28,11 @@ describe('The quick tokenizer', () => {
     fc.assert(fc.property(soup, expectSameTree), { numRuns: 3000 });
   });
 
+  it('keeps the links and the fallback of a frameset, whose stray text is dropped', () => {
+    const source = '<frameset>stray words<frame src="a.html"><noframes><a href="a.html">two words</a></noframes>';
+    expect(serialize(parseHtml(source))).to.equal(serialize(parse(source.replace('stray words', ''))));
+  });
+
   it('keeps its place in a long page, of which parse5 drops what it has read', () => {
     expectSameTree('<p id="a">one &amp; <B>two</B>\r\n😀 <!-- three --></p>'.repeat(5000));
   });

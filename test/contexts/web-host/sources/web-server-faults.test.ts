@@ -1,8 +1,8 @@
 import zlib from 'node:zlib';
 import { expect } from 'chai';
-import { DEPTH_LIMIT, QUERY_STEP_DEPTH, QUERY_VARIANT_LIMIT } from '../../../contexts/web-host/limits.ts';
-import { failureOf, linksTo, SITE } from './fixture.ts';
-import { page, reply, useServedSites } from './web-server.ts';
+import { DEPTH_LIMIT, QUERY_STEP_DEPTH, QUERY_VARIANT_LIMIT } from '../../../../contexts/web-host/limits.ts';
+import { failureOf, linksTo, SITE } from '../fixture.ts';
+import { page, reply, useServedSites } from '../web-server.ts';
 
 const NO_CHANGE = { added: [], modified: [], removed: [] };
 
@@ -18,26 +18,29 @@ describe('A visitor to a troubled web server', () => {
     response
       .writeHead(200, { 'content-type': 'text/html', 'content-length': 99 })
       .write('on', () => request.socket.end());
-  for (const [reason, route] of [
+  const faults = [
     ...[500, 503, 429, 401, 403].map((status) => [`answered ${status}`, reply(status)]),
     ['a temporary redirect', reply(302, { location: '/' })],
-    ['redirects to itself', reply(301, { location: '/a' })],
+    ['redirects to itself', (request, response) => response.writeHead(301, { location: request.url }).end()],
     ['took more than 1 s', () => {}],
     ['gave no whole answer', cutShort],
     ['gzip data is damaged', page(zlib.gzipSync('two').subarray(0, -6), { 'content-encoding': 'gzip' })],
-  ]) {
-    it(`keeps a page through "${reason}", and sees no change when it recovers`, async () => {
-      const { visitor, routes } = await visit({}, { fetchTimeLimitMs: 1000 });
-      routes['/a'] = route;
-      const report = await visitor.pass();
-      expect(report).to.deep.include(NO_CHANGE);
-      expect(report.failed.join())
-        .to.match(/^\/a: /)
-        .and.include(reason);
-      routes['/a'] = 'one';
-      expect(await visitor.pass()).to.deep.include({ ...NO_CHANGE, failed: [] });
-    });
-  }
+  ];
+
+  it('keeps a page through each kind of failure, and sees no change when it recovers', async () => {
+    const paths = faults.map((_, index) => `/p${index}`);
+    const sound = Object.fromEntries(paths.map((path) => [path, `Page ${path}`]));
+    const { visitor, routes } = await visit({ '/': linksTo(...paths), ...sound }, { fetchTimeLimitMs: 1000 });
+    for (const [index, [, route]] of faults.entries()) routes[paths[index]] = route;
+    const report = await visitor.pass();
+    expect(report).to.deep.include(NO_CHANGE);
+    expect(report.failed).to.have.length(faults.length);
+    for (const [index, [reason]] of faults.entries()) {
+      expect(report.failed[index]).to.include(`${paths[index]}: `).and.include(reason);
+    }
+    Object.assign(routes, sound);
+    expect(await visitor.pass()).to.deep.include({ ...NO_CHANGE, failed: [] });
+  });
 
   it('removes a page on 404 or 410, and takes one that was always refused for private', async () => {
     const { visitor, routes, first } = await visit({ '/': linksTo('a', 'b', 'c'), '/b': 'two', '/c': reply(401) });

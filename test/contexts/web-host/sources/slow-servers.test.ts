@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { expect } from 'chai';
-import { control } from '../../../contexts/cli/control-client.ts';
-import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
-import { Operator, SITE, siteFiles } from '../../support/indexing.ts';
-import { scratchFolder } from '../../support/scratch.ts';
-import { useServers } from '../../support/servers.ts';
+import { control } from '../../../../contexts/cli/control-client.ts';
+import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
+import { Operator, SITE, siteFiles } from '../../../support/indexing.ts';
+import { scratchFolder } from '../../../support/scratch.ts';
+import { useServers } from '../../../support/servers.ts';
 
 describe('A host with stalled web servers', () => {
   const start = useServers();
