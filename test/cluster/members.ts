@@ -46,14 +46,14 @@ export function useClusters() {
     return { engines, first, startMember, join: () => startMember({ data: fellowOf(first.options.data) }) };
   }
 
-  /** A host that trusts the cluster, with so many sites of three pages. */
+  /** A host that runs the cluster's aglets without a sandbox, with so many sites of three pages. */
   async function newHost(member: TestServer, count: number, options: Partial<ServerOptions> = {}) {
     const offered = Array.from({ length: count }, (_, number) => ({
       url: `https://site${number}.example/`,
       source: scratchFolder(siteFiles(2)),
     }));
     const host = await start({ sites: offered, ...options });
-    await host.trust(member);
+    await host.trust(member, { domain: 'trusted' });
     return { host, sites: offered.map(({ url }) => url), roots: offered.map(({ source }) => source) };
   }
 

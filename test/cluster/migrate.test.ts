@@ -15,8 +15,9 @@ import { DataFolder } from '../../contexts/server/data-folder.ts';
 import { lockFolder } from '../../contexts/server/folder-lock.ts';
 import { Store } from '../../contexts/store/store.ts';
 import { FakeDetector, pageNames, pagesNamed, SITE } from '../contexts/indexer/repository/fixtures.ts';
+import { startTrustingPair } from '../contexts/indexer/trusting-pair.ts';
 import { aglets, useRuns } from '../support/command.ts';
-import { idsOn, startPair } from '../support/indexing.ts';
+import { idsOn } from '../support/indexing.ts';
 import { useOpenSearch } from '../support/opensearch.ts';
 import { usePostgres } from '../support/postgres.ts';
 import { eventually, rejectionOf, scratchFolder, writeFiles } from '../support/scratch.ts';
@@ -144,18 +145,17 @@ describe('aglets migrate', () => {
   });
 
   it('leaves a folder that starts as the first member, and keeps its detector', async () => {
-    const { root, host, indexer, operator } = await startPair(startServer);
+    const { root, host, indexer, operator } = await startTrustingPair(startServer);
     await operator.watch(host.url);
     await operator.sync();
     const [detectors, changes] = [await idsOn(host), await operator.changes()];
     expect(await refusalOf(operator.folder)).to.contain('Stop it first');
     await indexer.stop();
-    const asMember = () =>
-      start(['indexer', '--port', String(indexer.options.port), ...argsFor(operator.folder).slice(1)]);
-    expect((await asMember().ended).stderr).to.contain('aglets migrate');
+    Object.assign(indexer.options, urls);
+    expect((await rejectionOf(indexer.start())).message).to.contain('aglets migrate');
     await run(operator.folder);
 
-    await asMember().listening();
+    await indexer.start();
     writeFiles(root, { 'p0.html': '<p>afterwards' });
     await operator.sync();
     expect(await operator.changes()).to.eql([...changes, 'modified p0.html']);

@@ -42,7 +42,8 @@ describe('OpenSearchIndex', () => {
   const deleteAll = () => fetch(`${url}*`, { method: 'DELETE' });
   const rebuild = (index: OpenSearchIndex) => index.rebuild(repository, () => {});
 
-  describe('as a search index', () => searchIndexContract(() => OpenSearchIndex.open(server.newUrl())));
+  // Fewer random texts than SQLite gets: here each is a request, and none meets a query syntax.
+  describe('as a search index', () => searchIndexContract(() => OpenSearchIndex.open(server.newUrl()), 60));
 
   describe('beside SQLite', () => {
     it('gives the same pages, totals and snippets', async () => {

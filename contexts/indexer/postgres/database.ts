@@ -11,29 +11,25 @@ export interface Queries {
 }
 
 const CONNECTIONS = 10;
-const CONNECT_LIMIT_MS = 5000;
 /** For a statement, its waits for locks included, and for a pause within a transaction. */
 const SERVER_LIMIT_MS = 10_000;
-/** A little longer, so that a server that is alive gives its own reason first. */
-const ANSWER_LIMIT_MS = 12_000;
-const SWEEP_MS = 4000;
 const CLOSE_LIMIT_MS = 1000;
 const MAX_ATTEMPTS = 6;
 
-const SESSION = `
+const sessionSettings = (limitMs: number): string => `
   SET search_path = aglets;
   SET application_name = aglets;
   SET default_transaction_isolation = 'read committed';
   SET jit = off;
-  SET statement_timeout = ${SERVER_LIMIT_MS};
-  SET idle_in_transaction_session_timeout = ${SERVER_LIMIT_MS}`;
+  SET statement_timeout = ${limitMs};
+  SET idle_in_transaction_session_timeout = ${limitMs}`;
 
 /** No timeout of the server ends a client that froze halfway through sending a statement or reading its rows. */
-const END_FROZEN_CLIENTS = `
+const endFrozenClients = (limitMs: number): string => `
   SELECT pg_terminate_backend(pid) FROM pg_stat_activity
   WHERE datname = current_database() AND usename = current_user AND application_name = 'aglets'
     AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')
-    AND query_start < now() - interval '${SERVER_LIMIT_MS} ms'`;
+    AND query_start < now() - interval '${limitMs} ms'`;
 
 /** The PostgreSQL database of a cluster. While it is down or slow, calls reject with `StoreUnavailableError`. */
 export class Database implements Queries {
@@ -43,12 +39,13 @@ export class Database implements Queries {
   readonly #reserve: Pool;
   readonly #notifications: Notifications;
   readonly #sockets = new Set<net.Socket>();
-  readonly #sweeper = setInterval(() => this.query(END_FROZEN_CLIENTS).catch(() => {}), SWEEP_MS).unref();
+  readonly #sweeper: NodeJS.Timeout;
   #closing: Promise<void> | undefined;
 
-  static async open(url: string): Promise<Database> {
+  /** Its other time limits follow from `limitMs`. */
+  static async open(url: string, limitMs = SERVER_LIMIT_MS): Promise<Database> {
     const label = labelOf(url);
-    const database = new Database((await import('pg')).default, url, label);
+    const database = new Database((await import('pg')).default, url, label, limitMs);
     try {
       await database.#checkEncoding();
       return database;
@@ -58,25 +55,27 @@ export class Database implements Queries {
     }
   }
 
-  private constructor(pg: typeof import('pg').default, url: string, label: string) {
+  private constructor(pg: typeof import('pg').default, url: string, label: string, limitMs: number) {
     this.label = label;
     const types = new pg.TypeOverrides();
     types.setTypeParser(pg.types.builtins.INT8, Number);
     const config: ClientConfig = {
       connectionString: url,
-      connectionTimeoutMillis: CONNECT_LIMIT_MS,
-      query_timeout: ANSWER_LIMIT_MS,
+      connectionTimeoutMillis: limitMs / 2,
+      // A little longer, so that a server that is alive gives its own reason first.
+      query_timeout: limitMs * 1.2,
       stream: () => this.#newSocket(),
       types,
     };
     // An 'error' that nobody hears ends the process. The pool drops such a connection, and its user's next call fails.
     const poolOf = (max: number): Pool =>
-      new pg.Pool({ ...config, max, onConnect: (client) => client.query(SESSION) })
+      new pg.Pool({ ...config, max, onConnect: (client) => client.query(sessionSettings(limitMs)) })
         .on('error', () => {})
         .on('connect', (client) => client.on('error', () => {}));
     this.#pool = poolOf(CONNECTIONS);
     this.#reserve = poolOf(1);
     this.#notifications = new Notifications(() => new pg.Client(config));
+    this.#sweeper = setInterval(() => this.query(endFrozenClients(limitMs)).catch(() => {}), limitMs * 0.4).unref();
   }
 
   query<Row>(sql: string, values?: unknown[]): Promise<Row[]> {

@@ -4,6 +4,7 @@ import { expect } from 'chai';
 import { keyAddress } from '../../../atp/key-address.ts';
 import { makeBundle, readBundle } from '../../../contexts/bundler/bundle.ts';
 import { control } from '../../../contexts/cli/control-client.ts';
+import type { DomainName } from '../../../contexts/domains/domain.ts';
 import { DETECTOR_BUNDLE } from '../../../contexts/indexer/detectors/detector-bundle.ts';
 import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
@@ -20,13 +21,19 @@ const NEVER_MS = 3_600_000;
 describe('a host that can only dial out', () => {
   const start = useServers();
 
-  async function startPair({ isTrusted = true, scheme = 'atp', indexerOptions = {} as Partial<ServerOptions> } = {}) {
+  async function startPair({
+    isTrusted = true,
+    domain = 'trusted' as DomainName,
+    scheme = 'atp',
+    indexerOptions = {} as Partial<ServerOptions>,
+  } = {}) {
     const role = { firstRetryMs: NEVER_MS } as NonNullable<Parameters<typeof indexerRole>[0]>;
     const indexer = await start({ limits, ...indexerOptions }, () => indexerRole(role));
     const root = scratchFolder(siteFiles(2));
     const collectFrom = [`${scheme}://127.0.0.1:${indexer.server.port}/${scheme === 'http' ? 'aglets/' : ''}`];
     const host = await start({ limits, listen: 'none', collectFrom, sites: [{ url: SITE, source: root }] });
-    if (isTrusted) await host.trust(indexer);
+    // The sandbox takes most of a start, so only one test asks for it.
+    if (isTrusted) await host.trust(indexer, { domain });
     const operator = new Operator(indexer.options.data);
     const untilFound = (word: string, count = 1) =>
       eventually(async () => expect(await operator.search(word)).to.have.length(count));
@@ -50,6 +57,7 @@ describe('a host that can only dial out', () => {
 
   it('is watched, previewed, synced and unwatched, though the indexer advertises an address that it cannot dial', async () => {
     const { host, root, operator, id, untilFound } = await startPair({
+      domain: 'sandbox',
       indexerOptions: { advertise: 'atp://indexer.invalid' },
     });
     const { agletId } = await operator.watch(id, { schedule: 'auto' });

@@ -5,6 +5,7 @@ import { expect } from 'chai';
 import { SITE, siteFiles, startPair, useWebServers } from '../../../support/indexing.ts';
 import { agletFile, rejectionOf, writeFiles } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';
+import { startTrustingPair } from '../trusting-pair.ts';
 
 describe('syncing a site', () => {
   const start = useServers();
@@ -26,7 +27,7 @@ describe('syncing a site', () => {
   });
 
   it('fails while the root is away, and finds no change when it is back', async () => {
-    const { root, host, operator } = await startPair(start);
+    const { root, host, operator } = await startTrustingPair(start);
     await operator.watch(host.url);
     await operator.sync();
 
@@ -47,7 +48,7 @@ describe('syncing a site', () => {
       const status = !page ? 404 : isForbidden && url !== '/' ? 403 : 200;
       response.writeHead(status, { 'content-type': 'text/html' }).end(page);
     });
-    const { host, operator } = await startPair(start, await serve(web));
+    const { host, operator } = await startTrustingPair(start, await serve(web));
     await operator.watch(host.url);
     await operator.sync();
 
@@ -62,7 +63,7 @@ describe('syncing a site', () => {
   });
 
   it('holds a mass removal until the pages return or it is allowed', async () => {
-    const { root, host, operator } = await startPair(start, siteFiles(30));
+    const { root, host, operator } = await startTrustingPair(start, siteFiles(30));
     const removeMost = () => {
       for (let number = 0; number < 25; number++) fs.rmSync(path.join(root, `p${number}.html`));
     };
@@ -93,7 +94,7 @@ describe('syncing a site', () => {
   });
 
   it('fails while the host is down, and then finds what was edited meanwhile', async () => {
-    const { root, host, operator } = await startPair(start);
+    const { root, host, operator } = await startTrustingPair(start);
     await operator.watch(host.url);
     await operator.sync();
     await host.stop();

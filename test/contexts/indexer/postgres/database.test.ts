@@ -6,6 +6,7 @@ import { deferred } from '../../../../contexts/runtime/deferred.ts';
 import { startPostgres, usePostgres } from '../../../support/postgres.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
 
+const SHORT_LIMIT_MS = 4000;
 const TABLE = 'CREATE TABLE counts (id int PRIMARY KEY, n int8); INSERT INTO counts VALUES (1, 0), (2, 0)';
 const raise = (queries: Queries, id: number) => queries.query('UPDATE counts SET n = n + 1 WHERE id = $1', [id]);
 
@@ -75,7 +76,9 @@ describe('a PostgreSQL database', () => {
   // One test, so that the limits run out side by side.
   it('gives up on a frozen server, and takes their locks from frozen clients', async () => {
     const other = await startPostgres();
-    const frozen = await Database.open(await other.newDatabase());
+    const frozen = await Database.open(await other.newDatabase(), SHORT_LIMIT_MS);
+    await database.close();
+    database = await Database.open(url, SHORT_LIMIT_MS);
     const reader = new pg.Client({ connectionString: url, application_name: 'aglets' }).on('error', () => {});
     const thawed = deferred<void>();
     const idle = rejectionOf(database.transaction((tx) => raise(tx, 1).then(() => thawed.promise)));

@@ -72,7 +72,7 @@ export function failureOf(promise: Promise<unknown>): Promise<unknown> {
 }
 
 /** `open` is called once, and gives an empty index. */
-export function searchIndexContract(open: () => SearchIndex | Promise<SearchIndex>): void {
+export function searchIndexContract(open: () => SearchIndex | Promise<SearchIndex>, randomTexts = 300): void {
   let index: SearchIndex;
   before(async () => {
     index = await open();
@@ -160,7 +160,7 @@ export function searchIndexContract(open: () => SearchIndex | Promise<SearchInde
     const answers = fc.asyncProperty(typed, async (text) => {
       await index.search({ text, limit: 5 }).catch((error) => expect(error).to.be.instanceOf(QueryError));
     });
-    await fc.assert(answers, { seed: 1, numRuns: 1000 });
+    await fc.assert(answers, { seed: 1, numRuns: 3 * randomTexts });
   });
 
   describe('when it is written to', () => {
@@ -199,7 +199,7 @@ export function searchIndexContract(open: () => SearchIndex | Promise<SearchInde
     it('finds and highlights any page by its own text as a phrase', async () => {
       const unit = fc.oneof(fc.string({ unit: 'grapheme', maxLength: 1 }), fc.constantFrom(...'aZ9 _-é½熊ｶﾞ한İ㍿'));
       const texts = fc
-        .sample(fc.string({ unit }), { seed: 2, numRuns: 300 })
+        .sample(fc.string({ unit }), { seed: 2, numRuns: randomTexts })
         .map((text) => `x${text.replace(/["“”„«»＂]/g, '')}`);
       await fill(index, Object.fromEntries(texts.map((text, place) => [`${place}/`, text])));
       for (const [place, text] of texts.entries()) {

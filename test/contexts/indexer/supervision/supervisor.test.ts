@@ -8,6 +8,7 @@ import { DataFolder } from '../../../../contexts/server/data-folder.ts';
 import { idsOn, SITE, siteFiles, startPair } from '../../../support/indexing.ts';
 import { eventually, scratchFolder, writeFiles } from '../../../support/scratch.ts';
 import { type TestServer, useServers } from '../../../support/servers.ts';
+import { startTrustingPair } from '../trusting-pair.ts';
 
 const LONG_TEXT = Array.from({ length: 300 }, (_, number) => `word${number}`).join(' ');
 const FILES = { ...siteFiles(2), 'p0.html': LONG_TEXT };
@@ -49,7 +50,7 @@ describe('the supervisor', () => {
   type Pair = Awaited<ReturnType<typeof startPair>>;
 
   async function synced(options: Parameters<typeof startPair>[2] = {}, schedule = 'manual') {
-    const pair = await startPair(start, FILES, { firstRetryMs: 50, ...options });
+    const pair = await startTrustingPair(start, FILES, { firstRetryMs: 50, ...options });
     const { agletId = '' } = await pair.operator.watch(pair.host.url, { schedule, ignore: ['aside'] });
     await pair.operator.sync();
     return { ...pair, agletId };
@@ -215,7 +216,7 @@ describe('the supervisor', () => {
 
   it('raises one alert for a silent host and one at its return, across a restart', async () => {
     const options = { firstRetryMs: 20, missedHeartbeats: 2.5 };
-    const { host, indexer, operator } = await startPair(start, FILES, options);
+    const { host, indexer, operator } = await startTrustingPair(start, FILES, options);
     await operator.watch(host.url, { schedule: 'auto' });
     await operator.sync();
     await host.stop();
