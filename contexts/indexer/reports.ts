@@ -4,7 +4,7 @@ import type { PageContent } from '../../lib/services/site.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../lib/time-units.ts';
 import type { CrawlReport, Rank } from '../crawler/schedule/reports.ts';
 import type { RouteReport } from '../crawler/scouting/report.ts';
-import { counted } from '../figures.ts';
+import { counted, grouped } from '../figures.ts';
 import { shellWord } from '../shell-word.ts';
 import type { Orders } from './repository/repository.ts';
 
@@ -121,11 +121,11 @@ export function notConnected(host: string, indexer: string): string {
 
 export function describeCounts({ added, modified, removed }: ChangeCounts): string {
   const parts = Object.entries({ added, modified, removed }).filter(([, count]) => count > 0);
-  return parts.map(([change, count]) => `${count.toLocaleString('en')} ${change}`).join(', ') || 'no changes';
+  return parts.map(([change, count]) => `${grouped(count)} ${change}`).join(', ') || 'no changes';
 }
 
 export function describeBytes(bytes: number): string {
-  if (bytes < 10_000) return `${bytes.toLocaleString('en')} bytes`;
+  if (bytes < 10_000) return `${grouped(bytes)} bytes`;
   return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(2)} MB`;
 }
 

@@ -7,11 +7,14 @@ import { print, printAside } from '../terminal.ts';
 
 type Fields = Record<string, unknown>;
 
+/** Lines are written together, since waking the reader of a pipe for each would cost a tenth of a hop. */
+const GATHER_MS = 10;
+
 /** A server's log: lines of text for a terminal, and of JSON for anything else. */
 export class ServerLog {
   readonly #settings: () => Settings['log'];
-  readonly #write: (line: string) => void;
-  readonly #isTerminal: boolean;
+  readonly #output: NodeJS.WriteStream;
+  readonly #print: (line: string) => void;
   readonly #pino = pino(
     { level: 'debug', timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
     { write: (line: string) => this.#write(line.trimEnd()) },
@@ -19,8 +22,9 @@ export class ServerLog {
 
   constructor(settings: () => Settings['log'], stream: 'stdout' | 'stderr') {
     this.#settings = settings;
-    this.#write = stream === 'stdout' ? print : printAside;
-    this.#isTerminal = process[stream].isTTY;
+    this.#output = process[stream];
+    this.#print = stream === 'stdout' ? print : printAside;
+    process.on('exit', () => this.#output.uncork());
     // A server outlives whoever reads its log.
     for (const output of [process.stdout, process.stderr]) output.removeAllListeners('error').on('error', () => {});
   }
@@ -34,7 +38,7 @@ export class ServerLog {
   /** Whatever the level, for the line that programs wait for. */
   always(text: string, fields: Fields = {}, level: LogLevel = 'info'): void {
     const { format } = this.#settings();
-    if (format === 'json' || (format === 'auto' && !this.#isTerminal)) this.#pino[level](fields, '%s', text);
+    if (format === 'json' || (format === 'auto' && !this.#output.isTTY)) this.#pino[level](fields, '%s', text);
     else this.#write(`${new Date().toTimeString().slice(0, 8)} ${level === 'info' ? '' : `${level}: `}${text}`);
   }
 
@@ -44,5 +48,13 @@ export class ServerLog {
     const { type, aglet, className, owner, context, fields } = event;
     const about = aglet && { event: type, aglet: aglet.id, className, owner, context: context || undefined };
     this.line(event.level ?? (type === 'agletFailed' ? 'warn' : 'info'), words, { ...fields, ...about });
+  }
+
+  #write(line: string): void {
+    if (!this.#output.isTTY && !this.#output.writableCorked) {
+      this.#output.cork();
+      setTimeout(() => this.#output.uncork(), GATHER_MS);
+    }
+    this.#print(line);
   }
 }

@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import type { WatchRules } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
+import { grouped } from '../../figures.ts';
 import type { Detectors } from '../detectors/detectors.ts';
 import type { Preview } from '../reports.ts';
 import type { Watch } from '../repository/repository.ts';
@@ -39,6 +40,6 @@ function takenFrom(whole: string, kept: string): string[] {
   if (kept === '') return whole === '' ? [] : [whole];
   const [all, left] = [whole.split(' '), kept.split(' ')];
   const parts = diffArrays(all, left, { timeout: DIFF_LIMIT_MS });
-  if (!parts) return [`(${(all.length - left.length).toLocaleString('en')} words, too many to pick out)`];
+  if (!parts) return [`(${grouped(all.length - left.length)} words, too many to pick out)`];
   return parts.filter(({ removed }) => removed).map(({ value }) => value.join(' '));
 }

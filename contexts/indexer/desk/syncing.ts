@@ -2,6 +2,7 @@ import { withIds } from '../../../atp/key-address.ts';
 import type { PassProgress } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { LimitExceededException } from '../../../lib/exceptions.ts';
+import { grouped } from '../../figures.ts';
 import { systemClock, within } from '../../runtime/clock.ts';
 import { deferred } from '../../runtime/deferred.ts';
 import { silence } from '../detectors/send-detector.ts';
@@ -32,7 +33,7 @@ export async function syncSite(
   const { repository, intake } = parts;
   const tally = { added: 0, modified: 0, removed: 0, bytes: 0 };
   const showProgress = ({ checked, remaining }: PassProgress): void => {
-    const [done, total] = [checked, checked + remaining].map((count) => count.toLocaleString('en'));
+    const [done, total] = [checked, checked + remaining].map(grouped);
     const work = checked === 0 ? 'looking for changes' : `looked at ${done} of ${total} URLs found`;
     run.progress(`${site}: ${work}, ${describeCounts(tally)}`);
   };

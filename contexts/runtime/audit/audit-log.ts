@@ -68,12 +68,13 @@ export class AuditLog {
   tally(unclipped: AuditNote): void {
     if (unclipped.owner === this.#parts.owner) return;
     this.#tellOfStranger(unclipped);
-    const { bytes, ...note } = clipped(unclipped);
-    const key = JSON.stringify(note);
-    const tally: Tally = this.#gathered.get(key) ?? { note, at: this.#parts.clock.now(), count: 0 };
-    tally.count++;
-    if (bytes !== undefined) tally.note.bytes = (tally.note.bytes ?? 0) + bytes;
-    this.#gathered.set(key, tally);
+    const note = clipped(unclipped);
+    const key = likenessOf(note);
+    const tally = this.#gathered.get(key);
+    if (tally) {
+      tally.count++;
+      if (note.bytes !== undefined) tally.note.bytes = (tally.note.bytes ?? 0) + note.bytes;
+    } else this.#gathered.set(key, { note, at: this.#parts.clock.now(), count: 1 });
     if (this.#gathered.size >= GATHER.most) void this.save();
     else this.#saveSoon();
   }
@@ -144,11 +145,25 @@ export class AuditLog {
   }
 }
 
-function clipped(note: AuditNote): AuditNote {
-  const clip = <Text extends string | undefined>(text: Text): Text => text?.slice(0, TEXT_LIMIT) as Text;
-  const claim = note.claim && {
-    home: clip(note.claim.home),
-    sites: note.claim.sites?.slice(0, CLAIMED_SITES).map(clip),
+/** The same for notes that differ only in their bytes. */
+function likenessOf({ event, owner, aglet, className, place, detail, pages, claim }: AuditNote): string {
+  return JSON.stringify([event, owner, aglet, className, place, detail, pages, claim]);
+}
+
+function clipped({ event, owner, aglet, className, place, detail, bytes, pages, claim }: AuditNote): AuditNote {
+  return {
+    event,
+    owner,
+    aglet,
+    className: clip(className),
+    place: clip(place),
+    detail: clip(detail),
+    bytes,
+    pages,
+    claim: claim && { home: clip(claim.home), sites: claim.sites?.slice(0, CLAIMED_SITES).map(clip) },
   };
-  return { ...note, claim, className: clip(note.className), place: clip(note.place), detail: clip(note.detail) };
+}
+
+function clip<Text extends string | undefined>(text: Text): Text {
+  return text?.slice(0, TEXT_LIMIT) as Text;
 }

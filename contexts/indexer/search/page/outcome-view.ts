@@ -1,3 +1,4 @@
+import { grouped } from '../../../figures.ts';
 import { type SearchResult, type SearchResults, snippetPieces } from '../search-index.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 import { readableUrl } from './site-list.ts';
@@ -13,7 +14,6 @@ const TIPS = markup`<dl class="tips">
 <div><dt><code>ferry -winter</code></dt><dd>Without the second word</dd></div>
 </dl>`;
 
-const number = (value: number): string => value.toLocaleString('en');
 const quoted = (text: string): Markup => markup`“<bdi>${text}</bdi>”`;
 const action = (href: string, words: string): Markup => markup`<a class="button" href="${href}">${words}</a>`;
 
@@ -28,7 +28,7 @@ export function outcomeView(visit: Visit): Markup {
     );
   if (!outcome) {
     const [first = '', second] = sites.all;
-    const what = second ? `${number(sites.all.length)} sites` : markup`<bdi>${readableUrl(first)}</bdi>`;
+    const what = second ? `${grouped(sites.all.length)} sites` : markup`<bdi>${readableUrl(first)}</bdi>`;
     return markup`<p class="muted">Finds words in the pages of ${what}.</p>${TIPS}`;
   }
   if ('error' in outcome) {
@@ -58,7 +58,7 @@ function siteChoices(wish: Wish, sites: string[]): Markup {
     .slice(0, MAX_SITE_CHOICES)
     .map((site) => markup`<li><a href="${linkTo(wish, { site })}">${readableUrl(site)}</a></li>`);
   return state(
-    markup`${number(sites.length)} sites match ${quoted(wish.site)}`,
+    markup`${grouped(sites.length)} sites match ${quoted(wish.site)}`,
     sites.length > links.length ? 'Choose one of these, or type more of its address.' : 'Choose one.',
     markup`<ul class="choices">${links}</ul>`,
   );
@@ -68,8 +68,8 @@ function nothingFound(wish: Wish, total: number): Markup {
   const last = lastPage(total);
   if (total > 0)
     return state(
-      `There is no page ${number(wish.page)}`,
-      `The results end on page ${number(last)}.`,
+      `There is no page ${grouped(wish.page)}`,
+      `The results end on page ${grouped(last)}.`,
       action(linkTo(wish, { page: last }), 'Go to the last page'),
     );
   return state(
@@ -82,11 +82,11 @@ function nothingFound(wish: Wish, total: number): Markup {
 function results(visit: Visit, { total, results }: SearchResults): Markup {
   const { wish } = visit;
   const first = (wish.page - 1) * PAGE_SIZE + 1;
-  const range = total > PAGE_SIZE && `${number(first)}–${number(first + results.length - 1)} of `;
+  const range = total > PAGE_SIZE && `${grouped(first)}–${grouped(first + results.length - 1)} of `;
   const scope =
     wish.site &&
     markup` in <bdi>${readableUrl(wish.site)}</bdi> · <a href="${linkTo(wish, { site: '' })}">Search all sites</a>`;
-  return markup`<p class="muted count">${range}${number(total)} ${total === 1 ? 'result' : 'results'}${scope}</p>
+  return markup`<p class="muted count">${range}${grouped(total)} ${total === 1 ? 'result' : 'results'}${scope}</p>
 <ol class="card results" start="${first}">${results.map((each) => result(visit, each))}</ol>
 ${pager(wish, lastPage(total))}`;
 }

@@ -1,3 +1,4 @@
+import { grouped } from '../../../figures.ts';
 import { pageLook } from './look.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 import { outcomeView } from './outcome-view.ts';
@@ -56,6 +57,6 @@ function siteField({ wish, sites: { all } }: Visit): Content {
     return markup`<select name="site" aria-label="Site"><option value="">All sites</option>${choices.map(option)}</select>`;
   }
   return markup`<input type="text" name="site" value="${isListed ? readableUrl(wish.site) : wish.site}" list="sites"
- aria-label="Site" placeholder="All ${all.length.toLocaleString('en')} sites" inputmode="url" autocapitalize="off" spellcheck="false">
+ aria-label="Site" placeholder="All ${grouped(all.length)} sites" inputmode="url" autocapitalize="off" spellcheck="false">
 <datalist id="sites">${all.slice(0, MAX_SUGGESTED).map((site) => markup`<option value="${readableUrl(site)}">`)}</datalist>`;
 }
