@@ -51,7 +51,7 @@ export interface AtpLimits {
   tunnelExpiryMs: number;
 }
 
-export const DEFAULT_LIMITS: Readonly<AtpLimits> = {
+export const DEFAULT_ATP_LIMITS: Readonly<AtpLimits> = {
   maxBodyBytes: MAX_BODY_BYTES,
   maxConnections: 1024,
   maxSockets: 4096,

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AtpAddress } from '../address.ts';
+import type { AtpAddress } from '../addresses/address.ts';
+import { HttpExchanger, type Route } from '../connections/http-exchange.ts';
 import { AtpError } from '../error.ts';
-import { HttpExchanger, type Route } from '../http-exchange.ts';
+import { AtpStatus } from '../frames/status.ts';
 import type { AtpLimits } from '../limits.ts';
-import { AtpStatus } from '../status.ts';
 import { CONTENT_TYPE, MAX_ENVELOPE_BYTES, MAX_PIECE_BYTES, pieceIn, type TunnelMethod, wrap } from './envelope.ts';
 import { HttpRefusal, openAnswer, refusalIn } from './http-answers.ts';
 import { TunnelEnd } from './tunnel-end.ts';

@@ -3,9 +3,9 @@
  * numbered by their offset, so a repeated or late one does no harm. The handshake and the MACs are inside.
  */
 import { AtpError } from '../error.ts';
-import { countIn, encodeFrame, type Frame, type StartLine } from '../frame.ts';
+import { countIn, encodeFrame, type Frame, type StartLine } from '../frames/frame.ts';
+import { FrameParser } from '../frames/parser.ts';
 import { MAX_HEAD_BYTES } from '../limits.ts';
-import { FrameParser } from '../parser.ts';
 
 export const CONTENT_TYPE = 'application/x-atp';
 /** Well under the 1 MB that nginx takes by default. */

@@ -1,7 +1,7 @@
+import type { HttpAnswer } from '../connections/http-exchange.ts';
 import { AtpError, summarize } from '../error.ts';
-import type { Frame } from '../frame.ts';
-import type { HttpAnswer } from '../http-exchange.ts';
-import { statusPhrase } from '../status.ts';
+import type { Frame } from '../frames/frame.ts';
+import { statusPhrase } from '../frames/status.ts';
 import { CONTENT_TYPE, isAtpType, readEnvelope } from './envelope.ts';
 
 /** An answer from a proxy or a web application. It says nothing about what the aglet server did. */

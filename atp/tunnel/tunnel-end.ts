@@ -1,5 +1,5 @@
 import { Duplex } from 'node:stream';
-import type { Connection } from '../connection.ts';
+import type { Connection } from '../connections/connection.ts';
 import { AtpError } from '../error.ts';
 import { MAX_PIECE_BYTES, type Piece } from './envelope.ts';
 

@@ -1,12 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { foreignRefusal, refusal } from '../accept.ts';
-import type { Connection } from '../connection.ts';
+import type { Connection } from '../connections/connection.ts';
+import { readBounded } from '../connections/http-exchange.ts';
 import { AtpError, summarize } from '../error.ts';
-import { encodeFrame, type Frame } from '../frame.ts';
-import { readBounded } from '../http-exchange.ts';
+import { encodeFrame, type Frame } from '../frames/frame.ts';
+import { checkBodySize } from '../frames/parser.ts';
+import { AtpStatus } from '../frames/status.ts';
+import { foreignRefusal, refusal } from '../handshake/accept.ts';
 import { type AtpLimits, MAX_HANDSHAKE_BODY_BYTES } from '../limits.ts';
-import { checkBodySize } from '../parser.ts';
-import { AtpStatus } from '../status.ts';
 import { AcceptedTunnel } from './accepted-tunnel.ts';
 import {
   CONTENT_TYPE,

@@ -1,7 +1,7 @@
 import { type Command, type CommandOptions, InvalidArgumentError, Option } from 'commander';
-import { parseAtpAddress } from '../../atp/address.ts';
-import { checkPublicKey } from '../../atp/identity.ts';
-import { addressOf } from '../../atp/key-address.ts';
+import { parseAtpAddress } from '../../atp/addresses/address.ts';
+import { addressOf } from '../../atp/addresses/key-address.ts';
+import { checkPublicKey } from '../../atp/identity/identity.ts';
 import { AGLET_ID_PATTERN } from '../../lib/aglet-id.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import { parseDuration, parseDurationOrZero } from '../config/units.ts';

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { Identity, type OwnerKeys, ownerKeysIn, withOwnServerKey } from '../../atp/identity.ts';
+import { Identity, type OwnerKeys, ownerKeysIn, withOwnServerKey } from '../../atp/identity/identity.ts';
 import { readInput } from './input-file.ts';
 
 // The file that carries an owner's key from one of its servers to another.

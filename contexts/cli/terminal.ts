@@ -1,4 +1,4 @@
-import { withIds } from '../../atp/key-address.ts';
+import { withIds } from '../../atp/addresses/key-address.ts';
 
 // Pages, aglets and other servers choose much of what is printed. None of it may steer the terminal.
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DEFAULT_PORT, isContextName } from '../../atp/address.ts';
+import { DEFAULT_PORT, isContextName } from '../../atp/addresses/address.ts';
 import { policySchema } from '../runtime/policy/schema.ts';
 import { checkProxyRange } from '../server/network/proxies.ts';
 import type { ServerOptions } from '../server/server-options.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseAtpAddress } from '../../atp/address.ts';
-import { checkPublicKey } from '../../atp/identity.ts';
+import { parseAtpAddress } from '../../atp/addresses/address.ts';
+import { checkPublicKey } from '../../atp/identity/identity.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import { normalizeSiteUrl } from '../web-host/site-url.ts';
 import { resolvePath } from './paths.ts';

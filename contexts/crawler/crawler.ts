@@ -1,4 +1,4 @@
-import { systemClock } from '../runtime/clock.ts';
+import { systemClock } from '../runtime/time/clock.ts';
 import type { Hooks } from '../server/hooks.ts';
 import type { ServerOptions } from '../server/server-options.ts';
 import { Crawls } from './crawls.ts';

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import fs from 'node:fs';
-import { Database } from '../store/database.ts';
+import { Database } from '../store/sqlite/database.ts';
 import { PAGE_TIME_LIMIT_MS } from '../web-host/limits.ts';
 import { ReaderThread } from '../web-host/reader-thread.ts';
 import { Catalogue } from '../web-host/records/catalogue.ts';

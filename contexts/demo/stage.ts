@@ -7,7 +7,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import express from 'express';
 import { control } from '../cli/control-client.ts';
-import { deferred } from '../runtime/deferred.ts';
+import { deferred } from '../runtime/time/deferred.ts';
 import { Store } from '../store/store.ts';
 import { ByteCounter } from './byte-counter.ts';
 import type { Answerers } from './demo-line.ts';

@@ -1,8 +1,8 @@
-import { addressOf, withIds } from '../../atp/key-address.ts';
+import { addressOf, withIds } from '../../atp/addresses/key-address.ts';
 import type { WatchRules } from '../../lib/digest.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import { type ScoutCommands, scoutCommands } from '../crawler/scouting/assembly.ts';
-import { systemClock, within } from '../runtime/clock.ts';
+import { systemClock, within } from '../runtime/time/clock.ts';
 import type { CommandRun } from '../server/control-protocol.ts';
 import { pageUrlsOn, resolveLink } from '../web-host/page-url.ts';
 import { normalizeSiteUrl } from '../web-host/site-url.ts';

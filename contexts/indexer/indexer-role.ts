@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { withIds } from '../../atp/key-address.ts';
+import { withIds } from '../../atp/addresses/key-address.ts';
 import { type Bundle, readBundle } from '../bundler/bundle.ts';
 import { Crawler } from '../crawler/crawler.ts';
 import { type ProbingOptions, Prospector } from '../crawler/discovery/prospector.ts';
@@ -8,8 +8,8 @@ import { watchesThrough } from '../crawler/discovery/watches.ts';
 import { InterestBoard } from '../crawler/regions/interest-board.ts';
 import { startRegions } from '../crawler/regions/start-regions.ts';
 import { assembleScouting } from '../crawler/scouting/assembly.ts';
-import { systemClock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/events.ts';
+import { systemClock } from '../runtime/time/clock.ts';
 import type { Role } from '../server/role.ts';
 import { openBackend } from './backend/open-backend.ts';
 import { Chores } from './chores.ts';

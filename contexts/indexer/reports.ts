@@ -1,4 +1,4 @@
-import { withIds } from '../../atp/key-address.ts';
+import { withIds } from '../../atp/addresses/key-address.ts';
 import type { Contract, PageFailure, WatchRules } from '../../lib/digest.ts';
 import type { PageContent } from '../../lib/services/site.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../lib/time-units.ts';

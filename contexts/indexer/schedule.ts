@@ -1,4 +1,4 @@
-import { checkCron } from '../runtime/cron.ts';
+import { checkCron } from '../runtime/time/cron.ts';
 
 const DEFAULT_MAX_DELAY_MS = 300_000;
 

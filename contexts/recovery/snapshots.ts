@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { backup, DatabaseSync } from '@photostructure/sqlite';
-import { checkIntegrity } from '../store/migrations.ts';
-import { cannotOpen } from '../store/storage-errors.ts';
+import { checkIntegrity } from '../store/sqlite/migrations.ts';
+import { cannotOpen } from '../store/sqlite/storage-errors.ts';
 import { flush } from './files.ts';
 
 type Connection = InstanceType<typeof DatabaseSync>;

@@ -1,16 +1,16 @@
-import type { Identity } from '../../atp/identity.ts';
+import type { Identity } from '../../atp/identity/identity.ts';
 import type { Transport } from '../../atp/transport.ts';
 import type { Store } from '../store/store.ts';
-import type { Admission } from './admission.ts';
 import type { AuditLog } from './audit/audit-log.ts';
-import type { Clock } from './clock.ts';
 import type { Events } from './events.ts';
 import type { Limits } from './limits.ts';
 import type { Places } from './places.ts';
+import type { Admission } from './policy/admission.ts';
 import type { Policies } from './policy/policies.ts';
 import type { Quotas } from './policy/quotas.ts';
 import type { Reach } from './policy/reach.ts';
-import type { Realms } from './realms.ts';
+import type { Realms } from './realms/realms.ts';
+import type { Clock } from './time/clock.ts';
 
 /** What every part of a runtime stands on. */
 export interface Environment {

@@ -1,4 +1,4 @@
-import { type AtpAddress, contextUrl, isContextName, parseAtpAddress } from '../../atp/address.ts';
+import { type AtpAddress, contextUrl, isContextName, parseAtpAddress } from '../../atp/addresses/address.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import {
   IllegalArgumentException,

@@ -1,5 +1,5 @@
-import type { Clock } from './clock.ts';
 import type { Events } from './events.ts';
+import type { Clock } from './time/clock.ts';
 
 const QUIET_MS = 60_000;
 

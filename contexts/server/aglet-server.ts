@@ -1,4 +1,4 @@
-import { isPublicKey } from '../../atp/identity.ts';
+import { isPublicKey } from '../../atp/identity/identity.ts';
 import type { AgletProxy } from '../../lib/aglet-proxy.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import type { Message } from '../../lib/message.ts';

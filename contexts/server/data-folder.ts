@@ -8,7 +8,7 @@ import {
   type StoredKeys,
   withNewsOf,
   withOwnServerKey,
-} from '../../atp/identity.ts';
+} from '../../atp/identity/identity.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import { flush } from '../recovery/files.ts';
 import { closeIfEmpty, type OWN_FILES } from './folder-privacy.ts';

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isPublicKey } from '../../atp/identity.ts';
+import { isPublicKey } from '../../atp/identity/identity.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import { policySchema } from '../runtime/policy/schema.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { checked } from '../runtime/schemas.ts';
 import type { Store } from '../store/store.ts';
-import type { Trust } from '../store/trust-table.ts';
+import type { Trust } from '../store/tables/trust-table.ts';
 import { normalizeSiteUrl } from '../web-host/site-url.ts';
 import type { Hooks } from './hooks.ts';
 import type { ServerOptions } from './server-options.ts';

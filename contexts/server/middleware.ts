@@ -1,4 +1,4 @@
-import { isTunnelled, parseAtpAddress } from '../../atp/address.ts';
+import { isTunnelled, parseAtpAddress } from '../../atp/addresses/address.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import { AgletServer } from './aglet-server.ts';
 import { checkOptions } from './option-checks.ts';

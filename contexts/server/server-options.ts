@@ -1,5 +1,5 @@
+import type { Resolver } from '../../atp/addresses/private-addresses.ts';
 import type { AtpLimits } from '../../atp/limits.ts';
-import type { Resolver } from '../../atp/private-addresses.ts';
 import type { ScoutSettings } from '../../lib/services/routes.ts';
 import type { CrawlSettings } from '../crawler/settings.ts';
 import type { DomainName, ProtectionDomain } from '../domains/domain.ts';

@@ -1,8 +1,8 @@
 import { messageOf } from '../../lib/error-record.ts';
-import { systemClock, within } from '../runtime/clock.ts';
 import type { ServedSite, SiteDirectory } from '../runtime/host-calls/site-calls.ts';
 import type { Resident } from '../runtime/resident/resident.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { systemClock, within } from '../runtime/time/clock.ts';
 import type { SiteService } from '../web-host/site-service.ts';
 import type { WebHost } from '../web-host/web-host.ts';
 import type { DataFolder } from './data-folder.ts';

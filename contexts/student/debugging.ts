@@ -3,7 +3,7 @@ import inspector from 'node:inspector';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import vm from 'node:vm';
-import { DEFAULT_LIMITS as ATP_LIMITS } from '../../atp/limits.ts';
+import { DEFAULT_ATP_LIMITS } from '../../atp/limits.ts';
 import { DAY_MS } from '../../lib/time-units.ts';
 import type { Bundle } from '../bundler/bundle.ts';
 import { BUNDLE_FILE } from '../domains/protocol.ts';
@@ -34,7 +34,7 @@ export function debuggableServers(file: string, debugged: Bundle): NetworkOption
   script.runInThisContext();
   vm.runInThisContext(FIRST_PAUSE, { filename: 'aglets-ready.js' });
   const domain = new TrustedDomain((bundle) => (bundle.hash === debugged.hash ? script : scriptOf(bundle.code)));
-  const timeLimits = Object.keys(ATP_LIMITS).filter((name) => name.endsWith('Ms'));
+  const timeLimits = Object.keys(DEFAULT_ATP_LIMITS).filter((name) => name.endsWith('Ms'));
   return {
     domain: 'trusted',
     limits: { replyMs: A_WEEK_MS, futureReplyMs: A_WEEK_MS, patienceMs: A_WEEK_MS, operationMs: A_WEEK_MS },

@@ -6,7 +6,7 @@ import type { Bundle } from '../bundler/bundle.ts';
 import { compileAglet } from '../bundler/compile.ts';
 import { warn } from '../cli/terminal.ts';
 import { failureOf } from '../runtime/failures.ts';
-import { releaseClosedDatabases } from '../store/closed-files.ts';
+import { releaseClosedDatabases } from '../store/sqlite/closed-files.ts';
 import { Network, type NetworkOptions } from './network.ts';
 import { RunConsole } from './run-console.ts';
 import { Screen } from './screen.ts';

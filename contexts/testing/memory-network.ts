@@ -1,4 +1,4 @@
-import { parseAtpAddress } from '../../atp/address.ts';
+import { parseAtpAddress } from '../../atp/addresses/address.ts';
 import { AtpError } from '../../atp/error.ts';
 import type { AtpHandler, AtpRequest, AtpResponse, Link, Peer, Transport } from '../../atp/transport.ts';
 

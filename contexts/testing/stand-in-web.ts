@@ -1,5 +1,5 @@
 import type { Web, WebFailure, WebOptions } from '../../lib/services/web.ts';
-import { type Clock, sleep } from '../runtime/clock.ts';
+import { type Clock, sleep } from '../runtime/time/clock.ts';
 
 /** What a pretended site does with a request. By default it allows it, and answers at once with HTML. */
 export interface StandInPage {

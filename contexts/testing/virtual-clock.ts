@@ -1,6 +1,6 @@
 import cron from 'node-cron';
 import { DAY_MS } from '../../lib/time-units.ts';
-import type { Cancel, Clock } from '../runtime/clock.ts';
+import type { Cancel, Clock } from '../runtime/time/clock.ts';
 
 interface Timer {
   due: number;

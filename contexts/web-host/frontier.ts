@@ -1,5 +1,5 @@
 import type { PageFailure } from '../../lib/digest.ts';
-import type { Database } from '../store/database.ts';
+import type { Database } from '../store/sqlite/database.ts';
 import { DEPTH_LIMIT, QUERY_STEP_DEPTH, QUERY_VARIANT_LIMIT, REPEATED_NAME_LIMIT } from './limits.ts';
 import type { Catalogue, Entry } from './records/catalogue.ts';
 

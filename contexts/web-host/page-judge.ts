@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { ReadingRules } from '../../lib/services/site.ts';
-import type { Database } from '../store/database.ts';
+import type { Database } from '../store/sqlite/database.ts';
 import type { Frontier } from './frontier.ts';
 import type { PageReport, Target, Verdict } from './reader/jobs.ts';
 import type { Catalogue, Entry } from './records/catalogue.ts';

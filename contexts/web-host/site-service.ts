@@ -13,7 +13,7 @@ import {
 import { checkDigest, encodeDigest } from '../digests/codec.ts';
 import type { ServedSite } from '../runtime/host-calls/site-calls.ts';
 import type { Bill } from '../runtime/policy/service-queue.ts';
-import type { Database } from '../store/database.ts';
+import type { Database } from '../store/sqlite/database.ts';
 import { Frontier } from './frontier.ts';
 import { type Judgement, PageJudge, type PageJudgeParts } from './page-judge.ts';
 import type { Verdict } from './reader/jobs.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PageFailure } from '../../lib/digest.ts';
-import type { Database } from '../store/database.ts';
+import type { Database } from '../store/sqlite/database.ts';
 import { fileKeyOf, fileKeyOfUrl } from './live/file-key.ts';
 import { type Difference, Liveness, type LivenessParts, type LiveOptions } from './live/liveness.ts';
 import { sharedRun } from './live/shared-run.ts';

@@ -1,4 +1,4 @@
-import { Database } from '../store/database.ts';
+import { Database } from '../store/sqlite/database.ts';
 import { FETCH_TIME_LIMIT_MS, PAGE_TIME_LIMIT_MS } from './limits.ts';
 import type { LiveOptions } from './live/liveness.ts';
 import { type Location, locate, type SiteOffer } from './locations.ts';

@@ -1,4 +1,4 @@
-import { ownerKeysIn } from '../../atp/identity.ts';
+import { ownerKeysIn } from '../../atp/identity/identity.ts';
 import { control } from '../../contexts/cli/control-client.ts';
 import { indexerRole } from '../../contexts/indexer/indexer-role.ts';
 import type { IndexerLimits } from '../../contexts/indexer/parts.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
-import { MAX_RETIRED, MAX_SUCCESSORS } from '../../atp/key-history.ts';
+import { MAX_RETIRED, MAX_SUCCESSORS } from '../../atp/identity/key-history.ts';
+import { MAX_PASSPORT_ENTRIES, MAX_PASSPORT_LENGTH } from '../../atp/identity/passport-format.ts';
 import * as wire from '../../atp/limits.ts';
-import { MAX_PASSPORT_ENTRIES, MAX_PASSPORT_LENGTH } from '../../atp/passport-format.ts';
 import { MAX_PIECE_BYTES } from '../../atp/tunnel/envelope.ts';
 import { MAX_BUNDLE_LENGTH } from '../../contexts/bundler/bundle.ts';
 import { DIGEST_SIZE_LIMIT, MAX_DIGEST_VALUES, MAX_ENTRIES } from '../../contexts/digests/format.ts';
@@ -16,16 +16,16 @@ import {
 import { MAX_JSON_DEPTH } from '../../contexts/json-excess.ts';
 import { packageFile } from '../../contexts/package-files.ts';
 import { DEFAULT_LIMITS as runtime } from '../../contexts/runtime/limits.ts';
+import { MAX_VALUES } from '../../contexts/runtime/network/wire.ts';
 import { MAX_ADDRESSES, MAX_ANNOUNCED } from '../../contexts/runtime/posts/methods.ts';
 import { SENDERS_SHARE } from '../../contexts/runtime/posts/reception.ts';
 import { MAX_SCHEDULES, MAX_SNAPSHOT_VALUES } from '../../contexts/runtime/resident/snapshot.ts';
-import { MAX_VALUES } from '../../contexts/runtime/wire.ts';
 import { HTTP_LIMITS as http } from '../../contexts/server/network/public-access.ts';
 import * as site from '../../contexts/web-host/limits.ts';
 import { FOLDER_LINK_LIMIT } from '../../contexts/web-host/sources/document-root.ts';
 import { DIGEST_CONTENT_LIMIT } from '../../lib/services/site.ts';
 
-const atp = wire.DEFAULT_LIMITS;
+const atp = wire.DEFAULT_ATP_LIMITS;
 
 /** For each row of the page, in order: how it starts, and the constants behind the figures in its Limit column. */
 const ROWS: [string, ...number[]][] = [

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { deflateRawSync } from 'node:zlib';
-import { decompress } from '../../atp/compression.ts';
 import { AtpError } from '../../atp/error.ts';
-import { type Draft, encodeFrame, type Frame } from '../../atp/frame.ts';
+import { decompress } from '../../atp/frames/compression.ts';
+import { type Draft, encodeFrame, type Frame } from '../../atp/frames/frame.ts';
+import { FrameParser } from '../../atp/frames/parser.ts';
 import { MAX_HEAD_BYTES } from '../../atp/limits.ts';
-import { FrameParser } from '../../atp/parser.ts';
-import { readBody } from '../../contexts/runtime/wire.ts';
+import { readBody } from '../../contexts/runtime/network/wire.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import type { Target } from './fuzz.ts';
 import { mutateBytes } from './mutations.ts';

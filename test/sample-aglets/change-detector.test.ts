@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { control } from '../../contexts/cli/control-client.ts';
 import { SqliteRepository } from '../../contexts/indexer/sqlite/sqlite-repository.ts';
-import { deferred } from '../../contexts/runtime/deferred.ts';
+import { deferred } from '../../contexts/runtime/time/deferred.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
 import { PAGE_SIZE_LIMIT } from '../../contexts/web-host/limits.ts';
 import { aglets, useRuns } from '../support/command.ts';

@@ -1,5 +1,5 @@
 import { DatabaseSync } from '@photostructure/sqlite';
-import type { Connection, SqlValue } from '../../contexts/store/database.ts';
+import type { Connection, SqlValue } from '../../contexts/store/sqlite/database.ts';
 import { Store } from '../../contexts/store/store.ts';
 
 /** How a COMMIT ends. The last two report a fault of the disk, and differ in whether the data is there. */

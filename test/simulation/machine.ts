@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { Identity } from '../../atp/identity.ts';
+import { Identity } from '../../atp/identity/identity.ts';
 import type { AtpHandler, Peer, Transport } from '../../atp/transport.ts';
 import type { Bundle } from '../../contexts/bundler/bundle.ts';
-import { type Clock, StoppableClock } from '../../contexts/runtime/clock.ts';
 import type { RuntimeEvent } from '../../contexts/runtime/events.ts';
 import { Runtime, type RuntimeOptions } from '../../contexts/runtime/runtime.ts';
+import { type Clock, StoppableClock } from '../../contexts/runtime/time/clock.ts';
 import { Store } from '../../contexts/store/store.ts';
 import type { AgletContext } from '../../lib/aglet-context.ts';
 import type { HostLink } from '../../lib/host-link.ts';

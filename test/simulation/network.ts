@@ -1,7 +1,7 @@
-import { parseAtpAddress } from '../../atp/address.ts';
+import { parseAtpAddress } from '../../atp/addresses/address.ts';
 import { AtpError } from '../../atp/error.ts';
-import { DEFAULT_LIMITS } from '../../atp/limits.ts';
-import { AtpStatus, statusPhrase } from '../../atp/status.ts';
+import { AtpStatus, statusPhrase } from '../../atp/frames/status.ts';
+import { DEFAULT_ATP_LIMITS } from '../../atp/limits.ts';
 import type { AtpRequest, AtpResponse, Link, Transport } from '../../atp/transport.ts';
 import { type Life, type Machine, nick } from './machine.ts';
 import type { World } from './world.ts';
@@ -61,7 +61,8 @@ export class Network {
       connect: async (url) => {
         const { server } = parseAtpAddress(url);
         const end = dialled.get(server);
-        if (end?.isClosed === false && this.#world.clock.now() - end.heardAt < DEFAULT_LIMITS.reuseMs) return end.link;
+        if (end?.isClosed === false && this.#world.clock.now() - end.heardAt < DEFAULT_ATP_LIMITS.reuseMs)
+          return end.link;
         const attempt =
           attempts.get(server) ??
           this.#dial(life, server)
@@ -84,7 +85,7 @@ export class Network {
     const isSilent = ways.some((way) => this.blocked.has(way));
     return new Promise((resolve, reject) => {
       if (life.isOver) return;
-      life.clock.after(isSilent ? DEFAULT_LIMITS.handshakeMs : this.#latency(), () => {
+      life.clock.after(isSilent ? DEFAULT_ATP_LIMITS.handshakeMs : this.#latency(), () => {
         if (far?.life && !isSilent && !this.undiallable.has(ways[0] as string)) resolve(this.#open(life, far.life));
         else reject(new AtpError('unreachable', `Nothing answers at ${server}.`));
       });
@@ -122,7 +123,7 @@ export class Network {
       const fields = fieldsOf(request);
       const label = describe(method, fields);
       const timeout = (): void => fail(new AtpError('timeout', `${to.server} did not answer ${method}.`));
-      const cancel = near.life.clock.after(options?.timeoutMs ?? DEFAULT_LIMITS.requestMs, timeout);
+      const cancel = near.life.clock.after(options?.timeoutMs ?? DEFAULT_ATP_LIMITS.requestMs, timeout);
       const fail = (error: Error): void => {
         near.waiting.delete(fail);
         cancel();

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Resolver } from '../../atp/private-addresses.ts';
+import type { Resolver } from '../../atp/addresses/private-addresses.ts';
 
 export type Answer = { status?: number; type?: string; location?: string; body?: string } | 'silent';
 

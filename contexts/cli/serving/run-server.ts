@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../lib/error-record.ts';
 import { doubtsAbout } from '../../config/doubts.ts';
 import { type ConfigCommands, LiveSettings } from '../../config/live-settings.ts';
-import { deferred } from '../../runtime/deferred.ts';
+import { deferred } from '../../runtime/time/deferred.ts';
 import type { AgletServer } from '../../server/aglet-server.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
 import { Hooks } from '../../server/hooks.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { DEFAULT_PORT } from '../../../atp/address.ts';
+import { DEFAULT_PORT } from '../../../atp/addresses/address.ts';
 import { LOG_FORMATS, LOG_LEVELS } from '../../config/log-choices.ts';
 import { resolvePath } from '../../config/paths.ts';
 import { parsePause } from '../../config/units.ts';

@@ -1,5 +1,5 @@
 import { pino } from 'pino';
-import { withIds } from '../../../atp/key-address.ts';
+import { withIds } from '../../../atp/addresses/key-address.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { LogLevel, RuntimeEvent } from '../../runtime/events.ts';
 import { describeEvent } from '../event-log.ts';

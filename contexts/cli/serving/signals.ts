@@ -1,6 +1,6 @@
 import { closeSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { deferred } from '../../runtime/deferred.ts';
+import { deferred } from '../../runtime/time/deferred.ts';
 
 /** A terminal and a parent process often both pass on one Ctrl-C. */
 const ECHO_MS = 500;

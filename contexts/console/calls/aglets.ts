@@ -1,4 +1,4 @@
-import { addressOf } from '../../../atp/key-address.ts';
+import { addressOf } from '../../../atp/addresses/key-address.ts';
 import { AGLET_ID_PATTERN } from '../../../lib/aglet-id.ts';
 import type { AgletRef, AgletRequest, RequestResult } from '../../../lib/host-link.ts';
 import { Message } from '../../../lib/message.ts';

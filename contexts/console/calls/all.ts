@@ -1,5 +1,5 @@
-import { parseAtpAddress } from '../../../atp/address.ts';
-import { keyIn } from '../../../atp/key-address.ts';
+import { parseAtpAddress } from '../../../atp/addresses/address.ts';
+import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { isInDemo } from '../../demo/demo-line.ts';
 import type { CommandTable } from '../../server/control-protocol.ts';
 import type { ConsoleParts } from '../server/parts.ts';

@@ -2,7 +2,7 @@ import type { OutboxEntry } from '../../runtime/posts/desk.ts';
 import type { TransferInDoubt } from '../../runtime/recovery/transfers.ts';
 import type { PortCommands, PortsReport } from '../../server/control/port-commands.ts';
 import type { RecoveryCommands } from '../../server/control/recovery-commands.ts';
-import type { PortEntry } from '../../store/port-table.ts';
+import type { PortEntry } from '../../store/tables/port-table.ts';
 import type { Paged, PageRequest } from '../protocol.ts';
 import { pageOf } from '../server/paging.ts';
 import { type ConsoleParts, pickCommands } from '../server/parts.ts';

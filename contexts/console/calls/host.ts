@@ -1,10 +1,10 @@
-import { checkPublicKey } from '../../../atp/identity.ts';
+import { checkPublicKey } from '../../../atp/identity/identity.ts';
 import { type Applicant, applicantsIn } from '../../runtime/audit/applicants.ts';
 import type { OwnerUsage } from '../../runtime/policy/public-types.ts';
 import type { Listing } from '../../runtime/resident/residents.ts';
 import type { PolicyCommands } from '../../server/control/policy-commands.ts';
-import type { AuditEntry } from '../../store/audit-entry.ts';
-import type { AuditFilter } from '../../store/audit-table.ts';
+import type { AuditEntry } from '../../store/tables/audit-entry.ts';
+import type { AuditFilter } from '../../store/tables/audit-table.ts';
 import type { Paged, PageRequest } from '../protocol.ts';
 import { pageOf } from '../server/paging.ts';
 import { type ConsoleParts, pickCommands } from '../server/parts.ts';

@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { DAY_MS } from '../../../lib/time-units.ts';
-import type { Notes } from '../../store/notes.ts';
 import type { Store } from '../../store/store.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 import { CONSOLE_PATH, LINK_FRAGMENT } from '../protocol.ts';
 
 // A session is a token in the page's own storage, and no cookie: a browser sends cookies to every port of a host.

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type { FeedPosition } from '../../indexer/repository/repository.ts';
-import { Database, type SqlValue } from '../../store/database.ts';
+import { Database, type SqlValue } from '../../store/sqlite/database.ts';
 import { type Address, isLiteral } from './addresses.ts';
 import type { CandidateRecord, CandidateStore, LinkBounds, PageLinks, Settlement } from './candidate-store.ts';
 import type { CandidateState, ScopeReport, SeedReport } from './reports.ts';

@@ -2,7 +2,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { isIP } from 'node:net';
 import type { SecureContext } from 'node:tls';
-import { lookupWith, publicAddressesOf, type Resolver } from '../../../atp/private-addresses.ts';
+import { lookupWith, publicAddressesOf, type Resolver } from '../../../atp/addresses/private-addresses.ts';
 import type { Reach } from './fetcher.ts';
 
 export interface Network {

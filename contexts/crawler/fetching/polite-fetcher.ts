@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
+import { readBounded } from '../../../atp/connections/http-exchange.ts';
+import { explainTls } from '../../../atp/connections/tls.ts';
 import { AtpError } from '../../../atp/error.ts';
-import { readBounded } from '../../../atp/http-exchange.ts';
-import { explainTls } from '../../../atp/tls.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { PRODUCT_TOKEN } from '../../web-host/reader/robots.ts';
 import { SiteError, TooLarge, tooLarge } from '../../web-host/site-error.ts';

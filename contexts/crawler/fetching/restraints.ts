@@ -1,5 +1,5 @@
 import { HOUR_MS } from '../../../lib/time-units.ts';
-import type { Notes } from '../../store/notes.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 import type { Head } from '../../web-host/sources/web-server/reply.ts';
 import type { Hold } from './fetcher.ts';
 

@@ -1,4 +1,4 @@
-import { type AddressRange, parseRange } from '../../../atp/address-range.ts';
+import { type AddressRange, parseRange } from '../../../atp/addresses/address-range.ts';
 import type { Region } from './region.ts';
 
 type Claim = AddressRange & { region: string };

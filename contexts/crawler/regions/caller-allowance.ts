@@ -1,5 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { isIpv4 } from '../../../atp/address-range.ts';
+import { isIpv4 } from '../../../atp/addresses/address-range.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 
 const SEARCHES_PER_DAY = 10;

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../lib/time-units.ts';
-import type { Notes } from '../../store/notes.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 import { CallerAllowance } from './caller-allowance.ts';
 import { type StoredTally, Tally } from './tally.ts';
 

@@ -1,4 +1,4 @@
-import { normalizeRange, parseAddress } from '../../../atp/address-range.ts';
+import { normalizeRange, parseAddress } from '../../../atp/addresses/address-range.ts';
 import { shellWord } from '../../shell-word.ts';
 import { badLines } from '../saved-table.ts';
 import { type Interest, type InterestBoard, interestKey, type WeightedInterest } from './interest-board.ts';

@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
-import { parseAddress } from '../../../atp/address-range.ts';
+import { parseAddress } from '../../../atp/addresses/address-range.ts';
 import type { SearchQuery } from '../../indexer/search/search-index.ts';
-import type { Notes } from '../../store/notes.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 import { AddressMap } from './address-map.ts';
 import { type Audience, INTERESTS_PER_AUDIENCE, type Interest, type InterestBoard, sum } from './interest-board.ts';
 import { Learning, type LearningParts } from './learning.ts';

@@ -1,4 +1,4 @@
-import { normalizeRange } from '../../../atp/address-range.ts';
+import { normalizeRange } from '../../../atp/addresses/address-range.ts';
 import type { Interest } from './interest-board.ts';
 import { looksLikeRange, parseInterest, parseInterestWords, parseWeight } from './region.ts';
 

@@ -1,5 +1,5 @@
-import type { Cancel, Clock } from '../../runtime/clock.ts';
-import type { Database } from '../../store/database.ts';
+import type { Cancel, Clock } from '../../runtime/time/clock.ts';
+import type { Database } from '../../store/sqlite/database.ts';
 import type { ReadNews } from '../../web-host/page-judge.ts';
 import type { SitemapHint } from '../../web-host/reader/sitemap.ts';
 import type { CopyStore } from '../site/copy-store.ts';

@@ -1,4 +1,4 @@
-import type { Cancel, Clock } from '../../runtime/clock.ts';
+import type { Cancel, Clock } from '../../runtime/time/clock.ts';
 import type { Budget } from './budget.ts';
 
 export type VisitKind = 'first' | 'again';

@@ -1,4 +1,4 @@
-import type { Database } from '../../store/database.ts';
+import type { Database } from '../../store/sqlite/database.ts';
 import { Budget, type Spending } from './budget.ts';
 import { parseRate } from './request-rate.ts';
 import type { Rhythm } from './rhythm.ts';

@@ -1,5 +1,5 @@
-import type { Clock } from '../../runtime/clock.ts';
-import type { Database } from '../../store/database.ts';
+import type { Clock } from '../../runtime/time/clock.ts';
+import type { Database } from '../../store/sqlite/database.ts';
 import type { Fetcher, Observation } from '../fetching/fetcher.ts';
 import type { CopyStore } from '../site/copy-store.ts';
 import { Agenda, type Commons } from './agenda.ts';

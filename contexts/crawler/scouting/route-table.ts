@@ -1,5 +1,5 @@
 import { type Route, type RouteChange, type RouteSample, SERIES_LENGTH } from '../../../lib/services/routes.ts';
-import type { Notes } from '../../store/notes.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 
 /** `waiting` for the scouts' word, or being crawled: `named` by the operator, or `found` by probes. */
 export type Standing = 'waiting' | 'named' | 'found';

@@ -1,4 +1,4 @@
-import type { Database } from '../../store/database.ts';
+import type { Database } from '../../store/sqlite/database.ts';
 import { normalizeEscapes } from '../../web-host/page-url.ts';
 import { ROW_BATCH, scan } from '../../web-host/records/batches.ts';
 import type { Catalogue } from '../../web-host/records/catalogue.ts';

@@ -1,4 +1,4 @@
-import type { Database } from '../../store/database.ts';
+import type { Database } from '../../store/sqlite/database.ts';
 import type { ReaderThread } from '../../web-host/reader-thread.ts';
 import type { Catalogue } from '../../web-host/records/catalogue.ts';
 import type { ServedSite } from '../../web-host/sources/web-server/served-site.ts';

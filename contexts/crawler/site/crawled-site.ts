@@ -7,8 +7,8 @@ import {
   type ReadingRules,
   SITE_BATCH_LIMIT,
 } from '../../../lib/services/site.ts';
-import { systemClock, within } from '../../runtime/clock.ts';
 import type { ServedSite } from '../../runtime/host-calls/site-calls.ts';
+import { systemClock, within } from '../../runtime/time/clock.ts';
 import { batchesOf } from '../../web-host/records/batches.ts';
 import type { SiteRecord } from '../../web-host/records/numbering.ts';
 import { SiteError } from '../../web-host/site-error.ts';

@@ -1,4 +1,4 @@
-import { deferred } from '../../runtime/deferred.ts';
+import { deferred } from '../../runtime/time/deferred.ts';
 
 /** While requests go on, their news is gathered, so that a slow crawl does not make a digest of each page. */
 const GATHERING_MS = 3000;

@@ -1,5 +1,5 @@
 import type { PageContent, PageReading, ReadingRules } from '../../../lib/services/site.ts';
-import { systemClock, within } from '../../runtime/clock.ts';
+import { systemClock, within } from '../../runtime/time/clock.ts';
 import type { PageReport } from '../../web-host/reader/jobs.ts';
 import { SiteError } from '../../web-host/site-error.ts';
 import type { CrawlParts } from './crawl-parts.ts';

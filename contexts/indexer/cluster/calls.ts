@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../../lib/error-record.ts';
-import { type Deferred, deferred } from '../../runtime/deferred.ts';
+import { type Deferred, deferred } from '../../runtime/time/deferred.ts';
 import type { Requester } from '../desk/site-desk.ts';
 import type { Database } from '../postgres/database.ts';
 import type { Member, Membership } from './membership.ts';

@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { keyIn } from '../../../atp/key-address.ts';
+import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { groupBy } from '../../group-by.ts';
-import { systemClock, within } from '../../runtime/clock.ts';
+import { systemClock, within } from '../../runtime/time/clock.ts';
 import type { Workforce } from '../backend/backend.ts';
 import type { Requester, SiteDesk } from '../desk/site-desk.ts';
 import { stalledStatus } from '../desk/status.ts';

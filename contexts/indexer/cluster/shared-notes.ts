@@ -1,4 +1,4 @@
-import type { Notebook } from '../../store/notes.ts';
+import type { Notebook } from '../../store/tables/notes.ts';
 import type { Database } from '../postgres/database.ts';
 
 /** What an indexer notes about its sites, and the members of a cluster must therefore all know. */

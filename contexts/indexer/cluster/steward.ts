@@ -1,4 +1,4 @@
-import { keyIn } from '../../../atp/key-address.ts';
+import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Hold } from '../../crawler/fetching/fetcher.ts';

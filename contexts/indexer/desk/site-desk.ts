@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
-import { withIds } from '../../../atp/key-address.ts';
+import { withIds } from '../../../atp/addresses/key-address.ts';
 import type { WatchRules } from '../../../lib/digest.ts';
-import { systemClock, within } from '../../runtime/clock.ts';
+import { systemClock, within } from '../../runtime/time/clock.ts';
 import type { CommandRun } from '../../server/control-protocol.ts';
 import type { IndexerParts } from '../parts.ts';
 import {

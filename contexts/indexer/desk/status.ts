@@ -1,4 +1,4 @@
-import { keyIn, withIds } from '../../../atp/key-address.ts';
+import { keyIn, withIds } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
 import type { CrawlReport, Rank } from '../../crawler/schedule/reports.ts';

@@ -1,10 +1,10 @@
-import { withIds } from '../../../atp/key-address.ts';
+import { withIds } from '../../../atp/addresses/key-address.ts';
 import type { PassProgress } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { LimitExceededException } from '../../../lib/exceptions.ts';
 import { grouped } from '../../figures.ts';
-import { systemClock, within } from '../../runtime/clock.ts';
-import { deferred } from '../../runtime/deferred.ts';
+import { systemClock, within } from '../../runtime/time/clock.ts';
+import { deferred } from '../../runtime/time/deferred.ts';
 import { silence } from '../detectors/send-detector.ts';
 import type { Receipt } from '../intake/intake.ts';
 import type { IndexerParts } from '../parts.ts';

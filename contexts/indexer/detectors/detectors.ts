@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import { keyIn, withIds } from '../../../atp/key-address.ts';
-import { Passport } from '../../../atp/passport.ts';
+import { keyIn, withIds } from '../../../atp/addresses/key-address.ts';
+import { Passport } from '../../../atp/identity/passport.ts';
 import type { AgletProxy } from '../../../lib/aglet-proxy.ts';
 import {
   DIGEST_PORT,
@@ -16,7 +16,7 @@ import { Message } from '../../../lib/message.ts';
 import { serialize } from '../../../lib/serialization.ts';
 import { type Bundle, readBundle } from '../../bundler/bundle.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import type { AgletTable } from '../../store/aglet-table.ts';
+import type { AgletTable } from '../../store/tables/aglet-table.ts';
 import { notConnected } from '../reports.ts';
 import type { Orders, Watch } from '../repository/repository.ts';
 import { CRAWL, placeOf } from '../routes/routing.ts';

@@ -1,4 +1,4 @@
-import { keyIn } from '../../../atp/key-address.ts';
+import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { writeInventory } from '../../../lib/digest.ts';
 import type { IndexerParts } from '../parts.ts';
 import { notConnected } from '../reports.ts';

@@ -1,4 +1,4 @@
-import type { Clock } from '../../runtime/clock.ts';
+import type { Clock } from '../../runtime/time/clock.ts';
 import type { CommandRun } from '../../server/control-protocol.ts';
 import type { FeedCursor, FeedEntry, Revision } from '../repository/history.ts';
 import type { Repository } from '../repository/repository.ts';

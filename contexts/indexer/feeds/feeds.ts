@@ -1,5 +1,5 @@
 import type { Router } from 'express';
-import { type Clock, StoppableClock, systemClock } from '../../runtime/clock.ts';
+import { type Clock, StoppableClock, systemClock } from '../../runtime/time/clock.ts';
 import type { Repository } from '../repository/repository.ts';
 import { Announcer } from './delivery/announcer.ts';
 import type { CourierParts } from './delivery/courier.ts';

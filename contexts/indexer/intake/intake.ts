@@ -3,8 +3,8 @@ import type { Digest } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { deserialize } from '../../../lib/serialization.ts';
 import { type BaseLookup, checkDigest, decodeDigest, type PackedDigest } from '../../digests/codec.ts';
-import { type Cancel, type Clock, systemClock } from '../../runtime/clock.ts';
 import type { Log } from '../../runtime/events.ts';
+import { type Cancel, type Clock, systemClock } from '../../runtime/time/clock.ts';
 import type { ApplyOutcome, Repository } from '../repository/repository.ts';
 import type { DigestQueue, QueuedDigest } from './digest-queue.ts';
 

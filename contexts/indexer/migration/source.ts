@@ -4,8 +4,8 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { DATABASES } from '../../recovery/formats.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
 import { lockFolder } from '../../server/folder-lock.ts';
-import type { Connection, SqlValue } from '../../store/database.ts';
-import { cannotOpen } from '../../store/storage-errors.ts';
+import type { Connection, SqlValue } from '../../store/sqlite/database.ts';
+import { cannotOpen } from '../../store/sqlite/storage-errors.ts';
 import type { Row, Table } from './tables.ts';
 
 const FILES = ['index.db', 'feeds.db', 'aglets.db'] as const;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import type { PageFailure, PassProgress } from '../../../lib/digest.ts';
-import type { Clock } from '../../runtime/clock.ts';
+import type { Clock } from '../../runtime/time/clock.ts';
 import type { CommandRun } from '../../server/control-protocol.ts';
 import type { Intake } from '../intake/intake.ts';
 import { type ActivityStep, SPANS, type Span } from '../repository/activity.ts';

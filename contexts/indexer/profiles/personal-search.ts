@@ -1,7 +1,7 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import type { IndexQuery, PersonalAnswer } from '../../../lib/services/profiles.ts';
 import { keywordsOf } from '../../crawler/regions/keywords.ts';
-import { type Clock, within } from '../../runtime/clock.ts';
+import { type Clock, within } from '../../runtime/time/clock.ts';
 import { normalizeSiteUrl } from '../../web-host/site-url.ts';
 import { parseQuery } from '../search/query.ts';
 import { RateLimiter } from '../search/rate-limiter.ts';

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Notes } from '../../store/notes.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 import { hashOfToken, newToken } from '../feeds/tokens.ts';
 
 const MOST_PROFILES = 10_000;

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import type { ProfileFacts } from '../../../lib/services/profiles.ts';
-import type { Clock } from '../../runtime/clock.ts';
+import type { Clock } from '../../runtime/time/clock.ts';
 import { shellWord } from '../../shell-word.ts';
 import type { SearchQuery } from '../search/search-index.ts';
 import type { PersonalResults } from './personal-search.ts';

@@ -1,8 +1,8 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import type { ProfileService } from '../../../lib/services/profiles.ts';
 import type { InterestBoard } from '../../crawler/regions/interest-board.ts';
-import type { Notes } from '../../store/notes.ts';
 import type { Store } from '../../store/store.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 import type { SearchIndex, SearchQuery } from '../search/search-index.ts';
 import { termsOf } from '../search/words.ts';
 import type { Staff } from '../staff/staff.ts';

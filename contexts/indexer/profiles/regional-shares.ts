@@ -1,6 +1,6 @@
 import type { RegionalWishes } from '../../../lib/services/profiles.ts';
 import type { InterestBoard } from '../../crawler/regions/interest-board.ts';
-import type { Cancel, Clock } from '../../runtime/clock.ts';
+import type { Cancel, Clock } from '../../runtime/time/clock.ts';
 import { RateLimiter } from '../search/rate-limiter.ts';
 
 const REGIONAL_AGENT_SOURCE = 'regional agent';

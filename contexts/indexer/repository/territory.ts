@@ -1,4 +1,4 @@
-import { parseAtpAddress } from '../../../atp/address.ts';
+import { parseAtpAddress } from '../../../atp/addresses/address.ts';
 import { normalizeEscapes } from '../../web-host/page-url.ts';
 import { CRAWL } from '../routes/routing.ts';
 import type { Watch } from './repository.ts';

@@ -1,12 +1,12 @@
-import { parseAtpAddress } from '../../../atp/address.ts';
-import { keyIn } from '../../../atp/key-address.ts';
-import { publicAddressesOf } from '../../../atp/private-addresses.ts';
+import { parseAtpAddress } from '../../../atp/addresses/address.ts';
+import { keyIn } from '../../../atp/addresses/key-address.ts';
+import { publicAddressesOf } from '../../../atp/addresses/private-addresses.ts';
+import { WELL_KNOWN_PATH } from '../../../atp/addresses/well-known.ts';
 import type { Transport } from '../../../atp/transport.ts';
-import { WELL_KNOWN_PATH } from '../../../atp/well-known.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import type { Fetcher, Reach } from '../../crawler/fetching/fetcher.ts';
 import type { Dialling } from '../../server/network/dialling.ts';
-import type { Notebook } from '../../store/notes.ts';
+import type { Notebook } from '../../store/tables/notes.ts';
 import { type FoundOffer, lookUpOffer } from './offer-lookup.ts';
 
 /** The site names a server that cannot be reached, or must not be. */

@@ -1,9 +1,9 @@
-import { WELL_KNOWN_PATH } from '../../../atp/well-known.ts';
+import { WELL_KNOWN_PATH } from '../../../atp/addresses/well-known.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import type { Fetcher, Reach } from '../../crawler/fetching/fetcher.ts';
 import { normalRate } from '../../crawler/schedule/request-rate.ts';
 import { hasMadeUpName } from '../../crawler/trial.ts';
-import { systemClock, within } from '../../runtime/clock.ts';
+import { systemClock, within } from '../../runtime/time/clock.ts';
 import type { Orders } from '../repository/repository.ts';
 import { type Discovery, UnusableOffer } from './discovery.ts';
 import { FailedLookup } from './offer-lookup.ts';

@@ -1,5 +1,5 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { type Offer, readOffer, WELL_KNOWN_PATH } from '../../../atp/well-known.ts';
+import { type Offer, readOffer, WELL_KNOWN_PATH } from '../../../atp/addresses/well-known.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { FetchError, type Fetcher, type Reach } from '../../crawler/fetching/fetcher.ts';
 

@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { withIds } from '../../../atp/key-address.ts';
+import { withIds } from '../../../atp/addresses/key-address.ts';
 import { UNSEEN_BY_HOST } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { DAY_MS, HOUR_MS } from '../../../lib/time-units.ts';

@@ -1,5 +1,5 @@
-import { withIds } from '../../../atp/key-address.ts';
-import { WELL_KNOWN_PATH } from '../../../atp/well-known.ts';
+import { withIds } from '../../../atp/addresses/key-address.ts';
+import { WELL_KNOWN_PATH } from '../../../atp/addresses/well-known.ts';
 import type { Reach } from '../../crawler/fetching/fetcher.ts';
 
 /** The host of a watch whose detector stays at home. */

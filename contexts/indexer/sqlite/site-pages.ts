@@ -1,6 +1,6 @@
 import { addToChecksum, type PageFailure, type WatchRules } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
-import type { Database } from '../../store/database.ts';
+import type { Database } from '../../store/sqlite/database.ts';
 import { textVersionFor, textVersionOf } from '../repository/contents.ts';
 import type { ChangeKind, HeldPage, PageStanding } from '../repository/repository.ts';
 import { changeBetween, MAX_NAMED_FAILURES, mayBeHeld, shouldHold } from '../repository/rules.ts';

@@ -1,5 +1,5 @@
 import type { PageContent } from '../../../lib/services/site.ts';
-import type { Database } from '../../store/database.ts';
+import type { Database } from '../../store/sqlite/database.ts';
 import { type ContentRow, toContent } from '../repository/contents.ts';
 
 export function storeContent(database: Database, id: number, content: PageContent): void {

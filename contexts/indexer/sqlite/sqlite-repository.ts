@@ -1,7 +1,7 @@
 import type { PageFailure } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import type { PackedDigest } from '../../digests/codec.ts';
-import { Database } from '../../store/database.ts';
+import { Database } from '../../store/sqlite/database.ts';
 import type {
   ApplyOutcome,
   Delivery,

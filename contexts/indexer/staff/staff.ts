@@ -1,15 +1,15 @@
 import fs from 'node:fs';
-import { Passport } from '../../../atp/passport.ts';
+import { Passport } from '../../../atp/identity/passport.ts';
 import type { AgletProxy } from '../../../lib/aglet-proxy.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { InvalidAgletException } from '../../../lib/exceptions.ts';
 import { Message } from '../../../lib/message.ts';
 import { serialize } from '../../../lib/serialization.ts';
 import { type Bundle, readBundle } from '../../bundler/bundle.ts';
-import { deferred } from '../../runtime/deferred.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import type { Notes } from '../../store/notes.ts';
+import { deferred } from '../../runtime/time/deferred.ts';
 import type { Store } from '../../store/store.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 import { STAFF, staffBundleFile } from './roster.ts';
 
 /** The code of each member, by name. */

@@ -1,7 +1,7 @@
-import { withIds } from '../../../atp/key-address.ts';
+import { withIds } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import type { Log } from '../../runtime/events.ts';
-import type { Notebook } from '../../store/notes.ts';
+import type { Notebook } from '../../store/tables/notes.ts';
 
 /** The beginning or the end of a time in which the index of a site cannot be kept up. */
 export interface Alert {

@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { keyIn } from '../../../atp/key-address.ts';
+import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { sendDetector } from '../detectors/send-detector.ts';
 import type { Receipt } from '../intake/intake.ts';

@@ -1,5 +1,5 @@
-import type { AuditEntry } from '../../store/audit-entry.ts';
 import type { Store } from '../../store/store.ts';
+import type { AuditEntry } from '../../store/tables/audit-entry.ts';
 import { NOT_ADMITTED } from './notes.ts';
 
 /** A key that was lately turned away for want of trust. But for the key, all its text is its own. */

@@ -1,11 +1,11 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
-import type { AuditEntry, AuditNote } from '../../store/audit-entry.ts';
-import type { AuditFilter } from '../../store/audit-table.ts';
 import type { Store } from '../../store/store.ts';
-import type { Clock } from '../clock.ts';
+import type { AuditEntry, AuditNote } from '../../store/tables/audit-entry.ts';
+import type { AuditFilter } from '../../store/tables/audit-table.ts';
 import type { Events } from '../events.ts';
 import { SparseLog } from '../sparse-log.ts';
+import type { Clock } from '../time/clock.ts';
 import { NOT_ADMITTED, noteOnEvent } from './notes.ts';
 
 const RETENTION_MS = 90 * DAY_MS;

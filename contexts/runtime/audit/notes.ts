@@ -1,11 +1,11 @@
-import type { Passport } from '../../../atp/passport.ts';
+import type { Passport } from '../../../atp/identity/passport.ts';
 import type { Peer } from '../../../atp/transport.ts';
 import type { Digest } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import type { AgletRequest } from '../../../lib/host-link.ts';
-import type { AuditNote } from '../../store/audit-entry.ts';
-import { NotAdmitted } from '../admission.ts';
+import type { AuditNote } from '../../store/tables/audit-entry.ts';
 import type { RuntimeEvent } from '../events.ts';
+import { NotAdmitted } from '../policy/admission.ts';
 
 // How the runtime's things are put in the audit log.
 

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Invitation } from '../../../atp/invitation.ts';
+import { Invitation } from '../../../atp/identity/invitation.ts';
 import type { Link } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { AgletException, IllegalArgumentException, SecurityException } from '../../../lib/exceptions.ts';
-import type { ClassRecord } from '../../store/class-table.ts';
-import { sleep, within } from '../clock.ts';
+import type { ClassRecord } from '../../store/tables/class-table.ts';
 import type { Environment } from '../environment.ts';
 import { retryDelays } from '../limits.ts';
-import { ask } from '../wire.ts';
+import { ask } from '../network/wire.ts';
+import { sleep, within } from '../time/clock.ts';
 import type { Enrolment } from './teacher.ts';
 
 /** How long an unknown key's request waits for the teacher's word on it. */

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { parseAtpAddress } from '../../../atp/address.ts';
-import { Invitation, SECRET_BYTES } from '../../../atp/invitation.ts';
+import { parseAtpAddress } from '../../../atp/addresses/address.ts';
+import { Invitation, SECRET_BYTES } from '../../../atp/identity/invitation.ts';
 import type { Peer } from '../../../atp/transport.ts';
 import { LimitExceededException, SecurityException } from '../../../lib/exceptions.ts';
-import type { ClassRecord, Member } from '../../store/class-table.ts';
+import type { ClassRecord, Member } from '../../store/tables/class-table.ts';
 import type { Environment } from '../environment.ts';
-import { Waiters } from '../waiters.ts';
-import { MAX_CLASS_SIZE, type RequestOf, type ResponseOf } from '../wire.ts';
+import { MAX_CLASS_SIZE, type RequestOf, type ResponseOf } from '../network/wire.ts';
+import { Waiters } from '../time/waiters.ts';
 
 /** What a server brings to a class, whether it teaches or joins. */
 export interface Enrolment {

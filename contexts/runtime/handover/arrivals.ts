@@ -1,4 +1,4 @@
-import { Passport } from '../../../atp/passport.ts';
+import { Passport } from '../../../atp/identity/passport.ts';
 import type { Link } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import {
@@ -8,18 +8,18 @@ import {
   SecurityException,
 } from '../../../lib/exceptions.ts';
 import { readBundle } from '../../bundler/bundle.ts';
-import type { Verdict } from '../../store/receipt-table.ts';
-import { StorageError } from '../../store/storage-errors.ts';
+import { StorageError } from '../../store/sqlite/storage-errors.ts';
+import type { Verdict } from '../../store/tables/receipt-table.ts';
 import { bearerOf, noteOnRefusal } from '../audit/notes.ts';
-import { residentRow } from '../births.ts';
-import { isConfined } from '../confinement.ts';
 import type { Environment } from '../environment.ts';
 import { megabytes } from '../limits.ts';
-import { ownStoreName, storeNameOf } from '../peers.ts';
+import { ownStoreName, storeNameOf } from '../network/peers.ts';
+import { ask, type RequestOf } from '../network/wire.ts';
+import { residentRow } from '../operations/births.ts';
+import { isConfined } from '../policy/confinement.ts';
 import type { Reception } from '../posts/reception.ts';
 import type { Residents } from '../resident/residents.ts';
 import { readSnapshot } from '../resident/snapshot.ts';
-import { ask, type RequestOf } from '../wire.ts';
 import { NEVER_CAME } from './courier.ts';
 import type { Departures } from './departures.ts';
 

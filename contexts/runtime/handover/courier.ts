@@ -1,16 +1,16 @@
 import { AtpError } from '../../../atp/error.ts';
-import type { Passport } from '../../../atp/passport.ts';
+import type { Passport } from '../../../atp/identity/passport.ts';
 import type { Link } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { AgletNotFoundException, LimitExceededException } from '../../../lib/exceptions.ts';
-import type { Transfer } from '../../store/aglet-table.ts';
-import type { Verdict } from '../../store/receipt-table.ts';
-import { within } from '../clock.ts';
-import { deferred } from '../deferred.ts';
+import type { Transfer } from '../../store/tables/aglet-table.ts';
+import type { Verdict } from '../../store/tables/receipt-table.ts';
 import type { Environment } from '../environment.ts';
 import { retryDelays } from '../limits.ts';
-import { storeNameOf } from '../peers.ts';
-import { ask, type RequestOf } from '../wire.ts';
+import { storeNameOf } from '../network/peers.ts';
+import { ask, type RequestOf } from '../network/wire.ts';
+import { within } from '../time/clock.ts';
+import { deferred } from '../time/deferred.ts';
 
 /** What sets a hand-over apart from a plain dispatch. */
 export type Purpose = Pick<RequestOf<'ADMIT'>, 'evicted' | 'port'>;

@@ -1,25 +1,25 @@
-import type { AtpAddress } from '../../../atp/address.ts';
+import type { AtpAddress } from '../../../atp/addresses/address.ts';
 import type { Link } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { RequestRefusedException } from '../../../lib/exceptions.ts';
 import type { AgletRef } from '../../../lib/host-link.ts';
-import type { AgletRow, Transfer } from '../../store/aglet-table.ts';
-import type { Verdict } from '../../store/receipt-table.ts';
-import { principalOf } from '../admission.ts';
+import type { AgletRow, Transfer } from '../../store/tables/aglet-table.ts';
+import type { Verdict } from '../../store/tables/receipt-table.ts';
 import { bearerOf } from '../audit/notes.ts';
-import { residentRow } from '../births.ts';
-import type { Caller } from '../caller.ts';
-import { sleep, within } from '../clock.ts';
-import { type Deferred, deferred } from '../deferred.ts';
 import type { Environment } from '../environment.ts';
-import { whilePaused } from '../lifecycle.ts';
 import { retryDelays } from '../limits.ts';
-import type { Operations } from '../operations.ts';
-import { isThisServer, storeNameOf } from '../peers.ts';
+import { isThisServer, storeNameOf } from '../network/peers.ts';
+import { residentRow } from '../operations/births.ts';
+import type { Caller } from '../operations/caller.ts';
+import { whilePaused } from '../operations/lifecycle.ts';
+import type { Operations } from '../operations/operations.ts';
 import { parseDestination } from '../places.ts';
+import { principalOf } from '../policy/admission.ts';
 import { Priority } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
+import { sleep, within } from '../time/clock.ts';
+import { type Deferred, deferred } from '../time/deferred.ts';
 import type { Courier, Purpose } from './courier.ts';
 
 interface Journey extends Purpose {

@@ -1,16 +1,16 @@
-import { Passport } from '../../../atp/passport.ts';
+import { Passport } from '../../../atp/identity/passport.ts';
 import type { Link } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { AgletException, SecurityException, TransferInDoubtException } from '../../../lib/exceptions.ts';
 import type { AgletRef } from '../../../lib/host-link.ts';
-import { type Caller, Moved } from '../caller.ts';
 import type { Environment } from '../environment.ts';
-import type { Locator } from '../locator.ts';
+import { ask, callerFields, type RequestOf } from '../network/wire.ts';
+import { type Caller, Moved } from '../operations/caller.ts';
+import type { Locator } from '../operations/locator.ts';
+import { NETWORK_ALLOWANCE_MS } from '../operations/requests.ts';
 import { parseDestination } from '../places.ts';
 import { noteRequest } from '../policy/egress.ts';
-import { NETWORK_ALLOWANCE_MS } from '../requests.ts';
 import type { Resident } from '../resident/resident.ts';
-import { ask, callerFields, type RequestOf } from '../wire.ts';
 import type { Departures } from './departures.ts';
 
 /** A retract that has been sent on this often asks each host to detain the aglet, which may be the faster. */

@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { SecurityException } from '../../../lib/exceptions.ts';
 import type { Bundle } from '../../bundler/bundle.ts';
-import type { Births, Conception } from '../births.ts';
 import type { Environment } from '../environment.ts';
 import type { Retracts } from '../handover/retracts.ts';
 import { checkValueSize } from '../limits.ts';
+import { ask, callerFields } from '../network/wire.ts';
+import type { Births, Conception } from '../operations/births.ts';
+import type { Requests } from '../operations/requests.ts';
 import { parseDestination } from '../places.ts';
 import { noteRequest } from '../policy/egress.ts';
-import type { Requests } from '../requests.ts';
 import type { Residents } from '../resident/residents.ts';
 import { address, agletId, agletRef, agletRequest, name } from '../schemas.ts';
-import { ask, callerFields } from '../wire.ts';
 import { refsIn } from './context-queries.ts';
 import type { CallTable, Scope } from './scope.ts';
 

@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import { IllegalArgumentException } from '../../../lib/exceptions.ts';
-import { principalOf } from '../admission.ts';
 import type { Environment } from '../environment.ts';
-import { chainLink, type Operations } from '../operations.ts';
+import { chainLink, type Operations } from '../operations/operations.ts';
+import { principalOf } from '../policy/admission.ts';
 import type { Visitor } from '../resident/resident.ts';
 import { checked } from '../schemas.ts';
 import { compressionCalls } from './compression-calls.ts';

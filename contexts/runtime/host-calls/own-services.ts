@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Passport } from '../../../atp/passport.ts';
+import type { Passport } from '../../../atp/identity/passport.ts';
 import { IllegalArgumentException, SecurityException } from '../../../lib/exceptions.ts';
 import { deserialize, serialize } from '../../../lib/serialization.ts';
 import { name } from '../schemas.ts';

@@ -1,5 +1,5 @@
 import { serialize } from '../../../lib/serialization.ts';
-import type { Messaging } from '../messaging.ts';
+import type { Messaging } from '../operations/messaging.ts';
 import type { Visitor } from '../resident/resident.ts';
 
 export interface Notice {

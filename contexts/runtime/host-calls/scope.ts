@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { IllegalStateException } from '../../../lib/exceptions.ts';
 import type { HostCalls, HostQueries } from '../../../lib/host-link.ts';
-import type { Caller } from '../caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import type { Effect } from '../resident/ledger.ts';
 import { Priority } from '../resident/mailbox.ts';
 import type { Visitor } from '../resident/resident.ts';

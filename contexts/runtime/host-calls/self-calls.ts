@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { IllegalMonitorStateException, NotHandledException } from '../../../lib/exceptions.ts';
 import type { Environment } from '../environment.ts';
-import type { Operations } from '../operations.ts';
+import type { Operations } from '../operations/operations.ts';
 import type { Mailbox } from '../resident/mailbox.ts';
 import { cronExpression, priority } from '../resident/snapshot.ts';
 import { duration, name, protection } from '../schemas.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { IllegalStateException, LimitExceededException } from '../../../lib/exceptions.ts';
-import type { StorageName } from '../../store/storage-table.ts';
+import type { StorageName } from '../../store/tables/storage-table.ts';
 import type { Environment } from '../environment.ts';
 import { megabytes } from '../limits.ts';
 import { name } from '../schemas.ts';

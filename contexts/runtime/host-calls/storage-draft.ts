@@ -1,4 +1,4 @@
-import type { KeyRange, StorageName, StorageTable } from '../../store/storage-table.ts';
+import type { KeyRange, StorageName, StorageTable } from '../../store/tables/storage-table.ts';
 import type { Instance } from '../resident/instance.ts';
 
 export interface Change {

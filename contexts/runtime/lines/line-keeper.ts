@@ -1,13 +1,13 @@
-import { keyAddress } from '../../../atp/key-address.ts';
+import { keyAddress } from '../../../atp/addresses/key-address.ts';
 import type { Link } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
-import { sleep } from '../clock.ts';
 import type { Environment } from '../environment.ts';
 import { retryDelays } from '../limits.ts';
+import { ask, MAX_LINE_REFUSALS, MAX_LINE_WAIT_MS } from '../network/wire.ts';
+import { NETWORK_ALLOWANCE_MS } from '../operations/requests.ts';
 import type { Collector } from '../posts/collector.ts';
 import { portFor } from '../posts/port-ref.ts';
-import { NETWORK_ALLOWANCE_MS } from '../requests.ts';
-import { ask, MAX_LINE_REFUSALS, MAX_LINE_WAIT_MS } from '../wire.ts';
+import { sleep } from '../time/clock.ts';
 import type { Switchboard } from './switchboard.ts';
 
 /** The dialling end of one line: it keeps the line open, and collects whatever the other server has left for it. */

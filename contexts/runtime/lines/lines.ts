@@ -1,11 +1,11 @@
-import { keyAddress } from '../../../atp/key-address.ts';
+import { keyAddress } from '../../../atp/addresses/key-address.ts';
 import type { Link } from '../../../atp/transport.ts';
-import { within } from '../clock.ts';
-import { deferred } from '../deferred.ts';
 import type { Environment } from '../environment.ts';
+import type { RequestOf, ResponseOf } from '../network/wire.ts';
 import { portFor } from '../posts/port-ref.ts';
 import type { PostOffice } from '../posts/post-office.ts';
-import type { RequestOf, ResponseOf } from '../wire.ts';
+import { within } from '../time/clock.ts';
+import { deferred } from '../time/deferred.ts';
 import { LineKeeper } from './line-keeper.ts';
 import type { Switchboard } from './switchboard.ts';
 

@@ -1,10 +1,10 @@
-import { parseAtpAddress } from '../../../atp/address.ts';
+import { parseAtpAddress } from '../../../atp/addresses/address.ts';
+import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { AtpError } from '../../../atp/error.ts';
-import { keyIn } from '../../../atp/key-address.ts';
 import type { ConnectOptions, Link, Transport } from '../../../atp/transport.ts';
-import { type Clock, within } from '../clock.ts';
-import { deferred } from '../deferred.ts';
 import type { Limits } from '../limits.ts';
+import { type Clock, within } from '../time/clock.ts';
+import { deferred } from '../time/deferred.ts';
 
 /** On top of a caller's longest pause between two attempts. */
 const DIALLING_MS = 1000;

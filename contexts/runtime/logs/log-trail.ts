@@ -1,12 +1,12 @@
-import { parseAtpAddress } from '../../../atp/address.ts';
+import { parseAtpAddress } from '../../../atp/addresses/address.ts';
 import { AtpError } from '../../../atp/error.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { InvalidAgletException } from '../../../lib/exceptions.ts';
-import { sleep } from '../clock.ts';
 import type { Environment } from '../environment.ts';
 import { retryDelays } from '../limits.ts';
-import { linkTo } from '../peers.ts';
-import { ask, type RequestOf } from '../wire.ts';
+import { linkTo } from '../network/peers.ts';
+import { ask, type RequestOf } from '../network/wire.ts';
+import { sleep } from '../time/clock.ts';
 import type { Logbook } from './logbook.ts';
 import type { Line, VisitReport } from './visits.ts';
 

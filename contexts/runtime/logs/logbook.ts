@@ -1,13 +1,13 @@
 import { type ErrorRecord, messageOf } from '../../../lib/error-record.ts';
 import { SecurityException } from '../../../lib/exceptions.ts';
 import type { ContextEventType } from '../../../lib/host-link.ts';
-import type { AgletRow } from '../../store/aglet-table.ts';
-import type { Principal } from '../admission.ts';
-import type { Cancel } from '../clock.ts';
+import type { AgletRow } from '../../store/tables/aglet-table.ts';
 import type { Environment } from '../environment.ts';
 import type { RuntimeEvent } from '../events.ts';
-import { Waiters } from '../waiters.ts';
-import type { RequestOf } from '../wire.ts';
+import type { RequestOf } from '../network/wire.ts';
+import type { Principal } from '../policy/admission.ts';
+import type { Cancel } from '../time/clock.ts';
+import { Waiters } from '../time/waiters.ts';
 import { type Line, LOG_LIMITS, type VisitReport, Visits } from './visits.ts';
 
 /** Logs are stored together, so that no hop or line waits for the disk. A crash loses this much. */

@@ -1,5 +1,5 @@
 import type { Allowance } from '../../domains/domain.ts';
-import type { Cancel, Clock } from '../clock.ts';
+import type { Cancel, Clock } from '../time/clock.ts';
 
 /** What an owner can save up, so that short turns never wait. */
 const BURST_MS = 1000;

@@ -1,6 +1,6 @@
 import { exclusionOf } from '../../../lib/watch-paths.ts';
 import { DEFAULT_MEMORY_BYTES } from '../../domains/sandbox/worker-protocol.ts';
-import type { Trust } from '../../store/trust-table.ts';
+import type { Trust } from '../../store/tables/trust-table.ts';
 import { DEFAULT_LIMITS } from '../limits.ts';
 import type { PolicyConfig } from './schema.ts';
 

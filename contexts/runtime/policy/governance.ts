@@ -1,4 +1,4 @@
-import type { Identity } from '../../../atp/identity.ts';
+import type { Identity } from '../../../atp/identity/identity.ts';
 import type { DomainName, ProtectionDomain } from '../../domains/domain.ts';
 import type { Store } from '../../store/store.ts';
 import type { Environment } from '../environment.ts';

@@ -1,6 +1,6 @@
-import type { TrustTable } from '../../store/trust-table.ts';
-import type { Clock } from '../clock.ts';
+import type { TrustTable } from '../../store/tables/trust-table.ts';
 import { checked } from '../schemas.ts';
+import type { Clock } from '../time/clock.ts';
 import { effectivePolicy, type Policy, type PolicySources, type Prospect, prospectOf } from './effective.ts';
 import { nextOpening } from './hours.ts';
 import type { PolicyInput } from './public-types.ts';

@@ -1,9 +1,9 @@
-import type { Passport } from '../../../atp/passport.ts';
+import type { Passport } from '../../../atp/identity/passport.ts';
 import { LimitExceededException, SecurityException } from '../../../lib/exceptions.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 import { formatSize } from '../../config/units.ts';
 import { counted } from '../../figures.ts';
-import type { Notes } from '../../store/notes.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 import type { Environment } from '../environment.ts';
 import { SparseLog } from '../sparse-log.ts';
 import { CpuBudget } from './cpu-budget.ts';

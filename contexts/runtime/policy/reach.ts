@@ -2,10 +2,10 @@ import type { Link, Transport } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { SecurityException } from '../../../lib/exceptions.ts';
 import { HOUR_MS } from '../../../lib/time-units.ts';
-import type { Principal } from '../admission.ts';
 import type { Environment } from '../environment.ts';
+import { ask } from '../network/wire.ts';
 import { parseDestination } from '../places.ts';
-import { ask } from '../wire.ts';
+import type { Principal } from './admission.ts';
 
 /** Addresses that one key has named in an hour, and where no aglet server has answered yet. */
 const MAX_UNPROVEN = 32;

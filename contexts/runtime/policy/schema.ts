@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseAtpAddress } from '../../../atp/address.ts';
-import { isPublicKey } from '../../../atp/identity.ts';
+import { parseAtpAddress } from '../../../atp/addresses/address.ts';
+import { isPublicKey } from '../../../atp/identity/identity.ts';
 import { parseSize } from '../../config/units.ts';
 import { parsed } from '../../config/values.ts';
 import { normalizeSiteUrl } from '../../web-host/site-url.ts';

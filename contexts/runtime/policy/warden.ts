@@ -1,13 +1,13 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import { IllegalArgumentException } from '../../../lib/exceptions.ts';
 import { MINUTE_MS } from '../../../lib/time-units.ts';
-import type { Caller } from '../caller.ts';
-import { type Cancel, within } from '../clock.ts';
 import type { Environment } from '../environment.ts';
 import type { Departures } from '../handover/departures.ts';
-import type { Lifecycle } from '../lifecycle.ts';
+import type { Caller } from '../operations/caller.ts';
+import type { Lifecycle } from '../operations/lifecycle.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
+import { type Cancel, within } from '../time/clock.ts';
 import type { Eviction } from './public-types.ts';
 import { checkWithdrawable } from './withdrawal.ts';
 

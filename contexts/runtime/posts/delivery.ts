@@ -1,13 +1,13 @@
 import { AtpError } from '../../../atp/error.ts';
-import { Passport } from '../../../atp/passport.ts';
+import { Passport } from '../../../atp/identity/passport.ts';
 import type { Link } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { AgletException, TransferInDoubtException } from '../../../lib/exceptions.ts';
-import type { Offer } from '../../store/mark-table.ts';
-import type { PostContent, QueuedPost } from '../../store/outbox-table.ts';
+import type { Offer } from '../../store/tables/mark-table.ts';
+import type { PostContent, QueuedPost } from '../../store/tables/outbox-table.ts';
 import type { Environment } from '../environment.ts';
-import { ownStoreName } from '../peers.ts';
-import { ask, type RequestOf, Unknown } from '../wire.ts';
+import { ownStoreName } from '../network/peers.ts';
+import { ask, type RequestOf, Unknown } from '../network/wire.ts';
 import type { Failover } from './failover.ts';
 import { MAX_REASON_LENGTH, postTimeout } from './methods.ts';
 import type { Names } from './names.ts';

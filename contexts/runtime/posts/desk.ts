@@ -1,5 +1,5 @@
 import { IllegalArgumentException } from '../../../lib/exceptions.ts';
-import type { OutboxRow } from '../../store/outbox-table.ts';
+import type { OutboxRow } from '../../store/tables/outbox-table.ts';
 import type { Environment } from '../environment.ts';
 import type { Outbox } from './outbox.ts';
 import type { Ports } from './ports.ts';

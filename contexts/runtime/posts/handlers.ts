@@ -1,10 +1,10 @@
-import type { Passport } from '../../../atp/passport.ts';
+import type { Passport } from '../../../atp/identity/passport.ts';
 import type { Link } from '../../../atp/transport.ts';
 import { SecurityException } from '../../../lib/exceptions.ts';
-import { NotAdmitted } from '../admission.ts';
 import type { Environment } from '../environment.ts';
-import { storeNameOf } from '../peers.ts';
-import { type RequestOf, type ResponseOf, Unknown } from '../wire.ts';
+import { storeNameOf } from '../network/peers.ts';
+import { type RequestOf, type ResponseOf, Unknown } from '../network/wire.ts';
+import { NotAdmitted } from '../policy/admission.ts';
 import type { PORT_METHODS } from './methods.ts';
 import type { PostOffice } from './post-office.ts';
 import { streamOf } from './reception.ts';

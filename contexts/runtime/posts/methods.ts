@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isPublicKey } from '../../../atp/identity.ts';
+import { isPublicKey } from '../../../atp/identity/identity.ts';
 import { address, agletId, count, name } from '../schemas.ts';
 
 export const MAX_ADDRESSES = 8;

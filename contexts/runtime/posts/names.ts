@@ -1,15 +1,15 @@
-import type { Passport } from '../../../atp/passport.ts';
+import type { Passport } from '../../../atp/identity/passport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { SecurityException, ServerNotFoundException } from '../../../lib/exceptions.ts';
 import type { PortRef } from '../../../lib/host-link.ts';
-import type { Registration } from '../../store/name-table.ts';
-import type { Notes } from '../../store/notes.ts';
-import { principalOf } from '../admission.ts';
-import { within } from '../clock.ts';
-import { deferred } from '../deferred.ts';
+import type { Registration } from '../../store/tables/name-table.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 import type { Environment } from '../environment.ts';
+import { ask } from '../network/wire.ts';
 import { parseDestination } from '../places.ts';
-import { ask } from '../wire.ts';
+import { principalOf } from '../policy/admission.ts';
+import { within } from '../time/clock.ts';
+import { deferred } from '../time/deferred.ts';
 import { type Office, reachOffice } from './office.ts';
 import { byAge } from './repository.ts';
 

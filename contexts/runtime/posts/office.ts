@@ -1,7 +1,7 @@
 import type { ConnectOptions, Link } from '../../../atp/transport.ts';
-import type { Principal } from '../admission.ts';
 import type { Environment } from '../environment.ts';
-import { linkTo, ownStoreName, storeNameOf } from '../peers.ts';
+import { linkTo, ownStoreName, storeNameOf } from '../network/peers.ts';
+import type { Principal } from '../policy/admission.ts';
 
 /** A server that has been reached, for its ports or its names. */
 export interface Office {

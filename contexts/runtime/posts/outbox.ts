@@ -1,17 +1,17 @@
-import { Passport } from '../../../atp/passport.ts';
+import { Passport } from '../../../atp/identity/passport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { LimitExceededException } from '../../../lib/exceptions.ts';
 import type { PortRef } from '../../../lib/host-link.ts';
-import type { Backlog } from '../../store/census.ts';
-import type { PostContent, QueuedPost, Route } from '../../store/outbox-table.ts';
-import { principalOf } from '../admission.ts';
+import type { Backlog } from '../../store/tables/census.ts';
+import type { PostContent, QueuedPost, Route } from '../../store/tables/outbox-table.ts';
 import { bearerOf, type Manifest, manifestSize } from '../audit/notes.ts';
 import type { Environment } from '../environment.ts';
 import { megabytes, retryDelays } from '../limits.ts';
+import { principalOf } from '../policy/admission.ts';
 import type { Effect } from '../resident/ledger.ts';
+import { Pauses } from '../time/pauses.ts';
 import type { Delivery, Patience } from './delivery.ts';
 import type { Names } from './names.ts';
-import { Pauses } from './pauses.ts';
 import { canonicalRef, describeRef, OPERATOR_ID, routeKey } from './port-ref.ts';
 import type { SharedPorts } from './shared-ports.ts';
 

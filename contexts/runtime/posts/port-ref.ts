@@ -1,6 +1,6 @@
-import { isPublicKey } from '../../../atp/identity.ts';
+import { isPublicKey } from '../../../atp/identity/identity.ts';
 import type { PortRef } from '../../../lib/host-link.ts';
-import type { Route } from '../../store/outbox-table.ts';
+import type { Route } from '../../store/tables/outbox-table.ts';
 import { parseDestination } from '../places.ts';
 
 /** The sender of the posts that come from no aglet, but from a server's operator or program. */

@@ -1,7 +1,7 @@
 import { IllegalStateException, LimitExceededException, SecurityException } from '../../../lib/exceptions.ts';
-import type { Allowed, PortAccess, PortEntry, PortRecord, StoredPost } from '../../store/port-table.ts';
-import type { Principal } from '../admission.ts';
+import type { Allowed, PortAccess, PortEntry, PortRecord, StoredPost } from '../../store/tables/port-table.ts';
 import type { Environment } from '../environment.ts';
+import type { Principal } from '../policy/admission.ts';
 import type { Effect } from '../resident/ledger.ts';
 import { checked, name as nameSchema } from '../schemas.ts';
 import { portAccess } from './methods.ts';

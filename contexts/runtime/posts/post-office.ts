@@ -1,12 +1,12 @@
 import { AgletException, IllegalArgumentException } from '../../../lib/exceptions.ts';
 import type { PortRef } from '../../../lib/host-link.ts';
-import type { Whereabouts } from '../../store/shared-port-table.ts';
-import type { Caller } from '../caller.ts';
+import type { PortAddresses } from '../../store/tables/shared-port-table.ts';
 import type { Environment } from '../environment.ts';
-import type { Lifecycle } from '../lifecycle.ts';
 import type { Switchboard } from '../lines/switchboard.ts';
+import { ask, type RequestOf } from '../network/wire.ts';
+import type { Caller } from '../operations/caller.ts';
+import type { Lifecycle } from '../operations/lifecycle.ts';
 import type { Resident } from '../resident/resident.ts';
-import { ask, type RequestOf } from '../wire.ts';
 import { type Collection, Collector } from './collector.ts';
 import { Counter } from './counter.ts';
 import { Delivery } from './delivery.ts';
@@ -79,7 +79,7 @@ export class PostOffice {
    * Tell a host that this owner's port is one port at all of `addresses`, or with none that it no longer is. The host
    * then offers a post to one server after another, so they must all divert the port to one sink.
    */
-  async announce(hostAddress: string, port: string, whereabouts: Whereabouts): Promise<void> {
+  async announce(hostAddress: string, port: string, whereabouts: PortAddresses): Promise<void> {
     const announcement = announcementOf(port, whereabouts);
     const { link, owner } = await reachOffice(this.#environment, hostAddress, { isRepeatable: true });
     await (link ? ask(link, 'ANNOUNCE', announcement) : this.heed(owner, announcement));

@@ -1,12 +1,12 @@
 import { RequestRefusedException } from '../../../lib/exceptions.ts';
 import type { PortRef } from '../../../lib/host-link.ts';
-import type { QueuedPost } from '../../store/outbox-table.ts';
-import type { Caller } from '../caller.ts';
+import type { QueuedPost } from '../../store/tables/outbox-table.ts';
 import type { Environment } from '../environment.ts';
 import type { Courier } from '../handover/courier.ts';
 import type { Departures, Forwarding } from '../handover/departures.ts';
-import { whilePaused } from '../lifecycle.ts';
-import type { Operations } from '../operations.ts';
+import type { Caller } from '../operations/caller.ts';
+import { whilePaused } from '../operations/lifecycle.ts';
+import type { Operations } from '../operations/operations.ts';
 import { Interrupted } from '../resident/instance.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';

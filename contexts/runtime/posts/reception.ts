@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { Passport } from '../../../atp/passport.ts';
+import { Passport } from '../../../atp/identity/passport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { IllegalStateException } from '../../../lib/exceptions.ts';
-import type { Offer } from '../../store/mark-table.ts';
-import type { PostContent, Route } from '../../store/outbox-table.ts';
-import type { PortRecord, ReceivedPost } from '../../store/port-table.ts';
+import type { Offer } from '../../store/tables/mark-table.ts';
+import type { PostContent, Route } from '../../store/tables/outbox-table.ts';
+import type { PortRecord, ReceivedPost } from '../../store/tables/port-table.ts';
 import type { Environment } from '../environment.ts';
 import { megabytes } from '../limits.ts';
 import { OPERATOR_ID } from './port-ref.ts';

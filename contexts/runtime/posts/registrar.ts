@@ -1,14 +1,14 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import { IllegalArgumentException, SecurityException } from '../../../lib/exceptions.ts';
-import type { Notes } from '../../store/notes.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 import type { Environment } from '../environment.ts';
 import { retryDelays } from '../limits.ts';
+import { ask } from '../network/wire.ts';
 import { parseDestination } from '../places.ts';
-import { ask } from '../wire.ts';
+import { Pauses } from '../time/pauses.ts';
 import { MAX_ADDRESSES } from './methods.ts';
 import type { Names } from './names.ts';
 import { reachOffice } from './office.ts';
-import { Pauses } from './pauses.ts';
 import { isRefusal } from './refusals.ts';
 import { keepRegistration } from './repository.ts';
 

@@ -1,5 +1,5 @@
 import { LimitExceededException } from '../../../lib/exceptions.ts';
-import type { Registration } from '../../store/name-table.ts';
+import type { Registration } from '../../store/tables/name-table.ts';
 import type { Environment } from '../environment.ts';
 import { parseDestination } from '../places.ts';
 import { PortMoved, PostRefused } from './refusals.ts';

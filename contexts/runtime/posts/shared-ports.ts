@@ -1,19 +1,19 @@
 import { hash } from 'node:crypto';
-import { keyAddress } from '../../../atp/key-address.ts';
+import { keyAddress } from '../../../atp/addresses/key-address.ts';
 import { LimitExceededException } from '../../../lib/exceptions.ts';
-import type { Route } from '../../store/outbox-table.ts';
-import type { Whereabouts } from '../../store/shared-port-table.ts';
+import type { Route } from '../../store/tables/outbox-table.ts';
+import type { PortAddresses } from '../../store/tables/shared-port-table.ts';
 import type { Environment } from '../environment.ts';
 import type { Switchboard } from '../lines/switchboard.ts';
+import type { RequestOf } from '../network/wire.ts';
 import { parseDestination } from '../places.ts';
 import { checked } from '../schemas.ts';
-import type { RequestOf } from '../wire.ts';
 import { PORT_METHODS } from './methods.ts';
 
 type Announcement = RequestOf<'ANNOUNCE'>;
 
 /** Spells the addresses as routes do. Throws for one that could not be a home, and for too many. */
-export function announcementOf(port: string, { addresses, former }: Whereabouts): Announcement {
+export function announcementOf(port: string, { addresses, former }: PortAddresses): Announcement {
   const servers = (urls: readonly string[]): string[] => [...new Set(urls.map((url) => parseDestination(url).server))];
   const fields = { port, addresses: servers(addresses), former: servers(former) };
   return checked(PORT_METHODS.ANNOUNCE.request, fields, 'The announcement');
@@ -50,7 +50,7 @@ export class SharedPorts {
     return first && [...new Set([...first, ...this.#spread(known.addresses)])];
   }
 
-  #meantBy(address: string, owner: string, { addresses, former }: Whereabouts): string[] | undefined {
+  #meantBy(address: string, owner: string, { addresses, former }: PortAddresses): string[] | undefined {
     if (address === keyAddress(owner)) {
       const lines = this.#switchboard.addressesOf(owner);
       return lines.length > 0 ? this.#spread(lines) : [address];

@@ -1,9 +1,9 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import type { PortRef } from '../../../lib/host-link.ts';
-import type { Notes } from '../../store/notes.ts';
-import { sleep } from '../clock.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 import type { Environment } from '../environment.ts';
 import { retryDelays } from '../limits.ts';
+import { sleep } from '../time/clock.ts';
 import type { CollectOptions, Collector } from './collector.ts';
 import { canonicalRef, describeRef } from './port-ref.ts';
 

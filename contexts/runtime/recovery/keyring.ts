@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { AtpError } from '../../../atp/error.ts';
-import { type Certificate, type Identity, ownerKeysOf, successionOf } from '../../../atp/identity.ts';
-import type { KeyHistory } from '../../../atp/key-history.ts';
-import { Passport } from '../../../atp/passport.ts';
+import { type Certificate, type Identity, ownerKeysOf, successionOf } from '../../../atp/identity/identity.ts';
+import type { KeyHistory } from '../../../atp/identity/key-history.ts';
+import { Passport } from '../../../atp/identity/passport.ts';
 import type { Peer } from '../../../atp/transport.ts';
 import { SecurityException } from '../../../lib/exceptions.ts';
-import type { Notes } from '../../store/notes.ts';
 import type { Store } from '../../store/store.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 
 /** What this server has learnt of one owner's keys. */
 interface KeyRecord {

@@ -1,9 +1,9 @@
 import { IllegalStateException, InvalidAgletException } from '../../../lib/exceptions.ts';
-import type { RestoredAglet } from '../../store/restoration-table.ts';
-import type { Caller } from '../caller.ts';
+import type { RestoredAglet } from '../../store/tables/restoration-table.ts';
 import type { Environment } from '../environment.ts';
-import type { Lifecycle } from '../lifecycle.ts';
-import type { Operations } from '../operations.ts';
+import type { Caller } from '../operations/caller.ts';
+import type { Lifecycle } from '../operations/lifecycle.ts';
+import type { Operations } from '../operations/operations.ts';
 import type { PostOffice } from '../posts/post-office.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';

@@ -1,4 +1,4 @@
-import type { Settlement } from '../../store/settlement-table.ts';
+import type { Settlement } from '../../store/tables/settlement-table.ts';
 
 /** What an operator is told before settling a transfer, after "that server has not said whether it took it." */
 export const SETTLEMENT_RISKS: Record<Settlement, string> = {

@@ -1,10 +1,10 @@
-import { Passport } from '../../../atp/passport.ts';
+import { Passport } from '../../../atp/identity/passport.ts';
 import type { Peer } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import type { Environment } from '../environment.ts';
-import { linkTo } from '../peers.ts';
+import { linkTo } from '../network/peers.ts';
+import { ask, Unknown } from '../network/wire.ts';
 import type { Residents } from '../resident/residents.ts';
-import { ask, Unknown } from '../wire.ts';
 import type { Sighting } from './sighting.ts';
 
 /** One server on an aglet's trail. `unknown`: it answers, but has no trace of that visit. */

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import { IllegalArgumentException, IllegalStateException } from '../../../lib/exceptions.ts';
-import type { SettledTransfer, Settlement } from '../../store/settlement-table.ts';
+import type { SettledTransfer, Settlement } from '../../store/tables/settlement-table.ts';
 import type { Environment } from '../environment.ts';
 import type { Courier } from '../handover/courier.ts';
 import type { Departures } from '../handover/departures.ts';

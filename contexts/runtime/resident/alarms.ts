@@ -1,6 +1,6 @@
 import { LimitExceededException } from '../../../lib/exceptions.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
-import type { Cancel, Clock } from '../clock.ts';
+import type { Cancel, Clock } from '../time/clock.ts';
 import { type AlarmTime, MAX_SCHEDULES, schedulesAmong } from './snapshot.ts';
 
 /** Queues an alarm's message. When its turn comes, `claim` says whether it is still to be handled. */

@@ -1,9 +1,9 @@
 import { LimitExceededException } from '../../../lib/exceptions.ts';
-import type { Checkpoint } from '../../store/aglet-table.ts';
-import { StorageError } from '../../store/storage-errors.ts';
-import { within } from '../clock.ts';
+import { StorageError } from '../../store/sqlite/storage-errors.ts';
+import type { Checkpoint } from '../../store/tables/aglet-table.ts';
 import type { Environment } from '../environment.ts';
 import { megabytes } from '../limits.ts';
+import { within } from '../time/clock.ts';
 import { type Instance, Interrupted } from './instance.ts';
 import { Priority } from './mailbox.ts';
 import type { Resident } from './resident.ts';

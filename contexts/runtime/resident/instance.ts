@@ -4,10 +4,10 @@ import type { AgletRef, Answer } from '../../../lib/host-link.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { MachineNote } from '../../../lib/machine/notes.ts';
 import type { Outcome, Report, Task } from '../../domains/protocol.ts';
-import type { Cancel } from '../clock.ts';
 import type { Environment } from '../environment.ts';
 import { failureOf, revivedError } from '../failures.ts';
-import type { RealmKey, Seat, SeatCommand } from '../realms.ts';
+import type { RealmKey, Seat, SeatCommand } from '../realms/realms.ts';
+import type { Cancel } from '../time/clock.ts';
 import { Ledger } from './ledger.ts';
 import type { Turn } from './mailbox.ts';
 

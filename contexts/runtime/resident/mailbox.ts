@@ -1,7 +1,7 @@
 import { IllegalMonitorStateException, LimitExceededException } from '../../../lib/exceptions.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
-import type { Cancel, Clock } from '../clock.ts';
 import { type Limits, megabytes } from '../limits.ts';
+import type { Cancel, Clock } from '../time/clock.ts';
 
 /** Above those that an aglet can give its messages, but for lifecycle requests, which equal the highest. */
 export const Priority = { REQUEST: 10, RUN: 11, START: 12 } as const;

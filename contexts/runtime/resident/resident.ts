@@ -1,14 +1,14 @@
-import { Passport } from '../../../atp/passport.ts';
+import { Passport } from '../../../atp/identity/passport.ts';
 import { SecurityException } from '../../../lib/exceptions.ts';
 import type { AgletDescription, AgletRef, AgletState, ContextEventType } from '../../../lib/host-link.ts';
 import type { ProtectionRecord } from '../../../lib/protections.ts';
 import type { CallbackCall } from '../../domains/protocol.ts';
-import type { Activity, AgletRow, Checkpoint } from '../../store/aglet-table.ts';
-import { StorageError } from '../../store/storage-errors.ts';
+import { StorageError } from '../../store/sqlite/storage-errors.ts';
+import type { Activity, AgletRow, Checkpoint } from '../../store/tables/aglet-table.ts';
 import type { Environment } from '../environment.ts';
 import type { RuntimeEvent, Trace } from '../events.ts';
 import { failureOf } from '../failures.ts';
-import type { RealmKey } from '../realms.ts';
+import type { RealmKey } from '../realms/realms.ts';
 import { Alarms } from './alarms.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { Instance, Interrupted, type Occasion } from './instance.ts';

@@ -1,8 +1,8 @@
 import { NotHandledException } from '../../../lib/exceptions.ts';
 import type { AgletRef, AgletState } from '../../../lib/host-link.ts';
-import type { AgletSummary } from '../../store/aglet-table.ts';
-import { Moved } from '../caller.ts';
+import type { AgletSummary } from '../../store/tables/aglet-table.ts';
 import type { Environment } from '../environment.ts';
+import { Moved } from '../operations/caller.ts';
 import { Interrupted } from './instance.ts';
 import { Resident, type ResidentHooks } from './resident.ts';
 

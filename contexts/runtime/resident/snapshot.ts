@@ -3,9 +3,9 @@ import { AgletNotFoundException } from '../../../lib/exceptions.ts';
 import type { Serialized } from '../../../lib/host-link.ts';
 import { MessageManager } from '../../../lib/message-manager.ts';
 import { listOf, parseBoundedJson } from '../../bounded-json.ts';
-import { checkCron } from '../cron.ts';
 import { DEFAULT_LIMITS } from '../limits.ts';
 import { checked, name, protection } from '../schemas.ts';
+import { checkCron } from '../time/cron.ts';
 
 /** Covers the serialized text too, so a devalue that writes differently needs a new number. */
 const FORMAT = 1;

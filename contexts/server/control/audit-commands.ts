@@ -1,6 +1,6 @@
 import type { AuditLog } from '../../runtime/audit/audit-log.ts';
-import { deferred } from '../../runtime/deferred.ts';
-import type { AuditFilter } from '../../store/audit-table.ts';
+import { deferred } from '../../runtime/time/deferred.ts';
+import type { AuditFilter } from '../../store/tables/audit-table.ts';
 import type { CommandRun } from '../control-protocol.ts';
 
 export type AuditCommands = {

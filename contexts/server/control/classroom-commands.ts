@@ -1,6 +1,6 @@
 import { IllegalStateException } from '../../../lib/exceptions.ts';
+import type { ClassListing, Classroom } from '../../runtime/classes/classroom.ts';
 import type { Enrolment } from '../../runtime/classes/teacher.ts';
-import type { ClassListing, Classroom } from '../../runtime/classroom.ts';
 import type { CommandRun } from '../control-protocol.ts';
 
 export type ClassroomCommands = {

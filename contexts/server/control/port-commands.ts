@@ -7,8 +7,8 @@ import type { PortListing } from '../../runtime/posts/ports.ts';
 import type { RegistrationReport } from '../../runtime/posts/registrar.ts';
 import type { OrderListing } from '../../runtime/posts/standing-orders.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import type { Registration } from '../../store/name-table.ts';
-import type { PortAccess, PortEntry } from '../../store/port-table.ts';
+import type { Registration } from '../../store/tables/name-table.ts';
+import type { PortAccess, PortEntry } from '../../store/tables/port-table.ts';
 import type { CommandRun } from '../control-protocol.ts';
 
 export type TakenPost = ReturnType<typeof handedOut>;

@@ -1,8 +1,8 @@
 import type { Whereabouts } from '../../runtime/recovery/tracer.ts';
 import type { TransferInDoubt } from '../../runtime/recovery/transfers.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import type { RestoredAglet } from '../../store/restoration-table.ts';
-import type { Settlement } from '../../store/settlement-table.ts';
+import type { RestoredAglet } from '../../store/tables/restoration-table.ts';
+import type { Settlement } from '../../store/tables/settlement-table.ts';
 
 export type RecoveryCommands = {
   where(args: { id: string; from?: string }): Promise<Whereabouts>;

@@ -1,5 +1,5 @@
 import type { Runtime } from '../../runtime/runtime.ts';
-import type { Census } from '../../store/census.ts';
+import type { Census } from '../../store/tables/census.ts';
 import type { Hooks, Sample } from '../hooks.ts';
 import { ownerMetrics } from './owner-metrics.ts';
 

@@ -1,7 +1,12 @@
 import type { LookupFunction } from 'node:net';
-import { lookupWith, publicAddressesOf, type Resolver, systemResolver } from '../../../atp/private-addresses.ts';
-import { TlsSettings } from '../../../atp/tls.ts';
-import type { Notes } from '../../store/notes.ts';
+import {
+  lookupWith,
+  publicAddressesOf,
+  type Resolver,
+  systemResolver,
+} from '../../../atp/addresses/private-addresses.ts';
+import { TlsSettings } from '../../../atp/connections/tls.ts';
+import type { Notes } from '../../store/tables/notes.ts';
 import type { Hooks } from '../hooks.ts';
 import type { ServerOptions } from '../server-options.ts';
 import { readTlsFiles } from './tls-files.ts';

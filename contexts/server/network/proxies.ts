@@ -1,4 +1,4 @@
-import { type AddressRange, parseAddress, parseRange } from '../../../atp/address-range.ts';
+import { type AddressRange, parseAddress, parseRange } from '../../../atp/addresses/address-range.ts';
 
 const ALL_OF_IPV4 = parseRange('0.0.0.0/0');
 

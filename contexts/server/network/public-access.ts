@@ -1,6 +1,6 @@
 import http from 'node:http';
 import { Router } from 'express';
-import { isLoopback } from '../../../atp/network.ts';
+import { isLoopback } from '../../../atp/addresses/network.ts';
 import type { Hooks } from '../hooks.ts';
 import type { ServerOptions } from '../server-options.ts';
 import { proxyMatcher } from './proxies.ts';

@@ -1,7 +1,7 @@
 import type http from 'node:http';
 import { isIPv6 } from 'node:net';
 import os from 'node:os';
-import { parseAtpAddress } from '../../../atp/address.ts';
+import { parseAtpAddress } from '../../../atp/addresses/address.ts';
 import type { AtpEndpoint } from '../../../atp/endpoint.ts';
 
 export async function bind(endpoint: AtpEndpoint, web: http.Server, host: string, port: number): Promise<number> {

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { formatOffer, type Offer, WELL_KNOWN_PATH } from '../../../atp/addresses/well-known.ts';
 import type { TunnelGate } from '../../../atp/tunnel/tunnel-gate.ts';
-import { formatOffer, type Offer, WELL_KNOWN_PATH } from '../../../atp/well-known.ts';
 
 type WebEntrance = (request: IncomingMessage, response: ServerResponse, next: () => void) => void;
 

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../lib/error-record.ts';
-import { deferred } from '../../runtime/deferred.ts';
+import { deferred } from '../../runtime/time/deferred.ts';
 import { codeOf } from '../file-system.ts';
 import { isHtmlName } from '../sources/public-names.ts';
 import { Deploy, type Patience } from './deploy.ts';

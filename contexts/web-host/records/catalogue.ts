@@ -1,6 +1,6 @@
 import type { ChangedUrls } from '../../../lib/services/site.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
-import type { Database } from '../../store/database.ts';
+import type { Database } from '../../store/sqlite/database.ts';
 import { fileKeyOfUrl } from '../live/file-key.ts';
 import { normalizeEscapes } from '../page-url.ts';
 import type { Look, Verdict } from '../reader/jobs.ts';

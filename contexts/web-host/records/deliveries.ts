@@ -1,7 +1,7 @@
 import type { Digest } from '../../../lib/digest.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Twin } from '../../digests/packing.ts';
-import type { Database } from '../../store/database.ts';
+import type { Database } from '../../store/sqlite/database.ts';
 import { ROW_BATCH } from './batches.ts';
 
 /**

@@ -1,4 +1,4 @@
-import type { Database } from '../../store/database.ts';
+import type { Database } from '../../store/sqlite/database.ts';
 
 /** The shortest delay that a visitor was ever granted with live watching. It outlasts a restart, as contracts do. */
 export class LivePromise {

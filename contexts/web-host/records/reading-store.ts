@@ -1,6 +1,6 @@
 import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/site.ts';
 import { HOUR_MS } from '../../../lib/time-units.ts';
-import type { Database } from '../../store/database.ts';
+import type { Database } from '../../store/sqlite/database.ts';
 import type { Verdict } from '../reader/jobs.ts';
 import { SiteError } from '../site-error.ts';
 import { batchesOf, ROW_BATCH } from './batches.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { expect } from 'chai';
-import { keyAddress, withIds } from '../../../atp/key-address.ts';
+import { keyAddress, withIds } from '../../../atp/addresses/key-address.ts';
 import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
 import { packageFile } from '../../../contexts/package-files.ts';
 import type { RuntimeEvent } from '../../../contexts/runtime/events.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
-import { generateKeys, withNewOwnerKey, withNewServerKey } from '../../../atp/identity.ts';
+import { generateKeys, withNewOwnerKey, withNewServerKey } from '../../../atp/identity/identity.ts';
 import { readOwnerFile, writeOwnerFile } from '../../../contexts/cli/owner-file.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { aglets } from '../../support/command.ts';

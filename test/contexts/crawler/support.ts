@@ -1,5 +1,5 @@
-import { systemResolver } from '../../../atp/private-addresses.ts';
-import { TlsSettings } from '../../../atp/tls.ts';
+import { systemResolver } from '../../../atp/addresses/private-addresses.ts';
+import { TlsSettings } from '../../../atp/connections/tls.ts';
 import { type FetcherParts, PoliteFetcher } from '../../../contexts/crawler/fetching/polite-fetcher.ts';
 import { CRAWL_DEFAULTS, type CrawlSettings } from '../../../contexts/crawler/settings.ts';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import net from 'node:net';
 import { expect } from 'chai';
-import { keyAddress } from '../../../atp/key-address.ts';
+import { keyAddress } from '../../../atp/addresses/key-address.ts';
 import { makeBundle, readBundle } from '../../../contexts/bundler/bundle.ts';
 import { control } from '../../../contexts/cli/control-client.ts';
 import type { DomainName } from '../../../contexts/domains/domain.ts';

@@ -1,10 +1,10 @@
 import { DatabaseSync } from '@photostructure/sqlite';
 import { AtpEndpoint } from '../../../atp/endpoint.ts';
-import type { Identity } from '../../../atp/identity.ts';
-import { Passport } from '../../../atp/passport.ts';
+import type { Identity } from '../../../atp/identity/identity.ts';
+import { Passport } from '../../../atp/identity/passport.ts';
 import { type Bases, encodeDigest } from '../../../contexts/digests/codec.ts';
 import { versionOf } from '../../../contexts/digests/version.ts';
-import { ask, type Method, type RequestOf } from '../../../contexts/runtime/wire.ts';
+import { ask, type Method, type RequestOf } from '../../../contexts/runtime/network/wire.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { DIGEST_PORT, type Digest } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';

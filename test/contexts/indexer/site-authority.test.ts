@@ -1,6 +1,6 @@
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
-import type { Passport } from '../../../atp/passport.ts';
+import type { Passport } from '../../../atp/identity/passport.ts';
 import { control } from '../../../contexts/cli/control-client.ts';
 import { versionOf } from '../../../contexts/digests/version.ts';
 import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
-import { withNewServerKey } from '../../../atp/identity.ts';
+import { withNewServerKey } from '../../../atp/identity/identity.ts';
 import { backUp } from '../../../contexts/recovery/backup.ts';
 import { writeManifest } from '../../../contexts/recovery/manifest.ts';
 import { restore } from '../../../contexts/recovery/restore.ts';

@@ -5,7 +5,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
 import { control } from '../../../contexts/cli/control-client.ts';
 import { DATABASES } from '../../../contexts/recovery/formats.ts';
-import { Database } from '../../../contexts/store/database.ts';
+import { Database } from '../../../contexts/store/sqlite/database.ts';
 import { startPair, useWebServers } from '../../support/indexing.ts';
 import { rejectionOf, scratchFolder } from '../../support/scratch.ts';
 import { useServers } from '../../support/servers.ts';

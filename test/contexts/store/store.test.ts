@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import type { Verdict } from '../../../contexts/store/receipt-table.ts';
 import { Store } from '../../../contexts/store/store.ts';
+import type { Verdict } from '../../../contexts/store/tables/receipt-table.ts';
 
 describe('the store', () => {
   let store: Store;

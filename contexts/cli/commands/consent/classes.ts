@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DAY_MS, HOUR_MS, SECOND_MS } from '../../../../lib/time-units.ts';
+import type { ClassListing } from '../../../runtime/classes/classroom.ts';
 import type { Enrolment } from '../../../runtime/classes/teacher.ts';
-import type { ClassListing } from '../../../runtime/classroom.ts';
 import { control } from '../../control-client.ts';
 import { addCommand, type CommonOptions, duration, folderOf, many, nonEmpty, report, siteUrl } from '../../options.ts';
 import { moment, withIsoTime } from '../../reports/times.ts';

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
-import { parseAtpAddress } from '../../../../atp/address.ts';
+import { parseAtpAddress } from '../../../../atp/addresses/address.ts';
 import { unofferedSites } from '../../../config/doubts.ts';
 import type { DomainName } from '../../../domains/domain.ts';
 import type { PolicySettings } from '../../../runtime/policy/schema.ts';
-import type { Trust } from '../../../store/trust-table.ts';
+import type { Trust } from '../../../store/tables/trust-table.ts';
 import { control, NoServer } from '../../control-client.ts';
 import { withStore } from '../../offline-store.ts';
 import { addCommand, atpUrl, type CommonOptions, folderOf, many, publicKey, report, siteUrl } from '../../options.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { normalizeRange } from '../../../../atp/address-range.ts';
+import { normalizeRange } from '../../../../atp/addresses/address-range.ts';
 import { type Interest, interestKey } from '../../../crawler/regions/interest-board.ts';
 import { parseInterest, parseRegionName } from '../../../crawler/regions/region.ts';
 import type { RegionReport } from '../../../crawler/regions/region-commands.ts';

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { counted, grouped } from '../../../figures.ts';
-import { AUDIT_EVENTS, type AuditEntry, type AuditEvent, PREPOSITIONS } from '../../../store/audit-entry.ts';
+import { AUDIT_EVENTS, type AuditEntry, type AuditEvent, PREPOSITIONS } from '../../../store/tables/audit-entry.ts';
 import { pageUrlsOn, resolveLink } from '../../../web-host/page-url.ts';
 import { control } from '../../control-client.ts';
 import {

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Command } from 'commander';
-import { parseAtpAddress } from '../../../../atp/address.ts';
-import { isLoopback } from '../../../../atp/network.ts';
-import { formatOffer, WELL_KNOWN_PATH } from '../../../../atp/well-known.ts';
+import { parseAtpAddress } from '../../../../atp/addresses/address.ts';
+import { isLoopback } from '../../../../atp/addresses/network.ts';
+import { formatOffer, WELL_KNOWN_PATH } from '../../../../atp/addresses/well-known.ts';
 import { control } from '../../control-client.ts';
 import { addCommand, type CommonOptions, folderOf, nonEmpty, report } from '../../options.ts';
 import { print, warn } from '../../terminal.ts';

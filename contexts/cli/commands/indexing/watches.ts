@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type Command, Option } from 'commander';
-import { withIds } from '../../../../atp/key-address.ts';
+import { withIds } from '../../../../atp/addresses/key-address.ts';
 import type { WatchRules } from '../../../../lib/digest.ts';
 import { checkPathPattern } from '../../../../lib/watch-paths.ts';
 import { parsePause } from '../../../config/units.ts';

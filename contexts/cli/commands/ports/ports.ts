@@ -3,7 +3,7 @@ import { parseSize } from '../../../config/units.ts';
 import { counted } from '../../../figures.ts';
 import { OPERATOR_ID } from '../../../runtime/posts/port-ref.ts';
 import type { RegistrationReport } from '../../../runtime/posts/registrar.ts';
-import type { Allowed } from '../../../store/port-table.ts';
+import type { Allowed } from '../../../store/tables/port-table.ts';
 import { control } from '../../control-client.ts';
 import {
   addCommand,

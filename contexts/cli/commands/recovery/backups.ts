@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { messageOf } from '../../../../lib/error-record.ts';
 import type { Restoration } from '../../../recovery/restore.ts';
 import { shellWord } from '../../../shell-word.ts';
-import type { RestoredAglet } from '../../../store/restoration-table.ts';
+import type { RestoredAglet } from '../../../store/tables/restoration-table.ts';
 import { confirm } from '../../confirm.ts';
 import { control } from '../../control-client.ts';
 import { addCommand, addGroup, agletId, type CommonOptions, folderOf, many, nonEmpty, report } from '../../options.ts';

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { type Identity, withNewOwnerKey, withNewServerKey } from '../../../../atp/identity.ts';
+import { type Identity, withNewOwnerKey, withNewServerKey } from '../../../../atp/identity/identity.ts';
 import { DAY_MS } from '../../../../lib/time-units.ts';
 import type { DataFolder } from '../../../server/data-folder.ts';
 import { confirm } from '../../confirm.ts';

@@ -1,13 +1,13 @@
-import { Passport } from '../../../../atp/passport.ts';
+import { Passport } from '../../../../atp/identity/passport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import type { AgletState } from '../../../../lib/host-link.ts';
 import type { Sketch } from '../../../../lib/machine/sketch.ts';
 import { deserialize } from '../../../../lib/serialization.ts';
 import { readBundle } from '../../../bundler/bundle.ts';
 import { sketchBundle, sketchSchema } from '../../../drawing/sketch-bundle.ts';
-import { systemClock, within } from '../../../runtime/clock.ts';
 import type { Instance } from '../../../runtime/resident/instance.ts';
 import { readSnapshot } from '../../../runtime/resident/snapshot.ts';
+import { systemClock, within } from '../../../runtime/time/clock.ts';
 import type { ServerParts } from '../../server/parts.ts';
 import { type Outline, outlineOf } from './outline.ts';
 

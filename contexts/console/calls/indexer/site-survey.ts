@@ -1,6 +1,6 @@
 import type { IndexerCommands } from '../../../indexer/indexer-commands.ts';
 import type { SiteStatus } from '../../../indexer/reports.ts';
-import type { Clock } from '../../../runtime/clock.ts';
+import type { Clock } from '../../../runtime/time/clock.ts';
 
 type Source = Pick<IndexerCommands, 'status' | 'watchedSites'>;
 

@@ -2,7 +2,7 @@ import type { PageFailure, PassProgress } from '../../../../lib/digest.ts';
 import type { IndexerCommands } from '../../../indexer/indexer-commands.ts';
 import type { SiteStatus, WatchReport } from '../../../indexer/reports.ts';
 import type { HeldPage } from '../../../indexer/repository/repository.ts';
-import { systemClock } from '../../../runtime/clock.ts';
+import { systemClock } from '../../../runtime/time/clock.ts';
 import type { CommandRun } from '../../../server/control-protocol.ts';
 import { sharedLook } from '../../../server/hooks.ts';
 import type { Paged, PageRequest } from '../../protocol.ts';

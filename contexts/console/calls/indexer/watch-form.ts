@@ -1,4 +1,4 @@
-import { addressOf, withIds } from '../../../../atp/key-address.ts';
+import { addressOf, withIds } from '../../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { checkPathPattern } from '../../../../lib/watch-paths.ts';
 import { parseDuration, parsePause } from '../../../config/units.ts';

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../../lib/error-record.ts';
-import { within } from '../../../runtime/clock.ts';
-import { deferred } from '../../../runtime/deferred.ts';
+import { within } from '../../../runtime/time/clock.ts';
+import { deferred } from '../../../runtime/time/deferred.ts';
 import { StoreUnavailableError } from '../../repository/unavailable.ts';
 import type { Message } from '../feed-store.ts';
 import { type CourierParts, newMessage } from './courier.ts';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf } from '../../../../lib/error-record.ts';
-import type { Clock } from '../../../runtime/clock.ts';
 import type { Log } from '../../../runtime/events.ts';
+import type { Clock } from '../../../runtime/time/clock.ts';
 import { StoreUnavailableError } from '../../repository/unavailable.ts';
 import type { FeedStore, Message, Subscriber, Target } from '../feed-store.ts';
 import { type FeedSource, isInFeed } from '../reading.ts';

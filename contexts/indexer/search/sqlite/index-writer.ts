@@ -1,5 +1,5 @@
-import { Database } from '../../../store/database.ts';
-import { DAMAGE_ADVICE } from '../../../store/storage-errors.ts';
+import { Database } from '../../../store/sqlite/database.ts';
+import { DAMAGE_ADVICE } from '../../../store/sqlite/storage-errors.ts';
 import type { FeedPosition, PageText, PageUpdate } from '../../repository/repository.ts';
 import { forAsciiTokenizer } from '../words.ts';
 

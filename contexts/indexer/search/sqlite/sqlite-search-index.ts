@@ -1,4 +1,4 @@
-import { systemClock, within } from '../../../runtime/clock.ts';
+import { systemClock, within } from '../../../runtime/time/clock.ts';
 import type { FeedPosition } from '../../repository/repository.ts';
 import { parseQuery } from '../query.ts';
 import {

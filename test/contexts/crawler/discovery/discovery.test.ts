@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
-import { WELL_KNOWN_PATH } from '../../../../atp/well-known.ts';
+import { WELL_KNOWN_PATH } from '../../../../atp/addresses/well-known.ts';
 import { control } from '../../../../contexts/cli/control-client.ts';
 import type { DiscoveryLimits } from '../../../../contexts/crawler/discovery/prospector.ts';
 import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';

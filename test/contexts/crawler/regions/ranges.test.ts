@@ -1,7 +1,7 @@
 import { BlockList } from 'node:net';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { isIpv4, normalizeRange, parseAddress, parseRange } from '../../../../atp/address-range.ts';
+import { isIpv4, normalizeRange, parseAddress, parseRange } from '../../../../atp/addresses/address-range.ts';
 import { AddressMap } from '../../../../contexts/crawler/regions/address-map.ts';
 
 describe('address ranges', () => {

@@ -5,7 +5,7 @@ import { webhookChannel } from '../../../../contexts/indexer/feeds/delivery/webh
 import { Feeds } from '../../../../contexts/indexer/feeds/feeds.ts';
 import { SqliteFeedStore } from '../../../../contexts/indexer/sqlite/sqlite-feed-store.ts';
 import { SqliteRepository } from '../../../../contexts/indexer/sqlite/sqlite-repository.ts';
-import { systemClock } from '../../../../contexts/runtime/clock.ts';
+import { systemClock } from '../../../../contexts/runtime/time/clock.ts';
 import { eventually, rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 import { FakeDetector, pageNames, pagesNamed } from '../repository/fixtures.ts';
 import { StandIn } from './fixtures.ts';

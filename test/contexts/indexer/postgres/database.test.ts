@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import pg from 'pg';
 import { Database, type Queries } from '../../../../contexts/indexer/postgres/database.ts';
 import { StoreUnavailableError } from '../../../../contexts/indexer/repository/unavailable.ts';
-import { deferred } from '../../../../contexts/runtime/deferred.ts';
+import { deferred } from '../../../../contexts/runtime/time/deferred.ts';
 import { startPostgres, usePostgres } from '../../../support/postgres.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
 

@@ -3,7 +3,7 @@ import { versionOf } from '../../../../contexts/digests/version.ts';
 import { Database, type Queries } from '../../../../contexts/indexer/postgres/database.ts';
 import { PostgresRepository } from '../../../../contexts/indexer/postgres/postgres-repository.ts';
 import { SqliteRepository } from '../../../../contexts/indexer/sqlite/sqlite-repository.ts';
-import { deferred } from '../../../../contexts/runtime/deferred.ts';
+import { deferred } from '../../../../contexts/runtime/time/deferred.ts';
 import { usePostgres } from '../../../support/postgres.ts';
 import { eventually } from '../../../support/scratch.ts';
 import { FakeDetector, pageNames, pagesNamed, SITE, useScratch } from '../repository/fixtures.ts';

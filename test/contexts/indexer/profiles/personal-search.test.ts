@@ -2,7 +2,7 @@ import path from 'node:path';
 import { expect } from 'chai';
 import { PersonalSearch } from '../../../../contexts/indexer/profiles/personal-search.ts';
 import { SqliteSearchIndex } from '../../../../contexts/indexer/search/sqlite/sqlite-search-index.ts';
-import type { Clock } from '../../../../contexts/runtime/clock.ts';
+import type { Clock } from '../../../../contexts/runtime/time/clock.ts';
 import type { PersonalAnswer } from '../../../../lib/index.ts';
 import { eventually, scratchFolder } from '../../../support/scratch.ts';
 import { SITE } from '../repository/fixtures.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import { expect } from 'chai';
 import express from 'express';
-import { type Resolver, systemResolver } from '../../../../atp/private-addresses.ts';
+import { type Resolver, systemResolver } from '../../../../atp/addresses/private-addresses.ts';
 import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
 import { LOOKUP_LIMITS, lookUpOffer } from '../../../../contexts/indexer/routes/offer-lookup.ts';
 import { newIdentity, startRelay, stopAll } from '../../../atp/support.ts';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import type { AuditEvent } from '../../../../contexts/store/audit-entry.ts';
 import { Store } from '../../../../contexts/store/store.ts';
+import type { AuditEvent } from '../../../../contexts/store/tables/audit-entry.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
 import { type Host, loseRequest, tell, useHosts } from '../handover/hosts.ts';
 

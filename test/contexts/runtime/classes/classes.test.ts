@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { expect } from 'chai';
-import { Invitation, SECRET_BYTES } from '../../../../atp/invitation.ts';
+import { Invitation, SECRET_BYTES } from '../../../../atp/identity/invitation.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { eventually } from '../../../support/scratch.ts';
 import { Host, tell } from '../handover/hosts.ts';

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import { Passport } from '../../../../atp/passport.ts';
-import { storeNameOf } from '../../../../contexts/runtime/peers.ts';
-import { ask } from '../../../../contexts/runtime/wire.ts';
+import { Passport } from '../../../../atp/identity/passport.ts';
+import { storeNameOf } from '../../../../contexts/runtime/network/peers.ts';
+import { ask } from '../../../../contexts/runtime/network/wire.ts';
 import type { AgletProxy } from '../../../../lib/aglet-proxy.ts';
 import { rejectionOf } from '../../../support/scratch.ts';
 import { tell, useHosts } from './hosts.ts';

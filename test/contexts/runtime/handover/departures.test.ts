@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { expect } from 'chai';
-import { generateKeys, Identity } from '../../../../atp/identity.ts';
+import { generateKeys, Identity } from '../../../../atp/identity/identity.ts';
 import { makeBundle } from '../../../../contexts/bundler/bundle.ts';
-import { readBody, writeBody } from '../../../../contexts/runtime/wire.ts';
+import { readBody, writeBody } from '../../../../contexts/runtime/network/wire.ts';
 import { Store } from '../../../../contexts/store/store.ts';
 import { eventually, rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 import { loseReply, loseRequest, tell, useHosts } from './hosts.ts';

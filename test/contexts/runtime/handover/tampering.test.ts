@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { expect } from 'chai';
-import { Passport } from '../../../../atp/passport.ts';
-import { decodeEntries, type Entry, encodeEntries, type Grant } from '../../../../atp/passport-format.ts';
-import { AtpStatus } from '../../../../atp/status.ts';
+import { AtpStatus } from '../../../../atp/frames/status.ts';
+import { Passport } from '../../../../atp/identity/passport.ts';
+import { decodeEntries, type Entry, encodeEntries, type Grant } from '../../../../atp/identity/passport-format.ts';
 import { makeBundle } from '../../../../contexts/bundler/bundle.ts';
-import { storeNameOf } from '../../../../contexts/runtime/peers.ts';
-import { ask, writeBody } from '../../../../contexts/runtime/wire.ts';
+import { storeNameOf } from '../../../../contexts/runtime/network/peers.ts';
+import { ask, writeBody } from '../../../../contexts/runtime/network/wire.ts';
 import { okay, openSocket, readToEnd, startTcpServer, stopAll, text } from '../../../atp/support.ts';
 import { rejectionOf } from '../../../support/scratch.ts';
 import { type Host, tell, travellerCode, useHosts } from './hosts.ts';

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import type { Clock } from '../../../../contexts/runtime/clock.ts';
 import { CpuBudget } from '../../../../contexts/runtime/policy/cpu-budget.ts';
 import { ServiceQueue } from '../../../../contexts/runtime/policy/service-queue.ts';
+import type { Clock } from '../../../../contexts/runtime/time/clock.ts';
 import { useServers } from '../../../support/servers.ts';
 import { expectFailure, play, witness } from '../../../support/witness.ts';
 

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { generateKeys, Identity } from '../../../../atp/identity.ts';
+import { generateKeys, Identity } from '../../../../atp/identity/identity.ts';
 import { effectivePolicy, offersPage } from '../../../../contexts/runtime/policy/effective.ts';
 import { nextOpening } from '../../../../contexts/runtime/policy/hours.ts';
 import { policySchema, settingsSchema } from '../../../../contexts/runtime/policy/schema.ts';

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { control } from '../../../../contexts/cli/control-client.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
-import type { AuditEntry } from '../../../../contexts/store/audit-entry.ts';
+import type { AuditEntry } from '../../../../contexts/store/tables/audit-entry.ts';
 import { eventually } from '../../../support/scratch.ts';
 import { type TestServer, useServers } from '../../../support/servers.ts';
 import { expectFailure, play, witness } from '../../../support/witness.ts';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { Passport } from '../../../../atp/passport.ts';
-import { ask } from '../../../../contexts/runtime/wire.ts';
+import { Passport } from '../../../../atp/identity/passport.ts';
+import { ask } from '../../../../contexts/runtime/network/wire.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
 import { type Host, loseReply, loseRequest, tell, useHosts } from '../handover/hosts.ts';
 import { drained, holds, postAll, takeAll } from './post-hosts.ts';

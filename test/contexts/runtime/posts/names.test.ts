@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { ask } from '../../../../contexts/runtime/wire.ts';
+import { ask } from '../../../../contexts/runtime/network/wire.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
 import { type Host, loseReply, loseRequest, tell, useHosts } from '../handover/hosts.ts';
 import { drained, holds, postAll, takeAll } from './post-hosts.ts';

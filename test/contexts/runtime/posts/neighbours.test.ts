@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { Passport } from '../../../../atp/passport.ts';
-import { ask } from '../../../../contexts/runtime/wire.ts';
+import { Passport } from '../../../../atp/identity/passport.ts';
+import { ask } from '../../../../contexts/runtime/network/wire.ts';
 import { serialize } from '../../../../lib/serialization.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
 import { type Host, tell, useHosts } from '../handover/hosts.ts';

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import { AtpStatus } from '../../../../atp/status.ts';
+import { AtpStatus } from '../../../../atp/frames/status.ts';
 import { failureOf } from '../../../../contexts/runtime/failures.ts';
-import { Unknown, writeBody } from '../../../../contexts/runtime/wire.ts';
+import { Unknown, writeBody } from '../../../../contexts/runtime/network/wire.ts';
 import { serialize } from '../../../../lib/serialization.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
 import { loseReply, tell, travellerCode, useHosts } from '../handover/hosts.ts';

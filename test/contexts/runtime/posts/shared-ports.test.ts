@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import net from 'node:net';
 import { expect } from 'chai';
-import { generateKeys, Identity, withOwnServerKey } from '../../../../atp/identity.ts';
-import { keyAddress } from '../../../../atp/key-address.ts';
+import { keyAddress } from '../../../../atp/addresses/key-address.ts';
+import { generateKeys, Identity, withOwnServerKey } from '../../../../atp/identity/identity.ts';
 import type { DivertedPost } from '../../../../contexts/runtime/posts/reception.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
 import { Host, loseReply, tell } from '../handover/hosts.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
-import { answerHandshake, offerHandshake } from '../../../../atp/handshake.ts';
-import { generateKeys, Identity, withNewOwnerKey, withNewServerKey } from '../../../../atp/identity.ts';
-import { MAX_RETIRED, MAX_SUCCESSORS } from '../../../../atp/key-history.ts';
+import { answerHandshake, offerHandshake } from '../../../../atp/handshake/handshake.ts';
+import { generateKeys, Identity, withNewOwnerKey, withNewServerKey } from '../../../../atp/identity/identity.ts';
+import { MAX_RETIRED, MAX_SUCCESSORS } from '../../../../atp/identity/key-history.ts';
 import { Keyring } from '../../../../contexts/runtime/recovery/keyring.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
 import { Store } from '../../../../contexts/store/store.ts';

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { deflateRawSync } from 'node:zlib';
 import { expect } from 'chai';
-import { DEFAULT_LIMITS, MAX_STRANGER_BODY_BYTES } from '../../../../atp/limits.ts';
-import { Workload } from '../../../../atp/workload.ts';
+import { DEFAULT_ATP_LIMITS, MAX_STRANGER_BODY_BYTES } from '../../../../atp/limits.ts';
+import { Workload } from '../../../../atp/links/workload.ts';
 import { Message } from '../../../../lib/message.ts';
 import { readToEnd, startRawClient, stopAll } from '../../../atp/support.ts';
 import { eventually } from '../../../support/scratch.ts';
@@ -51,17 +51,17 @@ describe('a large body', () => {
 });
 
 describe('the room for requests that are being worked on', () => {
-  const { maxBytesInFlight, maxHandledBytes } = DEFAULT_LIMITS;
+  const { maxBytesInFlight, maxHandledBytes } = DEFAULT_ATP_LIMITS;
 
   it('is left to others by one key, however many connections it has', () => {
-    const workload = new Workload(DEFAULT_LIMITS);
+    const workload = new Workload(DEFAULT_ATP_LIMITS);
     workload.change('greedy', maxBytesInFlight);
     expect(workload.objectionTo('greedy', 1, true)).to.include('your key');
     expect(workload.objectionTo('other', LARGE, true)).to.equal(undefined);
   });
 
   it('is left to admitted peers, and to first requests, by strangers', () => {
-    const workload = new Workload(DEFAULT_LIMITS);
+    const workload = new Workload(DEFAULT_ATP_LIMITS);
     workload.change('stranger', maxHandledBytes / 4);
     expect(workload.objectionTo('stranger', 1, false)).to.include('this server');
     expect(workload.objectionTo('newcomer', 2000, false)).to.equal(undefined);

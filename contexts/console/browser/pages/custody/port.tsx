@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Allowed } from '../../../../store/port-table.ts';
+import type { Allowed } from '../../../../store/tables/port-table.ts';
 import { call, type Result } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';
 import { linkTo } from '../../shell/route.ts';

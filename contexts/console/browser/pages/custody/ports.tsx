@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Allowed } from '../../../../store/port-table.ts';
+import type { Allowed } from '../../../../store/tables/port-table.ts';
 import { call } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';
 import { linkTo } from '../../shell/route.ts';

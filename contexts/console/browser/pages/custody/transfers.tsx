@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { SETTLEMENT_RISKS } from '../../../../runtime/recovery/settlement-risks.ts';
 import type { TransferInDoubt } from '../../../../runtime/recovery/transfers.ts';
-import type { Settlement } from '../../../../store/settlement-table.ts';
+import type { Settlement } from '../../../../store/tables/settlement-table.ts';
 import { call } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';
 import { Button } from '../../ui/button.tsx';

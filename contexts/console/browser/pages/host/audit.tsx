@@ -1,7 +1,7 @@
 import './hosting.css';
 import type { JSX } from 'preact';
 import { counted } from '../../../../figures.ts';
-import { AUDIT_EVENTS, type AuditEntry, type AuditEvent, PREPOSITIONS } from '../../../../store/audit-entry.ts';
+import { AUDIT_EVENTS, type AuditEntry, type AuditEvent, PREPOSITIONS } from '../../../../store/tables/audit-entry.ts';
 import { useLive } from '../../live/use-live.ts';
 import { goTo, linkTo, useRoute } from '../../shell/route.ts';
 import { Button } from '../../ui/button.tsx';

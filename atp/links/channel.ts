@@ -1,0 +1,179 @@
+import { networkOf } from '../addresses/network.ts';
+import type { Connection } from '../connections/connection.ts';
+import { AtpError } from '../error.ts';
+import { compress, decompress } from '../frames/compression.ts';
+import { countIn, type Draft, type Frame } from '../frames/frame.ts';
+import type { FrameParser } from '../frames/parser.ts';
+import type { Session } from '../handshake/session.ts';
+import type { AtpLimits } from '../limits.ts';
+import type { Peer } from '../transport.ts';
+import type { Account, MemoryBudget } from './memory-budget.ts';
+
+export interface ChannelReader {
+  /** Throwing closes the channel. */
+  onFrame(frame: Frame): void;
+  onClose(reason: unknown): void;
+  /** A busy channel is not closed for being quiet. */
+  isBusy(): boolean;
+  /** A larger body ends the connection, before it is read or inflated. */
+  maxBodyBytes(): number;
+}
+
+/** Carries authenticated frames both ways, in order. */
+export interface Channel {
+  readonly peer: Peer;
+  /** How long nothing has come from the peer. */
+  readonly silentMs: number;
+  open(reader: ChannelReader): void;
+  /** Returns the frame's `seq`. Its body must not change until `onSent` is called. */
+  send(draft: Draft, onSent?: () => void): number;
+}
+
+interface Outgoing {
+  draft: Draft;
+  onSent(): void;
+}
+
+/** A channel on a socket that has been through its handshake. */
+export class SocketChannel implements Channel {
+  readonly #socket: Connection;
+  readonly #parser: FrameParser;
+  readonly #session: Session;
+  readonly #limits: AtpLimits;
+  readonly #outbox: Outgoing[] = [];
+  readonly #account: Account;
+  readonly #eviction = new AbortController();
+  /** What the account has been charged for the parser. */
+  #bufferedBytes = 0;
+  #lastSeq = 0;
+  /** By the wall clock, which unlike the monotonic one goes on while the machine sleeps. */
+  #heardAt = Date.now();
+  #slowSenderCheck: NodeJS.Timeout | undefined;
+  /** Pending while a large frame is being decompressed. Later frames, and the news of a close, wait for it. */
+  #inflating: Promise<void> | undefined;
+
+  constructor(socket: Connection, parser: FrameParser, session: Session, limits: AtpLimits, budget: MemoryBudget) {
+    this.#socket = socket;
+    this.#parser = parser;
+    this.#session = session;
+    this.#limits = limits;
+    this.#account = budget.open(networkOf(socket.remoteAddress ?? ''), (reason) => {
+      socket.destroy(reason);
+      this.#eviction.abort(reason);
+    });
+  }
+
+  get peer(): Peer {
+    return this.#session.peer;
+  }
+
+  get silentMs(): number {
+    return this.#socket.destroyed ? Number.POSITIVE_INFINITY : Math.abs(Date.now() - this.#heardAt);
+  }
+
+  open(reader: ChannelReader): void {
+    const socket = this.#socket;
+    socket.on('data', (chunk: Buffer) => {
+      this.#heardAt = Date.now();
+      this.#parser.push(chunk);
+      this.#deliver(reader);
+    });
+    socket.on('timeout', () => this.#onQuiet(reader));
+    socket.on('end', () => socket.destroy());
+    socket.on('close', async () => {
+      clearTimeout(this.#slowSenderCheck);
+      while (this.#inflating) await this.#inflating;
+      this.#account.close();
+      reader.onClose(socket.errored ?? 'The other end hung up.');
+    });
+    socket.setTimeout(this.#limits.idleMs).resume();
+    this.#deliver(reader);
+  }
+
+  send(draft: Draft, onSent?: () => void): number {
+    const seq = ++this.#lastSeq;
+    // The peer decides how many responses wait for it to read them. Our own requests are not its doing.
+    const owedBytes = 'status' in draft.start ? draft.body.length : 0;
+    this.#account.change(owedBytes);
+    const release = (): void => {
+      this.#account.change(-owedBytes);
+      onSent?.();
+    };
+    this.#outbox.push({ draft: { ...draft, headers: { seq, ...draft.headers } }, onSent: release });
+    if (this.#outbox.length === 1) this.#flush().catch((error) => this.#socket.destroy(error));
+    return seq;
+  }
+
+  /** Runs to its end at once unless a large body is in the way; the frame being written stays in the outbox. */
+  async #flush(): Promise<void> {
+    const socket = this.#socket;
+    for (let next = this.#outbox[0]; next && !socket.destroyed; next = this.#outbox[0]) {
+      const compressed = compress(next.draft);
+      const draft = compressed instanceof Promise ? await compressed : compressed;
+      socket.cork();
+      socket.write(this.#session.sign(draft));
+      socket.write(draft.body, next.onSent);
+      socket.uncork();
+      this.#outbox.shift();
+    }
+    this.#outbox.length = 0;
+  }
+
+  #deliver(reader: ChannelReader): void {
+    try {
+      while (!this.#inflating && !this.#socket.errored) {
+        const maxBodyBytes = reader.maxBodyBytes();
+        const signed = this.#parser.next(maxBodyBytes);
+        if (!signed) {
+          this.#watchSender();
+          return;
+        }
+        clearTimeout(this.#slowSenderCheck);
+        this.#slowSenderCheck = undefined;
+        this.#session.verify(signed);
+        const frame = decompress(signed, maxBodyBytes, this.#eviction.signal);
+        if (frame instanceof Promise) {
+          this.#inflating = this.#deliverLater(frame, signed.body.length + countIn(signed, 'size'), reader);
+        } else reader.onFrame(frame);
+      }
+    } catch (error) {
+      this.#socket.destroy(error as Error);
+    } finally {
+      const growth = this.#parser.heldBytes - this.#bufferedBytes;
+      this.#bufferedBytes += growth;
+      this.#account.change(growth);
+    }
+  }
+
+  async #deliverLater(frame: Promise<Frame>, heldBytes: number, reader: ChannelReader): Promise<void> {
+    this.#socket.pause();
+    this.#account.change(heldBytes);
+    try {
+      reader.onFrame(await frame.finally(() => this.#account.change(-heldBytes)));
+      this.#inflating = undefined;
+      this.#socket.resume();
+      this.#deliver(reader);
+    } catch (error) {
+      this.#inflating = undefined;
+      this.#socket.destroy(error as Error);
+    }
+  }
+
+  #watchSender(): void {
+    if (this.#slowSenderCheck || !this.#parser.isMidFrame || this.#socket.destroyed) return;
+    const { slowSenderMs, slowSenderBytes } = this.#limits;
+    const dueBytes = this.#socket.bytesRead + slowSenderBytes;
+    this.#slowSenderCheck = setTimeout(() => {
+      this.#slowSenderCheck = undefined;
+      if (this.#socket.bytesRead >= dueBytes) this.#watchSender();
+      else this.#socket.destroy(new AtpError('timeout', 'The other end was too slow to finish a frame.'));
+    }, slowSenderMs);
+  }
+
+  #onQuiet(reader: ChannelReader): void {
+    const socket = this.#socket;
+    if (socket.writableLength > 0) socket.destroy(new AtpError('timeout', 'The other end stopped reading.'));
+    else if (reader.isBusy()) socket.setTimeout(this.#limits.idleMs);
+    else socket.destroy(new AtpError('closed', 'It had been idle.'));
+  }
+}

@@ -1,0 +1,21 @@
+import type { AgletRef } from '../../../lib/host-link.ts';
+import type { Principal } from '../policy/admission.ts';
+import type { Occasion } from '../resident/instance.ts';
+
+/** Who asks, and what waits for the answer. */
+export interface Caller extends Principal {
+  /** The turns that are held up until this is answered, as `aglet:turn`. */
+  chain: readonly string[];
+  /** Present when the caller is an aglet on this server. */
+  local?: { id: string; occasion: Occasion | undefined };
+}
+
+/** Not a failure: the aglet has gone on, and the request should follow it. */
+export class Moved extends Error {
+  readonly ref: AgletRef;
+
+  constructor(ref: AgletRef) {
+    super(`The aglet ${ref.id} has gone to ${ref.address}.`);
+    this.ref = ref;
+  }
+}

@@ -1,0 +1,40 @@
+import { RecentMap } from '../../../lib/recent-map.ts';
+
+const MAX_ROWS = 1000;
+/** No other process can commit, and then have a request made that relies on it, in less time than this. */
+const UNCHECKED_MS = 1;
+
+/** The answers to queries that are made at every message, of tables that seldom change. */
+export class RowCache {
+  readonly #readVersion: () => number;
+  readonly #rows = new RecentMap<string, unknown>(MAX_ROWS);
+  #version?: number;
+  #checkedAt = Number.NEGATIVE_INFINITY;
+
+  /** `readVersion` gives a number that changes whenever another connection has committed. */
+  constructor(readVersion: () => number) {
+    this.#readVersion = readVersion;
+  }
+
+  get<Row>(key: string, read: () => Row): Row {
+    if (performance.now() - this.#checkedAt > UNCHECKED_MS) this.#check();
+    if (!this.#rows.has(key)) this.#rows.set(key, read());
+    return this.#rows.get(key) as Row;
+  }
+
+  /** Have the next `get` look for other connections' commits, however soon it comes. */
+  doubt(): void {
+    this.#checkedAt = Number.NEGATIVE_INFINITY;
+  }
+
+  clear(): void {
+    this.#rows.clear();
+  }
+
+  #check(): void {
+    const version = this.#readVersion();
+    if (version !== this.#version) this.clear();
+    this.#version = version;
+    this.#checkedAt = performance.now();
+  }
+}

@@ -1,0 +1,51 @@
+import { messageOf } from '../../../lib/error-record.ts';
+
+const SQLITE_BUSY = 5;
+const SQLITE_IOERR = 10;
+const SQLITE_FULL = 13;
+
+export const DAMAGE_ADVICE = 'Check the disk, and bring back a backup with `aglets restore`.';
+
+/** A write that the disk did not take, or a damaged file. Its message names no folder, since aglets and other servers may be told it. */
+export class StorageError extends Error {
+  override readonly name = 'StorageError';
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return codeOf(error) === SQLITE_FULL;
+}
+
+export function isDiskFault(error: unknown): boolean {
+  return isDiskFull(error) || codeOf(error) === SQLITE_IOERR;
+}
+
+export function isBusy(error: unknown): boolean {
+  return codeOf(error) === SQLITE_BUSY;
+}
+
+/** By its words, because the driver gives no code with an error that it meets between two rows. */
+export function isDamage(error: unknown): boolean {
+  return /^(database disk image is malformed|file is not a database|malformed database schema)/.test(messageOf(error));
+}
+
+export function cannotOpen(file: string, cause: unknown): Error {
+  const why = isDamage(cause) ? `it is damaged (${messageOf(cause)}). ${DAMAGE_ADVICE}` : messageOf(cause);
+  return new Error(`Cannot open ${file}: ${why}`, { cause });
+}
+
+/** SQLite's own words name neither the file nor what to do. Other errors are left as they are. */
+export function explained(error: unknown, fileName: string): unknown {
+  const failure = (why: string, advice: string): Error =>
+    new StorageError(`${fileName} cannot be written: ${why}. All that was stored before is safe. ${advice}`, {
+      cause: error,
+    });
+  if (isDamage(error)) return new StorageError(`${fileName} is damaged. ${DAMAGE_ADVICE}`, { cause: error });
+  if (isDiskFull(error)) return failure('the disk is full', 'Free some space on that server; it needs no restart.');
+  if (!isDiskFault(error)) return error;
+  return failure(messageOf(error), "Check that server's disk, its quota and its limit on the size of files.");
+}
+
+/** The primary result code, which is the low byte of an extended one. */
+function codeOf(error: unknown): number {
+  return ((error as { errcode?: number } | null)?.errcode ?? 0) & 0xff;
+}

@@ -1,0 +1,69 @@
+import { expect } from 'chai';
+import { AtpError } from '../../../atp/error.ts';
+import type { Draft } from '../../../atp/frames/frame.ts';
+import { FrameParser } from '../../../atp/frames/parser.ts';
+import { answerHandshake, offerHandshake } from '../../../atp/handshake/handshake.ts';
+import { newIdentity } from '../support.ts';
+
+describe('The handshake', () => {
+  const target = 'atp://host:4434/';
+  const alice = { identity: newIdentity(), storeId: 'store-a' };
+  const bob = { identity: newIdentity(), storeId: 'store-b' };
+  const bodyOf = ({ body }: Draft) => Buffer.from(body);
+
+  /** `carry` may change each of the three messages on its way. */
+  function shakeHands(carry = (body: Buffer, _step: number) => body, targetOnArrival = target) {
+    const dialling = offerHandshake(alice, target);
+    const listening = answerHandshake(bob, targetOnArrival, carry(bodyOf(dialling.offer), 0));
+    const { proof, session } = dialling.finish(carry(bodyOf(listening.answer), 1));
+    return { dialler: session, listener: listening.finish(carry(bodyOf(proof), 2)), dialling, proof };
+  }
+
+  it('tells each side who the other is', () => {
+    const { dialler, listener } = shakeHands();
+    expect(dialler.peer).to.deep.equal({ owner: bob.identity.owner, server: bob.identity.server, storeId: 'store-b' });
+    expect(listener.peer).to.include({ owner: alice.identity.owner, storeId: 'store-a' });
+  });
+
+  it('fails if any one byte of it is changed', () => {
+    const lengths: number[] = [];
+    shakeHands((body) => {
+      lengths.push(body.length);
+      return body;
+    });
+    for (const [target, length] of lengths.entries()) {
+      for (let at = 0; at < length; at++) {
+        const flip = (body: Buffer, step: number) => (step === target ? body.fill(body[at] ^ 1, at, at + 1) : body);
+        expect(() => shakeHands(flip), `message ${target}, byte ${at}`).to.throw(AtpError);
+      }
+    }
+  });
+
+  it('fails if a message is cut short', () => {
+    for (const cut of [0, 1, 2]) {
+      expect(() => shakeHands((body, step) => (step === cut ? body.subarray(0, 40) : body))).to.throw(AtpError);
+    }
+  });
+
+  it('fails if the offer is readdressed', () => {
+    expect(() => shakeHands(undefined, 'atp://other:4434/')).to.throw(AtpError, 'signature does not match');
+  });
+
+  it('cannot be replayed', () => {
+    const { dialling, proof } = shakeHands();
+    const again = answerHandshake(bob, target, bodyOf(dialling.offer));
+    expect(() => again.finish(bodyOf(proof))).to.throw(AtpError, 'signature does not match');
+  });
+
+  it('yields keys under which a frame is good for one session, one direction and one time', () => {
+    const { dialler, listener } = shakeHands();
+    const parser = new FrameParser();
+    parser.push(dialler.sign({ start: { method: 'FETCH', target }, headers: { seq: 1 }, body: Buffer.alloc(0) }));
+    const frame = parser.next(0) ?? expect.fail('no frame');
+
+    expect(() => shakeHands().listener.verify(frame)).to.throw(AtpError, 'another connection');
+    expect(() => dialler.verify(frame)).to.throw(AtpError, 'another connection');
+    listener.verify(frame);
+    expect(() => listener.verify(frame)).to.throw(AtpError, 'replayed');
+  });
+});
