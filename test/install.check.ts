@@ -5,8 +5,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
-import { packageFile } from '../contexts/package-files.ts';
-import { shellWord } from '../contexts/shell-word.ts';
+import { packageFile } from '../contexts/common/package-files.ts';
+import { shellWord } from '../contexts/common/shell-word.ts';
 import { shell, TSC, userEnvironment } from './support/project.ts';
 import { eventually, rejectionOf, scratchFolder, writeFiles } from './support/scratch.ts';
 

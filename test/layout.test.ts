@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
 import { build } from 'esbuild';
-import { packageFile } from '../contexts/package-files.ts';
+import { packageFile } from '../contexts/common/package-files.ts';
 
 // The linter finds import cycles. This holds each folder to what it may import.
 

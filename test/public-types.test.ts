@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
-import { builtFile } from '../contexts/package-files.ts';
+import { builtFile } from '../contexts/common/package-files.ts';
 
 // The build keeps only the declarations that the package's exports lead to.
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { parseBoundedJson } from '../bounded-json.ts';
+import { parseBoundedJson } from '../common/bounded-json.ts';
 
 /** An aglet's code as it travels. The host supplies `'aglets'` itself, so that is not in here. */
 export interface Bundle {

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { build } from 'esbuild';
+import { builtFile, packageFile } from '../common/package-files.ts';
 import { KERNEL_FILE } from '../domains/protocol.ts';
 import { DETECTOR_BUNDLE } from '../indexer/detectors/detector-bundle.ts';
 import { STAFF, staffBundleFile } from '../indexer/staff/roster.ts';
-import { builtFile, packageFile } from '../package-files.ts';
 import { compileAglet, LANGUAGE_TARGET } from './compile.ts';
 
 // The last step of the build: the scripts that servers load as text.

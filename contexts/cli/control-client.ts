@@ -1,7 +1,7 @@
 import http from 'node:http';
+import { shellWord } from '../common/shell-word.ts';
 import type { ControlLine } from '../server/control-protocol.ts';
 import type { ControlAddress, DataFolder } from '../server/data-folder.ts';
-import { shellWord } from '../shell-word.ts';
 import { type Commands, needsIndexer } from './control-commands.ts';
 import { framesOf } from './event-log.ts';
 

@@ -22,7 +22,7 @@ warnOfRootFiles(program);
 program.commandsGroup('Getting started:').helpCommand('help [command]', "show a command's options");
 if (!(await addCommandsFor(program, process.argv[2]))) {
   // What is wanted is the help, the version, or the command that a mistyped name is nearest to.
-  const { packageFile } = await import('../package-files.ts');
+  const { packageFile } = await import('../common/package-files.ts');
   const { version, description } = JSON.parse(fs.readFileSync(packageFile('package.json'), 'utf8'));
   await addAllCommands(program.description(description).version(version));
 }

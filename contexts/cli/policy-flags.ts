@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { percent } from '../common/figures.ts';
+import { shellWord } from '../common/shell-word.ts';
 import { formatSize } from '../config/units.ts';
-import { percent } from '../figures.ts';
 import type { PolicySettings } from '../runtime/policy/schema.ts';
-import { shellWord } from '../shell-word.ts';
 import { many } from './options.ts';
 
 type Flagged = Exclude<keyof PolicySettings, 'sites'>;

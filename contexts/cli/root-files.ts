@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Command } from 'commander';
-import { shellWord } from '../shell-word.ts';
+import { shellWord } from '../common/shell-word.ts';
 import { folderOf } from './options.ts';
 import { warn } from './terminal.ts';
 

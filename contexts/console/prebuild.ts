@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { builtFile, packageFile } from '../common/package-files.ts';
 import { buildSearchStyle } from '../indexer/search/page/build-style.ts';
-import { builtFile, packageFile } from '../package-files.ts';
 
 // A step of the build: the console's page, with its libraries inside it.
 

@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import readline from 'node:readline';
 import type { Readable } from 'node:stream';
-import { builtFile } from '../package-files.ts';
+import { builtFile } from '../common/package-files.ts';
 import { DataFolder } from '../server/data-folder.ts';
 import { type Answerers, answerIndexer, DEMO_MARK } from './demo-line.ts';
 

@@ -3,7 +3,7 @@ import { messageOf } from '../../lib/error-record.ts';
 import { control } from '../cli/control-client.ts';
 import { printSearchResults } from '../cli/reports/search-results.ts';
 import { print, warn } from '../cli/terminal.ts';
-import { shellWord } from '../shell-word.ts';
+import { shellWord } from '../common/shell-word.ts';
 import { browserTurn } from './browser-turn.ts';
 import type { Setting, Stage } from './stage.ts';
 

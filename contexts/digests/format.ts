@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { summarize } from '../../atp/error.ts';
 import type { Digest } from '../../lib/digest.ts';
 import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../lib/services/site.ts';
-import { listOf, parseBoundedJson } from '../bounded-json.ts';
+import { listOf, parseBoundedJson } from '../common/bounded-json.ts';
 
 /** The first byte. It is followed by brotli-compressed JSON of the shape `bodySchema`. */
 const FORMAT = 1;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
-import { builtFile } from '../package-files.ts';
+import { builtFile } from '../common/package-files.ts';
 import type { Jobs, Outcome } from './worker.ts';
 
 /** Long enough that a site which is being edited does not wait for a new thread at each edit. */

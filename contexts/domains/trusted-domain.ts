@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import vm from 'node:vm';
 import { messageOf } from '../../lib/error-record.ts';
 import type { Bundle } from '../bundler/bundle.ts';
-import { builtFile } from '../package-files.ts';
+import { builtFile } from '../common/package-files.ts';
 import type { ProtectionDomain, Realm, RealmHost } from './domain.ts';
 import { compute } from './natives.ts';
 import { BUNDLE_FILE, KERNEL_FILE, type Kernel, type KernelPorts } from './protocol.ts';

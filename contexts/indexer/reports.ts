@@ -2,10 +2,10 @@ import { withIds } from '../../atp/addresses/key-address.ts';
 import type { Contract, PageFailure, WatchRules } from '../../lib/digest.ts';
 import type { PageContent } from '../../lib/services/site.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../lib/time-units.ts';
+import { counted, grouped } from '../common/figures.ts';
+import { shellWord } from '../common/shell-word.ts';
 import type { CrawlReport, Rank } from '../crawler/schedule/reports.ts';
 import type { RouteReport } from '../crawler/scouting/report.ts';
-import { counted, grouped } from '../figures.ts';
-import { shellWord } from '../shell-word.ts';
 import type { Orders } from './repository/repository.ts';
 
 // What the indexer tells its operator, and the words for it. Cheap to import.

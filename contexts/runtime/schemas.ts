@@ -4,7 +4,7 @@ import type { ErrorRecord } from '../../lib/error-record.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import type { AgletRef, AgletRequest, Answer, RequestResult } from '../../lib/host-link.ts';
 import type { ProtectionRecord } from '../../lib/protections.ts';
-import { listOf } from '../bounded-json.ts';
+import { listOf } from '../common/bounded-json.ts';
 
 // The shapes of what aglets and other servers send. Nothing from either is used before it has passed one.
 

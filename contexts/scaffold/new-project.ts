@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../lib/error-record.ts';
-import { builtFile, packageFile } from '../package-files.ts';
+import { builtFile, packageFile } from '../common/package-files.ts';
 import { projectFiles } from './project-files.ts';
 
 const NAME = /^[a-z][a-z\d]*([-_][a-z\d]+)*$/i;

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { packageFile } from '../package-files.ts';
+import { packageFile } from '../common/package-files.ts';
 
 const LANGUAGE = { target: 'es2022', lib: ['es2023'], module: 'nodenext', strict: true, noEmit: true };
 const TOOLS = ['@types/chai', '@types/mocha', '@types/node', 'chai', 'mocha', 'tsx', 'typescript'];

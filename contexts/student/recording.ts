@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { clipped } from '../clipped.ts';
+import { clipped } from '../common/clipped.ts';
 import type { Host } from './network.ts';
 import { Reel, type ReelRecord } from './reel.ts';
 import type { Beat } from './story.ts';

@@ -1,7 +1,7 @@
 import readline from 'node:readline';
 import { styleText } from 'node:util';
 import { oneLine, safeText } from '../cli/terminal.ts';
-import { shellWord } from '../shell-word.ts';
+import { shellWord } from '../common/shell-word.ts';
 import type { Host } from './network.ts';
 import type { Beat, BeatType } from './story.ts';
 import { VERBS } from './verbs.ts';

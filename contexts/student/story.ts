@@ -3,7 +3,7 @@ import type { Serialized } from '../../lib/host-link.ts';
 import { deserialize } from '../../lib/serialization.ts';
 import { framesOf } from '../cli/event-log.ts';
 import { toPlainValue } from '../cli/plain-value.ts';
-import { clipped } from '../clipped.ts';
+import { clipped } from '../common/clipped.ts';
 import type { RuntimeEvent, TraceEvent } from '../runtime/events.ts';
 import { withHint } from './hints.ts';
 import type { Host, Inhabitant } from './network.ts';

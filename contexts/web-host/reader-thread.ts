@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
-import { builtFile } from '../package-files.ts';
+import { builtFile } from '../common/package-files.ts';
 import { READER_HEAP_LIMIT_MB } from './limits.ts';
 import type { JobNews, JobRequest, Jobs } from './reader/jobs.ts';
 import { SiteError } from './site-error.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
-import { builtFile, packageFile } from '../../contexts/package-files.ts';
+import { builtFile, packageFile } from '../../contexts/common/package-files.ts';
 
 const ENTRIES = {
   aglets: 'lib/index.d.ts',

@@ -5,16 +5,13 @@ import { MAX_PASSPORT_ENTRIES, MAX_PASSPORT_LENGTH } from '../../atp/identity/pa
 import * as wire from '../../atp/limits.ts';
 import { MAX_PIECE_BYTES } from '../../atp/tunnel/envelope.ts';
 import { MAX_BUNDLE_LENGTH } from '../../contexts/bundler/bundle.ts';
+import { MAX_JSON_DEPTH } from '../../contexts/common/json-excess.ts';
+import { packageFile } from '../../contexts/common/package-files.ts';
 import { DIGEST_SIZE_LIMIT, MAX_DIGEST_VALUES, MAX_ENTRIES } from '../../contexts/digests/format.ts';
 import { DEFAULT_SANDBOX_LIMITS as sandbox } from '../../contexts/domains/sandbox/sandbox-domain.ts';
 import { MAX_REPORT_VALUES } from '../../contexts/domains/sandbox/screening.ts';
 import { SEARCH_RATE_LIMIT } from '../../contexts/indexer/search/search-desk.ts';
-import {
-  MAX_WAITING_SEARCHES,
-  SEARCH_TIME_LIMIT_MS,
-} from '../../contexts/indexer/search/sqlite/sqlite-search-index.ts';
-import { MAX_JSON_DEPTH } from '../../contexts/json-excess.ts';
-import { packageFile } from '../../contexts/package-files.ts';
+import { MAX_WAITING_SEARCHES, SEARCH_TIME_LIMIT_MS } from '../../contexts/indexer/search/search-index.ts';
 import { DEFAULT_LIMITS as runtime } from '../../contexts/runtime/limits.ts';
 import { MAX_VALUES } from '../../contexts/runtime/network/wire.ts';
 import { MAX_ADDRESSES, MAX_ANNOUNCED } from '../../contexts/runtime/posts/methods.ts';

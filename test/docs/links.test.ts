@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
-import { packageFile } from '../../contexts/package-files.ts';
+import { packageFile } from '../../contexts/common/package-files.ts';
 
 const DOCS = fs.readdirSync(packageFile('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));
 

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { packageFile } from '../../contexts/package-files.ts';
+import { packageFile } from '../../contexts/common/package-files.ts';
 
 export interface Block {
   /** What follows the opening fence, such as `ts` or `console running`. */

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect } from 'chai';
-import { builtFile } from '../../contexts/package-files.ts';
-import { shellWord } from '../../contexts/shell-word.ts';
+import { builtFile } from '../../contexts/common/package-files.ts';
+import { shellWord } from '../../contexts/common/shell-word.ts';
 import { Run } from '../support/command.ts';
 import { lendTools, shell, userEnvironment } from '../support/project.ts';
 import { eventually, scratchFolder, writeFiles } from '../support/scratch.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
-import { packageFile } from '../../contexts/package-files.ts';
+import { packageFile } from '../../contexts/common/package-files.ts';
 import { Arguments, FutureReply, Message, NetUtils, QoC, Ticket } from '../../lib/index.ts';
 import { deserialize, serialize } from '../../lib/serialization.ts';
 import { A, agletsOn, describeOnNetworks, HOME } from '../support/networks.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { packageFile } from '../../contexts/package-files.ts';
+import { packageFile } from '../../contexts/common/package-files.ts';
 import { TestNetwork } from '../../contexts/testing/index.ts';
 import { A, agletsOn, B, describeOnNetworks, HOME, linesOf } from '../support/networks.ts';
 import { scratchFolder } from '../support/scratch.ts';

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import vm from 'node:vm';
 import type { Bundle } from '../../contexts/bundler/bundle.ts';
+import { builtFile } from '../../contexts/common/package-files.ts';
 import type { ProtectionDomain, Realm, RealmHost } from '../../contexts/domains/domain.ts';
 import { compute } from '../../contexts/domains/natives.ts';
 import { KERNEL_FILE, type Kernel, type KernelPorts } from '../../contexts/domains/protocol.ts';
-import { builtFile } from '../../contexts/package-files.ts';
 
 const boot = new vm.Script(fs.readFileSync(builtFile(KERNEL_FILE), 'utf8'), { filename: KERNEL_FILE });
 const runJobs = new vm.Script('');

@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { builtFile } from '../../contexts/package-files.ts';
+import { builtFile } from '../../contexts/common/package-files.ts';
 import { eventually } from './scratch.ts';
 
 /** The built `aglets` command, running in a process of its own. */

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
-import { packageFile } from '../../contexts/package-files.ts';
+import { packageFile } from '../../contexts/common/package-files.ts';
 import { agletFile } from './scratch.ts';
 
 describe('tests that need a missing program', () => {

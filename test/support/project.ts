@@ -1,8 +1,8 @@
 import { exec } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { packageFile } from '../../contexts/package-files.ts';
-import { shellWord } from '../../contexts/shell-word.ts';
+import { packageFile } from '../../contexts/common/package-files.ts';
+import { shellWord } from '../../contexts/common/shell-word.ts';
 
 export const TSC = `node ${shellWord(packageFile('node_modules/typescript/bin/tsc'))}`;
 

@@ -1,5 +1,5 @@
+import { counted, grouped, percent } from '../../common/figures.ts';
 import type { BudgetReport, CrawlLimit, CrawlReport, Rank } from '../../crawler/schedule/reports.ts';
-import { counted, grouped, percent } from '../../figures.ts';
 import { describeDuration, describePages } from '../../indexer/reports.ts';
 
 export type Row = [label: string, text: string | undefined];

@@ -1,4 +1,4 @@
-import { counted } from '../../figures.ts';
+import { counted } from '../../common/figures.ts';
 import { type SearchResult, type SearchResults, snippetPieces } from '../../indexer/search/search-index.ts';
 import { bold, oneLine } from '../terminal.ts';
 

@@ -1,13 +1,13 @@
 import { isIPv6 } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../lib/error-record.ts';
+import { shellWord } from '../../common/shell-word.ts';
 import { doubtsAbout } from '../../config/doubts.ts';
 import { type ConfigCommands, LiveSettings } from '../../config/live-settings.ts';
 import { deferred } from '../../runtime/time/deferred.ts';
 import type { AgletServer } from '../../server/aglet-server.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
 import { Hooks } from '../../server/hooks.ts';
-import { shellWord } from '../../shell-word.ts';
 import { type CommonOptions, folderOf } from '../options.ts';
 import { describeReload } from '../reports/reload-report.ts';
 import { printJson } from '../terminal.ts';

@@ -1,5 +1,5 @@
 import express, { type ErrorRequestHandler, Router } from 'express';
-import { builtFile } from '../../package-files.ts';
+import { builtFile } from '../../common/package-files.ts';
 import { isFromOwnPage, requireJson } from '../../server/control/control-guards.ts';
 import { CONSOLE_PATH, SIGN_IN_PATH } from '../protocol.ts';
 import type { Sessions } from './sessions.ts';

@@ -1,5 +1,5 @@
+import { shellWord } from '../../common/shell-word.ts';
 import type { IndexerCommands } from '../../indexer/indexer-commands.ts';
-import { shellWord } from '../../shell-word.ts';
 import { pageUrlsOn } from '../../web-host/page-url.ts';
 import type { Crawler } from '../crawler.ts';
 import type { Rank } from '../schedule/reports.ts';

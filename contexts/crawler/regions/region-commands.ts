@@ -1,5 +1,5 @@
 import { normalizeRange, parseAddress } from '../../../atp/addresses/address-range.ts';
-import { shellWord } from '../../shell-word.ts';
+import { shellWord } from '../../common/shell-word.ts';
 import { badLines } from '../saved-table.ts';
 import { type Interest, type InterestBoard, interestKey, type WeightedInterest } from './interest-board.ts';
 import { extended, nameKey, parseInterestWords, parseRegionName, parseWeight, type Region } from './region.ts';

@@ -1,4 +1,4 @@
-import { RoundRobin } from '../../round-robin.ts';
+import { RoundRobin } from '../../common/round-robin.ts';
 import type { ToWorker } from './worker-protocol.ts';
 
 /** The order in which a worker takes its messages: instances take turns, however much one of them has waiting. */

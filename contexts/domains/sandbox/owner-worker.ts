@@ -1,6 +1,6 @@
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { messageOf } from '../../../lib/error-record.ts';
-import { builtFile } from '../../package-files.ts';
+import { builtFile } from '../../common/package-files.ts';
 import type { Allowance, Realm, RealmHost } from '../domain.ts';
 import { Inbox } from './inbox.ts';
 import {

@@ -1,4 +1,4 @@
-import { excessIn } from '../../json-excess.ts';
+import { excessIn } from '../../common/json-excess.ts';
 import type { SandboxLimits } from './worker-protocol.ts';
 
 /** Several times the largest batch that any host call takes. */

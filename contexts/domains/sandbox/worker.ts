@@ -3,7 +3,7 @@ import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from '
 import releaseVariant from '@jitl/quickjs-wasmfile-release-sync';
 import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSSyncVariant } from 'quickjs-emscripten-core';
 import { messageOf } from '../../../lib/error-record.ts';
-import { builtFile } from '../../package-files.ts';
+import { builtFile } from '../../common/package-files.ts';
 import { compute } from '../natives.ts';
 import { KERNEL_FILE, type KernelPorts } from '../protocol.ts';
 import { Agenda } from './agenda.ts';

@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 import type { WatchRules } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
-import { grouped } from '../../figures.ts';
+import { grouped } from '../../common/figures.ts';
 import type { Detectors } from '../detectors/detectors.ts';
 import type { Preview } from '../reports.ts';
 import type { Watch } from '../repository/repository.ts';

@@ -2,7 +2,7 @@ import { withIds } from '../../../atp/addresses/key-address.ts';
 import type { PassProgress } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { LimitExceededException } from '../../../lib/exceptions.ts';
-import { grouped } from '../../figures.ts';
+import { grouped } from '../../common/figures.ts';
 import { systemClock, within } from '../../runtime/time/clock.ts';
 import { deferred } from '../../runtime/time/deferred.ts';
 import { silence } from '../detectors/send-detector.ts';

@@ -1,4 +1,4 @@
-import { builtFile } from '../../package-files.ts';
+import { builtFile } from '../../common/package-files.ts';
 
 /** The build compiles `sample-aglets/change-detector.ts` into this file. */
 export const DETECTOR_BUNDLE = builtFile('change-detector.bundle.json');

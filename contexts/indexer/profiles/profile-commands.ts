@@ -1,7 +1,7 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import type { ProfileFacts } from '../../../lib/services/profiles.ts';
+import { shellWord } from '../../common/shell-word.ts';
 import type { Clock } from '../../runtime/time/clock.ts';
-import { shellWord } from '../../shell-word.ts';
 import type { SearchQuery } from '../search/search-index.ts';
 import type { PersonalResults } from './personal-search.ts';
 import type { ProfileAgents } from './profile-agents.ts';

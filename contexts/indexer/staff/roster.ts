@@ -1,4 +1,4 @@
-import { builtFile } from '../../package-files.ts';
+import { builtFile } from '../../common/package-files.ts';
 
 /** The aglets that live on an indexer and work for it. The build compiles each from `sample-aglets/NAME.ts`. */
 export const STAFF: readonly string[] = ['probe-dispatcher', 'scout-dispatcher', 'forager-dispatcher', 'middle-agent'];

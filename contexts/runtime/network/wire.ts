@@ -5,7 +5,7 @@ import { isPublicKey } from '../../../atp/identity/identity.ts';
 import { MAX_STRANGER_BODY_BYTES } from '../../../atp/limits.ts';
 import type { AtpResponse, Link } from '../../../atp/transport.ts';
 import { AgletException, InvalidAgletException } from '../../../lib/exceptions.ts';
-import { parseBoundedJson } from '../../bounded-json.ts';
+import { parseBoundedJson } from '../../common/bounded-json.ts';
 import { revivedError } from '../failures.ts';
 import { time, visitReport } from '../logs/visits.ts';
 import { Moved } from '../operations/caller.ts';

@@ -1,8 +1,8 @@
 import type { Passport } from '../../../atp/identity/passport.ts';
 import { LimitExceededException, SecurityException } from '../../../lib/exceptions.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
+import { counted } from '../../common/figures.ts';
 import { formatSize } from '../../config/units.ts';
-import { counted } from '../../figures.ts';
 import type { Notes } from '../../store/tables/notes.ts';
 import type { Environment } from '../environment.ts';
 import { SparseLog } from '../sparse-log.ts';

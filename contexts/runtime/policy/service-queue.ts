@@ -1,4 +1,4 @@
-import { RoundRobin } from '../../round-robin.ts';
+import { RoundRobin } from '../../common/round-robin.ts';
 import type { CpuBudget } from './cpu-budget.ts';
 
 /** How a host service bills the owner that it works for. */

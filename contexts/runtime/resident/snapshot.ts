@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { AgletNotFoundException } from '../../../lib/exceptions.ts';
 import type { Serialized } from '../../../lib/host-link.ts';
 import { MessageManager } from '../../../lib/message-manager.ts';
-import { listOf, parseBoundedJson } from '../../bounded-json.ts';
+import { listOf, parseBoundedJson } from '../../common/bounded-json.ts';
 import { DEFAULT_LIMITS } from '../limits.ts';
 import { checked, name, protection } from '../schemas.ts';
 import { checkCron } from '../time/cron.ts';

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
 import { FLAGS } from '../../../contexts/cli/serving/server-flags.ts';
+import { packageFile } from '../../../contexts/common/package-files.ts';
 import { loadSettings } from '../../../contexts/config/load.ts';
 import { ANY, settingPaths } from '../../../contexts/config/setting-names.ts';
 import { settingsSchema } from '../../../contexts/config/settings.ts';
-import { packageFile } from '../../../contexts/package-files.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { rejectionOf, scratchFolder } from '../../support/scratch.ts';
 

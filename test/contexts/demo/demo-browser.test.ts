@@ -2,8 +2,8 @@ import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:chil
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { expect } from 'chai';
-import { builtFile, packageFile } from '../../../contexts/package-files.ts';
-import { shellWord } from '../../../contexts/shell-word.ts';
+import { builtFile, packageFile } from '../../../contexts/common/package-files.ts';
+import { shellWord } from '../../../contexts/common/shell-word.ts';
 import { review, useBrowser } from '../../support/browser.ts';
 import { needs } from '../../support/needs.ts';
 import { eventually, scratchFolder } from '../../support/scratch.ts';

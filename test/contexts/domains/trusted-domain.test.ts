@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect } from 'chai';
-import { builtFile } from '../../../contexts/package-files.ts';
+import { builtFile } from '../../../contexts/common/package-files.ts';
 import { agletFile, scratchFolder } from '../../support/scratch.ts';
 
 describe('The trusted domain', () => {

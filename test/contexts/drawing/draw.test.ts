@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { DomUtils, parseDocument } from 'htmlparser2';
+import { packageFile } from '../../../contexts/common/package-files.ts';
 import { drawFile } from '../../../contexts/drawing/draw.ts';
 import { layOut } from '../../../contexts/drawing/layout.ts';
-import { packageFile } from '../../../contexts/package-files.ts';
 import { aglets } from '../../support/command.ts';
 import { agletFile, rejectionOf } from '../../support/scratch.ts';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
-import { packageFile } from '../../../contexts/package-files.ts';
+import { packageFile } from '../../../contexts/common/package-files.ts';
 import { Run } from '../../support/command.ts';
 import { lendTools, shell, TSC } from '../../support/project.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { packageFile } from '../../../contexts/package-files.ts';
+import { packageFile } from '../../../contexts/common/package-files.ts';
 import { AgletRuntime, Aglets } from '../../../contexts/server/index.ts';
 import { ContextEvent } from '../../../lib/index.ts';
 import { scratchFolder } from '../../support/scratch.ts';

@@ -1,8 +1,8 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { expect } from 'chai';
-import { builtFile } from '../../../contexts/package-files.ts';
-import { shellWord } from '../../../contexts/shell-word.ts';
+import { builtFile } from '../../../contexts/common/package-files.ts';
+import { shellWord } from '../../../contexts/common/shell-word.ts';
 import { needs } from '../../support/needs.ts';
 import { agletFile, eventually } from '../../support/scratch.ts';
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect } from 'chai';
-import { packageFile } from '../../../contexts/package-files.ts';
+import { packageFile } from '../../../contexts/common/package-files.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
 const RIGHT = `{ initial: 'shut', on: { lock: 'shut' }, onFailure: 'ajar', states: {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { percent } from '../../../common/figures.ts';
 import { formatSize } from '../../../config/units.ts';
-import { percent } from '../../../figures.ts';
 import type { Eviction, Measure, OwnerUsage } from '../../../runtime/policy/public-types.ts';
 import { checkWithdrawable } from '../../../runtime/policy/withdrawal.ts';
 import { control, NoServer } from '../../control-client.ts';

@@ -1,9 +1,9 @@
 import { Argument, type Command, Option } from 'commander';
+import { counted } from '../../../common/figures.ts';
 import { describeAddress, parseAddress } from '../../../crawler/discovery/addresses.ts';
 import type { Seed } from '../../../crawler/discovery/discovery-commands.ts';
 import { CANDIDATE_PAGE, CANDIDATE_STATES, type CandidateState } from '../../../crawler/discovery/reports.ts';
 import { DEFAULT_SCOPE_LIMIT, parsePattern } from '../../../crawler/discovery/scope-patterns.ts';
-import { counted } from '../../../figures.ts';
 import { control } from '../../control-client.ts';
 import { readInput } from '../../input-file.ts';
 import {

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { normalizeRange } from '../../../../atp/addresses/address-range.ts';
+import { counted } from '../../../common/figures.ts';
 import { type Interest, interestKey } from '../../../crawler/regions/interest-board.ts';
 import { parseInterest, parseRegionName } from '../../../crawler/regions/region.ts';
 import type { RegionReport } from '../../../crawler/regions/region-commands.ts';
-import { counted } from '../../../figures.ts';
 import { control } from '../../control-client.ts';
 import { readInput } from '../../input-file.ts';
 import { addCommand, addGroup, type CommonOptions, folderOf, many, parser, report } from '../../options.ts';

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { counted, grouped } from '../../../figures.ts';
+import { counted, grouped } from '../../../common/figures.ts';
 import { AUDIT_EVENTS, type AuditEntry, type AuditEvent, PREPOSITIONS } from '../../../store/tables/audit-entry.ts';
 import { pageUrlsOn, resolveLink } from '../../../web-host/page-url.ts';
 import { control } from '../../control-client.ts';

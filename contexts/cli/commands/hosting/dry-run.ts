@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { ABSENCES } from '../../../../lib/services/site.ts';
-import { grouped } from '../../../figures.ts';
+import { grouped } from '../../../common/figures.ts';
 import type { Disclosure } from '../../../web-host/commands/dry-run.ts';
 import type { DryRunResult } from '../../../web-host/commands/dry-run-command.ts';
 import { control } from '../../control-client.ts';

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { counted } from '../../../figures.ts';
+import { counted } from '../../../common/figures.ts';
 import { control } from '../../control-client.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../../options.ts';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { counted } from '../../../figures.ts';
+import { counted } from '../../../common/figures.ts';
+import { shellWord } from '../../../common/shell-word.ts';
 import type { MigrationReport } from '../../../indexer/migration/migration.ts';
-import { shellWord } from '../../../shell-word.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../../options.ts';
 import { ProgressLine } from '../../terminal.ts';
 

@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander';
 import { withIds } from '../../../../atp/addresses/key-address.ts';
 import type { WatchRules } from '../../../../lib/digest.ts';
 import { checkPathPattern } from '../../../../lib/watch-paths.ts';
+import { shellWord } from '../../../common/shell-word.ts';
 import { parsePause } from '../../../config/units.ts';
 import { normalRate } from '../../../crawler/schedule/request-rate.ts';
 import {
@@ -13,7 +14,6 @@ import {
   ruleOptions,
   type WatchReport,
 } from '../../../indexer/reports.ts';
-import { shellWord } from '../../../shell-word.ts';
 import { control } from '../../control-client.ts';
 import {
   addCommand,

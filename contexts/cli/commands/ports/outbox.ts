@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { counted } from '../../../figures.ts';
+import { counted } from '../../../common/figures.ts';
 import type { OutboxEntry } from '../../../runtime/posts/desk.ts';
 import { control } from '../../control-client.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../../options.ts';

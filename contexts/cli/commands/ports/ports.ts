@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { counted } from '../../../common/figures.ts';
 import { parseSize } from '../../../config/units.ts';
-import { counted } from '../../../figures.ts';
 import { OPERATOR_ID } from '../../../runtime/posts/port-ref.ts';
 import type { RegistrationReport } from '../../../runtime/posts/registrar.ts';
 import type { Allowed } from '../../../store/tables/port-table.ts';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { PortRef } from '../../../../lib/host-link.ts';
-import { counted } from '../../../figures.ts';
+import { counted } from '../../../common/figures.ts';
 import type { TakenPost } from '../../../server/control/port-commands.ts';
 import { control } from '../../control-client.ts';
 import {

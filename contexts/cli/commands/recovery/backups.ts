@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { messageOf } from '../../../../lib/error-record.ts';
+import { shellWord } from '../../../common/shell-word.ts';
 import type { Restoration } from '../../../recovery/restore.ts';
-import { shellWord } from '../../../shell-word.ts';
 import type { RestoredAglet } from '../../../store/tables/restoration-table.ts';
 import { confirm } from '../../confirm.ts';
 import { control } from '../../control-client.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { counted } from '../../../figures.ts';
+import { counted } from '../../../common/figures.ts';
 import { control } from '../../control-client.ts';
 import { hasBrowser, openInBrowser } from '../../open-browser.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../../options.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { messageOf } from '../../../../lib/error-record.ts';
-import { packageFile } from '../../../package-files.ts';
+import { packageFile } from '../../../common/package-files.ts';
 
 export type Code = { sample: string } | { path: string } | { source: string };
 

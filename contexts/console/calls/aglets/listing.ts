@@ -1,5 +1,5 @@
 import type { AgletState } from '../../../../lib/host-link.ts';
-import { clipped } from '../../../clipped.ts';
+import { clipped } from '../../../common/clipped.ts';
 import type { Paged, PageRequest } from '../../protocol.ts';
 import { pageOf } from '../../server/paging.ts';
 import type { ServerParts } from '../../server/parts.ts';

@@ -1,4 +1,4 @@
-import { clipped } from '../../../clipped.ts';
+import { clipped } from '../../../common/clipped.ts';
 
 /** A value as the console shows it. */
 export interface Outline {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { build } from 'esbuild';
-import { packageFile } from '../../../package-files.ts';
+import { packageFile } from '../../../common/package-files.ts';
 import { STYLE_FILE } from './look.ts';
 
 const DARK_THEME = /:root\[data-theme="?dark"?\](\{[^}]*\})/;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { builtFile } from '../../../package-files.ts';
+import { builtFile } from '../../../common/package-files.ts';
 import { type Markup, trusted } from './markup.ts';
 
 export const STYLE_FILE = builtFile('search-page.css');

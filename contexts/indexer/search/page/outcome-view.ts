@@ -1,4 +1,4 @@
-import { grouped } from '../../../figures.ts';
+import { grouped } from '../../../common/figures.ts';
 import { type SearchResult, type SearchResults, snippetPieces } from '../search-index.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 import { readableUrl } from './site-list.ts';

@@ -1,4 +1,4 @@
-import { grouped } from '../../../figures.ts';
+import { grouped } from '../../../common/figures.ts';
 import { pageLook } from './look.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 import { outcomeView } from './outcome-view.ts';

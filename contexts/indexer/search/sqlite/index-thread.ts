@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import { builtFile } from '../../../package-files.ts';
+import { builtFile } from '../../../common/package-files.ts';
 import type { IndexReader } from './index-reader.ts';
 import type { IndexWriter } from './index-writer.ts';
 

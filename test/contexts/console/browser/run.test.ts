@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
 import type { BrowserContextOptions, Page } from 'playwright-core';
-import { packageFile } from '../../../../contexts/package-files.ts';
+import { packageFile } from '../../../../contexts/common/package-files.ts';
 import { review, useBrowser } from '../../../support/browser.ts';
 import { useRuns } from '../../../support/command.ts';
 import { agletFile } from '../../../support/scratch.ts';

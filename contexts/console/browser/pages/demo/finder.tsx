@@ -1,7 +1,7 @@
 import '../../ui/mark.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted } from '../../../../figures.ts';
+import { counted } from '../../../../common/figures.ts';
 import { snippetPieces } from '../../../../indexer/search/search-index.ts';
 import { useLive } from '../../live/use-live.ts';
 import { TextField } from '../../ui/fields.tsx';

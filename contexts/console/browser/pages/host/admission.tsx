@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted } from '../../../../figures.ts';
+import { counted } from '../../../../common/figures.ts';
 import type { Applicant } from '../../../../runtime/audit/applicants.ts';
 import { call } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';

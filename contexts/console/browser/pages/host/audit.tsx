@@ -1,6 +1,6 @@
 import './hosting.css';
 import type { JSX } from 'preact';
-import { counted } from '../../../../figures.ts';
+import { counted } from '../../../../common/figures.ts';
 import { AUDIT_EVENTS, type AuditEntry, type AuditEvent, PREPOSITIONS } from '../../../../store/tables/audit-entry.ts';
 import { useLive } from '../../live/use-live.ts';
 import { goTo, linkTo, useRoute } from '../../shell/route.ts';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { counted, percent } from '../../../../figures.ts';
+import { counted, percent } from '../../../../common/figures.ts';
 import type { Eviction, Measure, OwnerUsage } from '../../../../runtime/policy/public-types.ts';
 import { call } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';

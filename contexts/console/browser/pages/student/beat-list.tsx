@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { counted } from '../../../../figures.ts';
+import { counted } from '../../../../common/figures.ts';
 import type { Beat } from '../../../../student/story.ts';
 import { Scroller } from './scroller.tsx';
 import { clockOf, toneOf } from './words.ts';

@@ -1,7 +1,7 @@
 import './run-page.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted } from '../../../../figures.ts';
+import { counted } from '../../../../common/figures.ts';
 import type { Beat } from '../../../../student/story.ts';
 import { useCell } from '../../live/cell.ts';
 import { connection } from '../../live/connection.ts';

@@ -1,7 +1,7 @@
 import './sequence.css';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { counted } from '../../../../figures.ts';
+import { counted } from '../../../../common/figures.ts';
 import type { Reel } from '../../../../student/reel.ts';
 import { colourOfHost } from '../../map/host-map.tsx';
 import { Name } from '../../map/name.tsx';

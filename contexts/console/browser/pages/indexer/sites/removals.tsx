@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { counted } from '../../../../../figures.ts';
+import { counted } from '../../../../../common/figures.ts';
 import type { Hold } from '../../../../../indexer/repository/repository.ts';
 import { call } from '../../../live/call.ts';
 import { type Live, useLive } from '../../../live/use-live.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted } from '../../../../../figures.ts';
+import { counted } from '../../../../../common/figures.ts';
 import type { SiteRow } from '../../../../calls/indexer/sites.ts';
 import { call } from '../../../live/call.ts';
 import { ActionButton, Button } from '../../../ui/button.tsx';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { counted } from '../../../../../figures.ts';
+import { counted } from '../../../../../common/figures.ts';
 import type { SiteRow } from '../../../../calls/indexer/sites.ts';
 import { linkTo } from '../../../shell/route.ts';
 import { formatDuration, formatNumber } from '../../../ui/format.ts';

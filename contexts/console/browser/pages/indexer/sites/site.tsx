@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted } from '../../../../../figures.ts';
+import { counted } from '../../../../../common/figures.ts';
 import type { SiteRow } from '../../../../calls/indexer/sites.ts';
 import type { WatchForm } from '../../../../calls/indexer/watch-form.ts';
 import { useLive } from '../../../live/use-live.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted } from '../../../../../figures.ts';
+import { counted } from '../../../../../common/figures.ts';
 import type { SiteRow, SiteTotals } from '../../../../calls/indexer/sites.ts';
 import { useLive } from '../../../live/use-live.ts';
 import { useAbout } from '../../../shell/page.ts';

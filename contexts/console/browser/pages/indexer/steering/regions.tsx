@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { percent } from '../../../../../figures.ts';
+import { percent } from '../../../../../common/figures.ts';
 import type { RegionRow } from '../../../../calls/indexer/steering.ts';
 import { useLive } from '../../../live/use-live.ts';
 import { linkTo } from '../../../shell/route.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { grouped } from '../../contexts/figures.ts';
+import { grouped } from '../../../contexts/common/figures.ts';
 
 describe('a figure', () => {
   it('is grouped as in English', () => {

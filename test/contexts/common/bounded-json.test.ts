@@ -1,16 +1,16 @@
 import { brotliCompressSync, constants } from 'node:zlib';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { parseBoundedJson } from '../../contexts/bounded-json.ts';
-import { readBundle } from '../../contexts/bundler/bundle.ts';
-import { MAX_DIGEST_VALUES } from '../../contexts/digests/format.ts';
-import { unpack } from '../../contexts/digests/unpacking.ts';
-import { MAX_JSON_DEPTH } from '../../contexts/json-excess.ts';
-import { DEFAULT_LIMITS } from '../../contexts/runtime/limits.ts';
-import { MAX_SCHEDULES, readSnapshot, writeSnapshot } from '../../contexts/runtime/resident/snapshot.ts';
-import { Message } from '../../lib/message.ts';
-import { rejectionOf } from '../support/scratch.ts';
-import { DOMAINS, useServers } from '../support/servers.ts';
+import { readBundle } from '../../../contexts/bundler/bundle.ts';
+import { parseBoundedJson } from '../../../contexts/common/bounded-json.ts';
+import { MAX_JSON_DEPTH } from '../../../contexts/common/json-excess.ts';
+import { MAX_DIGEST_VALUES } from '../../../contexts/digests/format.ts';
+import { unpack } from '../../../contexts/digests/unpacking.ts';
+import { DEFAULT_LIMITS } from '../../../contexts/runtime/limits.ts';
+import { MAX_SCHEDULES, readSnapshot, writeSnapshot } from '../../../contexts/runtime/resident/snapshot.ts';
+import { Message } from '../../../lib/message.ts';
+import { rejectionOf } from '../../support/scratch.ts';
+import { DOMAINS, useServers } from '../../support/servers.ts';
 
 const nested = (depth: number, core = '0') => '['.repeat(depth) + core + ']'.repeat(depth);
 const wide = (count: number) => `[${'{},'.repeat(count)}0]`;

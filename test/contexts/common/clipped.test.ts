@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { clipped } from '../../contexts/clipped.ts';
+import { clipped } from '../../../contexts/common/clipped.ts';
 
 describe('clipped text', () => {
   it('is marked only where something is left out, and ends in a whole character', () => {

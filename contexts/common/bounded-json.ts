@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { IllegalArgumentException } from '../lib/exceptions.ts';
+import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import { excessIn } from './json-excess.ts';
 
 /**
