@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { explainFailure, simulate } from './simulation.ts';
 
-const SEEDS = 100;
+const SEEDS = 200;
 /** Any change of the runtime deals the seeds anew, and the rarest path may then need more of them. */
 const MOST_SEEDS = 600;
 

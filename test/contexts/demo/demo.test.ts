@@ -8,7 +8,7 @@ import { useRuns } from '../../support/command.ts';
 import { siteFiles } from '../../support/indexing.ts';
 import { rejectionOf, scratchFolder } from '../../support/scratch.ts';
 
-// The narration is checked on a terminal in demo-browser.test.ts, and without one in install.check.ts.
+// The narration is checked on a terminal in demo-browser.long.ts, and without one in install.check.ts.
 describe('the demo', () => {
   const run = useRuns();
 
