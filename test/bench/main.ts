@@ -1,5 +1,5 @@
 // npm run bench -- --help. A part is a folder beside this file whose index.ts exports `run`.
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { resolve } from 'node:path';
 import { Argument, InvalidArgumentError, program } from 'commander';
@@ -8,9 +8,6 @@ import type { BenchOptions } from './options.ts';
 const DEFAULT_PARTS = ['mobility', 'freshness', 'framework', 'growth'];
 /** It needs PostgreSQL and OpenSearch. */
 const PARTS = [...DEFAULT_PARTS, 'cluster'];
-
-const entryOf = (part: string): URL => new URL(`${part}/index.ts`, import.meta.url);
-const isPresent = (part: string): boolean => existsSync(entryOf(part));
 
 /** npm runs a script in the package's folder, and says in INIT_CWD where it was called. */
 const fromCaller = (path: string): string => resolve(process.env.INIT_CWD ?? '.', path);
@@ -24,8 +21,8 @@ function folder(path: string): string {
 async function runParts(named: string[], { quick, ...given }: Omit<BenchOptions, 'isQuick'> & { quick?: true }) {
   if ((given.old === undefined) !== (given.new === undefined)) program.error('error: --old and --new go together');
   console.log(`Node ${process.versions.node} on ${availableParallelism()} cores (${cpus()[0]?.model ?? 'unknown'})`);
-  for (const part of named.length > 0 ? named : DEFAULT_PARTS.filter(isPresent)) {
-    const { run }: { run(options: BenchOptions): Promise<void> } = await import(entryOf(part).href);
+  for (const part of named.length > 0 ? named : DEFAULT_PARTS) {
+    const { run }: { run(options: BenchOptions): Promise<void> } = await import(`./${part}/index.ts`);
     console.log(`\n## ${part}`);
     await run({ ...given, isQuick: quick === true });
   }
@@ -33,9 +30,7 @@ async function runParts(named: string[], { quick, ...given }: Omit<BenchOptions,
 
 await program
   .name('npm run bench --')
-  .addArgument(
-    new Argument('[part...]', 'what to measure; if none is named, all but cluster').choices(PARTS.filter(isPresent)),
-  )
+  .addArgument(new Argument('[part...]', 'what to measure; if none is named, all but cluster').choices(PARTS))
   .option('--old <folder>', 'a site before a release (default: a generated site)', folder)
   .option('--new <folder>', 'the same site after the release', folder)
   .option('--plot <file>', 'write the plot of mobility to this SVG file', fromCaller)

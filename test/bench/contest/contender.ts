@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { cpuOf } from '../cpu.ts';
+import { residentMbOf } from '../memory.ts';
 import { Link, type LinkTerms } from './link.ts';
 import type { Pages } from './pages.ts';
 import type { PublishedSite } from './published-site.ts';
@@ -13,8 +15,10 @@ export interface Contender {
   /** Resolves when the copy is current. */
   pass(): Promise<void>;
   pages(): Promise<Pages>;
-  /** Seconds so far, at each end. */
-  cpu(): { host: number; indexer: number };
+  /** The process that serves the site. */
+  hostPid: number | undefined;
+  /** Seconds so far. */
+  indexerCpu(): number;
 }
 
 export interface Ground {
@@ -58,14 +62,19 @@ export class Entry {
     this.#contender ??= await this.#start();
     const contender = this.#contender;
     const link = this.#link;
-    const before = { bytes: link.bytes, requests: link.requests, ...contender.cpu(), at: performance.now() };
+    const cpu = () => ({ host: cpuOf(contender.hostPid), indexer: contender.indexerCpu() });
+    const before = { bytes: link.bytes, requests: link.requests, ...cpu(), at: performance.now() };
     await contender.pass();
     const seconds = (performance.now() - before.at) / 1000;
     await sleep(AFTERMATH_MS);
-    const { host, indexer } = contender.cpu();
+    const { host, indexer } = cpu();
     const traffic = { bytes: link.bytes - before.bytes, requests: link.requests - before.requests };
     this.#check(await contender.pages());
     return { ...traffic, hostCpu: host - before.host, indexerCpu: indexer - before.indexer, seconds };
+  }
+
+  hostMb(): number {
+    return residentMbOf(this.#contender?.hostPid);
   }
 
   async close(): Promise<void> {

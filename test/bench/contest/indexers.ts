@@ -79,6 +79,7 @@ function watching(indexer: Server, site: string, route: { via: string } | { pull
         if (!after) return pages;
       }
     },
-    cpu: () => ({ host: cpuOf(hostPid), indexer: cpuOf(indexer.pid) }),
+    hostPid,
+    indexerCpu: () => cpuOf(indexer.pid),
   };
 }

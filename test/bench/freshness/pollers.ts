@@ -25,7 +25,8 @@ export const pollerBy = (method: Method): Entrant => ({
     return {
       pass: async () => void (await ask('pass')),
       pages: () => ask('pages'),
-      cpu: () => ({ host: cpuOf(web.pid), indexer: cpuOf(child.pid) }),
+      hostPid: web.pid,
+      indexerCpu: () => cpuOf(child.pid),
     };
   },
 });

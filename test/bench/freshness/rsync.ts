@@ -6,7 +6,7 @@ import { freePort } from '../../support/nginx.ts';
 import { eventually, scratchFolder } from '../../support/scratch.ts';
 import type { Entrant } from '../contest/contender.ts';
 import { pagesIn } from '../contest/pages.ts';
-import { cpuOf, cpuOfEndedChildren } from '../cpu.ts';
+import { cpuOfEndedChildren } from '../cpu.ts';
 
 export const hasRsync = spawnSync('rsync', ['--version']).status === 0;
 
@@ -32,7 +32,8 @@ export const rsync: Entrant = {
     return {
       pass: async () => void (await promisify(execFile)('rsync', ['-az', '--delete', source, copy])),
       pages: async () => pagesIn(copy),
-      cpu: () => ({ host: cpuOf(daemon.pid), indexer: cpuOfEndedChildren() }),
+      hostPid: daemon.pid,
+      indexerCpu: cpuOfEndedChildren,
     };
   },
 };

@@ -1,13 +1,13 @@
 // Whether an indexer and a web host bear a site ten times as large.
 import path from 'node:path';
 import { scratchFolder } from '../../support/scratch.ts';
+import { IDLE_AFTER_MS } from '../memory.ts';
 import type { BenchOptions } from '../options.ts';
 import { type Outcome, printReport } from './report.ts';
 import { TreeSite } from './site.ts';
 import { type Figures, Trial } from './trial.ts';
 
-/** The rest outlasts the threads that a host keeps ready for the next edit. */
-const FULL = { sizes: [10_000, 100_000], restMs: 125_000, edits: 9, searchesOfEachKind: 100, commandRuns: 5 };
+const FULL = { sizes: [10_000, 100_000], restMs: IDLE_AFTER_MS, edits: 9, searchesOfEachKind: 100, commandRuns: 5 };
 const QUICK = { sizes: [100, 1000], restMs: 0, edits: 1, searchesOfEachKind: 5, commandRuns: 1 };
 
 export async function run({ isQuick }: BenchOptions): Promise<void> {

@@ -1,3 +1,4 @@
+import { IDLE_HOST_GOAL_MB } from '../memory.ts';
 import { figure, printTable, verdict } from '../table.ts';
 import { type Figures, percentile } from './trial.ts';
 
@@ -34,8 +35,8 @@ export function printReport(small: Outcome, large: Outcome): void {
     row('… ms until searchable', ({ edit }) => edit.ms, FLAT),
     row('Search, p95 of the mix in ms', ({ searchMs }) => percentile(Object.values(searchMs).flat(), 0.95), under(50)),
     ...Object.keys(small.searchMs).map((kind) => row(`… ${kind}`, ({ searchMs }) => percentile(searchMs[kind], 0.95))),
-    row('Idle host before any visitor, MB', ({ freshHostMb }) => freshHostMb, under(120)),
-    row('Idle host with its detector, MB', ({ idleHostMb }) => idleHostMb, under(120)),
+    row('Idle host before any visitor, MB', ({ freshHostMb }) => freshHostMb, under(IDLE_HOST_GOAL_MB)),
+    row('Idle host with its detector, MB', ({ idleHostMb }) => idleHostMb, under(IDLE_HOST_GOAL_MB)),
     ...Object.keys(small.commandMs).map((name) =>
       row(`\`aglets ${name}\`, ms`, ({ commandMs }) => commandMs[name], under(200)),
     ),

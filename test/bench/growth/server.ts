@@ -1,8 +1,7 @@
-// Memory is read from /proc, so this needs Linux.
-import fs from 'node:fs';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { Run } from '../../support/command.ts';
 import { cpuOf } from '../cpu.ts';
+import { peakMbOf, residentMbOf } from '../memory.ts';
 
 /** A server of the built command, in a process of its own. */
 export class Server {
@@ -24,19 +23,14 @@ export class Server {
   }
 
   residentMb(): number {
-    return this.#megabytes('VmRSS');
+    return residentMbOf(this.#run.child.pid);
   }
 
   peakMb(): number {
-    return this.#megabytes('VmHWM');
+    return peakMbOf(this.#run.child.pid);
   }
 
   async stop(): Promise<void> {
     await this.#run.kill();
-  }
-
-  #megabytes(field: string): number {
-    const status = fs.readFileSync(`/proc/${this.#run.child.pid}/status`, 'utf8');
-    return (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]) * 1024) / 1e6;
   }
 }
