@@ -1,7 +1,8 @@
 import { AgletID } from './aglet-id.ts';
 import { ACTIVE, AgletProxy, INACTIVE, matchesMask } from './aglet-proxy.ts';
-import { type AnyClass, registerClass, registeredNameOf } from './class-registry.ts';
+import { type AnyClass, registeredNameOf } from './class-registry.ts';
 import { ContextEvent, type ContextListener, tellListener } from './context-events.ts';
+import { IllegalArgumentException } from './exceptions.ts';
 import { ReplySet } from './future-reply.ts';
 import type { AgletRef, ContextEventRecord, HostLink } from './host-link.ts';
 import type { Message } from './message.ts';
@@ -188,8 +189,7 @@ export class AgletContext {
     type: AnyClass | string | null,
     init: unknown,
   ): Promise<AgletProxy> {
-    const className =
-      typeof type === 'function' ? (registeredNameOf(type.prototype) ?? registerClass(type).name) : type;
+    const className = classNameIn(codeBase, type);
     const serialized = serialize(init, { describe: (path) => `init${path}` });
     return this.#proxy(await this.#link.call('createAglet', { codeBase, className, init: serialized, at }));
   }
@@ -209,6 +209,26 @@ export async function announce(context: AgletContext, link: HostLink, record: Co
     proxy(record.parent) ?? record.text ?? null,
   );
   await Promise.all([...(listenersOf.get(context) ?? [])].map(async (listener) => tellListener(listener, event)));
+}
+
+/** The name by which every host will find the class in that code. Null stands for the default export. */
+function classNameIn(codeBase: string | null, type: AnyClass | string | null): string | null {
+  const isCode = codeBase === null || typeof codeBase === 'string';
+  if (!isCode || (type !== null && typeof type !== 'function' && typeof type !== 'string')) {
+    throw new IllegalArgumentException(
+      'Give the code, the class and the initial value, in that order: createAglet(null, Class, init) in an aglet, ' +
+        "and createAglet('file.ts', null, init) in a program.",
+    );
+  }
+  if (typeof type !== 'function') return type;
+  const registered = registeredNameOf(type.prototype);
+  if (registered) return registered;
+  // A program's class only lends its name to one in the file.
+  if (codeBase !== null && !codeBase.startsWith('bundle:') && type.name) return type.name;
+  // Registering it now would last only as long as this realm: the aglet could neither move nor outlive a restart.
+  throw new IllegalArgumentException(
+    `No host could find the class ${type.name || 'that was given'}. Export it from the aglet's main file.`,
+  );
 }
 
 function idText(id: AgletID | string): string {

@@ -1,7 +1,7 @@
 import { AgletID } from './aglet-id.ts';
 import { AgletInfo } from './aglet-info.ts';
 import { registerBuiltInClass } from './class-registry.ts';
-import { IllegalStateException, InvalidAgletException } from './exceptions.ts';
+import { IllegalArgumentException, IllegalStateException, InvalidAgletException } from './exceptions.ts';
 import { FutureReply } from './future-reply.ts';
 import {
   type AgletDescription,
@@ -25,6 +25,11 @@ export function matchesMask(state: AgletDescription['state'], mask: number): boo
   return (mask & (state === 'active' ? ACTIVE : INACTIVE)) !== 0;
 }
 
+/** Bundling checks no types, so the argument in `sendMessage('add', 2)` would be dropped without a word. */
+function strayArgument(): Error {
+  return new IllegalArgumentException("An argument goes inside the message, as in new Message('add', 2).");
+}
+
 /** A handle on an aglet, which follows it from host to host. It can be kept in state and sent in messages. */
 export class AgletProxy {
   private ref: AgletRef;
@@ -39,21 +44,24 @@ export class AgletProxy {
    * Send a message and wait for the reply, by default for up to a minute. Rejects with `NotHandledException`,
    * `MessageException`, `InvalidAgletException`, `CallCycleException` or `LimitExceededException`.
    */
-  sendMessage<Reply = unknown>(message: Message | string, { timeout }: { timeout?: number } = {}): Promise<Reply> {
-    return this.send(message, Message.SYNCHRONOUS, timeout);
+  sendMessage<Reply = unknown>(message: Message | string, options: { timeout?: number } = {}): Promise<Reply> {
+    const isOptions = typeof options === 'object' && options && Object.keys(options).every((key) => key === 'timeout');
+    return isOptions ? this.send(message, Message.SYNCHRONOUS, options.timeout) : Promise.reject(strayArgument());
   }
 
   /** Send a message and collect the reply later, within an hour. */
-  sendFutureMessage<Reply = unknown>(message: Message | string): FutureReply<Reply> {
+  sendFutureMessage<Reply = unknown>(message: Message | string, ...stray: []): FutureReply<Reply> {
+    if (stray.length > 0) throw strayArgument();
     return new FutureReply(this.send<Reply>(message, Message.FUTURE));
   }
 
-  sendAsyncMessage<Reply = unknown>(message: Message | string): FutureReply<Reply> {
-    return this.sendFutureMessage(message);
+  sendAsyncMessage<Reply = unknown>(message: Message | string, ...stray: []): FutureReply<Reply> {
+    return this.sendFutureMessage(message, ...stray);
   }
 
   /** Resolves once the message is in the receiver's mailbox. */
-  async sendOnewayMessage(message: Message | string): Promise<void> {
+  async sendOnewayMessage(message: Message | string, ...stray: []): Promise<void> {
+    if (stray.length > 0) throw strayArgument();
     await this.send(message, Message.ONEWAY);
   }
 

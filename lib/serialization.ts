@@ -19,6 +19,9 @@ const TOO_DEEP = 'it is nested too deeply';
 /** As V8 and QuickJS put it. devalue follows a value by recursion. */
 const isStackOverflow = (error: unknown): boolean => /^Maximum call stack|^stack overflow$/.test(messageOf(error));
 
+/** The framework's classes whose instances are tied to one host. By name, since they import this file. */
+const HOST_BOUND = /^(AgletContext|AgletStorage|ObjectPort|LinkedSite|MessageManager|FutureReply|ReplySet|Parcel)$/;
+
 const reducers = { Error: (value: unknown) => value instanceof Error && toErrorRecord(value) };
 const revivers = { Error: (record: ErrorRecord) => fromErrorRecord(record) };
 
@@ -141,6 +144,11 @@ function explain({ value, message }: DevalueError): [fault: string, advice: stri
   if (!message.includes('non-POJO')) return ['it has a symbol or "__proto__" as a key', 'Use a Map.'];
   if (typeof (value as { getProxy?: unknown }).getProxy === 'function')
     return ['it is an aglet', 'Pass its getProxy().'];
+  if (HOST_BOUND.test(String(className)))
+    return [
+      `it is this host's ${className}`,
+      'Keep it in a local variable, or in a #private field, which stays behind.',
+    ];
   if (!className) return ['its class has no name', `Name the class, and export it. ${keepBehind}`];
   return [
     `it is an instance of ${className}`,

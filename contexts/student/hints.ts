@@ -10,10 +10,18 @@ const HINTS: [error: RegExp, hint: string][] = [
     /^TypeError: .*not a function$/,
     'Is the name misspelt, or is an await missing before the value that it is called on?',
   ],
+  [
+    /parent class must be constructor$|Class extends value undefined/,
+    "Is the base class misspelt, or imported without braces? Write: import { Aglet } from 'aglets';",
+  ],
 ];
+
+const UNDEFINED_ON_LOADING = /^Loading it failed: TypeError: cannot (read|destructure|convert).*undefined/i;
+const CONSTRUCTOR_HINT = 'Does its constructor expect an argument? It gets none: use onCreation(init).';
 
 /** The text of a failure, with a hint if there is one for its error. */
 export function withHint(text: string, error: ErrorRecord | undefined): string {
+  if (UNDEFINED_ON_LOADING.test(text)) return `${text}. ${CONSTRUCTOR_HINT}`;
   const hint = error && HINTS.find(([pattern]) => pattern.test(`${error.name}: ${error.message}`))?.[1];
   return hint ? `${text}. ${hint}` : text;
 }

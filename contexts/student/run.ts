@@ -7,6 +7,7 @@ import { compileAglet } from '../bundler/compile.ts';
 import { warn } from '../cli/terminal.ts';
 import { failureOf } from '../runtime/failures.ts';
 import { releaseClosedDatabases } from '../store/sqlite/closed-files.ts';
+import { withHint } from './hints.ts';
 import { Network, type NetworkOptions } from './network.ts';
 import { RunConsole } from './run-console.ts';
 import { Screen } from './screen.ts';
@@ -168,5 +169,6 @@ function removeAtExit(folder: string): void {
 }
 
 function explain(error: unknown): string {
-  return [messageOf(error), ...frameLines(failureOf(error).error)].join('\n    ');
+  const record = failureOf(error).error;
+  return [withHint(messageOf(error), record), ...frameLines(record)].join('\n    ');
 }

@@ -84,6 +84,9 @@ export class TestHost {
 
   /** Create an aglet from its file, and let it do all that it does at once. */
   async create(file: string | URL, init?: unknown): Promise<AgletProxy> {
+    if (typeof file !== 'string' && !(file instanceof URL)) {
+      throw new TypeError("Give the path of the aglet's file, as in create('scout.ts'): the host compiles it itself.");
+    }
     // `import.meta.resolve` gives a URL as a string.
     const isUrl = file instanceof URL || file.startsWith('file:');
     const proxy = await this.context.createAglet(isUrl ? fileURLToPath(file) : file, null, init);

@@ -79,6 +79,9 @@ export abstract class MachineAglet<State extends string, Event extends string = 
   /** The checked definition. */
   getDefinition(): MachineDefinition<State, Event> {
     if (!this.#definition) {
+      if (typeof this.define !== 'function') {
+        throw new IllegalStateException(`${this.constructor.name} needs a method define() that returns its machine.`);
+      }
       const definition = this.define();
       checkMachine(this.constructor.name, definition as AnyMachine);
       const state = this.machinePosition?.state;
@@ -95,7 +98,7 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     return Object.keys({ ...this.#state.on, ...this.getDefinition().on }) as Event[];
   }
 
-  /** The machine's shape, as plain data. */
+  /** The machine's shape, as plain data. @internal */
   getSketch(): Sketch {
     return sketchOf(this.constructor.name, this.getDefinition() as AnyMachine);
   }

@@ -2,9 +2,12 @@ import type { HostLink } from '../host-link.ts';
 import { Parcel } from './parcel.ts';
 import type { Site } from './site.ts';
 
+/** Only a name, by which a site that is kept in a field is recognised. */
+class LinkedSite {}
+
 /** The aglet's end of a host's site service. */
 export function linkedSite(link: HostLink, site: string): Site {
-  return {
+  const calls: Site = {
     url: site,
     survey: () => link.call('siteSurvey', { site }),
     changedSince: (cursor, limit) => link.call('siteChangedSince', { site, cursor, limit }),
@@ -18,4 +21,5 @@ export function linkedSite(link: HostLink, site: string): Site {
       return new Parcel(handle, size);
     },
   };
+  return Object.assign(new LinkedSite(), calls);
 }

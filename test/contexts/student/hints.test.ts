@@ -3,19 +3,50 @@ import { withHint } from '../../../contexts/student/hints.ts';
 import { TestNetwork } from '../../../contexts/testing/index.ts';
 import { agletFile } from '../../support/scratch.ts';
 import { DOMAINS } from '../../support/servers.ts';
+import { expectFailure } from '../../support/witness.ts';
 
-const file = agletFile(`import { Aglet, MobilityAdapter } from 'aglets';
+const file = agletFile(`import { Aglet, MachineAglet, MobilityAdapter } from 'aglets';
+  class Unexported extends Aglet {}
+  export class Picky extends Aglet { constructor(options) { super(); this.size = options.size; } }
+  export class Undefined extends MachineAglet {}
   const mistakes = {
     innerClass: (aglet) => aglet.addMobilityListener(new (class extends MobilityAdapter {})()),
     closure: (aglet) => aglet.addMobilityListener({ onArrival: () => {} }),
     printedPromise: (aglet) => console.log(aglet.getAgletContext().getStorage('s').get('key')),
     calledPromise: (aglet) => aglet.getAgletContext().getStorage('s').get('key').trim(),
+    unexported: (aglet) => aglet.getAgletContext().createAglet(null, Unexported),
+    classFirst: (aglet) => aglet.getAgletContext().createAglet(Picky),
+    initSecond: (aglet) => aglet.getAgletContext().createAglet(null, { size: 1 }),
+    constructorArgument: (aglet) => aglet.getAgletContext().createAglet(null, Picky, { size: 1 }),
+    noDefine: (aglet) => aglet.getAgletContext().createAglet(null, Undefined),
+    noBase: () => class extends mistakes.Missing {},
+    keptContext: (aglet) => { aglet.kept = aglet.getAgletContext(); },
+    keptSite: (aglet) => { aglet.kept = aglet.getAgletContext().getSite('https://example.org/'); },
+    strayValue: (aglet) => aglet.getProxy().sendMessage('add', 2),
+    strayTable: (aglet) => aglet.getProxy().sendMessage('add', { amount: 2 }),
+    strayInOneway: (aglet) => aglet.getProxy().sendOnewayMessage('add', 2),
+    strayInFuture: (aglet) => aglet.getProxy().sendAsyncMessage('add', 2),
     fetch: () => fetch(),
     ownError: () => { throw new Error('not a function'); },
   };
   export default class extends Aglet {
-    onCreation(name) { mistakes[name](this); }
+    async onCreation(name) { await mistakes[name](this); }
   }`);
+
+const ANSWERS = {
+  unexported: "the class Unexported. Export it from the aglet's main file",
+  classFirst: 'createAglet(null, Class, init)',
+  initSecond: 'createAglet(null, Class, init)',
+  constructorArgument: 'use onCreation(init)',
+  noDefine: 'Undefined needs a method define()',
+  noBase: 'Is the base class misspelt',
+  keptContext: "this.kept cannot travel: it is this host's AgletContext. Keep it in a local variable",
+  keptSite: "this.kept cannot travel: it is this host's LinkedSite",
+  strayValue: 'goes inside the message',
+  strayTable: 'goes inside the message',
+  strayInOneway: 'goes inside the message',
+  strayInFuture: 'goes inside the message',
+};
 
 for (const domain of DOMAINS) {
   describe(`A beginner's mistake (${domain})`, () => {
@@ -51,6 +82,14 @@ for (const domain of DOMAINS) {
 
     it('of using a global that aglets lack points to the context', async () => {
       expect(await toldOf('fetch')).to.include('only through this.getAgletContext()');
+    });
+
+    for (const [mistake, words] of Object.entries(ANSWERS)) {
+      it(`(${mistake}) is answered with: ${words}`, async () => expect(await toldOf(mistake)).to.include(words));
+    }
+
+    it('of giving a test host a class asks for its file', async () => {
+      await expectFailure(network.host('host1').create(class {} as never), 'TypeError', "the aglet's file");
     });
 
     it("gets no hint if the error is the aglet's own", async () => {
