@@ -42,6 +42,18 @@ describe('a COMMIT that fails', () => {
     expect(stored()).to.deep.equal(['a', 'b', 'c']);
   });
 
+  for (const [outcome, text] of [
+    ['COMMIT', 'b'],
+    ['ROLLBACK', 'a'],
+  ] as const) {
+    it(`leaves in the cache only what the file has: ${outcome}`, async () => {
+      const cached = () => db.getCached<{ text: string }>('SELECT text FROM notes')?.text;
+      nextCommit = outcome;
+      await Promise.allSettled([db.commit(() => db.runUncaching("UPDATE notes SET text = 'b'") && cached())]);
+      expect(cached()).to.equal(text);
+    });
+  }
+
   it('is a failure if the reopened file lacks it', async () => {
     nextCommit = 'ROLLBACK';
     expect((await rejectionOf(add('b'))).message).to.match(/^test.db cannot be written: disk I\/O error.*Check/);

@@ -196,7 +196,7 @@ export class Database {
     const old = this.#connection;
     this.#connection = fresh;
     this.#statements.clear();
-    this.#cache.clear();
+    this.#cache.reset();
     old.close();
   }
 

@@ -31,10 +31,18 @@ export class RowCache {
     this.#rows.clear();
   }
 
+  /** For a new connection, whose versions say nothing of the old one's. */
+  reset(): void {
+    this.#version = undefined;
+    this.doubt();
+  }
+
   #check(): void {
+    // Taken first, or a pause of the process would pass for time in which nobody committed.
+    const startedAt = performance.now();
     const version = this.#readVersion();
     if (version !== this.#version) this.clear();
     this.#version = version;
-    this.#checkedAt = performance.now();
+    this.#checkedAt = startedAt;
   }
 }
