@@ -124,9 +124,11 @@ export class Faults {
         () => world.note(machine.name, text),
         () => {},
       );
-    change(`no longer trusts ${other.name}`, () =>
-      machine.disk.all('DELETE FROM trust WHERE key = ?', other.peer.owner),
-    );
+    change(`no longer trusts ${other.name}`, () => {
+      // Through the store, which keeps trust in memory. Without its mark the key is a stranger, whose aglets run on.
+      machine.life?.store.trust.withdraw(other.peer.owner, 'keep');
+      machine.disk.all('DELETE FROM untrusted');
+    });
     world.clock.after(world.dice.duration(100, this.#spanMs / 2), () =>
       change('trusts all', () => cluster.trustAll(machine)),
     );
