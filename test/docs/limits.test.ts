@@ -66,10 +66,12 @@ const ROWS: [string, ...number[]][] = [
   ['State', runtime.stateSize, runtime.valueSize],
   ['A mailbox', runtime.mailboxCount, runtime.mailboxSize],
   ['Waiting for a reply', runtime.replyMs, runtime.futureReplyMs],
+  ['Times that one message', runtime.passCount],
   ['Calls to the host', runtime.pendingCount],
   ['Alarms', runtime.traitCount, MAX_SCHEDULES],
   ['Writes and posts', runtime.stagedSize],
   ['Storage', runtime.storageSize],
+  ['Context properties', runtime.propertyCount, runtime.propertySize],
   ['Console output', runtime.logLines, runtime.logWindowMs],
 
   ['Ports', runtime.portCount],

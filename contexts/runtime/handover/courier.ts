@@ -49,7 +49,7 @@ export class Courier {
     this.#environment = environment;
   }
 
-  /** Step 0: learn that the peer would admit the aglet, and let it fetch the code. Nothing is at stake yet. */
+  /** Step 1: learn that the peer would admit the aglet, and let it fetch the code. Nothing is at stake yet. */
   async prepare(link: Link, passport: Passport, context: string, { evicted, port }: Purpose = {}): Promise<void> {
     const { store, limits } = this.#environment;
     const peer = storeNameOf(link.peer);
@@ -82,7 +82,7 @@ export class Courier {
     return text;
   }
 
-  /** Step 2. Gives no verdict if anything else comes back, or nothing. The snapshot is never sent again. */
+  /** Step 3. Gives no verdict if anything else comes back, or nothing. The snapshot is never sent again. */
   async send(link: Link, transfer: Transfer, consignment: Consignment): Promise<Verdict | undefined> {
     const { passport, hop, snapshot, from, context, evicted, port } = consignment;
     try {

@@ -176,7 +176,7 @@ export class AgletTable {
     );
   }
 
-  /** Step 1 of a hand-over. A number is never used twice. */
+  /** Step 2 of a hand-over. A number is never used twice. */
   freeze(id: string, destination: string, peer: string): Transfer {
     const { seq } = this.#db.get('UPDATE self SET next_seq = next_seq + 1 RETURNING next_seq - 1 AS seq') as {
       seq: number;
