@@ -3,12 +3,12 @@ import { z } from 'zod';
 import type { Digest, PageFailure } from '../../lib/digest.ts';
 import {
   type ChangedUrls,
-  FLAW_LIMIT,
   type FreshnessOffer,
   type PageContent,
   type PageReading,
   type ReadingRules,
   SITE_BATCH_LIMIT,
+  SITE_FLAW_LIMIT,
 } from '../../lib/services/site.ts';
 import { checkDigest, encodeDigest } from '../digests/codec.ts';
 import type { ServedSite } from '../runtime/host-calls/site-calls.ts';
@@ -112,7 +112,7 @@ export class SiteService implements ServedSite {
     return this.#inTurn(async () => {
       const listed = this.#catalogue.changedSince(cursor, Math.min(limit, SITE_BATCH_LIMIT));
       const flaws = listed.urls.length > 0 ? [] : [...this.#frontier.flaws(), ...this.#surveyor.sitemapFlaws()];
-      return flaws.length > 0 ? { ...listed, flaws: flaws.slice(0, FLAW_LIMIT) } : listed;
+      return flaws.length > 0 ? { ...listed, flaws: flaws.slice(0, SITE_FLAW_LIMIT) } : listed;
     }, bill);
   }
 

@@ -5,7 +5,7 @@ import { deserialize, serialize } from '../serialization.ts';
 import { Parcel } from './parcel.ts';
 
 /** The kind of the message that tells an aglet that posts or aglets are waiting. Its argument is the port's name. */
-export const POST_WAITING = 'post';
+export const POST_WAITING = 'port:waiting';
 
 export interface Post<Value = unknown> {
   /** A parcel arrives as a `Uint8Array`. */
@@ -69,7 +69,7 @@ export class ObjectPort<Value = unknown> {
   }
 
   /**
-   * Make the port on this server, if need be, and get a message of kind `post` whenever something is waiting.
+   * Make the port on this server, if need be, and get a `POST_WAITING` message whenever something is waiting.
    * Call it in `run`: the port outlasts a restart, the messages do not.
    *
    * @param senders The owners who may post besides your own, or `anyone` whom this server admits.

@@ -64,7 +64,7 @@ export type RouteChange = Partial<Omit<Route, 'origin' | 'page' | 'isNamed' | 's
 /** Samples from the crawl's own requests, by origin. The foragers' dispatcher gets them in the message `traffic`. */
 export type Traffic = [origin: string, samples: RouteSample[]][];
 
-export const SERIES_LENGTH = 64;
+export const ROUTE_SERIES_LENGTH = 64;
 
 /**
  * The service `routes`: the stored route table. The host holds the crawl to each route's verdict, pace and group, and
@@ -95,7 +95,7 @@ export interface Routes {
 }
 
 /** A WebAnswer or a WebFailure as a sample, unless no request was sent. */
-export function sampleOf(request: { outcome: string; status?: number }, ms: number): RouteSample | undefined {
+export function routeSampleOf(request: { outcome: string; status?: number }, ms: number): RouteSample | undefined {
   const { outcome, status = 0 } = request;
   const rounded = Math.round(ms * 10) / 10;
   if (outcome === 'timeout') return { outcome, ms: rounded };

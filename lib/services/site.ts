@@ -28,7 +28,7 @@ export interface ReadingRules {
 export type AbsenceReason = 'missing' | 'moved' | 'not-html' | 'noindex' | 'disallowed';
 
 /** Each reason, in words for people. */
-export const ABSENCES: Record<AbsenceReason, string> = {
+export const ABSENCE_REASONS: Record<AbsenceReason, string> = {
   missing: 'it does not exist, is not public, or no link or sitemap has led its host to it',
   moved: 'it redirects to another address',
   'not-html': 'it is not an HTML page',
@@ -80,7 +80,7 @@ export interface FreshnessOffer {
 export const SITE_BATCH_LIMIT = 500;
 
 /** The most flaws that are named at once. */
-export const FLAW_LIMIT = 20;
+export const SITE_FLAW_LIMIT = 20;
 
 /** The most that the sizes of the pages in one digest may add up to. No single page is larger. */
 export const DIGEST_CONTENT_LIMIT = 32_000_000;

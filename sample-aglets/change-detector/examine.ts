@@ -1,5 +1,5 @@
 import {
-  ABSENCES,
+  ABSENCE_REASONS,
   type Examination,
   exclusionOf,
   FutureReply,
@@ -19,7 +19,7 @@ export async function examine(site: Site, url: string, rules: WatchRules, isWalk
   const reading = await (isWalked ? read : seek)(site, url, { ...rules, keepHtml: false });
   if (!reading) return { reason: NOT_REACHED };
   if (reading.status === 'failed') return { reason: `it cannot be read: ${reading.reason}` };
-  if (reading.status !== 'page') return { reason: ABSENCES[reading.reason] };
+  if (reading.status !== 'page') return { reason: ABSENCE_REASONS[reading.reason] };
   const [content] = await site.getContents([reading.version]);
   return { content: content as PageContent };
 }

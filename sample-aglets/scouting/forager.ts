@@ -1,12 +1,12 @@
 import {
   Aglet,
   type Message,
+  ROUTE_SERIES_LENGTH,
   type Route,
   type RouteChange,
   type RouteSample,
   type Routes,
   type ScoutSettings,
-  SERIES_LENGTH,
   type Traffic,
 } from 'aglets';
 import type { Posting } from './crew.ts';
@@ -53,7 +53,7 @@ function review(route: Route, settings: ScoutSettings): RouteChange {
   const reason = strain ?? slowdownOf(latest, nowMs, median(delaysIn(series)), settings);
   if (reason) return { quality, ...slowed(reason, nowMs, settings) };
   if (route.verdict === 'slowed' && streak < LATEST) return { quality };
-  return { quality, ...PASSED, failures: streak >= SERIES_LENGTH ? 0 : route.failures };
+  return { quality, ...PASSED, failures: streak >= ROUTE_SERIES_LENGTH ? 0 : route.failures };
 }
 
 function slowdownOf(

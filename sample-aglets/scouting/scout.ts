@@ -3,8 +3,8 @@ import {
   type MachineDefinition,
   Message,
   type RouteSample,
+  routeSampleOf,
   type ScoutSettings,
-  sampleOf,
   type Web,
   type WebFailure,
 } from 'aglets';
@@ -91,13 +91,13 @@ export class Scout extends MachineAglet<State, Event> {
   private async sample(): Promise<'more' | 'enough'> {
     const start = Date.now();
     const answer = await this.web.get(this.errand.page, AS_SCOUT);
-    if (answer.outcome === 'answered') this.round.samples.push(sampleOf(answer, answer.responseMs) as RouteSample);
+    if (answer.outcome === 'answered') this.round.samples.push(routeSampleOf(answer, answer.responseMs) as RouteSample);
     else this.noteFailure(answer, start);
     return this.nextStep();
   }
 
   private noteFailure(failure: WebFailure, start: number): void {
-    const sample = sampleOf(failure, Date.now() - start);
+    const sample = routeSampleOf(failure, Date.now() - start);
     if (sample) this.round.samples.push(sample);
     else Object.assign(this.round, { obstacle: failure.reason, isOutOfScope: failure.outcome === 'out-of-scope' });
   }

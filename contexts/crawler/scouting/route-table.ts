@@ -1,4 +1,4 @@
-import { type Route, type RouteChange, type RouteSample, SERIES_LENGTH } from '../../../lib/services/routes.ts';
+import { ROUTE_SERIES_LENGTH, type Route, type RouteChange, type RouteSample } from '../../../lib/services/routes.ts';
 import type { Notes } from '../../store/tables/notes.ts';
 
 /** `waiting` for the scouts' word, or being crawled: `named` by the operator, or `found` by probes. */
@@ -68,7 +68,7 @@ export class RouteTable {
   record(origin: string, samples: RouteSample[]): void {
     const route = this.#routes.get(origin);
     if (!route) return;
-    route.series = [...route.series, ...samples].slice(-SERIES_LENGTH);
+    route.series = [...route.series, ...samples].slice(-ROUTE_SERIES_LENGTH);
     route.streak += samples.length;
     this.#unsaved.add(route);
   }

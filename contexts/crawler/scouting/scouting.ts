@@ -1,4 +1,4 @@
-import { type Route, type Routes, type ScoutSettings, sampleOf } from '../../../lib/services/routes.ts';
+import { type Route, type Routes, routeSampleOf, type ScoutSettings } from '../../../lib/services/routes.ts';
 import type { Chores } from '../../indexer/chores.ts';
 import type { Fetcher, Observation } from '../fetching/fetcher.ts';
 import { restrain } from './enforcement.ts';
@@ -197,7 +197,7 @@ export class Scouting {
     const { origin, url, purpose, status } = observation;
     const route = this.#inForce(origin);
     // A sitemap may be large, and scouts report for themselves.
-    const sample = ['page', 'robots'].includes(purpose) && sampleOf(observation, observation.responseMs);
+    const sample = ['page', 'robots'].includes(purpose) && routeSampleOf(observation, observation.responseMs);
     if (!route || !sample) return;
     if (purpose === 'page' && (status === 200 || status === 304) && sample.outcome === 'answered') route.page = url;
     this.#traffic.add(origin, sample, sample.outcome !== 'answered' || sample.ms > this.#settings.delay);

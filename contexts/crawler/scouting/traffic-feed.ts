@@ -1,4 +1,4 @@
-import { type RouteSample, SERIES_LENGTH, type Traffic } from '../../../lib/services/routes.ts';
+import { ROUTE_SERIES_LENGTH, type RouteSample, type Traffic } from '../../../lib/services/routes.ts';
 import type { Chores } from '../../indexer/chores.ts';
 
 const BATCH_MS = 500;
@@ -17,7 +17,7 @@ export class TrafficFeed {
   }
 
   add(origin: string, sample: RouteSample, isUrgent: boolean): void {
-    this.#gathered.set(origin, [...(this.#gathered.get(origin) ?? []), sample].slice(-SERIES_LENGTH));
+    this.#gathered.set(origin, [...(this.#gathered.get(origin) ?? []), sample].slice(-ROUTE_SERIES_LENGTH));
     if (isUrgent || !this.#chores.has(TELLING))
       this.#chores.after(TELLING, isUrgent ? 0 : BATCH_MS, () => this.#tell());
   }

@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import type { PageFailure } from '../../../lib/digest.ts';
-import { type ChangedUrls, FLAW_LIMIT } from '../../../lib/services/site.ts';
+import { type ChangedUrls, SITE_FLAW_LIMIT } from '../../../lib/services/site.ts';
 import { pageUrlsOn } from '../../web-host/page-url.ts';
 import type { SiteService } from '../../web-host/site-service.ts';
 import type { SitemapTracker } from '../../web-host/sitemap-tracker.ts';
@@ -56,7 +56,7 @@ export class Surveys {
     const isPartial = copies.hasUnfetched();
     if (pass) await database.commit(() => !this.isUnderWay && copies.notePassEnded(pass));
     const flaws = [...this.#startFlaws(), ...service.traps(), ...sitemaps.flaws()];
-    return { flaws: flaws.slice(0, FLAW_LIMIT), surveyedAt: pass?.dueBefore, isPartial };
+    return { flaws: flaws.slice(0, SITE_FLAW_LIMIT), surveyedAt: pass?.dueBefore, isPartial };
   }
 
   async #survey(askedBy: 'detector' | 'agenda'): Promise<void> {

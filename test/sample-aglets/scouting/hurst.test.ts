@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { SERIES_LENGTH } from '../../../lib/services/routes.ts';
+import { ROUTE_SERIES_LENGTH } from '../../../lib/services/routes.ts';
 import { expectedRescaledRange, hurstExponent, mean, rescaledRange } from '../../../sample-aglets/scouting/hurst.ts';
 import { Dice } from '../../simulation/dice.ts';
 import { fractionalNoise } from '../../support/noise.ts';
@@ -53,7 +53,7 @@ describe('the Hurst exponent', () => {
     [0.9, 0.71],
   ]) {
     it(`is ${expected} ± 0.1 in a route's series of noise with exponent ${hurst}, and nearer in a long one`, () => {
-      const { centre, deviation } = estimates(hurst, SERIES_LENGTH, 300);
+      const { centre, deviation } = estimates(hurst, ROUTE_SERIES_LENGTH, 300);
       expect(centre).to.be.closeTo(expected, 0.02);
       expect(deviation).to.be.below(0.1);
       expect(estimates(hurst, 1024, 8).centre).to.be.closeTo(hurst, 0.03 + Math.abs(hurst - 0.5) / 4);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { ABSENCES } from '../../../../lib/services/site.ts';
+import { ABSENCE_REASONS } from '../../../../lib/services/site.ts';
 import { grouped } from '../../../common/figures.ts';
 import type { Disclosure } from '../../../web-host/commands/dry-run.ts';
 import type { DryRunResult } from '../../../web-host/commands/dry-run-command.ts';
@@ -15,7 +15,7 @@ interface DryRunOptions extends CommonOptions {
   config?: string;
 }
 
-const REASONS = { ...ABSENCES, policy: "it is outside the paths of this owner's policy" };
+const REASONS = { ...ABSENCE_REASONS, policy: "it is outside the paths of this owner's policy" };
 
 export function addCommands(program: Command): void {
   addCommand(program, 'dry-run', 'list the pages that a visitor would get, and send nothing; needs no running server')

@@ -45,7 +45,7 @@ const TRAVELLER = `
         case 'open': await context.getPort('inbox').open(arg); break;
         case 'send': for (const value of arg.values) await context.getPort('inbox', arg.to).post(value); break;
         case 'take': this.taken.push((await context.getPort('inbox').take())?.value); message.sendReply(this.taken); break;
-        case 'post': console.log('posts wait'); break;
+        case 'port:waiting': console.log('posts wait'); break;
         case 'take and hang': await context.getPort('inbox').take();
         case 'hang': this.count = -1; console.log('hanging'); await new Promise(() => {});
       }
