@@ -1,4 +1,5 @@
 import type { PageFailure } from '../../lib/digest.ts';
+import { grouped } from '../common/figures.ts';
 import { SITEMAP_DEPTH_LIMIT, SITEMAP_ENTRY_LIMIT } from './limits.ts';
 import { fileKeyOfUrl } from './live/file-key.ts';
 import type { Look } from './reader/jobs.ts';
@@ -13,10 +14,17 @@ interface KnownSitemap {
   flaw?: string;
 }
 
+/** For each reason, the first sitemap that was not read, and how many were not. */
+type Skipped = Map<string, { url: string; count: number }>;
+
+const TOO_MANY = `the site names more than ${grouped(SITEMAP_ENTRY_LIMIT)} sitemaps`;
+
 /** Keeps the catalogue supplied with the pages of a site's sitemaps, parsing only those that have changed. */
 export class SitemapTracker {
   /** Hears what a new or changed sitemap says of its pages, by their ids. */
   onHints?: (hints: [id: number, hint: SitemapHint][]) => Promise<void>;
+  /** Why this sitemap is not to be read now, if it is not. */
+  reasonToSkip?: (url: string) => string | undefined;
   readonly #inspector: SiteInspector;
   readonly #catalogue: Catalogue;
   readonly #warn: (message: string) => void;
@@ -24,6 +32,7 @@ export class SitemapTracker {
   #fileKeys = new Set<string>();
   /** A sitemap that was not followed further. */
   #deadEnd?: string;
+  #skipped: Skipped = new Map();
 
   constructor(inspector: SiteInspector, catalogue: Catalogue, warn: (message: string) => void) {
     this.#inspector = inspector;
@@ -36,12 +45,17 @@ export class SitemapTracker {
     return this.#fileKeys.has(fileKey);
   }
 
-  /** The sitemaps that were faulty at the last refresh. */
+  /** The sitemaps that were skipped or faulty at the last refresh. One stands for all that were skipped for a reason. */
   flaws(): PageFailure[] {
-    return [...this.#known].flatMap(([url, known]) => {
+    const skipped = [...this.#skipped].map(([reason, { url, count }]) => ({
+      url,
+      reason: `this sitemap ${count > 1 ? `and ${grouped(count - 1)} more are` : 'is'} skipped: ${reason}`,
+    }));
+    const faulty = [...this.#known].flatMap(([url, known]) => {
       const flaw = url === this.#deadEnd ? `over ${SITEMAP_DEPTH_LIMIT} in a row lead to further ones` : known.flaw;
       return flaw ? { url, reason: `this sitemap is faulty: ${flaw}` } : [];
     });
+    return [...skipped, ...faulty];
   }
 
   /** Gives the ids of all the pages that the sitemaps list. */
@@ -50,15 +64,27 @@ export class SitemapTracker {
     // A map is iterated as it grows, and indexes that name each other add nothing to it.
     const depths = new Map((await this.#inspector.beginPass()).map((url) => [url, 0]));
     this.#deadEnd = undefined;
+    const skipped: Skipped = new Map();
+    const skip = (url: string, reason: string): void => {
+      const before = skipped.get(reason) ?? { url, count: 0 };
+      skipped.set(reason, { ...before, count: before.count + 1 });
+    };
     for (const [url, depth] of depths) {
+      const reason = this.reasonToSkip?.(url);
+      if (reason) {
+        skip(url, reason);
+        continue;
+      }
       const sitemap = await this.#read(url);
       current.set(url, sitemap);
       for (const child of sitemap.sitemaps.filter((each) => !depths.has(each))) {
         if (depth === SITEMAP_DEPTH_LIMIT) this.#deadEnd = url;
         else if (depths.size < SITEMAP_ENTRY_LIMIT) depths.set(child, depth + 1);
+        else skip(child, TOO_MANY);
       }
     }
     this.#known = current;
+    this.#skipped = skipped;
     this.#fileKeys = new Set([...depths.keys()].map(fileKeyOfUrl));
     return [...current.values()].flatMap(({ pageIds }) => pageIds);
   }

@@ -25,9 +25,12 @@ export function describeBudgets({ maxPages, siteBudget, indexerBudget }: CrawlRe
 }
 
 /** What keeps the crawl from fetching more, if anything does. */
-function describeLimits({ limits, maxPages, siteBudget, indexerBudget }: CrawlReport): string | undefined {
+function describeLimits(crawl: CrawlReport): string | undefined {
+  const { limits, maxPages, reachedFetchLimit, siteBudget, indexerBudget } = crawl;
+  const fetches =
+    reachedFetchLimit && ` (it allows fetching ${counted(reachedFetchLimit, 'URL')}, and most were no pages)`;
   const words: Record<CrawlLimit, string> = {
-    'max-pages': `--max-pages ${maxPages}`,
+    'max-pages': `--max-pages ${maxPages}${fetches ?? ''}`,
     'site-budget': `the site's budget (--max-requests ${siteBudget?.rate})`,
     'indexer-budget': `the indexer's budget (--crawl-max-requests ${indexerBudget?.rate})`,
   };

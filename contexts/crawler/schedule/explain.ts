@@ -31,6 +31,7 @@ export function reportOn(agenda: Agenda): CrawlReport {
     isSteered: commons.steering.edition() !== undefined,
     isInPass: agenda.hasPass,
     maxPages: terms.maxPages,
+    reachedFetchLimit: isFull ? agenda.firstVisits.reachedFetchLimit : undefined,
     siteBudget: reportOf(budget),
     indexerBudget: reportOf(commons.allotter.budget),
     limits: (Object.keys(limits) as CrawlLimit[]).filter((limit) => limits[limit]),

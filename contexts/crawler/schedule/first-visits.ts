@@ -7,6 +7,10 @@ const STEP = { share: 0.02, least: 4, most: 64 };
 const URLS_PER_PAGE = 10;
 const LEAST_URLS = { fetched: 1000, known: 500_000 };
 
+export function maxUrls(kind: keyof typeof LEAST_URLS, maxPages: number): number {
+  return Math.max(maxPages * URLS_PER_PAGE, LEAST_URLS[kind]);
+}
+
 /** Hands out the head of one site's frontier, as far as its limit on pages allows. */
 export class FirstVisits {
   maxPages: number | undefined;
@@ -40,14 +44,20 @@ export class FirstVisits {
       this.#fetched = this.#store.countFetched() + underWay;
       this.#needsCount = false;
     }
-    const maxFetched = Math.max(this.maxPages * URLS_PER_PAGE, LEAST_URLS.fetched);
-    return Math.max(Math.min(this.maxPages - this.#pages, maxFetched - this.#fetched), 0);
+    return Math.max(Math.min(this.maxPages - this.#pages, maxUrls('fetched', this.maxPages) - this.#fetched), 0);
+  }
+
+  /** The limit on fetched URLs, if it has been reached before that on pages. It goes by the last count of `room`. */
+  get reachedFetchLimit(): number | undefined {
+    if (this.maxPages === undefined || this.#pages >= this.maxPages) return undefined;
+    const limit = maxUrls('fetched', this.maxPages);
+    return this.#fetched >= limit ? limit : undefined;
   }
 
   /** Whether the crawl knows of far more URLs than the limit will let it fetch. */
   hasUrlsEnough(): boolean {
     if (this.maxPages === undefined) return false;
-    return this.#store.countUrls() >= Math.max(this.maxPages * URLS_PER_PAGE, LEAST_URLS.known);
+    return this.#store.countUrls() >= maxUrls('known', this.maxPages);
   }
 
   best(count: number, busy: ReadonlySet<number>): WaitingPlan[] {

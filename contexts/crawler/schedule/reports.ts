@@ -26,6 +26,8 @@ export interface CrawlReport {
   /** The pause between requests that is in force, and until when none is sent. */
   pace?: { delayMs: number; heldUntil?: string; heldBecause?: string };
   maxPages?: number;
+  /** How many URLs `maxPages` lets it fetch, pages or not, if that is what has stopped it. */
+  reachedFetchLimit?: number;
   siteBudget?: BudgetReport;
   indexerBudget?: BudgetReport;
   /** What keeps URLs from being fetched now. */

@@ -46,11 +46,13 @@ export class CrawledSite implements ServedSite {
     this.#parts = parts;
     this.#robots = new RobotsKeeper(parts);
     this.#walker = new Walker(parts, this.#robots, (isNews) => this.#noteVisited(isNews));
-    const inspector = new SiteInspector(thread, new StoredSource(parts, this.#robots));
+    const source = new StoredSource(parts, this.#robots);
+    const inspector = new SiteInspector(thread, source);
     const onRead = agenda.noteReadings.bind(agenda);
     this.#service = new SiteService({ url, record, database, inspector, live: {}, now, warn, onRead });
     const sitemaps = new SitemapTracker(inspector, catalogue, warn);
     sitemaps.onHints = (hints) => agenda.noteHints(hints);
+    sitemaps.reasonToSkip = (sitemap) => source.reasonToSkip(sitemap);
     const checkOpen = (): void => this.#checkOpen();
     const shared = { ...parts, robots: this.#robots, walker: this.#walker, service: this.#service, checkOpen };
     this.#surveys = new Surveys({ ...shared, sitemaps });

@@ -1,4 +1,6 @@
+import { counted } from '../../common/figures.ts';
 import type { Copy, CopySource, Order, SiteExcerpt } from '../../web-host/sources/page-source.ts';
+import { maxUrls } from '../schedule/first-visits.ts';
 import type { CrawlParts } from './crawl-parts.ts';
 import { copyOf, refetch } from './kept.ts';
 import type { RobotsKeeper } from './robots-keeper.ts';
@@ -27,22 +29,26 @@ export class StoredSource implements CopySource {
     return copies;
   }
 
+  /** One index of sitemaps can list billions of URLs, none of which needs a visit to get its row. */
+  reasonToSkip(sitemap: string): string | undefined {
+    const { copies, agenda } = this.#parts;
+    const { maxPages } = agenda.firstVisits;
+    if (maxPages === undefined || copies.sitemap(sitemap)) return undefined;
+    const dueBefore = copies.standing().pass?.dueBefore ?? 0;
+    if (this.#satedPass !== dueBefore && !agenda.firstVisits.hasUrlsEnough()) return undefined;
+    this.#satedPass = dueBefore;
+    return `the crawl knows of the ${counted(maxUrls('known', maxPages), 'URL')} that --max-pages ${maxPages} allows`;
+  }
+
   async #sitemap(url: string): Promise<Copy> {
     const { copies, database, web, now } = this.#parts;
     const dueBefore = copies.standing().pass?.dueBefore ?? 0;
     const before = copies.sitemap(url);
     if (before && before.checkedAt >= dueBefore) return copyOf(before.kept, before.packed);
-    if (!before && this.#isSated(dueBefore)) return { status: 'missing' };
     await this.#robots.ensure();
     const checkedAt = Math.max(now(), dueBefore);
     const fetched = await refetch(web, url, 'sitemap', now(), before?.kept);
     await database.commit(() => copies.noteSitemap(url, fetched, checkedAt));
     return copyOf(fetched.kept, fetched.packed ?? before?.packed);
-  }
-
-  /** One index of sitemaps can list billions of URLs, none of which needs a visit to get its row. */
-  #isSated(dueBefore: number): boolean {
-    if (this.#satedPass !== dueBefore && this.#parts.agenda.firstVisits.hasUrlsEnough()) this.#satedPass = dueBefore;
-    return this.#satedPass === dueBefore;
   }
 }

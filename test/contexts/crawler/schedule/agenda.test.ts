@@ -184,7 +184,11 @@ describe("A crawl's agenda", () => {
       });
       await rig.watch(SITE, { maxPages: 3 });
       expect(rig.asked()).to.eql(['', 'gone', 'a', 'b']);
-      expect(reportOn(agendaOf(rig))).to.deep.include({ waiting: 1, limits: ['max-pages'] });
+      expect(reportOn(agendaOf(rig))).to.deep.include({
+        waiting: 1,
+        limits: ['max-pages'],
+        reachedFetchLimit: undefined,
+      });
     });
   });
 

@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
+import { crawlRows } from '../../../../contexts/cli/reports/crawl-status.ts';
 import type { Agenda } from '../../../../contexts/crawler/schedule/agenda.ts';
 import { reportOn } from '../../../../contexts/crawler/schedule/explain.ts';
+import type { CrawledSite } from '../../../../contexts/crawler/site/crawled-site.ts';
 import { DAY_MS } from '../../../../lib/time-units.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 import { flatSite, numbered, type Pages, SITE, still, useRigs, wordlessLinks } from '../schedule/sites.ts';
@@ -36,18 +38,21 @@ describe('what a crawl stores', () => {
     const rig = rigOf(flatSite(Object.fromEntries(numbered('dead', 1010).map((name) => [name, 404]))));
     await rig.watch(SITE, { maxPages: 20 });
     expect(rig.asked()).to.have.length(1000);
-    expect(reportOn(rig.crawls.agenda(SITE) as Agenda)).to.deep.include({ waiting: 11, limits: ['max-pages'] });
+    const report = reportOn(rig.crawls.agenda(SITE) as Agenda);
+    expect(report).to.deep.include({ waiting: 11, limits: ['max-pages'], reachedFetchLimit: 1000 });
+    expect(new Map(crawlRows(report)).get('Limited by')).to.match(/^--max-pages 20 .*fetching 1,000 URLs/);
   });
 
-  it('takes in no further sitemap under --max-pages once it has URLs enough, and keeps up those it has', async () => {
+  it('takes in no further sitemap under --max-pages once it has URLs enough, says so, and keeps up those it has', async () => {
     const list = (kind: string, entry: string, ...names: string[]) =>
       `<${kind}>${names.map((name) => `<${entry}><loc>${SITE}${name}</loc></${entry}>`).join('')}</${kind}>`;
     const pages: Pages = {
       '': wordlessLinks([]),
       ...still(['a', 'b', 'c']),
-      'sitemap.xml': list('sitemapindex', 'sitemap', 'one.xml', 'two.xml'),
+      'sitemap.xml': list('sitemapindex', 'sitemap', 'one.xml', 'two.xml', 'three.xml'),
       'one.xml': list('urlset', 'url', 'a'),
       'two.xml': list('urlset', 'url', 'b'),
+      'three.xml': list('urlset', 'url', 'b'),
     };
     const rig = rigOf(pages);
     await rig.crawls.open(SITE, { reach: 'public' });
@@ -59,8 +64,16 @@ describe('what a crawl stores', () => {
     pages['one.xml'] = list('urlset', 'url', 'a', 'c');
     await rig.sync(SITE);
     expect([...rig.versions.keys()]).to.have.members([SITE, `${SITE}a`, `${SITE}c`]);
+    const flaws = async () => {
+      const site = rig.crawls.site(SITE) as CrawledSite;
+      return (await site.changedSince((await site.changedSince('')).cursor)).flaws;
+    };
+    const reason =
+      'this sitemap and 1 more are skipped: the crawl knows of the 500,000 URLs that --max-pages 10 allows';
+    expect(await flaws()).to.eql([{ url: `${SITE}two.xml`, reason }]);
     await rig.watch(SITE);
     await rig.sync(SITE);
     expect(rig.versions.has(`${SITE}b`)).to.equal(true);
+    expect(await flaws()).to.eql([]);
   });
 });
