@@ -38,7 +38,9 @@ function refusalOf(name: keyof Commands, { path }: DataFolder, status: number | 
   if (status !== 404) return new NoServer(`No server is running on ${path}. Start one with: ${start}`);
   if (name === 'config' || name === 'reload')
     return new Error(`The server on ${path} runs inside a program, which gives it its settings.`);
-  return new Error(`The server on ${path} is not an indexer. Stop it, and run: ${start}`);
+  return new Error(
+    `The server on ${path} is not an indexer. Give the indexer's --data. A web host shows its visitors with \`aglets list\` and \`aglets audit\`. To make this one an indexer, stop it and run: ${start}`,
+  );
 }
 
 /** Not by `readline`, which in newer Nodes also ends a line at a U+2028 inside a JSON string. */

@@ -49,6 +49,7 @@ export function folderFault(root: string, url: string): string | undefined {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     const isMissing = code === 'ENOENT' || code === 'ENOTDIR';
-    return `The folder "${root}" ${isMissing ? 'does not exist' : `cannot be read (${code})`}. ${advice}`;
+    const hint = isMissing && /:\d+([/\\]|$)/.test(root) ? ", or start a web server's address with http://" : '';
+    return `The folder "${root}" ${isMissing ? 'does not exist' : `cannot be read (${code})`}. ${advice}${hint}`;
   }
 }

@@ -47,7 +47,7 @@ function troublesOf({ intake }: IndexerParts, supervisor: Supervisor, record: Si
   const { watch, contract, lastContact } = record;
   return {
     stall: intake.problem && `Digests wait, because the index cannot be written: ${intake.problem}`,
-    fault: supervisor.faultOf(record),
+    fault: supervisor.explainFault(record),
     rest: supervisor.lookout.restOf(watch.site),
     isSilent: contract !== undefined && Date.now() - lastContact > supervisor.lookout.patienceMs(contract),
   };

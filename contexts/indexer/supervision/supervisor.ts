@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { keyIn } from '../../../atp/addresses/key-address.ts';
+import { keyIn, withIds } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { sendDetector } from '../detectors/send-detector.ts';
 import type { Receipt } from '../intake/intake.ts';
@@ -17,6 +17,8 @@ interface Charge {
   /** Detectors sent in repair since the last pass that ended well. */
   repairs: number;
   owesConfirmation: boolean;
+  /** The last repair that failed: which detector it was to replace, and all that the operator is told. */
+  failedRepair?: { agletId: string; failure: string };
 }
 
 const OUTDATED = 'its detector was made before an upgrade, a restore, a take-over, or a change of address or key';
@@ -127,6 +129,7 @@ export class Supervisor {
         // One that is merely old goes on working meanwhile.
         if (!this.faultOf(state)) return state.watch;
         const failure = `${reason}, and a new detector could not be sent. ${messageOf(error)}`;
+        charge.failedRepair = { agletId: state.watch.agletId, failure };
         await this.#parts.alerts.raise(site, failure);
         throw new Error(failure);
       }
@@ -137,6 +140,13 @@ export class Supervisor {
   faultOf({ watch, fault }: WatchState): string | undefined {
     if (this.#parts.detectors.isQuarantinedHere(watch.agletId)) return fault ?? 'its detector is here, in quarantine';
     return fault ?? this.lookout.lossOf(watch);
+  }
+
+  /** The fault, with what has kept it from being repaired. */
+  explainFault(state: WatchState): string | undefined {
+    const fault = this.faultOf(state);
+    const failed = this.#charges.get(state.watch.site)?.failedRepair;
+    return fault && failed?.agletId === state.watch.agletId ? withIds(failed.failure) : fault;
   }
 
   async #note({ digest, outcome, agletId }: Receipt): Promise<void> {

@@ -50,12 +50,14 @@ describe('what operators are told', () => {
     expect(withIds(`${keyAddress(id)}/lab`)).to.equal(`${id}/lab`);
   });
 
-  it('shows at once that a detector was sent home, and raises the alert as a warning', async () => {
+  it('shows at once that a detector was sent home, then why no new one can go, and raises the alert as a warning', async () => {
     const { host, indexer, operator } = await startPair(start);
     await operator.watch(host.url);
     await host.server.untrust(indexer.server.id);
-    expect(await operator.status()).to.include({ state: 'repairing', problem: 'its detector is here, in quarantine' });
+    const { state, problem } = await operator.status();
+    expect(`${state}: ${problem}`).to.include('repairing: its detector is here, in quarantine');
     await operator.sync();
+    expect((await operator.status()).problem).to.include(`aglets trust ${indexer.server.id}`);
     expect(warningsOf(indexer).join()).to.include(`Alert: ${SITE}`);
     await host.trust(indexer);
     expect(await operator.sync()).to.not.have.property('error');

@@ -38,6 +38,7 @@ describe('the config file', () => {
     [`${SITE}    exclude: [/drafts/]`, /exclude\[0\]: .*\/docs\/drafts\//],
     [`${SITE}    exclude:\n      - *.pdf`, /:5: Put quotes/],
     [SITE.replace('www', 'none'), /:3: sites\[0\]\.source: .*does not exist/],
+    [SITE.replace('www', 'localhost:8080'), /source: .*start a web server's address with http:/],
     ['trust:\n  - key: abc', /:2: trust\[0\]\.key: .*aglets id/],
     [`trust:\n  - key: ${KEY}\n    sites:\n#     - https://example.org/`, /:3: trust\[0\]\.sites: This has no value/],
     [`trust:\n  - key: ${KEY}\n    sites:\n      - example.org`, /:4: trust\[0\]\.sites\[0\]: .*not a site's address/],

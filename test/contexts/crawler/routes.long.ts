@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { control } from '../../../contexts/cli/control-client.ts';
+import { aglets } from '../../support/command.ts';
 import { siteFiles } from '../../support/indexing.ts';
 import { eventually, scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { reply } from '../web-host/web-server.ts';
@@ -51,6 +52,16 @@ describe("a site's route", () => {
     await watch();
     expect(await syncedChanges()).to.eql([]);
     await routeIs('crawl', '--pull');
+  });
+
+  it('gives a trust command that can be copied, and moves at once on a second watch', async () => {
+    const { offer, routeIs, host, indexer, site } = await siteWithHost();
+    const watch = () => aglets('watch', site, '--data', indexer.options.data);
+    offer();
+    expect((await watch()).stdout).to.include(`aglets trust ${indexer.server.id}\n`);
+    await host.trust(indexer);
+    await watch();
+    await routeIs('push', 'the site offers');
   });
 
   it('stays a crawl, and loses nothing, if the aglet server cannot see a page that the crawl has', async () => {

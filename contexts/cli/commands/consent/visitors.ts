@@ -51,7 +51,7 @@ export function addCommands(program: Command): void {
 
 function untrustOffline(key: string, options: KeepOptions): Promise<Eviction[]> {
   const self = folderOf(options).identity().owner;
-  const reason = options.keep ? undefined : 'No server is running on this folder.';
+  const reason = options.keep ? undefined : 'It goes home when the server is next started.';
   return withStore(options, (store) => {
     checkWithdrawable(store, self, key);
     store.trust.withdraw(key, options.keep ? 'keep' : 'home');

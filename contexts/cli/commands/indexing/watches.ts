@@ -172,7 +172,7 @@ function describeWatch({
   const isOffer = !crawl && maxDelayMs !== undefined && (contract?.delayMs ?? 0) > maxDelayMs;
   return [
     `Watching ${site} with the detector ${agletId}.`,
-    ...(route === 'crawl' ? [oneLine(`It is crawled, because ${routeReason?.replace(/\.?$/, '.')}`)] : []),
+    ...(route === 'crawl' ? [oneLine(`It is crawled, because ${asSentence(routeReason)}`)] : []),
     ...(offeredHost ? [`The site names ${withIds(offeredHost)} as its aglet server.`] : []),
     ...(isOffer
       ? [`Its host does not allow a delay of ${describeDuration(maxDelayMs)}, and offers this instead.`]
@@ -218,3 +218,8 @@ async function preview(url: string, options: RuleOptions): Promise<void> {
 }
 
 const pathPattern = parser(checkPathPattern);
+
+/** A command at its end gets no full stop, which would be copied along with it. */
+function asSentence(text = ''): string {
+  return /run: aglets [^:]*$/.test(text) ? text : text.replace(/\.?$/, '.');
+}

@@ -38,7 +38,10 @@ async function showConfig(options: ConfigOptions): Promise<void> {
         : `# What a start would take from ${source}.`,
     );
     print('# Times are in milliseconds, and sizes in bytes.');
-    if (pending.length > 0) print(`# The file differs in: ${pending.join(', ')}. Run \`aglets reload\`.`);
+    if (pending.length > 0)
+      print(
+        `# The file differs in: ${pending.join(', ')}. \`aglets reload\` puts that in force, or names what needs a restart.`,
+      );
     print((await import('yaml')).stringify(settings, { aliasDuplicateObjects: false }).trimEnd());
   }
   for (const doubt of doubtsAbout(settings)) warn(`warning: ${doubt}`);
