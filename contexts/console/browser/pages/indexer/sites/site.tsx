@@ -19,7 +19,7 @@ import { Freshness, Progress, STATES, State } from './site-cells.tsx';
 import { WatchDialog } from './watch-dialog.tsx';
 
 const LIMITS = {
-  'max-pages': 'its limit on pages',
+  'max-pages': 'its limit on pages, which also bounds its fetches',
   'site-budget': "the site's budget",
   'indexer-budget': "the indexer's budget",
 };
