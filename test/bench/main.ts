@@ -28,6 +28,9 @@ async function runParts(named: string[], { quick, ...given }: Omit<BenchOptions,
   }
 }
 
+// With it, every Node process first reads those certificates, which can take longer than a command. No part uses TLS.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 await program
   .name('npm run bench --')
   .addArgument(new Argument('[part...]', 'what to measure; if none is named, all but cluster').choices(PARTS))
