@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import type { LogEntry } from '../../../../contexts/runtime/logs/log-trail.ts';
 import type { AgletProxy } from '../../../../lib/aglet-proxy.ts';
+import { POST_WAITING } from '../../../../lib/services/object-port.ts';
 import { eventually } from '../../../support/scratch.ts';
 import { type Host, tell, useHosts } from '../handover/hosts.ts';
 
@@ -30,7 +31,7 @@ describe("an aglet's log", () => {
 
   it('is in order over repeated visits, a return home and an end abroad', async () => {
     await tour(b, a, b);
-    await tell(aglet, 'post');
+    await tell(aglet, POST_WAITING);
     await aglet.dispose();
     expect(await read(a)).to.equal(
       'a created; a left for b; b arrived from a; b left for a; a arrived from b; a left for b; ' +
@@ -67,7 +68,7 @@ describe("an aglet's log", () => {
     await b.start();
     // The follower may still be dialling from before the start, and a request would share its failure.
     await eventually(() => a.endpoint.connect(b.url));
-    await tell(aglet, 'post');
+    await tell(aglet, POST_WAITING);
     await tour(c);
     await aglet.dispose();
     expect(await following).to.match(
