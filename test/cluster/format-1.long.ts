@@ -1,4 +1,3 @@
-import { createHmac } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
@@ -105,14 +104,7 @@ describe("a cluster's database of format 1", () => {
       writeFiles(scene.root, pushedPages('noon'));
       expect((await sync(scene.indexer, CRAWLED, SITE)).map(({ error, pages }) => error ?? pages)).to.eql([2, 3]);
       expect(await scene.operator.changes(6)).to.eql(['modified ferry.html']);
-
-      const { headers, body } = await eventually(
-        () => scene.calls.find((call) => call.body.includes('"seq":7')) ?? expect.fail('The webhook has not heard.'),
-      );
-      const signature = createHmac('sha256', Buffer.from(facts.webhookKey.slice('whsec_'.length), 'base64'))
-        .update(`${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`)
-        .digest('base64');
-      expect(headers['webhook-signature']).to.equal(`v1,${signature}`);
+      await scene.expectSignedCall(7, facts.webhookKey);
     });
   });
 });
