@@ -24,8 +24,8 @@ export interface ReadingRules {
   keepHtml?: boolean;
 }
 
-/** Why a URL is not a page. Whatever is private counts as `missing`, so that its existence stays private too. */
-export type AbsenceReason = 'missing' | 'moved' | 'not-html' | 'noindex' | 'disallowed';
+/** Why a URL is not a page. A file whose name makes it private counts as `missing`, so that its existence stays private too. */
+export type AbsenceReason = 'missing' | 'moved' | 'not-html' | 'noindex' | 'disallowed' | 'excluded' | 'private';
 
 /** Each reason, in words for people. */
 export const ABSENCE_REASONS: Record<AbsenceReason, string> = {
@@ -33,7 +33,9 @@ export const ABSENCE_REASONS: Record<AbsenceReason, string> = {
   moved: 'it redirects to another address',
   'not-html': 'it is not an HTML page',
   noindex: 'it is marked noindex',
-  disallowed: 'robots.txt disallows it, or its host excludes it',
+  disallowed: 'robots.txt disallows it',
+  excluded: 'its host excludes it',
+  private: 'its web server refuses it to the public, or asks them to sign in',
 };
 
 export type PageReading =

@@ -57,9 +57,14 @@ export class Robots {
     if (this.#openOrigin && url.startsWith(this.#openOrigin)) return true;
     const { origin, pathname, href } = new URL(url);
     if (pathname === '/robots.txt') return true;
-    const exclude = this.#exclude;
-    if (exclude.length > 0 && spellingsOf(url).some((spelling) => exclusionOf(spelling, { exclude }))) return false;
+    if (this.excludes(url)) return false;
     return this.#matcher.isAllowed(origin + spellLiteral(href.slice(origin.length)), agent) === true;
+  }
+
+  /** Whether the host's operator, and not the file, keeps this URL from visitors. */
+  excludes(url: string): boolean {
+    const exclude = this.#exclude;
+    return exclude.length > 0 && spellingsOf(url).some((spelling) => exclusionOf(spelling, { exclude }));
   }
 }
 

@@ -88,7 +88,8 @@ export class SiteReader {
   }
 
   async #seePage(target: Target): Promise<Sight> {
-    return this.#robots.allows(target.url) ? this.#see(target, 'page') : absent('disallowed');
+    if (this.#robots.allows(target.url)) return this.#see(target, 'page');
+    return absent(this.#robots.excludes(target.url) ? 'excluded' : 'disallowed');
   }
 
   async #see({ url, known, isPage }: Target, kind: Wanted['kind']): Promise<Sight> {
