@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect } from 'chai';
 import pg from 'pg';
 import { packageFile } from '../../contexts/common/package-files.ts';
-import { FORMAT, TABLES } from '../../contexts/indexer/cluster/schema.ts';
+import { ensureClusterTables } from '../../contexts/indexer/cluster/schema.ts';
 import { SharedNotes } from '../../contexts/indexer/cluster/shared-notes.ts';
 import { claim } from '../../contexts/indexer/migration/migration-record.ts';
 import { Database } from '../../contexts/indexer/postgres/database.ts';
@@ -39,7 +39,7 @@ async function withDatabase<Result>(url: string, use: (database: Database) => Pr
 /** After each part has been opened. */
 async function schemaOf(database: Database) {
   await SharedNotes.open(database);
-  await database.ensureTables('cluster', FORMAT, TABLES);
+  await ensureClusterTables(database);
   await PostgresRepository.open(database);
   await PostgresFeedStore.open(database);
   return database.query(SCHEMA);

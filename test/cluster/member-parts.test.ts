@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { Restraints } from '../../contexts/crawler/fetching/restraints.ts';
 import { Leases } from '../../contexts/indexer/cluster/leases.ts';
 import { Membership } from '../../contexts/indexer/cluster/membership.ts';
-import { FORMAT, TABLES } from '../../contexts/indexer/cluster/schema.ts';
+import { ensureClusterTables } from '../../contexts/indexer/cluster/schema.ts';
 import { SharedNotes } from '../../contexts/indexer/cluster/shared-notes.ts';
 import { SharedQueue } from '../../contexts/indexer/cluster/shared-queue.ts';
 import { Steward } from '../../contexts/indexer/cluster/steward.ts';
@@ -28,7 +28,7 @@ describe('the parts of a member', () => {
     const database = await Database.open(url);
     const membership = new Membership(database, name, { home: `atp://${name}.example/`, incarnation: '1' }, termMs);
     opened.push(membership, database);
-    await database.ensureTables('cluster', FORMAT, TABLES);
+    await ensureClusterTables(database);
     await membership.join();
     let sink: PostSink;
     const reception = {

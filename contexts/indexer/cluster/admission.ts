@@ -5,7 +5,7 @@ import { headOf } from '../postgres/feed-reads.ts';
 import { checkIsFree } from '../search/projection.ts';
 import type { SearchIndex } from '../search/search-index.ts';
 import { OrderBook } from '../supervision/order-book.ts';
-import { FORMAT, TABLES } from './schema.ts';
+import { ensureClusterTables } from './schema.ts';
 import type { SharedNotes } from './shared-notes.ts';
 
 /**
@@ -29,7 +29,7 @@ export async function admit(
     );
   }
   await checkIsFree(index, (await hasTable(database, 'feed')) ? (await headOf(database)).feed : undefined);
-  await database.ensureTables('cluster', FORMAT, TABLES);
+  await ensureClusterTables(database);
   await database.query('INSERT INTO cluster (owner) VALUES ($1) ON CONFLICT DO NOTHING', [owner]);
   const [first] = await database.query<{ owner: string }>('SELECT owner FROM cluster');
   if (first?.owner !== owner) {

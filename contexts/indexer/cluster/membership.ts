@@ -4,6 +4,7 @@ import { type Cancel, systemClock } from '../../runtime/time/clock.ts';
 import type { Maker } from '../detectors/detectors.ts';
 import type { Database } from '../postgres/database.ts';
 import { Routine } from './routine.ts';
+import { MIGRATIONS } from './schema.ts';
 
 export interface Member extends Maker {
   id: string;
@@ -18,9 +19,9 @@ export interface Member extends Maker {
 const RENEWALS_PER_TERM = 5;
 
 const RENEW = `
-  INSERT INTO members VALUES ($1, $2, $3, $4, $5, $6, now() + $7 * interval '1 ms')
-  ON CONFLICT (id) DO UPDATE SET (incarnation, run, lines, problem, alive_until) =
-    (excluded.incarnation, excluded.run, excluded.lines, excluded.problem, excluded.alive_until)`;
+  INSERT INTO members VALUES ($1, $2, $3, $4, $5, $6, now() + $7 * interval '1 ms', ${MIGRATIONS.length})
+  ON CONFLICT (id) DO UPDATE SET (incarnation, run, lines, problem, alive_until, format) =
+    (excluded.incarnation, excluded.run, excluded.lines, excluded.problem, excluded.alive_until, excluded.format)`;
 const ROSTER = `
   SELECT id, home, incarnation, run, lines, problem, alive_until > now() AS "isAlive"
   FROM members ORDER BY alive_until DESC`;

@@ -1,6 +1,7 @@
-export const FORMAT = 1;
+import type { Database } from '../postgres/database.ts';
+import { ensureTables } from '../postgres/formats.ts';
 
-export const TABLES = `
+const TABLES = `
   CREATE TABLE cluster (is_the_one boolean PRIMARY KEY DEFAULT true CHECK (is_the_one), owner text NOT NULL);
 
   -- A member is a data folder at an address. Its run is one process of it.
@@ -41,3 +42,15 @@ export const TABLES = `
     progress text,
     answer text
   );`;
+
+const FORMAT_2 = `
+  -- An older member that was cut off during the upgrade cannot renew its place, and its error quotes this name.
+  ALTER TABLE members ADD format integer NOT NULL DEFAULT 1,
+    ADD CONSTRAINT "the database was upgraded, so upgrade this member" CHECK (format >= 2) NOT VALID;
+`;
+
+export const MIGRATIONS: readonly string[] = [TABLES, FORMAT_2];
+
+export function ensureClusterTables(database: Database): Promise<void> {
+  return ensureTables(database, 'cluster', MIGRATIONS);
+}

@@ -1,5 +1,6 @@
 import type { Notebook } from '../../store/tables/notes.ts';
 import type { Database } from '../postgres/database.ts';
+import { ensureTables } from '../postgres/formats.ts';
 
 /** What an indexer notes about its sites, and the members of a cluster must therefore all know. */
 export const SHARED_TOPICS = ['watches', 'waiting watches', 'outages', 'offered-hosts', 'held-hosts'] as const;
@@ -43,7 +44,7 @@ export class SharedNotes {
   }
 
   static async open(database: Database): Promise<SharedNotes> {
-    await database.ensureTables('notes', 1, TABLES);
+    await ensureTables(database, 'notes', [TABLES]);
     const notes = new SharedNotes(database);
     await notes.refresh();
     return notes;

@@ -1,6 +1,6 @@
 import { type Database, hasTable, type Queries } from '../postgres/database.ts';
+import { ensureTables } from '../postgres/formats.ts';
 
-const FORMAT = 1;
 const SCHEMA = `
   -- At most one row.
   CREATE TABLE migration (
@@ -38,7 +38,7 @@ export async function checkNotMigrating(database: Database): Promise<void> {
 /** Marks an empty database as this indexer's. Throws, and changes nothing, if it is another's. */
 export async function claim(database: Database, feed: string, folder: string): Promise<MigrationRecord> {
   if (!(await readRecord(database)) && !(await hasServedAnIndexer(database))) {
-    await database.ensureTables('migration', FORMAT, SCHEMA);
+    await ensureTables(database, 'migration', [SCHEMA]);
     await database.query('INSERT INTO migration VALUES ($1, $2) ON CONFLICT DO NOTHING', [feed, folder]);
   }
   const record = await readRecord(database);

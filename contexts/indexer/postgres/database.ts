@@ -105,26 +105,6 @@ export class Database implements Queries {
     });
   }
 
-  /** Runs `sql` unless the tables of this part are there. Members that start together take turns. */
-  ensureTables(part: string, format: number, sql: string): Promise<void> {
-    return this.transaction(async (tx) => {
-      await tx.query(`SELECT pg_advisory_xact_lock(hashtext('aglets tables'))`);
-      await this.#ensureSchema(tx);
-      await tx.query('CREATE TABLE IF NOT EXISTS formats (part text PRIMARY KEY, format integer NOT NULL)');
-      const [found] = await tx.query<{ format: number }>('SELECT format FROM formats WHERE part = $1', [part]);
-      if (!found) {
-        await tx.query(sql);
-        await tx.query('INSERT INTO formats VALUES ($1, $2)', [part, format]);
-      } else if (found.format !== format) {
-        const writer = found.format > format ? 'a newer' : 'an older';
-        throw new Error(
-          `The database ${this.label} was written by ${writer} version of Aglets: ` +
-            `its ${part} tables have format ${found.format}, and this version reads format ${format}.`,
-        );
-      }
-    });
-  }
-
   /** Calls `listener` at each NOTIFY, until the result is called. Some are missed around an outage, so poll too. */
   listen(channel: string, listener: (payload: string) => void): () => void {
     return this.#notifications.listen(channel, listener);
@@ -150,19 +130,6 @@ export class Database implements Queries {
       `The database ${this.label} has the encoding ${row?.server_encoding}, but pages need UTF8. ` +
         'Create one with createdb -E UTF8 -T template0.',
     );
-  }
-
-  /** CREATE SCHEMA IF NOT EXISTS would ask for the right to create schemas even of a user who was given this one. */
-  async #ensureSchema(tx: Queries): Promise<void> {
-    const [schema] = await tx.query<{ isMissing: boolean; isAllowed: boolean }>(`
-      SELECT oid IS NULL AS "isMissing",
-        coalesce(has_schema_privilege(oid, 'CREATE'), has_database_privilege(current_database(), 'CREATE')) AS "isAllowed"
-      FROM (SELECT to_regnamespace('aglets')::oid AS oid) AS found`);
-    if (!schema?.isAllowed) {
-      const object = schema?.isMissing ? 'CREATE ON DATABASE …' : 'ALL ON SCHEMA aglets';
-      throw new Error(`The user of ${this.label} may not create tables. Have its owner run: GRANT ${object} TO …`);
-    }
-    if (schema.isMissing) await tx.query('CREATE SCHEMA aglets');
   }
 
   #newSocket(): net.Socket {

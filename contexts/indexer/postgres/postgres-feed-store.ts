@@ -1,8 +1,8 @@
 import type { FeedStore, Message, Progress, Step, Subscriber, TokenRecord } from '../feeds/feed-store.ts';
 import { cursorText, fromRow, type SubscriberRow, toValues } from '../feeds/subscriber-row.ts';
 import type { Database } from './database.ts';
+import { ensureTables } from './formats.ts';
 
-const FORMAT = 1;
 const SCHEMA = `
   CREATE TABLE tokens (name text COLLATE "C" PRIMARY KEY, hash text NOT NULL UNIQUE, created_at text NOT NULL);
 
@@ -30,7 +30,7 @@ export class PostgresFeedStore implements FeedStore {
   readonly #database: Database;
 
   static async open(database: Database): Promise<PostgresFeedStore> {
-    await database.ensureTables('feeds', FORMAT, SCHEMA);
+    await ensureTables(database, 'feeds', [SCHEMA]);
     return new PostgresFeedStore(database);
   }
 

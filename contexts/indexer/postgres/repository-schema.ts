@@ -1,6 +1,6 @@
 import type { Database } from './database.ts';
+import { ensureTables } from './formats.ts';
 
-const FORMAT = 1;
 /** Sorts by its bytes, whatever the database's locale. */
 const BYTEWISE = 'text COLLATE "C"';
 
@@ -119,6 +119,9 @@ const TABLES = `
   INSERT INTO feed VALUES (replace(gen_random_uuid()::text, '-', ''));
 `;
 
+const FORMAT_2 = `
+`;
+
 export function ensureRepositoryTables(database: Database): Promise<void> {
-  return database.ensureTables('repository', FORMAT, TABLES);
+  return ensureTables(database, 'repository', [TABLES, FORMAT_2]);
 }

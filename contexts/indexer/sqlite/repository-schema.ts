@@ -87,4 +87,6 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE feed (id TEXT NOT NULL) STRICT;
   INSERT INTO feed VALUES (lower(hex(randomblob(16))));
   `,
+  `
+  `,
 ];

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import pg from 'pg';
 import { Database, type Queries } from '../../../../contexts/indexer/postgres/database.ts';
+import { ensureTables } from '../../../../contexts/indexer/postgres/formats.ts';
 import { StoreUnavailableError } from '../../../../contexts/indexer/repository/unavailable.ts';
 import { deferred } from '../../../../contexts/runtime/time/deferred.ts';
 import { startPostgres, usePostgres } from '../../../support/postgres.ts';
@@ -22,13 +23,13 @@ describe('a PostgreSQL database', () => {
   beforeEach(async () => {
     url = await postgres.newDatabase();
     database = await Database.open(url);
-    await Promise.all([1, 2, 3].map(() => database.ensureTables('counting', 2, TABLE)));
+    await Promise.all([1, 2, 3].map(() => ensureTables(database, 'counting', [TABLE])));
   });
   afterEach(() => database.close());
 
   it('makes tables once, in its own schema, and refuses those of a newer version', async () => {
     expect(await database.query('SELECT count(*) FROM aglets.counts')).to.eql([{ count: 2 }]);
-    expect((await rejectionOf(database.ensureTables('counting', 1, TABLE))).message).to.contain('a newer version');
+    expect((await rejectionOf(ensureTables(database, 'counting', []))).message).to.contain('a newer version');
   });
 
   it('keeps nothing of a transaction that fails, even if the failure is swallowed', async () => {
@@ -126,7 +127,7 @@ describe('a PostgreSQL database', () => {
 
     process.env.PGPASSWORD = 'right';
     const guest = await Database.open(as('guest')).finally(() => delete process.env.PGPASSWORD);
-    const refusal = await rejectionOf(guest.ensureTables('counting', 2, TABLE)).finally(() => guest.close());
+    const refusal = await rejectionOf(ensureTables(guest, 'counting', [TABLE])).finally(() => guest.close());
     expect(refusal.message).to.contain('GRANT');
   });
 });
