@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { withIds } from '../../atp/addresses/key-address.ts';
+import { ProxySettings } from '../../atp/connections/proxy-settings.ts';
 import { type Bundle, readBundle } from '../bundler/bundle.ts';
 import { Crawler } from '../crawler/crawler.ts';
 import { type ProbingOptions, Prospector } from '../crawler/discovery/prospector.ts';
@@ -71,16 +72,15 @@ export function indexerRole(options: IndexerOptions = {}): Role {
     async start(runtime, folder, hooks, store, { dialling, transport, options, sites }) {
       const log: Log = (text, level) => runtime.events.log(withIds(text), level);
       const warn: Log = (text, level = 'warn') => log(text, level);
+      const network = { resolver: dialling.resolver, tls: dialling.tls, proxies: new ProxySettings(process.env) };
       const backend = await openBackend({ ...options, leaseMs: limits.leaseMs }, runtime, folder, hooks, store);
       const { repository, index, holds } = backend;
-      const feeds = new Feeds(repository, backend.feedStore, warn);
+      const feeds = new Feeds(repository, backend.feedStore, warn, { network });
       hooks.onStop(() => feeds.close());
-      const { resolver, tls } = dialling;
       const crawler = new Crawler({
         options,
         hooks,
-        resolver,
-        tls,
+        ...network,
         holds: backend.notes('held-hosts'),
         databaseFile: folder.file('crawl.db'),
         warn: (text) => runtime.events.log(text, 'warn'),

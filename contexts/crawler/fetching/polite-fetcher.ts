@@ -1,13 +1,15 @@
-import type { IncomingMessage } from 'node:http';
-import { readBounded } from '../../../atp/connections/http-exchange.ts';
+import type { Dispatcher } from 'undici';
+import type { Resolver } from '../../../atp/addresses/private-addresses.ts';
+import { hostOf } from '../../../atp/connections/proxy-settings.ts';
 import { explainTls } from '../../../atp/connections/tls.ts';
 import { AtpError } from '../../../atp/error.ts';
 import { messageOf } from '../../../lib/error-record.ts';
+import { HEADER_SIZE_LIMIT, type Network, OutgoingHttp } from '../../common/http/outgoing-http.ts';
+import { ProxyError } from '../../common/http/proxy-error.ts';
 import { PRODUCT_TOKEN } from '../../web-host/reader/robots.ts';
 import { SiteError, TooLarge, tooLarge } from '../../web-host/site-error.ts';
 import { ACCEPTED_CODINGS, DISCARD_LIMIT, type Head, unpack } from '../../web-host/sources/web-server/reply.ts';
 import type { CrawlSettings } from '../settings.ts';
-import { Connections, hostOf, type Network } from './connections.ts';
 import {
   FetchError,
   type Fetcher,
@@ -23,6 +25,7 @@ import { Restraints, type StoredHolds } from './restraints.ts';
 import { calledOff, Turns } from './turns.ts';
 
 export interface FetcherParts extends Network {
+  resolver: Resolver;
   settings: CrawlSettings;
   /** Where Retry-After is kept. */
   holds?: StoredHolds;
@@ -34,10 +37,11 @@ const DEFAULT_MAX_WAIT_MS = 30_000;
 export class PoliteFetcher implements Fetcher {
   /** New ones count from the next request on. */
   settings: CrawlSettings;
-  readonly #network: Network;
+  readonly #resolver: Resolver;
   readonly #restraints: Restraints;
   readonly #turns: Turns;
-  readonly #connections: Connections;
+  /** Apart, so that a socket to a private address serves no request that may go only to public ones. */
+  readonly #http: Record<Reach, OutgoingHttp>;
   readonly #rules = new Set<ScopeRule>();
   readonly #observers = new Set<(observation: Observation) => void>();
   readonly #underWay = new Set<AbortController>();
@@ -45,10 +49,10 @@ export class PoliteFetcher implements Fetcher {
 
   constructor({ settings, holds, ...network }: FetcherParts) {
     this.settings = settings;
-    this.#network = network;
+    this.#resolver = network.resolver;
     this.#restraints = new Restraints(holds);
     this.#turns = new Turns(() => this.settings, this.#restraints);
-    this.#connections = new Connections(network);
+    this.#http = { named: new OutgoingHttp(network), public: new OutgoingHttp(network, { isPublicOnly: true }) };
   }
 
   async get(address: string, request: FetchRequest = {}): Promise<TimedReply> {
@@ -87,7 +91,9 @@ export class PoliteFetcher implements Fetcher {
   }
 
   async reachOf(url: string): Promise<Reach> {
-    const { resolver } = this.#network;
+    const resolver = this.#resolver;
+    const proxied = await this.#http.named.proxyFor(new URL(url));
+    if (proxied) return proxied.isPrivate ? 'named' : 'public';
     const addresses = await resolver.resolve(hostOf(new URL(url))).catch(() => []);
     return addresses.length > 0 && addresses.every(({ address }) => resolver.isPrivate(address)) ? 'named' : 'public';
   }
@@ -130,7 +136,7 @@ export class PoliteFetcher implements Fetcher {
     this.#isClosed = true;
     this.#turns.close();
     for (const exchange of this.#underWay) exchange.abort(calledOff());
-    this.#connections.close();
+    for (const http of Object.values(this.#http)) void http.close();
   }
 
   #reachFor(address: string, { ledBy = [] }: FetchRequest): Reach {
@@ -170,9 +176,9 @@ export class PoliteFetcher implements Fetcher {
       'accept-encoding': ACCEPTED_CODINGS,
     };
     try {
-      const response = await this.#connections.send(url, reach, headers, exchange.signal);
-      const { statusCode: status = 0, headersDistinct } = response;
-      const head: Head = { status, header: (name) => headersDistinct[name] ?? [] };
+      const target = { origin: url.origin, path: url.pathname + url.search };
+      const response = await this.#http[reach].request({ ...target, method: 'GET', headers, signal: exchange.signal });
+      const head: Head = { status: response.statusCode, header: (name) => [response.headers[name] ?? []].flat() };
       onHead(head);
       const body = await readBody(response, head, request);
       // An answer that ends with its connection looks whole when that is cut.
@@ -188,14 +194,23 @@ export class PoliteFetcher implements Fetcher {
   }
 }
 
-async function readBody(response: IncomingMessage, head: Head, request: FetchRequest): Promise<Buffer | undefined> {
+async function readBody(
+  { body }: Dispatcher.ResponseData,
+  head: Head,
+  request: FetchRequest,
+): Promise<Buffer | undefined> {
   const { sizeLimit = DEFAULT_SIZE_LIMIT } = request;
   const isWanted = request.wantsBody?.(head) ?? (head.status >= 200 && head.status < 300);
-  const { body, isCut } = await readBounded(response, isWanted ? sizeLimit : DISCARD_LIMIT);
-  if (isCut) response.destroy();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > (isWanted ? sizeLimit : DISCARD_LIMIT)) break;
+    chunks.push(chunk);
+  }
   if (!isWanted) return undefined;
-  if (isCut) throw tooLarge(sizeLimit);
-  return unpack(body, head, sizeLimit);
+  if (size > sizeLimit) throw tooLarge(sizeLimit);
+  return unpack(Buffer.concat(chunks), head, sizeLimit);
 }
 
 function explain(cause: unknown, url: URL, { ledBy = [] }: FetchRequest): FetchError {
@@ -208,7 +223,11 @@ function explain(cause: unknown, url: URL, { ledBy = [] }: FetchRequest): FetchE
     const reason = `${url.host} leads to a private address, ${bar}`;
     return new FetchError('private-address', reason, { cause });
   }
+  if (cause instanceof ProxyError) return new FetchError('network', cause.message, { cause });
   const code = (cause as NodeJS.ErrnoException).code ?? messageOf(cause);
+  if (code === 'UND_ERR_CONNECT_TIMEOUT') return new FetchError('timeout', 'it took no connection in time', { cause });
+  if (code === 'UND_ERR_HEADERS_OVERFLOW')
+    return new FetchError('too-large', `its headers are larger than ${HEADER_SIZE_LIMIT / 1024} KiB`, { cause });
   const reason = explainTls(cause, hostOf(url))?.replace(/\.$/, '') ?? `the web server gave no whole answer (${code})`;
   return new FetchError('network', reason, { cause });
 }

@@ -1,4 +1,5 @@
 import type { Router } from 'express';
+import type { Network } from '../../common/http/outgoing-http.ts';
 import { type Clock, StoppableClock, systemClock } from '../../runtime/time/clock.ts';
 import type { Repository } from '../repository/repository.ts';
 import { Announcer } from './delivery/announcer.ts';
@@ -13,6 +14,7 @@ import type { FeedStore } from './feed-store.ts';
 
 export interface FeedOptions {
   clock?: Clock;
+  network?: Network;
   /** How long a subscriber may take to answer. Default: 20,000. */
   timeoutMs?: number;
 }
@@ -34,7 +36,7 @@ export class Feeds {
   /** It closes the store. */
   constructor(repository: Repository, store: FeedStore, log: (text: string) => void, options: FeedOptions = {}) {
     const clock = new StoppableClock(options.clock ?? systemClock);
-    const http = new HttpClient(options.timeoutMs ?? 20_000);
+    const http = new HttpClient(options.timeoutMs ?? 20_000, options.network);
     const wakeSender = (): void => this.#sender?.wake();
     this.#parts = { source: repository, store, http, clock, log };
     this.#clock = clock;

@@ -1,4 +1,6 @@
-import { Agent, request } from 'undici';
+import { explainTls } from '../../../../atp/connections/tls.ts';
+import { type Network, OutgoingHttp } from '../../../common/http/outgoing-http.ts';
+import { ProxyError } from '../../../common/http/proxy-error.ts';
 
 export interface Answer {
   status: number;
@@ -18,10 +20,11 @@ const OPENING_BYTES = 1024;
 
 /** Requests to addresses that the operator has given. They follow no redirect, and are bounded in time and size. */
 export class HttpClient {
-  readonly #agent = new Agent();
+  readonly #http: OutgoingHttp;
   readonly #timeoutMs: number;
 
-  constructor(timeoutMs: number) {
+  constructor(timeoutMs: number, network?: Network) {
+    this.#http = new OutgoingHttp(network);
     this.#timeoutMs = timeoutMs;
   }
 
@@ -29,23 +32,28 @@ export class HttpClient {
   async request(url: string, post?: Post): Promise<Answer> {
     const timeout = AbortSignal.timeout(this.#timeoutMs);
     const postHeaders = post && { 'content-type': 'application/json; charset=utf-8', ...post.headers };
-    const { statusCode, headers, body } = await request(url, {
-      method: post ? 'POST' : 'GET',
-      headers: { 'user-agent': 'aglets', ...postHeaders },
-      body: post?.body,
-      dispatcher: this.#agent,
-      signal: post ? AbortSignal.any([timeout, post.signal]) : timeout,
-    }).catch((error) => {
-      if (timeout.aborted) throw new Error(`it did not answer in ${this.#timeoutMs / 1000} s`);
-      // The error for a name with several addresses has no message.
-      throw new Error(`it could not be reached (${error.message || error.code})`, { cause: error });
-    });
+    const { origin, hostname, pathname, search } = new URL(url);
+    const { statusCode, headers, body } = await this.#http
+      .request({
+        origin,
+        path: pathname + search,
+        method: post ? 'POST' : 'GET',
+        headers: { 'user-agent': 'aglets', ...postHeaders },
+        body: post?.body,
+        signal: post ? AbortSignal.any([timeout, post.signal]) : timeout,
+      })
+      .catch((error) => {
+        if (timeout.aborted) throw new Error(`it did not answer in ${this.#timeoutMs / 1000} s`);
+        const known = error instanceof ProxyError ? error.message : explainTls(error, hostname)?.replace(/\.$/, '');
+        // The error for a name with several addresses has no message.
+        throw new Error(known ?? `it could not be reached (${error.message || error.code})`, { cause: error });
+      });
     return { status: statusCode, retryAfter: [headers['retry-after']].flat()[0], opening: await openingOf(body) };
   }
 
   /** Requests under way fail. */
   close(): Promise<void> {
-    return this.#agent.destroy();
+    return this.#http.close();
   }
 }
 
