@@ -8,8 +8,9 @@ import { Crowd } from './connections/crowd.ts';
 import { CROWDED, SharedPort } from './connections/shared-port.ts';
 import { TlsSettings } from './connections/tls.ts';
 import { Traffic } from './connections/traffic.ts';
-import { AtpError } from './error.ts';
+import { AtpError, summarize } from './error.ts';
 import { AtpStatus } from './frames/status.ts';
+import { type Tap, type TappedFrame, tapFor } from './frames/tap.ts';
 import { refuse, welcome } from './handshake/accept.ts';
 import { greet, type Pins } from './handshake/dial.ts';
 import type { Credentials } from './handshake/handshake.ts';
@@ -39,10 +40,16 @@ export interface AtpEndpointOptions extends Credentials {
   lookupFor?(server: string): LookupFunction | undefined;
   /** Whether many clients share that address, as they do a proxy's, so that it has no limit of its own. Default: loopback. */
   standsForMany?(address: string): boolean;
+  /** Hears of every frame, those of handshakes too. */
+  onFrame?(frame: TappedFrame): void;
+  /** Hears what the operator must know, and no caller of this server's own would be told. */
+  warn?(text: string): void;
 }
 
 /** A request may wait an hour on a quiet connection; TCP's probes are what notices that the peer has died. */
 const KEEP_ALIVE_DELAY_MS = 15_000;
+/** A refused server keeps dialling, and anybody can pose as one. */
+const WARNING_GAP_MS = 60_000;
 
 /** A server's end of ATP: it dials other servers and, once it listens, is dialled by them. */
 export class AtpEndpoint implements Transport {
@@ -52,6 +59,8 @@ export class AtpEndpoint implements Transport {
   readonly #self: Credentials;
   readonly #tls: TlsSettings;
   readonly #lookupFor: AtpEndpointOptions['lookupFor'];
+  readonly #onFrame: AtpEndpointOptions['onFrame'];
+  readonly #warn: AtpEndpointOptions['warn'];
   readonly #handler: AtpHandler;
   readonly #pins: Pins;
   readonly #limits: AtpLimits;
@@ -65,6 +74,7 @@ export class AtpEndpoint implements Transport {
   readonly #attempts = new Map<string, Promise<Link>>();
   readonly #ports: SharedPort[] = [];
   #acceptedCount = 0;
+  #nextWarningAt = 0;
   #closing: Promise<void> | undefined;
 
   constructor(options: AtpEndpointOptions) {
@@ -79,6 +89,8 @@ export class AtpEndpoint implements Transport {
     this.#isWary = options.isWary ?? false;
     this.#tls = options.tls ?? new TlsSettings();
     this.#lookupFor = options.lookupFor;
+    this.#onFrame = options.onFrame;
+    this.#warn = options.warn;
     this.tunnels = new TunnelGate(
       this.#limits,
       (tunnel) => void this.#acceptTunnel(tunnel).catch(() => tunnel.destroy()),
@@ -146,6 +158,7 @@ export class AtpEndpoint implements Transport {
     const socket = openConnection(address, { settings: this.#tls, lookup, limits: this.#limits });
     this.#adopt(socket);
     const opening = new Opening(socket, this.#limits.handshakeMs);
+    opening.tap = this.#tapFor(server, true);
     const session = await greet(opening, address, this.#self, this.#pins).catch((error: unknown) => {
       throw this.#closing ? stopped() : error;
     });
@@ -170,14 +183,27 @@ export class AtpEndpoint implements Transport {
     }
     this.#acceptedCount++;
     opening.socket.once('close', () => this.#acceptedCount--);
-    const session = await welcome(opening, this.#self);
-    if (session) this.#establish(opening, session, addressOfCaller(opening.socket));
+    const caller = addressOfCaller(opening.socket);
+    opening.tap = this.#tapFor(caller, false);
+    const session = await welcome(opening, this.#self, (reason) => this.#warnOfRefusal(opening.socket, reason));
+    if (session) this.#establish(opening, session, caller);
+  }
+
+  #warnOfRefusal({ remoteAddress }: Connection, reason: string): void {
+    if (performance.now() < this.#nextWarningAt) return;
+    this.#nextWarningAt = performance.now() + WARNING_GAP_MS;
+    this.#warn?.(`Refused a connection from ${summarize(remoteAddress)}. ${reason}`);
+  }
+
+  #tapFor(server: string, isDialled: boolean): Tap | undefined {
+    return this.#onFrame && tapFor(this.#onFrame, server, isDialled);
   }
 
   #establish(opening: Opening, session: Session, server: string): AtpLink {
     opening.finish();
     this.traffic.watch(opening.socket);
-    const channel = new SocketChannel(opening.socket, opening.parser, session, this.#limits, this.#budget);
+    session.push(opening.parser.takeRest());
+    const channel = new SocketChannel(opening.socket, session, this.#limits, this.#budget, opening.tap);
     return new AtpLink({
       channel,
       server,

@@ -20,7 +20,9 @@ export type AtpErrorCode =
   | 'refused'
   | 'timeout'
   | 'too-large'
-  | 'unreachable';
+  | 'unreachable'
+  /** One of the two servers must be upgraded. Nothing was sent. */
+  | 'version';
 
 /** A failure to talk to another server. Programs read `code`; the message is for people. */
 export class AtpError extends Error {

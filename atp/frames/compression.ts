@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { addAbortSignal } from 'node:stream';
 import { promisify } from 'node:util';
 import { createInflateRaw, deflateRaw, deflateRawSync, inflateRawSync } from 'node:zlib';
@@ -6,17 +7,21 @@ import { countIn, type Draft, type Frame } from './frame.ts';
 import { checkBodySize } from './parser.ts';
 
 const ENCODING = 'deflate';
-/** Below this, the time and the two extra headers cost more than the bytes saved. */
+/** Below this, the time and the extra headers cost more than the bytes saved. */
 const MIN_BYTES = 1024;
-const MIN_SAVING_BYTES = 64;
+const MIN_SAVING_BYTES = 96;
 /** Up to this, the work takes less time than a trip to the thread pool is worth. */
 const MAX_INLINE_BYTES = 32 * 1024;
 const SAMPLE_BYTES = 2048;
 const POOL_CHUNK_BYTES = 256 * 1024;
+const MAX_PADDING_BYTES = 32;
 
 const deflateInPool = promisify(deflateRaw);
 
-/** The draft with its body compressed, if that pays. Only a large body yields a promise. */
+/**
+ * The draft with its body compressed, if that pays. Only a large body yields a promise. Each body is compressed by
+ * itself, so its encrypted length says nothing about its head or about any other frame.
+ */
 export function compress(draft: Draft): Draft | Promise<Draft> {
   const { body } = draft;
   if (body.length < MIN_BYTES || looksRandom(body)) return draft;
@@ -66,7 +71,9 @@ function refuseBody(cause?: unknown): never {
 function smallerOf(draft: Draft, deflated: Buffer): Draft {
   const size = draft.body.length;
   if (deflated.length > size - MIN_SAVING_BYTES) return draft;
-  return { start: draft.start, headers: { ...draft.headers, 'content-encoding': ENCODING, size }, body: deflated };
+  // A guess that matches a secret in the same body shortens it by a byte or so (BREACH). The padding blurs that.
+  const pad = 'x'.repeat(randomInt(MAX_PADDING_BYTES));
+  return { start: draft.start, headers: { ...draft.headers, 'content-encoding': ENCODING, size, pad }, body: deflated };
 }
 
 /** Two bytes of compressed data are equal once in 256 tries; in anything worth compressing, far more often. */

@@ -16,8 +16,6 @@ export interface Head {
   start: StartLine;
   /** Names are in lower case. */
   headers: ReadonlyMap<string, string>;
-  /** The head as it was received, with its closing blank line. */
-  bytes: Buffer;
 }
 
 /** A request or a response as it was received. */
@@ -39,21 +37,25 @@ const STATUS_LINE = /^ATP\/0\.1 ([1-9]\d\d)(?: [ -~]*)?$/;
 const HEADER_LINE = /^([\w-]+):([\t -~\x80-\xff]*)$/;
 const COUNT = /^\d{1,15}$/;
 
-/** The start line and the headers, without the blank line that ends them. */
-export function formatHead({ start, headers, body }: Draft): string {
-  let head =
-    'method' in start
-      ? `${start.method} ${start.target} ${VERSION}${CRLF}`
-      : `${VERSION} ${start.status} ${statusPhrase(start.status)}${CRLF}`;
+export function formatStartLine(start: StartLine): string {
+  return 'method' in start
+    ? `${start.method} ${start.target} ${VERSION}`
+    : `${VERSION} ${start.status} ${statusPhrase(start.status)}`;
+}
+
+/** The start line, the headers and the blank line that ends them. */
+export function encodeHead({ start, headers, body }: Draft): Buffer {
+  let head = formatStartLine(start) + CRLF;
   for (const [name, value] of Object.entries(headers)) {
     if (value !== undefined) head += `${name}:${value}${CRLF}`;
   }
-  return body.length > 0 ? `${head}content-length:${body.length}${CRLF}` : head;
+  if (body.length > 0) head += `content-length:${body.length}${CRLF}`;
+  return Buffer.from(head + CRLF, 'latin1');
 }
 
-/** A frame without a MAC, as those of the handshake are. */
+/** A frame without encryption, as are those of the handshake and a tunnel's envelopes. */
 export function encodeFrame(draft: Draft): Buffer {
-  return Buffer.concat([Buffer.from(formatHead(draft) + CRLF, 'latin1'), draft.body]);
+  return Buffer.concat([encodeHead(draft), draft.body]);
 }
 
 export function parseStartLine(line: string): StartLine {
@@ -75,7 +77,7 @@ export function parseHead(bytes: Buffer): Head {
     if (headers.has(name)) throw new AtpError('protocol', `The header ${excerpt(name)} appears twice.`);
     headers.set(name, value.trim());
   }
-  return { start, headers, bytes };
+  return { start, headers };
 }
 
 /** The value of a header that must be present and hold a whole number. */

@@ -6,7 +6,11 @@ import type { Opening } from './opening.ts';
 import type { Session } from './session.ts';
 
 /** The listening side of the handshake. A caller that fails it is told why, and the result is undefined. */
-export async function welcome(opening: Opening, self: Credentials): Promise<Session | undefined> {
+export async function welcome(
+  opening: Opening,
+  self: Credentials,
+  onOtherVersion: (reason: string) => void,
+): Promise<Session | undefined> {
   let statusOnFailure: number = AtpStatus.BAD_REQUEST;
   try {
     const foreign = foreignRefusal(await opening.peekHead());
@@ -19,8 +23,9 @@ export async function welcome(opening: Opening, self: Credentials): Promise<Sess
     opening.checkOpen();
     return session;
   } catch (error) {
-    if (error instanceof AtpError) return refuse(opening, statusOnFailure, error.message);
-    throw error;
+    if (!(error instanceof AtpError)) throw error;
+    if (error.code === 'version') onOtherVersion(error.message);
+    return refuse(opening, statusOnFailure, error.message);
   }
 }
 

@@ -7,6 +7,7 @@ import { HttpRefusal } from '../tunnel/http-answers.ts';
 import { type Credentials, offerHandshake } from './handshake.ts';
 import type { Opening } from './opening.ts';
 import type { Session } from './session.ts';
+import { checkRefusalForAge } from './version.ts';
 
 /** The owner key that each server's address showed at first contact. */
 export interface Pins {
@@ -34,6 +35,7 @@ export async function greet(opening: Opening, address: AtpAddress, self: Credent
 function bodyOfAnswer({ start, body }: Frame, server: string): Buffer {
   if ('method' in start) throw new AtpError('protocol', 'It sent a request in place of an answer.');
   if (start.status === AtpStatus.OKAY) return body;
+  checkRefusalForAge(body.toString(), server);
   const reason = summarize(body.toString()) || 'It gave no reason; a Java Aglets server cannot run these aglets.';
   throw new AtpError('refused', `${server} refused the connection (${statusPhrase(start.status)}). ${reason}`);
 }

@@ -23,6 +23,7 @@ import {
 import { type KeyHistory, MAX_RETIRED, readNotices, writeNotices } from '../identity/key-history.ts';
 import type { Peer } from '../transport.ts';
 import { Session } from './session.ts';
+import { checkVersion, VERSION } from './version.ts';
 
 export const HELLO = 'HELLO';
 export const AGENT_HEADERS = { 'agent-system': 'Aglets', 'agent-language': 'JavaScript' } as const;
@@ -49,7 +50,6 @@ export interface ListenerHandshake {
 
 type Role = 'dialler' | 'listener';
 
-const VERSION = 1;
 const SIGNATURE_BYTES = 64;
 const KEY_BYTES = 32;
 
@@ -76,6 +76,7 @@ export function offerHandshake(self: Credentials, target: string): DiallerHandsh
 }
 
 export function answerHandshake(self: Credentials, target: string, offer: Buffer): ListenerHandshake {
+  checkVersion(offer);
   const { peer, ephemeral } = readIntroduction(self, offer);
   const { introduction, secret } = introduce(self);
   const transcript = transcriptOf(target, offer, introduction);
@@ -103,7 +104,6 @@ function introduce({ identity, storeId }: Credentials): { introduction: Buffer; 
 }
 
 function readIntroduction(self: Credentials, bytes: Buffer): { peer: Peer; ephemeral: string } {
-  if (bytes[0] !== VERSION) throw failure(`it is not of version ${VERSION}, so one of the servers needs an upgrade`);
   const [storeId = '', succession, retirements = '', ...rest] = bytes.toString('latin1', AT.storeId).split(' ');
   if (!/^[!-~]{1,128}$/.test(storeId)) throw failure('a store id must be one word of up to 128 ASCII characters');
   const owner = bytes.toString('base64url', AT.owner, AT.server);
@@ -139,7 +139,7 @@ function checkProof(peer: Peer, role: Role, transcript: string, signature: Buffe
   }
 }
 
-/** The key with which each role signs its frames. */
+/** The key with which each role encrypts its frames. */
 function deriveKeys(privateKey: KeyObject, ephemeral: string, transcript: string): Record<Role, Uint8Array> {
   let shared: Buffer;
   try {

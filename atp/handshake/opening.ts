@@ -2,6 +2,7 @@ import type { Connection } from '../connections/connection.ts';
 import { AtpError } from '../error.ts';
 import { type Draft, encodeFrame, type Frame, type Head } from '../frames/frame.ts';
 import { FrameParser } from '../frames/parser.ts';
+import type { Tap } from '../frames/tap.ts';
 import { MAX_HANDSHAKE_BODY_BYTES } from '../limits.ts';
 
 /** A socket whose peer has yet to prove who it is: read only on demand, in small frames, and against a deadline. */
@@ -9,6 +10,7 @@ export class Opening {
   readonly socket: Connection;
   /** May already hold the bytes that follow the handshake. */
   readonly parser = new FrameParser();
+  tap: Tap | undefined;
   readonly #deadline: NodeJS.Timeout;
   readonly #onFinish: (() => void) | undefined;
 
@@ -28,6 +30,7 @@ export class Opening {
   }
 
   write(draft: Draft): void {
+    this.tap?.('sent', draft);
     this.socket.write(encodeFrame(draft));
   }
 
@@ -36,8 +39,10 @@ export class Opening {
     return this.#readUntil(() => this.parser.peek());
   }
 
-  readFrame(): Promise<Frame> {
-    return this.#readUntil(() => this.parser.next(MAX_HANDSHAKE_BODY_BYTES));
+  async readFrame(): Promise<Frame> {
+    const frame = await this.#readUntil(() => this.parser.next(MAX_HANDSHAKE_BODY_BYTES));
+    this.tap?.('received', frame);
+    return frame;
   }
 
   /** The next bytes, past the parser. The socket is left paused. */

@@ -1,53 +1,55 @@
-import { createHmac, createSecretKey, type KeyObject, timingSafeEqual } from 'node:crypto';
-import { AtpError } from '../error.ts';
-import { CRLF, countIn, type Draft, type Frame, formatHead } from '../frames/frame.ts';
+import { type Draft, encodeHead, type Frame } from '../frames/frame.ts';
+import { FrameParser } from '../frames/parser.ts';
+import { MAX_RECORD_CONTENT_BYTES, RecordReader, RecordWriter } from '../frames/records.ts';
 import type { Peer } from '../transport.ts';
 
-const MAC_BYTES = 16;
-const TRAILER_BYTES = formatTrailer(Buffer.alloc(MAC_BYTES)).length;
-
-/**
- * What a handshake yields: a proven peer, and a key for each direction. It knows nothing of sockets, and each frame
- * states its own `seq`, so frames can be carried by any means.
- */
+/** What a handshake yields: a proven peer, and the means to exchange encrypted frames with it. It knows nothing of sockets. */
 export class Session {
   readonly peer: Peer;
-  readonly #sendKey: KeyObject;
-  readonly #receiveKey: KeyObject;
-  #lastReceived = 0;
+  readonly #writer: RecordWriter;
+  readonly #reader: RecordReader;
+  readonly #parser = new FrameParser();
 
   constructor(peer: Peer, sendKey: Uint8Array, receiveKey: Uint8Array) {
     this.peer = Object.freeze(peer);
-    this.#sendKey = createSecretKey(sendKey);
-    this.#receiveKey = createSecretKey(receiveKey);
+    this.#writer = new RecordWriter(sendKey);
+    this.#reader = new RecordReader(receiveKey);
   }
 
-  /** The complete head for a draft, ending in its MAC. The draft's `seq` header counts from 1. */
-  sign(draft: Draft): Buffer {
-    const head = formatHead(draft);
-    return Buffer.from(head + trailerFor(this.#sendKey, head, draft.body), 'latin1');
+  /** Whether bytes have arrived that `next` has not yet returned. */
+  get isMidFrame(): boolean {
+    return this.#reader.isMidRecord || this.#parser.isMidFrame;
   }
 
-  /** Throws unless the peer sent exactly this frame, in this session, next after the last. */
-  verify(frame: Frame): void {
-    const trailer = frame.bytes.subarray(-TRAILER_BYTES);
-    const head = frame.bytes.subarray(0, -TRAILER_BYTES);
-    const expected = Buffer.from(trailerFor(this.#receiveKey, head, frame.body), 'latin1');
-    if (trailer.length !== expected.length || !timingSafeEqual(trailer, expected)) {
-      throw new AtpError('protocol', 'A frame was unsigned, altered or meant for another connection.');
+  /** The memory that it keeps for them. */
+  get heldBytes(): number {
+    return this.#reader.heldBytes + this.#parser.heldBytes;
+  }
+
+  /** The records of a frame. All must be sent, and before those of the next. */
+  seal(draft: Draft): Buffer[] {
+    const head = encodeHead(draft);
+    const { body } = draft;
+    const room = MAX_RECORD_CONTENT_BYTES - head.length;
+    const records = [this.#writer.seal(Buffer.concat([head, body.subarray(0, room)]))];
+    for (let at = room; at < body.length; at += MAX_RECORD_CONTENT_BYTES) {
+      records.push(this.#writer.seal(body.subarray(at, at + MAX_RECORD_CONTENT_BYTES)));
     }
-    if (countIn(frame, 'seq') !== this.#lastReceived + 1) {
-      throw new AtpError('protocol', 'A frame was replayed or came out of order.');
-    }
-    this.#lastReceived++;
+    return records;
   }
-}
 
-/** The MAC is the last header, and covers the frame as it would be written without it. */
-function trailerFor(key: KeyObject, head: string | Buffer, body: Uint8Array): string {
-  return formatTrailer(createHmac('sha256', key).update(head).update(CRLF).update(body).digest());
-}
+  push(chunk: Buffer): void {
+    this.#reader.push(chunk);
+  }
 
-function formatTrailer(digest: Buffer): string {
-  return `mac:${digest.toString('base64url', 0, MAC_BYTES)}${CRLF}${CRLF}`;
+  /** The peer's next frame, or undefined while more bytes are needed. One that is too large fails at its head. */
+  next(maxBodyBytes: number): Frame | undefined {
+    for (;;) {
+      const frame = this.#parser.next(maxBodyBytes);
+      if (frame) return frame;
+      const content = this.#reader.next();
+      if (!content) return undefined;
+      this.#parser.push(content);
+    }
+  }
 }

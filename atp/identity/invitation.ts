@@ -55,7 +55,7 @@ export class Invitation {
     return this.#mac('class').toString('hex', 0, 8);
   }
 
-  /** ATP is not confidential, so the secret is never sent. This proof is of use only to the holder of that key. */
+  /** The secret is never sent, since another server may answer at the address. This proof is of use only to the holder of that key. */
   proofFor(student: string): string {
     return this.#mac(`join ${student}`).toString('base64url');
   }

@@ -3,7 +3,7 @@ import type { Connection } from '../connections/connection.ts';
 import { AtpError } from '../error.ts';
 import { compress, decompress } from '../frames/compression.ts';
 import { countIn, type Draft, type Frame } from '../frames/frame.ts';
-import type { FrameParser } from '../frames/parser.ts';
+import type { Tap } from '../frames/tap.ts';
 import type { Session } from '../handshake/session.ts';
 import type { AtpLimits } from '../limits.ts';
 import type { Peer } from '../transport.ts';
@@ -19,14 +19,14 @@ export interface ChannelReader {
   maxBodyBytes(): number;
 }
 
-/** Carries authenticated frames both ways, in order. */
+/** Carries encrypted frames both ways, in order. */
 export interface Channel {
   readonly peer: Peer;
   /** How long nothing has come from the peer. */
   readonly silentMs: number;
   open(reader: ChannelReader): void;
-  /** Returns the frame's `seq`. Its body must not change until `onSent` is called. */
-  send(draft: Draft, onSent?: () => void): number;
+  /** The body must not change until `onSent` is called. */
+  send(draft: Draft, onSent?: () => void): void;
 }
 
 interface Outgoing {
@@ -37,26 +37,25 @@ interface Outgoing {
 /** A channel on a socket that has been through its handshake. */
 export class SocketChannel implements Channel {
   readonly #socket: Connection;
-  readonly #parser: FrameParser;
   readonly #session: Session;
   readonly #limits: AtpLimits;
+  readonly #tap: Tap | undefined;
   readonly #outbox: Outgoing[] = [];
   readonly #account: Account;
   readonly #eviction = new AbortController();
-  /** What the account has been charged for the parser. */
+  /** What the account has been charged for unfinished frames. */
   #bufferedBytes = 0;
-  #lastSeq = 0;
   /** By the wall clock, which unlike the monotonic one goes on while the machine sleeps. */
   #heardAt = Date.now();
   #slowSenderCheck: NodeJS.Timeout | undefined;
   /** Pending while a large frame is being decompressed. Later frames, and the news of a close, wait for it. */
   #inflating: Promise<void> | undefined;
 
-  constructor(socket: Connection, parser: FrameParser, session: Session, limits: AtpLimits, budget: MemoryBudget) {
+  constructor(socket: Connection, session: Session, limits: AtpLimits, budget: MemoryBudget, tap?: Tap) {
     this.#socket = socket;
-    this.#parser = parser;
     this.#session = session;
     this.#limits = limits;
+    this.#tap = tap;
     this.#account = budget.open(networkOf(socket.remoteAddress ?? ''), (reason) => {
       socket.destroy(reason);
       this.#eviction.abort(reason);
@@ -75,7 +74,7 @@ export class SocketChannel implements Channel {
     const socket = this.#socket;
     socket.on('data', (chunk: Buffer) => {
       this.#heardAt = Date.now();
-      this.#parser.push(chunk);
+      this.#session.push(chunk);
       this.#deliver(reader);
     });
     socket.on('timeout', () => this.#onQuiet(reader));
@@ -90,8 +89,7 @@ export class SocketChannel implements Channel {
     this.#deliver(reader);
   }
 
-  send(draft: Draft, onSent?: () => void): number {
-    const seq = ++this.#lastSeq;
+  send(draft: Draft, onSent?: () => void): void {
     // The peer decides how many responses wait for it to read them. Our own requests are not its doing.
     const owedBytes = 'status' in draft.start ? draft.body.length : 0;
     this.#account.change(owedBytes);
@@ -99,9 +97,8 @@ export class SocketChannel implements Channel {
       this.#account.change(-owedBytes);
       onSent?.();
     };
-    this.#outbox.push({ draft: { ...draft, headers: { seq, ...draft.headers } }, onSent: release });
+    this.#outbox.push({ draft, onSent: release });
     if (this.#outbox.length === 1) this.#flush().catch((error) => this.#socket.destroy(error));
-    return seq;
   }
 
   /** Runs to its end at once unless a large body is in the way; the frame being written stays in the outbox. */
@@ -110,9 +107,10 @@ export class SocketChannel implements Channel {
     for (let next = this.#outbox[0]; next && !socket.destroyed; next = this.#outbox[0]) {
       const compressed = compress(next.draft);
       const draft = compressed instanceof Promise ? await compressed : compressed;
+      this.#tap?.('sent', { ...draft, body: next.draft.body });
+      const records = this.#session.seal(draft);
       socket.cork();
-      socket.write(this.#session.sign(draft));
-      socket.write(draft.body, next.onSent);
+      for (const record of records) socket.write(record, record === records.at(-1) ? next.onSent : undefined);
       socket.uncork();
       this.#outbox.shift();
     }
@@ -123,23 +121,22 @@ export class SocketChannel implements Channel {
     try {
       while (!this.#inflating && !this.#socket.errored) {
         const maxBodyBytes = reader.maxBodyBytes();
-        const signed = this.#parser.next(maxBodyBytes);
-        if (!signed) {
+        const received = this.#session.next(maxBodyBytes);
+        if (!received) {
           this.#watchSender();
           return;
         }
         clearTimeout(this.#slowSenderCheck);
         this.#slowSenderCheck = undefined;
-        this.#session.verify(signed);
-        const frame = decompress(signed, maxBodyBytes, this.#eviction.signal);
+        const frame = decompress(received, maxBodyBytes, this.#eviction.signal);
         if (frame instanceof Promise) {
-          this.#inflating = this.#deliverLater(frame, signed.body.length + countIn(signed, 'size'), reader);
-        } else reader.onFrame(frame);
+          this.#inflating = this.#deliverLater(frame, received.body.length + countIn(received, 'size'), reader);
+        } else this.#handOver(frame, reader);
       }
     } catch (error) {
       this.#socket.destroy(error as Error);
     } finally {
-      const growth = this.#parser.heldBytes - this.#bufferedBytes;
+      const growth = this.#session.heldBytes - this.#bufferedBytes;
       this.#bufferedBytes += growth;
       this.#account.change(growth);
     }
@@ -149,7 +146,7 @@ export class SocketChannel implements Channel {
     this.#socket.pause();
     this.#account.change(heldBytes);
     try {
-      reader.onFrame(await frame.finally(() => this.#account.change(-heldBytes)));
+      this.#handOver(await frame.finally(() => this.#account.change(-heldBytes)), reader);
       this.#inflating = undefined;
       this.#socket.resume();
       this.#deliver(reader);
@@ -159,8 +156,13 @@ export class SocketChannel implements Channel {
     }
   }
 
+  #handOver(frame: Frame, reader: ChannelReader): void {
+    this.#tap?.('received', frame);
+    reader.onFrame(frame);
+  }
+
   #watchSender(): void {
-    if (this.#slowSenderCheck || !this.#parser.isMidFrame || this.#socket.destroyed) return;
+    if (this.#slowSenderCheck || !this.#session.isMidFrame || this.#socket.destroyed) return;
     const { slowSenderMs, slowSenderBytes } = this.#limits;
     const dueBytes = this.#socket.bytesRead + slowSenderBytes;
     this.#slowSenderCheck = setTimeout(() => {

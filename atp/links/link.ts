@@ -46,6 +46,7 @@ export class AtpLink implements Link {
   readonly #pending = new Map<number, Pending>();
   /** The peer's requests: those that the handler is working on, and all whose response has yet to leave. */
   readonly #incoming = { handling: 0, unanswered: 0 };
+  #lastSeq = 0;
   #isWelcome: boolean;
   #closed: AtpError | undefined;
 
@@ -95,7 +96,8 @@ export class AtpLink implements Link {
       this.welcome();
       const { method, context, agentId, body } = request;
       const start = { method, target: `${this.#server}/${context}` };
-      const seq = this.#channel.send({ start, headers: { 'agent-id': agentId }, body });
+      const seq = ++this.#lastSeq;
+      this.#channel.send({ start, headers: { seq, 'agent-id': agentId }, body });
 
       const timeoutMs = Math.min(options.timeoutMs ?? this.#limits.requestMs, MAX_REQUEST_TIMEOUT_MS);
       const timer = setTimeout(() => {

@@ -1,6 +1,7 @@
 /**
  * Each POST, and each answer to one, is one ATP frame whose body is a piece of the connection's bytes. Pieces are
- * numbered by their offset, so a repeated or late one does no harm. The handshake and the MACs are inside.
+ * numbered by their offset, so a repeated or late one does no harm. The handshake and the encryption are inside:
+ * a piece that is sent again is the same ciphertext, and uses no nonce twice.
  */
 import { AtpError } from '../error.ts';
 import { countIn, encodeFrame, type Frame, type StartLine } from '../frames/frame.ts';

@@ -17,8 +17,35 @@ const publicKey = (crv: string, raw: Buffer) =>
 const signed = (purpose: string, text: string) => Buffer.from(`aglets/1 ${purpose}\0${text}`);
 const isSigned = (key: Buffer, purpose: string, text: string, signature: Buffer) =>
   crypto.verify(null, signed(purpose, text), publicKey('Ed25519', key.subarray(1)), signature);
-const macOf = (key: Buffer, head: string, body: Buffer) =>
-  text64(crypto.createHmac('sha256', key).update(`${head}\r\n`).update(body).digest().subarray(0, 16));
+
+/** One direction's records. */
+class Records {
+  #key: Buffer;
+  #count = 0n;
+
+  constructor(key: Buffer) {
+    this.#key = key;
+  }
+
+  seal(content: Buffer) {
+    const cipher = crypto.createCipheriv('aes-256-gcm', ...this.#next());
+    const sealed = Buffer.concat([cipher.update(content), cipher.final(), cipher.getAuthTag()]);
+    return Buffer.concat([Buffer.of(sealed.length >> 8, sealed.length & 255), sealed]);
+  }
+
+  open(sealed: Buffer) {
+    const decipher = crypto.createDecipheriv('aes-256-gcm', ...this.#next()).setAuthTag(sealed.subarray(-16));
+    return Buffer.concat([decipher.update(sealed.subarray(0, -16)), decipher.final()]);
+  }
+
+  #next(): [Buffer, Buffer] {
+    const nonce = (count: bigint) => Buffer.from(count.toString(16).padStart(24, '0'), 'hex');
+    const [key, count] = [this.#key, this.#count++];
+    if (this.#count % 4096n === 0n)
+      this.#key = crypto.createCipheriv('aes-256-gcm', key, nonce(2n ** 64n - 1n)).update(Buffer.alloc(32));
+    return [key, nonce(count)];
+  }
+}
 
 function newKey() {
   const pair = crypto.generateKeyPairSync('ed25519');
@@ -58,20 +85,22 @@ class Peer {
   readonly socket: net.Socket;
   readonly #target: string;
   #unread = Buffer.alloc(0);
-  #keys?: { send: Buffer; receive: Buffer };
+  #sealed = Buffer.alloc(0);
+  #records?: { send: Records; receive: Records };
   #seq = 0;
 
   constructor(port: number) {
     this.#target = `atp://127.0.0.1:${port}/`;
     this.socket = net.connect(port, '127.0.0.1').on('data', (chunk) => {
-      this.#unread = Buffer.concat([this.#unread, chunk]);
+      if (this.#records) this.#open(this.#records.receive, chunk);
+      else this.#unread = Buffer.concat([this.#unread, chunk]);
     });
   }
 
   async shakeHands() {
     const ephemeral = crypto.generateKeyPairSync('x25519');
     const words = Buffer.from(`my-store ${succession} ${notice(owner, 'retirement', retired.id)}`);
-    const ours = Buffer.concat([Buffer.of(1), rawKey(ephemeral.publicKey), ...certificate.map(bytes64), words]);
+    const ours = Buffer.concat([Buffer.of(2), rawKey(ephemeral.publicKey), ...certificate.map(bytes64), words]);
     const hello = `HELLO ${this.#target} ATP/0.1`;
     this.#write([hello, 'agent-system:Aglets', 'agent-language:JavaScript'], ours);
 
@@ -86,9 +115,9 @@ class Peer {
 
     const { privateKey } = ephemeral;
     const secret = crypto.diffieHellman({ privateKey, publicKey: publicKey('X25519', theirs.subarray(1, 33)) });
-    const keyOf = (role: string) =>
-      Buffer.from(crypto.hkdfSync('sha256', secret, transcript, `aglets/1 ${role} frames`, 32));
-    this.#keys = { send: keyOf('dialler'), receive: keyOf('listener') };
+    const recordsOf = (role: string) =>
+      new Records(Buffer.from(crypto.hkdfSync('sha256', secret, transcript, `aglets/1 ${role} frames`, 32)));
+    this.#records = { send: recordsOf('dialler'), receive: recordsOf('listener') };
     this.destination = `${text64(theirOwner)}/${theirs.subarray(163)}`;
   }
 
@@ -102,14 +131,32 @@ class Peer {
       const { start, headers, body } = await this.#read();
       if (headers.re === String(seq)) return { status: Number(start[1]), ...JSON.parse(String(body)) };
       const answer = Buffer.from(JSON.stringify(answers[start[0]]));
-      this.#write(['ATP/0.1 100 OKAY', `seq:${++this.#seq}`, `re:${headers.seq}`], answer);
+      this.#write(['ATP/0.1 100 OKAY', `re:${headers.seq}`], answer);
     }
   }
 
+  async sayHello(times: number) {
+    for (let turn = 0; turn < times; turn++)
+      this.#write([`HELLO ${this.#target} ATP/0.1`, `seq:${++this.#seq}`], Buffer.of());
+    for (let turn = 0; turn < times; turn++) expect((await this.#read()).start[1]).to.equal('100');
+  }
+
   #write(lines: string[], body: Buffer) {
-    const head = [...lines, `content-length:${body.length}`, ''].join('\r\n');
-    const mac = this.#keys ? `mac:${macOf(this.#keys.send, head, body)}\r\n` : '';
-    this.socket.write(Buffer.concat([Buffer.from(`${head}${mac}\r\n`), body]));
+    const frame = Buffer.concat([Buffer.from([...lines, `content-length:${body.length}`, '', ''].join('\r\n')), body]);
+    // A record may end anywhere in a frame.
+    for (let at = 0; at < frame.length; at += 100) {
+      const piece = frame.subarray(at, at + 100);
+      this.socket.write(this.#records?.send.seal(piece) ?? piece);
+    }
+  }
+
+  #open(records: Records, chunk: Buffer) {
+    this.#sealed = Buffer.concat([this.#sealed, chunk]);
+    while (this.#sealed.length >= 2 && this.#sealed.length >= 2 + this.#sealed.readUInt16BE()) {
+      const end = 2 + this.#sealed.readUInt16BE();
+      this.#unread = Buffer.concat([this.#unread, records.open(this.#sealed.subarray(2, end))]);
+      this.#sealed = this.#sealed.subarray(end);
+    }
   }
 
   async #read() {
@@ -121,7 +168,6 @@ class Peer {
     while (this.#unread.length < length) await once(this.socket, 'data');
     const body = this.#unread.subarray(end + 4, length);
     this.#unread = this.#unread.subarray(length);
-    if (this.#keys) expect(headers.mac).to.equal(macOf(this.#keys.receive, lines.with(-1, '').join('\r\n'), body));
     return { start: lines[0].split(' '), headers, body: headers.size ? inflateRawSync(body) : body };
   }
 }
@@ -166,6 +212,13 @@ describe('a peer that is written from the docs', () => {
       ref: gone,
     });
     expect(await peer.ask('MESSAGE', message)).to.eql({ status: 200, ref: gone });
+    peer.socket.destroy();
+  });
+
+  it('stays in step as the keys are replaced', async () => {
+    const peer = new Peer((await start()).server.port);
+    await peer.shakeHands();
+    for (let round = 0; round < 9; round++) await peer.sayHello(1000);
     peer.socket.destroy();
   });
 });

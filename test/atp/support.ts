@@ -8,10 +8,11 @@ import { AtpEndpoint } from '../../atp/endpoint.ts';
 import { AtpError, type AtpErrorCode } from '../../atp/error.ts';
 import type { Draft } from '../../atp/frames/frame.ts';
 import { AtpStatus } from '../../atp/frames/status.ts';
+import type { TappedFrame } from '../../atp/frames/tap.ts';
 import { greet, type Pins } from '../../atp/handshake/dial.ts';
 import { Opening } from '../../atp/handshake/opening.ts';
 import { generateKeys, Identity } from '../../atp/identity/identity.ts';
-import type { AtpLimits } from '../../atp/limits.ts';
+import { type AtpLimits, MAX_BODY_BYTES } from '../../atp/limits.ts';
 import type { AtpHandler, AtpRequest, AtpResponse } from '../../atp/transport.ts';
 
 const cleanups: (() => unknown)[] = [];
@@ -64,6 +65,8 @@ export interface HostOptions {
   port?: number;
   tls?: TlsSettings;
   standsForMany?(address: string): boolean;
+  onFrame?(frame: TappedFrame): void;
+  warn?(text: string): void;
 }
 
 /** A listening endpoint that records its requests and, unless given a handler, echoes them. */
@@ -84,6 +87,8 @@ export async function startHost(options: HostOptions = {}) {
     limits,
     standsForMany,
     tls: options.tls,
+    onFrame: options.onFrame,
+    warn: options.warn,
   });
   cleanups.push(() => endpoint.close());
   const http =
@@ -114,16 +119,21 @@ export async function startTcpServer(onSocket: (socket: Socket) => void) {
   return `atp://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
-/** Passes connections on to a port, and counts what crosses. */
+/** Passes connections on to a port, and counts and keeps what crosses. */
 export async function startRelay(port: number) {
   const counts = { bytes: 0, connections: 0 };
+  const overheard: Buffer[] = [];
   const url = await startTcpServer((socket) => {
     counts.connections++;
     const upstream = openSocket(port);
     socket.pipe(upstream).pipe(socket);
-    for (const end of [socket, upstream]) end.on('data', (chunk) => (counts.bytes += chunk.length));
+    for (const end of [socket, upstream])
+      end.on('data', (chunk: Buffer) => {
+        counts.bytes += chunk.length;
+        overheard.push(chunk);
+      });
   });
-  return { url, counts };
+  return { url, counts, overheard };
 }
 
 /** All that arrives until the other end closes. */
@@ -144,9 +154,17 @@ export async function startRawClient({ url, port }: { url: string; port: number 
   const opening = new Opening(socket, 5000);
   const session = await greet(opening, parseAtpAddress(url), { identity: newIdentity(), storeId: 'raw' }, memoryPins());
   opening.finish();
-  const signed = (seq: number, changes: Partial<Draft> = {}) => {
+  /** Frames must be written in the order in which they were sealed. */
+  const sealed = (seq: number, changes: Partial<Draft> = {}) => {
     const draft = { start: { method: 'MESSAGE', target: `${url}/` }, body: Buffer.from('pay 1'), ...changes };
-    return Buffer.concat([session.sign({ ...draft, headers: { seq, ...changes.headers } }), draft.body]);
+    return Buffer.concat(session.seal({ ...draft, headers: { seq, ...changes.headers } }));
   };
-  return { socket, signed, readFrame: () => opening.readFrame() };
+  const readFrame = async () => {
+    for (;;) {
+      const frame = session.next(MAX_BODY_BYTES);
+      if (frame) return frame;
+      session.push(await opening.readChunk());
+    }
+  };
+  return { socket, sealed, readFrame };
 }

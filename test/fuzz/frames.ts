@@ -18,8 +18,8 @@ const deflated = (plain: Buffer): Draft => ({
   headers: { seq: 2, 'content-encoding': 'deflate', size: plain.length },
   body: deflateRawSync(plain),
 });
-const plain = { start: request, headers: { seq: 1, 'agent-id': 'a1', mac: 'Zk3v0cQe1mJ8wYb2rT6uHg' }, body: body(9) };
-const response = { start: { status: 100 }, headers: { seq: 5, re: 7 }, body: Buffer.of() };
+const plain = { start: request, headers: { seq: 1, 'agent-id': 'a1' }, body: body(9) };
+const response = { start: { status: 100 }, headers: { re: 7 }, body: Buffer.of() };
 const STREAMS = [[plain], [response, plain], [deflated(body(200)), response, plain], [deflated(body(8000))]].map(
   (drafts) => Buffer.concat(drafts.map(encodeFrame)),
 );
@@ -45,12 +45,11 @@ export const frames: Target = {
   generate: (dice) => mutateBytes(dice, dice.pick(STREAMS)),
   async decode(input, dice) {
     const [whole, cut] = [parse(input, input.length), parse(input, 1 + dice.below(100))];
-    const bytesOf = ({ frames }: typeof whole) => frames.flatMap(({ bytes, body }) => [bytes, body]);
-    assert.deepEqual(bytesOf(cut), bytesOf(whole), 'the frames depend on how the stream was cut');
+    assert.deepEqual(cut.frames, whole.frames, 'the frames depend on how the stream was cut');
     if (cut.fault && !(cut.fault instanceof AtpError)) throw cut.fault;
     for (const frame of whole.frames) {
-      const { bytes, body } = await decompress(frame, MAX_BODY);
-      assert.ok(bytes.length <= MAX_HEAD_BYTES && body.length <= MAX_BODY, 'a frame is over a limit');
+      const { headers, body } = await decompress(frame, MAX_BODY);
+      assert.ok([...headers].join('').length <= MAX_HEAD_BYTES && body.length <= MAX_BODY, 'a frame is over a limit');
       if (body.length > 0) readBody(body);
     }
     if (whole.fault) throw whole.fault;

@@ -52,7 +52,7 @@ describe('A server with many connections', () => {
     const [oldest, younger] = [openSocket(server.port), openSocket(server.port)];
     await Promise.all([once(oldest, 'connect'), once(younger, 'connect')]);
     await Promise.all([readToEnd(oldest), expectService(server)]);
-    settled.socket.write(settled.signed(1));
+    settled.socket.write(settled.sealed(1));
     expect(text(await settled.readFrame())).to.equal('pay 1');
     expect(await readToEnd(younger.end('FETCH atp://h/ ATP/0.1\r\n\r\n'))).to.include('NOT AUTHENTICATED');
   });
@@ -60,9 +60,9 @@ describe('A server with many connections', () => {
   it('ends the fullest connection when unfinished frames together pass its memory', async () => {
     const server = await startHost({ limits: { maxBufferedBytes: 3 * MB, slowSenderMs: 600_000 } });
     const [large, small] = [await startRawClient(server), await startRawClient(server)];
-    const frame = small.signed(1, { body: Buffer.alloc(MB) });
+    const frame = small.sealed(1, { body: Buffer.alloc(MB) });
     small.socket.write(frame.subarray(0, -1));
-    large.socket.write(large.signed(1, { body: Buffer.alloc(2.5 * MB) }).subarray(0, -1));
+    large.socket.write(large.sealed(1, { body: Buffer.alloc(2.5 * MB) }).subarray(0, -1));
     expect(await readToEnd(large.socket)).to.equal('');
     small.socket.write(frame.subarray(-1));
     await eventually(() => expect(server.received.map(({ body }) => body.length)).to.deep.equal([MB]));
@@ -70,9 +70,9 @@ describe('A server with many connections', () => {
 
   it('charges a compressed frame at its full size, before inflating it', async () => {
     const server = await startHost({ limits: { maxBufferedBytes: MB } });
-    const { socket, signed } = await startRawClient(server);
+    const { socket, sealed } = await startRawClient(server);
     const headers = { 'content-encoding': 'deflate', size: 2 * MB };
-    socket.write(signed(1, { headers, body: deflateRawSync(Buffer.alloc(2 * MB)) }));
+    socket.write(sealed(1, { headers, body: deflateRawSync(Buffer.alloc(2 * MB)) }));
     expect(await readToEnd(socket)).to.equal('');
     expect(server.received).to.be.empty;
     await expectService(server);
@@ -81,8 +81,8 @@ describe('A server with many connections', () => {
   it('hangs up on a client that keeps asking and does not read', async () => {
     const answer = okay(randomBytes(MB));
     const server = await startHost({ handler: async () => answer, limits: { maxBufferedBytes: 5 * MB } });
-    const { socket, signed } = await startRawClient(server);
-    socket.write(Buffer.concat(Array.from({ length: 40 }, (_, index) => signed(index + 1))));
+    const { socket, sealed } = await startRawClient(server);
+    socket.write(Buffer.concat(Array.from({ length: 40 }, (_, index) => sealed(index + 1))));
     await eventually(() => expect(server.received).to.have.length(40));
     expect((await readToEnd(socket)).length).to.be.below(30 * MB);
   });

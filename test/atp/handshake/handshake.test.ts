@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { AtpError } from '../../../atp/error.ts';
 import type { Draft } from '../../../atp/frames/frame.ts';
-import { FrameParser } from '../../../atp/frames/parser.ts';
 import { answerHandshake, offerHandshake } from '../../../atp/handshake/handshake.ts';
+import type { Session } from '../../../atp/handshake/session.ts';
 import { newIdentity } from '../support.ts';
 
 describe('The handshake', () => {
@@ -57,13 +57,15 @@ describe('The handshake', () => {
 
   it('yields keys under which a frame is good for one session, one direction and one time', () => {
     const { dialler, listener } = shakeHands();
-    const parser = new FrameParser();
-    parser.push(dialler.sign({ start: { method: 'FETCH', target }, headers: { seq: 1 }, body: Buffer.alloc(0) }));
-    const frame = parser.next(0) ?? expect.fail('no frame');
+    const [record] = dialler.seal({ start: { method: 'FETCH', target }, headers: { seq: 1 }, body: Buffer.alloc(0) });
+    const readBy = (session: Session) => () => {
+      session.push(record);
+      return session.next(0);
+    };
 
-    expect(() => shakeHands().listener.verify(frame)).to.throw(AtpError, 'another connection');
-    expect(() => dialler.verify(frame)).to.throw(AtpError, 'another connection');
-    listener.verify(frame);
-    expect(() => listener.verify(frame)).to.throw(AtpError, 'replayed');
+    expect(readBy(shakeHands().listener)).to.throw(AtpError, 'another connection');
+    expect(readBy(dialler)).to.throw(AtpError, 'another connection');
+    expect(readBy(listener)()?.start).to.eql({ method: 'FETCH', target });
+    expect(readBy(listener)).to.throw(AtpError, 'replayed');
   });
 });

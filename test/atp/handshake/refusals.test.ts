@@ -48,32 +48,36 @@ describe('A server facing a faulty client', () => {
   });
 
   describe('after the handshake', () => {
-    type Signer = Awaited<ReturnType<typeof startRawClient>>['signed'];
-    const edited = (pattern: string | RegExp, replacement: string) => (signed: Signer) =>
-      signed(2).toString().replace(pattern, replacement);
-    const inflating = (actual: number, size: number) => (signed: Signer) =>
-      signed(2, { headers: { 'content-encoding': 'deflate', size }, body: deflateRawSync(Buffer.alloc(actual)) });
+    type Sealer = Awaited<ReturnType<typeof startRawClient>>['sealed'];
+    const flipped = (at: number) => (sealed: Sealer) => {
+      const record = sealed(2);
+      return record.with(at, (record.at(at) ?? 0) ^ 1);
+    };
+    const inflating = (actual: number, size: number) => (sealed: Sealer) =>
+      sealed(2, { headers: { 'content-encoding': 'deflate', size }, body: deflateRawSync(Buffer.alloc(actual)) });
 
     for (const [what, secondFrame] of Object.entries({
-      'an altered body': edited('pay 1', 'pay 9'),
-      'an altered method': edited('MESSAGE', 'RETRACT'),
-      'an altered context': edited('/ ATP', '/lab ATP'),
-      'an added header': edited('\r\n\r\n', '\r\nagent-id:a1\r\n\r\n'),
-      'an unsigned frame': edited(/mac:.*\r\n/, ''),
-      'a replayed frame': (signed: Signer) => signed(1),
-      'a frame out of order': (signed: Signer) => signed(3),
-      'a body over the limit': edited('content-length:5', 'content-length:100001'),
+      'an altered head': flipped(2),
+      'an altered body': flipped(-17),
+      'an altered tag': flipped(-1),
+      'a record without content': () => Buffer.of(0, 16),
+      'a frame without encryption': () => `MESSAGE atp://h/ ATP/0.1\r\nseq:2\r\n\r\n`.repeat(1000),
+      'a replayed frame': (_: Sealer, first: Buffer) => first,
+      'a frame out of order': (sealed: Sealer) => [sealed(2), sealed(3)][1],
+      'a body over the limit, before it has all come': (sealed: Sealer) =>
+        sealed(2, { body: Buffer.alloc(100_001) }).subarray(0, 70_000),
       'a body that would inflate beyond the limit': inflating(100_001, 100_001),
       'a small body that inflates beyond its declared size': inflating(1_000_000, 1000),
       'a large body that inflates beyond its declared size': inflating(1_000_000, 50_000),
     })) {
       it(`hangs up on ${what}, and goes on serving`, async () => {
         const server = await startHost({ limits: { maxBodyBytes: 100_000 } });
-        const { socket, signed, readFrame } = await startRawClient(server);
-        socket.write(signed(1));
+        const { socket, sealed, readFrame } = await startRawClient(server);
+        const first = sealed(1);
+        socket.write(first);
         expect(text(await readFrame())).to.equal('pay 1');
 
-        socket.write(secondFrame(signed));
+        socket.write(secondFrame(sealed, first));
         expect(await readToEnd(socket)).to.equal('');
         expect(server.received).to.have.length(1);
         const link = await server.endpoint.connect(server.url);
@@ -82,15 +86,15 @@ describe('A server facing a faulty client', () => {
     }
 
     it('answers BAD_REQUEST to a relative target', async () => {
-      const { socket, signed, readFrame } = await startRawClient(await startHost());
-      socket.write(signed(1, { start: { method: 'FETCH', target: '/' } }));
+      const { socket, sealed, readFrame } = await startRawClient(await startHost());
+      socket.write(sealed(1, { start: { method: 'FETCH', target: '/' } }));
       expect((await readFrame()).start).to.deep.equal({ status: AtpStatus.BAD_REQUEST });
     });
 
     it('acts on all that arrived before the client hung up', async () => {
       const server = await startHost();
-      const { socket, signed } = await startRawClient(server);
-      socket.end(Buffer.concat([signed(1), inflating(5_000_000, 5_000_000)(signed), signed(3)]));
+      const { socket, sealed } = await startRawClient(server);
+      socket.end(Buffer.concat([sealed(1), inflating(5_000_000, 5_000_000)(sealed), sealed(3)]));
       await readToEnd(socket);
       for (let tries = 0; server.received.length < 3 && tries < 500; tries++) await sleep(10);
       expect(server.received.map(({ body }) => body.length)).to.deep.equal([5, 5_000_000, 5]);
@@ -98,15 +102,15 @@ describe('A server facing a faulty client', () => {
 
     it('waits for a slow sender that keeps up the least rate, and no other', async () => {
       const server = await startHost({ limits: { slowSenderMs: 150, slowSenderBytes: 20 } });
-      const { socket, signed, readFrame } = await startRawClient(server);
-      const frame = signed(1, { body: Buffer.alloc(500) });
+      const { socket, sealed, readFrame } = await startRawClient(server);
+      const frame = sealed(1, { body: Buffer.alloc(500) });
       for (let at = 0; at < frame.length; at += 30) {
         socket.write(frame.subarray(at, at + 30));
         await sleep(10);
       }
       expect((await readFrame()).body).to.have.length(500);
 
-      socket.write(signed(2).subarray(0, -1));
+      socket.write(sealed(2).subarray(0, -1));
       expect(await readToEnd(socket)).to.equal('');
     });
 
@@ -116,8 +120,8 @@ describe('A server facing a faulty client', () => {
         linkBack.open(link);
         return okay();
       };
-      const { socket, signed } = await startRawClient(await startHost({ handler, limits: { idleMs: 300 } }));
-      socket.write(signed(1));
+      const { socket, sealed } = await startRawClient(await startHost({ handler, limits: { idleMs: 300 } }));
+      socket.write(sealed(1));
       const link = await linkBack.opened;
       const error = await failure(link.request(message(randomBytes(20_000_000))), 'closed');
       expect(error.message).to.include('stopped reading');
@@ -125,8 +129,8 @@ describe('A server facing a faulty client', () => {
 
     it('hangs up on a client that ignores its allowance of requests', async () => {
       const server = await startHost({ handler: async () => okay(), limits: { maxRequestsInFlight: 2 } });
-      const { socket, signed } = await startRawClient(server);
-      socket.write(Buffer.concat(Array.from({ length: 50 }, (_, i) => signed(i + 1))));
+      const { socket, sealed } = await startRawClient(server);
+      socket.write(Buffer.concat(Array.from({ length: 50 }, (_, i) => sealed(i + 1))));
       await readToEnd(socket);
       expect(server.received).to.have.length(2);
     });

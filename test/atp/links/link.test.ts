@@ -49,7 +49,7 @@ describe('A link', () => {
 
   it('delivers bodies of every size and kind intact, and in the order sent', async () => {
     const { server, link } = await startLinked();
-    const sizes = [3_000_000, 0, 40_000, 1023, 1024, 32_768, 1];
+    const sizes = [3_000_000, 0, 65_519, 65_440, 40_000, 1023, 1024, 32_768, 1];
     const bodies = sizes.flatMap((size) => [Buffer.alloc(size, 'aglet '), randomBytes(size)]);
     const responses = await Promise.all(bodies.map((body) => link.request(message(body))));
     for (const [i, body] of bodies.entries()) {
@@ -66,6 +66,22 @@ describe('A link', () => {
 
     await link.request(message('aglet '.repeat(100_000)));
     expect(counts.bytes).to.be.below(5000);
+  });
+
+  it('shows the network nothing of a request or its answer, and the same request never twice alike', async () => {
+    const [server, client] = await Promise.all([startHost(), startHost()]);
+    const { url, overheard } = await startRelay(server.port);
+    const link = await client.endpoint.connect(url);
+    const request = { ...message('marzipan '.repeat(50)), context: 'pantry', agentId: 'butler' };
+    for (let turn = 0; turn < 2; turn++) expect(text(await link.request(request))).to.include('marzipan');
+    expect(Buffer.concat(overheard).toString('latin1'))
+      .to.include('HELLO')
+      .and.not.match(/marzipan|pantry|butler|MESSAGE/);
+    const [firstAnswer, second, secondAnswer] = overheard.slice(-3);
+    expect([firstAnswer, second].map((bytes) => bytes.includes(secondAnswer.subarray(100, 116)))).to.eql([
+      false,
+      false,
+    ]);
   });
 
   it('answers INTERNAL_ERROR, briefly, for a handler that throws', async () => {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { expect } from 'chai';
+import type { TappedFrame } from '../../../atp/frames/tap.ts';
 import type { Link } from '../../../atp/transport.ts';
 import { CONTENT_TYPE, MAX_ENVELOPE_BYTES } from '../../../atp/tunnel/envelope.ts';
 import { useWebServers } from '../../support/indexing.ts';
@@ -87,9 +88,27 @@ describe('ATP tunnelled through HTTP', () => {
   it('ends the connection when a request is altered', async () => {
     const { server, proxy, connect } = await behindProxy();
     const link = await connect();
-    proxy.conduct = (body, pass) => pass(Buffer.from(body.toString('latin1').replace('pay 1', 'pay 9'), 'latin1'));
+    await link.request(message());
+    const flipped = (body: Buffer) => body.fill(body[body.length - 20] ^ 8, body.length - 20, body.length - 19);
+    proxy.conduct = (body, pass) => pass(String(body).startsWith('SEND') ? flipped(body) : body);
     await failure(link.request(message('pay 1')), 'closed');
-    expect(server.received).to.eql([]);
+    expect(server.received).to.have.length(1);
+  });
+
+  it('shows a proxy nothing of the requests and their answers', async () => {
+    const { proxy, connect } = await behindProxy();
+    const answers: Buffer[] = [];
+    proxy.conduct = async (body, pass) => {
+      const answer = await pass(body);
+      answers.push(answer);
+      return answer;
+    };
+    const request = { ...message('marzipan'), context: 'pantry', agentId: 'butler' };
+    expect(text(await (await connect()).request(request))).to.equal('marzipan');
+    const overheard = Buffer.concat([...proxy.seen, ...answers]).toString('latin1');
+    expect(overheard)
+      .to.include('HELLO')
+      .and.not.match(/marzipan|pantry|butler|MESSAGE/);
   });
 
   it('sends smaller pieces to a proxy that answers 413', async () => {
@@ -100,12 +119,13 @@ describe('ATP tunnelled through HTTP', () => {
   });
 
   it('says HELLO each time, unless the work can be repeated', async () => {
-    const { server, connect, count } = await behindProxy();
+    const methods: string[] = [];
+    const onFrame = ({ start }: TappedFrame) => 'method' in start && methods.push(start.method);
+    const { connect } = await behindProxy({ onFrame });
     const link = await connect();
     await link.request(message());
-    const before = count(/HELLO/);
     for (const isRepeatable of [false, true, false]) expect(await connect(isRepeatable)).to.equal(link);
-    expect([count(/HELLO/) - before, server.received.length]).to.eql([2, 1]);
+    expect(methods.slice(2)).to.eql(['MESSAGE', 'HELLO', 'HELLO']);
   });
 
   for (const [status, advice] of [

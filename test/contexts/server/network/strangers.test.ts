@@ -24,8 +24,9 @@ describe('a large body', () => {
     };
     const response = { ...packed, start: { status: 100 }, headers: { ...packed.headers, re: 1 } };
     for (const draft of [{ body: plain }, packed, response]) {
-      const { socket, signed } = await startRawClient({ url, port });
-      socket.write(signed(1, draft).subarray(0, 4000));
+      const { socket, sealed } = await startRawClient({ url, port });
+      const records = sealed(1, draft);
+      socket.write(records.subarray(0, 2 + records.readUInt16BE()));
       expect(await readToEnd(socket)).to.equal('');
     }
   });
