@@ -2,7 +2,7 @@ import { registerBuiltInClass } from './class-registry.ts';
 
 /**
  * Wishes for the quality of a transfer, kept in a `Ticket`. No transport acts on them: every transfer is
- * authenticated and has its host's time limit, and asking for confidentiality does not encrypt it.
+ * authenticated and encrypted, and has its host's time limit.
  */
 export class QoC {
   static readonly NOINTEGRITY = 'NONE';
