@@ -1,5 +1,5 @@
 import type { Router } from 'express';
-import type { Network } from '../../common/http/outgoing-http.ts';
+import type { Network } from '../../../atp/http/outgoing-http.ts';
 import { type Clock, StoppableClock, systemClock } from '../../runtime/time/clock.ts';
 import type { Repository } from '../repository/repository.ts';
 import { Announcer } from './delivery/announcer.ts';

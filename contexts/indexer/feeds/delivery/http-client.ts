@@ -1,6 +1,6 @@
 import { explainTls } from '../../../../atp/connections/tls.ts';
-import { type Network, OutgoingHttp } from '../../../common/http/outgoing-http.ts';
-import { ProxyError } from '../../../common/http/proxy-error.ts';
+import { type Network, OutgoingHttp } from '../../../../atp/http/outgoing-http.ts';
+import { ProxyError } from '../../../../atp/http/proxy-error.ts';
 
 export interface Answer {
   status: number;

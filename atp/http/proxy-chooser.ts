@@ -1,8 +1,8 @@
 import type { LookupAddress } from 'node:dns';
 import { isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Resolver } from '../../../atp/addresses/private-addresses.ts';
-import { type HttpProxy, hostOf, isLoopback, type ProxySettings } from '../../../atp/connections/proxy-settings.ts';
+import type { Resolver } from '../addresses/private-addresses.ts';
+import { type HttpProxy, hostOf, isLoopback, type ProxySettings } from '../connections/proxy-settings.ts';
 
 export interface ProxyChoice {
   proxy: HttpProxy;

@@ -1,13 +1,8 @@
 import { isIP, type Socket } from 'node:net';
 import type { Agent, buildConnector, Dispatcher } from 'undici';
-import {
-  lookupWith,
-  publicAddressesOf,
-  type Resolver,
-  systemResolver,
-} from '../../../atp/addresses/private-addresses.ts';
-import { type HttpProxy, hostOf, type ProxySettings } from '../../../atp/connections/proxy-settings.ts';
-import { AtpError } from '../../../atp/error.ts';
+import { lookupWith, publicAddressesOf, type Resolver, systemResolver } from '../addresses/private-addresses.ts';
+import { type HttpProxy, hostOf, type ProxySettings } from '../connections/proxy-settings.ts';
+import { AtpError } from '../error.ts';
 import { type Authorities, CONNECT_TIME_LIMIT_MS, Connector } from './connector.ts';
 import { type ProxyChoice, ProxyChooser } from './proxy-chooser.ts';
 import { isFromProxy, ProxyError, proxyRefusal, proxyUnreachable } from './proxy-error.ts';

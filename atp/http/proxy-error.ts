@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici';
-import { type HttpProxy, hostOf } from '../../../atp/connections/proxy-settings.ts';
-import { explainTls } from '../../../atp/connections/tls.ts';
+import { type HttpProxy, hostOf } from '../connections/proxy-settings.ts';
+import { explainTls } from '../connections/tls.ts';
 
 /** The proxy did not pass a request on, so nothing is known of the server behind it. */
 export class ProxyError extends Error {
