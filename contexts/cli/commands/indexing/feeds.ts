@@ -87,10 +87,11 @@ function addWebhookCommands(group: Command): void {
       const { site, since, ed25519 } = options;
       const scheme = ed25519 ? 'ed25519' : 'hmac';
       const added = await control(folderOf(options), 'addWebhook', { url, site, since, scheme });
+      const verify = ed25519 ? 'that as the endpoint ID and this key' : 'this key';
       report(
         options,
         added,
-        `Added ${added.id}. Verify its messages with this key, which is shown once:\n${added.key}`,
+        `Added ${added.id}. Verify its messages with ${verify}, which is shown once:\n${added.key}`,
       );
     });
   addSubscriberCommands(group, 'webhook');

@@ -1,5 +1,6 @@
 import type { FeedEntry } from '../../repository/history.ts';
 import type { Message } from '../feed-store.ts';
+import type { Answer } from './http-client.ts';
 
 /** One protocol's way of telling one subscriber of changes. */
 export interface Channel {
@@ -7,8 +8,8 @@ export interface Channel {
   batchSize: number;
   /** The pause after a delivery, in which changes gather, unless a full batch is waiting. */
   restMs: number;
-  /** The statuses that no retry will mend, and what they mean. */
-  refusals: Record<number, string>;
+  /** What the protocol means by an answer that is no success, if anything, and whether no retry will mend it. */
+  faultIn(answer: Answer): { meaning: string; isFinal: boolean } | undefined;
   bodyOf(entries: FeedEntry[]): string;
   headersOf(message: Message, now: number): Record<string, string>;
 }

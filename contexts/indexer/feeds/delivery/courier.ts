@@ -3,7 +3,7 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import type { Log } from '../../../runtime/events.ts';
 import type { Clock } from '../../../runtime/time/clock.ts';
 import { StoreUnavailableError } from '../../repository/unavailable.ts';
-import type { FeedStore, Message, Subscriber, Target } from '../feed-store.ts';
+import type { FeedStore, Message, Subscriber } from '../feed-store.ts';
 import { type FeedSource, isInFeed } from '../reading.ts';
 import type { Channel } from './channel.ts';
 import type { HttpClient } from './http-client.ts';
@@ -54,7 +54,7 @@ export class Courier {
     const waitMs = subscriber.progress.notBefore - clock.now();
     if (waitMs > 0) return waitMs;
 
-    const channel = channelOf(subscriber.target);
+    const channel = channelOf(subscriber);
     const message = await store.firstMessage(this.#id);
     if (!message) return (await this.#takeFromFeed(subscriber, channel)) ? 0 : UNTIL_WOKEN;
     const failure = await this.#attempt(subscriber.target.url, channel, message, stopping);
@@ -101,17 +101,18 @@ export class Courier {
     const { http, clock } = this.#parts;
     try {
       const headers = channel.headersOf(message, clock.now());
-      const { status, retryAfter } = await http.request(url, { body: message.body, headers, signal });
+      const answer = await http.request(url, { body: message.body, headers, signal });
+      const { status, retryAfter } = answer;
       if (status >= 200 && status < 300) return undefined;
-      const refusal = channel.refusals[status];
-      const error = `it answered ${status}${refusal ? `: ${refusal}` : ''}`;
-      return { error, status, retryAfter, isFinal: refusal !== undefined };
+      const fault = channel.faultIn(answer);
+      const error = `it answered ${status}${fault ? `: ${fault.meaning}` : ''}`;
+      return { error, status, retryAfter, isFinal: fault?.isFinal };
     } catch (error) {
       return { error: messageOf(error) };
     }
   }
 }
 
-function channelOf(target: Target): Channel {
-  return target.kind === 'webhook' ? webhookChannel(target) : indexNowChannel(target);
+function channelOf({ id, target }: Subscriber): Channel {
+  return target.kind === 'webhook' ? webhookChannel(id, target) : indexNowChannel(target);
 }

@@ -8,13 +8,20 @@ import type { HttpClient } from './http-client.ts';
 const KEY = /^[a-zA-Z0-9-]{8,128}$/;
 
 export function indexNowChannel({ site, key, keyLocation }: IndexNowTarget): Channel {
+  const refusals: Record<number, string> = {
+    400: 'the request is malformed',
+    403: `the engine does not find the key at ${keyLocation}`,
+    422: 'a URL is not on the host, or the key has the wrong form',
+  };
   return {
     batchSize: 10_000,
     restMs: 60_000,
-    refusals: {
-      400: 'the request is malformed',
-      403: `the engine does not find the key at ${keyLocation}`,
-      422: 'a URL is not on the host, or the key has the wrong form',
+    faultIn({ status, opening }) {
+      // The usual answer to a new key's first submissions, for minutes or hours.
+      if (status === 403 && opening.includes('SiteVerificationNotCompleted'))
+        return { meaning: 'the engine has yet to verify the key', isFinal: false };
+      const meaning = refusals[status];
+      return meaning ? { meaning, isFinal: true } : undefined;
     },
     bodyOf: (entries) =>
       JSON.stringify({

@@ -1,4 +1,4 @@
-import { createHmac, createPrivateKey, generateKeyPairSync, randomBytes, sign } from 'node:crypto';
+import { createHash, createHmac, createPrivateKey, generateKeyPairSync, randomBytes, sign } from 'node:crypto';
 import type { WebhookTarget } from '../feed-store.ts';
 import type { Channel } from './channel.ts';
 
@@ -6,18 +6,20 @@ import type { Channel } from './channel.ts';
 
 const KEY_BYTES = 32;
 
-export function webhookChannel({ secret }: WebhookTarget): Channel {
+/** The subscriber's id is what Standard Webhooks calls the endpoint ID. */
+export function webhookChannel(endpointId: string, { secret }: WebhookTarget): Channel {
   return {
     batchSize: 100,
     restMs: 0,
-    refusals: { 410: 'the endpoint wants no more messages' },
+    faultIn: ({ status }) =>
+      status === 410 ? { meaning: 'the endpoint wants no more messages', isFinal: true } : undefined,
     bodyOf: (changes) => eventBody('pages.changed', changes.at(-1)?.at as string, { changes }),
     headersOf({ id, body }, now) {
       const timestamp = String(Math.floor(now / 1000));
       return {
         'webhook-id': id,
         'webhook-timestamp': timestamp,
-        'webhook-signature': signatureOf(secret, `${id}.${timestamp}.${body}`),
+        'webhook-signature': signatureOf(secret, endpointId, `${id}.${timestamp}.${body}`),
       };
     },
   };
@@ -43,9 +45,11 @@ export function newKeys(scheme: 'hmac' | 'ed25519'): { secret: string; key: stri
   };
 }
 
-function signatureOf(secret: string, content: string): string {
+function signatureOf(secret: string, endpointId: string, content: string): string {
   const key = Buffer.from(secret.slice(secret.indexOf('_') + 1), 'base64');
   if (secret.startsWith('whsec_')) return `v1,${createHmac('sha256', key).update(content).digest('base64')}`;
   const privateKey = createPrivateKey({ key, type: 'pkcs8', format: 'der' });
-  return `v1a,${sign(null, Buffer.from(content), privateKey).toString('base64')}`;
+  const signed = (bytes: Buffer): string => sign(null, bytes, privateKey).toString('base64');
+  // Libraries differ in which of the two they verify. The one on npm takes only v2a.
+  return `v1a,${signed(Buffer.from(content))} v2a,${signed(createHash('sha256').update(`${endpointId}.${content}`).digest())}`;
 }

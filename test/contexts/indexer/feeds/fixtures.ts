@@ -3,8 +3,8 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { eventually } from '../../../support/scratch.ts';
 
-/** A status with headers, or no answer at all. */
-type Reply = [status: number, headers?: Record<string, string>] | 'silence';
+/** A status with headers and a body, or no answer at all. */
+type Reply = [status: number, headers?: Record<string, string>, body?: string] | 'silence';
 
 /** A loopback server in the part of a webhook's receiver, a search engine or a site that publishes a key. */
 export class StandIn {
@@ -20,7 +20,7 @@ export class StandIn {
     }
     this.posts.push({ headers: request.headers, body: Buffer.concat(await request.toArray()).toString() });
     const reply = this.replies.shift() ?? [200];
-    if (reply !== 'silence') response.writeHead(reply[0], reply[1]).end();
+    if (reply !== 'silence') response.writeHead(reply[0], reply[1]).end(reply[2]);
   });
 
   async start() {

@@ -1,6 +1,7 @@
 import { createPublicKey, verify } from 'node:crypto';
 import fs from 'node:fs';
 import { expect } from 'chai';
+import { Webhook, WebhookAsymmetric } from 'standardwebhooks';
 import { webhookChannel } from '../../../../contexts/indexer/feeds/delivery/webhook.ts';
 import { Feeds } from '../../../../contexts/indexer/feeds/feeds.ts';
 import { SqliteFeedStore } from '../../../../contexts/indexer/sqlite/sqlite-feed-store.ts';
@@ -55,11 +56,27 @@ describe('Subscriptions', () => {
     it('signs as the reference library does', () => {
       const secret = `whsec_${Buffer.from(Array.from({ length: 32 }, (_, byte) => byte)).toString('base64')}`;
       const body = JSON.stringify({ type: 'site.changed', data: { added: ['/a.html'] } });
-      expect(webhookChannel({ kind: 'webhook', url: '', secret }).headersOf({ id: 'msg_1', body }, 1.7e12)).to.eql({
+      expect(
+        webhookChannel('webhook-1', { kind: 'webhook', url: '', secret }).headersOf({ id: 'msg_1', body }, 1.7e12),
+      ).to.eql({
         'webhook-id': 'msg_1',
         'webhook-timestamp': '1700000000',
         'webhook-signature': 'v1,N5c46jOga6WTjDMO1spiQZghgPmGKrpheSKlG7+B+Tc=',
       });
+    });
+
+    it('is verified by the standardwebhooks package, with a shared secret and with a public key', async () => {
+      await detector.send('done', { pages: { café: 'new' } });
+      const shared = await addWebhook({ since: 0 });
+      await standIn.received(1);
+      const pair = await addWebhook({ scheme: 'ed25519', since: 0, site: standIn.url });
+      const messages = await standIn.received(2);
+      for (const [index, verifier] of [new Webhook(shared.key), new WebhookAsymmetric(pair.id, [pair.key])].entries()) {
+        const { body } = standIn.posts[index];
+        const headers = standIn.posts[index].headers as Record<string, string>;
+        expect(verifier.verify(body, headers)).to.eql(messages[index]);
+        expect(() => verifier.verify(`${body} `, headers)).to.throw('No matching signature');
+      }
     });
 
     it('signs with a key pair, of which the receiver has only the public key', async () => {
@@ -68,7 +85,7 @@ describe('Subscriptions', () => {
       const [{ headers, body }] = standIn.posts;
       const x = Buffer.from(key.slice('whpk_'.length), 'base64').toString('base64url');
       const publicKey = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' });
-      const signature = Buffer.from(String(headers['webhook-signature']).slice('v1a,'.length), 'base64');
+      const signature = Buffer.from(/^v1a,(\S+)/.exec(String(headers['webhook-signature']))?.[1] ?? '', 'base64');
       const signed = Buffer.from(`${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`);
       expect(verify(null, signed, publicKey, signature)).to.equal(true);
     });
@@ -185,6 +202,18 @@ describe('Subscriptions', () => {
       expect(first.urlList).to.have.length(10_000);
       expect(second.urlList).to.have.members([`${url}page-9999`, `${url}old`]);
       expect(standIn.posts[0].headers['content-type']).to.equal('application/json; charset=utf-8');
+    });
+
+    it('tries again by itself while the engine has yet to verify the key', async () => {
+      standIn.files.set('/k.txt', KEY);
+      standIn.replies.push([403, {}, JSON.stringify({ errorCode: 'SiteVerificationNotCompleted' })]);
+      await add();
+      const { error } = await reaches('retrying', 'indexnow');
+      expect(error).to.equal('it answered 403: the engine has yet to verify the key');
+      await restart({ laterMs: 60_000 });
+      const [first, second] = await standIn.received(2);
+      expect(second).to.eql(first);
+      await reaches('idle', 'indexnow');
     });
 
     it('retries at 429, pauses at 400, 403 and 422, and checks the key again to resume', async () => {
