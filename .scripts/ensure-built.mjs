@@ -35,9 +35,9 @@ function run(what, command) {
   }
 }
 
-const [major, minor] = process.versions.node.split('.').map(Number);
-if (major < 20 || (major === 20 && minor < 19)) {
-  console.error(`Aglets needs Node 20.19 or later, and this is ${process.versions.node}.`);
+// As in contexts/common/node-version.ts, which is not built yet.
+if (!process.features.require_module) {
+  console.error(`Aglets needs Node 20.19, 22.12, 24 or later, and this is ${process.versions.node}.`);
   process.exit(1);
 }
 

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { Command, CommanderError, Help } from 'commander';
 import { messageOf } from '../../lib/error-record.ts';
+import { checkNodeVersion } from '../common/node-version.ts';
 import { addAllCommands, addCommandsFor } from './command-sets.ts';
 import { warnOfRootFiles } from './root-files.ts';
 import { safeText, warn } from './terminal.ts';
@@ -20,12 +21,6 @@ const program = new Command('aglets')
 
 warnOfRootFiles(program);
 program.commandsGroup('Getting started:').helpCommand('help [command]', "show a command's options");
-if (!(await addCommandsFor(program, process.argv[2]))) {
-  // What is wanted is the help, the version, or the command that a mistyped name is nearest to.
-  const { packageFile } = await import('../common/package-files.ts');
-  const { version, description } = JSON.parse(fs.readFileSync(packageFile('package.json'), 'utf8'));
-  await addAllCommands(program.description(description).version(version));
-}
 
 // A reader such as `head` has had enough.
 process.stdout.on('error', (error: NodeJS.ErrnoException) =>
@@ -34,6 +29,13 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) =>
 process.stderr.on('error', () => {});
 
 try {
+  checkNodeVersion();
+  if (!(await addCommandsFor(program, process.argv[2]))) {
+    // What is wanted is the help, the version, or the command that a mistyped name is nearest to.
+    const { packageFile } = await import('../common/package-files.ts');
+    const { version, description } = JSON.parse(fs.readFileSync(packageFile('package.json'), 'utf8'));
+    await addAllCommands(program.description(description).version(version));
+  }
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.wrongUsage;

@@ -2,6 +2,7 @@ import { isPublicKey } from '../../atp/identity/identity.ts';
 import type { AgletProxy } from '../../lib/aglet-proxy.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import type { Message } from '../../lib/message.ts';
+import { checkNodeVersion } from '../common/node-version.ts';
 import { domainName } from '../config/trust.ts';
 import type { DomainName } from '../domains/domain.ts';
 import type { Eviction, OwnerUsage, PolicySettingsInput } from '../runtime/policy/public-types.ts';
@@ -41,6 +42,7 @@ export class AgletServer {
 
   /** Resolves when it is ready, stored aglets included. If it fails, nothing is left open. @internal */
   static async start(options: ServerOptions, role?: Role, hooks = new Hooks()): Promise<AgletServer> {
+    checkNodeVersion();
     try {
       return new AgletServer(await assemble(options, role, hooks), options);
     } catch (error) {
