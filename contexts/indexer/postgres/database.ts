@@ -1,9 +1,11 @@
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ClientConfig, Pool, PoolClient, QueryResult } from 'pg';
+import type { Client, ClientConfig, Pool, PoolClient, QueryResult } from 'pg';
+import { StoreUnavailableError } from '../repository/unavailable.ts';
 import { labelOf } from './database-url.ts';
-import { isConflict, isOutage, misconfiguration, unavailable } from './failures.ts';
+import { isConflict, isMissingTable, isOutage, misconfiguration, unavailable } from './failures.ts';
 import { Notifications } from './notifications.ts';
+import { keepsSessions, sharedSessionsAdvice } from './pooler.ts';
 
 export interface Queries {
   /** `int8` comes as a number. Without values, `sql` may hold several statements; the rows are those of the last. */
@@ -37,6 +39,7 @@ export class Database implements Queries {
   readonly label: string;
   readonly #pool: Pool;
   readonly #reserve: Pool;
+  readonly #newClient: () => Client;
   readonly #notifications: Notifications;
   readonly #sockets = new Set<net.Socket>();
   readonly #sweeper: NodeJS.Timeout;
@@ -47,6 +50,7 @@ export class Database implements Queries {
     const label = labelOf(url);
     const database = new Database((await import('pg')).default, url, label, limitMs);
     try {
+      await database.#checkSessions();
       await database.#checkEncoding();
       return database;
     } catch (error) {
@@ -74,7 +78,8 @@ export class Database implements Queries {
         .on('connect', (client) => client.on('error', () => {}));
     this.#pool = poolOf(CONNECTIONS);
     this.#reserve = poolOf(1);
-    this.#notifications = new Notifications(() => new pg.Client(config));
+    this.#newClient = () => new pg.Client(config);
+    this.#notifications = new Notifications(this.#newClient);
     this.#sweeper = setInterval(() => this.query(endFrozenClients(limitMs)).catch(() => {}), limitMs * 0.4).unref();
   }
 
@@ -123,6 +128,13 @@ export class Database implements Queries {
     for (const socket of this.#sockets) socket.destroy();
   }
 
+  async #checkSessions(): Promise<void> {
+    const areKept = await keepsSessions(this.#newClient).catch((error) => {
+      throw unavailable(this.label, error);
+    });
+    if (!areKept) throw new StoreUnavailableError(sharedSessionsAdvice(this.label));
+  }
+
   async #checkEncoding(): Promise<void> {
     const [row] = await this.query<{ server_encoding: string }>('SHOW server_encoding');
     if (row?.server_encoding === 'UTF8') return;
@@ -155,6 +167,8 @@ export class Database implements Queries {
           () => client.release(),
           () => client.release(true),
         );
+        // A pooler's mode can be changed under a running member, whose sessions then lose their search path.
+        if (isMissingTable(error)) await this.#checkSessions();
         if (!isConflict(error)) throw error;
         if (attempt === MAX_ATTEMPTS) throw unavailable(this.label, error);
       }

@@ -17,6 +17,10 @@ export function isConflict(error: unknown): boolean {
   return CONFLICT.test(stateOf(error) ?? '');
 }
 
+export function isMissingTable(error: unknown): boolean {
+  return stateOf(error) === '42P01';
+}
+
 /** Whether a statement failed for the state of the server or the network, and not for a fault of its own. */
 export function isOutage(error: unknown): boolean {
   const state = stateOf(error);
