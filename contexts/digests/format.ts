@@ -53,12 +53,23 @@ const digestSchema: z.ZodType<Digest> = z.object({
   isWhole: z.boolean().optional(),
 });
 
+const isRange = (range: unknown): boolean =>
+  Array.isArray(range) &&
+  range.length === 2 &&
+  range.every(Number.isSafeInteger) &&
+  0 <= range[0] &&
+  range[0] < range[1];
+
 const contentSchema: z.ZodType<PageContent> = z.object({
   title: z.string(),
   description: z.string(),
   text: z.string(),
   links: longList<string>((link) => typeof link === 'string'),
   html: z.string().optional(),
+  snippetRules: z
+    .object({ maxLength: count.optional(), hidden: longList<[number, number]>(isRange).optional() })
+    .optional(),
+  isFallback: z.literal(true).optional(),
 });
 
 const differenceSchema = z.object({

@@ -5,8 +5,10 @@ import type { PageContent } from '../../lib/services/site.ts';
 const VERSION_LENGTH = 12;
 
 /** Content as JSON with its fields in a fixed order: the form that is hashed, measured, stored and sent. */
-export function serializeContent({ title, description, text, links, html }: PageContent): string {
-  return JSON.stringify({ title, description, text, links, html });
+export function serializeContent(content: PageContent): string {
+  const { title, description, text, links, html, snippetRules: rules, isFallback } = content;
+  const snippetRules = rules && { maxLength: rules.maxLength, hidden: rules.hidden };
+  return JSON.stringify({ title, description, text, links, html, snippetRules, isFallback });
 }
 
 /** A short hash that differs exactly when the content does. */

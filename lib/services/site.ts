@@ -1,7 +1,15 @@
 import type { Digest, PageFailure, PassProgress } from '../digest.ts';
 import type { Parcel } from './parcel.ts';
 
-/** All that counts about a page: it has changed exactly when one of these has. */
+/** What a page lets search results and other summaries quote of it. All of its text may be searched. */
+export interface SnippetRules {
+  /** In characters, from `max-snippet`. It is 0 for `nosnippet`. */
+  maxLength?: number;
+  /** The parts of the text under `data-nosnippet`, as arguments for `text.slice`, in order. */
+  hidden?: [start: number, end: number][];
+}
+
+/** All that counts about a page: it has changed exactly when one of the first four has. The rest are part of its version. */
 export interface PageContent {
   title: string;
   description: string;
@@ -9,15 +17,18 @@ export interface PageContent {
   text: string;
   /** Absolute `http(s)` link targets without fragments, sorted, each once. */
   links: string[];
-  /** The page's source, under `keepHtml`. It is then part of the version, though it makes no change of the page. */
+  /** The page's source, under `keepHtml`. */
   html?: string;
+  snippetRules?: SnippetRules;
+  /** The rules' `content` selector matches nothing here, so this is the page's own main content. */
+  isFallback?: true;
 }
 
 /** The visitor's own view of a page. */
 export interface ReadingRules {
   /** CSS selectors for the parts to leave out. */
   ignore?: string[];
-  /** A CSS selector for the parts to keep. A page where it matches nothing has no text and no links. */
+  /** A CSS selector for the parts to keep. Where it matches nothing, the page's `main` is kept, or else all of it. */
   content?: string;
   /** Regular expressions for text to leave out of the title, the description and the text. */
   ignorePatterns?: string[];
@@ -46,6 +57,8 @@ export type PageReading =
       version: string;
       /** The bytes that its content takes in a digest, before compression. */
       size: number;
+      /** As in its content. */
+      isFallback?: true;
     }
   | { url: string; status: 'absent'; reason: AbsenceReason }
   | { url: string; status: 'failed'; reason: string };

@@ -2,9 +2,9 @@ import { keyIn, withIds } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
 import type { CrawlReport, Rank } from '../../crawler/schedule/reports.ts';
-import { versionOf } from '../../digests/version.ts';
 import type { IndexerParts } from '../parts.ts';
 import { type PageStatus, type SiteStatus, watchCommand } from '../reports.ts';
+import { textVersionOf } from '../repository/contents.ts';
 import type { Orders, SiteRecord, Watch } from '../repository/repository.ts';
 import { CRAWL, whyThisRoute } from '../routes/routing.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
@@ -159,7 +159,7 @@ async function standingOf(
     const seen = await detectors.examine(watch, url);
     if ('reason' in seen)
       return { ...page, reason: watch.host === CRAWL ? crawlsReason(seen.reason, rank !== undefined) : seen.reason };
-    if (textVersion === versionOf(seen.content)) return page;
+    if (textVersion === textVersionOf(seen.content)) return page;
     const holder = watch.host === CRAWL ? 'the crawl' : 'its host';
     return { ...page, reason: `${holder} has ${isIndexed ? 'a newer version' : 'it'}, which the next pass will bring` };
   } catch (error) {

@@ -1,6 +1,6 @@
 import type { PageContent } from '../../../lib/services/site.ts';
-import { type ContentRow, toContent } from '../repository/contents.ts';
-import type { ChangeKind, Wording } from '../repository/history.ts';
+import { type ContentRow, toContent, toRow } from '../repository/contents.ts';
+import type { RowKind } from '../repository/history.ts';
 import { changeBetween } from '../repository/rules.ts';
 import { makeUndo, type Undo } from '../repository/undos.ts';
 import { batchesOf, columnsOf } from './batches.ts';
@@ -28,7 +28,7 @@ export interface Copy {
 /** A change to what a URL shows. */
 export interface PageChange {
   url: string;
-  change: ChangeKind;
+  change: RowKind;
   undo?: Undo;
 }
 
@@ -83,7 +83,7 @@ export class CopyBatch {
     if (!change) return;
     const entry = { url, change };
     this.#changes.push(entry);
-    if (before && after) this.#modifications.push({ entry, before, after });
+    if (before && after && change === 'modified') this.#modifications.push({ entry, before, after });
   }
 
   /** Returns the changes for the feed, in order. */
@@ -123,7 +123,7 @@ export class CopyBatch {
       this.#modifications,
       ({ before, after }) => [before, after],
       ({ entry, before, after }, contentOf) => {
-        entry.undo = makeUndo(withoutSource(contentOf(before)), withoutSource(contentOf(after)));
+        entry.undo = makeUndo(contentOf(before), contentOf(after));
       },
     );
   }
@@ -154,15 +154,15 @@ export class CopyBatch {
   }
 
   async #saveContents(copies: Copy[]): Promise<void> {
-    const rows = copies.flatMap(({ id, content }) =>
-      content ? { id, ...content, links: JSON.stringify(content.links) } : [],
-    );
+    const rows = copies.flatMap(({ id, content }) => (content ? { id, ...toRow(content) } : []));
     if (rows.length === 0) return;
     await this.#tx.query(
-      `INSERT INTO contents SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[])
+      `INSERT INTO contents
+       SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::bool[])
        ON CONFLICT (id) DO UPDATE SET title = excluded.title, description = excluded.description, text = excluded.text,
-         links = excluded.links, html = excluded.html`,
-      columnsOf(rows, 'id', 'title', 'description', 'text', 'links', 'html'),
+         links = excluded.links, html = excluded.html, snippet_rules = excluded.snippet_rules,
+         is_fallback = excluded.is_fallback`,
+      columnsOf(rows, 'id', 'title', 'description', 'text', 'links', 'html', 'snippet_rules', 'is_fallback'),
     );
   }
 }
@@ -171,8 +171,4 @@ export class CopyBatch {
 function shownAmong(copies: Copy[]): Copy | undefined {
   const visible = copies.filter(({ isHidden, isCeded }) => !isHidden && !isCeded);
   return visible.find(({ site }) => !visible.some((rival) => rival.site > site));
-}
-
-function withoutSource({ html: _, ...wording }: PageContent): Wording {
-  return wording;
 }

@@ -1,12 +1,13 @@
-import type { FeedPosition, PageText, PageUpdate, Repository } from '../repository/repository.ts';
+import { TEXT_COLUMNS, type TextRow, toText } from '../repository/contents.ts';
+import type { FeedPosition, PageUpdate, Repository } from '../repository/repository.ts';
 import type { Queries } from './database.ts';
 import { hashOf } from './repository-schema.ts';
 
-type UpdateRow = { seq: number; url: string; links: string | null } & (PageText | Record<keyof PageText, null>);
+type UpdateRow = { seq: number; url: string; links: string | null } & (TextRow | Record<keyof TextRow, null>);
 
 /** Notified by each commit that adds to the feed. */
 export const FEED_CHANNEL = 'aglets_feed';
-export const SELECT_ENTRIES = 'SELECT seq, url, change, site, at FROM changes';
+export const SELECT_ENTRIES = 'SELECT seq, url, change, site, at FROM entries';
 
 /** Compares the URL of a row of `changes` in the way that its index can. */
 export function isSameUrl(column: string, url: string): string {
@@ -33,18 +34,18 @@ export async function readUpdates(
        SELECT *, sum(coalesce(length(text), 0) + coalesce(length(links), 0))
          OVER (ORDER BY seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS size_before
        FROM newest LEFT JOIN LATERAL (
-         SELECT title, description, text, ${withLinks ? 'links' : 'NULL::text AS links'}
+         SELECT ${TEXT_COLUMNS}, ${withLinks ? 'links' : 'NULL::text AS links'}
          FROM pages JOIN contents USING (id) WHERE url = newest.url OFFSET 0
        ) AS page ON TRUE
      )
-     SELECT seq, url, title, description, text, links FROM measured
+     SELECT seq, url, ${TEXT_COLUMNS}, links FROM measured
      WHERE size_before IS NULL OR size_before < $3::float8 ORDER BY seq`,
     [since, limit, characters],
   );
   return rows.map(({ seq, url, links, ...content }) => ({
     seq,
     url,
-    content: content.text === null ? undefined : content,
+    content: content.text === null ? undefined : toText(content),
     ...(links && { links: JSON.parse(links) }),
   }));
 }

@@ -1,4 +1,4 @@
-import { type ContentRow, toContent } from '../repository/contents.ts';
+import { TEXT_COLUMNS, toWording, type WordingRow } from '../repository/contents.ts';
 import { cursorAfter, endOfStretch } from '../repository/feed-places.ts';
 import {
   type FeedCursor,
@@ -42,7 +42,7 @@ export class PostgresHistory implements History {
   }
 
   async cursorAt(seq = Number.MAX_SAFE_INTEGER): Promise<FeedCursor> {
-    const sql = `${SELECT_ENTRIES} WHERE seq <= $1 ORDER BY seq DESC LIMIT 1`;
+    const sql = 'SELECT * FROM changes WHERE seq <= $1 ORDER BY seq DESC LIMIT 1';
     const [entry] = await this.#queries.query<FeedEntry>(sql, [seq]);
     return cursorAfter((await headOf(this.#queries)).feed, entry);
   }
@@ -73,7 +73,7 @@ export class PostgresHistory implements History {
       );
       if (!entry) return undefined;
       const steps = await tx.query<Step>(
-        `SELECT seq, change, version, edits FROM changes LEFT JOIN undos USING (seq)
+        `SELECT seq, change, version, edits FROM entries LEFT JOIN undos USING (seq)
          WHERE ${OF_PAGE} AND seq >= $2 ORDER BY seq DESC LIMIT $3`,
         [url, entry.seq, RETENTION.changes],
       );
@@ -107,9 +107,9 @@ export class PostgresHistory implements History {
 }
 
 async function wordingOf(queries: Queries, url: string): Promise<Wording | undefined> {
-  const sql = 'SELECT title, description, text, links, NULL AS html FROM pages JOIN contents USING (id) WHERE url = $1';
-  const [row] = await queries.query<ContentRow>(sql, [url]);
-  return row && toContent(row);
+  const sql = `SELECT ${TEXT_COLUMNS}, links FROM pages JOIN contents USING (id) WHERE url = $1`;
+  const [row] = await queries.query<WordingRow>(sql, [url]);
+  return row && toWording(row);
 }
 
 /**

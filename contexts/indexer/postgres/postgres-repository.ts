@@ -25,7 +25,7 @@ import { PostgresActivity } from './postgres-activity.ts';
 import { PostgresHistory } from './postgres-history.ts';
 import { PostgresWatchTable } from './postgres-watch-table.ts';
 import { ensureRepositoryTables } from './repository-schema.ts';
-import { countsOf, failuresOf, readPages, standingOf } from './site-reads.ts';
+import { countsOf, failuresOf, fallbacksOf, readPages, standingOf } from './site-reads.ts';
 import { withAnyText } from './stored-text.ts';
 
 /** A repository that any number of processes may read and write at once. */
@@ -90,7 +90,8 @@ export class PostgresRepository implements Repository {
     if (!state) return undefined;
     const counts = await countsOf(this.#queries, url);
     const failures = counts.failureCount > 0 ? await failuresOf(this.#queries, url, MAX_NAMED_FAILURES) : [];
-    return { ...state, ...counts, failures };
+    const fallbacks = await fallbacksOf(this.#queries, url);
+    return { ...state, ...counts, failures, ...(fallbacks && { fallbacks }) };
   }
 
   inventory(site: string): Promise<{ url: string; version: string }[]> {

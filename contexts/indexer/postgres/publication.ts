@@ -62,13 +62,13 @@ async function append(tx: Queries, entries: (Entry & { seq: number })[]): Promis
 /** A modification pushes one entry past the retention. A page that its site has withdrawn leaves no text behind. */
 async function dropOldUndos(tx: Queries, entries: (Entry & { seq: number })[]): Promise<void> {
   const latest = entries
-    .filter(({ change }) => change !== 'added')
+    .filter(({ change }) => change === 'modified' || change === 'removed')
     .map(({ seq, url, change }) => ({ seq, url, kept: change === 'removed' ? 0 : RETENTION.changes }));
   if (latest.length === 0) return;
   await tx.query(
     `DELETE FROM undos WHERE seq = ANY(ARRAY(
        SELECT old.seq FROM unnest($1::bigint[], $2::text[], $3::integer[]) AS latest (seq, url, kept), LATERAL (
-         SELECT seq FROM changes WHERE ${isSameUrl('url', 'latest.url')} AND seq <= latest.seq
+         SELECT seq FROM entries WHERE ${isSameUrl('url', 'latest.url')} AND seq <= latest.seq
          ORDER BY seq DESC OFFSET kept LIMIT ${RETENTION.changes + 1} - kept
        ) AS old
      ))`,

@@ -1,5 +1,5 @@
 import type { PageFailure } from '../../../lib/digest.ts';
-import type { PageStanding, Repository, SiteRecord, StoredPage } from '../repository/repository.ts';
+import type { Fallbacks, PageStanding, Repository, SiteRecord, StoredPage } from '../repository/repository.ts';
 import { siteRange } from '../repository/site-range.ts';
 import type { Database, Queries } from './database.ts';
 import { startOf } from './repository-schema.ts';
@@ -26,6 +26,15 @@ export async function countsOf(queries: Queries, site: string): Promise<Counts> 
 
 export function failuresOf(queries: Queries, site: string, limit?: number): Promise<PageFailure[]> {
   return queries.query('SELECT url, reason FROM failures WHERE site = $1 ORDER BY url LIMIT $2', [site, limit]);
+}
+
+export async function fallbacksOf(queries: Queries, site: string): Promise<Fallbacks | undefined> {
+  const [fallbacks] = await queries.query<Fallbacks>(
+    `SELECT count(*), min(url) AS url FROM contents JOIN copies USING (id)
+     WHERE is_fallback AND site = $1 HAVING count(*) > 0`,
+    [site],
+  );
+  return fallbacks;
 }
 
 export async function standingOf(queries: Queries, site: string, url: string): Promise<PageStanding> {

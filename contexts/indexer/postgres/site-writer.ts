@@ -171,7 +171,7 @@ export class SiteWriter {
       for (const page of some) edit(batch, page);
       for (const change of await batch.save()) {
         this.#publication.addEntry(this.#site, change);
-        this.tally[change.change]++;
+        if (change.change !== 'refreshed') this.tally[change.change]++;
       }
     }
   }

@@ -5,6 +5,9 @@ export const RETENTION = { changes: 20, days: 30 } as const;
 
 export type ChangeKind = 'added' | 'modified' | 'removed';
 
+/** A row of the feed's table. One that is `refreshed`, for new snippet rules, is there for search alone: it is no entry. */
+export type RowKind = ChangeKind | 'refreshed';
+
 export interface FeedEntry {
   seq: number;
   url: string;
@@ -15,8 +18,8 @@ export interface FeedEntry {
   at: string;
 }
 
-/** What a change is judged by. */
-export type Wording = Omit<PageContent, 'html'>;
+/** What a change is judged by, and what may be quoted of that. */
+export type Wording = Omit<PageContent, 'html' | 'isFallback'>;
 
 export interface Revision extends FeedEntry {
   /** Absent for a removal, and past the retention. An added page was blank before. */

@@ -48,11 +48,19 @@ export interface SiteRecord extends WatchState {
   /** The first few pages that cannot be read, and how many there are. */
   failures: PageFailure[];
   failureCount: number;
+  /** Absent unless the watch's content selector matches nothing on some pages. */
+  fallbacks?: Fallbacks;
+}
+
+/** How many pages are indexed by their own main content, and the first of them. */
+export interface Fallbacks {
+  count: number;
+  url: string;
 }
 
 /** What is known of one URL under one site. */
 export interface PageStanding {
-  /** The version, without its source, that the index shows, if any. */
+  /** `textVersionOf` what the index shows, if anything. */
   textVersion?: string;
   isHeld: boolean;
   failure?: string;

@@ -2,7 +2,9 @@ import type { Digest, WatchRules } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
 import type { PackedDigest } from '../../digests/codec.ts';
-import type { ChangeKind, RefusalReason, WatchState } from './repository.ts';
+import { isSameWording } from './contents.ts';
+import type { RowKind } from './history.ts';
+import type { RefusalReason, WatchState } from './repository.ts';
 import { isInside, mayLeadOut } from './territory.ts';
 
 interface Refusal {
@@ -65,10 +67,11 @@ export function contentFor({ contents }: PackedDigest, page: { url: string; vers
 }
 
 /** What the feed is told when a URL goes from showing one text version, or none, to another. */
-export function changeBetween(before: string | undefined, after: string | undefined): ChangeKind | undefined {
+export function changeBetween(before: string | undefined, after: string | undefined): RowKind | undefined {
   if (before === after) return undefined;
   if (before === undefined) return 'added';
-  return after === undefined ? 'removed' : 'modified';
+  if (after === undefined) return 'removed';
+  return isSameWording(before, after) ? 'refreshed' : 'modified';
 }
 
 /** What the operator's own rules leave out is never held, nor what is hidden already. */

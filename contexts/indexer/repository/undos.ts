@@ -20,8 +20,8 @@ const BLANK: Wording = { title: '', description: '', text: '', links: [] };
 const COMPARE_MS = 3;
 
 export function makeUndo(before: Wording, after: Wording): Undo {
-  const earlier = serializeContent(before);
-  const edits = findEdits(serializeContent(after), earlier, performance.now() + COMPARE_MS);
+  const earlier = serializeWords(before);
+  const edits = findEdits(serializeWords(after), earlier, performance.now() + COMPARE_MS);
   return { version: versionOfSerialized(earlier), edits: deflateRawSync(JSON.stringify(edits)) };
 }
 
@@ -42,9 +42,14 @@ export function oldestKeptAt(now: number): string {
   return new Date(now - RETENTION.days * DAY_MS).toISOString();
 }
 
+/** Without the snippet rules, which change with no undo. */
+function serializeWords({ title, description, text, links }: Wording): string {
+  return serializeContent({ title, description, text, links });
+}
+
 function undo({ version, edits }: Step, after: Wording): Wording | undefined {
   if (!edits) return undefined;
-  const before = applyEdits(serializeContent(after), JSON.parse(inflateRawSync(edits).toString()));
+  const before = applyEdits(serializeWords(after), JSON.parse(inflateRawSync(edits).toString()));
   // A page that was damaged and repaired is no longer what its older undos were made for.
   return before && versionOfSerialized(before) === version ? JSON.parse(before) : undefined;
 }

@@ -212,7 +212,7 @@ export class SitePages {
     const change = changeBetween(before, this.#shownVersion(url));
     if (!change) return;
     this.#history.record({ url, change, site: this.#site }, wording);
-    this.tally[change]++;
+    if (change !== 'refreshed') this.tally[change]++;
   }
 
   #shownVersion(url: string): string | undefined {

@@ -1,4 +1,5 @@
 import type { Database } from '../../store/sqlite/database.ts';
+import { TEXT_COLUMNS, toWording, type WordingRow } from '../repository/contents.ts';
 import { cursorAfter, endOfStretch } from '../repository/feed-places.ts';
 import {
   type FeedCursor,
@@ -7,6 +8,7 @@ import {
   type History,
   RETENTION,
   type Revision,
+  type RowKind,
   type Wording,
 } from '../repository/history.ts';
 import { siteRange } from '../repository/site-range.ts';
@@ -16,7 +18,7 @@ export const HISTORY_SCHEMA = `
   CREATE TABLE undos (seq INTEGER PRIMARY KEY REFERENCES changes, version TEXT NOT NULL, edits BLOB NOT NULL) STRICT;
 `;
 
-const SELECT_ENTRIES = 'SELECT seq, url, change, site, at FROM changes';
+const SELECT_ENTRIES = 'SELECT seq, url, change, site, at FROM entries';
 
 /** The history in the repository's own file, so that it commits together with the pages. */
 export class SqliteHistory implements History {
@@ -30,18 +32,18 @@ export class SqliteHistory implements History {
 
   /** For the repository, inside its commit: what `record` needs to know from before the page is written. */
   snapshot(url: string): Wording | undefined {
-    const row = this.#database.get<Omit<Wording, 'links'> & { links: string }>(
-      'SELECT title, description, text, links FROM pages JOIN contents USING (id) WHERE url = ?',
+    const row = this.#database.get<WordingRow>(
+      `SELECT ${TEXT_COLUMNS}, links FROM pages JOIN contents USING (id) WHERE url = ?`,
       url,
     );
-    return row && { ...row, links: JSON.parse(row.links) };
+    return row && toWording(row);
   }
 
   /** For the repository, inside its commit, once the page is written: adds the feed's entry. */
-  record({ url, change, site }: Omit<FeedEntry, 'seq' | 'at'>, before: Wording | undefined): void {
+  record({ url, change, site }: { url: string; change: RowKind; site: string }, before: Wording | undefined): void {
     const sql = 'INSERT INTO changes (url, change, site, at) VALUES (?, ?, ?, ?) RETURNING seq';
     const { seq } = this.#database.get(sql, url, change, site, new Date().toISOString()) as { seq: number };
-    if (before) {
+    if (before && change !== 'refreshed') {
       const after = this.snapshot(url);
       if (after) this.#keepUndo(seq, before, after);
       // A page that its site has withdrawn leaves no text behind.
@@ -65,7 +67,7 @@ export class SqliteHistory implements History {
   }
 
   async cursorAt(seq = Number.MAX_SAFE_INTEGER): Promise<FeedCursor> {
-    const entry = this.#database.get<FeedEntry>(`${SELECT_ENTRIES} WHERE seq <= ? ORDER BY seq DESC LIMIT 1`, seq);
+    const entry = this.#database.get<FeedEntry>('SELECT * FROM changes WHERE seq <= ? ORDER BY seq DESC LIMIT 1', seq);
     const { id } = this.#database.get('SELECT id FROM feed') as { id: string };
     return cursorAfter(id, entry);
   }
@@ -116,7 +118,7 @@ export class SqliteHistory implements History {
   /** No undo is older than the page's last `RETENTION.changes` entries and the one just made. */
   #dropUndos(url: string, kept: number): void {
     this.#database.run(
-      'DELETE FROM undos WHERE seq IN (SELECT seq FROM changes WHERE url = ? ORDER BY seq DESC LIMIT ? OFFSET ?)',
+      'DELETE FROM undos WHERE seq IN (SELECT seq FROM entries WHERE url = ? ORDER BY seq DESC LIMIT ? OFFSET ?)',
       url,
       RETENTION.changes + 1 - kept,
       kept,
@@ -125,7 +127,7 @@ export class SqliteHistory implements History {
 
   #textsOf({ url, seq }: FeedEntry): Revision['texts'] {
     const steps = this.#database.all<Step>(
-      `SELECT seq, change, version, edits FROM changes LEFT JOIN undos USING (seq)
+      `SELECT seq, change, version, edits FROM entries LEFT JOIN undos USING (seq)
        WHERE url = ? AND seq >= ? ORDER BY seq DESC LIMIT ?`,
       url,
       seq,

@@ -2,6 +2,7 @@ import type { PageFailure } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import type { PackedDigest } from '../../digests/codec.ts';
 import { Database } from '../../store/sqlite/database.ts';
+import { TEXT_COLUMNS, type TextRow, toText } from '../repository/contents.ts';
 import type {
   ApplyOutcome,
   Delivery,
@@ -10,7 +11,6 @@ import type {
   HeldPage,
   Hold,
   PageStanding,
-  PageText,
   PageUpdate,
   Repository,
   SiteRecord,
@@ -24,7 +24,7 @@ import { cededBy, encloses } from '../repository/territory.ts';
 import { MIGRATIONS } from './repository-schema.ts';
 import { SitePages } from './site-pages.ts';
 import { SqliteActivity } from './sqlite-activity.ts';
-import { loadContent } from './sqlite-contents.ts';
+import { fallbacksOf, loadContent } from './sqlite-contents.ts';
 import { SqliteHistory } from './sqlite-history.ts';
 import { SqliteWatchTable } from './sqlite-watch-table.ts';
 
@@ -85,7 +85,10 @@ export class SqliteRepository implements Repository {
   async site(url: string): Promise<SiteRecord | undefined> {
     const state = this.#watches.inForce(url);
     const pages = this.#pagesOf(url);
-    return state && { ...state, pages: pages.count(), heldRemovals: pages.countHeld(), ...pages.failures() };
+    if (!state) return undefined;
+    const fallbacks = fallbacksOf(this.#database, url);
+    const counts = { pages: pages.count(), heldRemovals: pages.countHeld() };
+    return { ...state, ...counts, ...pages.failures(), ...(fallbacks && { fallbacks }) };
   }
 
   nextRequest(site: string): Promise<number> {
@@ -154,7 +157,7 @@ export class SqliteRepository implements Repository {
 
   async changes({ since, limit }: { since: number; limit: number }): Promise<FeedEntry[]> {
     return this.#database.all<FeedEntry>(
-      'SELECT seq, url, change, site, at FROM changes WHERE seq > ? ORDER BY seq LIMIT ?',
+      'SELECT seq, url, change, site, at FROM entries WHERE seq > ? ORDER BY seq LIMIT ?',
       since,
       limit,
     );
@@ -176,8 +179,9 @@ export class SqliteRepository implements Repository {
     const updates: PageUpdate[] = [];
     let size = 0;
     for (const { seq, url } of entries) {
-      const sql = 'SELECT title, description, text FROM pages JOIN contents USING (id) WHERE url = ?';
-      const content = this.#database.get<PageText>(sql, url);
+      const sql = `SELECT ${TEXT_COLUMNS} FROM pages JOIN contents USING (id) WHERE url = ?`;
+      const row = this.#database.get<TextRow>(sql, url);
+      const content = row && toText(row);
       const linksSql = 'SELECT links FROM pages JOIN contents USING (id) WHERE url = ?';
       const links = withLinks ? this.#database.get<{ links: string }>(linksSql, url)?.links : undefined;
       updates.push({ seq, url, content, ...(links && { links: JSON.parse(links) }) });

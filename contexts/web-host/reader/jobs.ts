@@ -22,7 +22,7 @@ export interface Target {
 
 /** A reading, less its URL. */
 export type Verdict =
-  | { status: 'page'; version: string; size: number }
+  | { status: 'page'; version: string; size: number; isFallback?: true }
   | { status: 'absent'; reason: AbsenceReason }
   | { status: 'failed'; reason: string };
 

@@ -31,6 +31,8 @@ export interface Wanted {
 /** What a response's headers say of how to read its body. */
 export interface Labels extends Restrictions {
   charset?: string;
+  /** Its type is `application/xhtml+xml`. */
+  isXml?: true;
 }
 
 export type NoBody =

@@ -31,6 +31,37 @@ export function historyContract(current: () => Repository, stored: StoredUndos):
       expect(await textsAt()).to.deep.equal(['one 😁', 'three']);
     });
 
+    it('tells search of new snippet rules, and makes no entry for them', async () => {
+      const { history, detector, textsAt } = await edited('one', 'two');
+      const snippetRules = { maxLength: 2, hidden: [[0, 1]] as [number, number][] };
+      const a = { title: '', description: '', text: 'two', snippetRules };
+      expect(await detector.send('done', { pages: { a } })).to.include({ added: 0, modified: 0, removed: 0 });
+
+      const updates = await current().updates({ since: 2, limit: 10, characters: 1000 });
+      expect(updates).to.deep.equal([{ seq: 3, url: `${SITE}a`, content: a }]);
+      expect(await history.wording(`${SITE}a`)).to.deep.equal({ ...a, links: [] });
+      expect(await history.after({ since: 2, limit: 10 })).to.deep.equal({ entries: [], next: 3 });
+      expect(await history.cursorAt(3)).to.include({ seq: 3 });
+      expect(await current().changes({ since: 0, limit: 10 })).to.have.length(2);
+      expect(await history.recent({ limit: 10 })).to.have.length(2);
+      expect(await textsAt()).to.deep.equal(['one', 'two']);
+
+      await detector.send('done', { pages: { a: 'three' } });
+      expect([await textsAt(2), await textsAt(4)]).to.deep.equal([
+        ['one', 'two'],
+        ['two', 'three'],
+      ]);
+    });
+
+    it('counts the pages on which the content selector fails, which is no change of them', async () => {
+      const { detector } = await edited('one');
+      await detector.send('done', { pages: { a: { text: 'one', isFallback: true } } });
+      expect((await current().site(SITE))?.fallbacks).to.deep.equal({ count: 1, url: `${SITE}a` });
+      await detector.send('done', { pages: { a: 'one' } });
+      expect(await current().site(SITE)).not.to.have.property('fallbacks');
+      expect(await current().feedHead()).to.include({ seq: 1 });
+    });
+
     it("keeps only a page's newest changes, in a few bytes each", async () => {
       const long = Array.from({ length: 5000 }, (_, number) => `word${number}`).join(' ');
       const { textsAt } = await edited(...Array.from({ length: RETENTION.changes + 5 }, (_, n) => `${long} ${n + 1}`));
