@@ -131,7 +131,10 @@ export class AgletContext {
     this.#link.ask('setAlarm', { kind, delay: Number(delay) });
   }
 
-  /** Get a one-way message of this kind on a cron schedule, in the host's time zone. It is stored and travels. */
+  /**
+   * Get a one-way message of this kind on a cron schedule, such as `0 3 * * *` or `CRON_TZ=Europe/Berlin 0 3 * * *`.
+   * It is stored and travels, and keeps its time zone: by default that of the host where it was set.
+   */
   setSchedule(kind: string, cron: string): void {
     this.#link.ask('setAlarm', { kind, cron: String(cron) });
   }

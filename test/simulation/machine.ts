@@ -148,7 +148,6 @@ export class Machine {
       isVirtual: true,
       now: () => clock.now() + this.skewMs,
       after: (ms, callback) => clock.after(ms, callback),
-      onSchedule: (expression, callback) => clock.onSchedule(expression, callback),
     };
   }
 

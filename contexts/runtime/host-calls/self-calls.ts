@@ -5,9 +5,17 @@ import type { Operations } from '../operations/operations.ts';
 import type { Mailbox } from '../resident/mailbox.ts';
 import { cronExpression, priority } from '../resident/snapshot.ts';
 import { duration, name, protection } from '../schemas.ts';
+import { pinZone } from '../time/cron.ts';
 import { type CallTable, type QueryTable, type Scope, visitorOf } from './scope.ts';
 
 const MAX_TEXT_LENGTH = 1000;
+
+/** It takes the zone of the server where it is set, and keeps that on its travels. */
+const schedule = z
+  .string()
+  .max(250)
+  .transform((text) => pinZone(text))
+  .pipe(cronExpression);
 
 type SelfCalls = Pick<CallTable, 'snapshot' | 'waitMessage' | 'notifyMessage'>;
 type SelfQueries = Pick<
@@ -115,7 +123,7 @@ export function selfCalls(
       handle: (_args, scope) => visitorOf(scope).resident.traits.protections,
     },
     setAlarm: {
-      args: z.object({ kind: name, delay: duration.optional(), cron: cronExpression.optional() }),
+      args: z.object({ kind: name, delay: duration.optional(), cron: schedule.optional() }),
       handle({ kind, delay, cron }, scope) {
         const { traits, alarms } = visitorOf(scope).resident;
         if (delay === undefined && cron === undefined) return alarms.set(kind, null);

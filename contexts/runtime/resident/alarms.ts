@@ -1,6 +1,7 @@
 import { LimitExceededException } from '../../../lib/exceptions.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { Cancel, Clock } from '../time/clock.ts';
+import { Schedule } from '../time/cron.ts';
 import { type AlarmTime, MAX_SCHEDULES, schedulesAmong } from './snapshot.ts';
 
 /** Queues an alarm's message. When its turn comes, `claim` says whether it is still to be handled. */
@@ -61,7 +62,7 @@ export class Alarms {
       isArmed = false;
       cancel?.();
     });
-    if ('cron' in time) cancel = this.#clock.onSchedule(time.cron, fire);
+    if ('cron' in time) cancel = new Schedule(time.cron).run(this.#clock, fire);
     else if (time.at > this.#clock.now()) cancel = this.#clock.after(time.at - this.#clock.now(), fire);
     else fire();
   }

@@ -24,7 +24,8 @@ export const priority = z
   .max(ACTIVATE_AGLET | NOT_QUEUED)
   .refine((value) => (value & ~ACTIVATE_AGLET) <= NOT_QUEUED, 'expected 1 to 10 or NOT_QUEUED');
 
-const cronText = z.string().max(200, { abort: true });
+/** 200 characters for the expression, and room for its zone. */
+const cronText = z.string().max(250, { abort: true });
 export const cronExpression = cronText.superRefine((expression, context) => {
   const fault = checkCron(expression);
   if (fault) context.addIssue(fault);

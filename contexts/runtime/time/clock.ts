@@ -1,5 +1,3 @@
-import cron from 'node-cron';
-
 export type Cancel = () => void;
 
 /** The runtime's only source of time, so that tests can replace it. */
@@ -9,8 +7,6 @@ export interface Clock {
   /** Milliseconds since 1970. */
   now(): number;
   after(ms: number, callback: () => void): Cancel;
-  /** `expression` has passed `checkCron`. */
-  onSchedule(expression: string, callback: () => void): Cancel;
 }
 
 /** Node fires a longer timer at once. */
@@ -27,13 +23,6 @@ export const systemClock: Clock = {
     };
     wait(ms);
     return () => clearTimeout(timer);
-  },
-
-  onSchedule(expression, callback) {
-    const task = cron.schedule(expression, callback, { suppressMissedWarning: true });
-    // Late is better than never: a busy or sleeping machine must not cost a daily schedule its day.
-    task.on('execution:missed', callback);
-    return () => void task.destroy();
   },
 };
 
@@ -79,31 +68,20 @@ export class StoppableClock implements Clock {
   }
 
   after(ms: number, callback: () => void): Cancel {
-    const cancel = this.#track(() =>
-      this.#clock.after(ms, () => {
-        cancel();
-        callback();
-      }),
-    );
-    return cancel;
-  }
-
-  onSchedule(expression: string, callback: () => void): Cancel {
-    return this.#track(() => this.#clock.onSchedule(expression, callback));
+    if (this.#isStopped) return () => {};
+    const cancel = this.#clock.after(ms, () => {
+      this.#running.delete(cancel);
+      callback();
+    });
+    this.#running.add(cancel);
+    return () => {
+      if (this.#running.delete(cancel)) cancel();
+    };
   }
 
   stop(): void {
     this.#isStopped = true;
     for (const cancel of this.#running) cancel();
     this.#running.clear();
-  }
-
-  #track(start: () => Cancel): Cancel {
-    if (this.#isStopped) return () => {};
-    const cancel = start();
-    this.#running.add(cancel);
-    return () => {
-      if (this.#running.delete(cancel)) cancel();
-    };
   }
 }

@@ -37,7 +37,6 @@ describe('a search with a profile', () => {
         timers.push({ ms, fire });
         return () => {};
       },
-      onSchedule: () => () => {},
     };
     searches = new PersonalSearch({
       agents: { search: () => advise() },

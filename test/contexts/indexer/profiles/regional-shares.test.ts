@@ -13,7 +13,7 @@ describe("the regional agents' shares of the crawl", () => {
       };
       return () => {};
     };
-    const shares = new RegionalShares(board, { now: () => now, after, onSchedule: () => () => {} });
+    const shares = new RegionalShares(board, { now: () => now, after });
     board.onChange(() => changes++);
     for (let number = 1; number <= 100; number++) {
       shares.set('a', { members: 1, activity: number, interests: [{ words: `word${number}`, weight: 1 }] });

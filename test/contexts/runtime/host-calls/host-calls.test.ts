@@ -26,7 +26,7 @@ describeInBothDomains('Host services', (hosts) => {
 
   it('refuse schedules that are wrong, or would stall the server', async () => {
     const aglet = await witness(hosts.home);
-    for (const cron of ['often', '1-99999999 * * * *', '0 0 31 2 *', '0 0 1 * 1#5']) {
+    for (const cron of ['often', '1-99999999 * * * *', '0 0 31 2 *', '0 0 L-30 2 *']) {
       await expectFailure(
         play(aglet, `${CONTEXT} context.setSchedule('tick', '${cron}')`),
         'IllegalArgumentException',

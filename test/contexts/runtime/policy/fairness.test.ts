@@ -17,7 +17,6 @@ function steppedClock() {
         timer = undefined;
       };
     },
-    onSchedule: () => () => {},
   };
   const wake = () => {
     now = timer?.at ?? now;
