@@ -1,7 +1,8 @@
 import type { Server as HttpServer } from 'node:http';
-import { isIPv6, type LookupFunction, Socket } from 'node:net';
+import { isIPv6, Socket } from 'node:net';
 import { type AtpAddress, parseAtpAddress } from './addresses/address.ts';
 import { isLoopback } from './addresses/network.ts';
+import { type Resolver, systemResolver } from './addresses/private-addresses.ts';
 import type { Connection } from './connections/connection.ts';
 import { openConnection } from './connections/connector.ts';
 import { Crowd } from './connections/crowd.ts';
@@ -36,8 +37,9 @@ export interface AtpEndpointOptions extends Credentials {
   pins: Pins;
   limits?: Partial<AtpLimits>;
   tls?: TlsSettings;
-  /** How to find the host of that server, if not as usual. */
-  lookupFor?(server: string): LookupFunction | undefined;
+  resolver?: Resolver;
+  /** Whether the name of that server must not lead into a private network. */
+  isKeptPublic?(server: string): boolean;
   /** Whether many clients share that address, as they do a proxy's, so that it has no limit of its own. Default: loopback. */
   standsForMany?(address: string): boolean;
   /** Hears of every frame, those of handshakes too. */
@@ -58,7 +60,8 @@ export class AtpEndpoint implements Transport {
   readonly traffic = new Traffic();
   readonly #self: Credentials;
   readonly #tls: TlsSettings;
-  readonly #lookupFor: AtpEndpointOptions['lookupFor'];
+  readonly #resolver: Resolver;
+  readonly #isKeptPublic: AtpEndpointOptions['isKeptPublic'];
   readonly #onFrame: AtpEndpointOptions['onFrame'];
   readonly #warn: AtpEndpointOptions['warn'];
   readonly #handler: AtpHandler;
@@ -88,7 +91,8 @@ export class AtpEndpoint implements Transport {
     this.#workload = new Workload(this.#limits);
     this.#isWary = options.isWary ?? false;
     this.#tls = options.tls ?? new TlsSettings();
-    this.#lookupFor = options.lookupFor;
+    this.#resolver = options.resolver ?? systemResolver;
+    this.#isKeptPublic = options.isKeptPublic;
     this.#onFrame = options.onFrame;
     this.#warn = options.warn;
     this.tunnels = new TunnelGate(
@@ -154,8 +158,8 @@ export class AtpEndpoint implements Transport {
 
   async #dial(address: AtpAddress): Promise<Link> {
     const { server } = address;
-    const lookup = this.#lookupFor?.(server);
-    const socket = openConnection(address, { settings: this.#tls, lookup, limits: this.#limits });
+    const route = { tls: this.#tls, resolver: this.#resolver, isPublicOnly: this.#isKeptPublic?.(server) ?? false };
+    const socket = openConnection(address, route, this.#limits);
     this.#adopt(socket);
     const opening = new Opening(socket, this.#limits.handshakeMs);
     opening.tap = this.#tapFor(server, true);

@@ -81,7 +81,7 @@ export function isTunnelled({ scheme }: Pick<AtpAddress, 'scheme'>): boolean {
   return scheme === 'http' || scheme === 'https';
 }
 
-export function isEncrypted({ scheme }: Pick<AtpAddress, 'scheme'>): boolean {
+export function usesTls({ scheme }: Pick<AtpAddress, 'scheme'>): boolean {
   return scheme === 'atps' || scheme === 'https';
 }
 

@@ -1,21 +1,20 @@
 import { connect, isIP } from 'node:net';
 import tls from 'node:tls';
-import { type AtpAddress, isEncrypted, isTunnelled } from '../addresses/address.ts';
+import { type AtpAddress, isTunnelled, usesTls } from '../addresses/address.ts';
+import { lookupWith, publicAddressesOf } from '../addresses/private-addresses.ts';
 import type { AtpLimits } from '../limits.ts';
 import { DialledTunnel } from '../tunnel/dialled-tunnel.ts';
-import type { Connection } from './connection.ts';
-import type { Route } from './http-exchange.ts';
-import type { TlsSettings } from './tls.ts';
+import type { Connection, Route } from './connection.ts';
+import { CONNECTION_ATTEMPT_MS } from './dialling.ts';
 
 /** Begins a connection of the kind that the address names. It can be written to at once. */
-export function openConnection(
-  address: AtpAddress,
-  { settings, lookup, limits }: { settings: TlsSettings; lookup: Route['lookup']; limits: AtpLimits },
-): Connection {
-  const { host, port } = address;
-  const route = { lookup, secureContext: isEncrypted(address) ? settings.dialling : undefined };
+export function openConnection(address: AtpAddress, route: Route, limits: AtpLimits): Connection {
   if (isTunnelled(address)) return new DialledTunnel(address, route, limits);
-  if (!isEncrypted(address)) return connect({ host, port, lookup });
+  const { host, port } = address;
+  const { resolver, isPublicOnly } = route;
+  const lookup = lookupWith((name) => (isPublicOnly ? publicAddressesOf(name, resolver) : resolver.resolve(name)));
+  const options = { host, port, lookup, autoSelectFamilyAttemptTimeout: CONNECTION_ATTEMPT_MS };
+  if (!usesTls(address)) return connect(options);
   // RFC 6066 allows no IP address as a server's name.
-  return tls.connect({ host, port, servername: isIP(host) ? undefined : host, ...route });
+  return tls.connect({ ...options, servername: isIP(host) ? undefined : host, secureContext: route.tls.dialling });
 }

@@ -3,6 +3,7 @@ import { explainTls } from '../connections/tls.ts';
 import { AtpError, summarize } from '../error.ts';
 import type { Frame } from '../frames/frame.ts';
 import { AtpStatus, statusPhrase } from '../frames/status.ts';
+import { ProxyError } from '../http/proxy-error.ts';
 import { HttpRefusal } from '../tunnel/http-answers.ts';
 import { type Credentials, offerHandshake } from './handshake.ts';
 import type { Opening } from './opening.ts';
@@ -28,7 +29,7 @@ export async function greet(opening: Opening, address: AtpAddress, self: Credent
     return session;
   } catch (error) {
     opening.socket.destroy();
-    throw explain(error, address);
+    throw explain(mostTelling(error), address);
   }
 }
 
@@ -57,11 +58,18 @@ async function checkPin(pins: Pins, server: string, owner: string): Promise<void
   }
 }
 
+/** Of a host with several addresses, each failure is listed, under no message. A refusal shows that the machine is there. */
+function mostTelling(error: unknown): unknown {
+  if (!(error instanceof AggregateError)) return error;
+  return error.errors.find(({ code }) => code === 'ECONNREFUSED') ?? error.errors.at(-1);
+}
+
 function explain(cause: unknown, { server, host }: AtpAddress): AtpError {
   const unreachable = (reason: string): AtpError =>
     new AtpError('unreachable', `Cannot reach ${server}: ${reason}`, { cause });
   const problem = cause instanceof HttpRefusal ? cause.message : explainTls(cause, host);
   if (problem) return unreachable(problem);
+  if (cause instanceof ProxyError) return unreachable(`${cause.message}.`);
   const { code } = cause as NodeJS.ErrnoException;
   switch (code) {
     case 'ECONNREFUSED':
@@ -71,6 +79,7 @@ function explain(cause: unknown, { server, host }: AtpAddress): AtpError {
       return unreachable(`the host ${host} is unknown. Check its spelling, and this machine's network.`);
     case 'ECONNRESET':
     case 'EPIPE':
+    case 'UND_ERR_SOCKET':
     case 'closed':
       return unreachable('it hung up without an answer. It may be stopping or overloaded, or not be an aglet server.');
     case 'ETIMEDOUT':

@@ -21,7 +21,7 @@ export interface OutgoingRequest {
   path: string;
   method: 'GET' | 'HEAD' | 'POST';
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Buffer;
   /** The only time limit on the answer. */
   signal: AbortSignal;
 }

@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AtpAddress } from '../addresses/address.ts';
-import { HttpExchanger, type Route } from '../connections/http-exchange.ts';
+import type { Route } from '../connections/connection.ts';
 import { AtpError } from '../error.ts';
 import { AtpStatus } from '../frames/status.ts';
 import type { AtpLimits } from '../limits.ts';
-import { CONTENT_TYPE, MAX_ENVELOPE_BYTES, MAX_PIECE_BYTES, pieceIn, type TunnelMethod, wrap } from './envelope.ts';
+import { MAX_PIECE_BYTES, pieceIn, type TunnelMethod, wrap } from './envelope.ts';
 import { HttpRefusal, openAnswer, refusalIn } from './http-answers.ts';
+import { Poster } from './poster.ts';
 import { TunnelEnd } from './tunnel-end.ts';
 
 const MIN_PIECE_BYTES = 4096;
@@ -18,7 +19,7 @@ const GOODBYE_MS = 500;
 export class DialledTunnel extends TunnelEnd {
   readonly #id = randomBytes(16).toString('base64url');
   readonly #target: string;
-  readonly #http: HttpExchanger;
+  readonly #poster: Poster;
   readonly #limits: AtpLimits;
   readonly #failing = new Set<TunnelMethod>();
   #state: 'new' | 'open' | 'over' = 'new';
@@ -28,7 +29,7 @@ export class DialledTunnel extends TunnelEnd {
   constructor({ server }: AtpAddress, route: Route, limits: AtpLimits) {
     super();
     this.#target = `${server}/`;
-    this.#http = new HttpExchanger(this.#target, route);
+    this.#poster = new Poster(this.#target, route);
     this.#limits = limits;
   }
 
@@ -46,10 +47,7 @@ export class DialledTunnel extends TunnelEnd {
     const isWorthGoodbye = this.#state === 'open' && !this.isTroubled;
     this.#state = 'over';
     const goodbye = isWorthGoodbye ? this.#post('CLOSE', GOODBYE_MS).catch(() => {}) : Promise.resolve();
-    void goodbye.then(() => {
-      this.#http.close();
-      done(error);
-    });
+    void goodbye.then(() => this.#poster.close()).then(() => done(error), done);
   }
 
   async #send(): Promise<void> {
@@ -93,8 +91,8 @@ export class DialledTunnel extends TunnelEnd {
   /** Resolves to whether any bytes got through. */
   async #post(method: TunnelMethod, timeoutMs: number): Promise<boolean> {
     const sent = this.nextPiece(method === 'OPEN' || method === 'SEND' ? this.#pieceBytes : 0);
-    const post = { type: CONTENT_TYPE, body: wrap({ method, target: this.#target }, sent, this.#id) };
-    const { status, frame } = openAnswer(await this.#http.exchange({ post, maxBytes: MAX_ENVELOPE_BYTES, timeoutMs }));
+    const envelope = wrap({ method, target: this.#target }, sent, this.#id);
+    const { status, frame } = openAnswer(await this.#poster.post(envelope, timeoutMs));
     if (this.#state === 'over') return true;
     if (status === AtpStatus.NOT_FOUND && this.#state === 'open') {
       this.#state = 'over';

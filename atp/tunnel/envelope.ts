@@ -3,6 +3,7 @@
  * numbered by their offset, so a repeated or late one does no harm. The handshake and the encryption are inside:
  * a piece that is sent again is the same ciphertext, and uses no nonce twice.
  */
+import type { Readable } from 'node:stream';
 import { AtpError } from '../error.ts';
 import { countIn, encodeFrame, type Frame, type StartLine } from '../frames/frame.ts';
 import { FrameParser } from '../frames/parser.ts';
@@ -27,6 +28,25 @@ export interface Piece {
 
 export function wrap(start: StartLine, { at, ack, bytes }: Piece, tunnel?: string): Buffer {
   return encodeFrame({ start, headers: { tunnel, at, ack }, body: bytes });
+}
+
+/** Resolves as soon as the stream is over the limit. The connection stays open, so that a server can still answer. */
+export function readEnvelopeBytes(stream: Readable): Promise<{ bytes: Buffer; isCut: boolean }> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let length = 0;
+    const finish = (): void => {
+      stream.off('data', collect).off('end', finish);
+      const bytes = Buffer.concat(chunks.splice(0), Math.min(length, MAX_ENVELOPE_BYTES));
+      resolve({ bytes, isCut: length > MAX_ENVELOPE_BYTES });
+    };
+    const collect = (chunk: Buffer): void => {
+      chunks.push(chunk);
+      length += chunk.length;
+      if (length > MAX_ENVELOPE_BYTES) finish();
+    };
+    stream.on('data', collect).on('end', finish).on('error', reject);
+  });
 }
 
 export function readEnvelope(body: Buffer): Frame {

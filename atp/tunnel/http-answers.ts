@@ -1,8 +1,8 @@
-import type { HttpAnswer } from '../connections/http-exchange.ts';
 import { AtpError, summarize } from '../error.ts';
 import type { Frame } from '../frames/frame.ts';
 import { statusPhrase } from '../frames/status.ts';
 import { CONTENT_TYPE, isAtpType, readEnvelope } from './envelope.ts';
+import type { HttpAnswer } from './poster.ts';
 
 /** An answer from a proxy or a web application. It says nothing about what the aglet server did. */
 export class HttpRefusal extends Error {

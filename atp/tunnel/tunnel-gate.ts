@@ -1,6 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Connection } from '../connections/connection.ts';
-import { readBounded } from '../connections/http-exchange.ts';
 import { AtpError, summarize } from '../error.ts';
 import { encodeFrame, type Frame } from '../frames/frame.ts';
 import { checkBodySize } from '../frames/parser.ts';
@@ -14,6 +13,7 @@ import {
   MAX_ENVELOPE_BYTES,
   pieceIn,
   readEnvelope,
+  readEnvelopeBytes,
   TUNNEL_METHODS,
   wrap,
 } from './envelope.ts';
@@ -102,7 +102,7 @@ async function bodyOf(request: Post): Promise<Buffer> {
     if (Buffer.isBuffer(request.body)) return request.body;
     throw new AtpError('protocol', BODY_TAKEN);
   }
-  const { body, isCut } = await readBounded(request, MAX_ENVELOPE_BYTES);
+  const { bytes, isCut } = await readEnvelopeBytes(request);
   if (isCut) throw new AtpError('too-large', `A POST is over the limit of ${MAX_ENVELOPE_BYTES} bytes.`);
-  return body;
+  return bytes;
 }

@@ -1,4 +1,5 @@
 import type { Resolver } from '../../atp/addresses/private-addresses.ts';
+import type { TappedFrame } from '../../atp/frames/tap.ts';
 import type { AtpLimits } from '../../atp/limits.ts';
 import type { ScoutSettings } from '../../lib/services/routes.ts';
 import type { CrawlSettings } from '../crawler/settings.ts';
@@ -11,7 +12,7 @@ export interface TlsOptions {
   /** With a certificate chain and its key, the port takes `atps://` and HTTPS too. */
   cert?: string;
   key?: string;
-  /** Refuse plain ATP and HTTP. */
+  /** Refuse ATP and HTTP without TLS. */
   only?: boolean;
   /** Authorities to believe when dialling, besides the system's. */
   ca?: string[];
@@ -88,6 +89,8 @@ export interface ServerOptions {
   /** Hears of all that happens, aglets' console output included. */
   onEvent?: (event: RuntimeEvent) => void;
 
+  /** For the frame log. @internal */
+  onFrame?: (frame: TappedFrame) => void;
   /** Bind no port, and give this the handler for another web server's requests. @internal */
   mount?: (handler: object) => void;
   /** For the rule that public sites may not name private addresses. @internal */

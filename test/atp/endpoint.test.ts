@@ -73,6 +73,16 @@ describe('An endpoint', () => {
       expect((await failure(endpoint.connect(server.url), 'unreachable')).message).to.include('was refused');
     });
 
+    it("goes on to a host's next address, and says why when none answers", async () => {
+      const addresses = ['127.0.0.2', '127.0.0.1'].map((address) => ({ address, family: 4 }));
+      const resolver = { resolve: async () => addresses, isPrivate: () => false };
+      const [server, { endpoint }] = await Promise.all([startHost(), startHost({ resolver })]);
+      expect((await endpoint.connect(`atp://a.test:${server.port}`)).peer).to.eql(server.peer);
+      await server.endpoint.close();
+      const error = await failure(endpoint.connect(`atp://b.test:${server.port}`), 'unreachable');
+      expect(error.message).to.include('was refused');
+    });
+
     const replying = (reply: string) => (socket: Socket) => socket.write(reply);
     for (const [what, onSocket, code, words] of [
       ['speaks HTTP', replying('HTTP/1.1 400 Bad Request\r\n\r\n'), 'protocol', 'not an aglet server'],

@@ -3,6 +3,7 @@ import { createServer as createHttpServer, type Server as HttpServer } from 'nod
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { expect } from 'chai';
 import { parseAtpAddress } from '../../atp/addresses/address.ts';
+import type { Resolver } from '../../atp/addresses/private-addresses.ts';
 import type { TlsSettings } from '../../atp/connections/tls.ts';
 import { AtpEndpoint } from '../../atp/endpoint.ts';
 import { AtpError, type AtpErrorCode } from '../../atp/error.ts';
@@ -64,6 +65,8 @@ export interface HostOptions {
   http?: HttpServer;
   port?: number;
   tls?: TlsSettings;
+  resolver?: Resolver;
+  isKeptPublic?(server: string): boolean;
   standsForMany?(address: string): boolean;
   onFrame?(frame: TappedFrame): void;
   warn?(text: string): void;
@@ -87,6 +90,8 @@ export async function startHost(options: HostOptions = {}) {
     limits,
     standsForMany,
     tls: options.tls,
+    resolver: options.resolver,
+    isKeptPublic: options.isKeptPublic,
     onFrame: options.onFrame,
     warn: options.warn,
   });

@@ -1,10 +1,4 @@
-import type { LookupFunction } from 'node:net';
-import {
-  lookupWith,
-  publicAddressesOf,
-  type Resolver,
-  systemResolver,
-} from '../../../atp/addresses/private-addresses.ts';
+import { type Resolver, systemResolver } from '../../../atp/addresses/private-addresses.ts';
 import { TlsSettings } from '../../../atp/connections/tls.ts';
 import type { Notes } from '../../store/tables/notes.ts';
 import type { Hooks } from '../hooks.ts';
@@ -27,7 +21,4 @@ export class Dialling {
       return () => this.tls.replace(material);
     });
   }
-
-  readonly lookupFor = (server: string): LookupFunction | undefined =>
-    this.keptPublic.get(server) && lookupWith((host) => publicAddressesOf(host, this.resolver));
 }

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import { HttpExchanger } from '../../../atp/connections/http-exchange.ts';
 import { type TlsMaterial, TlsSettings } from '../../../atp/connections/tls.ts';
+import { OutgoingHttp } from '../../../atp/http/outgoing-http.ts';
 import { needsOpenssl, newCertificate } from '../../support/certificates.ts';
 import { failure, message, openSocket, readToEnd, startHost, stopAll, text } from '../support.ts';
 
@@ -31,11 +31,10 @@ describe('ATP over TLS', () => {
       expect(body.equals((await link.request({ ...message(body), context: 'lab' })).body), place).to.equal(true);
     }
     expect(received.map(({ context }) => context)).to.eql(['lab', 'lab', 'lab', 'lab']);
-    const web = new HttpExchanger(`https://127.0.0.1:${port}/`, { secureContext: trusting.dialling });
-    const post = { type: 'text/plain', body: Buffer.from('echo') };
-    expect(text(await web.exchange({ post, maxBytes: 100, timeoutMs: 30_000 }).finally(() => web.close()))).to.equal(
-      'echo',
-    );
+    const web = new OutgoingHttp({ tls: trusting });
+    const post = { origin: `https://127.0.0.1:${port}`, path: '/', headers: {}, body: 'echo' };
+    const echo = web.request({ ...post, method: 'POST', signal: AbortSignal.timeout(30_000) });
+    expect(await echo.then(({ body }) => body.text()).finally(() => web.close())).to.equal('echo');
   });
 
   it('says what is wrong with a certificate, and sends nothing', async () => {
@@ -58,7 +57,7 @@ describe('ATP over TLS', () => {
     }
   });
 
-  it('can refuse all that is not encrypted', async () => {
+  it('can refuse all that comes without TLS', async () => {
     const { port, url } = await startHost({ tls: settingsWith({ ...good, isOnly: true }) });
     const { endpoint } = await startHost({ tls: trusting });
     expect((await failure(endpoint.connect(url), 'refused')).message).to.include('Use atps://');
