@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Router } from 'express';
+import type { TappedFrame } from '../../atp/frames/tap.ts';
 import { AgletProxy } from '../../lib/aglet-proxy.ts';
 import { serialize } from '../../lib/serialization.ts';
 import type { Bundle } from '../bundler/bundle.ts';
@@ -47,13 +48,20 @@ const CALM_POLLS_WITH_POSTS = (DEFAULT_LIMITS.longestRetryMs + 1000) / POLL_MS;
 /** Real servers on loopback, all in this process, that trust each other. */
 export class Network {
   readonly hosts: Host[] = [];
+  /** Hears of each frame once, from the host that dialled its connection. */
+  onFrame?: (frame: TappedFrame, dialler: Host) => void;
   readonly #stopListening: (() => void)[] = [];
 
   static async start(options: NetworkOptions): Promise<Network> {
     const network = new Network();
     const { hosts } = network;
     try {
-      for (let index = 0; index < options.size; index++) hosts.push(await startHost(index, options));
+      for (let index = 0; index < options.size; index++) {
+        const onFrame = (frame: TappedFrame): void => {
+          if (frame.isDialled) network.onFrame?.(frame, hosts[index] as Host);
+        };
+        hosts.push(await startHost(index, options, onFrame));
+      }
       const trust = { domain: options.server?.domain };
       await Promise.all(
         hosts.flatMap(({ server }) => hosts.map((other) => server.trust(other.server.id, { ...trust, reach: 'any' }))),
@@ -113,11 +121,12 @@ export class Network {
 
   async stop(): Promise<void> {
     for (const stop of this.#stopListening) stop();
+    this.onFrame = undefined;
     await Promise.all(this.hosts.map(({ server }) => server.stop()));
   }
 }
 
-async function startHost(index: number, options: NetworkOptions): Promise<Host> {
+async function startHost(index: number, options: NetworkOptions, onFrame: ServerOptions['onFrame']): Promise<Host> {
   const name = `host${index + 1}`;
   const data = path.join(options.folder, name);
   // The first host is home, and offers sites only when it is alone.
@@ -130,7 +139,7 @@ async function startHost(index: number, options: NetworkOptions): Promise<Host> 
       return { commands: {}, routes: Router() };
     },
   };
-  const server = await AgletServer.start({ ...options.server, data, sites, port: 0, checksState: true }, role);
+  const server = await AgletServer.start({ ...options.server, data, sites, port: 0, checksState: true, onFrame }, role);
   const url = server.getAgletContext().getHostingURL();
   return { name, url, data, server, runtime, sites: sites.map((site) => site.url) };
 }

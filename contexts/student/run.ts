@@ -26,6 +26,7 @@ export interface RunOptions {
   inspect?: number;
   /** True keeps the console open after the run, as on a terminal. With false there is none. */
   console?: boolean;
+  logLevel?: 'info' | 'trace';
   json?: boolean;
 }
 
@@ -125,6 +126,7 @@ class Runner {
     signal.addEventListener('abort', discard);
     this.#console?.follow(network.hosts, bundle);
     this.#session = new Session(network, this.#audience(link));
+    if (this.#options.logLevel === 'trace') this.#session.showFrames();
     await this.#session.play(bundle, init?.value, !this.#isInteractive, signal);
   }
 
@@ -133,7 +135,7 @@ class Runner {
       showHosts: (hosts) => this.#screen.showHosts(hosts, consoleLink),
       show: (beat) => {
         this.#screen.show(beat);
-        this.#console?.recording.add(beat);
+        if (beat.type !== 'frame') this.#console?.recording.add(beat);
       },
       // An error here is about what was typed, which is the terminal's business.
       say: (type, text) => (type === 'end' ? this.#say(type, text) : this.#screen.say(type, text)),

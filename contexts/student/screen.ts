@@ -18,6 +18,7 @@ const STYLES: Partial<Record<BeatType, Style>> = {
   caught: 'yellow',
   failure: 'red',
   waiting: 'yellow',
+  frame: 'dim',
 };
 const HOST_STYLES: Style[] = ['green', 'cyan', 'magenta', 'yellow', 'blue'];
 const WORD_WIDTH = 7;

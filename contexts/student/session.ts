@@ -28,6 +28,10 @@ export class Session {
     });
   }
 
+  showFrames(): void {
+    this.#network.onFrame = (frame, host) => this.#screen.show(this.#story.beatOfFrame(frame, host));
+  }
+
   get hasFailed(): boolean {
     return this.#failures > 0;
   }

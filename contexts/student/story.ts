@@ -1,7 +1,9 @@
+import type { TappedFrame } from '../../atp/frames/tap.ts';
 import { type ErrorRecord, messageOf } from '../../lib/error-record.ts';
 import type { Serialized } from '../../lib/host-link.ts';
 import { deserialize } from '../../lib/serialization.ts';
 import { framesOf } from '../cli/event-log.ts';
+import { frameText } from '../cli/frame-text.ts';
 import { toPlainValue } from '../cli/plain-value.ts';
 import { clipped } from '../common/clipped.ts';
 import type { RuntimeEvent, TraceEvent } from '../runtime/events.ts';
@@ -9,7 +11,7 @@ import { withHint } from './hints.ts';
 import type { Host, Inhabitant } from './network.ts';
 
 export type BeatType =
-  'life' | 'move' | 'state' | 'status' | 'message' | 'reply' | 'output' | 'caught' | 'failure' | 'waiting';
+  'life' | 'move' | 'state' | 'status' | 'message' | 'reply' | 'output' | 'caught' | 'failure' | 'waiting' | 'frame';
 
 export type LifeChange = 'created' | 'cloned' | 'disposed of' | 'deactivated' | 'activated' | 'suspended' | 'resumed';
 
@@ -68,6 +70,14 @@ export class Story {
     const aglet = id && this.nameOf(id, event.className);
     const telling = 'context' in event ? this.#tellEvent(event) : this.#tellTrace(event);
     return telling && { time: Date.now() - this.#start, host: host.name, aglet, id, ...telling };
+  }
+
+  /** `host` has dialled the connection that the frame crosses. */
+  beatOfFrame(frame: TappedFrame, host: Host): Beat {
+    const other = this.#placeOf(frame.server);
+    const [from, to] = frame.direction === 'sent' ? [host.name, other] : [other, host.name];
+    const text = `to ${to}: ${frameText(frame).join('\n')}`;
+    return { type: 'frame', time: Date.now() - this.#start, host: from, text, from, to };
   }
 
   waitOf({ id, className, host, state, text, isInTurn }: Inhabitant): Beat {

@@ -12,4 +12,5 @@ export const VERBS: Record<BeatType, string> = {
   caught: 'error',
   failure: 'FAILED',
   waiting: 'still',
+  frame: 'sends',
 };

@@ -38,7 +38,12 @@ export async function runServer(kind: ServerKind, options: RunOptions, flags: Re
   const { AgletServer } = await import('../../server/aglet-server.ts');
   const role = kind === 'indexer' ? (await import('../../indexer/indexer-role.ts')).indexerRole() : undefined;
   const server = await AgletServer.start(
-    { ...settings.options, data: folder.path, onEvent: (event) => log.event(event) },
+    {
+      ...settings.options,
+      data: folder.path,
+      onEvent: (event) => log.event(event),
+      onFrame: (frame) => log.frame(frame),
+    },
     role,
     hooks,
   );

@@ -157,7 +157,7 @@ export const FLAGS: Flag[] = [
   {
     setting: 'log.level',
     usage: '--log-level <level>',
-    help: `${LOG_LEVELS.join(', ')} (default: info)`,
+    help: `${LOG_LEVELS.join(', ')} (default: info); trace shows every ATP frame`,
     parse: oneOf(LOG_LEVELS),
   },
   {

@@ -1,9 +1,11 @@
 import { pino } from 'pino';
 import { withIds } from '../../../atp/addresses/key-address.ts';
+import type { TappedFrame } from '../../../atp/frames/tap.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { LogLevel, RuntimeEvent } from '../../runtime/events.ts';
 import { describeEvent } from '../event-log.ts';
-import { print, printAside } from '../terminal.ts';
+import { frameText } from '../frame-text.ts';
+import { oneLine, print, printAside } from '../terminal.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -16,7 +18,7 @@ export class ServerLog {
   readonly #output: NodeJS.WriteStream;
   readonly #print: (line: string) => void;
   readonly #pino = pino(
-    { level: 'debug', timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
+    { level: 'trace', timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
     { write: (line: string) => this.#write(line.trimEnd()) },
   );
 
@@ -36,7 +38,7 @@ export class ServerLog {
   }
 
   /** Whatever the level, for the line that programs wait for. */
-  always(text: string, fields: Fields = {}, level: LogLevel = 'info'): void {
+  always(text: string, fields: Fields = {}, level: Settings['log']['level'] = 'info'): void {
     const { format } = this.#settings();
     if (format === 'json' || (format === 'auto' && !this.#output.isTTY)) this.#pino[level](fields, '%s', text);
     else this.#write(`${new Date().toTimeString().slice(0, 8)} ${level === 'info' ? '' : `${level}: `}${text}`);
@@ -48,6 +50,13 @@ export class ServerLog {
     const { type, aglet, className, owner, context, fields } = event;
     const about = aglet && { event: type, aglet: aglet.id, className, owner, context: context || undefined };
     this.line(event.level ?? (type === 'agletFailed' ? 'warn' : 'info'), words, { ...fields, ...about });
+  }
+
+  frame(frame: TappedFrame): void {
+    if (this.#settings().level !== 'trace') return;
+    const { direction, server } = frame;
+    const way = `${direction === 'sent' ? 'Sent to' : 'Received from'} ${oneLine(server)}`;
+    this.always(`${way}: ${frameText(frame).join(' | ')}`, { direction, server }, 'trace');
   }
 
   #write(line: string): void {

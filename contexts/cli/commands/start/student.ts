@@ -32,6 +32,7 @@ export function addCommands(program: Command): void {
         .preset(String(INSPECTOR_PORT))
         .argParser(wholeNumber(0, 65_535)),
     )
+    .addOption(new Option('--log-level <level>', 'with trace, also show every ATP frame').choices(['info', 'trace']))
     .option('--json', 'print each thing that happens as one line of JSON')
     .action(async (file: string, options: RunOptions) => (await import('../../../student/run.ts')).run(file, options));
 
