@@ -45,6 +45,11 @@ export class SitemapTracker {
     return this.#fileKeys.has(fileKey);
   }
 
+  hasAnyBelow(folderKey: string): boolean {
+    for (const key of this.#fileKeys) if (key.startsWith(`${folderKey}/`)) return true;
+    return false;
+  }
+
   /** The sitemaps that were skipped or faulty at the last refresh. One stands for all that were skipped for a reason. */
   flaws(): PageFailure[] {
     const skipped = [...this.#skipped].map(([reason, { url, count }]) => ({

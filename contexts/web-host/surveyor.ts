@@ -44,7 +44,11 @@ export class Surveyor {
       site: url,
       warn,
       promise,
-      isSitemap: (key) => this.#sitemaps.has(key),
+      known: {
+        isSitemap: (key) => this.#sitemaps.has(key),
+        hasFile: (key) => catalogue.hasFile(key),
+        hasFolder: (key) => catalogue.hasFile(key) || catalogue.hasAnyBelow(key) || this.#sitemaps.hasAnyBelow(key),
+      },
       prepare: () => inspector.warmUp(),
       look: (keys) =>
         (keys ? parts.inTurn(() => this.#lookBehind(keys)) : this.survey()).catch(() => {
@@ -109,7 +113,8 @@ export class Surveyor {
 
   async #lookBehind(keys: string[]): Promise<void> {
     const entries = (): Entry[] => [...new Set(keys)].flatMap((key) => this.#parts.catalogue.readEntriesBehind(key));
-    if (entries().some(({ isMissing }) => isMissing)) await this.#sweep();
+    if (keys.some((key) => this.#sitemaps.has(key)) || entries().some(({ isMissing }) => isMissing))
+      await this.#sweep();
     for (const batch of batchesOf(entries())) await this.#lookAgain(batch);
   }
 

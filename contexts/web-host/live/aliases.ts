@@ -34,6 +34,12 @@ export class Aliases {
     }
   }
 
+  /** Whether a link leads to something inside this folder. */
+  leadsInto(folder: string): boolean {
+    for (const target of this.#links.keys()) if (target.startsWith(folder + path.sep)) return true;
+    return false;
+  }
+
   /** Its own name first. */
   namesOf(file: string): string[] {
     const names = new Set([file]);

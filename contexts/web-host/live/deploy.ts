@@ -1,121 +1,115 @@
-/** How long a document root must be left alone to count as settled, and how long that is waited for. */
-export interface Patience {
-  /** After a page or two were written. */
-  editMs: number;
-  /** After more pages, or a folder. */
-  deployMs: number;
-  /** While something is missing or looks half written. */
-  unfinishedMs: number;
-  /** A file that goes on changing for this long is no part of a deploy, and holds nothing up. */
-  restlessMs: number;
-  /** A root that goes on changing for this long is reported as it is, every `restlessMs`. */
-  longestMs: number;
-}
-
-export const PATIENCE: Patience = {
-  editMs: 350,
-  deployMs: 1000,
-  unfinishedMs: 2000,
-  restlessMs: 5000,
-  longestMs: 60_000,
-};
-
-/** What a change means for the site. */
-export interface Edit {
-  /** The file keys of the pages that it may have changed. */
-  keys: string[];
-  needsSurvey: boolean;
-  isUnfinished: boolean;
-}
+import { type Edit, FILE_LIMIT, joinReports, type Report, type Touch } from './edit.ts';
+import { Habits } from './habits.ts';
+import type { Patience } from './patience.ts';
+import { RestlessEdits } from './restless-edits.ts';
 
 const EDIT_SIZE = 2;
-/** Beyond this many files a survey is no dearer, and needs no list of them. */
-const FILE_LIMIT = 10_000;
 
-/** Gathers the changes to a root, and says when they are due to be reported. Times are given, in milliseconds. */
+/**
+ * Gathers the changes to a root, and says when they are due to be reported. Edits that come together wait for each
+ * other, but not for what was changing anyway. Times are given, in milliseconds.
+ */
 export class Deploy {
   readonly #patience: Patience;
-  /** For each file that changed lately, the run of changes that it is in. The stalest comes first. */
-  readonly #runs = new Map<string, { first: number; last: number }>();
-  readonly #edits = new Map<string, Edit>();
+  readonly #habits: Habits;
+  readonly #restless: RestlessEdits;
+  /** Of files that are not restless. The oldest comes first. */
+  readonly #edits = new Map<string, Edit & { since: number }>();
+  readonly #editedAreas = new Set<string>();
   readonly #unfinished = new Set<string>();
-  #needsSurvey = false;
+  readonly #suggestive = new Set<string>();
+  #isTooLarge = false;
   #activity = { first: -Infinity, last: -Infinity };
-  #waitingSince = 0;
-  #lastEdit = 0;
-  /** Whether an edit waits whose file is not restless. */
-  #isUnderWay = false;
+  #beganAt = 0;
 
   constructor(patience: Patience) {
     this.#patience = patience;
+    this.#habits = new Habits(patience);
+    this.#restless = new RestlessEdits(patience);
   }
 
   /** Whether pages that are read now may be those of half a deploy. */
   get isUnderWay(): boolean {
-    return this.#isUnderWay && !this.#isEndless;
+    return this.#edits.size > 0 && this.#activity.last - this.#activity.first < this.#patience.longestMs;
   }
 
-  /** Undefined when there is nothing to report. */
-  get dueAt(): number | undefined {
-    if (!this.#hasEdits) return undefined;
-    const { editMs, restlessMs, longestMs } = this.#patience;
-    const nextRound = this.#waitingSince + restlessMs;
-    if (!this.#isUnderWay) return Math.min(this.#lastEdit + editMs, nextRound);
-    return Math.min(this.#activity.last + this.#quietMs, Math.max(this.#activity.first + longestMs, nextRound));
+  /** When the oldest edit that waits was made. Infinity when none does. */
+  get since(): number {
+    const [oldest] = this.#edits.values();
+    return Math.min(oldest?.since ?? Infinity, this.#restless.since);
   }
 
-  /** A file that is no page has no `edit`, but shows that a deploy goes on. */
-  note(file: string, now: number, edit?: Edit): void {
-    const isRestless = this.#isRestless(file, now, edit ? this.#patience.editMs : this.#patience.restlessMs);
-    if (!isRestless) {
-      const goesOn = now - this.#activity.last <= this.#quietMs;
-      this.#activity = { first: goesOn ? this.#activity.first : now, last: now };
+  /** Infinity when there is nothing to report. */
+  get dueAt(): number {
+    const { deployMs, longestMs } = this.#patience;
+    if (this.#edits.size === 0) return this.#restless.dueAt;
+    const { first, last } = this.#activity;
+    return Math.min(last + this.#quietMs, Math.max(first + longestMs, this.#beganAt + deployMs));
+  }
+
+  /** Tells whether the edit is part of a deploy that is under way. */
+  noteEdit(touch: Touch, now: number, edit: Edit): boolean {
+    const { file, area } = touch;
+    const since = this.#edits.get(file)?.since;
+    // A deploy that is too large to list stays whole.
+    const isRestless =
+      this.#habits.noteFile(touch, now, since !== undefined) && !(this.#isTooLarge && since !== undefined);
+    // One that has just turned restless counts too, so that others in its rhythm get the time to show themselves.
+    if (!isRestless || since !== undefined) this.#noteActivity(now);
+    this.#unfinished.delete(file);
+    this.#suggestive.delete(file);
+    if (isRestless) {
+      this.#edits.delete(file);
+      this.#restless.note(file, now, edit, since);
+      if (this.#edits.size === 0) this.#editedAreas.clear();
+      return false;
     }
-    if (!edit) return;
-    if (!this.#hasEdits) this.#waitingSince = now;
-    this.#lastEdit = now;
-    this.#isUnderWay ||= !isRestless;
-    this.#needsSurvey ||= edit.needsSurvey || this.#edits.size >= FILE_LIMIT;
-    if (!this.#needsSurvey) this.#edits.set(file, edit);
+    if (this.#edits.size === 0) this.#beganAt = now;
+    this.#isTooLarge ||= this.#edits.size >= FILE_LIMIT;
+    if (!this.#isTooLarge) {
+      this.#edits.set(file, { ...edit, since: since ?? this.#restless.forget(file) ?? now });
+      this.#editedAreas.add(area);
+      if (edit.suggestsDeploy) this.#suggestive.add(file);
+    }
     if (edit.isUnfinished && this.#unfinished.size < FILE_LIMIT) this.#unfinished.add(file);
-    else this.#unfinished.delete(file);
+    return this.isUnderWay;
   }
 
-  /** All that was gathered, which is then forgotten. */
-  take(): { keys: string[]; needsSurvey: boolean } {
-    const taken = { keys: [...this.#edits.values()].flatMap(({ keys }) => keys), needsSurvey: this.#needsSurvey };
-    this.#edits.clear();
-    this.#unfinished.clear();
-    this.#needsSurvey = false;
-    this.#isUnderWay = false;
-    return taken;
+  /** A file that is no page shows that a deploy goes on, unless such files were coming well before that began. */
+  noteOther(touch: Touch, now: number): void {
+    const { deployMs, restlessMs } = this.#patience;
+    if (this.#habits.noteFile(touch, now, this.#edits.size > 0)) return;
+    const busySince = this.#habits.noteArea(touch, now);
+    // A deploy that goes through a folder in order may well begin with images.
+    const leadMs = this.#editedAreas.has(touch.area) ? restlessMs : deployMs;
+    if (this.#edits.size > 0 && this.#beganAt - busySince < leadMs) this.#noteActivity(now);
   }
 
-  get #hasEdits(): boolean {
-    return this.#needsSurvey || this.#edits.size > 0;
+  /** The listeners have read all that was reported. */
+  noteRead(): void {
+    this.#restless.noteRead();
   }
 
-  get #isEndless(): boolean {
-    return this.#activity.last - this.#activity.first >= this.#patience.longestMs;
+  /** What is due, which is then forgotten. */
+  take(now: number): Report {
+    const report = joinReports([
+      ...this.#edits.values(),
+      ...(this.#restless.dueAt <= now ? [this.#restless.take(now)] : []),
+    ]);
+    report.needsSurvey ||= this.#isTooLarge;
+    for (const gathered of [this.#edits, this.#editedAreas, this.#unfinished, this.#suggestive]) gathered.clear();
+    this.#isTooLarge = false;
+    return report;
   }
 
   get #quietMs(): number {
     const { editMs, deployMs, unfinishedMs } = this.#patience;
     if (this.#unfinished.size > 0) return unfinishedMs;
-    return this.#needsSurvey || this.#edits.size > EDIT_SIZE ? deployMs : editMs;
+    return this.#suggestive.size > 0 || this.#edits.size > EDIT_SIZE ? deployMs : editMs;
   }
 
-  /** A pause of more than `pauseMs` ends a file's run. */
-  #isRestless(file: string, now: number, pauseMs: number): boolean {
-    const { restlessMs } = this.#patience;
-    const run = this.#runs.get(file);
-    const first = run && now - run.last <= pauseMs ? run.first : now;
-    this.#runs.delete(file);
-    this.#runs.set(file, { first, last: now });
-    for (const [other, { last }] of this.#runs) {
-      if (now - last <= restlessMs && this.#runs.size <= FILE_LIMIT) break;
-      this.#runs.delete(other);
-    }
-    return now - first >= restlessMs;
+  #noteActivity(now: number): void {
+    const goesOn = now - this.#activity.last <= Math.max(this.#quietMs, this.#patience.deployMs);
+    this.#activity = { first: goesOn ? this.#activity.first : now, last: now };
   }
 }

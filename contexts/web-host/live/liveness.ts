@@ -3,8 +3,8 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FreshnessOffer } from '../../../lib/services/site.ts';
 import type { LivePromise } from '../records/live-promise.ts';
-import { PATIENCE, type Patience } from './deploy.ts';
-import { LiveRoot } from './live-root.ts';
+import { type KnownFiles, LiveRoot } from './live-root.ts';
+import { PATIENCE, type Patience } from './patience.ts';
 import type { Watch } from './watching.ts';
 
 export interface LiveOptions {
@@ -27,7 +27,7 @@ export interface LivenessParts extends LiveOptions {
   /** Left out for a site that is read through its web server. */
   folders?: { root: string; robotsRoot: string };
   promise: LivePromise;
-  isSitemap(key: string): boolean;
+  known: KnownFiles;
   /** Has the URLs behind these file keys looked at, or all. Listeners meet a failure when they ask for changes. */
   look(keys?: string[]): Promise<void>;
   /** Gets ready to `look`, while an edit settles. */
@@ -48,6 +48,8 @@ export class Liveness {
   #root: LiveRoot | undefined;
   #poll: NodeJS.Timeout | undefined;
   #offer: NodeJS.Timeout | undefined;
+  /** How many of those who were last told have yet to read to the end of the list. */
+  #readers = 0;
   #hasFailed = false;
   #isClosed = false;
 
@@ -81,7 +83,14 @@ export class Liveness {
   }
 
   tell(): void {
+    this.#readers = this.#listeners.size;
     for (const { notify } of this.#listeners) notify();
+  }
+
+  /** A visitor has read all that is listed. Gives the age of the oldest edit that is not listed yet. */
+  noteCaughtUp(): number | undefined {
+    if (--this.#readers <= 0) this.#root?.noteRead();
+    return this.#root?.waitingMs;
   }
 
   async settled(): Promise<void> {
@@ -135,16 +144,17 @@ export class Liveness {
   }
 
   #watch(root: string, robotsFile: string): LiveRoot {
-    const { site, isSitemap, warn, watch = fs.watch } = this.#parts;
+    const { site, known, look, warn, watch = fs.watch } = this.#parts;
     return new LiveRoot({
       site,
       root,
       robotsFile,
       watch,
-      isSitemap,
+      known,
+      look,
       patience: this.#patience,
       onFirstEdit: this.#parts.prepare,
-      onSettled: ({ keys, needsSurvey }) => this.#report(needsSurvey ? undefined : keys),
+      tell: () => this.tell(),
       onFailure: (reason) => {
         warn(`Cannot watch the document root of ${site}: ${reason}. It is polled until this server is restarted.`);
         this.#root = undefined;
@@ -161,14 +171,10 @@ export class Liveness {
     const pauseMs = Math.max(Math.min(promisedMs, MIN_DELAY_MS.polled) / 2, lastTookMs);
     const timer = setTimeout(async () => {
       const start = performance.now();
-      await this.#report();
+      await this.#parts.look();
+      this.tell();
       if (this.#poll === timer) this.#poll = this.#pollLater(performance.now() - start);
     }, pauseMs);
     return timer.unref();
-  }
-
-  async #report(keys?: string[]): Promise<void> {
-    await this.#parts.look(keys);
-    this.tell();
   }
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isForbidden, isGone } from '../file-system.ts';
+import { eventQueue } from './event-queue.ts';
 import { identityOf, type Watch } from './watching.ts';
 
 const LINK_LIMIT = 40;
@@ -50,11 +51,11 @@ function watchStep(step: string, watch: Watch, onChange: () => void): () => void
     if (known === undefined || known !== folderIdentity(step)) onChange();
   };
   try {
-    const watcher = watch(path.dirname(step), { persistent: false }, (_event, name) => {
-      if (name === null || name === path.basename(step)) check();
+    return eventQueue.watch(watch, {
+      folder: path.dirname(step),
+      onChange: (name) => void ((name === null || name === path.basename(step)) && check()),
+      onError: onChange,
     });
-    watcher.on('error', onChange);
-    return () => watcher.close();
   } catch (error) {
     if (!isForbidden(error)) throw error;
     // A missing file is reported once at the start, with no inode before or after.

@@ -1,20 +1,24 @@
-import type { FSWatcher, Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { isForbidden, isGone, storageOf } from '../file-system.ts';
 import { isPublicPath } from '../sources/public-names.ts';
 import { Aliases } from './aliases.ts';
+import { eventQueue } from './event-queue.ts';
 import { watchPath } from './path-watcher.ts';
 import { identityOf, type Watch } from './watching.ts';
 
 export interface Change {
   /** Its absolute path. */
   file: string;
+  /** The top folder that it lies in, or '' for the root's own files. */
+  area: string;
   /** Its public paths below the root, with slashes, and those that links give it. */
   names: string[];
-  /** Whether it is a folder, the root or robots.txt, so that any page may be affected. */
-  isWide: boolean;
+  /** What may be affected: the file, all below its names, or any page, as by the root or robots.txt. */
+  reach: 'file' | 'folder' | 'site';
   isGone: boolean;
+  size: number;
 }
 
 interface RootWatcherParts {
@@ -28,14 +32,15 @@ interface RootWatcherParts {
 
 /** Elsewhere Node imitates a recursive watch with one for each file, which a large site cannot afford. */
 const IS_RECURSIVE = process.platform === 'darwin' || process.platform === 'win32';
-/** Linux silently drops events when its queue is full. After this many at once, some may be missing. */
-const FLOOD = 4096;
+/** With more files than this to examine, starting again costs less. */
+const BACKLOG_LIMIT = 4096;
 
 /** Tells what changes in a document root. It holds something for each folder and link, but nothing for a file. */
 export class RootWatcher {
   readonly #parts: RootWatcherParts;
-  readonly #folders = new Map<string, { identity?: string; watcher?: FSWatcher }>();
+  readonly #folders = new Map<string, { identity?: string; stop?: () => void }>();
   readonly #folderLinks = new Set<string>();
+  readonly #stopHearingOfOverflows = eventQueue.onOverflow(() => this.#hear());
   #aliases = new Aliases();
   #stopPathWatches: (() => void)[] = [];
   #realRoot = '';
@@ -58,6 +63,7 @@ export class RootWatcher {
 
   close(): void {
     this.#isClosed = true;
+    this.#stopHearingOfOverflows();
     this.#stop();
   }
 
@@ -84,7 +90,7 @@ export class RootWatcher {
 
   #stop(): void {
     for (const stop of this.#stopPathWatches.splice(0)) stop();
-    for (const { watcher } of this.#folders.values()) watcher?.close();
+    for (const { stop } of this.#folders.values()) stop?.();
     this.#folders.clear();
     this.#folderLinks.clear();
     this.#aliases = new Aliases();
@@ -94,7 +100,7 @@ export class RootWatcher {
   #hear(file?: string): void {
     const heard = this.#heard;
     if (heard.events++ === 0) this.#later(() => new Promise(setImmediate).then(() => this.#tell()));
-    if (file === undefined || heard.events > FLOOD) heard.mustRestart = true;
+    if (file === undefined || heard.files.size >= BACKLOG_LIMIT) heard.mustRestart = true;
     else heard.files.add(file);
   }
 
@@ -105,39 +111,48 @@ export class RootWatcher {
     if (this.#isClosed) return;
     if (mustRestart) {
       await this.#start();
-      return onChange({ file: root, names: [], isWide: true, isGone: this.#realRoot === '' });
+      return onChange({ file: root, area: '', names: [], reach: 'site', isGone: this.#realRoot === '', size: 0 });
     }
     const changes = await Promise.all([...files].map((file) => this.#examine(file)));
-    if (changes.some(({ isWide }) => isWide)) await this.#aliases.refresh();
+    if (changes.some(({ reach }) => reach !== 'file')) await this.#aliases.refresh();
     for (const change of changes) await onChange(change);
   }
 
   async #examine(file: string): Promise<Change> {
     const stats = await fs.lstat(file).catch(() => undefined);
-    const isWide = this.#isPublic(file) && (await this.#follow(file, stats));
-    const names = this.#aliases.namesOf(file).filter((name) => this.#isPublic(name));
-    return { file, names: names.map((name) => this.#stepsOf(name).join('/')), isWide, isGone: stats === undefined };
+    const isFolder = this.#isPublic(file) && (await this.#follow(file, stats));
+    const names = this.#aliases.namesOf(file);
+    const isLinkedInto = isFolder && names.some((name) => this.#aliases.leadsInto(name));
+    const [top = '', ...below] = this.#stepsOf(file);
+    return {
+      file,
+      area: below.length > 0 ? top : '',
+      names: names.filter((name) => this.#isPublic(name)).map((name) => this.#stepsOf(name).join('/')),
+      reach: isLinkedInto ? 'site' : isFolder ? 'folder' : 'file',
+      isGone: stats === undefined,
+      size: stats?.size ?? 0,
+    };
   }
 
   /** Keeps the watches and links up with an entry. Tells whether it is or was a folder, or a link to one. */
   async #follow(file: string, stats: Stats | undefined): Promise<boolean> {
     const folder = this.#folders.get(file);
     if (stats && folder?.identity !== undefined && folder.identity === identityOf(stats)) return false;
-    const wasWide = this.#folderLinks.delete(file) || folder !== undefined;
+    const wasFolder = this.#folderLinks.delete(file) || folder !== undefined;
     if (folder) this.#dropFolder(file);
     this.#aliases.delete(file);
     if (stats?.isDirectory()) await this.#addFolder(file);
     else if (stats?.isSymbolicLink()) await this.#addLink(file);
-    return wasWide || this.#folders.has(file) || this.#folderLinks.has(file);
+    return wasFolder || this.#folders.has(file) || this.#folderLinks.has(file);
   }
 
   async #addFolder(folder: string): Promise<void> {
     try {
       const identity = identityOf(await fs.lstat(folder));
       if (this.#isClosed) return;
-      this.#folders.get(folder)?.watcher?.close();
+      this.#folders.get(folder)?.stop?.();
       // Watched before it is listed, so that no entry falls in between.
-      this.#folders.set(folder, { identity, watcher: this.#watchFolder(folder) });
+      this.#folders.set(folder, { identity, stop: this.#watchFolder(folder) });
       for (const entry of await fs.readdir(folder, { withFileTypes: true })) {
         if (entry.isFile()) continue;
         const file = path.join(folder, entry.name);
@@ -152,19 +167,20 @@ export class RootWatcher {
     }
   }
 
-  #watchFolder(folder: string): FSWatcher | undefined {
+  #watchFolder(folder: string): (() => void) | undefined {
     if (IS_RECURSIVE && folder !== this.#realRoot) return undefined;
-    return this.#parts
-      .watch(folder, { persistent: false, recursive: IS_RECURSIVE }, (_event, name) =>
-        this.#hear(name === null ? undefined : path.join(folder, name)),
-      )
-      .on('error', () => this.#hear());
+    return eventQueue.watch(this.#parts.watch, {
+      folder,
+      recursive: IS_RECURSIVE,
+      onChange: (name) => this.#hear(name === null ? undefined : path.join(folder, name)),
+      onError: () => this.#hear(),
+    });
   }
 
   #dropFolder(folder: string): void {
-    for (const [other, { watcher }] of this.#folders) {
+    for (const [other, { stop }] of this.#folders) {
       if (other !== folder && !other.startsWith(folder + path.sep)) continue;
-      watcher?.close();
+      stop?.();
       this.#folders.delete(other);
     }
   }

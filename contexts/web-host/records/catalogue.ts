@@ -98,6 +98,16 @@ export class Catalogue {
     return this.#database.all<EntryRow>(sql, this.#site, key).map(toEntry);
   }
 
+  hasFile(key: string): boolean {
+    return this.#database.get('SELECT 1 FROM urls WHERE site = ? AND file_key = ?', this.#site, key) !== undefined;
+  }
+
+  hasAnyBelow(folderKey: string): boolean {
+    // `0` is the character after `/`.
+    const sql = 'SELECT 1 FROM urls WHERE site = ? AND file_key > ? AND file_key < ?';
+    return this.#database.get(sql, this.#site, `${folderKey}/`, `${folderKey}0`) !== undefined;
+  }
+
   /** Finds URLs that no link need lead to. No sweep takes them before a read has shown whether they are pages. */
   async adopt(urls: string[]): Promise<void> {
     const ids = await this.find(urls);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect } from 'chai';
-import { PATIENCE } from '../../../contexts/web-host/live/deploy.ts';
+import { PATIENCE } from '../../../contexts/web-host/live/patience.ts';
 import { WebHost } from '../../../contexts/web-host/web-host.ts';
 
 export const SITE = 'https://example.org/';

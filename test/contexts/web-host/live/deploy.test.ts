@@ -1,56 +1,136 @@
 import { expect } from 'chai';
-import { Deploy, PATIENCE } from '../../../../contexts/web-host/live/deploy.ts';
+import { Deploy } from '../../../../contexts/web-host/live/deploy.ts';
+import { PATIENCE } from '../../../../contexts/web-host/live/patience.ts';
 
 const { editMs, deployMs, unfinishedMs, restlessMs, longestMs } = PATIENCE;
-const edit = (key, more = {}) => ({ keys: [key], needsSurvey: false, isUnfinished: false, ...more });
+const STEP_MS = 50;
+const numbered = (count, prefix = 'busy') => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
 
-/** Calls `step` every 100 ms, and gives the time of the first report. */
-function firstReport(step) {
+/** Calls `step` every 50 ms with ways to change the root, and gives each report's time and keys. */
+function play(step, { untilMs = 90_000, isRead = true } = {}) {
   const deploy = new Deploy(PATIENCE);
-  for (let now = 0; now < 10 * longestMs; now += 100) {
-    if (deploy.dueAt <= now) return deploy.dueAt;
-    step(deploy, now);
+  const reports = [];
+  const touch = (file, isGone = false) => ({ file, area: file.includes('/') ? file.split('/')[0] : '', isGone });
+  for (let now = 0; now <= untilMs; now += STEP_MS) {
+    if (deploy.dueAt <= now) reports.push({ at: now, ...deploy.take(now) });
+    if (isRead) deploy.noteRead();
+    const edit = (file, { isGone = false, ...more } = {}) => {
+      const usual = { keys: [file], needsSurvey: false, suggestsDeploy: false, isUnfinished: isGone, size: 100 };
+      deploy.noteEdit(touch(file, isGone), now, { ...usual, ...more });
+    };
+    step({ now, edit, other: (file) => deploy.noteOther(touch(file), now) });
   }
+  return { reports, timesOf: (key) => reports.filter(({ keys }) => keys.includes(key)).map(({ at }) => at) };
 }
+
+const ticking = (count, periodMs, more?) => {
+  const files = numbered(count);
+  return ({ now, edit }) => {
+    if (now % periodMs === 0) for (const file of files) edit(file, more);
+  };
+};
 
 describe('a deploy', () => {
   it('is due soon after one edit, and later after many', () => {
-    const after = (...names) =>
-      firstReport((deploy, now) => now === 0 && names.map((name) => deploy.note(name, now, edit(name))));
-    expect([after('a'), after('a', 'b', 'c')]).to.deep.equal([editMs, deployMs]);
+    const after = (...names) => play(({ now, edit }) => now === 0 && names.map((name) => edit(name))).timesOf('a');
+    expect([after('a'), after('a', 'b', 'c')]).to.deep.equal([[editMs], [deployMs]]);
   });
 
   it('waits longer for a file that is missing, until it is back', () => {
-    const deploy = new Deploy(PATIENCE);
-    deploy.note('a', 0, edit('a', { isUnfinished: true }));
-    expect(deploy.dueAt).to.equal(unfinishedMs);
-    deploy.note('a', 900, edit('a'));
-    expect(deploy.dueAt).to.equal(900 + editMs);
+    const backAt = (time) => play(({ now, edit }) => [0, time].includes(now) && edit('a', { isGone: now === 0 }));
+    expect([backAt(-1).timesOf('a'), backAt(900).timesOf('a')]).to.deep.equal([[unfinishedMs], [900 + editMs]]);
   });
 
-  it('goes on while other files are copied', () => {
-    const at = firstReport((deploy, now) => {
-      if (now <= 20_000) deploy.note(`file ${now}`, now, now === 0 ? edit('a') : undefined);
+  for (const [where, folder, leadMs] of [
+    ['that it leads to', 'images/', 0],
+    ['that began its own folder', '', 3000],
+  ] as const) {
+    it(`goes on while other files are copied ${where}`, () => {
+      const { timesOf } = play(({ now, edit, other }) => {
+        if (now === leadMs) edit('a');
+        else if (now <= 20_000) other(`${folder}${now}`);
+      });
+      expect(timesOf('a')).to.deep.equal([20_000 + editMs]);
     });
-    expect(at).to.equal(20_000 + editMs);
-  });
+  }
 
-  it('is not held up by a log', () => {
-    const at = firstReport((deploy, now) => {
-      deploy.note('log', now);
-      if (now === 2 * restlessMs) deploy.note('a', now, edit('a'));
+  it('stays whole when it deletes its pages, copies them, and then sets their owner', () => {
+    const pages = numbered(20, 'page');
+    const { reports } = play(({ now, edit }) => {
+      if (now < 15_000 && now % 250 === 0) edit(pages[(now / 250) % 20], { isGone: now < 5000 });
     });
-    expect(at).to.equal(2 * restlessMs + editMs);
+    expect(reports.map(({ keys }) => keys)).to.deep.equal([pages]);
   });
 
-  it('reports a page that never stops changing', () => {
-    expect(firstReport((deploy, now) => deploy.note('a', now, edit('a')))).to.be.within(
-      restlessMs,
-      restlessMs + editMs,
-    );
+  it('is reported in the end when it never stops, and then every second', () => {
+    const { reports } = play(({ now, edit }) => edit(`${now}`));
+    expect(reports.slice(0, 2).map(({ at }) => at)).to.deep.equal([longestMs, longestMs + deployMs]);
   });
 
-  it('is reported in the end when new files never stop coming', () => {
-    expect(firstReport((deploy, now) => deploy.note(`${now}`, now, edit(`${now}`)))).to.equal(longestMs);
+  it('has the site surveyed when it is too large to list', () => {
+    const { reports } = play(({ now, edit }) => now === 0 && numbered(10_001).map((file) => edit(file)));
+    expect(reports.map(({ needsSurvey }) => needsSurvey)).to.deep.equal([true]);
+  });
+
+  const noises = {
+    'one restless page': ticking(1, 100),
+    'five restless pages': ticking(5, 500),
+    '500 restless pages': ticking(500, 500),
+    '50 pages that take turns': ({ now, edit }) => now % 100 === 0 && edit(`busy${(now / 100) % 50}`),
+    'restless pages that never look whole': ticking(5, 1500, { isUnfinished: true }),
+    'a restless sitemap': ticking(1, 500, { suggestsDeploy: true }),
+    'a restless folder': ticking(1, 500, { suggestsDeploy: true, needsSurvey: true }),
+    'a log': ({ other }) => other('log'),
+    uploads: ({ now, other }) => other(`uploads/${now}`),
+    'uploads beside the pages': ({ now, other }) => other(`${now}`),
+  };
+  for (const [noise, make] of Object.entries(noises)) {
+    it(`is neither held up nor split by ${noise}`, () => {
+      const pages = numbered(40, 'page');
+      const { timesOf } = play(
+        (root) => {
+          make(root);
+          const { now, edit } = root;
+          if (now === 20_050) edit('a');
+          if (now >= 25_000 && now < 35_000 && now % 250 === 0) edit(pages[(now - 25_000) / 250]);
+        },
+        { untilMs: 40_000 },
+      );
+      expect(timesOf('a')).to.deep.equal([20_050 + editMs]);
+      expect([...new Set(pages.flatMap(timesOf))]).to.deep.equal([34_750 + deployMs]);
+    });
+  }
+});
+
+describe('restless pages', () => {
+  it('are all reported in turn, a few at a time, and their last edits too', () => {
+    const tick = ticking(500, 500);
+    const { reports, timesOf } = play((root) => root.now <= 30_000 && tick(root), { untilMs: 45_000 });
+    expect(Math.max(...reports.map(({ keys }) => keys.length))).to.equal(50);
+    for (const file of numbered(500)) {
+      expect(timesOf(file)[0]).to.be.within(restlessMs, restlessMs + 10 * deployMs);
+      expect(timesOf(file).at(-1)).to.be.above(30_000);
+    }
+  });
+
+  it('come one at a time when they are large', () => {
+    const { reports } = play(ticking(5, 500, { size: 2_000_000 }));
+    expect(reports.slice(0, 2).map(({ at, keys }) => [at, keys])).to.deep.equal([
+      [restlessMs + STEP_MS, ['busy0']],
+      [restlessMs + STEP_MS + 2 * deployMs, ['busy1']],
+    ]);
+  });
+
+  it('wait for listeners that are still reading, but not for ever', () => {
+    const [first, second] = play(ticking(5, 500), { isRead: false }).timesOf('busy0');
+    expect(second - first).to.equal(deployMs + 3 * restlessMs);
+  });
+
+  it('are part of a deploy again once they have rested', () => {
+    const tick = ticking(5, 500);
+    const { timesOf } = play((root) => {
+      if (root.now <= 10_000 || root.now === 30_000) tick(root);
+    });
+    expect(timesOf('busy0').at(-1)).to.equal(30_000 + deployMs);
   });
 });

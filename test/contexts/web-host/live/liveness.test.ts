@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { webHostCommands } from '../../../../contexts/web-host/commands/web-host-commands.ts';
-import { PATIENCE } from '../../../../contexts/web-host/live/deploy.ts';
+import { PATIENCE } from '../../../../contexts/web-host/live/patience.ts';
 import { eventually, writeFiles } from '../../../support/scratch.ts';
 import { failureOf, LARGE_ROBOTS, linksTo, SITE, useSites } from '../fixture.ts';
 import { useReaderJobs } from '../reader-jobs.ts';
@@ -169,6 +169,58 @@ describe('a live site', () => {
     await eventually(() => expect(jobs.named('look')).not.to.be.empty);
     site.write({ 'a.html': 'again' });
     expect(await pass).to.deep.include({ modified: ['/a.html'], removed: [] });
+  });
+
+  it('loses no edit or new folder when another site overflows the queue of events', async function () {
+    if (process.platform !== 'linux') this.skip();
+    const capacity = Number(fs.readFileSync('/proc/sys/fs/inotify/max_queued_events', 'utf8'));
+    const [noisy, site] = [await makeSite({ ...FILES, x: '', y: '' }), await makeSite(FILES)];
+    const { sees } = await follow(site);
+    for (const isClosed of [false, true]) {
+      const { stop } = await follow(noisy);
+      // Linux joins an event with the one before it, if they are alike.
+      for (let count = 0; count <= capacity; count++) fs.utimesSync(noisy.file(count % 2 ? 'x' : 'y'), count, count);
+      site.write({ 'a.html': `${isClosed}`, 'new/deep/c.html': 'made' });
+      if (isClosed) stop();
+      await sees({ 'a.html': `${isClosed}`, 'new/deep/c.html': 'made' });
+      site.write({ 'new/deep/c.html': 'watched' });
+      await sees({ 'new/deep/c.html': 'watched' });
+      stop();
+    }
+  });
+
+  it('goes on when an edit comes just as a survey of its own begins', async () => {
+    const site = await makeSite(FILES);
+    const { sees } = await follow(site);
+    for (let delayMs = 10; delayMs <= 40; delayMs += 3) {
+      site.write({ 'robots.txt': `# ${delayMs}` });
+      await sleep(delayMs);
+      site.write({ 'a.html': `${delayMs}` });
+      await sees({ 'a.html': `${delayMs}` });
+    }
+  });
+
+  it('takes no file or folder for an edit unless a known URL leads there', async () => {
+    const files = { ...FILES, 'index.html': linksTo('a.html', 'b.html'), 'cache/old.html': 'x', 'real/b.html': 'two' };
+    const site = await makeSite({ ...files, 'b.html': { link: 'real/b.html' } }, PATIENT);
+    const { sees } = await follow(site);
+    site.write({ cache: null, 'uploads/1/empty.html': '', 'empty.html': '', 'a.html': 'not held' });
+    await sees({ 'a.html': 'not held' });
+    site.write({ 'next/b.html': 'swapped' });
+    fs.renameSync(site.file('real'), site.file('former'));
+    fs.renameSync(site.file('next'), site.file('real'));
+    await sees({ 'b.html': 'swapped' });
+  });
+
+  it('says how long an edit has waited, until it is listed', async () => {
+    const site = await makeSite(FILES, PATIENT);
+    const { sees, follower } = await follow(site);
+    const waitingMs = async () => (await site.service.changedSince(follower.cursor)).waitingMs;
+    site.write({ 'a.html': '' });
+    await eventually(async () => expect(await waitingMs()).to.be.above(200));
+    site.write({ 'a.html': 'whole' });
+    await sees({ 'a.html': 'whole' });
+    await eventually(async () => expect(await waitingMs()).to.equal(undefined));
   });
 
   it('holds watches only while somebody listens', async () => {

@@ -1,0 +1,82 @@
+import { type Edit, joinReports, type Report } from './edit.ts';
+import type { Patience } from './patience.ts';
+
+/** What is reported at once, so that an ordinary edit never queues behind much. */
+const SHARE = { files: 50, bytes: 1_000_000 };
+/** In units of `restlessMs`: how long a file that never looks whole is waited for, or a listener that does not read. */
+const LONGEST_WAIT = 3;
+
+type Waiting = Edit & { since: number; last: number };
+
+/** The edits of files that never rest. They are reported a share at a time, the oldest first. */
+export class RestlessEdits {
+  readonly #patience: Patience;
+  readonly #waiting = new Map<string, Waiting>();
+  #nextShareAt = -Infinity;
+  #isLastShareRead = true;
+
+  constructor(patience: Patience) {
+    this.#patience = patience;
+  }
+
+  /** Infinity when none waits. */
+  get since(): number {
+    return this.#least(({ since }) => since);
+  }
+
+  /** Infinity when none waits. */
+  get dueAt(): number {
+    // A pass ends only when it finds nothing more to read, so it must get ahead of the shares.
+    const readingMs = this.#isLastShareRead ? 0 : LONGEST_WAIT * this.#patience.restlessMs;
+    return Math.max(
+      this.#least((edit) => this.#readyAt(edit)),
+      this.#nextShareAt + readingMs,
+    );
+  }
+
+  note(file: string, now: number, edit: Edit, since: number = now): void {
+    this.#waiting.set(file, { ...edit, since: Math.min(this.#waiting.get(file)?.since ?? since, since), last: now });
+  }
+
+  /** An edit of this file is now part of a deploy. Tells since when one has waited here. */
+  forget(file: string): number | undefined {
+    const since = this.#waiting.get(file)?.since;
+    this.#waiting.delete(file);
+    return since;
+  }
+
+  /** The listeners have read all that was reported. */
+  noteRead(): void {
+    this.#isLastShareRead = true;
+  }
+
+  take(now: number): Report {
+    const { deployMs, restlessMs } = this.#patience;
+    const share: Waiting[] = [];
+    let bytes = 0;
+    for (const [file, edit] of this.#waiting) {
+      if (share.length === SHARE.files || bytes >= SHARE.bytes) break;
+      if (this.#readyAt(edit) > now) continue;
+      share.push(edit);
+      bytes += edit.size;
+      this.#waiting.delete(file);
+    }
+    const report = joinReports(share);
+    this.#nextShareAt =
+      now + Math.max(deployMs * Math.max(bytes / SHARE.bytes, 1), report.needsSurvey ? restlessMs : 0);
+    this.#isLastShareRead = false;
+    return report;
+  }
+
+  #readyAt({ isUnfinished, since, last }: Waiting): number {
+    const { editMs, unfinishedMs, restlessMs } = this.#patience;
+    if (isUnfinished) return Math.min(last + unfinishedMs, since + LONGEST_WAIT * restlessMs);
+    return Math.min(last + editMs, since + restlessMs);
+  }
+
+  #least(timeOf: (edit: Waiting) => number): number {
+    let least = Infinity;
+    for (const edit of this.#waiting.values()) least = Math.min(least, timeOf(edit));
+    return least;
+  }
+}
