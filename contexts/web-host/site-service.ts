@@ -24,6 +24,7 @@ import { Deliveries, type DeliveryReport } from './records/deliveries.ts';
 import { LivePromise } from './records/live-promise.ts';
 import type { SiteRecord } from './records/numbering.ts';
 import { ReadingStore } from './records/reading-store.ts';
+import { SpareContents } from './records/spare-contents.ts';
 import { SiteError } from './site-error.ts';
 import type { SiteInspector } from './site-inspector.ts';
 import { Surveyor, type SurveyorParts } from './surveyor.ts';
@@ -60,6 +61,7 @@ export class SiteService implements ServedSite {
   readonly #inspector: SiteInspector;
   readonly #catalogue: Catalogue;
   readonly #readings: ReadingStore;
+  readonly #spares: SpareContents;
   readonly #deliveries: Deliveries;
   readonly #surveyor: Surveyor;
   readonly #frontier: Frontier;
@@ -75,6 +77,7 @@ export class SiteService implements ServedSite {
     this.#inspector = inspector;
     this.#catalogue = new Catalogue(database, record, now);
     this.#readings = new ReadingStore(database, record.id, now);
+    this.#spares = new SpareContents(database, record.id, now);
     this.#deliveries = new Deliveries(database, { id: record.id, url }, now);
     this.#surveyor = new Surveyor({
       url,
@@ -111,8 +114,10 @@ export class SiteService implements ServedSite {
     await this.#surveyor.catchUp();
     return this.#inTurn(async () => {
       const listed = this.#catalogue.changedSince(cursor, Math.min(limit, SITE_BATCH_LIMIT));
-      const flaws = listed.urls.length > 0 ? [] : [...this.#frontier.flaws(), ...this.#surveyor.sitemapFlaws()];
-      return flaws.length > 0 ? { ...listed, flaws: flaws.slice(0, SITE_FLAW_LIMIT) } : listed;
+      if (listed.urls.length > 0) return listed;
+      const flaws = [...this.#frontier.flaws(), ...this.#surveyor.sitemapFlaws()].slice(0, SITE_FLAW_LIMIT);
+      const waitingMs = this.#surveyor.liveness.noteCaughtUp();
+      return { ...listed, ...(flaws.length > 0 && { flaws }), ...(waitingMs !== undefined && { waitingMs }) };
     }, bill);
   }
 
@@ -121,9 +126,14 @@ export class SiteService implements ServedSite {
     const view = check(rulesSchema, rules, 'set of rules');
     const verdicts = new Map<string, Verdict>();
     for (let left = wanted; ; await bill?.pace()) {
-      const readSlice = (): Promise<Judgement> => {
+      let lent: string[] = [];
+      const readSlice = async (): Promise<Judgement> => {
+        // An attempt that a deploy has disturbed reaches nobody.
+        this.#spares.settle(lent);
         const deadline = performance.now() + READ_SLICE_MS;
-        return this.#judge.judge(left, view, () => performance.now() > deadline && this.#turns.size > 0);
+        const slice = await this.#judge.judge(left, view, () => performance.now() > deadline && this.#turns.size > 0);
+        lent = await this.#spares.lend(slice.verdicts.values());
+        return slice;
       };
       const slice = await this.#surveyor.liveness.undisturbed(() => this.#inTurn(readSlice, bill));
       for (const [url, verdict] of slice.verdicts) verdicts.set(url, verdict);
@@ -150,6 +160,7 @@ export class SiteService implements ServedSite {
       bill?.charge(performance.now() - start),
     );
     await this.#inTurn(() => this.#deliveries.note(owner, digest, likenesses));
+    this.#spares.settle(digest.changes.flatMap((change) => (change.change === 'removed' ? [] : change.version)));
     return bytes;
   }
 
@@ -200,7 +211,7 @@ export class SiteService implements ServedSite {
 
   async #tidy(): Promise<void> {
     await this.#deliveries.expire();
-    await this.#readings.sweep();
+    await this.#spares.sweep();
   }
 
   /** Bills the reader's time, or the whole turn if it needed no reader. Waiting for a web server is free. */

@@ -1,12 +1,9 @@
 import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/site.ts';
-import { HOUR_MS } from '../../../lib/time-units.ts';
 import type { Database } from '../../store/sqlite/database.ts';
 import type { Verdict } from '../reader/jobs.ts';
 import { SiteError } from '../site-error.ts';
-import { batchesOf, ROW_BATCH } from './batches.ts';
+import { batchesOf } from './batches.ts';
 
-/** How long content stays after the last page that had it has changed, for visitors that are in mid-pass. */
-const CONTENT_GRACE_MS = HOUR_MS;
 /** How long a page that broke a limit is not tried again unless it changes. It may have cost seconds. */
 const FAILURE_MEMORY_MS = 5 * 60 * 1000;
 /** Bounds the disk that visitors can fill by varying their rules. */
@@ -94,45 +91,6 @@ export class ReadingStore {
       await new Promise(setImmediate);
     }
     return contents;
-  }
-
-  /** Marks the content that no verdict or delivery names, and deletes what has been so marked for the grace period. */
-  async sweep(): Promise<void> {
-    const database = this.#database;
-    const now = this.#now();
-    for await (const ids of this.#unusedIds()) {
-      const rows = database.all<{ id: number; unusedSince: number | null }>(
-        `SELECT id, unused_since AS unusedSince FROM contents
-         WHERE id IN (SELECT value FROM json_each(?)) AND (unused_since IS NULL OR unused_since < ?)`,
-        ids,
-        now - CONTENT_GRACE_MS,
-      );
-      if (rows.length === 0) continue;
-      await database.commit(() => {
-        for (const { id, unusedSince } of rows) {
-          if (unusedSince === null) database.run('UPDATE contents SET unused_since = ? WHERE id = ?', now, id);
-          else database.run('DELETE FROM contents WHERE id = ?', id);
-        }
-      });
-    }
-  }
-
-  /** In batches, each a JSON array. It goes by version, and so reads indexes and none of the contents' large rows. */
-  async *#unusedIds(): AsyncGenerator<string> {
-    const sql = `SELECT max(version) AS last, json_group_array(id) FILTER (WHERE NOT EXISTS (
-        SELECT 1 FROM verdicts CROSS JOIN urls ON urls.id = verdicts.url
-        WHERE verdicts.version = batch.version AND urls.site = ?1
-      ) AND NOT EXISTS (
-        SELECT 1 FROM deliveries CROSS JOIN recipients ON recipients.id = deliveries.recipient
-        WHERE deliveries.version = batch.version AND recipients.site = ?1
-      )) AS ids
-      FROM (SELECT id, version FROM contents WHERE site = ?1 AND version > ?2 ORDER BY version LIMIT ${ROW_BATCH}) batch`;
-    for (let after = ''; ; await new Promise(setImmediate)) {
-      const batch = this.#database.get<{ last: string | null; ids: string }>(sql, this.#site, after);
-      if (!batch?.last) return;
-      yield batch.ids;
-      after = batch.last;
-    }
   }
 
   #find(version: string): string | undefined {
