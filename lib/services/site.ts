@@ -73,6 +73,8 @@ export interface ChangedUrls {
   isRestart?: boolean;
   /** With an empty list: the faulty sitemaps and the traps that may be hiding pages, if there are any. */
   flaws?: PageFailure[];
+  /** With an empty list: the age of the oldest edit that the host has noticed, and does not list yet. */
+  waitingMs?: number;
   /** With an empty list, from a crawled site: requests are under way. Those who `listen` hear when there is more. */
   isPending?: boolean;
   /** From a crawled site, where most of a pass may list nothing. */
@@ -131,7 +133,8 @@ export interface Site {
 
   /**
    * Get a one-way message of this kind whenever the host has noticed or been told of edits, and has added them to
-   * what `changedSince` lists. It lasts as long as this instance of the aglet, so call it again after an activation.
+   * what `changedSince` lists, and when one has waited over a second to be added. It lasts as long as this instance
+   * of the aglet, so call it again after an activation.
    */
   listen(kind: string): Promise<void>;
 }

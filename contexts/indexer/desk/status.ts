@@ -11,6 +11,8 @@ import type { Supervisor } from '../supervision/supervisor.ts';
 import { crawlsReason } from './crawls-reason.ts';
 
 const NO_COUNTS = { pages: 0, bytesReceived: 0, heldRemovals: 0, failures: [], failureCount: 0 };
+/** A live site's detector that reports this much lag has edits on the way, and speaks again when they are through. */
+const BEHIND_MS = 1000;
 
 /** What may keep a site's index from being current. */
 interface Troubles {
@@ -63,7 +65,7 @@ function stateOf(record: SiteRecord, troubles: Troubles, crawl: CrawlReport | un
   if (!contract) return 'manual';
   if (crawl?.limits.some((limit) => limit !== 'max-pages')) return 'limited';
   const isUnread = crawl ? crawl.isInPass || hasUnfetched(crawl) : currentAt === undefined;
-  return isUnread || status === 'ready' || status === 'looking' ? 'reading' : 'quiet';
+  return isUnread || isBehind(record) || status === 'ready' || status === 'looking' ? 'reading' : 'quiet';
 }
 
 function lagOf(record: SiteRecord, troubles: Troubles, crawl: CrawlReport | undefined): number | undefined {
@@ -73,7 +75,11 @@ function lagOf(record: SiteRecord, troubles: Troubles, crawl: CrawlReport | unde
   if (currentAt === undefined) return undefined;
   // A detector that keeps its heartbeat would have spoken if it had found anything since.
   const keepsHeartbeat = contract && !error && !Object.values(troubles).some(Boolean);
-  return Math.max((keepsHeartbeat ? lastContact : Date.now()) - currentAt, 0);
+  return Math.max((keepsHeartbeat && !isBehind(record) ? lastContact : Date.now()) - currentAt, 0);
+}
+
+function isBehind({ contract, lastContact, currentAt = lastContact }: SiteRecord): boolean {
+  return contract?.isLive === true && lastContact - currentAt >= BEHIND_MS;
 }
 
 function hasUnfetched({ waiting, limits }: CrawlReport): boolean {
