@@ -1,4 +1,4 @@
-import type { PageContent, ReadingRules } from './services/site.ts';
+import type { AbsenceReason, PageContent, ReadingRules } from './services/site.ts';
 
 /** The object port on an indexer that takes digests. */
 export const DIGEST_PORT = 'digests';
@@ -11,7 +11,20 @@ export const UNSEEN_BY_HOST = 'its aglet server does not offer it';
  * `base` is the version that the indexer has, if the detector knows: then only the difference travels.
  */
 export type PageChange =
-  { change: 'added' | 'modified'; url: string; version: string; base?: string } | { change: 'removed'; url: string };
+  | { change: 'added' | 'modified'; url: string; version: string; base?: string }
+  | { change: 'removed'; url: string; cause?: RemovalCause };
+
+/**
+ * Why a page must leave the index at once. Without a cause it is only missing, and stays until the pass ends.
+ * - `withdrawn`: the public may no longer have it. Many of these raise an alert, as missing pages do.
+ * - `excluded`: its host's operator says so, which is no accident.
+ */
+export type RemovalCause = 'withdrawn' | 'excluded';
+
+export function causeOf(reason: AbsenceReason): RemovalCause | undefined {
+  if (reason === 'excluded') return reason;
+  return ['noindex', 'disallowed', 'private'].includes(reason) ? 'withdrawn' : undefined;
+}
 
 /** A page that could not be checked. What the indexer holds for it stays as it is. */
 export interface PageFailure {
@@ -105,6 +118,8 @@ export interface DetectorMessages {
   sync: { arg: number; reply: SyncReply };
   /** The indexer's search shows all digests up to this one. */
   confirm: { arg: number; reply: unknown };
+  /** The same, but for their removals: some of those are held, or wait for the end of a pass. */
+  confirmPages: { arg: number; reply: unknown };
   /** One page as the watch sees it, or would under other rules. */
   examine: { arg: { url: string; rules?: WatchRules }; reply: Examination };
 }

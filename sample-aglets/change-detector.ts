@@ -142,7 +142,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
       on: {
         ...requests,
         beat: { action: () => this.beat() },
-        confirm: { action: (message) => this.site.confirm(this.orders.epoch, message.getArg<number>()) },
+        confirm: { action: (message) => this.confirm(message.getArg<number>()) },
         examine: {
           action: (message) => {
             const rules = message.getArg<WatchRules | undefined>('rules') ?? this.orders.rules;
@@ -174,6 +174,11 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     if (schedule !== 'auto' && schedule !== 'manual') this.getAgletContext().setSchedule('cron', schedule);
     this.due.survey = this.contract !== undefined;
     await this.post({ status: 'ready', contract: this.contract, checksum: this.record.checksum });
+  }
+
+  private async confirm(seq: number): Promise<void> {
+    await this.record.removals.close(seq);
+    await this.site.confirm(this.orders.epoch, seq);
   }
 
   private noteRequest(request: number): SyncReply {
@@ -280,6 +285,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     } else if (hasNews) await this.post({ status: 'looking', changes, failures });
     this.owesReport = !endsPass && (hasNews || this.owesReport);
     await this.record.update(findings);
+    await this.record.removals.note(changes, this.reporter.lastSeq);
   }
 
   /** A lasting fault is reported once, and to whoever asks. */

@@ -38,7 +38,7 @@ const digestSchema: z.ZodType<Digest> = z.object({
         version: z.string(),
         base: z.string().optional(),
       }),
-      z.object({ change: z.literal('removed'), url: z.string() }),
+      z.object({ change: z.literal('removed'), url: z.string(), cause: z.enum(['withdrawn', 'excluded']).optional() }),
     ]),
     MAX_ENTRIES,
   ),

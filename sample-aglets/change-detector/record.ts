@@ -2,6 +2,7 @@ import {
   type Aglet,
   type AgletStorage,
   addToChecksum,
+  causeOf,
   type PageChange,
   type PageFailure,
   type PageReading,
@@ -9,6 +10,7 @@ import {
   registerClass,
   UNSEEN_BY_HOST,
 } from 'aglets';
+import { OpenRemovals } from './removals.ts';
 
 /** How a reading differs from the record, and what the record should say once that has been reported. */
 export interface Finding {
@@ -33,6 +35,7 @@ const INVENTORY_STEP = 500_000;
 export class PageRecord {
   /** Lets the indexer check that it holds just what this says. */
   checksum = 0;
+  readonly removals: OpenRemovals;
   /** How many entries came from the indexer, and have not been seen on this host yet. */
   private inherited = 0;
   /** No inherited entry is left up to this URL. */
@@ -46,6 +49,7 @@ export class PageRecord {
 
   constructor(aglet: Aglet) {
     this.aglet = aglet;
+    this.removals = new OpenRemovals(aglet);
   }
 
   /** Whether pages may be out of reach, behind one that cannot be read. */
@@ -65,11 +69,14 @@ export class PageRecord {
     return end < 0 ? '' : inventory.slice(end + 1);
   }
 
-  /** The same readings, but an inherited page that is absent counts as unreadable. Only the host may be blind to it. */
+  /** The same readings, but an inherited page that is missing counts as unreadable. Only the host may be blind to it. */
   async sparingInherited(readings: PageReading[]): Promise<PageReading[]> {
     const entries = await this.storage.getMany(readings.map(({ url }) => url));
     return readings.map((reading, index) =>
-      reading.status === 'absent' && isInherited(entries[index])
+      reading.status === 'absent' &&
+      !causeOf(reading.reason) &&
+      isInherited(entries[index]) &&
+      versionIn(entries[index])
         ? { url: reading.url, status: 'failed', reason: UNSEEN_BY_HOST }
         : reading,
     );
@@ -78,9 +85,21 @@ export class PageRecord {
   /** A failure that was reported before is news again only for `repeatFailures`. */
   async compare(readings: PageReading[], repeatFailures: boolean): Promise<Finding[]> {
     const entries = await this.storage.getMany(readings.map(({ url }) => url));
-    return readings
+    const findings = readings
       .map((reading, index) => findingFrom(reading, entries[index], repeatFailures))
       .filter(({ before, after, failure }) => before !== after || failure);
+    return [...findings, ...(await this.lateWithdrawals(readings.filter((_, index) => entries[index] === undefined)))];
+  }
+
+  private async lateWithdrawals(unrecorded: PageReading[]): Promise<Finding[]> {
+    const withdrawn = unrecorded.flatMap((reading) => {
+      const cause = reading.status === 'absent' && causeOf(reading.reason);
+      return cause ? { change: 'removed' as const, url: reading.url, cause } : [];
+    });
+    const reported = await this.removals.causesOf(withdrawn.map(({ url }) => url));
+    return withdrawn
+      .filter(({ cause }, index) => (reported[index] ?? cause) !== cause)
+      .map((change) => ({ url: change.url, before: undefined, after: undefined, size: 0, change }));
   }
 
   /** Adds to a pass's last findings. A flaw travels as a failure, and its end as the removal of a page that never was. */
@@ -137,8 +156,9 @@ export class PageRecord {
     return checksum;
   }
 
-  clear(): Promise<void> {
-    return this.storage.clear();
+  async clear(): Promise<void> {
+    await this.removals.close();
+    await this.storage.clear();
   }
 
   /** With an inventory, a page that has no version is known never to have led anywhere. */
@@ -162,7 +182,8 @@ function findingFrom(reading: PageReading, before: string | undefined, repeatFai
     return { url, before, after: version, size, change: { change: base ? 'modified' : 'added', url, version, base } };
   }
   if (reading.status === 'absent') {
-    return { url, before, after: undefined, size: 0, change: before ? { change: 'removed', url } : undefined };
+    const change = { change: 'removed' as const, url, cause: causeOf(reading.reason) };
+    return { url, before, after: undefined, size: 0, change: before ? change : undefined };
   }
   const after = MARK.unreadable + (base ?? '');
   const failure = repeatFailures || after !== before ? { url, reason: reading.reason } : undefined;

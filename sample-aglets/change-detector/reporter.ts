@@ -7,7 +7,7 @@ export class Reporter {
   progress: PassProgress = { checked: 0, remaining: 0 };
   /** The newest request, the one that the current pass answers, and the newest that has its answer. */
   readonly requests = { received: 0, begun: 0, answered: 0 };
-  private lastSeq = 0;
+  lastSeq = 0;
   private readonly aglet: Aglet;
   private readonly site: string;
   private readonly epoch: number;

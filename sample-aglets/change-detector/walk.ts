@@ -106,8 +106,9 @@ export class Walk {
     const { orders, record, reporter } = this.#parts;
     reporter.progress = { checked: reporter.progress.checked + readings.length, remaining };
     const seen = orders.keepsUnseen ? await record.sparingInherited(readings) : readings;
+    // The indexer knows its own rules. A cause would hide the page from overlapping sites too.
     const asWanted = (reading: PageReading): PageReading =>
-      exclusionOf(reading.url, orders.rules) ? { url: reading.url, status: 'absent', reason: 'disallowed' } : reading;
+      exclusionOf(reading.url, orders.rules) ? { url: reading.url, status: 'absent', reason: 'missing' } : reading;
     return record.compare(seen.map(asWanted), reporter.isAwaited);
   }
 }

@@ -25,6 +25,8 @@ export const TABLES: readonly Table[] = [
   { name: 'copies', file: 'index.db', key: ['id'], serial: 'id' },
   { name: 'contents', file: 'index.db', key: ['id'], isBulky: true },
   { name: 'failures', file: 'index.db', key: ['site', 'url'] },
+  { name: 'losses', file: 'index.db', key: ['site', 'url'] },
+  { name: 'blocks', file: 'index.db', key: ['root'], isBulky: true },
   { name: 'changes', file: 'index.db', key: ['seq'] },
   { name: 'undos', file: 'index.db', key: ['seq'], isBulky: true },
   { name: 'activity', file: 'index.db', key: ['site', 'span', 'slot'] },

@@ -19,6 +19,8 @@ export interface Copy {
   readonly isHeld: boolean;
   readonly isHidden: boolean;
   readonly isCeded: boolean;
+  readonly isWithdrawn: boolean;
+  readonly isBlocked: boolean;
   /** The size of the content that is saved. */
   readonly bytes: number;
   /** Content that is yet to be saved. */
@@ -36,9 +38,11 @@ export interface PageChange {
 const MAX_LOADED_BYTES = 16_000_000;
 /** Comparing texts takes time, and the server ends a transaction that is silent for long. */
 const MAX_LOADED_PAGES = 200;
-const STATE = ['version', 'textVersion', 'reportedInEpoch', 'isGone', 'isHeld', 'isHidden', 'isCeded'] as const;
-const STATE_COLUMNS = 'version, text_version, reported_in_epoch, is_gone, is_held, is_hidden, is_ceded';
-const STATE_ARRAYS = '$1::text[], $2::text[], $3::bigint[], $4::bool[], $5::bool[], $6::bool[], $7::bool[]';
+const FLAGS = ['isGone', 'isHeld', 'isHidden', 'isCeded', 'isWithdrawn', 'isBlocked'] as const;
+const STATE = ['version', 'textVersion', 'reportedInEpoch', ...FLAGS] as const;
+const STATE_COLUMNS =
+  'version, text_version, reported_in_epoch, is_gone, is_held, is_hidden, is_ceded, is_withdrawn, is_blocked';
+const STATE_ARRAYS = `$1::text[], $2::text[], $3::bigint[], ${FLAGS.map((_, index) => `$${index + 4}::bool[]`)}`;
 
 /**
  * All sites' copies of some URLs: read with one statement, edited one by one in memory, and saved with a few more.
@@ -62,6 +66,7 @@ export class CopyBatch {
     const copies = await tx.query<Copy>(
       `SELECT id, url, site, version, text_version AS "textVersion", reported_in_epoch AS "reportedInEpoch",
          is_gone AS "isGone", is_held AS "isHeld", is_hidden AS "isHidden", is_ceded AS "isCeded",
+         is_withdrawn AS "isWithdrawn", is_blocked AS "isBlocked",
          (SELECT octet_length(title) + octet_length(description) + octet_length(text) + octet_length(links)
             + coalesce(octet_length(html), 0) FROM contents WHERE contents.id = copy.id) AS bytes
        FROM unnest($1::text[]) AS wanted, LATERAL (SELECT * FROM copies WHERE url = wanted OFFSET 0) AS copy`,
@@ -136,7 +141,7 @@ export class CopyBatch {
     if (copies.length === 0) return;
     await this.#tx.query(
       `UPDATE copies SET (${STATE_COLUMNS}) = (${STATE_COLUMNS.replace(/\w+/g, 'edited.$&')})
-       FROM unnest(${STATE_ARRAYS}, $8::bigint[]) AS edited (${STATE_COLUMNS}, id) WHERE copies.id = edited.id`,
+       FROM unnest(${STATE_ARRAYS}, $10::bigint[]) AS edited (${STATE_COLUMNS}, id) WHERE copies.id = edited.id`,
       columnsOf(copies, ...STATE, 'id'),
     );
   }
@@ -146,7 +151,7 @@ export class CopyBatch {
     if (copies.length === 0) return [];
     const rows = await this.#tx.query<{ id: number; url: string }>(
       `INSERT INTO copies (${STATE_COLUMNS}, url, site)
-       SELECT * FROM unnest(${STATE_ARRAYS}, $8::text[], $9::text[]) RETURNING id, url`,
+       SELECT * FROM unnest(${STATE_ARRAYS}, $10::text[], $11::text[]) RETURNING id, url`,
       columnsOf(copies, ...STATE, 'url', 'site'),
     );
     const ids = new Map(rows.map(({ id, url }) => [url, id]));
@@ -169,6 +174,6 @@ export class CopyBatch {
 
 /** As the view `pages` has it. */
 function shownAmong(copies: Copy[]): Copy | undefined {
-  const visible = copies.filter(({ isHidden, isCeded }) => !isHidden && !isCeded);
+  const visible = copies.filter(({ isHidden, isCeded, isBlocked }) => !isHidden && !isCeded && !isBlocked);
   return visible.find(({ site }) => !visible.some((rival) => rival.site > site));
 }

@@ -1,13 +1,16 @@
 import type { PackedDigest } from '../../digests/codec.ts';
 import { ALL_SITES } from '../repository/activity.ts';
-import type { ApplyOutcome, Delivery, Watch, WatchState } from '../repository/repository.ts';
+import { type Block, blockedBy, rootOf } from '../repository/blocks.ts';
+import { passEndOf } from '../repository/holds.ts';
+import type { ApplyOutcome, ChangeKind, Delivery, Watch, WatchState } from '../repository/repository.ts';
 import { findFault, findRefusal, RESTORED_FAULT, staleRefusal } from '../repository/rules.ts';
+import { siteRange } from '../repository/site-range.ts';
 import { cededBy, encloses } from '../repository/territory.ts';
 import type { Database, Queries } from './database.ts';
 import { forgetActivity } from './postgres-activity.ts';
 import { PostgresWatchTable } from './postgres-watch-table.ts';
 import { Publication } from './publication.ts';
-import { countHeld } from './site-reads.ts';
+import { blocksAt, countHeld } from './site-reads.ts';
 import { SiteWriter } from './site-writer.ts';
 import { withAnyText } from './stored-text.ts';
 
@@ -70,9 +73,24 @@ export class OriginWriter {
 
   async releaseRemovals(site: string): Promise<number> {
     const pages = this.#pagesOf(site);
-    const count = await pages.removeHeld();
+    await pages.removeHeld();
     this.#publication.addActivity(site, Date.now(), pages.tally);
-    return count;
+    return pages.tally.removed;
+  }
+
+  async setBlocks(root: string, blocks: Block[]): Promise<Record<ChangeKind, number>> {
+    const upsert = 'INSERT INTO blocks VALUES ($1, $2) ON CONFLICT (root) DO UPDATE SET list = excluded.list';
+    await this.#tx.query(upsert, [root, JSON.stringify(blocks)]);
+    const total = { added: 0, modified: 0, removed: 0 };
+    const sql = 'SELECT site FROM sites WHERE site BETWEEN $1 AND $2 ORDER BY site DESC';
+    for (const { site } of await this.#tx.query<{ site: string }>(sql, siteRange(root))) {
+      const pages = this.#pagesOf(site);
+      await pages.block(blockedBy(blocks));
+      this.#publication.addActivity(site, Date.now(), pages.tally);
+      total.added += pages.tally.added;
+      total.removed += pages.tally.removed;
+    }
+    return total;
   }
 
   async #take(packed: PackedDigest, from: Delivery, { watch, seq, checksum }: WatchState): Promise<ApplyOutcome> {
@@ -88,7 +106,7 @@ export class OriginWriter {
         // A detector that took over no inventory has the checksum 0, or none.
         if (digest.checksum) await pages.inherit(watch.epoch);
       }
-      fault = await this.#record(packed, watch, pages);
+      fault = await this.#record(packed, watch, pages, from.at);
       await this.watches.advance(digest, pages.checksum, from);
       this.#publication.addActivity(watch.site, from.at, { ...pages.tally, bytes: from.bytes });
       if (seq === 0) await this.#redrawBorders(watch.site);
@@ -97,12 +115,13 @@ export class OriginWriter {
   }
 
   /** Returns the fault that the digest shows, if any. */
-  async #record(packed: PackedDigest, watch: Watch, pages: SiteWriter): Promise<string | undefined> {
-    const { changes, status, isWhole } = packed.digest;
+  async #record(packed: PackedDigest, watch: Watch, pages: SiteWriter, now: number): Promise<string | undefined> {
+    const { changes, status } = packed.digest;
     const neighbours = changes.length > 0 ? await this.watches.onOriginOf(watch.site) : [];
-    await pages.record(packed, cededBy(watch, neighbours));
+    const blocks = changes.length > 0 ? await blocksAt(this.#tx, rootOf(watch.site)) : [];
+    await pages.record(packed, { isCeded: cededBy(watch, neighbours), isBlocked: blockedBy(blocks) });
     const fault = findFault(packed, pages.checksum);
-    if (status === 'done' && !fault) await pages.settleRemovals(isWhole ? watch.epoch : 0, watch.rules);
+    if (status === 'done' && !fault) await pages.settleRemovals(passEndOf(watch, packed.digest, now));
     return fault;
   }
 

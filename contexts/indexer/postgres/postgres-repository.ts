@@ -1,9 +1,11 @@
 import type { PageFailure } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import type { PackedDigest } from '../../digests/codec.ts';
+import type { Block } from '../repository/blocks.ts';
 import { type ContentRow, toContent } from '../repository/contents.ts';
 import type {
   ApplyOutcome,
+  ChangeKind,
   Delivery,
   FeedEntry,
   FeedPosition,
@@ -25,7 +27,7 @@ import { PostgresActivity } from './postgres-activity.ts';
 import { PostgresHistory } from './postgres-history.ts';
 import { PostgresWatchTable } from './postgres-watch-table.ts';
 import { ensureRepositoryTables } from './repository-schema.ts';
-import { countsOf, failuresOf, fallbacksOf, readPages, standingOf } from './site-reads.ts';
+import { blocksAt, countsOf, failuresOf, fallbacksOf, readPages, standingOf, urlsUnder } from './site-reads.ts';
 import { withAnyText } from './stored-text.ts';
 
 /** A repository that any number of processes may read and write at once. */
@@ -73,6 +75,18 @@ export class PostgresRepository implements Repository {
     return OriginWriter.run(this.#database, site, (writer) => writer.releaseRemovals(site));
   }
 
+  blocks(root: string): Promise<Block[]> {
+    return blocksAt(this.#queries, root);
+  }
+
+  setBlocks(root: string, blocks: Block[]): Promise<Record<ChangeKind, number>> {
+    return OriginWriter.run(this.#database, root, (writer) => writer.setBlocks(root, blocks));
+  }
+
+  urlsUnder(prefix: string): Promise<string[]> {
+    return urlsUnder(this.#queries, prefix);
+  }
+
   nextRequest(site: string): Promise<number> {
     return this.#watches.nextRequest(site, Date.now());
   }
@@ -95,7 +109,8 @@ export class PostgresRepository implements Repository {
   }
 
   inventory(site: string): Promise<{ url: string; version: string }[]> {
-    const sql = 'SELECT url, version FROM copies WHERE site = $1 AND NOT is_gone AND NOT is_hidden ORDER BY url';
+    const sql = `SELECT url, CASE WHEN is_gone THEN '' ELSE version END AS version
+      FROM copies WHERE site = $1 AND NOT is_hidden ORDER BY url`;
     return this.#queries.query(sql, [site]);
   }
 
@@ -119,7 +134,8 @@ export class PostgresRepository implements Repository {
 
   heldPages(site: string): Promise<HeldPage[]> {
     return this.#queries.query(
-      `SELECT url, (SELECT title FROM contents WHERE contents.id = copies.id)
+      `SELECT url, is_withdrawn AS "isWithdrawn",
+         CASE WHEN is_hidden OR is_blocked THEN '' ELSE (SELECT title FROM contents WHERE contents.id = copies.id) END AS title
        FROM copies WHERE site = $1 AND is_held ORDER BY url`,
       [site],
     );

@@ -123,6 +123,23 @@ const FORMAT_2 = `
   ALTER TABLE contents ADD COLUMN snippet_rules text, ADD COLUMN is_fallback boolean NOT NULL DEFAULT FALSE;
   CREATE INDEX fallback_contents ON contents (id) WHERE is_fallback;
   CREATE VIEW entries AS SELECT * FROM changes WHERE change <> 'refreshed';
+
+  ALTER TABLE copies ADD is_withdrawn boolean NOT NULL DEFAULT FALSE, ADD is_blocked boolean NOT NULL DEFAULT FALSE;
+  CREATE INDEX withheld_copies ON copies (site) WHERE is_withdrawn OR is_blocked;
+  CREATE OR REPLACE VIEW pages AS
+    SELECT * FROM copies
+    WHERE NOT is_hidden AND NOT is_ceded AND NOT is_blocked AND NOT EXISTS (
+      SELECT FROM copies AS rival
+      WHERE rival.url = copies.url AND rival.site > copies.site AND NOT rival.is_hidden AND NOT rival.is_ceded
+      OFFSET 0
+    );
+
+  ALTER TABLE sites ADD held_since bigint NOT NULL DEFAULT 0;
+
+  CREATE TABLE losses (site ${BYTEWISE} NOT NULL, url ${BYTEWISE} NOT NULL, at bigint NOT NULL, pages bigint NOT NULL);
+  CREATE INDEX losses_by_site ON losses (site);
+
+  CREATE TABLE blocks (root ${BYTEWISE} PRIMARY KEY, list text NOT NULL);
 `;
 
 export function ensureRepositoryTables(database: Database): Promise<void> {

@@ -1,4 +1,5 @@
 import type { PageFailure } from '../../../lib/digest.ts';
+import type { Block } from '../repository/blocks.ts';
 import type { Fallbacks, PageStanding, Repository, SiteRecord, StoredPage } from '../repository/repository.ts';
 import { siteRange } from '../repository/site-range.ts';
 import type { Database, Queries } from './database.ts';
@@ -14,9 +15,29 @@ export async function countHeld(queries: Queries, site: string): Promise<number>
   return row?.count ?? 0;
 }
 
+export async function countCopies(queries: Queries, site: string): Promise<number> {
+  const [row] = await queries.query<{ copies: number }>('SELECT copies FROM copy_counts WHERE site = $1', [site]);
+  return row?.copies ?? 0;
+}
+
+export async function blocksAt(queries: Queries, root: string): Promise<Block[]> {
+  const [row] = await queries.query<{ list: string }>('SELECT list FROM blocks WHERE root = $1', [root]);
+  return JSON.parse(row?.list ?? '[]');
+}
+
+export async function urlsUnder(queries: Queries, prefix: string): Promise<string[]> {
+  const rows = await queries.query<{ url: string }>(
+    `SELECT DISTINCT url FROM copies
+     WHERE ${startOf('url')} BETWEEN ${startOf('$1')} AND ${startOf('$2')} AND url BETWEEN $1 AND $2 ORDER BY url`,
+    siteRange(prefix),
+  );
+  return rows.map(({ url }) => url);
+}
+
 export async function countsOf(queries: Queries, site: string): Promise<Counts> {
   const [counts] = await queries.query<Counts>(
-    `SELECT coalesce((SELECT copies FROM copy_counts WHERE site = $1), 0) AS pages,
+    `SELECT coalesce((SELECT copies FROM copy_counts WHERE site = $1), 0)
+         - (SELECT count(*) FROM copies WHERE site = $1 AND (is_withdrawn OR is_blocked)) AS pages,
        (${COUNT_HELD}) AS "heldRemovals",
        (SELECT count(*) FROM failures WHERE site = $1) AS "failureCount"`,
     [site],
@@ -40,14 +61,16 @@ export async function fallbacksOf(queries: Queries, site: string): Promise<Fallb
 export async function standingOf(queries: Queries, site: string, url: string): Promise<PageStanding> {
   // By URL alone, since the planner could take the index on sites for as good.
   const own = (table: string): string => `(SELECT * FROM ${table} WHERE url = $2 OFFSET 0) AS own WHERE site = $1`;
-  const [row] = await queries.query<{ textVersion: string | null; isHeld: boolean | null; failure: string | null }>(
+  const [row] = await queries.query<{ [Field in keyof PageStanding]-?: PageStanding[Field] | null }>(
     `SELECT (SELECT text_version FROM pages WHERE url = $2) AS "textVersion",
-       (SELECT is_held FROM ${own('copies')}) AS "isHeld", (SELECT reason FROM ${own('failures')}) AS failure`,
+       (SELECT is_held FROM ${own('copies')}) AS "isHeld", (SELECT is_withdrawn FROM ${own('copies')}) AS "isWithdrawn",
+       (SELECT reason FROM ${own('failures')}) AS failure`,
     [site, url],
   );
   return {
     textVersion: row?.textVersion ?? undefined,
     isHeld: row?.isHeld ?? false,
+    isWithdrawn: row?.isWithdrawn ?? false,
     failure: row?.failure ?? undefined,
   };
 }

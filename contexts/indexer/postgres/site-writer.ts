@@ -1,21 +1,25 @@
-import { addToChecksum, type PageFailure, type WatchRules } from '../../../lib/digest.ts';
+import { addToChecksum, type PageFailure, type RemovalCause } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import type { PackedDigest } from '../../digests/codec.ts';
+import type { Bounds } from '../repository/blocks.ts';
 import { textVersionFor, textVersionOf } from '../repository/contents.ts';
 import type { ChangeKind } from '../repository/history.ts';
-import { contentFor, mayBeHeld, shouldHold } from '../repository/rules.ts';
+import { judge, mayBeHeld, type PassEnd } from '../repository/holds.ts';
+import { contentFor, hidesInnerCopies } from '../repository/rules.ts';
 import { batchesOf, columnsOf } from './batches.ts';
 import { type Copy, CopyBatch } from './copy-batch.ts';
 import type { Queries } from './database.ts';
+import { PostgresLosses } from './postgres-losses.ts';
 import type { Publication } from './publication.ts';
-import { countsOf } from './site-reads.ts';
+import { countCopies } from './site-reads.ts';
 
-type Leaving = Required<Pick<Copy, 'id' | 'url' | 'isGone' | 'isHeld' | 'isHidden'>>;
+type Leaving = Required<Pick<Copy, 'id' | 'url' | 'isGone' | 'isHeld' | 'isHidden' | 'isWithdrawn' | 'isBlocked'>>;
 
 /** So that no statement runs into its timeout, however large the site. */
 const BATCH = 1000;
 const SELECT_LEAVING = `
-  SELECT id, url, is_gone AS "isGone", is_held AS "isHeld", is_hidden AS "isHidden" FROM copies WHERE site = $1`;
+  SELECT id, url, is_gone AS "isGone", is_held AS "isHeld", is_hidden AS "isHidden",
+    is_withdrawn AS "isWithdrawn", is_blocked AS "isBlocked" FROM copies WHERE site = $1`;
 
 /**
  * Changes one site's copies, for the length of a transaction that holds the lock on its origin.
@@ -29,12 +33,14 @@ export class SiteWriter {
   readonly #tx: Queries;
   readonly #publication: Publication;
   readonly #site: string;
+  readonly #losses: PostgresLosses;
 
   constructor(tx: Queries, publication: Publication, site: string, checksum = 0) {
     this.checksum = checksum;
     this.#tx = tx;
     this.#publication = publication;
     this.#site = site;
+    this.#losses = new PostgresLosses(tx, site);
   }
 
   /** Counts the inventory as reported in this epoch. */
@@ -50,19 +56,32 @@ export class SiteWriter {
     }
   }
 
-  /** Takes in all that a digest says of single pages. Pages that are gone stay until `settleRemovals`. */
-  async record(packed: PackedDigest, isCeded: ((url: string) => boolean) | undefined): Promise<void> {
+  /** Takes in all that a digest says of single pages. Missing pages stay until `settleRemovals`. */
+  async record(packed: PackedDigest, { isCeded, isBlocked }: Bounds): Promise<void> {
     const { changes, failures, epoch } = packed.digest;
-    await this.#edit(changes, (page, copy) => {
+    let excluded = 0;
+    await this.#inBatches(changes, (batch, page) => {
+      const { url } = page;
+      const [copy, others] = [this.#ownIn(batch, url), this.#othersIn(batch, url)];
       if (copy?.reportedInEpoch === epoch && !copy.isGone) {
-        this.checksum = addToChecksum(this.checksum, copy.url, copy.version, -1);
+        this.checksum = addToChecksum(this.checksum, url, copy.version, -1);
       }
-      if (page.change === 'removed') return copy && { ...copy, isGone: true };
-      const { url, version } = page;
-      this.checksum = addToChecksum(this.checksum, url, version);
-      const known = copy ?? { url, site: this.#site, isCeded: isCeded?.(url) ?? false, bytes: 0 };
-      return { ...known, ...reported(version, contentFor(packed, page), epoch, copy) };
+      if (page.change !== 'removed') {
+        this.checksum = addToChecksum(this.checksum, url, page.version);
+        const known = copy ?? {
+          url,
+          site: this.#site,
+          isCeded: isCeded?.(url) ?? false,
+          isBlocked: isBlocked(url),
+          bytes: 0,
+        };
+        batch.replace(url, [...others, { ...known, ...reported(page.version, contentFor(packed, page), epoch, copy) }]);
+      } else if (copy) {
+        batch.replace(url, afterRemoval(copy, others, page.cause));
+        if (page.cause === 'excluded') excluded++;
+      }
     });
+    await this.#losses.excuse(excluded);
     await this.#replaceFailures([...changes, ...failures], failures);
     await this.#edit(failures, (_, copy) => (copy?.isHeld && !copy.isGone ? { ...copy, isHeld: false } : copy));
     await this.#markUnfit(packed.unfit ?? []);
@@ -78,12 +97,26 @@ export class SiteWriter {
     await this.#edit(crossing, ({ wasCeded }, copy) => copy && { ...copy, isCeded: !wasCeded });
   }
 
+  /** Hides or shows all sites' copies of this site's pages, now that the operator's blocks have changed. */
+  async block(isBlocked: (url: string) => boolean): Promise<void> {
+    const sql = 'SELECT url, is_blocked AS was FROM copies WHERE site = $1 ORDER BY url';
+    const copies = await this.#tx.query<{ url: string; was: boolean }>(sql, [this.#site]);
+    await this.#inBatches(
+      copies.filter(({ url, was }) => was !== isBlocked(url)),
+      (batch, { url, was }) =>
+        batch.replace(
+          url,
+          batch.copiesOf(url).map((copy) => ({ ...copy, isBlocked: !was })),
+        ),
+    );
+  }
+
   async forgetFailures(): Promise<void> {
     await this.#tx.query('DELETE FROM failures WHERE site = $1', [this.#site]);
   }
 
   /** Removes, or else holds, the pages that are gone and those not reported since `oldestEpochKept` began. */
-  async settleRemovals(oldestEpochKept: number, rules: WatchRules): Promise<void> {
+  async settleRemovals({ oldestEpochKept, rules, ...pass }: PassEnd): Promise<void> {
     const leaving = await this.#tx.query<Leaving>(
       `${SELECT_LEAVING} AND is_gone UNION ${SELECT_LEAVING} AND is_held
        UNION ${SELECT_LEAVING} AND reported_in_epoch < $2
@@ -91,23 +124,30 @@ export class SiteWriter {
        ORDER BY url`,
       [this.#site, oldestEpochKept],
     );
-    await this.#drop(leaving.filter((copy) => !mayBeHeld(copy, rules)));
-    const vanished = leaving.filter((copy) => mayBeHeld(copy, rules));
-    if (vanished.length === 0) return;
-    const { pages } = await countsOf(this.#tx, this.#site);
-    if (!shouldHold(vanished.length, pages)) return this.#remove(vanished);
-    const newlyHeld = vanished.filter(({ isHeld }) => !isHeld);
-    await this.#edit(newlyHeld, (_, copy) => copy && { ...copy, isHeld: true });
+    const unwanted = leaving.filter((copy) => !mayBeHeld(copy, rules));
+    await this.#drop(unwanted);
+    await this.#losses.excuse(unwanted.length);
+    const fresh = leaving.filter((copy) => !copy.isHeld && mayBeHeld(copy, rules));
+    if (fresh.length === 0) return;
+    const earlier = leaving.filter((copy) => copy.isHeld && mayBeHeld(copy, rules));
+    const pages = await countCopies(this.#tx, this.#site);
+    const past = await this.#losses.recall(pass.now, pages);
+    const { held, lost } = judge(fresh, { ...pass, ...past, site: this.#site, pages, held: earlier });
+    await this.#edit(held, (_, copy) => copy && { ...copy, isHeld: true });
+    if (earlier.length === 0 && held.length > 0) await this.#losses.beginHold(pass.now);
+    await this.#remove(lost);
+    await this.#losses.note(lost, pass.now, pages);
   }
 
   async removeAll(): Promise<void> {
     await this.#drop(await this.#tx.query<Leaving>(`${SELECT_LEAVING} ORDER BY url`, [this.#site]));
+    await this.#losses.forget();
   }
 
-  async removeHeld(): Promise<number> {
+  async removeHeld(): Promise<void> {
     const held = await this.#tx.query<Leaving>(`${SELECT_LEAVING} AND is_held ORDER BY url`, [this.#site]);
     await this.#remove(held);
-    return held.length;
+    await this.#losses.forget();
   }
 
   /** Leaves the pages to the outer sites. */
@@ -185,13 +225,22 @@ export class SiteWriter {
   }
 }
 
+/** All copies of a URL, once one site has reported its removal. */
+function afterRemoval(own: Copy, others: Copy[], cause: RemovalCause | undefined): Copy[] {
+  if (!cause) return [...others, { ...own, isGone: true }];
+  const hide = (copy: Copy): Copy =>
+    copy.site < own.site || hidesInnerCopies(cause, own.isCeded) ? { ...copy, isHidden: true } : copy;
+  const kept = cause === 'excluded' ? [] : [{ ...own, isGone: true, isHidden: true, isWithdrawn: true }];
+  return [...others.map(hide), ...kept];
+}
+
 /** The page exists, which cancels any removal. */
 function reported(
   version: string,
   content: PageContent,
   reportedInEpoch: number,
   earlier: Copy | undefined,
-): Omit<Copy, 'url' | 'site' | 'isCeded' | 'bytes'> {
+): Omit<Copy, 'url' | 'site' | 'isCeded' | 'isBlocked' | 'bytes'> {
   return {
     version,
     textVersion: textVersionFor(version, content),
@@ -199,6 +248,7 @@ function reported(
     isGone: false,
     isHeld: false,
     isHidden: false,
+    isWithdrawn: false,
     ...(earlier?.version !== version && { content }),
   };
 }

@@ -3,6 +3,7 @@ import type { PageContent } from '../../../lib/services/site.ts';
 import type { PackedDigest } from '../../digests/codec.ts';
 import type { Routing } from '../routes/routing.ts';
 import type { Activity } from './activity.ts';
+import type { Block } from './blocks.ts';
 import type { ChangeKind, FeedEntry, History } from './history.ts';
 
 /** What the operator has asked for. A site is an absolute URL that ends in `/`; its pages' URLs begin with it. */
@@ -42,7 +43,7 @@ export interface WatchState {
 }
 
 export interface SiteRecord extends WatchState {
-  /** The pages that this site's detectors have reported, those with a held removal included. */
+  /** The pages that this site's detectors have reported and that are not hidden, missing ones that are held included. */
   pages: number;
   heldRemovals: number;
   /** The first few pages that cannot be read, and how many there are. */
@@ -63,13 +64,15 @@ export interface PageStanding {
   /** `textVersionOf` what the index shows, if anything. */
   textVersion?: string;
   isHeld: boolean;
+  isWithdrawn: boolean;
   failure?: string;
 }
 
 /** A site with held removals, and how many pages it has with them. */
 export type Hold = Pick<SiteRecord, 'heldRemovals' | 'pages'> & { site: string };
 
-export type HeldPage = Pick<StoredPage, 'url' | 'title'>;
+/** One that was withdrawn is hidden, and shows no title. */
+export type HeldPage = Pick<StoredPage, 'url' | 'title'> & { isWithdrawn: boolean };
 
 /** Who sent a digest, its size on the wire, and when it came. */
 export interface Delivery {
@@ -163,7 +166,7 @@ export interface Repository {
   /** A number for a `sync` request, greater than any that the site has had, even before a backup was restored. */
   nextRequest(site: string): Promise<number>;
 
-  /** The site's pages that are not gone. A page that must come whole has an empty version. */
+  /** The site's pages that are not hidden. One that must come whole, as after it went missing, has an empty version. */
   inventory(site: string): Promise<{ url: string; version: string }[]>;
 
   /** The content of a version that the site holds. */
@@ -171,7 +174,7 @@ export interface Repository {
 
   standing(site: string, url: string): Promise<PageStanding>;
 
-  /** One transaction, idempotent by (site, epoch, seq). Removals wait for the pass's `done` digest. */
+  /** One transaction, idempotent by (site, epoch, seq). Missing pages stay until the pass's `done` digest. */
   apply(packed: PackedDigest, from: Delivery): Promise<ApplyOutcome>;
 
   /** These three are in order of URL. */
@@ -179,8 +182,17 @@ export interface Repository {
   heldPages(site: string): Promise<HeldPage[]>;
   unreadablePages(site: string): Promise<PageFailure[]>;
 
-  /** Carries out the site's held removals, and returns how many there were. */
+  /** Carries out the site's held removals, and counts its losses afresh. Returns how many pages that took from view. */
   releaseRemovals(site: string): Promise<number>;
+
+  /** What the operator has removed from the sites of one origin; see `rootOf`. */
+  blocks(root: string): Promise<Block[]>;
+
+  /** Puts these in place of the origin's blocks. The pages stay stored and up to date, but are not shown. */
+  setBlocks(root: string, blocks: Block[]): Promise<Record<ChangeKind, number>>;
+
+  /** The stored URLs that begin with this, whether they are shown or not. */
+  urlsUnder(prefix: string): Promise<string[]>;
 
   /** In order of URL, starting past `after`. */
   pages(range: { site?: string; after?: string; limit: number; withHtml?: boolean }): Promise<StoredPage[]>;

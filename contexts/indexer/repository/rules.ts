@@ -1,6 +1,5 @@
-import type { Digest, WatchRules } from '../../../lib/digest.ts';
+import type { Digest, RemovalCause } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
-import { exclusionOf } from '../../../lib/watch-paths.ts';
 import type { PackedDigest } from '../../digests/codec.ts';
 import { isSameWording } from './contents.ts';
 import type { RowKind } from './history.ts';
@@ -18,8 +17,6 @@ export const RESTORED_FAULT = 'the index was lost, or restored from a backup';
 export const MAX_NAMED_FAILURES = 20;
 
 const MAX_QUOTED_LENGTH = 200;
-const HOLD_ABOVE_PAGES = 20;
-const HOLD_ABOVE_SHARE = 0.1;
 
 function refusal(reason: RefusalReason, { site, epoch, seq }: Digest, why: string): Refusal {
   return { applied: false, reason, detail: `Digest ${seq} of epoch ${epoch} for ${site} ${why}.` };
@@ -74,12 +71,10 @@ export function changeBetween(before: string | undefined, after: string | undefi
   return isSameWording(before, after) ? 'refreshed' : 'modified';
 }
 
-/** What the operator's own rules leave out is never held, nor what is hidden already. */
-export function mayBeHeld({ url, isHidden }: { url: string; isHidden: boolean | number }, rules: WatchRules): boolean {
-  return !isHidden && !exclusionOf(url, rules);
-}
-
-/** So many removals at once more often mean a broken deploy than a smaller site. */
-export function shouldHold(removals: number, pages: number): boolean {
-  return removals > HOLD_ABOVE_PAGES && removals > pages * HOLD_ABOVE_SHARE;
+/**
+ * A page that leaves hides the outer sites' copies, or it would come back as they last saw it. Whether the public
+ * may have it is the same for all sites, so that hides the inner ones too, unless another host speaks for them.
+ */
+export function hidesInnerCopies(cause: RemovalCause, isCeded: boolean | number): boolean {
+  return cause === 'withdrawn' && !isCeded;
 }

@@ -37,6 +37,6 @@ function serverOf({ host }: Watch): string {
 }
 
 /** The same for all spellings that web servers commonly take for one path. */
-function asServed(url: string): string {
+export function asServed(url: string): string {
   return normalizeEscapes(url).replace(/(?<!^https?:)\/{2,}/g, '/');
 }

@@ -93,5 +93,31 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX fallback_contents ON contents (id) WHERE is_fallback;
   -- The feed as its readers see it.
   CREATE VIEW entries AS SELECT * FROM changes WHERE change <> 'refreshed';
+
+  ALTER TABLE copies ADD is_withdrawn INTEGER NOT NULL DEFAULT FALSE; -- then it is gone and hidden too
+  ALTER TABLE copies ADD is_blocked INTEGER NOT NULL DEFAULT FALSE;   -- as are all copies of its URL
+  CREATE INDEX withheld_copies ON copies (site) WHERE is_withdrawn OR is_blocked;
+  DROP VIEW pages;
+  CREATE VIEW pages AS
+    SELECT * FROM copies
+    WHERE NOT is_hidden AND NOT is_ceded AND NOT is_blocked AND NOT EXISTS (
+      SELECT 1 FROM copies AS rival
+      WHERE rival.url = copies.url AND rival.site > copies.site AND NOT rival.is_hidden AND NOT rival.is_ceded
+    );
+
+  -- When the site's last hold began.
+  ALTER TABLE sites ADD held_since INTEGER NOT NULL DEFAULT 0;
+
+  -- The removals that count towards a hold; see Loss.
+  CREATE TABLE losses (
+    site TEXT NOT NULL,
+    url TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    pages INTEGER NOT NULL,
+    PRIMARY KEY (site, url)
+  ) STRICT, WITHOUT ROWID;
+
+  -- What the operator has removed from an origin, as a JSON list of Block.
+  CREATE TABLE blocks (root TEXT PRIMARY KEY, list TEXT NOT NULL) STRICT;
   `,
 ];

@@ -1,21 +1,28 @@
-import { addToChecksum, type PageFailure, type WatchRules } from '../../../lib/digest.ts';
+import { addToChecksum, type PageFailure, type RemovalCause } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import type { Database } from '../../store/sqlite/database.ts';
+import type { Bounds } from '../repository/blocks.ts';
 import { textVersionFor, textVersionOf } from '../repository/contents.ts';
+import { judge, mayBeHeld, type PassEnd } from '../repository/holds.ts';
 import type { ChangeKind, HeldPage, PageStanding } from '../repository/repository.ts';
-import { changeBetween, MAX_NAMED_FAILURES, mayBeHeld, shouldHold } from '../repository/rules.ts';
+import { changeBetween, hidesInnerCopies, MAX_NAMED_FAILURES } from '../repository/rules.ts';
 import { loadContent, storeContent } from './sqlite-contents.ts';
 import type { SqliteHistory } from './sqlite-history.ts';
+import { SqliteLosses } from './sqlite-losses.ts';
 
 interface Leaving {
   id: number;
   url: string;
   /** Reported as removed, as opposed to never reported by a new detector. */
   isGone: number;
+  isHeld: number;
   isHidden: number;
+  isWithdrawn: number;
+  isBlocked: number;
 }
 
-const SELECT_LEAVING = 'SELECT id, url, is_gone AS isGone, is_hidden AS isHidden FROM copies';
+const SELECT_LEAVING = `SELECT id, url, is_gone AS isGone, is_held AS isHeld, is_hidden AS isHidden,
+  is_withdrawn AS isWithdrawn, is_blocked AS isBlocked FROM copies`;
 
 /**
  * One site's copies of its pages, for the length of one transaction.
@@ -28,12 +35,15 @@ export class SitePages {
   readonly tally: Record<ChangeKind, number> = { added: 0, modified: 0, removed: 0 };
   /** Of the pages that the present detector knows the index to have. Methods that take its epoch keep it up. */
   checksum: number;
+  readonly losses: SqliteLosses;
   readonly #database: Database;
   readonly #site: string;
   readonly #history: SqliteHistory;
+  #excluded = 0;
 
   constructor(database: Database, history: SqliteHistory, site: string, checksum = 0) {
     this.checksum = checksum;
+    this.losses = new SqliteLosses(database, site);
     this.#database = database;
     this.#site = site;
     this.#history = history;
@@ -43,13 +53,19 @@ export class SitePages {
     return this.#count('SELECT count(*) AS count FROM copies WHERE site = ?');
   }
 
+  countWithheld(): number {
+    return this.#count('SELECT count(*) AS count FROM copies WHERE site = ? AND (is_withdrawn OR is_blocked)');
+  }
+
   countHeld(): number {
     return this.#count('SELECT count(*) AS count FROM copies WHERE site = ? AND is_held');
   }
 
   held(): HeldPage[] {
-    const sql = 'SELECT url, title FROM copies JOIN contents USING (id) WHERE site = ? AND is_held ORDER BY url';
-    return this.#database.all(sql, this.#site);
+    const sql = `SELECT url, iif(is_hidden OR is_blocked, '', title) AS title, is_withdrawn AS isWithdrawn
+      FROM copies JOIN contents USING (id) WHERE site = ? AND is_held ORDER BY url`;
+    const pages = this.#database.all<HeldPage>(sql, this.#site);
+    return pages.map((page) => ({ ...page, isWithdrawn: Boolean(page.isWithdrawn) }));
   }
 
   failures(limit = MAX_NAMED_FAILURES): { failures: PageFailure[]; failureCount: number } {
@@ -63,16 +79,18 @@ export class SitePages {
   standing(url: string): PageStanding {
     const find = <Row>(what: string): Row | undefined =>
       this.#database.get<Row>(`SELECT ${what} WHERE url = ? AND site = ?`, url, this.#site);
+    const copy = find<Leaving>('is_held AS isHeld, is_withdrawn AS isWithdrawn FROM copies');
     return {
       textVersion: this.#shownVersion(url),
-      isHeld: Boolean(find<{ isHeld: number }>('is_held AS isHeld FROM copies')?.isHeld),
+      isHeld: Boolean(copy?.isHeld),
+      isWithdrawn: Boolean(copy?.isWithdrawn),
       failure: find<{ reason: string }>('reason FROM failures')?.reason,
     };
   }
 
   inventory(): { url: string; version: string }[] {
     return this.#database.all(
-      'SELECT url, version FROM copies WHERE site = ? AND NOT is_gone AND NOT is_hidden ORDER BY url',
+      "SELECT url, iif(is_gone, '', version) AS version FROM copies WHERE site = ? AND NOT is_hidden ORDER BY url",
       this.#site,
     );
   }
@@ -89,21 +107,24 @@ export class SitePages {
   }
 
   /** The page exists, which cancels any removal. */
-  put(url: string, version: string, content: PageContent, epoch: number, isCeded: boolean): void {
+  put(url: string, version: string, content: PageContent, epoch: number, { isCeded, isBlocked }: Bounds): void {
     const isStored = this.#retract(url, epoch) === version;
     this.checksum = addToChecksum(this.checksum, url, version);
     this.#publishing(url, () => {
       const { id } = this.#database.get(
-        `INSERT INTO copies (url, site, version, text_version, reported_in_epoch, is_ceded) VALUES (?, ?, ?, ?, ?, ?)
+        `INSERT INTO copies (url, site, version, text_version, reported_in_epoch, is_ceded, is_blocked)
+         VALUES (?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT DO UPDATE SET version = excluded.version, text_version = excluded.text_version,
-           reported_in_epoch = excluded.reported_in_epoch, is_gone = FALSE, is_held = FALSE, is_hidden = FALSE
+           reported_in_epoch = excluded.reported_in_epoch, is_gone = FALSE, is_held = FALSE, is_hidden = FALSE,
+           is_withdrawn = FALSE
          RETURNING id`,
         url,
         this.#site,
         version,
         textVersionFor(version, content),
         epoch,
-        Number(isCeded),
+        Number(isCeded?.(url) ?? false),
+        Number(isBlocked(url)),
       ) as { id: number };
       if (!isStored) storeContent(this.#database, id, content);
     });
@@ -121,10 +142,34 @@ export class SitePages {
     }
   }
 
-  /** The page stays until `settleRemovals`. */
-  markGone(url: string, epoch: number): void {
+  /** Hides or shows all sites' copies of this site's pages, now that the operator's blocks have changed. */
+  block(isBlocked: (url: string) => boolean): void {
+    const sql = 'SELECT url, is_blocked AS was FROM copies WHERE site = ? ORDER BY url';
+    for (const { url, was } of this.#database.all<{ url: string; was: number }>(sql, this.#site)) {
+      if (Boolean(was) === isBlocked(url)) continue;
+      this.#publishing(url, () => this.#database.run('UPDATE copies SET is_blocked = ? WHERE url = ?', 1 - was, url));
+    }
+  }
+
+  /** A missing page stays until `settleRemovals`. A withdrawn one is hidden till then, and an excluded one goes now. */
+  markGone(url: string, epoch: number, cause?: RemovalCause): void {
     this.#retract(url, epoch);
-    this.#database.run('UPDATE copies SET is_gone = TRUE WHERE url = ? AND site = ?', url, this.#site);
+    const sql = 'UPDATE copies SET is_gone = TRUE WHERE url = ? AND site = ? RETURNING id, is_ceded AS isCeded';
+    const copy = this.#database.get<{ id: number; isCeded: number }>(sql, url, this.#site);
+    if (!copy || !cause) return;
+    this.#publishing(url, () => {
+      const hide = 'UPDATE copies SET is_hidden = TRUE WHERE url = ? AND (site <= ? OR ?)';
+      this.#database.run(hide, url, this.#site, Number(hidesInnerCopies(cause, copy.isCeded)));
+      if (cause === 'excluded') this.#database.run('DELETE FROM copies WHERE id = ?', copy.id);
+      else this.#database.run('UPDATE copies SET is_withdrawn = TRUE WHERE id = ?', copy.id);
+    });
+    if (cause === 'excluded') this.#excluded++;
+  }
+
+  /** Call it after a digest's last `markGone`. */
+  excuseExclusions(): void {
+    this.losses.excuse(this.#excluded);
+    this.#excluded = 0;
   }
 
   /** The copy is not what its version says, so nothing may build on it. */
@@ -145,7 +190,7 @@ export class SitePages {
   }
 
   /** Removes, or else holds, the pages that are gone and those not reported since `oldestEpochKept` began. */
-  settleRemovals(oldestEpochKept: number, rules: WatchRules): void {
+  settleRemovals({ oldestEpochKept, rules, ...pass }: PassEnd): void {
     const leaving = this.#database.all<Leaving>(
       `${SELECT_LEAVING} WHERE site = ?1 AND is_gone
        UNION ${SELECT_LEAVING} WHERE site = ?1 AND is_held
@@ -155,29 +200,32 @@ export class SitePages {
       this.#site,
       oldestEpochKept,
     );
-    const vanished: Leaving[] = [];
-    for (const copy of leaving) {
-      if (mayBeHeld(copy, rules)) vanished.push(copy);
-      else this.#remove({ ...copy, isGone: 0 });
-    }
-    if (vanished.length === 0) return;
-    const isHeld = shouldHold(vanished.length, this.count());
-    for (const copy of vanished) {
-      if (isHeld) this.#database.run('UPDATE copies SET is_held = TRUE WHERE id = ? AND NOT is_held', copy.id);
-      else this.#remove(copy);
-    }
+    const unwanted = leaving.filter((copy) => !mayBeHeld(copy, rules));
+    for (const copy of unwanted) this.#remove({ ...copy, isGone: 0 });
+    this.losses.excuse(unwanted.length);
+    const fresh = leaving.filter((copy) => !copy.isHeld && mayBeHeld(copy, rules));
+    if (fresh.length === 0) return;
+    const earlier = leaving.filter((copy) => copy.isHeld && mayBeHeld(copy, rules));
+    const pages = this.count();
+    const past = this.losses.recall(pass.now, pages);
+    const { held, lost } = judge(fresh, { ...pass, ...past, site: this.#site, pages, held: earlier });
+    for (const { id } of held) this.#database.run('UPDATE copies SET is_held = TRUE WHERE id = ?', id);
+    if (earlier.length === 0 && held.length > 0) this.losses.beginHold(pass.now);
+    for (const copy of lost) this.#remove(copy);
+    this.losses.note(lost, pass.now, pages);
   }
 
   /** Other sites' copies stay. */
   removeAll(): void {
     for (const copy of this.#database.all<Leaving>(`${SELECT_LEAVING} WHERE site = ? ORDER BY url`, this.#site))
       this.#remove({ ...copy, isGone: 0 });
+    this.losses.forget();
   }
 
-  removeHeld(): number {
+  removeHeld(): void {
     const held = this.#database.all<Leaving>(`${SELECT_LEAVING} WHERE site = ? AND is_held ORDER BY url`, this.#site);
     for (const copy of held) this.#remove(copy);
-    return held.length;
+    this.losses.forget();
   }
 
   /** Takes back what the detector said of this URL before. Returns the version that is stored. */

@@ -2,9 +2,12 @@ import type { PageFailure } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import type { PackedDigest } from '../../digests/codec.ts';
 import { Database } from '../../store/sqlite/database.ts';
+import { type Block, blockedBy, rootOf } from '../repository/blocks.ts';
 import { TEXT_COLUMNS, type TextRow, toText } from '../repository/contents.ts';
+import { passEndOf } from '../repository/holds.ts';
 import type {
   ApplyOutcome,
+  ChangeKind,
   Delivery,
   FeedEntry,
   FeedPosition,
@@ -87,7 +90,7 @@ export class SqliteRepository implements Repository {
     const pages = this.#pagesOf(url);
     if (!state) return undefined;
     const fallbacks = fallbacksOf(this.#database, url);
-    const counts = { pages: pages.count(), heldRemovals: pages.countHeld() };
+    const counts = { pages: pages.count() - pages.countWithheld(), heldRemovals: pages.countHeld() };
     return { ...state, ...counts, ...pages.failures(), ...(fallbacks && { fallbacks }) };
   }
 
@@ -135,10 +138,35 @@ export class SqliteRepository implements Repository {
   releaseRemovals(site: string): Promise<number> {
     return this.#database.commit(() => {
       const pages = this.#pagesOf(site);
-      const count = pages.removeHeld();
+      pages.removeHeld();
       this.activity.record(site, Date.now(), pages.tally);
-      return count;
+      return pages.tally.removed;
     });
+  }
+
+  async blocks(root: string): Promise<Block[]> {
+    return this.#blocksAt(root);
+  }
+
+  setBlocks(root: string, blocks: Block[]): Promise<Record<ChangeKind, number>> {
+    return this.#database.commit(() => {
+      this.#database.run('REPLACE INTO blocks VALUES (?, ?)', root, JSON.stringify(blocks));
+      const total = { added: 0, modified: 0, removed: 0 };
+      const sql = 'SELECT site FROM sites WHERE site BETWEEN ? AND ? ORDER BY site DESC';
+      for (const { site } of this.#database.all<{ site: string }>(sql, ...siteRange(root))) {
+        const pages = this.#pagesOf(site);
+        pages.block(blockedBy(blocks));
+        this.activity.record(site, Date.now(), pages.tally);
+        total.added += pages.tally.added;
+        total.removed += pages.tally.removed;
+      }
+      return total;
+    });
+  }
+
+  async urlsUnder(prefix: string): Promise<string[]> {
+    const sql = 'SELECT DISTINCT url FROM copies WHERE url BETWEEN ? AND ? ORDER BY url';
+    return this.#database.all<{ url: string }>(sql, ...siteRange(prefix)).map(({ url }) => url);
   }
 
   async pages({ site, after = '', limit, withHtml }: Parameters<Repository['pages']>[0]): Promise<StoredPage[]> {
@@ -208,7 +236,7 @@ export class SqliteRepository implements Repository {
         // A detector that took over no inventory has the checksum 0, or none.
         if (digest.checksum) pages.inherit(watch.epoch);
       }
-      fault = this.#record(packed, watch, pages);
+      fault = this.#record(packed, watch, pages, from.at);
       this.#watches.advance(digest, pages.checksum, from);
       this.activity.record(watch.site, from.at, { ...pages.tally, bytes: from.bytes });
       if (seq === 0) this.#redrawBorders(watch.site);
@@ -217,19 +245,24 @@ export class SqliteRepository implements Repository {
   }
 
   /** Returns the fault that the digest shows, if any. */
-  #record(packed: PackedDigest, watch: Watch, pages: SitePages): string | undefined {
-    const { epoch, rules } = watch;
+  #record(packed: PackedDigest, watch: Watch, pages: SitePages, now: number): string | undefined {
+    const { epoch, site } = watch;
     const { digest, unfit = [] } = packed;
-    const isCeded = digest.changes.length > 0 ? cededBy(watch, this.#watches.onOriginOf(watch.site)) : undefined;
+    const hasChanges = digest.changes.length > 0;
+    const bounds = {
+      isCeded: hasChanges ? cededBy(watch, this.#watches.onOriginOf(site)) : undefined,
+      isBlocked: blockedBy(hasChanges ? this.#blocksAt(rootOf(site)) : []),
+    };
     for (const page of digest.changes) {
-      if (page.change === 'removed') pages.markGone(page.url, epoch);
-      else pages.put(page.url, page.version, contentFor(packed, page), epoch, isCeded?.(page.url) ?? false);
+      if (page.change === 'removed') pages.markGone(page.url, epoch, page.cause);
+      else pages.put(page.url, page.version, contentFor(packed, page), epoch, bounds);
     }
+    pages.excuseExclusions();
     for (const failure of digest.failures) pages.markUnreadable(failure);
     for (const url of unfit) pages.markUnfit(url);
     const fault = findFault(packed, pages.checksum);
     // Only `done` ends a pass: after `failed`, the next one goes on from where that one stopped.
-    if (digest.status === 'done' && !fault) pages.settleRemovals(digest.isWhole ? epoch : 0, rules);
+    if (digest.status === 'done' && !fault) pages.settleRemovals(passEndOf(watch, digest, now));
     return fault;
   }
 
@@ -241,6 +274,12 @@ export class SqliteRepository implements Repository {
       pages.cede(cededBy(outer, watches));
       this.activity.record(outer.site, Date.now(), pages.tally);
     }
+  }
+
+  #blocksAt(root: string): Block[] {
+    return JSON.parse(
+      this.#database.get<{ list: string }>('SELECT list FROM blocks WHERE root = ?', root)?.list ?? '[]',
+    );
   }
 
   #pagesOf(site: string, checksum?: number): SitePages {

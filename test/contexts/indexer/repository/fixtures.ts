@@ -15,6 +15,8 @@ interface Report extends Pick<Digest, 'checksum' | 'isWhole'> {
   unfit?: string[];
   pages?: Pages;
   removed?: string[];
+  withdrawn?: string[];
+  excluded?: string[];
   failed?: string[];
 }
 
@@ -23,6 +25,8 @@ export class FakeDetector {
   readonly watch: Watch;
   readonly #repository: Repository;
   seq = 0;
+  /** Added to the time of each digest. */
+  laterMs = 0;
 
   constructor(repository: Repository, watch: Watch) {
     this.#repository = repository;
@@ -56,12 +60,14 @@ export class FakeDetector {
 
   send(
     status: DigestStatus,
-    { pages = {}, removed = [], failed = [], unfit, ...fields }: Report = {},
+    { pages = {}, removed = [], withdrawn = [], excluded = [], failed = [], unfit, ...fields }: Report = {},
   ): Promise<ApplyOutcome> {
     const { site, epoch, agletId } = this.watch;
     const urlOf = (name: string): string => (name.includes('://') ? name : site + name);
     const contents = new Map<string, PageContent>();
     const changes: PageChange[] = removed.map((name) => ({ change: 'removed', url: urlOf(name) }));
+    for (const name of withdrawn) changes.push({ change: 'removed', url: urlOf(name), cause: 'withdrawn' });
+    for (const name of excluded) changes.push({ change: 'removed', url: urlOf(name), cause: 'excluded' });
     for (const [name, page] of Object.entries(pages)) {
       const content = {
         title: '',
@@ -79,7 +85,7 @@ export class FakeDetector {
     const digest: Digest = { site, epoch, seq: ++this.seq, status, request: 0, changes, failures, progress, ...fields };
     return this.#repository.apply(
       { digest, contents, unfit: unfit?.map(urlOf) },
-      { agletId, bytes: 100, at: 1000 * this.seq },
+      { agletId, bytes: 100, at: 1000 * this.seq + this.laterMs },
     );
   }
 }

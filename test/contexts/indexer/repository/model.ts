@@ -4,6 +4,7 @@ import { versionOf } from '../../../../contexts/digests/version.ts';
 import type { Repository, Watch } from '../../../../contexts/indexer/repository/repository.ts';
 import { addToChecksum, type DigestStatus, type PageChange } from '../../../../lib/digest.ts';
 import type { PageContent } from '../../../../lib/services/site.ts';
+import { DAY_MS } from '../../../../lib/time-units.ts';
 import { Dice } from '../../../simulation/dice.ts';
 import { pageNames, SITE } from './fixtures.ts';
 
@@ -14,6 +15,7 @@ const NAMES = ['', 'B', 'a', '_', 'private', `${'long'.repeat(200)}B`, `${'long'
 const BULK = pageNames(25).map((name) => `docs/api/${name}`);
 const URLS = [...SITES.flatMap((site) => NAMES.map((name) => site + name)), ...BULK.map((name) => SITE + name)];
 const STATUSES: DigestStatus[] = ['done', 'done', 'done', 'done', 'looking', 'looking', 'alive', 'failed'];
+const CAUSES = [undefined, undefined, undefined, undefined, 'withdrawn', 'withdrawn', 'excluded'] as const;
 const CONTENTS: PageContent[] = ['one', 'two', '三つ'].flatMap((text) => {
   const content = { title: `${text} 🐼`, description: '', text, links: [SITE] };
   return [content, { ...content, html: `<p>${text}` }];
@@ -23,6 +25,7 @@ const CONTENTS: PageContent[] = ['one', 'two', '三つ'].flatMap((text) => {
 export async function compareAtRandom(model: Repository, subject: Repository, seed: number, steps: number) {
   const dice = new Dice(seed);
   let step = 0;
+  let earlierMs = 20 * DAY_MS;
 
   async function both<Answer>(ask: (repository: Repository) => Promise<Answer>): Promise<Answer> {
     const expected = await ask(model);
@@ -35,7 +38,8 @@ export async function compareAtRandom(model: Repository, subject: Repository, se
     const progress = { checked: 0, remaining: 0 };
     const blank = { site, epoch, seq, status: 'ready' as const, request: 0, changes: [], failures: [], progress };
     const contents = new Map(CONTENTS.map((content) => [versionOf(content), content]));
-    const from = { agletId, bytes: dice.between(1, 99), at: Date.now() };
+    if (dice.chance(0.1)) earlierMs = Math.round(earlierMs * 0.9);
+    const from = { agletId, bytes: dice.between(1, 99), at: Date.now() - earlierMs };
     await both((each) => each.apply({ digest: { ...blank, ...fields }, contents, unfit }, from));
   }
 
@@ -44,7 +48,7 @@ export async function compareAtRandom(model: Repository, subject: Repository, se
     const orders = { site, host: dice.pick(HOSTS), schedule: 'manual', rules, edition: '', agletId: 'detector' };
     const watch = await both((each) => each.proposeWatch(orders));
     if (dice.chance(0.1)) return both((each) => each.abandonWatch(site, watch.epoch));
-    const inherited = dice.chance(0.5) ? await model.inventory(site) : [];
+    const inherited = dice.chance(0.5) ? (await model.inventory(site)).filter(({ version }) => version) : [];
     const checksum = inherited.reduce((sum, { url, version }) => addToChecksum(sum, url, version), 0);
     if (dice.chance(0.9)) await send(watch, 1, { checksum, contract: { isLive: true, heartbeatMs: 5 } });
   }
@@ -53,13 +57,21 @@ export async function compareAtRandom(model: Repository, subject: Repository, se
     const inside = URLS.filter((url) => url.startsWith(watch.site));
     const some = (most: number) => Array.from({ length: dice.between(0, most) }, () => dice.pick(inside));
     const put = (url: string): PageChange => ({ change: 'added', url, version: versionOf(dice.pick(CONTENTS)) });
-    const remove = (url: string): PageChange => ({ change: 'removed', url });
+    const remove = (url: string): PageChange => ({ change: 'removed', url, cause: dice.pick(CAUSES) });
     const changes = some(12).map((url) => (dice.chance(0.3) ? remove(url) : put(url)));
     if (dice.chance(0.35)) changes.push(...inside.map(dice.chance(0.6) ? put : remove));
     const failures = some(2).map((url) => ({ url, reason: `reason ${dice.between(0, 9)}` }));
     const fields = { status: dice.pick(STATUSES), changes, failures, isWhole: dice.chance(0.4) };
     const slip = dice.chance(0.06) ? dice.pick([-2, -1, 1]) : 0;
     await send(watch, seq + 1 + slip, { ...fields, ageMs: dice.between(0, 9) }, dice.chance(0.04) ? some(3) : []);
+  }
+
+  async function block() {
+    const urls = [dice.pick(URLS), dice.pick(SITES)].slice(0, dice.between(0, 2));
+    const blocks = urls.map((url, index) => ({ url, isFolder: index > 0, at: '' }));
+    await both((each) => each.setBlocks(SITE, blocks));
+    await both((each) => each.blocks(SITE));
+    await both((each) => each.urlsUnder(`${SITE}docs/`));
   }
 
   async function act(site: string) {
@@ -69,6 +81,7 @@ export async function compareAtRandom(model: Repository, subject: Repository, se
     else if (dice.chance(0.04)) await both((each) => each.unwatch(site, { keepPages }));
     else if (dice.chance(0.02)) await both((each) => each.restoreWatch({ ...state.watch, host: HOSTS[2] }));
     else if (dice.chance(0.12)) await both((each) => each.releaseRemovals(site));
+    else if (dice.chance(0.06)) await block();
     else await report(state.watch, state.seq);
   }
 

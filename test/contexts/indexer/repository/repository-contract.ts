@@ -4,6 +4,7 @@ import type { Repository } from '../../../../contexts/indexer/repository/reposit
 import { addToChecksum } from '../../../../lib/digest.ts';
 import { FakeDetector, pageNames, pagesNamed, SITE } from './fixtures.ts';
 import { historyContract, type StoredUndos } from './history-contract.ts';
+import { removalsContract } from './removals-contract.ts';
 
 const DOCS = `${SITE}docs/`;
 
@@ -20,6 +21,7 @@ export function repositoryContract(open: () => Promise<Repository>, storedUndos:
     (await repository.pages({ site, limit: 1000 })).map(({ text }) => text);
 
   historyContract(() => repository, storedUndos);
+  removalsContract(() => repository);
 
   describe('watches', () => {
     it('keeps the present watch in force until its successor is ready', async () => {
@@ -140,7 +142,7 @@ export function repositoryContract(open: () => Promise<Repository>, storedUndos:
     });
 
     for (const [count, total, held] of [
-      [20, 20, 0],
+      [20, 21, 0],
       [21, 210, 0],
       [21, 209, 21],
     ] as const) {
@@ -152,13 +154,13 @@ export function repositoryContract(open: () => Promise<Repository>, storedUndos:
       });
     }
 
-    it('lets returning pages out of a hold without a change, and judges the rest again', async () => {
+    it('lets returning pages out of a hold without a change, and keeps the rest', async () => {
       const names = pageNames(30);
       const detector = await FakeDetector.start(repository, pagesNamed(names));
       await detector.send('done', { removed: names });
       expect(await detector.send('looking', { pages: pagesNamed(names.slice(1)) })).to.include({ heldRemovals: 1 });
-      expect(await detector.send('done')).to.include({ heldRemovals: 0 });
-      expect(await feed(30)).to.deep.equal(['removed page-0']);
+      expect(await detector.send('done')).to.include({ heldRemovals: 1 });
+      expect(await feed(30)).to.deep.equal([]);
     });
 
     it('releases held removals, but not those of a pass that is still running', async () => {
@@ -195,13 +197,15 @@ export function repositoryContract(open: () => Promise<Repository>, storedUndos:
 
   describe('keeping in step', () => {
     const checksum = async () =>
-      (await repository.inventory(SITE)).reduce((sum, { url, version }) => addToChecksum(sum, url, version), 0);
+      (await repository.inventory(SITE))
+        .filter(({ version }) => version)
+        .reduce((sum, { url, version }) => addToChecksum(sum, url, version), 0);
 
     it('follows the checksum through additions, modifications and held removals', async () => {
       const detector = await FakeDetector.start(repository, { ...pagesNamed(pageNames(30)), a: 'one' });
       await detector.send('done', { pages: { a: 'uno', b: 'two' }, removed: pageNames(30) });
       await detector.send('done', { pages: { 'page-0': 'back' }, removed: ['page-1'] });
-      expect(await repository.inventory(SITE)).to.have.length(3);
+      expect((await repository.inventory(SITE)).filter(({ version }) => version)).to.have.length(3);
       expect(await detector.send('alive', { checksum: await checksum() })).to.include({ fault: undefined });
       expect((await detector.send('alive', { checksum: 1 })).fault).to.include('does not hold the pages');
       expect(await detector.send('done', { pages: { c: 'late' } })).to.include({ reason: 'faulty' });
