@@ -3,6 +3,7 @@ import { DEFAULT_PORT, isContextName } from '../../atp/addresses/address.ts';
 import { policySchema } from '../runtime/policy/schema.ts';
 import { checkProxyRange } from '../server/network/proxies.ts';
 import type { ServerOptions } from '../server/server-options.ts';
+import { normalizeSiteUrl } from '../web-host/site-url.ts';
 import { crawlSection } from './crawl.ts';
 import { LOG_FORMATS, LOG_LEVELS } from './log-choices.ts';
 import { scoutsSection } from './scouts.ts';
@@ -31,6 +32,7 @@ export function settingsSchema(folder: string) {
     }),
     proxies: z.array(parsed(checkProxyRange)).default([]),
     publicSearch: z.boolean().default(true),
+    publicSites: z.array(parsed(normalizeSiteUrl)).default([]),
     database: z.string().trim().min(1).optional(),
     search: z.string().trim().min(1).optional(),
     crawl: crawlSection,

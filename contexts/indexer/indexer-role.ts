@@ -30,8 +30,10 @@ import { Discovery } from './routes/discovery.ts';
 import { RouteKeeper } from './routes/route-keeper.ts';
 import { HeardSearches } from './search/heard-searches.ts';
 import { searchPage } from './search/page/search-page.ts';
+import { startPrivacy } from './search/privacy/start-privacy.ts';
 import { searchApi } from './search/search-api.ts';
 import { searchDesk } from './search/search-desk.ts';
+import { withSearchStatus } from './search/search-status.ts';
 import { readStaffBundles, Staff, type StaffBundles } from './staff/staff.ts';
 import { Alerts } from './supervision/alerts.ts';
 import { OrderBook } from './supervision/order-book.ts';
@@ -138,7 +140,13 @@ export function indexerRole(options: IndexerOptions = {}): Role {
         await routes.takeOn(states);
       };
       const service = await backend.enlist({ parts, supervisor, feeds, desk, takeOn });
+      const hosts = {
+        privateHosts: backend.notes<string>('private-hosts'),
+        publicHosts: store.notes<true>('public-hosts'),
+      };
+      const privacy = startPrivacy(parts, supervisor.waitlist, { ...network, ...hosts }, options, hooks);
       const commands = indexerCommands(parts, service.desk, supervisor.waitlist, index);
+      commands.status = withSearchStatus(commands.status, privacy);
       const searches = new HeardSearches(warn);
       const interests = new InterestBoard();
       const regions = startRegions({ store, hooks, interests, searches, crawler, status: commands.status, log: warn });
@@ -162,7 +170,7 @@ export function indexerRole(options: IndexerOptions = {}): Role {
       const profiles = new Profiles({ staff, store, board: interests, search, index, clock: systemClock, warn });
       hooks.onStop(() => profiles.close());
       hooks.metrics.push(...indexerMetrics(() => commands.status({})));
-      const searching = searchDesk(search, { heard: searches, profiles });
+      const searching = searchDesk(search, { confine: (query) => privacy.confine(query), heard: searches, profiles });
       const watchedSites = async (): Promise<string[]> => orderBook.watches().map(({ site }) => site);
       return {
         commands: {
@@ -175,7 +183,12 @@ export function indexerRole(options: IndexerOptions = {}): Role {
         },
         routes: feeds.routes,
         search: searchApi(searching).use(
-          searchPage(searching, { sites: watchedSites, advertise: options.advertise, warn }),
+          searchPage(searching, {
+            sites: watchedSites,
+            isShown: (site) => privacy.isShown(site),
+            advertise: options.advertise,
+            warn,
+          }),
         ),
         // Digests can make the supervisor send aglets, so they wait for the runtime.
         async onStarted() {

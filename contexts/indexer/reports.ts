@@ -64,6 +64,8 @@ export interface SiteStatus extends Pick<SyncReport, 'site' | 'pages' | 'heldRem
     | 'waiting'
     | 'stalled';
   problem?: string;
+  /** Why only searchers on private addresses are shown it. */
+  privateBecause?: string;
   /** In a cluster: the address of the member that looks after it. */
   member?: string;
   /** While a cluster's database is away, its counts are unknown and given as 0. */
@@ -135,6 +137,10 @@ export function describePages(count: number): string {
 
 export function describeHold(site: string, count: number): string {
   return `${describePages(count)} of ${site} have vanished at once, and stay in the index. If that is right, run: aglets sync ${shellWord(site)} --allow-removals`;
+}
+
+export function describePrivacy(site: string, because: string): string {
+  return `Only searchers on private addresses are shown it, because ${because}. To show it to all, start the indexer with --public-site ${shellWord(site)}`;
 }
 
 const TIME_UNITS = [

@@ -11,5 +11,11 @@ export async function watchesWhere(repository: Repository, concerns: SiteFilter)
 export async function watchOf(repository: Repository, site: string): Promise<Watch> {
   const state = await repository.watch(site);
   if (state) return state.watch;
-  throw new QueryError(`${site} is not a site that this indexer watches. Give it as it was given to \`aglets watch\`.`);
+  throw notWatched(site);
+}
+
+export function notWatched(site: string): QueryError {
+  return new QueryError(
+    `${site} is not a site that this indexer watches. Give it as it was given to \`aglets watch\`.`,
+  );
 }

@@ -61,6 +61,7 @@ export function checkOptions(options: ServerOptions): ServerOptions {
 /** The command's reloads hold an indexer's settings too, which it has checked itself. */
 export function checkChanges({
   publicSearch,
+  publicSites,
   database,
   search,
   crawl,

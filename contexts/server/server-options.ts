@@ -100,6 +100,8 @@ export interface ServerOptions {
 
   /** Whether an indexer offers its search page and `GET /api/search`. Default: true. @internal */
   publicSearch?: boolean;
+  /** Sites that an indexer shows to every searcher, though their addresses look private. @internal */
+  publicSites?: string[];
   /** The `postgres://` URL of the database that makes an indexer a member of a cluster. It needs `search`. @internal */
   database?: string;
   /** The OpenSearch server that keeps an indexer's search index. Default: a file in the data folder. @internal */

@@ -4,6 +4,7 @@ import {
   describeDuration,
   describeHold,
   describePages,
+  describePrivacy,
   type PageStatus,
   type SiteStatus,
 } from '../../indexer/reports.ts';
@@ -77,6 +78,7 @@ function rowsOf(status: SiteStatus): Row[] {
     ['State', describeState(status)],
     ['Problem', problem],
     ['Route', `${status.route}: ${status.routeReason}`],
+    ['Private', status.privateBecause && describePrivacy(site, status.privateBecause)],
     ['Member', status.member],
     ['Scouts', status.scouts && describeRoute(status.scouts)],
     ['Host', isConnected === undefined ? undefined : `dials in, and is ${isConnected ? '' : 'not '}connected`],

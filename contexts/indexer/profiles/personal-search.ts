@@ -78,8 +78,8 @@ export class PersonalSearch {
   }
 
   /** For the search agent. */
-  async urlsFor(query: IndexQuery): Promise<string[]> {
-    const { results } = this.#heads.get(keyOf(query)) ?? (await this.#searchHead(query));
+  async urlsFor({ text, site }: IndexQuery): Promise<string[]> {
+    const { results } = this.#heads.get(keyOf({ text, site })) ?? (await this.#searchHead({ text, site }));
     return results.map(({ url }) => url);
   }
 
@@ -87,8 +87,8 @@ export class PersonalSearch {
     for (const key of this.#orders.keys()) if (key.startsWith(`${id} `)) this.#orders.delete(key);
   }
 
-  #searchHead({ text, site }: IndexQuery): Promise<SearchResults> {
-    return this.#parts.search({ text, site, limit: RERANKED });
+  #searchHead({ text, site, within }: Omit<SearchQuery, 'limit'>): Promise<SearchResults> {
+    return this.#parts.search({ text, site, within, limit: RERANKED });
   }
 
   async #consult(profile: Profile, query: SearchQuery, head: SearchResults, deadline: number): Promise<Advice> {
@@ -126,8 +126,10 @@ export class PersonalSearch {
 
   /** The agents remember pages as they were. Only those that the index has now, and the query allows, are shown. */
   async #screen({ suggestions }: PersonalAnswer, query: SearchQuery): Promise<Advice['suggestions']> {
-    const { site, excluded } = parseQuery(query);
-    const urls = suggestions.filter((url) => !site || url.startsWith(normalizeSiteUrl(site)));
+    const { site, within, excluded } = parseQuery(query);
+    const urls = suggestions
+      .filter((url) => !site || url.startsWith(normalizeSiteUrl(site)))
+      .filter((url) => !within || within.some((prefix) => url.startsWith(prefix)));
     if (urls.length === 0) return [];
     const pages = await this.#parts.index.rate(
       urls,

@@ -9,6 +9,7 @@ export interface ParsedQuery {
   required: Phrase[];
   excluded: Phrase[];
   site: string | undefined;
+  within: string[] | undefined;
   limit: number;
   offset: number;
 }
@@ -26,7 +27,7 @@ const SOFT_HYPHENS = /\u00AD/g;
 /** Only a single hyphen after a space excludes, so that `--verbose` can be searched for. A quote may stay open. */
 const CLAUSE = /(?<minus>(?<!\S)-(?!-))?(?:"(?<quoted>[^"]*)"?|(?<bare>[^\s"]+))/g;
 
-export function parseQuery({ text, site, limit, offset = 0 }: SearchQuery): ParsedQuery {
+export function parseQuery({ text, site, within, limit, offset = 0 }: SearchQuery): ParsedQuery {
   checkPaging(limit, offset);
   if (text.length > MAX_CHARACTERS) {
     throw new QueryError(`The query has ${text.length} characters. Use at most ${MAX_CHARACTERS}.`);
@@ -52,7 +53,7 @@ export function parseQuery({ text, site, limit, offset = 0 }: SearchQuery): Pars
     throw new QueryError(
       `The query has ${terms} words. Use at most ${MAX_TERMS}. In Chinese and other unspaced scripts, each character counts.`,
     );
-  return { required: distinct(required), excluded: distinct(excluded), site, limit, offset };
+  return { required: distinct(required), excluded: distinct(excluded), site, within, limit, offset };
 }
 
 export function checkPaging(limit: number, offset: number): void {

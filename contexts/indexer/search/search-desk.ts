@@ -1,7 +1,7 @@
 import type { Request, Response } from 'express';
 import { WrongProfileError } from '../profiles/profile-book.ts';
 import { readParameter } from '../request-parameters.ts';
-import { callerOf, clientAddressOf } from './caller.ts';
+import { callerOf, clientAddressOf, isInsider } from './caller.ts';
 import type { HeardSearches } from './heard-searches.ts';
 import { type RateLimit, RateLimiter } from './rate-limiter.ts';
 import { QueryError, type SearchQuery, type SearchResults, SearchUnavailableError } from './search-index.ts';
@@ -10,6 +10,8 @@ export const SEARCH_RATE_LIMIT: RateLimit = { burst: 30, perSecond: 5 };
 const PROFILE_HEADER = 'Aglets-Profile';
 
 export interface SearchDeskOptions {
+  /** Narrows an outsider's query to what they may see, or refuses it. */
+  confine(query: SearchQuery): SearchQuery;
   rateLimit?: RateLimit;
   /** A clock in milliseconds that never goes back. */
   now?: () => number;
@@ -28,7 +30,7 @@ export type SearchDesk = (
 /** Where the public's searches are answered. The API and the page share one, and so one rate limit. */
 export function searchDesk(
   search: (query: SearchQuery) => Promise<SearchResults>,
-  { rateLimit = SEARCH_RATE_LIMIT, now = () => performance.now(), heard, profiles }: SearchDeskOptions = {},
+  { confine, rateLimit = SEARCH_RATE_LIMIT, now = () => performance.now(), heard, profiles }: SearchDeskOptions,
 ): SearchDesk {
   const limiter = new RateLimiter(rateLimit, now);
 
@@ -38,13 +40,14 @@ export function searchDesk(
       if (retrySeconds) response.set('Retry-After', String(retrySeconds));
       return { error };
     };
-    response.vary(PROFILE_HEADER);
+    // The answer depends on who asks, which no shared cache can tell.
+    response.vary(PROFILE_HEADER).set('Cache-Control', 'private, no-cache');
     const caller = callerOf(request);
     const wait = caller === undefined ? 0 : limiter.take(caller);
     if (wait > 0) return refuse(429, `Too many searches. Try again in ${wait} s.`, wait);
 
     try {
-      const query = readQuery();
+      const query = isInsider(request) ? readQuery() : confine(readQuery());
       const token = readToken(request);
       if (profiles && token !== undefined) {
         response.set('Cache-Control', 'no-store');

@@ -11,6 +11,8 @@ export interface SearchQuery {
   text: string;
   /** Only pages whose URL begins with this. */
   site?: string;
+  /** Only pages whose URL begins with one of these, each of which ends in `/`. */
+  within?: string[];
   limit: number;
   offset?: number;
 }

@@ -9,6 +9,7 @@ export type BookEntry = Watch | { epoch: number; keepPages: boolean };
 /** A copy of the watches outside the repository, so that they outlive its loss, or its return from a backup. */
 export class OrderBook {
   readonly #entries: Notebook<BookEntry>;
+  readonly #entryListeners: ((site: string) => void)[] = [];
   readonly #strikeListeners: ((site: string) => void)[] = [];
 
   constructor(entries: Notebook<BookEntry>) {
@@ -19,8 +20,13 @@ export class OrderBook {
     return (this.#entries.get(site)?.epoch ?? 0) + 1;
   }
 
-  enter(watch: Watch): Promise<void> {
-    return this.#entries.set(watch.site, watch);
+  async enter(watch: Watch): Promise<void> {
+    await this.#entries.set(watch.site, watch);
+    for (const listener of this.#entryListeners) listener(watch.site);
+  }
+
+  onEntry(listener: (site: string) => void): void {
+    this.#entryListeners.push(listener);
   }
 
   async strike(site: string, keepPages: boolean): Promise<void> {
@@ -44,6 +50,11 @@ export class OrderBook {
 
   watches(): Watch[] {
     return this.#entries.all().flatMap(([, entry]) => ('site' in entry ? [entry] : []));
+  }
+
+  /** Those that are watched, or have left their pages in the index. */
+  indexedSites(): string[] {
+    return this.#entries.all().flatMap(([site, entry]) => ('site' in entry || entry.keepPages ? [site] : []));
   }
 
   /** Whether the site is no longer watched, but has left its pages in the index. */

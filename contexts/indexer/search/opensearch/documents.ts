@@ -21,6 +21,11 @@ const TERMS = { type: 'text', analyzer: 'ascii' };
 /** One document without these fields makes Lucene keep all their lengths in a sparse form, which is slow to merge. */
 const NO_TERMS = { title: '', description: '', text: '' };
 
+/** The default of `index.max_terms_count`. */
+const MAX_TERMS = 65_536;
+/** Many searches bring the same list, which may be long. */
+const folderFilters = new WeakMap<string[], object>();
+
 /** Shards and replicas are left to the cluster's defaults and index templates. */
 export const INDEX_DEFINITION = {
   settings: {
@@ -67,14 +72,15 @@ export function positionItemOf(position: FeedPosition): string {
 
 /** The query for pages that match. A phrase must lie within one field. */
 export function matching(
-  { required, excluded = [], site }: Pick<ParsedQuery, 'required'> & Partial<ParsedQuery>,
+  { required, excluded = [], site, within }: Pick<ParsedQuery, 'required'> & Partial<ParsedQuery>,
   weights: Weights,
 ): object {
   const fields = Object.entries(weights).map(([field, weight]) => `terms.${field}^${weight}`);
   const having = (phrase: Phrase): object => ({
     multi_match: { type: 'phrase', query: phrase.join(' '), fields, tie_breaker: 1 },
   });
-  return { bool: { must: required.map(having), must_not: excluded.map(having), filter: site ? [within(site)] : [] } };
+  const filter = [...(site ? [inSite(site)] : []), ...(within ? [inAnyOf(within)] : [])];
+  return { bool: { must: required.map(having), must_not: excluded.map(having), filter } };
 }
 
 function versioned(id: string, version: number, document: object): string {
@@ -83,8 +89,21 @@ function versioned(id: string, version: number, document: object): string {
 }
 
 /** A site is one term, where a prefix query would go through all of its URLs. */
-function within(site: string): object {
+function inSite(site: string): object {
   return site.endsWith('/') ? { term: { folders: idOf(site) } } : { prefix: { url: site } };
+}
+
+function inAnyOf(folders: string[]): object {
+  const filter = folderFilters.get(folders) ?? {
+    bool: {
+      // At least one clause, since a query with none matches everything.
+      should: Array.from({ length: Math.floor(folders.length / MAX_TERMS) + 1 }, (_, part) => ({
+        terms: { folders: folders.slice(part * MAX_TERMS, (part + 1) * MAX_TERMS).map(idOf) },
+      })),
+    },
+  };
+  folderFilters.set(folders, filter);
+  return filter;
 }
 
 function documentOf(url: string, content: PageText): object {

@@ -24,7 +24,7 @@ export function outcomeView(visit: Visit): Markup {
   if (isBlank)
     return state(
       'No site is watched yet',
-      markup`Whoever runs this indexer adds one in its console, or with <code>aglets watch URL</code>.`,
+      markup`Whoever runs this indexer adds one in its console, or with <code>aglets watch URL</code>. A site on a private address is shown only to searchers on such addresses.`,
     );
   if (!outcome) {
     const [first = '', second] = sites.all;

@@ -1,6 +1,7 @@
 import { type Request, type Response, Router } from 'express';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { readParameter, wholeNumber } from '../../request-parameters.ts';
+import { isInsider } from '../caller.ts';
 import { parseQuery } from '../query.ts';
 import type { SearchDesk } from '../search-desk.ts';
 import { QueryError } from '../search-index.ts';
@@ -12,21 +13,23 @@ import { LAST_PAGE, PAGE_SIZE, type Visit, type Wish } from './visit.ts';
 
 export interface SearchPageOptions {
   sites(): Promise<string[]>;
+  /** Whether outsiders may know of a site. */
+  isShown(site: string): boolean;
   /** This server's address. If it is an http(s) one, the page is there too. */
   advertise?: string;
   warn(text: string): void;
 }
 
 /** `GET /?q=&site=&page=&profile=`, as HTML that needs no script. */
-export function searchPage(desk: SearchDesk, { sites, advertise = '', warn }: SearchPageOptions): Router {
-  const siteList = cachedSites(sites);
+export function searchPage(desk: SearchDesk, { sites, isShown, advertise = '', warn }: SearchPageOptions): Router {
+  const allSites = cachedSites(sites);
   const advertised = /^https?:/i.test(advertise) ? new URL(advertise.replace(/\/*(#.*)?$/, '/')) : undefined;
   // A proxy may pass its prefix on, or take it off.
   const paths = ['/', advertised?.pathname];
 
   async function answer(request: Request, response: Response, visit: Visit): Promise<Visit['outcome']> {
     const { wish } = visit;
-    visit.sites = await siteList();
+    visit.sites = isInsider(request) ? await allSites() : (await allSites()).where(isShown);
     readWish(request, wish);
     const meant = wish.site ? visit.sites.meantBy(wish.site) : [];
     if (meant.length === 1) wish.site = meant[0] ?? '';

@@ -16,11 +16,15 @@ export function readableUrl(url: string): string {
 /** The watched sites, in order, as the public may name them. */
 export class SiteList {
   readonly all: string[];
-  readonly #keys: string[];
+  readonly #keys: Map<string, string>;
 
-  constructor(sites: string[]) {
+  constructor(sites: string[], keys?: Map<string, string>) {
     this.all = sites.toSorted();
-    this.#keys = this.all.map(keyOf);
+    this.#keys = keys ?? new Map(sites.map((site) => [site, keyOf(site)]));
+  }
+
+  where(isWanted: (site: string) => boolean): SiteList {
+    return new SiteList(this.all.filter(isWanted), this.#keys);
   }
 
   /** The sites that these words can mean: the one that they spell, or else all that contain them. */
@@ -28,10 +32,10 @@ export class SiteList {
     const spelt = this.all.find((site) => site === typed || readableUrl(site) === typed);
     if (spelt) return [spelt];
     const key = keyOf(typed);
-    const same = this.all.filter((_site, index) => this.#keys[index] === key);
+    const same = this.all.filter((site) => this.#keys.get(site) === key);
     // A whole address may be that of a site whose pages were kept, so it is never taken for a part of another.
     if (same.length > 0 || /^https?:\/\//i.test(typed)) return same;
-    return this.all.filter((_site, index) => this.#keys[index]?.includes(key));
+    return this.all.filter((site) => this.#keys.get(site)?.includes(key));
   }
 
   /** The innermost site that holds this page. */

@@ -4,6 +4,7 @@ import { siteRange } from '../../repository/site-range.ts';
 import type { ParsedQuery, Phrase } from '../query.ts';
 import type { RatedPage, SearchResult, SearchResults, Subject } from '../search-index.ts';
 import { snippetOf } from '../snippet.ts';
+import { HiddenRanges, IS_SHOWN } from './hidden-ranges.ts';
 
 const BUSY_TIMEOUT_MS = 1000;
 /** Weights for title, description and text. */
@@ -19,19 +20,19 @@ const HEADINGS = '{title description}';
 const IS_IN_TIME = '(terms.rowid % 31 OR check_deadline())';
 const MATCHES = `FROM terms WHERE terms MATCH ? AND ${IS_IN_TIME}`;
 /** `CROSS` keeps the full-text match as the outer loop; as the inner one it would be run again for every page. */
-const MATCHES_IN_SITE = `
-  FROM terms CROSS JOIN documents ON id = terms.rowid
-  WHERE terms MATCH ? AND ${IS_IN_TIME} AND url BETWEEN ? AND ?`;
+const MATCHES_WITH_URLS = `FROM terms CROSS JOIN documents ON id = terms.rowid WHERE terms MATCH ? AND ${IS_IN_TIME}`;
 
 /** The reading end of a search index's file. It blocks, so it belongs on a worker. */
 export class IndexReader {
   readonly #connection: InstanceType<typeof DatabaseSync>;
+  readonly #hidden: HiddenRanges;
   readonly #now: () => number;
   #deadline = 0;
 
   constructor(file: string, now: () => number = Date.now) {
     this.#now = now;
     this.#connection = new DatabaseSync(file, { readOnly: true, timeout: BUSY_TIMEOUT_MS });
+    this.#hidden = new HiddenRanges(this.#connection);
     // Nothing outside can stop a thread that is inside SQLite, so a search stops itself: it calls this between matches.
     this.#connection.function('check_deadline', () => {
       if (this.#isLate()) throw new Error('The deadline has passed.');
@@ -41,6 +42,7 @@ export class IndexReader {
 
   /** Gives up at `deadline`, in milliseconds since 1970, and then returns undefined. */
   search(query: ParsedQuery, deadline: number): SearchResults | undefined {
+    if (query.within) this.#hidden.hideAllBut(query.within);
     return this.#read(deadline, () => this.#search(query));
   }
 
@@ -86,8 +88,13 @@ export class IndexReader {
   }
 
   #search(query: ParsedQuery): SearchResults {
-    const { site, required, limit, offset } = query;
-    const [matches, range] = site === undefined ? [MATCHES, []] : [MATCHES_IN_SITE, siteRange(site)];
+    const { site, within, required, limit, offset } = query;
+    const range = site === undefined ? [] : siteRange(site);
+    const filters = [
+      site !== undefined && 'url BETWEEN ? AND ?',
+      within && this.#hidden.holdPages() && IS_SHOWN,
+    ].filter(Boolean);
+    const matches = filters.length === 0 ? MATCHES : [MATCHES_WITH_URLS, ...filters].join(' AND ');
     const count = this.#connection.prepare(`SELECT count(*) AS total ${matches}`);
     const { total } = count.get(matchExpression(query), ...range) as { total: number };
     if (total <= offset) return { total, results: [] };

@@ -80,6 +80,7 @@ describe('a search with a profile', () => {
       (await page(0, 10, more)).suggestions.map(({ url }) => url.slice(SITE.length));
     expect(await suggested()).to.deep.equal(['docs/hen', 'owl']);
     expect(await suggested({ text: 'fox -hen' })).to.deep.equal(['owl']);
+    expect(await suggested({ within: [`${SITE}docs/`] })).to.deep.equal(['docs/hen']);
     expect(await suggested({ site: `${SITE}docs` })).to.deep.equal(['docs/hen']);
   });
 });

@@ -28,7 +28,9 @@ describe('GET /api/search', () => {
       if (query.text === 'slow') throw new SearchUnavailableError('It took too long.');
       return results;
     };
-    const api = searchApi(searchDesk(search, { rateLimit: { burst: 2, perSecond: 0.5 }, now: () => now }));
+    const api = searchApi(
+      searchDesk(search, { confine: (query) => query, rateLimit: { burst: 2, perSecond: 0.5 }, now: () => now }),
+    );
     server = express().set('trust proxy', 'loopback').use(api).listen(0, '127.0.0.1');
     await once(server, 'listening');
   });

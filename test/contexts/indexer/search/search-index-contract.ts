@@ -120,6 +120,18 @@ export function searchIndexContract(open: () => SearchIndex | Promise<SearchInde
     expect(await index.search({ text: 'fox', site: `${SITE}%/`, limit: 1 })).to.include({ total: 0 });
   });
 
+  it('shows and counts only the pages within the given folders', async () => {
+    const within = async (...folders: string[]) => {
+      const { total, results } = await index.search({ text: 'fox', within: folders, limit: 1 });
+      return [total, results[0]?.url.slice(SITE.length)];
+    };
+    expect(await within(`${SITE}docs-old/`, 'https://a.example/')).to.deep.equal([1, 'docs-old/fox']);
+    expect(await within(`${SITE}docs/fox/`, `${SITE}docs/`, 'https://z.example/')).to.deep.equal([1, 'docs/fox']);
+    expect((await within(`${SITE}a/`, SITE))[0]).to.equal(2);
+    expect(await within('https://a.example/')).to.deep.equal([0, undefined]);
+    expect(await within()).to.deep.equal([0, undefined]);
+  });
+
   it('shows the passage where the words meet, cut between words', async () => {
     const snippet = await marked('badger heron');
     expect(snippet).to.match(/^….+ The \[heron\] met a \[badger\] here\. .+…$/);

@@ -85,12 +85,15 @@ describe('the search page in a browser', () => {
 
   it('lets one of 1,000 sites be typed in part', async () => {
     const sites = Array.from({ length: 1000 }, (_, number) => `https://site${number}.example/`);
-    const desk = searchDesk(async ({ site }) => ({
-      total: 1,
-      results: [{ url: `${site}a.html`, title: 'Found', snippet: '', highlights: [] }],
-    }));
+    const desk = searchDesk(
+      async ({ site }) => ({
+        total: 1,
+        results: [{ url: `${site}a.html`, title: 'Found', snippet: '', highlights: [] }],
+      }),
+      { confine: (query) => query },
+    );
     const url = await listen(
-      http.createServer(express().use(searchPage(desk, { sites: async () => sites, warn() {} }))),
+      http.createServer(express().use(searchPage(desk, { sites: async () => sites, isShown: () => true, warn() {} }))),
     );
     const page = await open(url);
     expect(await page.locator('datalist option').count()).to.equal(1000);

@@ -26,8 +26,17 @@ describe('the search page', () => {
       const result = { url: 'javascript:alert(1)', title: 'Odd', snippet: '', highlights: [] };
       return { total: 25, results: (query.offset ?? 0) < 25 ? [result] : [] };
     };
-    const desk = searchDesk(search, { rateLimit: { burst: 2, perSecond: 0.5 }, now: () => 0 });
-    const page = searchPage(desk, { sites: async () => sites, advertise, warn: (text) => warnings.push(text) });
+    const desk = searchDesk(search, {
+      confine: (query) => query,
+      rateLimit: { burst: 2, perSecond: 0.5 },
+      now: () => 0,
+    });
+    const page = searchPage(desk, {
+      sites: async () => sites,
+      isShown: () => true,
+      advertise,
+      warn: (text) => warnings.push(text),
+    });
     const url = await listen(http.createServer(express().set('trust proxy', isProxy).use(searchApi(desk), page)));
     async function get(path: string, headers = {}) {
       const response = await fetch(url + path, { headers });

@@ -116,6 +116,7 @@ function Standing({ row }: { row: SiteRow }): JSX.Element {
               </>
             ),
           ],
+          ['Shown to', row.privateBecause && `Searchers on private addresses only, because ${row.privateBecause}`],
           ['Contract', contractOf(row)],
           ['Freshness', <Freshness row={row} />],
           ['Last contact', lastContact ? <Time at={lastContact} /> : 'None'],

@@ -1,0 +1,112 @@
+import { MINUTE_MS } from '../../../../lib/time-units.ts';
+import { normalizeSiteUrl } from '../../../web-host/site-url.ts';
+import type { OrderBook } from '../../supervision/order-book.ts';
+import { notWatched } from '../../watches.ts';
+import { QueryError, type SearchQuery } from '../search-index.ts';
+import { HostAddresses, type HostAddressParts } from './host-addresses.ts';
+
+interface PrivacyParts extends HostAddressParts {
+  orderBook: OrderBook;
+  /** Sites whose first watch waits for its host. */
+  waitingSites(): string[];
+}
+
+interface PublicView {
+  sites: Set<string>;
+  /** What the URLs of their pages begin with. */
+  prefixes: string[];
+  until: number;
+}
+
+export const REVIEW_MS = MINUTE_MS;
+const PUBLIC_FOR_MS = 5 * MINUTE_MS;
+/** For what other members of a cluster have changed. This one's changes count at once. */
+const VIEW_FRESH_MS = 5000;
+
+/** Decides which sites outsiders may search. They get only what is known to be public, so a gap in that leaks nothing. */
+export class SitePrivacy {
+  readonly #parts: PrivacyParts;
+  readonly #addresses: HostAddresses;
+  #declared: string[] = [];
+  #view: PublicView | undefined;
+
+  constructor(parts: PrivacyParts) {
+    this.#parts = parts;
+    const forgetView = (): void => {
+      this.#view = undefined;
+    };
+    this.#addresses = new HostAddresses(parts, forgetView);
+    parts.orderBook.onStrike(forgetView);
+    parts.orderBook.onEntry((site) => {
+      forgetView();
+      void this.check(site);
+    });
+  }
+
+  /** All below these URLs is public, wherever it is. */
+  declarePublic(sites: string[]): void {
+    this.#declared = sites;
+    this.#view = undefined;
+  }
+
+  /** Undefined for a site that everybody may search. */
+  whyPrivate(site: string): string | undefined {
+    return this.#isDeclared(site) ? undefined : this.#addresses.whyPrivate(site);
+  }
+
+  isShown(site: string): boolean {
+    return this.#publicView().sites.has(site);
+  }
+
+  /** The query as an outsider may ask it. To them a private site is just like one that is not watched. */
+  confine(query: SearchQuery): SearchQuery {
+    if (query.site === undefined) return { ...query, within: this.#publicView().prefixes };
+    let site: string;
+    try {
+      site = normalizeSiteUrl(query.site);
+    } catch (error) {
+      throw new QueryError((error as Error).message);
+    }
+    if (!this.isShown(site)) throw notWatched(site);
+    return query;
+  }
+
+  /** For a site that is new or has changed: its name may lead elsewhere by now. */
+  async check(site: string, maxAgeMs = REVIEW_MS): Promise<void> {
+    if (!this.#isDeclared(site)) await this.#addresses.lookUp(site, maxAgeMs);
+  }
+
+  /** Call it every `REVIEW_MS`. */
+  async review(): Promise<void> {
+    const sites = this.#allSites();
+    await Promise.all([
+      this.#addresses.keepOnly(sites),
+      ...sites.map((site) => this.check(site, this.whyPrivate(site) ? 0 : PUBLIC_FOR_MS)),
+    ]);
+  }
+
+  close(): void {
+    this.#addresses.close();
+  }
+
+  #isDeclared(site: string): boolean {
+    return this.#declared.some((declared) => site.startsWith(declared));
+  }
+
+  #allSites(): string[] {
+    return [...this.#parts.orderBook.indexedSites(), ...this.#parts.waitingSites()];
+  }
+
+  #publicView(): PublicView {
+    const now = this.#parts.now();
+    if (this.#view && now < this.#view.until) return this.#view;
+    const sites = new Set<string>();
+    for (const site of this.#allSites()) {
+      if (!this.whyPrivate(site)) sites.add(site);
+      // Another member may have begun to watch it.
+      else void this.check(site, Number.POSITIVE_INFINITY);
+    }
+    this.#view = { sites, prefixes: [...new Set([...sites, ...this.#declared])], until: now + VIEW_FRESH_MS };
+    return this.#view;
+  }
+}
