@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { HOUR_MS } from '../../lib/time-units.ts';
 import { normalRate } from '../crawler/schedule/request-rate.ts';
 import { CRAWL_DEFAULTS, parseContact } from '../crawler/settings.ts';
-import { parsePause } from './units.ts';
+import { parsePause, parseSize } from './units.ts';
 import { duration, parsed, section } from './values.ts';
 
 export const crawlSection = section({
@@ -15,4 +15,7 @@ export const crawlSection = section({
   minInterval: duration.default(CRAWL_DEFAULTS.minInterval),
   maxInterval: duration.default(CRAWL_DEFAULTS.maxInterval),
   maxRequests: parsed(normalRate).optional(),
+  maxBytes: parsed(parseSize)
+    .refine((bytes) => bytes >= 1024, 'Give a size with its unit, such as 20GB.')
+    .default(CRAWL_DEFAULTS.maxBytes),
 });

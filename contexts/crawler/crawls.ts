@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import fs from 'node:fs';
+import path from 'node:path';
 import { Database } from '../store/sqlite/database.ts';
 import { PAGE_TIME_LIMIT_MS } from '../web-host/limits.ts';
 import { ReaderThread } from '../web-host/reader-thread.ts';
@@ -12,6 +13,7 @@ import type { Scheduler } from './schedule/scheduler.ts';
 import type { ScheduleTerms } from './schedule/terms.ts';
 import { CopyStore, eraseSite } from './site/copy-store.ts';
 import { CrawledSite } from './site/crawled-site.ts';
+import { Quota } from './site/quota.ts';
 import { MIGRATIONS } from './site/schema.ts';
 import { WebChannel } from './site/web-channel.ts';
 
@@ -105,7 +107,7 @@ export class Crawls {
 
   #connect(): Database {
     if (this.#isClosed) throw new Error('The indexer is stopping.');
-    this.#database ??= new Database(this.#file, { migrations: MIGRATIONS, shrinks: true });
+    this.#database ??= new Database(this.#file, { migrations: MIGRATIONS, shrinks: true, hasRecursiveTriggers: true });
     return this.#database;
   }
 
@@ -117,13 +119,16 @@ export class Crawls {
     const now = (): number => this.#scheduler.clock.now();
     const catalogue = new Catalogue(database, record, now);
     const copies = new CopyStore(database, record.id, catalogue);
-    const agenda = this.#scheduler.open(url, database, record.id, copies);
+    const maxBytes = (): number => this.#scheduler.settings.maxBytes;
+    const quota = new Quota({ database, site: record.id, maxBytes, folder: path.dirname(this.#file) });
+    const agenda = this.#scheduler.open(url, database, record.id, { copies, quota });
     const parts = {
       url,
       origin: new URL(url).origin,
       database,
       catalogue,
       copies,
+      quota,
       agenda,
       now,
       thread: this.#thread,

@@ -16,7 +16,12 @@ export interface CrawlSettings {
   maxInterval: number;
   /** For all crawls together, such as `10000/day`. */
   maxRequests?: string;
+  /** What each site may take in `crawl.db`. */
+  maxBytes: number;
 }
+
+/** For a watch that names none. With the default pause, about as many can be revisited within the greatest interval. */
+export const DEFAULT_MAX_PAGES = 500_000;
 
 export const CRAWL_DEFAULTS: CrawlSettings = {
   delay: 1000,
@@ -26,6 +31,7 @@ export const CRAWL_DEFAULTS: CrawlSettings = {
   timeout: 20_000,
   minInterval: 300_000,
   maxInterval: 604_800_000,
+  maxBytes: 10 * 2 ** 30,
 };
 
 export const NO_CONTACT =

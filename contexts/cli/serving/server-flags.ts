@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_PORT } from '../../../atp/addresses/address.ts';
 import { LOG_FORMATS, LOG_LEVELS } from '../../config/log-choices.ts';
 import { resolvePath } from '../../config/paths.ts';
-import { parsePause } from '../../config/units.ts';
+import { parsePause, parseSize } from '../../config/units.ts';
 import { normalRate } from '../../crawler/schedule/request-rate.ts';
 import { parseContact } from '../../crawler/settings.ts';
 import { isServerAddress } from '../../web-host/sources/server-address.ts';
@@ -112,6 +112,13 @@ export const FLAGS: Flag[] = [
     usage: '--crawl-max-requests <rate>',
     help: 'the budget of all crawls together, such as 500/hour or 10000/day (default: none)',
     parse: parser(normalRate),
+    only: 'indexer',
+  },
+  {
+    setting: 'crawl.maxBytes',
+    usage: '--crawl-max-bytes <size>',
+    help: 'what the crawl of each site may store (default: 10GB)',
+    parse: parser(parseSize),
     only: 'indexer',
   },
   {

@@ -2,8 +2,10 @@ import type { Cancel, Clock } from '../../runtime/time/clock.ts';
 import type { Database } from '../../store/sqlite/database.ts';
 import type { ReadNews } from '../../web-host/page-judge.ts';
 import type { SitemapHint } from '../../web-host/reader/sitemap.ts';
+import { DEFAULT_MAX_PAGES } from '../settings.ts';
 import type { CopyStore } from '../site/copy-store.ts';
 import type { Pass, Visit, VisitOutcome } from '../site/pass.ts';
+import type { Quota } from '../site/quota.ts';
 import { type Allotter, type Bid, type Bidder, inOrder, type VisitKind } from './allotter.ts';
 import type { Budget } from './budget.ts';
 import { DueQueue } from './due-queue.ts';
@@ -24,6 +26,12 @@ export interface Commons {
   readonly allotter: Allotter;
   readonly settings: ScheduleSettings;
   readonly steering: Steering;
+}
+
+/** What one site's crawl has, and has room for. */
+export interface Stores {
+  copies: CopyStore;
+  quota: Quota;
 }
 
 /** The crawl that an agenda directs. */
@@ -65,7 +73,7 @@ export class Agenda implements Bidder {
   #sitemaps = { lastId: 0, hasNews: false };
   #cancelTimer?: Cancel;
 
-  constructor(url: string, database: Database, site: number, copies: CopyStore, commons: Commons) {
+  constructor(url: string, database: Database, site: number, { copies, quota }: Stores, commons: Commons) {
     const store = new PlanStore(database, site);
     const notes = new ScheduleNotes(database, site);
     const bounds = (): Bounds => this.bounds;
@@ -75,7 +83,7 @@ export class Agenda implements Bidder {
     this.store = store;
     this.scoring = new Scoring(url, store, () => commons.steering);
     this.due = new DueQueue(store, bounds);
-    this.firstVisits = new FirstVisits(store);
+    this.firstVisits = new FirstVisits(store, quota);
     this.guides = new Guides(notes, bounds);
     this.#notes = notes;
     this.#copies = copies;
@@ -134,7 +142,7 @@ export class Agenda implements Bidder {
   setTerms(terms: ScheduleTerms): void {
     if (terms.maxRequests !== this.terms.maxRequests) this.budget = this.#notes.budgetFor(terms.maxRequests);
     this.terms = terms;
-    this.firstVisits.maxPages = terms.maxPages;
+    this.firstVisits.maxPages = terms.maxPages ?? DEFAULT_MAX_PAGES;
     this.review();
   }
 

@@ -1,3 +1,5 @@
+import { DEFAULT_MAX_PAGES } from '../settings.ts';
+import type { Quota } from '../site/quota.ts';
 import type { PlanStore, WaitingPlan } from './plan-store.ts';
 import { clamp } from './rhythm.ts';
 
@@ -11,9 +13,10 @@ export function maxUrls(kind: keyof typeof LEAST_URLS, maxPages: number): number
   return Math.max(maxPages * URLS_PER_PAGE, LEAST_URLS[kind]);
 }
 
-/** Hands out the head of one site's frontier, as far as its limit on pages allows. */
+/** Hands out the head of one site's frontier, as far as its limits on pages and bytes allow. */
 export class FirstVisits {
-  maxPages: number | undefined;
+  maxPages = DEFAULT_MAX_PAGES;
+  readonly quota: Quota;
   readonly #store: PlanStore;
   /** Each URL that is handed out counts, until the pages are counted again. */
   #pages: number;
@@ -24,7 +27,8 @@ export class FirstVisits {
   #ahead = 0;
   #head?: { plans: WaitingPlan[]; limit: number };
 
-  constructor(store: PlanStore) {
+  constructor(store: PlanStore, quota: Quota) {
+    this.quota = quota;
     this.#store = store;
     this.#pages = store.countPages();
     this.#fetched = store.countFetched();
@@ -35,9 +39,11 @@ export class FirstVisits {
     return Math.max(clamp(Math.floor(this.#pages * STEP.share), STEP.least, STEP.most) - this.#ahead, 0);
   }
 
-  /** How many more URLs the limit allows. */
+  /** How many more URLs the limits allow. */
   room(busy: ReadonlySet<number>): number {
-    if (this.maxPages === undefined) return Number.POSITIVE_INFINITY;
+    if (this.quota.shortage) return 0;
+    // Spares a site that is far from its limit the counting of all its pages.
+    if (this.#store.countUrls() <= this.maxPages) return Number.POSITIVE_INFINITY;
     if (this.#needsCount) {
       const underWay = [...busy].filter((id) => this.#store.isWaiting(id)).length;
       this.#pages = this.#store.countPages() + underWay;
@@ -49,14 +55,13 @@ export class FirstVisits {
 
   /** The limit on fetched URLs, if it has been reached before that on pages. It goes by the last count of `room`. */
   get reachedFetchLimit(): number | undefined {
-    if (this.maxPages === undefined || this.#pages >= this.maxPages) return undefined;
+    if (this.#pages >= this.maxPages) return undefined;
     const limit = maxUrls('fetched', this.maxPages);
     return this.#fetched >= limit ? limit : undefined;
   }
 
   /** Whether the crawl knows of far more URLs than the limit will let it fetch. */
   hasUrlsEnough(): boolean {
-    if (this.maxPages === undefined) return false;
     return this.#store.countUrls() >= maxUrls('known', this.maxPages);
   }
 

@@ -140,7 +140,7 @@ export class PlanStore {
   }
 
   countUrls(): number {
-    return this.#count('site = ?1');
+    return this.#database.get<{ urls: number }>('SELECT urls FROM usage WHERE site = ?', this.#site)?.urls ?? 0;
   }
 
   /** Pages that the index had before this crawl, and that it has yet to fetch. */

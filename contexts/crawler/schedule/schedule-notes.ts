@@ -9,6 +9,8 @@ interface Records {
   basis: string;
   /** Of the start page and the sitemaps, which are checked together. */
   guides: { rhythm: Rhythm; checkedAt: number };
+  /** The limit on bytes, and what the site had when it first reached that. */
+  quota: { maxBytes: number; bytes: number };
 }
 
 export const WHOLE_INDEXER = 0;

@@ -1,8 +1,7 @@
 import type { Clock } from '../../runtime/time/clock.ts';
 import type { Database } from '../../store/sqlite/database.ts';
 import type { Fetcher, Observation } from '../fetching/fetcher.ts';
-import type { CopyStore } from '../site/copy-store.ts';
-import { Agenda, type Commons } from './agenda.ts';
+import { Agenda, type Commons, type Stores } from './agenda.ts';
 import { Allotter } from './allotter.ts';
 import { ScheduleNotes, WHOLE_INDEXER } from './schedule-notes.ts';
 import { NO_STEERING, type Steering } from './steering.ts';
@@ -44,12 +43,12 @@ export class Scheduler implements Commons {
   }
 
   /** It does nothing until it is given terms and a crawl to direct. */
-  open(url: string, database: Database, site: number, copies: CopyStore): Agenda {
+  open(url: string, database: Database, site: number, stores: Stores): Agenda {
     if (!this.#notes) {
       this.#notes = new ScheduleNotes(database, WHOLE_INDEXER);
       this.allotter.budget = this.#notes.budgetFor(this.settings.maxRequests);
     }
-    const agenda = new Agenda(url, database, site, copies, this);
+    const agenda = new Agenda(url, database, site, stores, this);
     const { origin } = new URL(url);
     this.#agendas.set(origin, (this.#agendas.get(origin) ?? new Set()).add(agenda));
     return agenda;

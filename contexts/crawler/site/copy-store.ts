@@ -54,6 +54,16 @@ export class CopyStore {
     return copyOf(kept, body?.packed);
   }
 
+  bodySize(url: string): number {
+    const sql = `SELECT length(packed) AS size FROM urls CROSS JOIN bodies USING (id) WHERE ${AT_URL}`;
+    return this.#database.get<{ size: number }>(sql, this.#site, normalizeEscapes(url))?.size ?? 0;
+  }
+
+  hasContent(version: string): boolean {
+    const sql = 'SELECT 1 FROM contents WHERE site = ? AND version = ?';
+    return this.#database.get(sql, this.#site, version) !== undefined;
+  }
+
   /** Whether the catalogue has it, and nothing can be said of it before a request. */
   isUnfetched(url: string): boolean {
     const sql = `SELECT 1 FROM urls LEFT JOIN copies USING (id)

@@ -5,6 +5,7 @@ import type { ServedSite } from '../../web-host/sources/web-server/served-site.t
 import type { Fetcher } from '../fetching/fetcher.ts';
 import type { Agenda } from '../schedule/agenda.ts';
 import type { CopyStore } from './copy-store.ts';
+import type { Quota } from './quota.ts';
 
 /** What the parts of one site's crawl share. */
 export interface CrawlParts {
@@ -13,6 +14,7 @@ export interface CrawlParts {
   database: Database;
   catalogue: Catalogue;
   copies: CopyStore;
+  quota: Quota;
   agenda: Agenda;
   now(): number;
   thread: ReaderThread;

@@ -1,5 +1,6 @@
 import { migrations as catalogue } from '../../web-host/records/schema.ts';
 import { SCHEDULE_SCHEMA } from '../schedule/schema.ts';
+import { USAGE_SCHEMA } from './usage-schema.ts';
 
 const CRAWL_TABLES = `
   CREATE TABLE crawls (
@@ -37,4 +38,4 @@ const CRAWL_TABLES = `
 `;
 
 /** A web host's tables, and the web servers' answers beside them. A later format of the former must be added here. */
-export const MIGRATIONS: readonly string[] = [catalogue[0] + CRAWL_TABLES + SCHEDULE_SCHEMA];
+export const MIGRATIONS: readonly string[] = [catalogue[0] + CRAWL_TABLES + SCHEDULE_SCHEMA, USAGE_SCHEMA];

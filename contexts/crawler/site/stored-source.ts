@@ -4,6 +4,7 @@ import { maxUrls } from '../schedule/first-visits.ts';
 import type { CrawlParts } from './crawl-parts.ts';
 import { copyOf, refetch } from './kept.ts';
 import type { RobotsKeeper } from './robots-keeper.ts';
+import { sitemapWithinQuota } from './within-quota.ts';
 
 /** Gives the reader a crawl's pages as they were stored, and its sitemaps as they are in this pass. */
 export class StoredSource implements CopySource {
@@ -31,9 +32,11 @@ export class StoredSource implements CopySource {
 
   /** One index of sitemaps can list billions of URLs, none of which needs a visit to get its row. */
   reasonToSkip(sitemap: string): string | undefined {
-    const { copies, agenda } = this.#parts;
+    const { copies, agenda, quota } = this.#parts;
     const { maxPages } = agenda.firstVisits;
-    if (maxPages === undefined || copies.sitemap(sitemap)) return undefined;
+    if (copies.sitemap(sitemap)) return undefined;
+    const { shortage } = quota;
+    if (shortage) return quota.explain(shortage);
     const dueBefore = copies.standing().pass?.dueBefore ?? 0;
     if (this.#satedPass !== dueBefore && !agenda.firstVisits.hasUrlsEnough()) return undefined;
     this.#satedPass = dueBefore;
@@ -47,7 +50,8 @@ export class StoredSource implements CopySource {
     if (before && before.checkedAt >= dueBefore) return copyOf(before.kept, before.packed);
     await this.#robots.ensure();
     const checkedAt = Math.max(now(), dueBefore);
-    const fetched = await refetch(web, url, 'sitemap', now(), before?.kept);
+    const answer = await refetch(web, url, 'sitemap', now(), before?.kept);
+    const fetched = sitemapWithinQuota(this.#parts, answer, before?.kept);
     await database.commit(() => copies.noteSitemap(url, fetched, checkedAt));
     return copyOf(fetched.kept, fetched.packed ?? before?.packed);
   }

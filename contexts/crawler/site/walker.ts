@@ -3,6 +3,7 @@ import type { CrawlParts } from './crawl-parts.ts';
 import { differ, type Kept, locationIn, refetch } from './kept.ts';
 import type { Pass, Visit, VisitOutcome } from './pass.ts';
 import type { RobotsKeeper } from './robots-keeper.ts';
+import { answerWithinQuota } from './within-quota.ts';
 
 /** After so many, robots.txt is asked for. If the whole server is down, that ends the pass. */
 const FAILURES_IN_A_ROW = 8;
@@ -116,9 +117,10 @@ export class Walker {
       kept.isEcho = await this.#echoes.isEcho(url, kept.gist);
     }
     return database.commit(() => {
-      if (!copies.noteFetched(visit, fetched, checkedAt)) return false;
-      agenda.noteVisit(visit, outcomeOf(before.kept, kept));
-      const isNews = !before.kept || differ(before.kept, kept) || (catalogue.get(url)?.isDue ?? false);
+      const stored = answerWithinQuota(this.#parts, url, fetched, before.kept);
+      if (!copies.noteFetched(visit, stored, checkedAt)) return false;
+      agenda.noteVisit(visit, outcomeOf(before.kept, stored.kept));
+      const isNews = !before.kept || differ(before.kept, stored.kept) || (catalogue.get(url)?.isDue ?? false);
       if (isNews) catalogue.noteWorthReading(id);
       return isNews;
     });

@@ -20,6 +20,8 @@ export interface DatabaseOptions {
   migrations: readonly string[];
   /** Whether a new file is to give back the room of what is deleted. */
   shrinks?: boolean;
+  /** Whether the row that a REPLACE takes away fires its table's delete triggers. */
+  hasRecursiveTriggers?: boolean;
   /** Decides when waiting transactions are committed. Default: `setImmediate`. */
   defer?: (flush: () => void) => void;
   /** Opens the file, at first and after a commit whose outcome is unknown. */
@@ -46,6 +48,7 @@ const STAMP_TABLE = 'CREATE TABLE IF NOT EXISTS last_commit (id INTEGER PRIMARY 
 export class Database {
   #connection: Connection;
   readonly #file: string;
+  readonly #settings: string;
   readonly #connect: (file: string) => Connection;
   readonly #statements = new Map<string, Statement>();
   readonly #cache = new RowCache(() => (this.get('PRAGMA data_version') as { data_version: number }).data_version);
@@ -58,14 +61,16 @@ export class Database {
   /** A group whose COMMIT failed. Until the file has told its outcome, nobody is answered and nothing is written. */
   #doubt?: { stamp: string; error: unknown; conclude(isStored: boolean): void; retry?: NodeJS.Timeout };
 
-  constructor(file: string, { migrations, shrinks, defer = setImmediate, connect = openFile }: DatabaseOptions) {
+  constructor(file: string, options: DatabaseOptions) {
+    const { migrations, shrinks, hasRecursiveTriggers = false, defer = setImmediate, connect = openFile } = options;
+    this.#settings = `${SETTINGS}; PRAGMA recursive_triggers = ${hasRecursiveTriggers}`;
     this.#file = file;
     this.#defer = defer;
     this.#connect = connect;
     this.#connection = connect(file);
     try {
       if (shrinks) this.#connection.exec('PRAGMA auto_vacuum = FULL');
-      this.#connection.exec(SETTINGS);
+      this.#connection.exec(this.#settings);
       migrate(this.#connection, file, migrations);
       this.#connection.exec(STAMP_TABLE);
     } catch (error) {
@@ -188,7 +193,7 @@ export class Database {
   #reopen(): void {
     const fresh = this.#connect(this.#file);
     try {
-      fresh.exec(SETTINGS);
+      fresh.exec(this.#settings);
     } catch (error) {
       fresh.close();
       throw error;
