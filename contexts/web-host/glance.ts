@@ -1,4 +1,5 @@
 import { storageOf } from './file-system.ts';
+import type { Guides } from './reader/guides.ts';
 import { FAILED_LOOK, type Look, type Target } from './reader/jobs.ts';
 import { Robots } from './reader/robots.ts';
 import { SiteReader } from './reader/site-reader.ts';
@@ -34,7 +35,7 @@ export class Glance {
     return new Glance(new SiteReader(site.url, source, new Robots(site.url, robots, exclude)), onWork);
   }
 
-  listSitemaps(): string[] {
+  listSitemaps(): Guides {
     return this.#reader.listSitemaps();
   }
 

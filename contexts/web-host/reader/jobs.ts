@@ -1,5 +1,6 @@
 import type { AbsenceReason, ReadingRules } from '../../../lib/services/site.ts';
 import type { SiteAccess } from '../sources/page-source.ts';
+import type { Guides } from './guides.ts';
 import type { SitemapHint } from './sitemap.ts';
 
 /** What was at a URL at one moment. */
@@ -36,6 +37,8 @@ export interface PageReport {
   anchors?: Map<string, string>;
   /** Serialized. */
   content?: string;
+  /** When the page, as it is now, turns `noindex`. */
+  unavailableAfter?: number;
 }
 
 export interface SitemapReport {
@@ -53,7 +56,7 @@ export interface Jobs {
   look(site: SiteAccess, targets: Target[]): Promise<Look[]>;
   read(site: SiteAccess, targets: Target[], rules: ReadingRules): Promise<PageReport[]>;
   allowed(site: SiteAccess, urls: string[]): Promise<string[]>;
-  listSitemaps(site: SiteAccess): Promise<string[]>;
+  listSitemaps(site: SiteAccess): Promise<Guides>;
   readSitemap(site: SiteAccess, target: Target): Promise<SitemapReport>;
 }
 

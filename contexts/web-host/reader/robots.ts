@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
-import { ROBOTS_SIZE_LIMIT } from '../limits.ts';
 import { normalizeEscapes, resolveLink } from '../page-url.ts';
+import { describeIdleLines, linesOf, type RobotsLine, secondsIn, tokenIn } from './robots-lines.ts';
 
 /** The name by which robots.txt and `meta` tags address us. */
 export const PRODUCT_TOKEN = 'aglets';
@@ -18,6 +18,8 @@ export class Robots {
   readonly sitemaps: string[] = [];
   /** The Crawl-delay that is addressed to us, or 0. */
   readonly crawlDelayMs: number;
+  /** Names the lines that have no effect, if there are any. It is worked out on request. */
+  readonly flaw: () => string | undefined;
   readonly #matcher: Matcher;
   readonly #exclude: string[];
   /** If nothing is forbidden, what all allowed URLs start with. Matching costs more than looking at a file. */
@@ -25,31 +27,29 @@ export class Robots {
 
   /** Nothing in the file can allow a path that `exclude` names. */
   constructor(site: string, bytes: Uint8Array, exclude: string[] = []) {
-    // An accent that is typed one way may be stored the other in a file's name.
-    this.#exclude = [...new Set(exclude.flatMap((path) => [path, path.normalize('NFC'), path.normalize('NFD')]))];
+    this.#exclude = exclude;
     const url = new URL('/robots.txt', site).href;
-    const lines = decode(bytes.subarray(0, ROBOTS_SIZE_LIMIT)).split(/\r\n?|\n/);
-    // Half a rule would cover more than its author meant.
-    if (bytes.length > ROBOTS_SIZE_LIMIT) lines.pop();
+    const lines = linesOf(bytes);
+    const startPath = spellLiteral(new URL(site).pathname);
 
     // Other records are kept from the matcher, which would take them to end a group.
     const groups: string[] = [];
-    const records: [field: string, value: string][] = [];
-    for (const line of lines) {
-      const [, name = '', rest = ''] = /^\s*([\w-]+)\s*:([^#]*)/.exec(line) ?? [];
-      const field = name.toLowerCase();
-      const value = rest.trim();
-      records.push([field, value]);
+    for (const { field, value } of lines) {
       if (field === 'user-agent') groups.push(`${field}: ${tokenIn(value)}`);
-      else if (field === 'allow' || field === 'disallow') groups.push(`${field}: ${spellPattern(value)}`);
-      else if (field === 'sitemap' && value) {
+      else if (field === 'allow' || field === 'disallow') {
+        const pattern = spellPattern(value);
+        const forFolder = folderPatternsOf(pattern, field === 'disallow' ? startPath : undefined);
+        groups.push(...[pattern, ...forFolder].map((each) => `${field}: ${each}`));
+      } else if (field === 'sitemap' && value) {
         const sitemap = resolveLink(value, url);
         if (sitemap) this.sitemaps.push(sitemap);
       }
     }
-    this.crawlDelayMs = crawlDelayIn(records);
-    this.#matcher = robotsParser(url, groups.join('\n'));
-    const forbids = exclude.length > 0 || records.some(([field, value]) => field === 'disallow' && value !== '');
+    this.crawlDelayMs = crawlDelayIn(lines);
+    this.flaw = () => describeIdleLines(url, lines, bytes.length);
+    // The matcher would overlook a last group that has no rule, and go by the one for `*`.
+    this.#matcher = robotsParser(url, [...groups, 'allow:'].join('\n'));
+    const forbids = exclude.length > 0 || lines.some(({ field, value }) => field === 'disallow' && value !== '');
     if (!forbids) this.#openOrigin = new URL('/', site).href;
   }
 
@@ -63,49 +63,36 @@ export class Robots {
 
   /** Whether the host's operator, and not the file, keeps this URL from visitors. */
   excludes(url: string): boolean {
-    const exclude = this.#exclude;
-    return exclude.length > 0 && spellingsOf(url).some((spelling) => exclusionOf(spelling, { exclude }));
+    return exclusionOf(url, { exclude: this.#exclude }) !== undefined;
   }
 }
 
-/** UTF-8, unless a byte order mark says otherwise. */
-function decode(bytes: Uint8Array): string {
-  const mark = Buffer.from(bytes.subarray(0, 2)).toString('hex');
-  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark]).decode(bytes);
-}
-
-function tokenIn(userAgent: string): string {
-  return /^[\w-]+|^\*(?!\S)/.exec(userAgent)?.[0] ?? '';
+/**
+ * `dir/index.html` is known as `dir/`, so a rule that names it in full is for that too. Sites disallow the start page's
+ * file only to keep a duplicate out, so `spared` names a folder that is not meant.
+ */
+function folderPatternsOf(pattern: string, spared?: string): string[] {
+  const [, folder, rest] = /^(\/(?:[^*?]*\/)?)index\.html?(\$|\?.*)?$/.exec(pattern) ?? [];
+  if (!folder || (folder === spared && !rest?.startsWith('?'))) return [];
+  return rest ? [folder + rest] : [`${folder}$`, `${folder}?`];
 }
 
 /** It is for the agents that are named just above it. Of several, the longest counts. */
-function crawlDelayIn(records: [field: string, value: string][]): number {
+function crawlDelayIn(lines: RobotsLine[]): number {
   const delays = new Map<string, number>();
   let agents = new Set<string>();
   let isNaming = false;
-  for (const [field, value] of records) {
+  for (const { field, value } of lines) {
     if (field === 'user-agent') {
       if (!isNaming) agents = new Set();
       const agent = tokenIn(value).toLowerCase();
       if (agent === PRODUCT_TOKEN || agent === '*') agents.add(agent);
     }
-    if (/^(user-agent|allow|disallow|crawl-delay)$/.test(field)) isNaming = field === 'user-agent';
-    const seconds = field === 'crawl-delay' ? Number.parseFloat(value.replace(',', '.')) || 0 : 0;
+    if (field && field !== 'sitemap') isNaming = field === 'user-agent';
+    const seconds = field === 'crawl-delay' ? secondsIn(value) || 0 : 0;
     for (const agent of agents) delays.set(agent, Math.max(delays.get(agent) ?? 0, seconds));
   }
   return Math.round((delays.get(PRODUCT_TOKEN) ?? delays.get('*') ?? 0) * 1000);
-}
-
-/** A link may reach one page with doubled slashes, with a query, or by the name of its folder's index. */
-function spellingsOf(url: string): string[] {
-  const plain = url.replace(/(?<!^https?:)\/{2,}/g, '/');
-  return [
-    url,
-    plain,
-    plain.replace(/\/$/, '/index.html'),
-    plain.replace(/\/index\.html$/, '/'),
-    plain.replace(/\?.*/, ''),
-  ];
 }
 
 function spellPattern(pattern: string): string {

@@ -3,6 +3,7 @@ import type { AbsenceReason } from '../../../lib/services/site.ts';
 import { byPageOn, pageUrlsOn } from '../page-url.ts';
 import { reasonOf } from '../site-error.ts';
 import type { Labels, PageSource, Wanted } from '../sources/page-source.ts';
+import { type Guides, guidesOf } from './guides.ts';
 import { FAILED_LOOK, type Look, type PageReport, type SitemapReport, type Target } from './jobs.ts';
 import type { PageParser } from './page-parser.ts';
 import type { Robots } from './robots.ts';
@@ -17,6 +18,8 @@ type Sight = { look: Look } & (
 /** Turns what any source answers into pages and sitemaps, under the site's robots.txt. */
 export class SiteReader {
   readonly #site: string;
+  /** The top of its origin. robots.txt may name sitemaps anywhere below that. */
+  readonly #top: string;
   readonly #source: PageSource;
   readonly #robots: Robots;
   readonly #givesHints: boolean;
@@ -24,6 +27,7 @@ export class SiteReader {
   constructor(site: string, source: PageSource, robots: Robots, givesHints = false) {
     this.#givesHints = givesHints;
     this.#site = site;
+    this.#top = new URL('/', site).href;
     this.#source = source;
     this.#robots = robots;
   }
@@ -52,9 +56,8 @@ export class SiteReader {
     return this.#robots.allows(url);
   }
 
-  listSitemaps(): string[] {
-    const customary = [`${this.#site}sitemap.xml`].filter((url) => this.#robots.allows(url));
-    return pageUrlsOn(this.#site, [...this.#robots.sitemaps, ...customary]);
+  listSitemaps(): Guides {
+    return guidesOf(this.#site, this.#robots);
   }
 
   async readSitemap(target: Target): Promise<SitemapReport> {
@@ -64,10 +67,13 @@ export class SiteReader {
     if (sight.status === 'unchanged' || look.fingerprint === target.known?.fingerprint) return { look };
     // Most sites have nothing at the customary address, or answer there as they do for any unknown path.
     const isGuess = target.url === `${this.#site}sitemap.xml` && !this.#robots.sitemaps.includes(target.url);
+    const isShared = !target.url.startsWith(this.#site);
+    // The origin's index may name the sitemaps of other sites, which this host need not have.
+    const isOthers = isShared && !this.#robots.sitemaps.includes(target.url);
     if (sight.status === 'absent') {
       // A redirect, as to a login, is not the site's invitation.
       const sitemaps = sight.leadsTo.filter((url) => this.allows(url));
-      const flaw = isGuess || sitemaps.length > 0 ? undefined : 'it is missing, or not public';
+      const flaw = isGuess || isOthers || sitemaps.length > 0 ? undefined : 'it is missing, or not public';
       return { look, entries: { pages: [], sitemaps }, flaw };
     }
     // Only now, so that a thread which finds nothing changed loads no parser.
@@ -77,11 +83,11 @@ export class SiteReader {
       const { pages, sitemaps, hints, flaw } = parseSitemap(sight.bytes, target.url);
       const entries = {
         pages: pageUrlsOn(this.#site, pages),
-        sitemaps: pageUrlsOn(this.#site, sitemaps),
+        sitemaps: pageUrlsOn(isShared ? this.#top : this.#site, sitemaps),
         hints: this.#givesHints && hints ? byPageOn(this.#site, hints) : undefined,
       };
       const isAstray = pages.length + sitemaps.length > 0 && entries.pages.length + entries.sitemaps.length === 0;
-      return { look, entries, flaw: isAstray ? `none of its URLs start with ${this.#site}` : flaw };
+      return { look, entries, flaw: isAstray && !isShared ? `none of its URLs start with ${this.#site}` : flaw };
     } catch (error) {
       return { look, flaw: reasonOf(error) };
     }
@@ -93,6 +99,7 @@ export class SiteReader {
   }
 
   async #see({ url, known, isPage }: Target, kind: Wanted['kind']): Promise<Sight> {
+    const scope = url.startsWith(this.#site) ? this.#site : this.#top;
     try {
       const answer = await this.#source.fetch(url, { kind, validator: known?.validator });
       switch (answer.status) {
@@ -106,10 +113,10 @@ export class SiteReader {
           return { status: 'found', bytes, labels, look: { fingerprint: hash.digest('base64url'), validator } };
         }
         case 'moved':
-          return absent('moved', pageUrlsOn(this.#site, [answer.location]));
+          return absent('moved', pageUrlsOn(scope, [answer.location]));
         case 'withheld': {
           const { reason, location } = answer;
-          const leadsTo = location ? pageUrlsOn(this.#site, [location]) : undefined;
+          const leadsTo = location ? pageUrlsOn(scope, [location]) : undefined;
           const look = { fingerprint: [reason, ...(leadsTo ?? [])].join(' ') };
           // A site whose start page is refused must not pass for an empty one.
           if (isPage || (url === this.#site && !leadsTo?.length)) return { status: 'failed', reason, leadsTo, look };

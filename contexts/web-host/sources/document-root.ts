@@ -59,6 +59,12 @@ export class DocumentRoot implements PageSource {
   }
 
   async fetch(url: string, wanted: Wanted): Promise<Answer> {
+    const { url: site, root, robotsRoot } = this.#site;
+    // Like robots.txt, a sitemap may lie in the folder of the origin's top, if that is hosted here too.
+    if (wanted.kind === 'sitemap' && !url.startsWith(site) && robotsRoot !== root) {
+      const top = { url: new URL('/', site).href, root: robotsRoot, robotsRoot };
+      return new DocumentRoot(top, { opensPages: this.#opensPages, now: this.#now }).fetch(url, wanted);
+    }
     try {
       if (wanted.validator && this.#isUntouched(url, wanted.validator)) return UNCHANGED;
       return this.#answer(new URL(url), wanted);
