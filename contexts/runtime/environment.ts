@@ -6,6 +6,7 @@ import type { Events } from './events.ts';
 import type { Limits } from './limits.ts';
 import type { Places } from './places.ts';
 import type { Admission } from './policy/admission.ts';
+import type { Holds } from './policy/holds.ts';
 import type { Policies } from './policy/policies.ts';
 import type { Quotas } from './policy/quotas.ts';
 import type { Reach } from './policy/reach.ts';
@@ -24,6 +25,7 @@ export interface Environment {
   readonly policies: Policies;
   readonly quotas: Quotas;
   readonly reach: Reach;
+  readonly holds: Holds;
   readonly realms: Realms;
   readonly events: Events;
   readonly audit: AuditLog;

@@ -82,6 +82,7 @@ export class Runtime {
   readonly newAgletId: () => string;
   readonly policies: Governance['policies'];
   readonly quotas: Governance['quotas'];
+  readonly holds: Governance['holds'];
   readonly warden: Warden;
   readonly ports: Ports;
   readonly postOffice: PostOffice;
@@ -206,6 +207,7 @@ export class Runtime {
     this.newAgletId = environment.newAgletId;
     this.policies = policies;
     this.quotas = quotas;
+    this.holds = governance.holds;
     this.warden = new Warden(environment, { residents, lifecycle, departures, operator: this.operator });
     this.ports = postOffice.ports;
     this.postOffice = postOffice;
@@ -231,6 +233,8 @@ export class Runtime {
     this.transfers.start();
     this.restored.start();
     this.#lifecycle.scheduleWaking();
+    this.holds.remind();
+    void this.holds.review();
     this.postOffice.start();
     this.classroom.student.start();
     this.warden.start();

@@ -7,6 +7,7 @@ import { domainName } from '../config/trust.ts';
 import type { DomainName } from '../domains/domain.ts';
 import type { Eviction, OwnerUsage, PolicySettingsInput } from '../runtime/policy/public-types.ts';
 import { settingsSchema } from '../runtime/policy/schema.ts';
+import { admitKey } from '../runtime/policy/terms.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { checked } from '../runtime/schemas.ts';
 import type { Store } from '../store/store.ts';
@@ -94,15 +95,18 @@ export class AgletServer {
     }
   }
 
-  /** Admit that key from now on, as `aglets trust` does. */
+  /** Admit that key from now on, as `aglets trust` does. Its earlier limits stay, unless named here or `reset`. */
   async trust(
     key: string,
-    { domain = 'sandbox', ...settings }: { domain?: DomainName } & PolicySettingsInput = {},
+    { domain, reset, ...settings }: { domain?: DomainName; reset?: boolean } & PolicySettingsInput = {},
   ): Promise<void> {
     if (!isPublicKey(key)) throw new IllegalArgumentException(`"${key}" is not a server's id.`);
-    const { sites = 'all', ...policy } = checked(settingsSchema, settings, 'trust');
-    const trust = { key, domain: checked(domainName, domain, 'domain'), sites, policy };
-    await this.#store.commit(() => this.#store.trust.put(trust));
+    const terms = {
+      ...checked(settingsSchema, settings, 'trust'),
+      domain: checked(domainName.optional(), domain, 'domain'),
+      reset,
+    };
+    await this.#store.commit(() => admitKey(this.#store.trust, key, terms));
     await this.#runtime.warden.review();
   }
 
@@ -116,12 +120,12 @@ export class AgletServer {
     return this.#reloading.reload(options);
   }
 
-  /** Admit that key no more, and send its aglets home or keep them inactive, as `aglets untrust` does. */
+  /** Admit that key no more, hold its posts, and send its aglets home or keep them inactive, as `aglets untrust` does. */
   untrust(key: string, options?: { keep?: boolean }): Promise<Eviction[]> {
     return this.#runtime.warden.untrust(key, options);
   }
 
-  /** Stop one visitor, and send it home or keep it inactive, as `aglets evict` does. */
+  /** Stop one visitor, hold its posts, and send it home or keep it inactive, as `aglets evict` does. */
   evict(id: string, options?: { keep?: boolean }): Promise<Eviction> {
     return this.#runtime.warden.evict(id, options);
   }

@@ -3,6 +3,7 @@ import { isPublicKey } from '../../atp/identity/identity.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import { policySchema } from '../runtime/policy/schema.ts';
+import { admitKey } from '../runtime/policy/terms.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { checked } from '../runtime/schemas.ts';
 import type { Store } from '../store/store.ts';
@@ -41,7 +42,11 @@ export function declareTrust(
     if (dropped.length + changed.length > 0) {
       await store.commit(() => {
         for (const key of untrusted) store.trust.withdraw(key, 'home');
-        for (const [key, terms] of changed) store.trust.put({ key, ...terms, policy: store.trust.get(key)?.policy });
+        for (const [key, { domain, sites }] of changed) {
+          // An entry that has never named sites does not undo what a command has said of them.
+          const isSilent = sites === 'all' && (earlier[key]?.sites ?? 'all') === 'all';
+          admitKey(store.trust, key, { domain, sites: isSilent ? undefined : sites });
+        }
       });
       // After the change, so that a crash between the two only repeats it.
       await notes.set('keys', Object.fromEntries(declared));

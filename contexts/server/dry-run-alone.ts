@@ -2,14 +2,15 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { loadSettings } from '../config/load.ts';
-import { prospectOf } from '../runtime/policy/effective.ts';
+import { type PolicySources, prospectOf } from '../runtime/policy/effective.ts';
 import { releaseClosedDatabases } from '../store/sqlite/closed-files.ts';
 import { Store } from '../store/store.ts';
-import type { Trust } from '../store/tables/trust-table.ts';
 import { type DryRunQuery, type DryRunResult, dryRunCommands } from '../web-host/commands/dry-run-command.ts';
 import { WebHost } from '../web-host/web-host.ts';
 import type { CommandRun } from './control-protocol.ts';
 import type { DataFolder } from './data-folder.ts';
+
+type StoredTrust = Pick<PolicySources, 'trust' | 'former'>;
 
 export interface Trial {
   folder: DataFolder;
@@ -27,14 +28,17 @@ export async function dryRunAlone(trial: Trial, query: DryRunQuery, run: Command
   if (sites.length === 0) {
     throw new Error(`No server is running on ${folder.path}, and no site is configured. Give --site URL=SOURCE.`);
   }
-  const trustIn = (owner: string): Trust | undefined => {
+  const trustIn = (owner: string): StoredTrust => {
     const [stored, declaration] = [storedTrust(folder, owner), declared.find(({ key }) => key === owner)];
-    return declaration ? { ...stored, ...declaration } : stored;
+    if (!declaration) return stored;
+    const known = stored.trust ?? stored.former;
+    const sites = declaration.sites === 'all' ? (known?.sites ?? 'all') : declaration.sites;
+    return { trust: { ...known, ...declaration, sites } };
   };
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'aglets-dry-run-'));
   try {
     const host = await WebHost.open({ sites, warn, databaseFile: path.join(scratch, 'sites.db') });
-    const commands = dryRunCommands(host, (owner) => prospectOf({ owner, self: '', trust: trustIn(owner), config }));
+    const commands = dryRunCommands(host, (owner) => prospectOf({ owner, self: '', ...trustIn(owner), config }));
     return await commands.dryRun(query, run).finally(() => host.close());
   } finally {
     await releaseClosedDatabases();
@@ -42,12 +46,12 @@ export async function dryRunAlone(trial: Trial, query: DryRunQuery, run: Command
   }
 }
 
-function storedTrust(folder: DataFolder, owner: string): Trust | undefined {
+function storedTrust(folder: DataFolder, owner: string): StoredTrust {
   const file = path.join(folder.path, 'aglets.db');
-  if (!fs.existsSync(file)) return undefined;
+  if (!fs.existsSync(file)) return { trust: undefined };
   const store = new Store(file);
   try {
-    return store.trust.get(owner);
+    return { trust: store.trust.get(owner), former: store.trust.formerly(owner) };
   } finally {
     store.close();
   }

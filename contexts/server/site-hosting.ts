@@ -4,6 +4,7 @@ import type { Resident } from '../runtime/resident/resident.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { systemClock, within } from '../runtime/time/clock.ts';
 import type { SiteService } from '../web-host/site-service.ts';
+import { normalizeSiteUrl } from '../web-host/site-url.ts';
 import type { WebHost } from '../web-host/web-host.ts';
 import type { DataFolder } from './data-folder.ts';
 import type { Hooks } from './hooks.ts';
@@ -18,6 +19,8 @@ export class SiteHosting implements SiteDirectory {
   readonly #folder: DataFolder;
   readonly #warn: (text: string) => void;
   #host?: WebHost;
+  /** By site. While a reload opens a site anew, `#host` lacks it. */
+  #exclusions = new Map<string, string[]>();
 
   constructor(folder: DataFolder, warn: (text: string) => void) {
     this.#folder = folder;
@@ -32,12 +35,20 @@ export class SiteHosting implements SiteDirectory {
     return this.#host?.site(url);
   }
 
+  exclusionsOf(site: string): string[] | undefined {
+    return this.#exclusions.get(site);
+  }
+
   /** Checks the sites, and returns how to offer them. That gives the URLs of those that it changed. */
   async prepare({ sites = [], minDelay }: ServerOptions): Promise<() => Promise<string[]>> {
     if (!this.#host && sites.length === 0) return async () => [];
     const { WebHost } = await import('../web-host/web-host.ts');
     this.#host ??= await WebHost.open({ sites: [], warn: this.#warn, databaseFile: this.#folder.file('sites.db') });
-    return this.#host.prepare({ sites, minDelayMs: minDelay });
+    const offer = this.#host.prepare({ sites, minDelayMs: minDelay });
+    return () => {
+      this.#exclusions = new Map(sites.map(({ url, exclude = [] }) => [normalizeSiteUrl(url), exclude]));
+      return offer();
+    };
   }
 
   async close(): Promise<void> {
@@ -74,6 +85,7 @@ export function reloadSites(sites: SiteHosting, runtime: Runtime, hooks: Hooks):
     const offer = await sites.prepare(next);
     return async () => {
       const changed = await offer();
+      await runtime.holds.review();
       const visitors = runtime.residents.inMemory().filter((resident) => changed.some((url) => worksOn(resident, url)));
       await within(systemClock, RESTART_WAIT_MS, Promise.all(visitors.map(restart)), () => []);
     };

@@ -277,4 +277,33 @@ export const MIGRATIONS = [
   ) STRICT;
   CREATE INDEX post_marks_withdrawn ON post_marks (withdrawn) WHERE withdrawn IS NOT NULL;
   `,
+  `
+  ALTER TABLE untrusted ADD COLUMN sites TEXT;   -- with policy, as they were in trust, for when it is admitted again
+  ALTER TABLE untrusted ADD COLUMN policy TEXT;  -- NULL if the operator had never admitted it
+
+  ALTER TABLE posts ADD COLUMN manifest TEXT;    -- JSON: what a digest that was packed here holds
+  ALTER TABLE outbox ADD COLUMN manifest TEXT;
+  ALTER TABLE outbox ADD COLUMN hold TEXT;       -- why it stays until the operator releases it
+  ALTER TABLE outbox ADD COLUMN waived TEXT;     -- a JSON list: the objections in spite of which it was released
+  ALTER TABLE outbox ADD COLUMN sent_attempt INTEGER;  -- the last attempt under which a visitor's post was offered
+  DROP INDEX outbox_by_route;
+  CREATE INDEX outbox_by_route ON outbox (owner, address, port, refusal, hold, seq, size);
+  CREATE INDEX outbox_held ON outbox (owner) WHERE hold IS NOT NULL;
+
+  -- However trust is withdrawn, and whether or not a server is running.
+  CREATE TRIGGER trust_ends_for_posts AFTER INSERT ON untrusted BEGIN
+    UPDATE outbox SET hold = coalesce(hold, 'Its owner lost trust.'), waived = NULL WHERE owner = new.key;
+  END;
+  UPDATE outbox SET hold = 'Its owner lost trust.' WHERE owner IN (SELECT key FROM untrusted);
+
+  -- The first post of each route may have arrived already.
+  UPDATE outbox SET sent_attempt = attempt
+  WHERE aglet IS NULL AND seq IN (SELECT min(seq) FROM outbox WHERE refusal IS NULL GROUP BY owner, address, port);
+  -- Format 1 had a digest's pages only in the audit log, written in the same transaction.
+  UPDATE outbox SET manifest = (
+    SELECT json_object('site', substr(note ->> 'detail', length('digest of ') + 1), 'pages', note -> 'pages') FROM audit
+    WHERE share = 'posted ' || outbox.owner AND at - outbox.posted_at BETWEEN 0 AND 1000
+      AND note ->> 'bytes' = outbox.size AND note -> 'pages' IS NOT NULL
+  ) WHERE type = 'bytes';
+  `,
 ];

@@ -86,9 +86,14 @@ export class Cluster {
     return machine.call(({ runtime }) => runtime.ports.open(runtime.operator, 'depot', 'anyone', access));
   }
 
-  /** Call it inside a transaction. */
+  /** Call it inside a transaction. What was held is released with it, so that no later post comes first. */
   trustAll({ life }: Machine): void {
-    for (const { peer } of this.machines) life?.store.trust.put({ key: peer.owner, domain: 'sandbox', sites: 'all' });
+    if (!life) return;
+    const { trust, outbox } = life.store;
+    for (const { peer } of this.machines) trust.put({ key: peer.owner, domain: 'sandbox', sites: 'all' });
+    const held = outbox.all().filter(({ hold }) => hold !== null);
+    for (const post of held) outbox.release(post, []);
+    if (held.length > 0) this.world.clock.after(1000, () => life.runtime.postOffice.outbox.start());
   }
 
   ownerOf({ owner }: Biography): Machine {

@@ -119,6 +119,7 @@ export class Faults {
   #revoke(machine: Machine, other: Machine): void {
     const cluster = this.#cluster;
     const { world } = cluster;
+    if (machine === other) return;
     const change = (text: string, work: () => void): unknown =>
       machine.life?.store.commit(work).then(
         () => world.note(machine.name, text),

@@ -56,7 +56,7 @@ export class TestServer {
   }
 
   trust(other: TestServer, options?: Parameters<AgletServer['trust']>[1]) {
-    return this.server.trust(other.server.id, options);
+    return this.server.trust(other.server.id, { reset: true, ...options });
   }
 }
 

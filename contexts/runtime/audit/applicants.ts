@@ -10,6 +10,7 @@ export interface Applicant extends Pick<AuditEntry, 'className' | 'claim'> {
 }
 
 const REFUSALS_READ = 2000;
+const MOST_SITES = 100;
 
 /** The newest first. Keys that the operator has since trusted or untrusted are decided, and left out. */
 export function applicantsIn({ audit, trust }: Store): Applicant[] {
@@ -19,7 +20,10 @@ export function applicantsIn({ audit, trust }: Store): Applicant[] {
     const applicant = applicants.get(key) ?? { key, attempts: 0, lastAt: at };
     applicant.attempts += count;
     applicant.className ??= className;
+    // An indexer sends one aglet for each site.
+    const sites = [...new Set([...(applicant.claim?.sites ?? []), ...(claim?.sites ?? [])])];
     applicant.claim ??= claim;
+    if (applicant.claim && sites.length > 0) applicant.claim.sites = sites.slice(0, MOST_SITES);
     applicants.set(key, applicant);
   }
   return [...applicants.values()].filter(({ key }) => !trust.get(key) && !trust.fateOf(key));

@@ -4,13 +4,11 @@ import type { Digest } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import type { AgletRequest } from '../../../lib/host-link.ts';
 import type { AuditNote } from '../../store/tables/audit-entry.ts';
+import type { Manifest } from '../../store/tables/manifest.ts';
 import type { RuntimeEvent } from '../events.ts';
 import { NotAdmitted } from '../policy/admission.ts';
 
 // How the runtime's things are put in the audit log.
-
-/** What a parcel holds, as far as the host that packed it knows. */
-export type Manifest = Pick<AuditNote, 'detail' | 'pages'>;
 
 export const NOT_ADMITTED = 'not admitted';
 
@@ -18,14 +16,19 @@ export function bearerOf({ owner, id, className }: Passport): Pick<AuditNote, 'o
   return { owner, aglet: id, className };
 }
 
-export function manifestOf({ site, status, changes }: Digest): Manifest {
-  const pages = changes.map(({ url, change }) => ({ url, change }));
-  return pages.length > 0 ? { detail: `digest of ${site}`, pages } : { detail: `digest of ${site}: ${status}` };
+export function manifestOf({ site, epoch, seq, status, changes }: Digest): Manifest {
+  return { site, pages: changes.map(({ url, change }) => ({ url, change })), digest: { epoch, seq, status } };
+}
+
+export function describeManifest(manifest: Manifest | undefined): Pick<AuditNote, 'detail' | 'pages'> {
+  if (!manifest) return {};
+  const { site, pages, digest } = manifest;
+  return pages.length > 0 ? { detail: `digest of ${site}`, pages } : { detail: `digest of ${site}: ${digest?.status}` };
 }
 
 /** The memory that it holds, which a well compressed parcel does not show. */
-export function manifestSize({ pages = [] }: Manifest): number {
-  return pages.reduce((sum, { url }) => sum + url.length, 0);
+export function manifestSize(manifest: Manifest | undefined): number {
+  return manifest?.pages.reduce((sum, { url }) => sum + url.length, 0) ?? 0;
 }
 
 export function describeRequest(request: AgletRequest): Pick<AuditNote, 'detail' | 'bytes'> {

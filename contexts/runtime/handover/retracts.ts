@@ -10,6 +10,7 @@ import type { Locator } from '../operations/locator.ts';
 import { NETWORK_ALLOWANCE_MS } from '../operations/requests.ts';
 import { parseDestination } from '../places.ts';
 import { noteRequest } from '../policy/egress.ts';
+import { checkNotKept } from '../policy/withdrawal.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Departures } from './departures.ts';
 
@@ -85,7 +86,9 @@ export class Retracts {
   }
 
   #giveUp(resident: Resident, caller: Caller, to: string, link?: Link): Promise<AgletRef> {
-    this.#environment.admission.checkMayControl(caller, resident, 'retract');
+    const { admission, store } = this.#environment;
+    admission.checkMayControl(caller, resident, 'retract');
+    if (!caller.isOperator) checkNotKept(store, resident.passport.owner, resident.id);
     return this.#departures.revert(resident, caller, to, link);
   }
 }

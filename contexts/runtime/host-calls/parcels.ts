@@ -1,5 +1,6 @@
 import { IllegalStateException, LimitExceededException } from '../../../lib/exceptions.ts';
-import { type Manifest, manifestSize } from '../audit/notes.ts';
+import type { Manifest } from '../../store/tables/manifest.ts';
+import { manifestSize } from '../audit/notes.ts';
 import { megabytes } from '../limits.ts';
 import type { Instance } from '../resident/instance.ts';
 

@@ -51,10 +51,10 @@ export function postCalls(
         checkValueSize(value, 'The post', environment);
         const held = parcel === undefined ? undefined : parcels.take(visitorOf(scope).instance, parcel);
         const content: PostContent = held
-          ? { type: 'bytes', body: held.bytes }
+          ? { type: 'bytes', body: held.bytes, manifest: held.manifest }
           : { type: 'value', body: Buffer.from(value) };
         const { visitor } = scope;
-        if (visitor) stageOrDiscard(visitor, outbox.prepare(visitor.resident.passport, ref, content, held?.manifest));
+        if (visitor) stageOrDiscard(visitor, outbox.prepare(visitor.resident.passport, ref, content));
         else await outbox.postValue(ref, content);
       },
     },

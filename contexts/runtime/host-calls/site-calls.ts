@@ -2,10 +2,12 @@ import { z } from 'zod';
 import type { Digest } from '../../../lib/digest.ts';
 import { IllegalStateException, SecurityException } from '../../../lib/exceptions.ts';
 import { type PageContent, type ReadingRules, SITE_BATCH_LIMIT, type Site } from '../../../lib/services/site.ts';
+import type { OutboxRow } from '../../store/tables/outbox-table.ts';
 import { bearerOf, manifestOf } from '../audit/notes.ts';
 import type { Environment } from '../environment.ts';
 import type { Messaging } from '../operations/messaging.ts';
 import type { Principal } from '../policy/admission.ts';
+import type { SiteOffers } from '../policy/holds.ts';
 import { type BilledReading, OfferedSite } from '../policy/offered-site.ts';
 import { type Bill, ServiceQueue } from '../policy/service-queue.ts';
 import { address, count, duration, name } from '../schemas.ts';
@@ -23,6 +25,8 @@ export interface ServedSite
   survey(bill?: Bill): Promise<void>;
   pack(digest: Digest, owner: string, bill?: Bill): Promise<Uint8Array>;
   confirm(owner: string, epoch: number, seq: number): Promise<void>;
+  /** That digest was packed, but has not reached the owner and will not count. */
+  forgetSent?(owner: string, digest: { epoch: number; seq: number }): Promise<void>;
   /** One of this owner's aglets is at work on the site. */
   noteVisit?(owner: string): Promise<void>;
   /** Returns how to stop listening. */
@@ -30,8 +34,7 @@ export interface ServedSite
 }
 
 /** The web sites beside this server. They check what they are given themselves. */
-export interface SiteDirectory {
-  readonly urls: string[];
+export interface SiteDirectory extends SiteOffers {
   site(url: string): ServedSite | undefined;
   /** A site that is read over the network, and so is only for this server's own aglets that have never left it. */
   ownSite?(url: string): ServedSite | undefined;
@@ -51,7 +54,7 @@ type SiteCalls = Pick<
 
 /** Lets aglets read the sites that their passports and this host's trust allow, a bounded amount of work at a time. */
 export function siteCalls(
-  { admission, audit, identity, limits, places, policies, quotas }: Environment,
+  { admission, audit, holds, identity, limits, places, policies, quotas, store }: Environment,
   sites: SiteDirectory | undefined,
   parcels: Parcels,
   messaging: Messaging,
@@ -89,7 +92,7 @@ export function siteCalls(
       // The policy may have changed while the call waited.
       if (!admission.mayRead(scope.caller, site.url)) throw refusal(url, scope.caller);
       await site.noteVisit?.(owner);
-      return work(site, new OfferedSite(site, policies.of(owner), bill), bill);
+      return work(site, new OfferedSite(site, owner, policies.of(owner), bill), bill);
     });
   }
 
@@ -125,7 +128,14 @@ export function siteCalls(
     siteConfirm: {
       args: z.object({ site: address, epoch: count, seq: count }),
       handle: ({ site, epoch, seq }, scope) =>
-        atSite(site, scope, (served) => served.confirm(scope.caller.owner, epoch, seq)),
+        atSite(site, scope, async (served) => {
+          const { owner } = scope.caller;
+          // A confirmation covers earlier epochs, but not what was held back of them.
+          const isPassedOver = ({ manifest }: OutboxRow): boolean =>
+            manifest?.site === served.url && (manifest.digest?.epoch ?? epoch) < epoch;
+          await holds.writeOff(store.outbox.heldOf(owner).filter(isPassedOver));
+          await served.confirm(owner, epoch, seq);
+        }),
     },
     siteNegotiate: {
       args: z.object({ site: address, maxDelayMs: duration }),
@@ -135,9 +145,12 @@ export function siteCalls(
       args: z.object({ site: address, kind: name }),
       handle: ({ site, kind }, scope) =>
         atSite(site, scope, async (served) =>
-          relayToAglet(visitorOf(scope), messaging, { key: `site ${served.url}`, kind, arg: served.url }, (notify) =>
-            served.listen(notify),
-          ),
+          relayToAglet(visitorOf(scope), messaging, { key: `site ${served.url}`, kind, arg: served.url }, (notify) => {
+            const stops = [served.listen(notify), policies.watchPages(scope.caller.owner, notify)];
+            return () => {
+              for (const stop of stops) stop();
+            };
+          }),
         ),
     },
     sitePack: {

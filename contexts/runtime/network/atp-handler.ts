@@ -16,6 +16,7 @@ import type { Locator } from '../operations/locator.ts';
 import type { Requests } from '../operations/requests.ts';
 import { NotAdmitted } from '../policy/admission.ts';
 import { noteAnswer } from '../policy/egress.ts';
+import { checkNotKept } from '../policy/withdrawal.ts';
 import { admitSender, portHandlers } from '../posts/handlers.ts';
 import type { PostOffice } from '../posts/post-office.ts';
 import type { Keyring } from '../recovery/keyring.ts';
@@ -95,6 +96,7 @@ export function atpHandler(environment: Environment, parts: AtpParts): AtpHandle
       const { owner } = link.peer;
       const visit = await logbook.read({ owner }, fields);
       if (!visit) return {};
+      checkNotKept(store, owner, fields.id);
       environment.quotas.checkMaySend(owner);
       const bytes = Buffer.byteLength(JSON.stringify(visit));
       noteAnswer(environment, { owner, aglet: fields.id, place: owner, detail: 'its log', bytes });

@@ -57,19 +57,31 @@ export interface PolicySources {
   /** This server's own owner, who is no visitor. */
   self: string;
   trust: Trust | undefined;
+  /** For one that has been untrusted: what it had until then. */
+  former?: Trust;
   config?: PolicyConfig;
   builtIn?: Policy;
 }
 
-/** Each source overrides those before it: built in, the defaults, the owner's entry, the flags of `aglets trust`. */
-export function effectivePolicy({ owner, self, trust, config = {}, builtIn = DEFAULT_POLICY }: PolicySources): Policy {
+/**
+ * Each source overrides those before it: built in, the defaults, the owner's entry, the flags of `aglets trust`.
+ * But a flag that excludes one more path must not offer those that the config file excludes.
+ */
+export function effectivePolicy(sources: PolicySources): Policy {
+  const { owner, self, trust, former, config = {}, builtIn = DEFAULT_POLICY } = sources;
   const entry = config.owners?.[owner];
-  const layers: (Partial<Policy> | null | undefined)[] =
-    owner === self
-      ? [OWN_POLICY, entry]
-      : [config.defaults, entry, trust?.policy, trust?.sites === 'all' ? {} : { sites: trust?.sites ?? [] }];
+  if (owner === self) return overridden(builtIn, OWN_POLICY, entry);
+  const configured = overridden(builtIn, config.defaults, entry);
+  const flags = (trust ?? former)?.policy;
+  return overridden(configured, flags, {
+    sites: trust?.sites === 'all' ? undefined : (trust?.sites ?? []),
+    excludePaths: [...new Set([...configured.excludePaths, ...(flags?.excludePaths ?? [])])],
+  });
+}
+
+function overridden(policy: Policy, ...layers: (Partial<Policy> | null | undefined)[]): Policy {
   const settings = layers.flatMap((layer) => Object.entries(layer ?? {})).filter(([, value]) => value !== undefined);
-  return { ...builtIn, ...Object.fromEntries(settings) };
+  return { ...policy, ...Object.fromEntries(settings) };
 }
 
 /** The policy that holds for a visitor, or that would once it was trusted with no flags. */
@@ -79,7 +91,7 @@ export interface Prospect {
 }
 
 export function prospectOf(sources: PolicySources): Prospect {
-  const trust = sources.trust ?? { key: sources.owner, domain: 'sandbox', sites: 'all' };
+  const trust = sources.trust ?? sources.former ?? { key: sources.owner, domain: 'sandbox', sites: 'all' };
   return { policy: effectivePolicy({ ...sources, trust }), isAdmitted: sources.trust !== undefined };
 }
 

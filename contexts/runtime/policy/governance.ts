@@ -3,19 +3,20 @@ import type { DomainName, ProtectionDomain } from '../../domains/domain.ts';
 import type { Store } from '../../store/store.ts';
 import type { Environment } from '../environment.ts';
 import { DEFAULT_POLICY, type Policy } from './effective.ts';
+import { Holds, type SiteOffers } from './holds.ts';
 import { Policies } from './policies.ts';
 import type { PolicyInput } from './public-types.ts';
 import { Quotas } from './quotas.ts';
 import { Reach } from './reach.ts';
 
-export type Governance = Pick<Environment, 'policies' | 'quotas' | 'reach'>;
+export type Governance = Pick<Environment, 'policies' | 'quotas' | 'reach' | 'holds'>;
 
 interface GovernanceOptions {
   server: string;
   identity: Identity;
   store: Store;
   domains: Record<DomainName, ProtectionDomain>;
-  sites?: { readonly urls: string[] };
+  sites?: SiteOffers;
   limits?: { memoryBytes?: number };
   policy?: PolicyInput;
 }
@@ -36,5 +37,10 @@ export function govern(
   const policies = new Policies({ self: identity.owner, server, trust: store.trust, clock, builtIn, config });
   const parts = { ...ground, identity, store, policies };
   const memoryOf = (owner: string): number => domains.sandbox.memoryOf?.(owner) ?? 0;
-  return { policies, quotas: new Quotas({ ...parts, memoryOf }), reach: new Reach(parts) };
+  return {
+    policies,
+    quotas: new Quotas({ ...parts, memoryOf }),
+    reach: new Reach(parts),
+    holds: new Holds(parts, sites),
+  };
 }

@@ -8,21 +8,25 @@ import type { Bill } from './service-queue.ts';
 export interface BilledReading {
   changedSince(cursor: string, limit?: number, bill?: Bill): Promise<ChangedUrls>;
   read(urls: string[], rules?: ReadingRules, bill?: Bill): Promise<PageReading[]>;
+  /** Those of the URLs that the owner may have from earlier digests. */
+  sentTo?(owner: string, urls: string[]): string[];
 }
 
 const MARKED_CURSOR = /^([0-9a-f]{8}~)?(.*)$/s;
 
-/** A site as one owner's paths leave it. Other pages are missing, so that their names stay private too. */
+/** A site as one owner's paths leave it. Other pages are excluded and unlisted, so that their names stay private. */
 export class OfferedSite {
   readonly #site: BilledReading;
+  readonly #owner: string;
   readonly #policy: Policy;
   readonly #bill: Bill;
   /** Stands in each cursor for the paths under which it was given. Empty when they are all. */
   readonly #mark: string;
 
-  constructor(site: BilledReading, policy: Policy, bill: Bill) {
+  constructor(site: BilledReading, owner: string, policy: Policy, bill: Bill) {
     const { paths, excludePaths } = policy;
     this.#site = site;
+    this.#owner = owner;
     this.#policy = policy;
     this.#bill = bill;
     const hash = (): string =>
@@ -41,10 +45,12 @@ export class OfferedSite {
       const listed = await this.#site.changedSince(cursor, limit, this.#bill);
       cursor = listed.cursor;
       isRestart ||= listed.isRestart ?? false;
-      const urls = listed.urls.filter((url) => this.#offers(url));
       // The host reads the others itself: their links may lead to pages that are offered.
       const hidden = listed.urls.filter((url) => !this.#offers(url));
       if (hidden.length > 0) await this.#site.read(hidden, undefined, this.#bill);
+      // Those that the owner has been sent are listed all the same, so that its index drops them at once.
+      const withdrawn = new Set(this.#site.sentTo?.(this.#owner, hidden));
+      const urls = listed.urls.filter((url) => withdrawn.has(url) || this.#offers(url));
       if (urls.length > 0 || hidden.length === 0) {
         const flaws = listed.flaws?.filter(({ url }) => this.#offers(url));
         return { ...listed, urls, flaws, cursor: this.#mark + cursor, ...(isRestart && { isRestart }) };
@@ -56,7 +62,7 @@ export class OfferedSite {
   async read(urls: string[], rules?: ReadingRules): Promise<PageReading[]> {
     const offered = urls.filter((url) => this.#offers(url));
     const readings = new Map((await this.#site.read(offered, rules, this.#bill)).map((each) => [each.url, each]));
-    return urls.map((url) => readings.get(url) ?? { url, status: 'absent', reason: 'missing' });
+    return urls.map((url) => readings.get(url) ?? { url, status: 'absent', reason: 'excluded' });
   }
 
   /** The digest is as the visitor gave it: the site checks its shape later. */

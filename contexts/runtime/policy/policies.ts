@@ -27,6 +27,7 @@ export class Policies {
   onHours = (): void => {};
   readonly #options: PoliciesOptions;
   readonly #recent = new Map<string, { at: number; policy: Policy; hold: string | undefined }>();
+  readonly #watchers = new Set<() => void>();
   #config: PolicyConfig = {};
 
   constructor(options: PoliciesOptions) {
@@ -43,6 +44,23 @@ export class Policies {
 
   refresh(): void {
     this.#recent.clear();
+    for (const check of this.#watchers) check();
+  }
+
+  /** Call `notify` whenever the pages that the owner may read have become others. Returns how to stop. */
+  watchPages(owner: string, notify: () => void): () => void {
+    const read = (): string => {
+      const { sites, paths, excludePaths } = this.of(owner);
+      return JSON.stringify([sites, paths, excludePaths]);
+    };
+    let known = read();
+    const check = (): void => {
+      if (known === read()) return;
+      known = read();
+      notify();
+    };
+    this.#watchers.add(check);
+    return () => void this.#watchers.delete(check);
   }
 
   isVisitor(owner: string): boolean {
@@ -69,7 +87,14 @@ export class Policies {
 
   #sourcesFor(owner: string): PolicySources {
     const { self, trust, builtIn } = this.#options;
-    return { owner, self, trust: trust.get(owner), config: this.#config, builtIn: builtIn() };
+    return {
+      owner,
+      self,
+      trust: trust.get(owner),
+      former: trust.formerly(owner),
+      config: this.#config,
+      builtIn: builtIn(),
+    };
   }
 
   #lookUp(owner: string): { policy: Policy; hold: string | undefined } {

@@ -38,6 +38,10 @@ export interface OwnerUsage {
   owner: string;
   /** Why its aglets may not run now. */
   waiting?: string;
+  /** What it may read, under all of its policy. */
+  reads: { sites: string[] | 'all'; paths: string[] | 'all'; excludePaths: string[] };
+  /** Its posts that wait for the operator to release or discard them. */
+  heldPosts: number;
   /** Since this server started. */
   cpuSeconds: number;
   /** In cores, over about the last minute. */

@@ -120,6 +120,8 @@ export class Quotas {
       return {
         owner,
         waiting: policies.holdOn(owner),
+        reads: { sites: policy.sites, paths: policy.paths, excludePaths: policy.excludePaths },
+        heldPosts: store.outbox.countHeld(owner),
         cpuSeconds: cpu.totalMs / 1000,
         cpu: measure(cpu.recentShare, policy.cpu),
         memory: measure(memoryOf(owner), policy.memory),

@@ -72,9 +72,8 @@ export class Reach {
   #isGiven(who: Principal, server: string): boolean {
     const { store, policies, places } = this.#ground;
     if (who.isOperator || places.isOurs(parseDestination(server))) return true;
-    // What it had posted before its owner lost trust goes home, if the aglet does.
-    if (server === homeOf(who) && store.trust.fateOf(who.owner) !== 'keep') return true;
     this.#checkTrusted(who);
+    if (server === homeOf(who)) return true;
     const { reach, destinations } = policies.recent(who.owner);
     if (reach === 'any' || destinations.includes(server)) return true;
     if (reach === 'home') throw this.#refusal(who, server);

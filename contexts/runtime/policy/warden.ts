@@ -9,7 +9,7 @@ import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
 import { type Cancel, within } from '../time/clock.ts';
 import type { Eviction } from './public-types.ts';
-import { checkWithdrawable } from './withdrawal.ts';
+import { agletsToShowOut, checkWithdrawable } from './withdrawal.ts';
 
 const RETRY_MS = { first: 5000, longest: 10 * MINUTE_MS };
 const EVICTIONS_AT_ONCE = 16;
@@ -48,31 +48,38 @@ export class Warden {
 
   /** Bring the aglets that are here into line. Call it after any change to the trust table. */
   async review(): Promise<void> {
-    await this.#alignAll();
+    await Promise.all([this.#environment.holds.review(), this.#alignAll()]);
     this.start();
   }
 
-  /** Admit that key no more. Its aglets stop, and go home unless they are to be kept; a failure is tried again. */
+  /**
+   * Admit that key no more. Its posts are held. Its aglets stop, and go home unless they are to be kept; a failure is
+   * tried again.
+   */
   async untrust(key: string, { keep = false }: { keep?: boolean } = {}): Promise<Eviction[]> {
-    const { store, identity } = this.#environment;
+    const { store, identity, holds } = this.#environment;
     checkWithdrawable(store, identity.owner, key);
     await store.commit(() => store.trust.withdraw(key, keep ? 'keep' : 'home'));
     await this.#alignAll();
+    holds.remind();
     return this.#expel(key);
   }
 
-  /** Stop one visitor and send it home. If it is to be kept, or cannot go, it stays inactive. */
+  /** Stop one visitor, hold its posts and send it home. If it is to be kept, or cannot go, it stays inactive. */
   async evict(id: string, { keep = false }: { keep?: boolean } = {}): Promise<Eviction> {
     const { residents, lifecycle, operator } = this.#parts;
+    const { policies, holds } = this.#environment;
     const resident = residents.load(id);
     if (!resident)
       throw new IllegalArgumentException(`There is no aglet ${id} here. \`aglets list\` shows those that are.`);
-    if (!this.#environment.policies.isVisitor(resident.passport.owner)) {
+    if (!policies.isVisitor(resident.passport.owner)) {
       throw new IllegalArgumentException(
         `The aglet ${id} is this server's own. Dispatch, deactivate or dispose of it.`,
       );
     }
-    await residents.using(resident, () => lifecycle.stow(resident, operator, { staysInactive: true }));
+    const stop = (): Promise<void> => lifecycle.stow(resident, operator, { staysInactive: true });
+    await residents.using(resident, () => holds.whileEvicting(resident.passport, stop));
+    holds.remind();
     return this.#showOut(id, resident.passport.origin, keep);
   }
 
@@ -135,7 +142,7 @@ export class Warden {
     this.#retries.delete(owner);
     const isToGo = (): boolean => store.trust.fateOf(owner) === 'home' && !isStopping();
     if (isStopping()) return [];
-    const present = store.aglets.present().filter((aglet) => aglet.owner === owner);
+    const present = agletsToShowOut(store, owner);
     const waiting = present.values();
     const evictions: Eviction[] = [];
     const work = async (): Promise<void> => {

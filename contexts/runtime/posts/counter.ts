@@ -2,6 +2,7 @@ import type { Link } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { SecurityException } from '../../../lib/exceptions.ts';
 import type { PortAccess, PortEntry } from '../../store/tables/port-table.ts';
+import { describeManifest } from '../audit/notes.ts';
 import type { Environment } from '../environment.ts';
 import { storeNameOf } from '../network/peers.ts';
 import { ask, type RequestOf, type ResponseOf } from '../network/wire.ts';
@@ -54,7 +55,11 @@ export class Counter {
     try {
       for (const entry of entries) {
         if (entry.aglet) await this.#handOver(entry, request, round, link);
-        else if (link) await this.#deliverNext(hasMoved ? 0 : entry.id, request, round, link);
+        else if (link) {
+          const objection = this.#objectionTo(entry.id);
+          if (objection) round.refusals.push(`Post ${entry.id} stays in the port. ${objection}`);
+          else await this.#deliverNext(hasMoved ? 0 : entry.id, request, round, link);
+        }
         if (round.nextSize) {
           round.next = entry.id - 1;
           break;
@@ -90,14 +95,14 @@ export class Counter {
     return { senders, collectors, takesAglets, maxCount, maxSize };
   }
 
-  /** The operator needs no second command to trust a key that it names. A visitor cannot invite strangers. */
+  /** The operator needs no second command to trust a key that it names, until it untrusts it. A visitor cannot invite. */
   #admit(name: string, link?: Link): void {
     const { store, identity, admission } = this.#environment;
     const key = link?.peer.owner ?? identity.owner;
     const known = store.ports.get(name);
     const isInvited =
       known?.owner === identity.owner && known.collectors !== 'anyone' && allows(known, 'collectors', key);
-    if (link && !isInvited) admission.admitCaller(link.peer, undefined);
+    if (link && (!isInvited || store.trust.fateOf(key))) admission.admitCaller(link.peer, undefined);
     if (!allows(this.#ports.get(name), 'collectors', key)) {
       throw new SecurityException(
         `The port "${name}" does not let ${key} collect. Its owner can add: --collector ${key}`,
@@ -112,17 +117,18 @@ export class Counter {
     round: Round,
     link: Link,
   ): Promise<void> {
-    const { store, quotas } = this.#environment;
+    const { store, quotas, audit } = this.#environment;
     const collector = storeNameOf(link.peer);
     const holder = this.#ports.get(port).owner;
     quotas.checkMaySend(holder);
     const post = await store.commit(() => {
       // With one promise at a time, the collector's highest number tells it every repeat.
-      const id = store.ports.promisedTo(collector, port) ? undefined : this.#ports.nextFree(port);
+      let id = store.ports.promisedTo(collector, port) ? undefined : this.#ports.nextFree(port);
+      while (id !== undefined && id <= upToId && this.#objectionTo(id)) id = this.#ports.nextFree(port, id);
       if (id !== undefined && id <= upToId) store.ports.promise(id, collector);
       return store.ports.promisedTo(collector, port);
     });
-    if (!post) return;
+    if (!post || this.#objectionTo(post.id)) return;
     if (post.body.length > largest) {
       round.nextSize = post.body.length;
       return;
@@ -130,11 +136,26 @@ export class Counter {
     const { id, seq, type, sender, owner, body } = post;
     const options = { payload: body, timeoutMs: postTimeout(body.length) };
     const detail = `a post from its port ${port}`;
-    noteAnswer(this.#environment, { owner: holder, aglet: sender, place: link.peer.owner, detail, bytes: body.length });
+    const sent = { aglet: sender, place: link.peer.owner, bytes: body.length };
+    noteAnswer(this.#environment, { owner: holder, detail, ...sent });
+    const { manifest } = store.ports.originOf(id) ?? {};
+    if (manifest)
+      await store.commit(() => audit.write({ event: 'posted', owner, ...sent, ...describeManifest(manifest) }));
     const formerStore = store.restoration.formerIdFor(seq);
     await ask(link, 'DELIVER', { port, seq, formerStore, type, sender, owner }, options);
     await store.commit(() => store.ports.remove(id));
     round.posts++;
+  }
+
+  /** Why a post that waits in a port here may not be collected now. */
+  #objectionTo(id: number): string | undefined {
+    const { store, holds } = this.#environment;
+    const origin = store.ports.originOf(id);
+    if (!origin) return undefined;
+    // Posts that this server has itself collected may be of owners that it has never admitted.
+    if (!origin.manifest && !store.trust.fateOf(origin.owner)) return undefined;
+    // The reasons name excluded pages, and this goes to the collector.
+    return holds.objectionsTo(origin).length > 0 ? "The port's server no longer lets it leave." : undefined;
   }
 
   /** An aglet that the collector refuses stays, and holds up nothing. One that is in doubt towards it ends the round. */

@@ -4,7 +4,8 @@ import type { Link } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { AgletException, TransferInDoubtException } from '../../../lib/exceptions.ts';
 import type { Offer } from '../../store/tables/mark-table.ts';
-import type { PostContent, QueuedPost } from '../../store/tables/outbox-table.ts';
+import { mayHaveArrived, type PostContent, type QueuedPost } from '../../store/tables/outbox-table.ts';
+import { bearerOf, describeManifest } from '../audit/notes.ts';
 import type { Environment } from '../environment.ts';
 import { ownStoreName } from '../network/peers.ts';
 import { ask, type RequestOf, Unknown } from '../network/wire.ts';
@@ -21,6 +22,9 @@ import { markOf, ShownPassports } from './shown-passports.ts';
 export interface Patience {
   refusedSince?: number;
 }
+
+/** It has `stayed` if it was held or discarded meanwhile. With a `refusal`, the port will never have it. */
+export type Outcome = 'delivered' | 'stayed' | { refusal: string };
 
 /** One offer of one post or aglet to its port, and what follows from the answer. */
 export class Delivery {
@@ -39,28 +43,62 @@ export class Delivery {
     this.#failover = failover;
   }
 
-  /** Gives nothing if the port has it, or the reason if it never will. Rejects if it should be offered again. */
-  async deliver(post: QueuedPost, patience: Patience): Promise<string | undefined> {
+  /** Rejects if it should be offered again. */
+  async deliver(post: QueuedPost, patience: Patience): Promise<Outcome> {
     const passport = Passport.verify(post.passport);
     const sharer = post.aglet ? undefined : await this.#failover.choose(post);
-    const office = sharer ?? (await this.#names.locate(post, { passport, isRepeatable: !post.aglet }));
+    const office = sharer ?? (await this.#locate(post, passport));
     if (office.link) this.#environment.quotas.checkMaySend(post.owner);
-    if (!post.address && !post.aglet && (await this.#turnTo(office, post))) return undefined;
+    if (!post.address && !post.aglet && (await this.#turnTo(office, post))) return 'delivered';
+    if (!(await this.#signOut(post, passport, office))) return 'stayed';
     try {
       const offer = post.aglet ? this.#aglets.sendOn(post, office) : this.#offer(office, post);
       await (sharer ? this.#failover.watch(post, sharer, offer) : offer);
       patience.refusedSince = undefined;
-      return undefined;
+      return 'delivered';
     } catch (error) {
       const isFinal = this.#isFinal(error, post, patience);
       const reason = messageOf(error).slice(0, MAX_REASON_LENGTH);
       if (!post.address) this.#names.doubt(post.port);
       // An earlier offer may be stored, or still on its way. A named port may be elsewhere by the next one.
       const mustWithdraw = isFinal || (!post.address && !isSilence(error)) || isRefusal(error, 'OfferWithdrawn');
-      if (mustWithdraw && !post.aglet && (await this.#withdraw(office, post))) return undefined;
+      if (mustWithdraw && !post.aglet && (await this.#withdraw(office, post))) return 'delivered';
       if (!isFinal || (!post.address && (await this.#names.leadsElsewhere(post.port, office, passport)))) throw error;
-      return reason;
+      return { refusal: reason };
     }
+  }
+
+  /** Withdraw the offer of a held post, which sends none of its content. True if the port has it after all. */
+  async recall(post: QueuedPost): Promise<boolean> {
+    const office = (await this.#failover.choose(post)) ?? (await this.#locate(post, Passport.verify(post.passport)));
+    return (!post.address && (await this.#turnTo(office, post))) || this.#withdraw(office, post);
+  }
+
+  /** Where the operator has held or released a post, it goes by the operator's word and not by its owner's reach. */
+  #locate(post: QueuedPost, passport: Passport): Promise<Office> {
+    const isOperator = post.hold !== null || post.waived !== undefined;
+    return this.#names.locate(post, { passport, isOperator, isRepeatable: !post.aglet });
+  }
+
+  /**
+   * The last look at a visitor's post; false if it may not leave after all. The audit log has it from the same commit,
+   * so whatever withdraws consent comes either before both, or after both. An aglet is logged by its hand-over.
+   */
+  async #signOut(post: QueuedPost, passport: Passport, { address, link }: Office): Promise<boolean> {
+    const { store, policies, holds, audit } = this.#environment;
+    if (!policies.isVisitor(post.owner)) return true;
+    const now = store.outbox.get(post.seq);
+    if (now?.hold === null && mayHaveArrived(now) && !holds.reasonToHold(now)) return true;
+    return store.commit(() => {
+      if (!holds.letsPass(post.seq)) return false;
+      if (post.aglet) return true;
+      store.outbox.markSent(post.seq);
+      const { detail, pages } = describeManifest(post.manifest);
+      // In a port here, pages have not left yet.
+      const note = { place: `${address} port ${post.port}`, bytes: post.size, detail, pages: link && pages };
+      if (post.sentAttempt === null) audit.write({ event: 'posted', ...bearerOf(passport), ...note });
+      return true;
+    });
   }
 
   #isFinal(error: unknown, post: QueuedPost, patience: Patience): boolean {
@@ -100,10 +138,10 @@ export class Delivery {
   }
 
   async #offer({ link }: Office, post: QueuedPost): Promise<void> {
-    const { port, body } = post;
+    const { port, body, manifest } = post;
     const type = post.type as PostContent['type'];
     if (link) return this.#offerOn(link, post, type);
-    return this.#reception.accept(Passport.verify(post.passport), this.#ownOffer(post), { port, type, body });
+    return this.#reception.accept(Passport.verify(post.passport), this.#ownOffer(post), { port, type, body, manifest });
   }
 
   async #offerOn(link: Link, post: QueuedPost, type: PostContent['type']): Promise<void> {

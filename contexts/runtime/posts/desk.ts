@@ -1,13 +1,17 @@
 import { IllegalArgumentException } from '../../../lib/exceptions.ts';
-import type { OutboxRow } from '../../store/tables/outbox-table.ts';
+import type { AuditedPage } from '../../store/tables/audit-entry.ts';
+import type { OutboxRow, Route } from '../../store/tables/outbox-table.ts';
 import type { Environment } from '../environment.ts';
 import type { Outbox } from './outbox.ts';
 import type { Ports } from './ports.ts';
 
-export interface OutboxEntry extends Omit<OutboxRow, 'refusal' | 'attempt' | 'offeredTo' | 'offeredAt'> {
-  state: 'waiting' | 'set-aside';
-  /** Why it was set aside, or what holds up its route. */
+export interface OutboxEntry extends Route, Pick<OutboxRow, 'seq' | 'type' | 'size' | 'postedAt' | 'aglet'> {
+  state: 'waiting' | 'set-aside' | 'held';
+  /** Why it was set aside or is held, or what holds up its route. */
   reason?: string;
+  /** Of a digest. */
+  site?: string;
+  pages?: AuditedPage[];
 }
 
 /** What the operator can do about posts that do not get through. */
@@ -26,11 +30,27 @@ export class Desk {
 
   list(): OutboxEntry[] {
     return this.#environment.store.outbox.all().map((row) => {
-      const { seq, owner, address, port, type, size, postedAt, aglet, refusal } = row;
-      const state = refusal === null ? 'waiting' : 'set-aside';
-      const reason = refusal ?? this.#outbox.problemOn(row);
-      return { seq, owner, address, port, type, size, postedAt, aglet, state, reason };
+      const { seq, owner, address, port, type, size, postedAt, aglet, manifest } = row;
+      const digest = manifest && { site: manifest.site, pages: manifest.pages };
+      return { seq, owner, address, port, type, size, postedAt, aglet, ...this.#standingOf(row), ...digest };
     });
+  }
+
+  countHeld(owner?: string): number {
+    return this.#environment.store.outbox.countHeld(owner);
+  }
+
+  /** Let held posts leave in spite of all that speaks against it now. They go to the end of their routes, in order. */
+  async release(seqs: number[]): Promise<void> {
+    const { store, holds } = this.#environment;
+    const rows = await store.commit(() => {
+      const found = this.#rows(seqs);
+      const free = found.find(({ hold }) => hold === null);
+      if (free) throw new IllegalArgumentException(`Entry ${free.seq} is not held, so nothing was changed.`);
+      for (const row of found) store.outbox.release(row, holds.objectionsTo(row));
+      return found;
+    });
+    for (const row of rows) this.#outbox.send(row);
   }
 
   /**
@@ -41,7 +61,11 @@ export class Desk {
     const { store } = this.#environment;
     const rows = await store.commit(() => {
       const found = this.#rows(seqs);
-      for (const { seq, refusal, offeredTo } of found) {
+      for (const { seq, refusal, hold, offeredTo } of found) {
+        if (hold !== null) {
+          const advice = `To let it leave: aglets outbox release ${seq}`;
+          throw new IllegalArgumentException(`Entry ${seq} is held, so nothing was changed. ${hold} ${advice}`);
+        }
         if (refusal !== null) store.outbox.requeue(seq);
         else if (isForced && offeredTo !== null) store.outbox.markWithdrawn(seq);
       }
@@ -52,8 +76,9 @@ export class Desk {
 
   /** An aglet is disposed of. A post that was not set aside may have reached its port all the same. */
   async discard(seqs: number[]): Promise<void> {
-    const { store } = this.#environment;
+    const { store, holds } = this.#environment;
     const rows = this.#rows(seqs);
+    await holds.writeOff(rows);
     await Promise.all(
       rows.map(({ seq, aglet }) => (aglet ? this.#dispose(aglet) : store.commit(() => store.outbox.remove(seq)))),
     );
@@ -68,6 +93,18 @@ export class Desk {
     await Promise.all(
       entries.map(({ id, aglet }) => (aglet ? this.#dispose(aglet) : store.commit(() => store.ports.remove(id)))),
     );
+  }
+
+  #standingOf(row: OutboxRow): Pick<OutboxEntry, 'state' | 'reason'> {
+    const { hold, refusal } = row;
+    if (hold !== null) {
+      // A release waives them all, so the operator must see them all.
+      const reasons = new Set([hold, ...this.#environment.holds.objectionsTo(row)]);
+      return { state: 'held', reason: [...reasons].join(' ') };
+    }
+    return refusal === null
+      ? { state: 'waiting', reason: this.#outbox.problemOn(row) }
+      : { state: 'set-aside', reason: refusal };
   }
 
   #rows(seqs: number[]): OutboxRow[] {

@@ -42,9 +42,12 @@ export class Names {
   }
 
   /** Reach the server of a port, by its address if it has one. `passport` is that of the aglet for which it is done. */
-  async locate({ port, address }: PortRef, options: { passport?: Passport; isRepeatable: boolean }): Promise<Office> {
-    const { passport, isRepeatable } = options;
-    const terms = { isRepeatable, sender: passport && principalOf(passport) };
+  async locate(
+    { port, address }: PortRef,
+    options: { passport?: Passport; isOperator?: boolean; isRepeatable: boolean },
+  ): Promise<Office> {
+    const { passport, isOperator, isRepeatable } = options;
+    const terms = { isRepeatable, sender: passport && { ...principalOf(passport), isOperator } };
     if (address) return reachOffice(this.#environment, address, terms);
     const isFresh = this.#environment.clock.now() - (this.#askedAt.get(port) ?? -Infinity) < FRESH_MS;
     const { owner, addresses } = (isFresh && this.#known.get(port)) || (await this.find(port, passport));

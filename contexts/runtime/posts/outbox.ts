@@ -4,7 +4,7 @@ import { LimitExceededException } from '../../../lib/exceptions.ts';
 import type { PortRef } from '../../../lib/host-link.ts';
 import type { Backlog } from '../../store/tables/census.ts';
 import type { PostContent, QueuedPost, Route } from '../../store/tables/outbox-table.ts';
-import { bearerOf, type Manifest, manifestSize } from '../audit/notes.ts';
+import { manifestSize } from '../audit/notes.ts';
 import type { Environment } from '../environment.ts';
 import { megabytes, retryDelays } from '../limits.ts';
 import { principalOf } from '../policy/admission.ts';
@@ -60,27 +60,26 @@ export class Outbox {
   }
 
   /** The effect that puts a post in the outbox. It holds its room from now on. Throws if the aglet may not post it. */
-  prepare(passport: Passport, ref: PortRef, content: PostContent, manifest: Manifest = {}): Required<Effect> {
-    const { store, audit } = this.#environment;
+  prepare(passport: Passport, ref: PortRef, content: PostContent): Required<Effect> {
+    const { store, holds } = this.#environment;
     const route = this.admit(passport, ref, content.body.length, { isValue: true });
     const staged = this.#stagedBy(route.owner);
-    const hold = (posts: number): void => {
+    const reserve = (posts: number): void => {
       staged.count += posts;
       staged.size += posts * content.body.length;
     };
-    hold(1);
+    reserve(1);
     return {
-      size: content.body.length + manifestSize(manifest),
+      size: content.body.length + manifestSize(content.manifest),
       apply: () => {
-        store.outbox.add({ ...route, ...content, passport: String(passport) });
-        const place = `${route.address || 'the named'} port ${route.port}`;
-        audit.write({ event: 'posted', ...bearerOf(passport), place, bytes: content.body.length, ...manifest });
+        const hold = holds.onNewPost(passport, content.manifest);
+        store.outbox.add({ ...route, ...content, passport: String(passport), hold });
       },
       committed: () => {
-        hold(-1);
+        reserve(-1);
         this.send(route);
       },
-      discarded: () => hold(-1),
+      discarded: () => reserve(-1),
     };
   }
 
@@ -139,12 +138,8 @@ export class Outbox {
       try {
         const post = store.outbox.first(route);
         if (!post) break;
-        const refusal = await this.#delivery.deliver(post, patience);
-        if (refusal !== undefined) await this.#setAside(post, refusal);
-        else {
-          await store.commit(() => store.outbox.remove(post.seq));
-          if (state.problem) events.log(`Posts reach ${describeRef(route)} again.`);
-        }
+        if ((await this.#advance(post, patience)) && state.problem)
+          events.log(`Posts reach ${describeRef(route)} again.`);
         [delays, state.problem] = [retryDelays(limits), ''];
         heldUp.delete(routeKey(route));
       } catch (error) {
@@ -158,6 +153,26 @@ export class Outbox {
     }
     heldUp.delete(routeKey(route));
     this.#busy.delete(routeKey(route));
+  }
+
+  /** One step for the first post of a route. True if its port has it now. */
+  async #advance(post: QueuedPost, patience: Patience): Promise<boolean> {
+    const { store, holds } = this.#environment;
+    const remove = ({ seq }: QueuedPost): Promise<void> => store.commit(() => store.outbox.remove(seq));
+    if (holds.reasonToHold(post)) {
+      await store.commit(() => holds.letsPass(post.seq));
+      return false;
+    }
+    // Once a later post has passed a held one, the port can no longer say whether it has that.
+    const doubtful = store.outbox.heldInDoubt(post);
+    if (doubtful) {
+      if (await this.#delivery.recall(doubtful)) await remove(doubtful);
+      return false;
+    }
+    const outcome = await this.#delivery.deliver(post, patience);
+    if (outcome === 'delivered') await remove(post);
+    else if (outcome !== 'stayed') await this.#setAside(post, outcome.refusal);
+    return outcome === 'delivered';
   }
 
   async #setAside(post: QueuedPost, refusal: string): Promise<void> {

@@ -159,9 +159,9 @@ export class Ports {
   }
 
   /** The id of the oldest post that is neither being taken nor promised to a collector. */
-  nextFree(name: string): number | undefined {
+  nextFree(name: string, after = 0): number | undefined {
     const { ports } = this.#environment.store;
-    let id = ports.nextId(name);
+    let id = ports.nextId(name, after);
     while (id !== undefined && this.#taken.has(id)) id = ports.nextId(name, id);
     return id;
   }

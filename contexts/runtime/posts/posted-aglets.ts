@@ -39,7 +39,7 @@ export class PostedAglets {
 
   /** Resolves once the aglet is stored in the outbox, whether or not the port's server is up. */
   post(resident: Resident, caller: Caller, ref: PortRef, outbox: Outbox): Promise<void> {
-    const { store } = this.#environment;
+    const { store, holds } = this.#environment;
     const { operations, residents } = this.#parts;
     const { id, passport } = resident;
     const posting = (): Promise<void> =>
@@ -55,7 +55,7 @@ export class PostedAglets {
           resident.checkpoint(({ snapshot }) => {
             outbox.admit(passport, ref, snapshot.length);
             store.aglets.setActivity(id, 'posted');
-            store.outbox.addAglet(route, id, String(passport), snapshot.length);
+            store.outbox.addAglet(route, id, String(passport), snapshot.length, holds.onNewPost(passport, undefined));
           }),
         );
         resident.activity = 'posted';
@@ -85,7 +85,7 @@ export class PostedAglets {
   async sendOn({ seq, aglet, port, size }: QueuedPost, { address, link, owner }: Office): Promise<void> {
     const { store } = this.#environment;
     const { courier, reception, operations, operator } = this.#parts;
-    const isDue = (): boolean => store.outbox.get(seq) !== undefined;
+    const isDue = (): boolean => store.outbox.get(seq)?.hold === null;
     if (link) {
       // A transfer in doubt knows only the address that the port had then.
       courier.notice(link);

@@ -3,16 +3,19 @@ import type { Runtime } from '../../runtime/runtime.ts';
 
 export type PolicyCommands = {
   untrust(args: { key: string; keep?: boolean }): Promise<Eviction[]>;
-  evict(args: { id: string; keep?: boolean }): Promise<Eviction>;
+  evict(args: { id: string; keep?: boolean }): Promise<Eviction & { owner: string }>;
   usage(args: object): Promise<OwnerUsage[]>;
   /** Says that the trust table has been changed. */
   reviewPolicy(args: object): Promise<void>;
 };
 
-export function policyCommands({ warden, quotas }: Runtime): PolicyCommands {
+export function policyCommands({ warden, quotas, residents }: Runtime): PolicyCommands {
   return {
     untrust: ({ key, keep }) => warden.untrust(key, { keep }),
-    evict: ({ id, keep }) => warden.evict(id, { keep }),
+    async evict({ id, keep }) {
+      const owner = residents.load(id)?.passport.owner ?? '';
+      return { ...(await warden.evict(id, { keep })), owner };
+    },
     usage: async () => quotas.usage(),
     reviewPolicy: () => warden.review(),
   };

@@ -41,7 +41,10 @@ export type PortCommands = {
   followPort(args: PortRef & CollectOptions): Promise<void>;
   unfollowPort(args: PortRef): Promise<void>;
   outbox(args: object): Promise<OutboxEntry[]>;
+  /** How many posts are held, of that owner or of all. */
+  heldPosts(args: { owner?: string }): Promise<number>;
   retryPosts(args: { seqs: number[]; isForced?: boolean }): Promise<void>;
+  releasePosts(args: { seqs: number[] }): Promise<void>;
   discardPosts(args: { seqs: number[] }): Promise<void>;
   /** Where a port is that is given by its name alone: wherever the repositories say, or without any, here. */
   placeOfPorts(args: object): Promise<string>;
@@ -90,7 +93,9 @@ export function portCommands(runtime: Runtime): PortCommands {
       throw new IllegalArgumentException('There is no standing order for that port. `aglets ports` lists them.');
     },
     outbox: async () => desk.list(),
+    heldPosts: async ({ owner }) => desk.countHeld(owner),
     retryPosts: ({ seqs, isForced }) => desk.retry(seqs, { isForced }),
+    releasePosts: ({ seqs }) => desk.release(seqs),
     discardPosts: ({ seqs }) => desk.discard(seqs),
     placeOfPorts: async () => (names.repositories.length > 0 ? '' : places.urlOf('')),
   };

@@ -1,4 +1,5 @@
 import type { Database } from '../sqlite/database.ts';
+import { type Manifest, readManifest, writeManifest } from './manifest.ts';
 import type { PostContent } from './outbox-table.ts';
 
 /** Owners' keys besides that of the port's owner, or anyone whom the server admits. */
@@ -107,10 +108,10 @@ export class PortTable {
     return (this.#db.get(sql, port) as { count: number }).count;
   }
 
-  add({ port, sender, owner, type, body }: ReceivedPost): void {
+  add({ port, sender, owner, type, body, manifest }: ReceivedPost): void {
     this.#db.run(
-      'INSERT INTO posts (port, sender, owner, type, size, stored_at, body) VALUES (?, ?, ?, ?, ?, ?, ?)',
-      ...[port, sender, owner, type, body.length, this.#now(), body],
+      'INSERT INTO posts (port, sender, owner, type, size, stored_at, body, manifest) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+      ...[port, sender, owner, type, body.length, this.#now(), body, writeManifest(manifest)],
     );
   }
 
@@ -147,6 +148,13 @@ export class PortTable {
 
   read(id: number): StoredPost {
     return this.#db.get(`SELECT ${POST} FROM posts WHERE id = ?`, id) as StoredPost;
+  }
+
+  /** Whose a post is, and what it holds if it is a digest that was packed here. */
+  originOf(id: number): { owner: string; manifest?: Manifest } | undefined {
+    const sql = 'SELECT owner, manifest FROM posts WHERE id = ?';
+    const row = this.#db.get<{ owner: string; manifest: string | null }>(sql, id);
+    return row && { owner: row.owner, manifest: readManifest(row.manifest) };
   }
 
   /** Its number is new, since its id would not do: a post that was taken can come back behind a later one. */

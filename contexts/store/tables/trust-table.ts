@@ -16,6 +16,12 @@ export interface Trust {
 /** What becomes of the aglets of an owner that is no longer trusted. */
 export type Fate = 'home' | 'keep';
 
+interface TermsRow {
+  domain: DomainName;
+  sites: string | null;
+  policy: string | null;
+}
+
 /** Whom this server admits, and which key it met at each address. */
 export class TrustTable {
   readonly #db: Database;
@@ -29,15 +35,19 @@ export class TrustTable {
   /** What the operator has said of a key comes before what a class gives it. */
   get(key: string): Trust | undefined {
     const sql = 'SELECT domain, sites, policy FROM trust WHERE key = ?';
-    const row = this.#db.getCached<{ domain: DomainName; sites: string | null; policy: string | null }>(sql, key);
-    if (row) {
-      const sites = row.sites === null ? 'all' : JSON.parse(row.sites);
-      return { key, domain: row.domain, sites, ...(row.policy !== null && { policy: JSON.parse(row.policy) }) };
-    }
+    const row = this.#db.getCached<TermsRow>(sql, key);
+    if (row) return trustOf(key, row);
     if (this.fateOf(key)) return undefined;
     const classes = this.#classes.joinedBy(key).filter((each) => this.#classes.isOpen(each));
     const sites = [...new Set(classes.flatMap((each) => each.sites))];
     return classes[0] && { key, domain: 'sandbox', sites, until: classes[0].endsAt };
+  }
+
+  /** The limits that a key had when it was untrusted. They hold again when it is admitted; its domain does not. */
+  formerly(key: string): Trust | undefined {
+    const sql = "SELECT 'sandbox' AS domain, sites, policy FROM untrusted WHERE key = ? AND policy IS NOT NULL";
+    const row = this.#db.getCached<TermsRow>(sql, key);
+    return row && trustOf(key, row);
   }
 
   all(): Trust[] {
@@ -64,8 +74,14 @@ export class TrustTable {
 
   /** Until it is trusted again, not even a class admits it. */
   withdraw(key: string, fate: Fate): void {
+    const terms = this.#db.get<Omit<TermsRow, 'domain'>>(
+      `SELECT sites, coalesce(policy, '{}') AS policy FROM trust WHERE key = ?1
+       UNION ALL SELECT sites, policy FROM untrusted WHERE key = ?1`,
+      key,
+    );
     this.#db.runUncaching('DELETE FROM trust WHERE key = ?', key);
-    this.#db.runUncaching('REPLACE INTO untrusted (key, aglets) VALUES (?, ?)', key, fate);
+    const sql = 'REPLACE INTO untrusted (key, aglets, sites, policy) VALUES (?, ?, ?, ?)';
+    this.#db.runUncaching(sql, key, fate, terms?.sites ?? null, terms?.policy ?? null);
   }
 
   /** Undefined unless trust in it has been withdrawn. */
@@ -99,4 +115,13 @@ export class TrustTable {
   unpin(address: string): boolean {
     return this.#db.runUncaching('DELETE FROM pins WHERE address = ?', address) > 0;
   }
+}
+
+function trustOf(key: string, { domain, sites, policy }: TermsRow): Trust {
+  return {
+    key,
+    domain,
+    sites: sites === null ? 'all' : JSON.parse(sites),
+    ...(policy && { policy: JSON.parse(policy) }),
+  };
 }

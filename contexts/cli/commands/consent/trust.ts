@@ -3,15 +3,19 @@ import { parseAtpAddress } from '../../../../atp/addresses/address.ts';
 import { unofferedSites } from '../../../config/doubts.ts';
 import type { DomainName } from '../../../domains/domain.ts';
 import type { PolicySettings } from '../../../runtime/policy/schema.ts';
-import type { Trust } from '../../../store/tables/trust-table.ts';
+import { admitKey } from '../../../runtime/policy/terms.ts';
 import { control, NoServer } from '../../control-client.ts';
 import { withStore } from '../../offline-store.ts';
 import { addCommand, atpUrl, type CommonOptions, folderOf, many, publicKey, report, siteUrl } from '../../options.ts';
 import { addPolicyFlags, describePolicy, policyOf } from '../../policy-flags.ts';
+import { describeHeld } from '../../reports/held-posts.ts';
 import { moment, withIsoTime } from '../../reports/times.ts';
 import { print, printJson, printTable, warn } from '../../terminal.ts';
 
 type TrustOptions = CommonOptions & { domain?: DomainName; site?: string[]; reset?: boolean };
+
+const ALL = 'all' as const;
+const siteOrAll = (text: string): string => (text === ALL ? ALL : siteUrl(text));
 
 export function addCommands(program: Command): void {
   const trust = addCommand(
@@ -26,7 +30,7 @@ export function addCommands(program: Command): void {
         'where its aglets run (default: sandbox); a trusted one can do all that this server can',
       ).choices(['sandbox', 'trusted']),
     )
-    .option('--site <url>', 'a site that its aglets may read (default: all)', many(siteUrl));
+    .option('--site <url>', 'a site that its aglets may read, or all (default: as before, else all)', many(siteOrAll));
   addPolicyFlags(trust)
     .option('--reset', 'forget what earlier `aglets trust` commands said of it')
     .action(async (key: string | undefined, options: TrustOptions, command: Command) => {
@@ -48,29 +52,21 @@ export function addCommands(program: Command): void {
 }
 
 async function admit(key: string, options: TrustOptions, given: PolicySettings): Promise<void> {
-  const trust = await withStore(options, (store): Trust => {
-    const known = options.reset ? undefined : store.trust.get(key);
-    const destinations = [...new Set([...(known?.policy?.destinations ?? []), ...(given.destinations ?? [])])];
-    const policy = { ...known?.policy, ...given, ...(destinations.length > 0 && { destinations }) };
-    // Raising a quota must not open every site.
-    const kept = Object.keys(given).length > 0 ? known : undefined;
-    const terms = {
-      key,
-      domain: options.domain ?? kept?.domain ?? 'sandbox',
-      sites: options.site ?? kept?.sites ?? 'all',
-    };
-    store.trust.put({ ...terms, policy });
-    return store.trust.get(key) as Trust;
-  });
+  const { site, reset } = options;
+  const terms = { ...given, domain: options.domain, sites: site?.includes(ALL) ? ALL : site, reset };
+  const trust = await withStore(options, (store) => admitKey(store.trust, key, terms));
   const isRunning = await control(folderOf(options), 'reviewPolicy', {}).then(
     () => true,
     (error) => (error instanceof NoServer ? false : Promise.reject(error)),
   );
+  const held = await withStore(options, ({ outbox }) => outbox.countHeld(key));
   const { domain, sites, policy } = trust;
   const where = domain === 'sandbox' ? 'in the sandbox' : 'natively, with no sandbox';
   const what = sites === 'all' ? 'every site here' : sites.join(', ') || 'no site';
   const settings = policy ? `\nIts own settings: ${describePolicy(policy)}` : '';
-  report(options, withIsoTime(trust, 'until'), `Trusted. Its aglets run ${where}, and may read ${what}.${settings}`);
+  const lines = [`Trusted. Its aglets run ${where}, and may read ${what}.${settings}`];
+  if (!site && sites !== ALL) lines.push('Those are the sites that it had before. `--site all` gives it every site.');
+  report(options, withIsoTime(trust, 'until'), [...lines, ...describeHeld(held, key)].join('\n'));
   if (options.json) return;
   if (!isRunning) warn(`It holds for the server of ${folderOf(options).path}, which is not running now.`);
   for (const doubt of await doubtsAbout(key, options)) warn(`warning: ${doubt}`);
@@ -81,7 +77,7 @@ async function doubtsAbout(key: string, options: TrustOptions): Promise<string[]
   const folder = folderOf(options);
   if (key === folder.identity().owner && !options.domain)
     return ["That is this server's own id. To admit another server, give what `aglets id` prints there."];
-  if (!options.site) return [];
+  if (!options.site || options.site.includes(ALL)) return [];
   // A server that is stopped, or inside a program, does not say what it offers.
   const config = await control(folder, 'config', {}).catch(() => undefined);
   return config ? unofferedSites(options.site, config.settings) : [];

@@ -2,40 +2,50 @@ import type { Command } from 'commander';
 import { percent } from '../../../common/figures.ts';
 import { formatSize } from '../../../config/units.ts';
 import type { Eviction, Measure, OwnerUsage } from '../../../runtime/policy/public-types.ts';
-import { checkWithdrawable } from '../../../runtime/policy/withdrawal.ts';
+import { agletsToShowOut, checkWithdrawable } from '../../../runtime/policy/withdrawal.ts';
 import { control, NoServer } from '../../control-client.ts';
 import { withStore } from '../../offline-store.ts';
 import { addCommand, agletId, type CommonOptions, folderOf, publicKey, report } from '../../options.ts';
+import { describeHeld } from '../../reports/held-posts.ts';
 import { print, printJson, printTable, say } from '../../terminal.ts';
 
 type KeepOptions = CommonOptions & { keep?: boolean };
 
 export function addCommands(program: Command): void {
-  addCommand(program, 'untrust', 'admit a key no more, and send its aglets home')
+  addCommand(program, 'untrust', 'admit a key no more, hold its posts, and send its aglets home')
     .argument('<key>', 'a key that `aglets trust` lists', publicKey)
-    .option('--keep', 'keep its aglets here, inactive')
+    .option('--keep', 'keep its aglets here, inactive, so that nothing in their state leaves either')
     .action(async (key: string, options: KeepOptions) => {
       const aglets = await control(folderOf(options), 'untrust', { key, keep: options.keep }).catch((error) => {
         if (error instanceof NoServer) return untrustOffline(key, options);
         throw error;
       });
+      const held = await withStore(options, ({ outbox }) => outbox.countHeld(key));
       const isStuck = aglets.some(({ reason }) => reason !== undefined);
       const lines = [
         `Untrusted.${aglets.length === 0 ? ' It has no aglets here.' : ''}`,
         ...aglets.map(describeEviction),
         ...(isStuck ? ['The server keeps trying to send them home. `aglets dispose ID` ends one for good.'] : []),
+        ...describeHeld(held, key),
       ];
-      report(options, { key, aglets }, lines.join('\n'));
+      report(options, { key, aglets, held }, lines.join('\n'));
     });
 
-  addCommand(program, 'evict', 'stop one visiting aglet, and send it home')
+  addCommand(program, 'evict', 'stop one visiting aglet, hold its posts, and send it home')
     .argument('<id>', "the aglet's ID", agletId)
     .option('--keep', 'keep it here, inactive')
     .action(async (id: string, options: KeepOptions) => {
       const eviction = await control(folderOf(options), 'evict', { id, keep: options.keep });
-      if (eviction.reason !== undefined)
-        throw new Error(`${describeEviction(eviction)} Evict it again later, or end it with: aglets dispose ${id}`);
-      report(options, eviction, describeEviction(eviction));
+      const { owner, reason } = eviction;
+      const held = await control(folderOf(options), 'heldPosts', { owner });
+      const advice = reason === undefined ? '' : ` Evict it again later, or end it with: aglets dispose ${id}`;
+      const text = [
+        describeEviction(eviction) + advice,
+        `Its owner may send another, until: aglets untrust ${owner}`,
+        ...describeHeld(held, owner),
+      ].join('\n');
+      if (reason !== undefined) throw new Error(text);
+      report(options, { ...eviction, held }, text);
     });
 
   addCommand(program, 'usage', 'show what each owner uses here, against its quotas').action(
@@ -55,8 +65,7 @@ function untrustOffline(key: string, options: KeepOptions): Promise<Eviction[]> 
   return withStore(options, (store) => {
     checkWithdrawable(store, self, key);
     store.trust.withdraw(key, options.keep ? 'keep' : 'home');
-    const present = store.aglets.present().filter(({ owner }) => owner === key);
-    return present.map(({ id, home, status }) => ({
+    return agletsToShowOut(store, key).map(({ id, home, status }) => ({
       id,
       outcome: status === 'leaving' ? status : 'kept',
       home,
@@ -84,4 +93,5 @@ function printUsage(owners: OwnerUsage[], self: string): void {
   ]);
   printTable([['OWNER', 'CPU', 'MEMORY', 'STORAGE', 'AGLETS', 'CLONES', 'SENT TODAY'], ...rows]);
   for (const { owner, waiting } of owners) if (waiting) say(`An aglet of ${owner} waits, because ${waiting}.`);
+  for (const { owner, heldPosts } of owners) if (heldPosts > 0) say(describeHeld(heldPosts, owner).join('\n'));
 }

@@ -14,6 +14,7 @@ describe('the audit log', () => {
     await a.context.getPort('inbox').open();
     const aglet = await (await a.create()).dispatch(b.url);
     await tell(aglet, 'send', { to: a.url, values: ['news'] });
+    await eventually(() => expect(b.store.outbox.all()).to.eql([]));
     const copy = await aglet.clone();
     await copy.dispose();
     await a.context.retractAglet(b.url, aglet.getAgletID());
@@ -34,6 +35,7 @@ describe('the audit log', () => {
     await a.context.getPort('inbox').open();
     const aglet = await (await a.create()).dispatch(b.url);
     await tell(aglet, 'send', { to: a.url, values: [1, 2] });
+    await eventually(() => expect(b.store.outbox.all()).to.eql([]));
     await b.restart();
     expect(await entriesOf(b, 'arrived', 'posted')).to.have.length(3);
   });

@@ -22,7 +22,7 @@ describe('the warden', () => {
     await expectFailure(sleeper.dispatch(host.url), 'RequestRefusedException', 'aglets trust');
   });
 
-  it('keeps them inactive over a restart when asked, for their owner to retract or for new trust', async () => {
+  it('keeps them inactive over a restart when asked, out of their owner’s reach but for disposal, until new trust', async () => {
     const { host, home, trust, visit } = await startVisit(start);
     const [aglet, other] = [await visit(), await visit()];
     await aglet.sendMessage('count');
@@ -32,7 +32,8 @@ describe('the warden', () => {
     const here = host.context.getAgletProxy(host.url, aglet.getAgletID());
     await expectFailure(here.sendMessage('count'), 'NotHandledException', 'no longer trusts');
     expect(await here.isActive()).to.equal(false);
-    await home.context.retractAglet(host.url, other.getAgletID());
+    await expectFailure(home.context.retractAglet(host.url, other.getAgletID()), 'AgletException', 'operator keeps');
+    await other.dispose();
     await trust();
     expect(await aglet.sendMessage('count')).to.equal(2);
   });
