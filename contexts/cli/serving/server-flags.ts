@@ -59,6 +59,13 @@ export const FLAGS: Flag[] = [
   },
   { setting: 'publicSearch', usage: '--no-public-search', help: 'offer no search page or API', only: 'indexer' },
   {
+    setting: 'publicSites',
+    usage: '--public-site <url>',
+    help: 'show this site to every searcher, though its address looks private',
+    parse: many(siteUrl),
+    only: 'indexer',
+  },
+  {
     setting: 'database',
     usage: '--database <url>',
     help: 'join the cluster that keeps its pages in this PostgreSQL database; needs --search',

@@ -125,10 +125,10 @@ export function searchIndexContract(open: () => SearchIndex | Promise<SearchInde
       const { total, results } = await index.search({ text: 'fox', within: folders, limit: 1 });
       return [total, results[0]?.url.slice(SITE.length)];
     };
-    expect(await within(`${SITE}docs-old/`, 'https://a.example/')).to.deep.equal([1, 'docs-old/fox']);
+    expect(await within(`${SITE}docs-old/`, 'http://a.example/')).to.deep.equal([1, 'docs-old/fox']);
     expect(await within(`${SITE}docs/fox/`, `${SITE}docs/`, 'https://z.example/')).to.deep.equal([1, 'docs/fox']);
     expect((await within(`${SITE}a/`, SITE))[0]).to.equal(2);
-    expect(await within('https://a.example/')).to.deep.equal([0, undefined]);
+    expect(await within('http://a.example/')).to.deep.equal([0, undefined]);
     expect(await within()).to.deep.equal([0, undefined]);
   });
 
