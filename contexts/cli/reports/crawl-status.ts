@@ -1,4 +1,5 @@
 import { counted, grouped, percent } from '../../common/figures.ts';
+import { formatSize } from '../../config/units.ts';
 import type { BudgetReport, CrawlLimit, CrawlReport, Rank } from '../../crawler/schedule/reports.ts';
 import { describeDuration, describePages } from '../../indexer/reports.ts';
 
@@ -15,33 +16,47 @@ export function describeIntervals({ intervals }: CrawlReport): string | undefine
 }
 
 /** The limits that a crawl has, whether or not they hold it back now. */
-export function describeBudgets({ maxPages, siteBudget, indexerBudget }: CrawlReport): string | undefined {
+export function describeBudgets({ maxPages, maxBytes, siteBudget, indexerBudget }: CrawlReport): string {
   const budgets = [
-    maxPages !== undefined && describePages(maxPages),
+    describePages(maxPages),
+    formatSize(maxBytes),
     siteBudget && `requests at ${siteBudget.rate}`,
     indexerBudget && `requests of all crawls at ${indexerBudget.rate}`,
   ];
-  return budgets.filter(Boolean).join('; ') || undefined;
+  return budgets.filter(Boolean).join('; ');
 }
 
 /** What keeps the crawl from fetching more, if anything does. */
 function describeLimits(crawl: CrawlReport): string | undefined {
-  const { limits, maxPages, reachedFetchLimit, siteBudget, indexerBudget } = crawl;
+  const { limits, maxPages, maxBytes, reachedFetchLimit, siteBudget, indexerBudget } = crawl;
   const fetches =
     reachedFetchLimit && ` (it allows fetching ${counted(reachedFetchLimit, 'URL')}, and most were no pages)`;
   const words: Record<CrawlLimit, string> = {
     'max-pages': `--max-pages ${maxPages}${fetches ?? ''}`,
+    'max-bytes': `--crawl-max-bytes ${formatSize(maxBytes)}`,
+    disk: "the indexer's disk, which is nearly full",
     'site-budget': `the site's budget (--max-requests ${siteBudget?.rate})`,
     'indexer-budget': `the indexer's budget (--crawl-max-requests ${indexerBudget?.rate})`,
   };
   return limits.map((limit) => words[limit]).join(' and ') || undefined;
 }
 
+const REMEDIES: Partial<Record<CrawlLimit, string>> = {
+  'max-pages': 'To fetch more, watch the site again with a greater --max-pages.',
+  'max-bytes': 'To fetch more, raise that, or crawl.maxBytes in the config file.',
+  disk: 'To fetch more, make room there.',
+};
+
+function remedyFor({ limits }: CrawlReport): string | undefined {
+  return limits.map((limit) => REMEDIES[limit]).find(Boolean);
+}
+
 /** For a sync that has left URLs in the frontier. */
 export function describeShortfall(site: string, crawl: CrawlReport): string | undefined {
   const limits = describeLimits(crawl);
   if (!limits || crawl.waiting === 0) return undefined;
-  return `${site} has ${counted(crawl.waiting, 'URL')} that the crawl has found and not fetched, because of ${limits}.`;
+  const shortfall = `${site} has ${counted(crawl.waiting, 'URL')} that the crawl has found and not fetched, because of ${limits}.`;
+  return [shortfall, remedyFor(crawl)].filter(Boolean).join(' ');
 }
 
 export function crawlRows(crawl: CrawlReport): Row[] {
@@ -49,7 +64,7 @@ export function crawlRows(crawl: CrawlReport): Row[] {
   const spent = (budget: BudgetReport | undefined, whose: string): string[] =>
     budget ? [`${grouped(budget.spent)} of ${whose} ${budget.rate} spent`] : [];
   const limits = describeLimits(crawl);
-  const isRationed = crawl.limits.some((limit) => limit !== 'max-pages');
+  const isRationed = crawl.limits.some((limit) => !REMEDIES[limit]);
   const next = nextVisit && `none is due; the next is ${hence(nextVisit)}`;
   return [
     ['Revisits', due > 0 ? `${counted(due, 'URL')} due` : next],
@@ -59,7 +74,9 @@ export function crawlRows(crawl: CrawlReport): Row[] {
     ],
     ['Pace', crawl.pace && describePace(crawl.pace)],
     ['Requests', [...spent(siteBudget, "the site's"), ...spent(indexerBudget, "the indexer's")].join('; ')],
+    ['Stored', `${formatSize(crawl.bytes)} of ${formatSize(crawl.maxBytes)}`],
     ['Limited by', limits && (isRationed ? `${limits}; a budget is spread over its period` : limits)],
+    ['', remedyFor(crawl)],
   ];
 }
 

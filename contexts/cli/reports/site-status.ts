@@ -15,7 +15,7 @@ import { describeRoute } from './route-words.ts';
 const STATES: Record<SiteStatus['state'], string> = {
   quiet: 'quiet: its detector is alive, and has nothing more to report',
   reading: 'reading: a pass is under way',
-  limited: 'limited: it has more to fetch than its budget allows now',
+  limited: 'limited: it has more to fetch than its limits allow now',
   manual: 'manual: it is looked at only on `aglets sync`',
   failing: 'failing: its detector cannot look at the site',
   silent: 'silent: its detector has missed its heartbeats',

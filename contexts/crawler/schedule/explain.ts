@@ -11,12 +11,16 @@ export function reportOn(agenda: Agenda): CrawlReport {
   const { store, terms, commons, budget, busy } = agenda;
   const now = commons.clock.now();
   const [waiting, due] = [store.countWaiting(), store.countDue(now)];
+  const { maxPages, quota } = agenda.firstVisits;
+  const { shortage } = quota;
   const isFull = waiting > 0 && agenda.firstVisits.room(busy) === 0;
   const wanted = due + (isFull ? 0 : waiting) - busy.size;
   // A manual watch may have saved requests up since its last sync ran out of them.
   const isShort = (each?: Budget): boolean => each !== undefined && each.available(now) < Math.min(wanted, each.burst);
   const limits: Record<CrawlLimit, boolean> = {
-    'max-pages': isFull,
+    'max-pages': isFull && !shortage,
+    'max-bytes': shortage === 'max-bytes',
+    disk: shortage === 'disk',
     'site-budget': isShort(budget),
     'indexer-budget': isShort(commons.allotter.budget),
   };
@@ -30,8 +34,10 @@ export function reportOn(agenda: Agenda): CrawlReport {
     nextVisit: timeOf(store.nextDueAt(now)),
     isSteered: commons.steering.edition() !== undefined,
     isInPass: agenda.hasPass,
-    maxPages: terms.maxPages,
-    reachedFetchLimit: isFull ? agenda.firstVisits.reachedFetchLimit : undefined,
+    maxPages,
+    bytes: quota.bytes,
+    maxBytes: commons.settings.maxBytes,
+    reachedFetchLimit: limits['max-pages'] ? agenda.firstVisits.reachedFetchLimit : undefined,
     siteBudget: reportOf(budget),
     indexerBudget: reportOf(commons.allotter.budget),
     limits: (Object.keys(limits) as CrawlLimit[]).filter((limit) => limits[limit]),

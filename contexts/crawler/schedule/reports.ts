@@ -1,3 +1,4 @@
+import type { Shortage } from '../site/quota.ts';
 import type { Score } from './steering.ts';
 
 // What the schedule tells an operator. Times are in ISO 8601.
@@ -9,7 +10,12 @@ export interface BudgetReport {
   spent: number;
 }
 
-export type CrawlLimit = 'max-pages' | 'site-budget' | 'indexer-budget';
+export type CrawlLimit = 'max-pages' | Shortage | 'site-budget' | 'indexer-budget';
+
+/** Whether it is at a limit that no waiting lifts, as that of a budget is. */
+export function isFull({ limits }: CrawlReport): boolean {
+  return limits.some((limit) => !limit.endsWith('-budget'));
+}
 
 export interface CrawlReport {
   /** The bounds of its pages' intervals, unless only a cron schedule or `sync` has them visited. */
@@ -25,7 +31,10 @@ export interface CrawlReport {
   isInPass: boolean;
   /** The pause between requests that is in force, and until when none is sent. */
   pace?: { delayMs: number; heldUntil?: string; heldBecause?: string };
-  maxPages?: number;
+  maxPages: number;
+  /** What the site takes in `crawl.db`, and may take. */
+  bytes: number;
+  maxBytes: number;
   /** How many URLs `maxPages` lets it fetch, pages or not, if that is what has stopped it. */
   reachedFetchLimit?: number;
   siteBudget?: BudgetReport;

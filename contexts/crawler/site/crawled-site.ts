@@ -12,7 +12,6 @@ import { systemClock, within } from '../../runtime/time/clock.ts';
 import { batchesOf } from '../../web-host/records/batches.ts';
 import type { SiteRecord } from '../../web-host/records/numbering.ts';
 import { SiteError } from '../../web-host/site-error.ts';
-import { SiteInspector } from '../../web-host/site-inspector.ts';
 import { SiteService } from '../../web-host/site-service.ts';
 import { SitemapTracker } from '../../web-host/sitemap-tracker.ts';
 import type { CrawlParts } from './crawl-parts.ts';
@@ -22,6 +21,7 @@ import { RobotsKeeper } from './robots-keeper.ts';
 import { StoredSource } from './stored-source.ts';
 import { Surveys } from './surveys.ts';
 import { Walker } from './walker.ts';
+import { InspectorWithinQuota } from './within-quota.ts';
 
 /** A list waits this long for a site that has no pause. For any other, the detector is told when there is more. */
 const LINGER_MS = 1000;
@@ -41,13 +41,13 @@ export class CrawledSite implements ServedSite {
 
   /** Call it inside a commit. */
   constructor(parts: CrawlParts, record: SiteRecord, warn: (message: string) => void) {
-    const { url, database, catalogue, thread, agenda, now } = parts;
+    const { url, database, catalogue, agenda, now } = parts;
     this.url = url;
     this.#parts = parts;
     this.#robots = new RobotsKeeper(parts);
     this.#walker = new Walker(parts, this.#robots, (isNews) => this.#noteVisited(isNews));
     const source = new StoredSource(parts, this.#robots);
-    const inspector = new SiteInspector(thread, source);
+    const inspector = new InspectorWithinQuota(parts, source);
     const onRead = agenda.noteReadings.bind(agenda);
     this.#service = new SiteService({ url, record, database, inspector, live: {}, now, warn, onRead });
     const sitemaps = new SitemapTracker(inspector, catalogue, warn);

@@ -1,7 +1,7 @@
 import { keyIn, withIds } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
-import type { CrawlReport, Rank } from '../../crawler/schedule/reports.ts';
+import { type CrawlReport, isFull, type Rank } from '../../crawler/schedule/reports.ts';
 import type { IndexerParts } from '../parts.ts';
 import { type PageStatus, type SiteStatus, watchCommand } from '../reports.ts';
 import { textVersionOf } from '../repository/contents.ts';
@@ -62,9 +62,10 @@ function stateOf(record: SiteRecord, troubles: Troubles, crawl: CrawlReport | un
   if (troubles.rest) return 'resting';
   if (troubles.isSilent) return 'silent';
   if (error) return 'failing';
+  if (crawl && isFull(crawl)) return 'limited';
   if (!contract) return 'manual';
-  if (crawl?.limits.some((limit) => limit !== 'max-pages')) return 'limited';
-  const isUnread = crawl ? crawl.isInPass || hasUnfetched(crawl) : currentAt === undefined;
+  if (crawl?.limits.length) return 'limited';
+  const isUnread = crawl ? crawl.isInPass || crawl.waiting > 0 : currentAt === undefined;
   return isUnread || isBehind(record) || status === 'ready' || status === 'looking' ? 'reading' : 'quiet';
 }
 
@@ -80,10 +81,6 @@ function lagOf(record: SiteRecord, troubles: Troubles, crawl: CrawlReport | unde
 
 function isBehind({ contract, lastContact, currentAt = lastContact }: SiteRecord): boolean {
   return contract?.isLive === true && lastContact - currentAt >= BEHIND_MS;
-}
-
-function hasUnfetched({ waiting, limits }: CrawlReport): boolean {
-  return waiting > 0 && !limits.includes('max-pages');
 }
 
 /** Of a site whose first watch waits for its host. */

@@ -70,7 +70,11 @@ export function addCommands(program: Command): void {
         "the pause between a crawl's requests (default: the indexer's, 1s)",
         parser(parsePause),
       )
-      .option('--max-pages <number>', 'the most pages that a crawl fetches of each site', wholeNumber(1))
+      .option(
+        '--max-pages <number>',
+        'the most pages that a crawl fetches of each site (default: 500000)',
+        wholeNumber(1),
+      )
       .option(
         '--max-requests <rate>',
         "a crawl's budget for each site, such as 500/hour or 10000/day",

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { counted } from '../../../../../common/figures.ts';
+import { isFull } from '../../../../../crawler/schedule/reports.ts';
 import type { SiteRow } from '../../../../calls/indexer/sites.ts';
 import { linkTo } from '../../../shell/route.ts';
 import { formatDuration, formatNumber } from '../../../ui/format.ts';
@@ -11,7 +12,7 @@ type OfRow = { row: SiteRow };
 export const STATES: Record<SiteRow['state'], [tone: Tone, meaning: string]> = {
   quiet: ['good', 'Its detector is alive, and has nothing more to report.'],
   reading: ['info', 'A pass is under way.'],
-  limited: ['warn', 'It has more to fetch than its budget allows now.'],
+  limited: ['warn', 'It has more to fetch than its limits allow now.'],
   manual: ['neutral', 'It is looked at only when you sync it.'],
   failing: ['bad', 'Its detector cannot look at the site.'],
   silent: ['bad', 'Its detector has missed its heartbeats.'],
@@ -45,7 +46,7 @@ export function Route({ row: { route, routeReason } }: OfRow): JSX.Element {
 export function Progress({ row: { site, pages, pass, crawl } }: OfRow): JSX.Element {
   const indexed = counted(pages, 'page');
   const [done, left] = crawl?.waiting ? [pages, crawl.waiting] : [pass?.checked ?? 0, pass?.remaining ?? 0];
-  const fate = crawl?.limits.includes('max-pages') ? 'over its limit' : 'to go';
+  const fate = crawl && isFull(crawl) ? 'over its limit' : 'to go';
   if (left === 0) return <span class="nowrap">{indexed}</span>;
   return (
     <>

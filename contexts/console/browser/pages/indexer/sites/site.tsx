@@ -19,7 +19,9 @@ import { Freshness, Progress, STATES, State } from './site-cells.tsx';
 import { WatchDialog } from './watch-dialog.tsx';
 
 const LIMITS = {
-  'max-pages': 'its limit on pages, which also bounds its fetches',
+  'max-pages': 'its limit on pages, which also bounds its fetches (raise Most pages in its watch)',
+  'max-bytes': "its limit on bytes (raise the indexer's crawl.maxBytes)",
+  disk: "the indexer's disk, which is nearly full",
   'site-budget': "the site's budget",
   'indexer-budget': "the indexer's budget",
 };
