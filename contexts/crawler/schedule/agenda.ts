@@ -252,7 +252,8 @@ export class Agenda implements Bidder {
   /** How many first visits may begin before the crawl waits for new plans, or for its pages to be read. */
   #stepLeft(): number {
     if (this.#upkeep.isReplanning) return 0;
-    return this.commons.steering.edition() === undefined ? BID_COUNT : this.firstVisits.stepLeft;
+    const keepsStep = this.commons.steering.edition() !== undefined || this.firstVisits.quota.isInSight;
+    return keepsStep ? this.firstVisits.stepLeft : BID_COUNT;
   }
 
   /** As many as the site's own budget allows. */

@@ -18,6 +18,7 @@ interface QuotaParts {
 const LEEWAY = { newcomer: 1.1, knownPage: 1.25 };
 /** Crawls leave this much of the disk free, or this share of a small one. Known pages may use half of it. */
 const DISK_RESERVE = { bytes: 2 ** 30, share: 0.05 };
+const IN_SIGHT_SHARE = 0.2;
 const DISK_LOOK_LIFE_MS = 1000;
 
 /** The room that one site has in the crawl's database. */
@@ -36,6 +37,11 @@ export class Quota {
   get bytes(): number {
     const { database, site } = this.#parts;
     return database.get<{ bytes: number }>('SELECT bytes FROM usage WHERE site = ?', site)?.bytes ?? 0;
+  }
+
+  /** From here on, fetching must not run far ahead of reading, or bodies take the room that their text will need. */
+  get isInSight(): boolean {
+    return this.bytes > this.#parts.maxBytes() * IN_SIGHT_SHARE;
   }
 
   /** Why no new URL is to be fetched, if none is. */

@@ -19,7 +19,7 @@ describe('what an operator is told of a crawl', () => {
       '/robots.txt': robots,
     });
     const run = async (...args: string[]) => (await aglets(...args, '--data', indexer.options.data)).stdout;
-    expect(await run('watch', site, '--pull', '--max-pages', '9')).to.include('Limits: 9 pages.');
+    expect(await run('watch', site, '--pull', '--max-pages', '9')).to.include('Limits: 9 pages; 10 GB.');
     await operator.sync();
 
     const reasonFor = async (path: string) =>

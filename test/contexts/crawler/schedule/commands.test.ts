@@ -15,7 +15,7 @@ describe("An indexer's crawl with a schedule", () => {
       '2 URLs that the crawl has found and not fetched, because of --max-pages 2',
     );
     expect((await run('status', `${site}c`)).stdout).to.match(
-      /yet to fetch it.*Place +2 of 2 URLs.*as "\/c".*State +quiet.*Limited by +--max-pages 2.*--max-requests 1000\/day/s,
+      /yet to fetch it.*Place +2 of 2 URLs.*as "\/c".*State +limited.*Limited by +--max-pages 2\s+To fetch more.*--max-requests 1000\/day/s,
     );
     expect(asked().join()).not.to.match(/\/[bc] /);
   });
