@@ -26,6 +26,7 @@ import { declareTrust, reloadConsent } from './declared-trust.ts';
 import { lockFolder } from './folder-lock.ts';
 import { closeOwnFiles } from './folder-privacy.ts';
 import type { Hooks } from './hooks.ts';
+import { standingOf } from './indexer-standing.ts';
 import { Health } from './monitoring/health.ts';
 import { Metrics } from './monitoring/metrics.ts';
 import { measureRuntime } from './monitoring/runtime-metrics.ts';
@@ -149,7 +150,7 @@ export async function assemble(options: ServerOptions, role: Role | undefined, h
     ...recoveryCommands(runtime),
     ...auditCommands(runtime.audit),
     ...portCommands(runtime),
-    ...webHostCommands(sites),
+    ...webHostCommands(sites, (site, owner) => standingOf(runtime, store, site, owner)),
     ...dryRunCommands(sites, (owner) => runtime.policies.prospectOf(owner)),
     ...duties?.commands,
     ...hooks.commands,

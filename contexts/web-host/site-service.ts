@@ -20,7 +20,7 @@ import type { Verdict } from './reader/jobs.ts';
 import { closedError } from './reader-thread.ts';
 import { Catalogue } from './records/catalogue.ts';
 import { gatherConsignment } from './records/consignment.ts';
-import { Deliveries, type DeliveryReport } from './records/deliveries.ts';
+import { Deliveries, type DeliveryReport, type Standing } from './records/deliveries.ts';
 import { LivePromise } from './records/live-promise.ts';
 import type { SiteRecord } from './records/numbering.ts';
 import { ReadingStore } from './records/reading-store.ts';
@@ -168,13 +168,21 @@ export class SiteService implements ServedSite {
     return this.#inTurn(() => this.#deliveries.confirm(owner, epoch, seq));
   }
 
+  forgetSent(owner: string, digest: Pick<Digest, 'epoch' | 'seq'>): Promise<void> {
+    return this.#inTurn(() => this.#deliveries.forget(owner, digest));
+  }
+
+  sentTo(owner: string, urls: string[]): string[] {
+    return this.#deliveries.sentTo(owner, urls);
+  }
+
   async noteVisit(owner: string): Promise<void> {
     if (!this.#isClosed) await this.#deliveries.noteVisit(owner);
   }
 
   /** What each indexer has of the site, or of one page. */
-  reportDeliveries(url?: string): Promise<DeliveryReport[]> {
-    return this.#deliveries.report(url);
+  reportDeliveries(url?: string, standingOf?: (owner: string) => Standing): Promise<DeliveryReport[]> {
+    return this.#deliveries.report(url, standingOf);
   }
 
   negotiate(maxDelayMs: number): Promise<FreshnessOffer> {

@@ -7,7 +7,16 @@ import type { Paged, PageRequest } from '../protocol.ts';
 import { pageOf } from '../server/paging.ts';
 import { type ConsoleParts, pickCommands } from '../server/parts.ts';
 
-const COMMANDS = ['openPort', 'closePort', 'discardFromPort', 'retryPosts', 'discardPosts', 'settle'] as const;
+const COMMANDS = [
+  'openPort',
+  'closePort',
+  'discardFromPort',
+  'retryPosts',
+  'releasePosts',
+  'heldPosts',
+  'discardPosts',
+  'settle',
+] as const;
 
 type Commands = PortCommands & RecoveryCommands;
 
@@ -34,7 +43,7 @@ export function custodyCalls(parts: ConsoleParts): CustodyCalls {
     },
     outbox: async (page) =>
       pageOf(await commands.outbox({}), page, (entry) =>
-        [entry.port, entry.address, entry.aglet, entry.state, entry.reason].join(' '),
+        [entry.port, entry.address, entry.aglet, entry.owner, entry.site, entry.state, entry.reason].join(' '),
       ),
     transfers: async (page) =>
       pageOf(

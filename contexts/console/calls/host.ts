@@ -1,10 +1,14 @@
 import { checkPublicKey } from '../../../atp/identity/identity.ts';
 import { type Applicant, applicantsIn } from '../../runtime/audit/applicants.ts';
 import type { OwnerUsage } from '../../runtime/policy/public-types.ts';
+import { settingsSchema } from '../../runtime/policy/schema.ts';
+import { admitKey } from '../../runtime/policy/terms.ts';
 import type { Listing } from '../../runtime/resident/residents.ts';
+import { checked } from '../../runtime/schemas.ts';
 import type { PolicyCommands } from '../../server/control/policy-commands.ts';
 import type { AuditEntry } from '../../store/tables/audit-entry.ts';
 import type { AuditFilter } from '../../store/tables/audit-table.ts';
+import type { Trust } from '../../store/tables/trust-table.ts';
 import type { Paged, PageRequest } from '../protocol.ts';
 import { pageOf } from '../server/paging.ts';
 import { type ConsoleParts, pickCommands } from '../server/parts.ts';
@@ -17,8 +21,10 @@ export type HostCalls = Pick<PolicyCommands, (typeof COMMANDS)[number]> & {
   /** Keys that were refused or untrusted. */
   barred(args: PageRequest): Promise<Paged<string>>;
   offeredSites(args: object): Promise<string[]>;
-  /** Always into the sandbox: only the command line gives more. Without `site`, to all sites. */
-  admit(args: { key: string; site?: string }): Promise<void>;
+  /** The sites that a key had when it was untrusted, and the flags that hold again when it is admitted. */
+  formerTerms(args: { key: string }): Promise<Pick<Trust, 'sites' | 'policy'> | null>;
+  /** Always into the sandbox: only the command line gives more. Without `sites`, to those that it had, or else all. */
+  admit(args: { key: string; sites?: Trust['sites'] }): Promise<void>;
   refuse(args: { key: string }): Promise<void>;
   owners(args: PageRequest): Promise<Paged<OwnerUsage>>;
   visitors(args: PageRequest): Promise<Paged<Listing>>;
@@ -47,8 +53,9 @@ export function hostCalls({ runtime, store, sites, commands, changed, onClose }:
       pageOf(applicantsIn(store), page, ({ key, className = '', claim }) => `${key} ${className} ${claim?.home ?? ''}`),
     barred: async (page) => pageOf(store.trust.withdrawn(), page, (key) => key),
     offeredSites: async () => sites.urls,
-    admit: ({ key, site }) =>
-      decide(key, () => store.trust.put({ key, domain: 'sandbox', sites: site ? [site] : 'all' })),
+    formerTerms: async ({ key }) => store.trust.formerly(key) ?? null,
+    admit: ({ key, sites }) =>
+      decide(key, () => admitKey(store.trust, key, checked(settingsSchema, { sites }, 'admit'))),
     refuse: ({ key }) => decide(key, () => store.trust.withdraw(key, 'home')),
     owners: async (page) => pageOf(runtime.quotas.usage().filter(isVisitor), page, ({ owner }) => owner),
     visitors: async (page) =>

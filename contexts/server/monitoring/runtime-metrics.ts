@@ -43,6 +43,11 @@ export function measureRuntime({ runtime, census, traffic }: Measured, hooks: Ho
     },
     { name: 'failures_total', help: 'Errors and overruns of aglets.', read: () => failures },
     { name: 'outbox_posts', help: 'Posts that are not delivered yet.', read: () => census.outbox().count },
+    {
+      name: 'outbox_held',
+      help: 'Posts that wait for the operator to release or discard them.',
+      read: () => runtime.postOffice.desk.countHeld(),
+    },
     { name: 'outbox_bytes', help: 'Size of the posts that are not delivered yet.', read: () => census.outbox().size },
     { name: 'ports', help: 'Object ports on this server.', read: () => census.ports() },
     { name: 'port_posts', help: 'Posts that wait in ports here.', read: () => census.posts().count },

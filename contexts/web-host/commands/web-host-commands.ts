@@ -1,4 +1,4 @@
-import type { DeliveryReport } from '../records/deliveries.ts';
+import type { DeliveryReport, Standing } from '../records/deliveries.ts';
 import { type SiteList, type SiteUrls, scopeOf, sortBySite, strayError } from './site-scope.ts';
 
 export interface Confirmations {
@@ -15,7 +15,10 @@ export type WebHostCommands = {
 };
 
 /** What the `aglets` command can ask of a web host. A server without sites answers too, to say that it has none. */
-export function webHostCommands(host: SiteList): WebHostCommands {
+export function webHostCommands(
+  host: SiteList,
+  standingOf?: (site: string, owner: string) => Standing,
+): WebHostCommands {
   return {
     async notify({ urls }) {
       const { found, strays } = sortBySite(host, urls);
@@ -25,7 +28,9 @@ export function webHostCommands(host: SiteList): WebHostCommands {
     },
     async confirmed({ url }) {
       const { sites, page } = scopeOf(host, url);
-      const reports = await Promise.all(sites.map((site) => site.reportDeliveries(page)));
+      const reports = await Promise.all(
+        sites.map((site) => site.reportDeliveries(page, standingOf && ((owner) => standingOf(site.url, owner)))),
+      );
       return { page, reports: reports.flat() };
     },
   };

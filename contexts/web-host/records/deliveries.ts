@@ -7,9 +7,22 @@ import { ROW_BATCH } from './batches.ts';
 /**
  * - `confirmed`: the indexer's search shows the page as it is.
  * - `sent`: its newest version, or its removal, is not confirmed yet.
- * - `outdated`: the host has seen it change since it was last sent.
+ * - `held`: the digest with that waits for the host's operator.
+ * - `outdated`: the host has seen it change since it was last sent, or the indexer may no longer read it.
  */
-export type DeliveryState = 'confirmed' | 'sent' | 'outdated';
+export type DeliveryState = 'confirmed' | 'sent' | 'held' | 'outdated';
+
+type DigestNumber = Pick<Digest, 'epoch' | 'seq'>;
+
+/** What the host's consent means for one indexer of one site. */
+export interface Standing {
+  held: DigestNumber[];
+  offers(url: string): boolean;
+  /** Why changes do not reach it, if they do not. */
+  problem?: string;
+}
+
+const IN_GOOD_STANDING: Standing = { held: [], offers: () => true };
 
 export interface DeliveryReport extends Record<DeliveryState, number> {
   site: string;
@@ -17,6 +30,7 @@ export interface DeliveryReport extends Record<DeliveryState, number> {
   owner: string;
   /** When it last confirmed a digest, as an ISO time. */
   confirmedAt?: string;
+  problem?: string;
 }
 
 /** How long a record outlasts the last visit of its owner's aglets. */
@@ -120,6 +134,20 @@ export class Deliveries {
     while ((await database.commit(confirmBatch)) === ROW_BATCH);
   }
 
+  /** That digest has not reached the owner, and will not count. */
+  async forget(owner: string, { epoch, seq }: DigestNumber): Promise<void> {
+    const sql = 'DELETE FROM deliveries WHERE recipient = ? AND NOT is_confirmed AND epoch = ? AND seq = ?';
+    await this.#database.commit(() => this.#database.run(sql, this.#recipient(owner)?.id ?? null, epoch, seq));
+  }
+
+  /** Those of the URLs that the owner may have: they were sent, and no removal has been confirmed. */
+  sentTo(owner: string, urls: string[]): string[] {
+    const recipient = urls.length > 0 ? this.#recipient(owner) : undefined;
+    if (!recipient) return [];
+    const sql = 'SELECT 1 FROM deliveries INDEXED BY deliveries_by_url WHERE url = ? AND recipient = ?';
+    return urls.filter((url) => this.#database.get(sql, this.#idOf(url) ?? null, recipient.id));
+  }
+
   /** Keeps the record of an owner whose detector is here, but has nothing to send. It writes once a day at most. */
   async noteVisit(owner: string): Promise<void> {
     const seenAt = this.#recipient(owner)?.seenAt ?? Number.POSITIVE_INFINITY;
@@ -138,7 +166,7 @@ export class Deliveries {
   }
 
   /** For each owner, how many pages are in each state. Given `url`, only that page is counted. */
-  async report(url?: string): Promise<DeliveryReport[]> {
+  async report(url?: string, standingOf = (_owner: string): Standing => IN_GOOD_STANDING): Promise<DeliveryReport[]> {
     const recipients = this.#database.all<{ id: number; owner: string; at: number | null }>(
       'SELECT id, owner, confirmed_at AS at FROM recipients WHERE site = ? ORDER BY owner',
       this.#site.id,
@@ -148,26 +176,39 @@ export class Deliveries {
     const last = only ?? this.#database.get<{ last: number }>(sql)?.last ?? 0;
     const reports: DeliveryReport[] = [];
     for (const { id, owner, at } of recipients) {
-      const counts = await this.#count(id, only ?? 1, last);
+      const standing = standingOf(owner);
+      const counts = await this.#count(id, standing, only ?? 1, last);
       reports.push({
         site: this.#site.url,
         owner,
         ...counts,
         confirmedAt: at === null ? undefined : new Date(at).toISOString(),
+        ...(standing.problem && { problem: standing.problem }),
       });
     }
     return reports;
   }
 
-  async #count(recipient: number, firstUrl: number, lastUrl: number): Promise<Record<DeliveryState, number>> {
-    const counts = { confirmed: 0, sent: 0, outdated: 0 };
+  async #count(
+    recipient: number,
+    { held, offers }: Standing,
+    firstUrl: number,
+    lastUrl: number,
+  ): Promise<Record<DeliveryState, number>> {
+    const counts = { confirmed: 0, sent: 0, held: 0, outdated: 0 };
+    const heldNumbers = new Set(held.map(({ epoch, seq }) => `${epoch} ${seq}`));
     for (let start = firstUrl; start <= lastUrl; start += ROW_BATCH) {
-      const rows = this.#database.all<{ state: DeliveryState }>(
-        `SELECT ${STATE} AS state FROM deliveries INDEXED BY deliveries_by_url
+      const rows = this.#database.all<{ state: DeliveryState; number: string; page: string | null }>(
+        `SELECT ${STATE} AS state, epoch || ' ' || seq AS number,
+           (SELECT urls.url FROM urls WHERE urls.id = deliveries.url AND deliveries.version IS NOT NULL) AS page
+         FROM deliveries INDEXED BY deliveries_by_url
          WHERE url BETWEEN ? AND ? AND recipient = ? AND ${IS_NEWEST}`,
         ...[start, Math.min(start + ROW_BATCH - 1, lastUrl), recipient],
       );
-      for (const { state } of rows) counts[state]++;
+      for (const { state, number, page } of rows) {
+        if (heldNumbers.has(number)) counts.held++;
+        else counts[page === null || offers(page) ? state : 'outdated']++;
+      }
       await new Promise(setImmediate);
     }
     return counts;

@@ -3,15 +3,28 @@ import type { OutboxEntry } from '../../../../runtime/posts/desk.ts';
 import { call } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';
 import { ActionButton } from '../../ui/button.tsx';
+import { confirm } from '../../ui/dialog.tsx';
 import { formatBytes } from '../../ui/format.ts';
 import { Card, PageHeader } from '../../ui/layout.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, PagedTable, usePaging } from '../../ui/table.tsx';
-import { Badge, Time } from '../../ui/text.tsx';
+import { Badge, Count, Owner, Time, type Tone } from '../../ui/text.tsx';
+import { PageList } from '../host/page-list.tsx';
 import { DiscardButton, EntryName } from './entries.tsx';
 
+const TONES: Record<OutboxEntry['state'], Tone> = { waiting: 'info', held: 'warn', 'set-aside': 'bad' };
+
 const COLUMNS: Column<OutboxEntry>[] = [
-  { title: 'What', cell: ({ seq, aglet }) => <EntryName number={seq} aglet={aglet} /> },
+  {
+    title: 'What',
+    cell: ({ seq, aglet, pages }) => (
+      <>
+        <EntryName number={seq} aglet={aglet} />
+        <PageList pages={pages} />
+      </>
+    ),
+  },
+  { title: 'Owner', cell: ({ owner }) => <Owner id={owner} /> },
   {
     title: 'Port',
     cell: ({ port, address }) => (
@@ -25,7 +38,7 @@ const COLUMNS: Column<OutboxEntry>[] = [
     title: 'State',
     cell: ({ state, reason }) => (
       <>
-        <Badge tone={state === 'waiting' ? 'info' : 'bad'}>{state === 'waiting' ? state : 'set aside'}</Badge>
+        <Badge tone={TONES[state]}>{state.replace('-', ' ')}</Badge>
         {reason && <p class="muted small status-text">{reason}</p>}
       </>
     ),
@@ -35,20 +48,37 @@ const COLUMNS: Column<OutboxEntry>[] = [
   {
     title: 'Actions',
     kind: 'actions',
-    cell: ({ seq, aglet }) => (
+    cell: ({ seq, aglet, state, reason }) => (
       <>
-        <ActionButton
-          isSmall
-          label={`Retry entry ${seq}`}
-          action={() => call('retryPosts', { seqs: [seq] }).then(() => 'It is being offered again.')}
-        >
-          Retry
-        </ActionButton>
+        {state === 'held' ? (
+          <ActionButton isSmall label={`Release entry ${seq}`} action={() => release(seq, reason)}>
+            Release
+          </ActionButton>
+        ) : (
+          <ActionButton
+            isSmall
+            label={`Retry entry ${seq}`}
+            action={() => call('retryPosts', { seqs: [seq] }).then(() => 'It is being offered again.')}
+          >
+            Retry
+          </ActionButton>
+        )}
         <DiscardButton number={seq} aglet={aglet} discard={() => call('discardPosts', { seqs: [seq] })} />
       </>
     ),
   },
 ];
+
+async function release(seq: number, reason = ''): Promise<string | undefined> {
+  const body = `${reason} It will leave this server all the same, and cannot be called back.`;
+  if (!(await confirm({ title: `Release entry ${seq}?`, body, action: 'Release', isDangerous: true }))) return;
+  await call('releasePosts', { seqs: [seq] });
+  return 'It is being offered to its port.';
+}
+
+export function HeldCount(): JSX.Element {
+  return <Count value={useLive('heldPosts', {}).data} />;
+}
 
 export function OutboxPage(): JSX.Element {
   const paging = usePaging();
@@ -65,7 +95,8 @@ export function OutboxPage(): JSX.Element {
           columns={COLUMNS}
           empty={
             <Empty icon="check" title="Nothing waits to be delivered">
-              A post waits here while its port cannot be reached, and is set aside if the port refuses it.
+              A post waits here while its port cannot be reached, and is set aside if the port refuses it. It is held if
+              you withdraw your consent meanwhile.
             </Empty>
           }
         />

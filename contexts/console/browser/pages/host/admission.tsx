@@ -5,12 +5,11 @@ import type { Applicant } from '../../../../runtime/audit/applicants.ts';
 import { call } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';
-import { FormDialog } from '../../ui/dialog.tsx';
-import { SelectField, TextField } from '../../ui/fields.tsx';
 import { Card, PageHeader } from '../../ui/layout.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { PagedTable, usePaging } from '../../ui/table.tsx';
 import { Count, Owner, Time } from '../../ui/text.tsx';
+import { AdmitDialog, type Candidate } from './admit-dialog.tsx';
 
 const LIVE = { topics: ['audit'], everyMs: 15_000 };
 
@@ -19,9 +18,9 @@ export function ApplicantCount(): JSX.Element {
 }
 
 export function AdmissionPage(): JSX.Element {
-  const [admitting, setAdmitting] = useState<string>();
+  const [admitting, setAdmitting] = useState<Candidate>();
   const admitByKey = (
-    <Button icon="plus" onClick={() => setAdmitting('')}>
+    <Button icon="plus" onClick={() => setAdmitting({ key: '' })}>
       Admit a key
     </Button>
   );
@@ -32,13 +31,13 @@ export function AdmissionPage(): JSX.Element {
       </PageHeader>
       <Applicants onAdmit={setAdmitting} />
       <Barred onAdmit={setAdmitting} />
-      {admitting !== undefined && <AdmitDialog owner={admitting} onClose={() => setAdmitting(undefined)} />}
+      {admitting && <AdmitDialog candidate={admitting} onClose={() => setAdmitting(undefined)} />}
     </>
   );
 }
 
 interface ListProps {
-  onAdmit(key: string): void;
+  onAdmit(candidate: Candidate): void;
 }
 
 function Applicants({ onAdmit }: ListProps): JSX.Element {
@@ -60,9 +59,9 @@ function Applicants({ onAdmit }: ListProps): JSX.Element {
           {
             title: 'Decide',
             kind: 'actions',
-            cell: ({ key }) => (
+            cell: ({ key, claim }) => (
               <div class="row">
-                <Button isSmall kind="primary" onClick={() => onAdmit(key)}>
+                <Button isSmall kind="primary" onClick={() => onAdmit({ key, asked: claim?.sites })}>
                   Approve
                 </Button>
                 <ActionButton isSmall action={() => refuse(key)}>
@@ -110,7 +109,7 @@ function Barred({ onAdmit }: ListProps): JSX.Element | null {
             title: 'Decide',
             kind: 'actions',
             cell: (key) => (
-              <Button isSmall onClick={() => onAdmit(key)}>
+              <Button isSmall onClick={() => onAdmit({ key })}>
                 Admit after all
               </Button>
             ),
@@ -119,32 +118,5 @@ function Barred({ onAdmit }: ListProps): JSX.Element | null {
         empty={null}
       />
     </Card>
-  );
-}
-
-function AdmitDialog({ owner, onClose }: { owner: string; onClose(): void }): JSX.Element {
-  const sites = useLive('offeredSites', {}).data ?? [];
-  const admit = async ({ key = '', site }: Record<string, string>): Promise<string> => {
-    await call('admit', { key: key.trim(), site });
-    return 'Admitted. Its owner can try again now.';
-  };
-  return (
-    <FormDialog title="Admit this key" submit="Admit" onSubmit={admit} onClose={onClose}>
-      <TextField
-        label="Key"
-        name="key"
-        required
-        defaultValue={owner}
-        hint="Compare all of it with what its owner says that aglets id prints."
-      />
-      {sites.length > 0 && (
-        <SelectField
-          label="May read"
-          name="site"
-          choices={[['', 'Every site'], ...sites.map((url) => [url, url] as const)]}
-        />
-      )}
-      <p class="muted small">Its aglets will run in the sandbox, within this server's policy.</p>
-    </FormDialog>
   );
 }

@@ -9,7 +9,8 @@ import { formatBytes } from '../../ui/format.ts';
 import { Card, PageHeader } from '../../ui/layout.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
-import { Badge, Owner, Time, type Tone, WebLink } from '../../ui/text.tsx';
+import { Badge, Owner, Time, type Tone } from '../../ui/text.tsx';
+import { PageList } from './page-list.tsx';
 
 const TONES: Partial<Record<AuditEvent, Tone>> = { refused: 'bad', stayed: 'warn', arrived: 'good', posted: 'info' };
 
@@ -100,23 +101,12 @@ function Entries({ entries, isFiltered }: { entries: AuditEntry[]; isFiltered: b
   );
 }
 
-function Particulars({ event, owner, place, detail, count, pages = [] }: AuditEntry): JSX.Element {
+function Particulars({ event, owner, place, detail, count, pages }: AuditEntry): JSX.Element {
   return (
     <>
       {place && (place === owner ? event !== 'refused' && 'to its owner' : `${PREPOSITIONS[event]} ${place}`)}
       <div class="muted small">{[detail, count > 1 && counted(count, 'time')].filter(Boolean).join('; ')}</div>
-      {pages.length > 0 && (
-        <details>
-          <summary>{counted(pages.length, 'page')}</summary>
-          <ul class="small">
-            {pages.map(({ url, change }) => (
-              <li key={url}>
-                {change} <WebLink url={url} />
-              </li>
-            ))}
-          </ul>
-        </details>
-      )}
+      <PageList pages={pages} />
     </>
   );
 }

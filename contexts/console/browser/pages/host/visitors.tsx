@@ -11,13 +11,16 @@ import { Card, Meter, PageHeader } from '../../ui/layout.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, PagedTable, usePaging } from '../../ui/table.tsx';
 import { Owner } from '../../ui/text.tsx';
+import { Readable } from './readable.tsx';
 
 const NEARLY_FULL = 0.8;
 
 export function VisitorsPage(): JSX.Element {
   return (
     <>
-      <PageHeader title="Visitors">What each admitted owner uses here, against its quotas.</PageHeader>
+      <PageHeader title="Visitors">
+        What each admitted owner may read, and what it uses here against its quotas.
+      </PageHeader>
       <Owners />
       <VisitingAglets />
     </>
@@ -36,13 +39,19 @@ function Owners(): JSX.Element {
         columns={[
           {
             title: 'Owner',
-            cell: ({ owner, waiting }) => (
+            cell: ({ owner, waiting, heldPosts }) => (
               <>
                 <Owner id={owner} canCopy />
                 {waiting && <div class="muted small">Its aglets wait: {waiting}.</div>}
+                {heldPosts > 0 && (
+                  <div class="small">
+                    <a href={linkTo(['outbox'])}>{counted(heldPosts, 'held post')}</a>
+                  </div>
+                )}
               </>
             ),
           },
+          { title: 'May read', cell: ({ reads }) => <Readable {...reads} /> },
           meterColumn('CPU', ({ cpu }) => cpu, percent),
           meterColumn('Memory', ({ memory }) => memory, formatBytes),
           meterColumn('Storage', ({ storage }) => storage, formatBytes),
@@ -117,17 +126,25 @@ function VisitingAglets(): JSX.Element {
 }
 
 async function untrust(key: string): Promise<string | undefined> {
-  const body = 'Its aglets stop at once and are sent home. Those that cannot go stay here, inactive.';
+  const body =
+    'Its aglets stop at once and are sent home. Those that cannot go stay here, inactive. Posts that have not left are held.';
   if (!(await confirm({ title: 'Untrust this owner?', body, action: 'Untrust', isDangerous: true }))) return;
   const evictions = await call('untrust', { key });
   const gone = evictions.filter(({ outcome }) => outcome === 'home').length;
-  return `Untrusted. ${gone} of ${counted(evictions.length, 'aglet')} went home.`;
+  return `Untrusted. ${gone} of ${counted(evictions.length, 'aglet')} went home.${await describeHeld(key)}`;
 }
 
 async function evict(id: string, className: string): Promise<string | undefined> {
-  const body = 'It stops at once and is sent home. Its owner stays admitted, and may send another.';
+  const body =
+    'It stops at once and is sent home, and its posts are held. Its owner stays admitted, and may send another.';
   if (!(await confirm({ title: `Evict ${className}?`, body, action: 'Evict', isDangerous: true }))) return;
-  return describeEviction(await call('evict', { id }));
+  const eviction = await call('evict', { id });
+  return describeEviction(eviction) + (await describeHeld(eviction.owner));
+}
+
+async function describeHeld(owner: string): Promise<string> {
+  const count = await call('heldPosts', { owner });
+  return count > 0 ? ` Release or discard its ${counted(count, 'held post')} in the Outbox.` : '';
 }
 
 function describeEviction({ outcome, home, reason }: Eviction): string {
