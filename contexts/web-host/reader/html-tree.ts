@@ -9,9 +9,17 @@ export type Element = DefaultTreeAdapterMap['element'];
 
 /** Parses as a browser without scripts does, and gives up as soon as the tree passes a limit. */
 export function parseHtml(html: string): ParentNode {
+  const parser = new Parser({ treeAdapter: boundedTree(), scriptingEnabled: false });
+  parser.tokenizer = new QuickTokenizer(parser.options, parser);
+  parser.tokenizer.write(html, true);
+  return parser.document;
+}
+
+/** Builds one tree, and throws when that passes a limit. */
+export function boundedTree(): typeof tree {
   let depth = 0;
   let elements = 0;
-  const treeAdapter: typeof tree = {
+  return {
     ...tree,
     createElement(name, namespace, attributes) {
       if (++elements > ELEMENT_LIMIT) throw new SiteError(`it has more than ${ELEMENT_LIMIT} elements`);
@@ -24,10 +32,6 @@ export function parseHtml(html: string): ParentNode {
       depth--;
     },
   };
-  const parser = new Parser({ treeAdapter, scriptingEnabled: false });
-  parser.tokenizer = new QuickTokenizer(parser.options, parser);
-  parser.tokenizer.write(html, true);
-  return parser.document;
 }
 
 export function attributeOf(element: Element, name: string): string | undefined {

@@ -4,7 +4,7 @@ import { byPageOn, pageUrlsOn } from '../page-url.ts';
 import type { Labels } from '../sources/page-source.ts';
 import { decodeHtml } from './encoding.ts';
 import { contentTooLarge, extractPage } from './extract.ts';
-import type { PageReport } from './jobs.ts';
+import type { PageReport, Verdict } from './jobs.ts';
 import { compileRules, type PageView } from './rules.ts';
 
 /** Turns the bytes of one site's pages into verdicts, content and links, under one visitor's rules. */
@@ -21,14 +21,21 @@ export class PageParser {
   }
 
   parse(url: string, bytes: Uint8Array, labels?: Labels): Omit<PageReport, 'look'> {
-    const page = extractPage(decodeHtml(bytes, labels?.charset), url, this.#view);
+    const page = extractPage(decodeHtml(bytes, labels?.charset), url, this.#view, labels);
     if (page.holdsSource) return { verdict: { status: 'absent', reason: 'missing' }, leadsTo: [] };
-    const leadsTo = labels?.nofollow ? [] : pageUrlsOn(this.#site, page.leadsTo);
+    const leadsTo = pageUrlsOn(this.#site, page.leadsTo);
     const anchors = this.#givesAnchors ? byPageOn(this.#site, page.anchors()) : undefined;
-    if (page.noindex || labels?.noindex) return { verdict: { status: 'absent', reason: 'noindex' }, leadsTo, anchors };
+    if (page.noindex) return { verdict: { status: 'absent', reason: 'noindex' }, leadsTo, anchors };
     const content = serializeContent(page.content);
     const size = Buffer.byteLength(content);
     if (size > DIGEST_CONTENT_LIMIT) throw contentTooLarge();
-    return { verdict: { status: 'page', version: versionOfSerialized(content), size }, leadsTo, anchors, content };
+    const { isFallback } = page.content;
+    const verdict: Verdict = {
+      status: 'page',
+      version: versionOfSerialized(content),
+      size,
+      ...(isFallback && { isFallback }),
+    };
+    return { verdict, leadsTo, anchors, content, unavailableAfter: page.unavailableAfter };
   }
 }

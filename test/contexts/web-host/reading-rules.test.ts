@@ -14,7 +14,7 @@ describe("A visitor's reading rules", () => {
     const rules = { content: '.c', ignore: ['i'] };
     expect(await contentUnder(site, rules)).to.deep.include({ title: 'T', text: 'one link', links: [`${SITE}b.html`] });
     expect((await site.visitor(rules).pass()).added).to.deep.equal(['/', '/a.html']);
-    expect(await contentUnder(site, { content: 'main' })).to.deep.include({ text: '', links: [] });
+    expect(await contentUnder(site, { content: 'main' })).to.include({ text: 'linkonexlink', isFallback: true });
   });
 
   it('silence a date with one pattern, in the title too', async () => {

@@ -86,3 +86,43 @@ describe("A page's encoding", () => {
     it(`goes by ${rule}`, () => expect(extract(decodeHtml(bytes)).content.text).to.equal(text));
   }
 });
+
+describe("A page's snippet rules", () => {
+  const hiddenIn = (html: string, ignorePatterns: string[] = []) => {
+    const { text, snippetRules } = extractPage(html, SITE, compileRules({ ignorePatterns })).content;
+    return [text, snippetRules?.hidden?.map((range) => text.slice(...range))];
+  };
+
+  it('name the text under data-nosnippet, through all cleaning', () => {
+    const html = `\n <p>Vis&shy;its: 12  a <span data-nosnippet> b&shy;c  <i data-nosnippet>d</i> 3</span>4 e</p>
+      <p data-nosnippet>f</p><p data-nosnippet="false">g </p>`;
+    expect(hiddenIn(html, ['\\d+'])).to.deep.equal(['Visits: a bc d e f g', ['bc d', 'f g']]);
+  });
+
+  it('are absent where they forbid nothing', () => {
+    const { content } = extract('<meta name=robots content="max-snippet:-1">a<p data-nosnippet> </p>');
+    expect(content).to.have.all.keys('title', 'description', 'text', 'links');
+  });
+
+  it('are the stricter of the tags and the headers', () => {
+    const html = '<meta name=robots content="max-snippet:50"><meta name=aglets content="max-snippet:30">';
+    const rulesUnder = (maxSnippet: number) =>
+      extractPage(html, SITE, compileRules({}), { noindex: false, nofollow: false, maxSnippet }).content.snippetRules;
+    expect([rulesUnder(40), rulesUnder(0)]).to.deep.equal([{ maxLength: 30 }, { maxLength: 0 }]);
+  });
+});
+
+describe('A content selector', () => {
+  for (const [behaviour, html, text, isFallback] of [
+    ['that matches keeps that alone', '<main>a<p id=text>b</p></main>', 'b', undefined],
+    ['that matches an empty element keeps nothing', '<main>a<p id=text></p></main>', '', undefined],
+    ['that fails gives way to main', 'a<main hidden>b</main><main>c<nav>d</nav></main>', 'c', true],
+    ['that fails gives way to the role main', 'a<div role=main>b</div>', 'b', true],
+    ['that fails gives way to the body, less what is ignored', 'a<main> </main><nav>b</nav>c', 'a c', true],
+  ] as const) {
+    it(behaviour, () => {
+      const { content } = extractPage(html, SITE, compileRules({ content: '#text', ignore: ['nav'] }));
+      expect([content.text, content.isFallback]).to.deep.equal([text, isFallback]);
+    });
+  }
+});
