@@ -15,17 +15,20 @@ import { CopyStore, eraseSite } from './site/copy-store.ts';
 import { CrawledSite } from './site/crawled-site.ts';
 import { Quota } from './site/quota.ts';
 import { MIGRATIONS } from './site/schema.ts';
+import { StandIn, type StandInTerms } from './site/stand-in.ts';
 import { WebChannel } from './site/web-channel.ts';
 
 export interface CrawlTerms extends ScheduleTerms {
   reach: Reach;
   /** In place of the default pause. */
   delayMs?: number;
+  standIn?: StandInTerms;
 }
 
 interface OpenCrawl {
   site: CrawledSite;
   agenda: Agenda;
+  standIn: StandIn;
   requests: AbortController;
 }
 
@@ -65,6 +68,10 @@ export class Crawls {
     return this.#open.get(url)?.agenda;
   }
 
+  standIn(url: string): StandIn | undefined {
+    return this.#open.get(url)?.standIn;
+  }
+
   /** At a start: these are crawled, and what is stored of any other is erased. */
   async resume(sites: Map<string, CrawlTerms>): Promise<void> {
     if (sites.size === 0 && !fs.existsSync(this.#file)) return;
@@ -75,13 +82,16 @@ export class Crawls {
   }
 
   /** It sends no request. A site that is open already gets the new terms. */
-  async open(url: string, { reach, delayMs, ...terms }: CrawlTerms): Promise<CrawledSite> {
+  async open(url: string, { reach, delayMs, standIn, ...terms }: CrawlTerms): Promise<CrawledSite> {
     const { origin } = new URL(url);
     const database = this.#connect();
     const crawl = this.#open.get(url) ?? (await database.commit(() => this.#assemble(database, url)));
     this.#open.set(url, crawl);
     this.#reaches.set(origin, (this.#reaches.get(origin) ?? new Map()).set(url, reach));
     this.#fetcher.setDelay(origin, url, delayMs);
+    // The pages that it was kept from have passed for missing.
+    if (crawl.standIn.isOn && !standIn) crawl.site.demandAll();
+    crawl.standIn.setTerms(standIn);
     crawl.agenda.setTerms(terms);
     return crawl.site;
   }
@@ -122,6 +132,7 @@ export class Crawls {
     const maxBytes = (): number => this.#scheduler.settings.maxBytes;
     const quota = new Quota({ database, site: record.id, maxBytes, folder: path.dirname(this.#file) });
     const agenda = this.#scheduler.open(url, database, record.id, { copies, quota });
+    const standIn = new StandIn(url);
     const parts = {
       url,
       origin: new URL(url).origin,
@@ -133,9 +144,10 @@ export class Crawls {
       now,
       thread: this.#thread,
       fetcher: this.#fetcher,
-      web: new ServedSite(url, new WebChannel(url, this.#fetcher, requests.signal)),
+      standIn,
+      web: new ServedSite(url, standIn.guard(new WebChannel(url, this.#fetcher, requests.signal))),
     };
-    return { site: new CrawledSite(parts, record, this.#warn), agenda, requests };
+    return { site: new CrawledSite(parts, record, this.#warn), agenda, standIn, requests };
   }
 
   async #end({ site, agenda, requests }: OpenCrawl): Promise<void> {

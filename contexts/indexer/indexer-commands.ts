@@ -20,7 +20,7 @@ import {
 import type { FeedEntry, Orders, StoredPage } from './repository/repository.ts';
 import { StoreUnavailableError } from './repository/unavailable.ts';
 import type { RouteWish } from './routes/first-route.ts';
-import { scheduleFault } from './schedule.ts';
+import { scheduleFault, withZone } from './schedule.ts';
 import { QueryError, type SearchIndex, type SearchQuery, type SearchResults } from './search/search-index.ts';
 import type { Waitlist } from './supervision/waitlist.ts';
 import { watchOf } from './watches.ts';
@@ -28,8 +28,12 @@ import { watchOf } from './watches.ts';
 interface WatchArguments extends RouteWish {
   sites: string[];
   schedule?: string;
+  /** Of a cron schedule. Default: this machine's. */
+  timeZone?: string;
   maxDelayMs?: number;
   rules?: WatchRules;
+  /** Go ahead even if the rules remove or blank most of a site. */
+  isConfirmed?: boolean;
   /** The absolute path of the operator's own detector. */
   aglet?: string;
 }
@@ -83,15 +87,17 @@ export function indexerCommands(
     ...scoutCommands(crawls.scouting),
     ...overviewCommands({ ...parts, clock: systemClock, waitingOrders: (site) => waitlist.get(site) }),
 
-    async watch({ sites, via, schedule = DEFAULT_SCHEDULE, maxDelayMs, rules = {}, aglet: file, ...wish }, run) {
-      const fault = scheduleFault(schedule, maxDelayMs);
+    async watch({ sites, via, rules = {}, isConfirmed, aglet: file, ...rest }, run) {
+      const { schedule = DEFAULT_SCHEDULE, timeZone, maxDelayMs, ...wish } = rest;
+      const fault = scheduleFault(schedule, maxDelayMs, timeZone);
       if (fault) throw new Error(fault);
       if (wish.pull && (via || file || wish.forbidsCrawl))
         throw new Error('--pull goes with none of --via, --aglet and --no-crawl.');
       const host = via && addressOf(via);
       const aglet = file === undefined ? undefined : await compileDetector(file);
+      const terms = { schedule: withZone(schedule, timeZone), maxDelayMs, rules, isConfirmed, aglet };
       return forEachSite(distinct(sites), (site) =>
-        desk.watch({ site, schedule, maxDelayMs, rules, aglet, wish: { ...wish, via: host } }, run).catch((error) => ({
+        desk.watch({ site, ...terms, wish: { ...wish, via: host } }, run).catch((error) => ({
           site,
           error: withIds(messageOf(error)),
         })),

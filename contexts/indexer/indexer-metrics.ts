@@ -1,5 +1,6 @@
 import { type Metric, type Sample, sharedLook } from '../server/hooks.ts';
 import type { SiteStatus } from './reports.ts';
+import { isTroubled } from './site-states.ts';
 
 type Figure = [name: string, help: string, of: (status: SiteStatus) => number | undefined];
 
@@ -9,9 +10,10 @@ const FIGURES: Figure[] = [
   ['site_late', '1 if the lag is more than its host agreed to, else 0.', ({ isLate }) => Number(isLate)],
   [
     'site_troubled',
-    '1 if the site is failing, silent, stalled or under repair, else 0.',
-    ({ state }) => Number(['failing', 'silent', 'stalled', 'repairing'].includes(state)),
+    '1 if the state of the site is one that needs a look, else 0.',
+    (status) => Number(isTroubled(status)),
   ],
+  ['site_unreadable_pages', 'Pages and sitemaps of the site that cannot be read.', ({ failureCount }) => failureCount],
   ['site_held_removals', 'Removals that wait for --allow-removals.', ({ heldRemovals }) => heldRemovals],
   ['site_received_bytes_total', 'Bytes of digests from the site.', ({ bytesReceived }) => bytesReceived],
 ];

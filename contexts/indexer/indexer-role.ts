@@ -27,6 +27,7 @@ import type { IndexerLimits } from './parts.ts';
 import { Profiles } from './profiles/profiles.ts';
 import { CrawlKeeper } from './routes/crawl-keeper.ts';
 import { Discovery } from './routes/discovery.ts';
+import { Refusals } from './routes/refusals.ts';
 import { RouteKeeper } from './routes/route-keeper.ts';
 import { HeardSearches } from './search/heard-searches.ts';
 import { searchPage } from './search/page/search-page.ts';
@@ -105,7 +106,8 @@ export function indexerRole(options: IndexerOptions = {}): Role {
         store: store.notes('routes'),
         crawl: (site): Promise<boolean> => prospector.crawl(site),
       });
-      const crawls = new CrawlKeeper(crawler, repository, scouting, holds);
+      const refusals = new Refusals(backend.notes('refusals'));
+      const crawls = new CrawlKeeper(crawler, repository, scouting, holds, refusals);
       const dismissals = new Dismissals(detectors, chores, store.notes('dismissals'));
       const orderBook = new OrderBook(backend.notes('watches'));
       const alerts = new Alerts(backend.notes('outages'), log);
@@ -119,6 +121,7 @@ export function indexerRole(options: IndexerOptions = {}): Role {
         dismissals,
         orderBook,
         alerts,
+        refusals,
         chores,
         crawls,
         holds,

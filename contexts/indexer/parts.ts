@@ -5,6 +5,7 @@ import type { Dismissals } from './detectors/dismissals.ts';
 import type { Intake } from './intake/intake.ts';
 import type { Repository } from './repository/repository.ts';
 import type { CrawlKeeper } from './routes/crawl-keeper.ts';
+import type { Refusals } from './routes/refusals.ts';
 import type { Alerts } from './supervision/alerts.ts';
 import type { OrderBook } from './supervision/order-book.ts';
 import type { SiteFilter } from './watches.ts';
@@ -31,6 +32,7 @@ export interface IndexerParts {
   dismissals: Dismissals;
   orderBook: OrderBook;
   alerts: Alerts;
+  refusals: Refusals;
   chores: Chores;
   crawls: CrawlKeeper;
   /** Whether it is for this server to look after a site, and not for another member of its cluster. */

@@ -7,6 +7,8 @@ import { shellWord } from '../common/shell-word.ts';
 import type { CrawlReport, Rank } from '../crawler/schedule/reports.ts';
 import type { RouteReport } from '../crawler/scouting/report.ts';
 import type { Orders } from './repository/repository.ts';
+import type { ScheduleReport } from './schedule.ts';
+import type { SiteState } from './site-states.ts';
 
 // What the indexer tells its operator, and the words for it. Cheap to import.
 
@@ -18,7 +20,8 @@ export interface ChangeCounts {
   removed: number;
 }
 
-export interface WatchReport extends Partial<Pick<SiteStatus, 'route' | 'routeReason' | 'crawl'>> {
+export interface WatchReport
+  extends Partial<Pick<SiteStatus, 'route' | 'routeReason' | 'crawl' | 'crawlCommand' | 'schedule'>> {
   site: string;
   /** The detector, or why there is none. A site that was watched before then still is. */
   agletId?: string;
@@ -26,6 +29,8 @@ export interface WatchReport extends Partial<Pick<SiteStatus, 'route' | 'routeRe
   /** Why the watch is not in force yet. It will be when its host dials in. */
   waiting?: string;
   warning?: string;
+  /** How its rules remove or blank most of the site. With an `error`, they wait for `isConfirmed`. */
+  loss?: string;
   /** Its aglet server, if the site named it and not the operator. */
   offeredHost?: string;
   /** The delay that was asked for, and what the host has agreed to. */
@@ -52,17 +57,11 @@ export interface SiteStatus extends Pick<SyncReport, 'site' | 'pages' | 'heldRem
   agletId?: string;
   /** The command that gives these orders. */
   command: string;
-  state:
-    | 'quiet'
-    | 'reading'
-    | 'limited'
-    | 'manual'
-    | 'failing'
-    | 'silent'
-    | 'resting'
-    | 'repairing'
-    | 'waiting'
-    | 'stalled';
+  /** Of a site that is kept to its host's pages, or not crawled at all: the command that has all of it crawled. */
+  crawlCommand?: string;
+  /** Of a cron schedule. */
+  schedule?: ScheduleReport;
+  state: SiteState;
   problem?: string;
   /** Why only searchers on private addresses are shown it. */
   privateBecause?: string;
@@ -99,6 +98,8 @@ export interface Preview extends PageContent {
   /** The runs of words, and the links, that the rules take away. */
   removed: string[];
   removedLinks: string[];
+  /** How these rules would remove or blank most of the site. */
+  loss?: string;
 }
 
 export interface SyncReport extends ChangeCounts {
@@ -113,6 +114,8 @@ export interface SyncReport extends ChangeCounts {
   failureCount: number;
   /** How a crawl stands afterwards. */
   crawl?: CrawlReport;
+  /** See `SiteStatus`. */
+  crawlCommand?: string;
   /** Why the site could not be checked. */
   error?: string;
 }
@@ -141,6 +144,10 @@ export function describeHold(site: string, count: number): string {
 
 export function describePrivacy(site: string, because: string): string {
   return `Only searchers on private addresses are shown it, because ${because}. To show it to all, start the indexer with --public-site ${shellWord(site)}`;
+}
+
+export function describeStandIn(crawlCommand: string): string {
+  return `New pages wait for its host. To crawl all of it, even what its host excludes, run: ${crawlCommand}`;
 }
 
 const TIME_UNITS = [
@@ -190,6 +197,11 @@ export function watchCommand(orders: Orders): string {
   return ['aglets watch', shellWord(orders.site), ...typed({ via: via && withIds(via) }), ...watchOptions(orders)].join(
     ' ',
   );
+}
+
+export function crawlCommand({ routing, ...orders }: Orders): string | undefined {
+  if (!routing || orders.aglet) return undefined;
+  return watchCommand({ ...orders, routing: { ...routing, choice: 'crawl', named: undefined, forbidsCrawl: false } });
 }
 
 function typed(options: Record<string, string | string[] | undefined>): string[] {

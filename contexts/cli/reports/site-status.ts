@@ -5,25 +5,15 @@ import {
   describeHold,
   describePages,
   describePrivacy,
+  describeStandIn,
   type PageStatus,
   type SiteStatus,
 } from '../../indexer/reports.ts';
+import { describeSchedule } from '../../indexer/schedule-words.ts';
+import { isOutOfTouch, SITE_STATES } from '../../indexer/site-states.ts';
 import { bold, oneLine, print, warn } from '../terminal.ts';
 import { crawlRows, describeIntervals, type Row, rankRows } from './crawl-status.ts';
 import { describeRoute } from './route-words.ts';
-
-const STATES: Record<SiteStatus['state'], string> = {
-  quiet: 'quiet: its detector is alive, and has nothing more to report',
-  reading: 'reading: a pass is under way',
-  limited: 'limited: it has more to fetch than its limits allow now',
-  manual: 'manual: it is looked at only on `aglets sync`',
-  failing: 'failing: its detector cannot look at the site',
-  silent: 'silent: its detector has missed its heartbeats',
-  resting: 'resting: its host does not let its detector work now',
-  repairing: 'repairing: it is getting a new detector',
-  waiting: 'waiting: its host has yet to collect the detector',
-  stalled: 'stalled: its changes wait, and none is lost',
-};
 
 export function printStatus(sites: SiteStatus[]): void {
   if (sites.length === 0) warn('No site is watched yet. Begin with: aglets watch URL');
@@ -54,24 +44,24 @@ function isPausedByScouts({ scouts }: SiteStatus): boolean {
 }
 
 function describeState(status: SiteStatus): string {
-  const { state, crawl, pages } = status;
-  if (!crawl) return STATES[state];
+  const { state, crawl, problem } = status;
   if (isPausedByScouts(status) && ['quiet', 'reading', 'limited'].includes(state))
     return `${state}, but scouts have paused its crawl`;
-  if (state !== 'quiet') return STATES[state];
-  return `quiet: ${pages > 0 ? 'its pages are revisited as they fall due' : 'the crawl has found no page to index'}`;
+  if (state === 'empty' && !problem) return `empty: ${crawl ? 'the crawl' : 'its host'} has found no page to index`;
+  return `${state}: ${crawl && state === 'quiet' ? 'its pages are revisited as they fall due' : SITE_STATES[state][1]}`;
 }
 
 function rowsOf(status: SiteStatus): Row[] {
   const { site, state, problem, lastContact, contract, lagMs, isLate, heldRemovals, failures, failureCount } = status;
-  const verdict = contract?.delayMs === undefined ? '' : `, ${isLate ? 'OVER' : 'within'} the contract`;
+  const promise = contract?.delayMs === undefined ? '' : `, ${isLate ? 'OVER' : 'within'} the contract`;
+  const verdict = isOutOfTouch(state) && !isLate ? ', and growing' : promise;
   const { isConnected, next, crawl } = status;
   const basis = crawl ? ' (the oldest check of a page)' : '';
   // A crawl's detector is on the indexer, so its contact and its bytes say nothing of the site.
   const contact = lastContact ? `${describeDuration(Math.max(Date.now() - Date.parse(lastContact), 0))} ago` : 'none';
   const received = crawl ? '' : `, from ${describeBytes(status.bytesReceived)} received`;
   const noLag =
-    crawl && state === 'quiet' && status.pages === 0 ? 'none, since it has no page' : 'unknown until a pass has ended';
+    crawl && state === 'empty' && status.pages === 0 ? 'none, since it has no page' : 'unknown until a pass has ended';
   const known = (text: string): string | undefined => (status.isUncounted ? undefined : text);
   const unnamed = failureCount - failures.length;
   return [
@@ -79,11 +69,13 @@ function rowsOf(status: SiteStatus): Row[] {
     ['Problem', problem],
     ['Route', `${status.route}: ${status.routeReason}`],
     ['Private', status.privateBecause && describePrivacy(site, status.privateBecause)],
+    ['', status.crawlCommand && describeStandIn(status.crawlCommand)],
     ['Member', status.member],
     ['Scouts', status.scouts && describeRoute(status.scouts)],
     ['Host', isConnected === undefined ? undefined : `dials in, and is ${isConnected ? '' : 'not '}connected`],
     ['Last contact', crawl && state !== 'silent' ? undefined : known(contact)],
     ['Contract', contract && ((crawl && describeIntervals(crawl)) ?? describeContract(contract))],
+    ['Schedule', status.schedule && describeSchedule(status.schedule)],
     [
       'Lag',
       lagMs === undefined ? (state === 'stalled' ? 'unknown' : noLag) : describeDuration(lagMs) + basis + verdict,

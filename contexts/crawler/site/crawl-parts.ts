@@ -6,6 +6,7 @@ import type { Fetcher } from '../fetching/fetcher.ts';
 import type { Agenda } from '../schedule/agenda.ts';
 import type { CopyStore } from './copy-store.ts';
 import type { Quota } from './quota.ts';
+import type { StandIn } from './stand-in.ts';
 
 /** What the parts of one site's crawl share. */
 export interface CrawlParts {
@@ -20,4 +21,5 @@ export interface CrawlParts {
   thread: ReaderThread;
   fetcher: Fetcher;
   web: ServedSite;
+  standIn: StandIn;
 }

@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import type { PageFailure } from '../../../lib/digest.ts';
 import { type ChangedUrls, SITE_FLAW_LIMIT } from '../../../lib/services/site.ts';
 import { pageUrlsOn } from '../../web-host/page-url.ts';
+import { SiteError } from '../../web-host/site-error.ts';
 import type { SiteService } from '../../web-host/site-service.ts';
 import type { SitemapTracker } from '../../web-host/sitemap-tracker.ts';
 import { START_REDIRECT_LIMIT } from '../../web-host/sources/web-server/echoes.ts';
@@ -60,7 +61,7 @@ export class Surveys {
   }
 
   async #survey(askedBy: 'detector' | 'agenda'): Promise<void> {
-    const { copies, database, agenda, robots, walker, service, sitemaps, checkOpen, now } = this.#parts;
+    const { copies, database, agenda, robots, walker, service, sitemaps, standIn, checkOpen, now } = this.#parts;
     // The agenda may be in the middle of handing out visits.
     await Promise.resolve();
     await walker.halt();
@@ -70,12 +71,13 @@ export class Surveys {
     const pass = demanded || (unfinished ?? { dueBefore: now(), isThorough: false });
     this.#demandedAt = undefined;
     try {
+      if (standIn.bar) throw new SiteError(standIn.bar);
       if (askedBy === 'detector' && pass !== unfinished) await agenda.notePassBegun(pass);
       await database.commit(() => copies.notePassBegun(pass, now()));
       await robots.ensure(pass.isThorough ? pass.dueBefore : 0);
       await agenda.checkingGuides(async () => {
         const start = await this.#visitStart(pass);
-        await service.sweep([...start, ...(await sitemaps.refresh())]);
+        await service.sweep([...start, ...(standIn.isOn ? [] : await sitemaps.refresh())]);
       });
       await database.commit(() => copies.noteSwept(pass));
     } catch (error) {

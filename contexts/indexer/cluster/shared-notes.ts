@@ -9,6 +9,7 @@ export const SHARED_TOPICS = [
   'outages',
   'offered-hosts',
   'held-hosts',
+  'refusals',
   'private-hosts',
 ] as const;
 export type SharedTopic = (typeof SHARED_TOPICS)[number];

@@ -16,12 +16,13 @@ import type { Orders } from '../repository/repository.ts';
 import type { Discovery } from '../routes/discovery.ts';
 import { placeWatch, type RouteWish, type Terms } from '../routes/first-route.ts';
 import type { RouteKeeper } from '../routes/route-keeper.ts';
-import { CRAWL, placeOf, whyThisRoute } from '../routes/routing.ts';
-import { delayToAskFor } from '../schedule.ts';
+import { CRAWL, isStandIn, placeOf, whyThisRoute } from '../routes/routing.ts';
+import { delayToAskFor, reportOnSchedule } from '../schedule.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
 import { watchOf } from '../watches.ts';
 import { previewPage } from './preview.ts';
-import { pageStatus, siteStatus, waitingStatus } from './status.ts';
+import { isSameRules, lossUnder } from './rule-effects.ts';
+import { crawlCommandFor, pageStatus, siteStatus, waitingStatus } from './status.ts';
 import { syncSite } from './syncing.ts';
 
 /** Whoever waits for a piece of work. */
@@ -39,8 +40,8 @@ export interface SiteDesk {
 }
 
 const REMINDER_MS = 1000;
-/** A move that takes longer goes on after `sync` has answered. */
-const MOVE_WAIT_MS = 5000;
+/** A move or an inquiry that takes longer goes on after the command has answered. */
+const SIDE_WORK_WAIT_MS = 5000;
 const SITES_AT_ONCE = 16;
 
 export function siteDesk(
@@ -61,7 +62,10 @@ export function siteDesk(
     const options = watchOptions(orders);
     const droppedOptions = former && watchOptions(former).filter((option) => !options.includes(option));
     if (!watch) return { site, waiting: waitlist.reasonFor(orders), droppedOptions };
-    if (host === CRAWL) await scouting.noteWatch(site);
+    const crawlCommand = crawlCommandFor(parts, orders);
+    if (parts.crawls.barOn(site))
+      return { site, waiting: `It is not crawled, and ${withIds(whyThisRoute(orders))}`, droppedOptions, crawlCommand };
+    if (host === CRAWL && !isStandIn(orders)) await scouting.noteWatch(site);
     const contract = (await repository.watch(site))?.contract;
     return {
       site,
@@ -78,57 +82,91 @@ export function siteDesk(
       maxDelayMs: delayToAskFor(schedule, maxDelayMs),
       contract,
       droppedOptions,
+      crawlCommand,
     };
   }
 
   async function status({ sites }: { sites: string[] }): Promise<SiteStatus[]> {
-    const records = await forEachSite(sites, (site) => repository.site(site));
-    return sites.flatMap((site, index) => {
-      const [record, waiting] = [records[index], waitlist.get(site)];
+    const statuses = await forEachSite(sites, async (site) => {
+      const [record, waiting] = [await repository.site(site), waitlist.get(site)];
       if (record)
         return {
-          ...siteStatus(parts, supervisor, record),
+          ...(await siteStatus(parts, supervisor, record)),
           routeReason: routes.explain(record.watch),
           scouts: scouting.reportOn(site),
         };
       return waiting ? waitingStatus(parts, supervisor, waiting) : [];
     });
+    return statuses.flat();
+  }
+
+  /** If the work fails because the site's host is away, its status must not go on saying that all is well. */
+  function orCheckOn<Result>(site: string, work: Promise<Result>): Promise<Result> {
+    return work.catch(async (error) => {
+      const watch = parts.orderBook.watchOf(site);
+      if (watch && !chores.closing.aborted) await briefly(`ask after ${site}`, supervisor.lookout.checkOn(watch));
+      throw error;
+    });
+  }
+
+  async function briefly(name: string, work: Promise<void>): Promise<void> {
+    chores.run(name, work);
+    await within(
+      systemClock,
+      SIDE_WORK_WAIT_MS,
+      work.catch(() => {}),
+      () => {},
+    );
   }
 
   return {
     status,
 
-    async watch({ wish, ...terms }, run) {
-      const former = waitlist.get(terms.site) ?? (await repository.watch(terms.site))?.watch;
-      const means = { discovery, fetcher: crawler.fetcher };
-      return placeWatch(means, terms, wish, former, (orders) => place(orders, former, run));
+    async watch({ wish, ...given }, run) {
+      const { site, rules } = given;
+      const former = waitlist.get(site) ?? (await repository.watch(site))?.watch;
+      const isConfirmed = given.isConfirmed || (former?.isConfirmed && isSameRules(former.rules, rules)) || undefined;
+      const loss = await lossUnder(parts, site, rules);
+      if (loss && !isConfirmed)
+        return { site, loss, error: `${loss} Nothing was changed, since that is not confirmed.` };
+      const means = { discovery, fetcher: crawler.fetcher, refusals: parts.refusals };
+      const placing = placeWatch(means, { ...given, isConfirmed }, wish, former, (orders) =>
+        place(orders, former, run),
+      );
+      return { ...(await orCheckOn(site, placing)), loss, schedule: reportOnSchedule(given.schedule) };
     },
 
     unwatch: async ({ site, keepPages }) => ({ site, ...(await supervisor.unwatch(site, keepPages)) }),
 
     async sync({ site, allowRemovals }, run) {
+      const move = (): Promise<void> => briefly(`choose the route of ${site}`, routes.reconsider(site));
+      const before = parts.orderBook.watchOf(site);
+      // A host that is back has the new pages, or else may have turned the indexer out.
+      const asksHostFirst = before && isStandIn(before) && !before.routing?.unseen;
+      if (asksHostFirst) await move();
       const report = await scouting.whileAwaited(site, () => syncSite(parts, supervisor, { site, allowRemovals }, run));
       // Afterwards, when the index is most likely to have just the pages that a host will find.
-      const move = routes.reconsider(site);
-      chores.run(`choose the route of ${site}`, move);
-      await within(systemClock, MOVE_WAIT_MS, move, () => {});
-      return { ...report, crawl: crawler.reportOn(site) };
+      if (!asksHostFirst) await move();
+      const after = parts.orderBook.watchOf(site);
+      return { ...report, crawl: crawler.reportOn(site), crawlCommand: after && crawlCommandFor(parts, after) };
     },
 
     async pageStatus({ site, page }) {
-      const statuses = await status({ sites: [site] });
       const watch = (await repository.watch(site))?.watch;
-      if (!watch) return statuses;
       // A site's address is its start page's too, which is worth a word only if it is missing.
-      if (page === site && (await repository.standing(site, page)).textVersion) return statuses;
-      return forEachSite(statuses, async (each) => ({ ...each, page: await pageStatus(parts, watch, page) }));
+      if (!watch || (page === site && (await repository.standing(site, page)).textVersion))
+        return status({ sites: [site] });
+      // First, since to ask its host may show that the site is not well.
+      const standing = await pageStatus(parts, watch, page, () => orCheckOn(site, detectors.examine(watch, page)));
+      return (await status({ sites: [site] })).map((each) => ({ ...each, page: standing }));
     },
 
     async preview({ site, page, rules }) {
       const waiting = (await repository.watch(site)) ? undefined : waitlist.get(site);
       if (waiting) throw new Error(withIds(`The watch of ${site} waits. ${waitlist.reasonFor(waiting)}`));
       const watch = await watchOf(repository, site);
-      return previewPage(detectors, watch, page, rules ?? watch.rules);
+      const preview = await orCheckOn(site, previewPage(detectors, watch, page, rules ?? watch.rules));
+      return { ...preview, loss: await lossUnder(parts, site, preview.rules) };
     },
   };
 }

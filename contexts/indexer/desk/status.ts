@@ -1,14 +1,18 @@
 import { keyIn, withIds } from '../../../atp/addresses/key-address.ts';
+import type { Examination } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
 import { type CrawlReport, isFull, type Rank } from '../../crawler/schedule/reports.ts';
 import type { IndexerParts } from '../parts.ts';
-import { type PageStatus, type SiteStatus, watchCommand } from '../reports.ts';
+import { crawlCommand, type PageStatus, type SiteStatus, watchCommand } from '../reports.ts';
 import { textVersionOf } from '../repository/contents.ts';
 import type { Orders, SiteRecord, Watch } from '../repository/repository.ts';
-import { CRAWL, whyThisRoute } from '../routes/routing.ts';
+import { CRAWL, isStandIn, whyThisRoute } from '../routes/routing.ts';
+import { reportOnSchedule } from '../schedule.ts';
+import type { SiteState } from '../site-states.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
 import { crawlsReason } from './crawls-reason.ts';
+import { emptiedBy } from './rule-effects.ts';
 
 const NO_COUNTS = { pages: 0, bytesReceived: 0, heldRemovals: 0, failures: [], failureCount: 0 };
 /** A live site's detector that reports this much lag has edits on the way, and speaks again when they are through. */
@@ -17,17 +21,19 @@ const BEHIND_MS = 1000;
 /** What may keep a site's index from being current. */
 interface Troubles {
   stall: string;
+  refusal: string | undefined;
   fault: string | undefined;
+  unanswered: string | undefined;
   rest: string | undefined;
   isSilent: boolean;
 }
 
 /** From what the indexer has heard. It asks no host. */
-export function siteStatus(parts: IndexerParts, supervisor: Supervisor, record: SiteRecord): SiteStatus {
-  const { watch, contract, error } = record;
+export async function siteStatus(parts: IndexerParts, supervisor: Supervisor, record: SiteRecord): Promise<SiteStatus> {
+  const { watch, contract } = record;
   const { waitlist } = supervisor;
   const troubles = troublesOf(parts, supervisor, record);
-  const { stall, fault, rest, isSilent } = troubles;
+  const emptied = await emptiedBy(parts.repository, record);
   const crawl = watch.host === CRAWL ? parts.crawls.crawler.reportOn(watch.site) : undefined;
   const lagMs = lagOf(record, troubles, crawl);
   const promisedMs = crawl ? crawl.intervals?.greatestMs : contract?.delayMs;
@@ -36,8 +42,9 @@ export function siteStatus(parts: IndexerParts, supervisor: Supervisor, record: 
     ...statusOfOrders(parts, watch),
     ...statusOfRecord(record),
     next: next && { command: watchCommand(next), reason: withIds(waitlist.reasonFor(next)) },
-    state: stateOf(record, troubles, crawl),
-    problem: stall || (fault ?? rest ?? (isSilent ? undefined : error) ?? parts.alerts.outageOf(watch.site)?.reason),
+    state: troubledStateOf(record, troubles) ?? workingStateOf(record, crawl, emptied !== undefined),
+    problem: problemOf(record, troubles) ?? parts.alerts.outageOf(watch.site)?.reason ?? emptied,
+    crawlCommand: crawlCommandFor(parts, watch),
     contract,
     crawl,
     lagMs,
@@ -45,28 +52,50 @@ export function siteStatus(parts: IndexerParts, supervisor: Supervisor, record: 
   };
 }
 
-function troublesOf({ intake }: IndexerParts, supervisor: Supervisor, record: SiteRecord): Troubles {
+/** How to have all of a site crawled, if its host keeps it from that. */
+export function crawlCommandFor({ refusals }: IndexerParts, orders: Orders): string | undefined {
+  return isStandIn(orders) || refusals.of(orders.site) ? crawlCommand(orders) : undefined;
+}
+
+function troublesOf({ intake, refusals }: IndexerParts, supervisor: Supervisor, record: SiteRecord): Troubles {
   const { watch, contract, lastContact } = record;
   return {
     stall: intake.problem && `Digests wait, because the index cannot be written: ${intake.problem}`,
+    refusal: refusals.of(watch.site),
     fault: supervisor.explainFault(record),
+    unanswered: supervisor.lookout.unansweredOf(record),
     rest: supervisor.lookout.restOf(watch.site),
     isSilent: contract !== undefined && Date.now() - lastContact > supervisor.lookout.patienceMs(contract),
   };
 }
 
-function stateOf(record: SiteRecord, troubles: Troubles, crawl: CrawlReport | undefined): SiteStatus['state'] {
-  const { contract, error, status, currentAt } = record;
+function problemOf({ error }: SiteRecord, troubles: Troubles): string | undefined {
+  const { stall, fault, refusal, rest, unanswered, isSilent } = troubles;
+  return stall || (fault ?? refusal ?? rest ?? unanswered ?? (isSilent ? undefined : error));
+}
+
+function troubledStateOf({ watch, error, pages }: SiteRecord, troubles: Troubles): SiteState | undefined {
   if (troubles.stall) return 'stalled';
+  if (troubles.refusal) return 'refused';
   if (troubles.fault) return 'repairing';
   if (troubles.rest) return 'resting';
   if (troubles.isSilent) return 'silent';
+  if (troubles.unanswered) return 'unreachable';
+  if (isStandIn(watch) && pages === 0) return 'waiting';
   if (error) return 'failing';
-  if (crawl && isFull(crawl)) return 'limited';
-  if (!contract) return 'manual';
-  if (crawl?.limits.length) return 'limited';
+  return isStandIn(watch) ? 'standing-in' : undefined;
+}
+
+/** Of a site whose detector is at work. */
+function workingStateOf(record: SiteRecord, crawl: CrawlReport | undefined, isEmptied: boolean): SiteState {
+  const { contract, status, currentAt, pages, heldRemovals, failureCount } = record;
+  if (crawl?.limits.length && (contract || isFull(crawl))) return 'limited';
   const isUnread = crawl ? crawl.isInPass || crawl.waiting > 0 : currentAt === undefined;
-  return isUnread || isBehind(record) || status === 'ready' || status === 'looking' ? 'reading' : 'quiet';
+  if (contract && (isUnread || isBehind(record) || status === 'ready' || status === 'looking')) return 'reading';
+  if (isEmptied || (pages === 0 && status === 'done')) return 'empty';
+  if (heldRemovals > 0) return 'holding';
+  if (failureCount > 0) return 'incomplete';
+  return contract ? 'quiet' : 'manual';
 }
 
 function lagOf(record: SiteRecord, troubles: Troubles, crawl: CrawlReport | undefined): number | undefined {
@@ -123,7 +152,7 @@ function statusOfRecord(record: SiteRecord): Pick<SiteStatus, 'agletId' | 'lastC
 function statusOfOrders(
   { detectors }: IndexerParts,
   orders: Orders,
-): Pick<SiteStatus, 'site' | 'host' | 'route' | 'routeReason' | 'command' | 'isConnected'> {
+): Pick<SiteStatus, 'site' | 'host' | 'route' | 'routeReason' | 'command' | 'schedule' | 'isConnected'> {
   const { site, host } = orders;
   const isConnected = keyIn(host) === undefined ? undefined : detectors.isConnected(host);
   const route = host === CRAWL ? 'crawl' : 'push';
@@ -133,21 +162,30 @@ function statusOfOrders(
     route,
     routeReason: whyThisRoute(orders),
     command: watchCommand(orders),
+    schedule: reportOnSchedule(orders.schedule),
     isConnected,
   };
 }
 
+type Examine = () => Promise<Examination>;
+
 /** Whether a page is in the index, and why not, or why its copy may be out of date. */
-export async function pageStatus(parts: IndexerParts, watch: Watch, url: string): Promise<PageStatus> {
+export async function pageStatus(
+  parts: IndexerParts,
+  watch: Watch,
+  url: string,
+  examine: Examine,
+): Promise<PageStatus> {
   const rank = watch.host === CRAWL ? await parts.crawls.crawler.rankOf(url) : undefined;
-  return { ...(await standingOf(parts, watch, url, rank)), rank };
+  return { ...(await standingOf(parts, watch, url, rank, examine)), rank };
 }
 
 async function standingOf(
-  { repository, detectors }: IndexerParts,
+  { repository }: IndexerParts,
   watch: Watch,
   url: string,
   rank: Rank | undefined,
+  examine: Examine,
 ): Promise<PageStatus> {
   const { textVersion, isHeld, failure } = await repository.standing(watch.site, url);
   const isIndexed = textVersion !== undefined;
@@ -159,7 +197,7 @@ async function standingOf(
   // To examine it would fetch it, out of its turn and beyond any budget.
   if (rank && !rank.revisit) return { ...page, reason: 'the crawl has yet to fetch it' };
   try {
-    const seen = await detectors.examine(watch, url);
+    const seen = await examine();
     if ('reason' in seen)
       return { ...page, reason: watch.host === CRAWL ? crawlsReason(seen.reason, rank !== undefined) : seen.reason };
     if (textVersion === textVersionOf(seen.content)) return page;

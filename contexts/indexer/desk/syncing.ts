@@ -10,8 +10,9 @@ import type { Receipt } from '../intake/intake.ts';
 import type { IndexerParts } from '../parts.ts';
 import { describeCounts, type SyncReport } from '../reports.ts';
 import type { Watch } from '../repository/repository.ts';
-import { placeOf } from '../routes/routing.ts';
+import { CRAWL, placeOf } from '../routes/routing.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
+import { emptiedBy } from './rule-effects.ts';
 import type { Requester } from './site-desk.ts';
 
 /** After this long without a digest, the detector is asked how it is getting on. */
@@ -52,9 +53,12 @@ export async function syncSite(
       if (waiting && (waiting.host === watch?.host || !watch))
         throw new Error(`Its watch waits. ${supervisor.waitlist.reasonFor(waiting)}`);
       if (!watch) throw new Error('It is no longer watched.');
+      const bar = parts.crawls.barOn(site);
+      if (bar) throw new Error(bar);
       parts.crawls.demandAll(site);
       const end = await new AwaitedPass(parts, supervisor, watch, showProgress).follow(run.signal);
       if (end.error) throw new Error(end.error);
+      if (!end.setback && watch.host !== CRAWL) await parts.refusals.lift(site);
       if (!end.setback) break;
       if (count === MAX_DETECTORS) throw new Error(`New detectors do not help: ${end.setback}.`);
     }
@@ -64,9 +68,11 @@ export async function syncSite(
   } finally {
     stopCounting();
   }
-  const { pages = 0, heldRemovals = 0, failures = [], failureCount = 0 } = (await repository.site(site)) ?? {};
+  const record = await repository.site(site);
+  const { pages = 0, heldRemovals = 0, failures = [], failureCount = 0 } = record ?? {};
   if (failureCount > Math.max(FEW_FAILURES, pages / 2))
     error ??= 'Most of it could not be read. Its pages stay in the index.';
+  error ??= record && (await emptiedBy(repository, record));
   return { site, ...tally, pages, heldRemovals, failures, failureCount, error };
 }
 
@@ -99,8 +105,11 @@ class AwaitedPass {
         const end = await within<PassEnd | undefined>(systemClock, INQUIRY_MS, this.#end.promise, () => undefined);
         if (end) return end;
         for (const ending of [signal, chores.closing]) ending.throwIfAborted();
-        if (Date.now() - this.#lastHeard > limits.digestWaitMs)
-          return { error: silence(this.#parts, this.#watch.host) };
+        if (Date.now() - this.#lastHeard > limits.digestWaitMs) {
+          const error = silence(this.#parts, this.#watch.host);
+          await this.#supervisor.lookout.noteUnanswered(this.#watch, error);
+          return { error };
+        }
       }
     } finally {
       stopListening();
@@ -132,7 +141,9 @@ class AwaitedPass {
         return;
       }
       const failure = `Its detector ${placeOf(host)} did not answer. ${messageOf(error)}`;
-      const { state } = await this.#supervisor.lookout.locate(this.#watch);
+      const { lookout } = this.#supervisor;
+      const { state } = await lookout.locate(this.#watch);
+      if (state === 'away' || state === 'active') await lookout.noteUnanswered(this.#watch, failure);
       this.#end.resolve(state === 'lost' ? { setback: failure } : { error: failure });
     }
   }

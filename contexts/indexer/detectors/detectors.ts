@@ -19,11 +19,16 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import type { AgletTable } from '../../store/tables/aglet-table.ts';
 import { notConnected } from '../reports.ts';
 import type { Orders, Watch } from '../repository/repository.ts';
+import { isRefusal } from '../routes/refusals.ts';
 import { CRAWL, placeOf } from '../routes/routing.ts';
 import { delayToAskFor } from '../schedule.ts';
 
-/** `lost`: another must be sent. `away`: it may come back by itself. `resting`: its host's policy has it wait. */
-export type Whereabouts = { state: 'active' } | { state: 'lost' | 'away' | 'resting'; reason: string };
+/** `lost`: another must be sent. `away`: it may come back by itself. `resting`: its host's hours have it wait. */
+export type Whereabouts =
+  | { state: 'active' }
+  | { state: 'lost' | 'away' | 'resting'; reason: string /** Whether its host has decided so. */; isRefused?: boolean };
+
+export const EVICTED = 'its host has sent its detector home';
 
 /** A detector, and where it was sent if that is known. */
 export type Placed = Pick<Watch, 'agletId'> & Partial<Pick<Watch, 'host'>>;
@@ -77,6 +82,15 @@ export class Detectors {
   /** Hear of each detector that its host was to collect, and would not take. Returns how to stop. */
   onRefusal(listener: (agletId: string, reason: string) => void): () => void {
     return this.#runtime.lines.onRefusal(listener);
+  }
+
+  /** Hear of each detector that its host sends home. */
+  onEviction(listener: (agletId: string, site: string) => void): void {
+    this.#runtime.events.listen(({ type, aglet }) => {
+      const row = type === 'agletArrived' && aglet && this.isQuarantinedHere(aglet.id) && this.#traces.get(aglet.id);
+      const site = row && row.owner === this.#runtime.operator.owner && siteOfDetector(Passport.verify(row.passport));
+      if (site) listener(row.id, site);
+    });
   }
 
   /** Where the detector was sent, if this server remembers. */
@@ -167,21 +181,29 @@ export class Detectors {
   }
 
   /** Asks its host, so a detector that is busy need not answer. */
-  async locate(detector: Placed): Promise<Whereabouts> {
+  async locate(detector: Watch): Promise<Whereabouts> {
+    const isPushed = detector.host !== CRAWL;
+    if (isPushed && this.isQuarantinedHere(detector.agletId))
+      return { state: 'lost', reason: EVICTED, isRefused: true };
     const address = this.#addressOf(detector);
     const target = { id: detector.agletId, address, home: address, hop: 0 };
     try {
       const { link } = this.#runtime.operatorContext();
       const { state, waiting } =
         (await link.call('request', { target, request: { op: 'describe' } })).description ?? {};
-      if (waiting && state === 'inactive')
-        return { state: 'resting', reason: `its detector waits, because ${waiting}` };
+      if (waiting && state === 'inactive') {
+        const isRefused = isRefusal(detector.site, waiting);
+        return { state: isRefused ? 'away' : 'resting', reason: `its detector waits, because ${waiting}`, isRefused };
+      }
+      // One that is inactive here has yet to be collected by a host that dials in.
+      if (isPushed && state === 'inactive' && this.#traces.get(detector.agletId)?.status !== 'here')
+        return { state: 'away', reason: 'its detector is inactive: its host has stopped it', isRefused: true };
       if (state === 'active') return { state };
       return { state: state === 'quarantined' ? 'lost' : 'away', reason: `its detector is ${state}` };
     } catch (error) {
       return isGone(error)
         ? { state: 'lost', reason: 'its detector is gone' }
-        : { state: 'away', reason: messageOf(error) };
+        : { state: 'away', reason: messageOf(error), isRefused: isRefusal(detector.site, messageOf(error)) };
     }
   }
 

@@ -3,7 +3,7 @@ import { writeInventory } from '../../../lib/digest.ts';
 import type { IndexerParts } from '../parts.ts';
 import { notConnected } from '../reports.ts';
 import type { Orders, Watch } from '../repository/repository.ts';
-import { CRAWL } from '../routes/routing.ts';
+import { CRAWL, isStandIn } from '../routes/routing.ts';
 import { Greeting } from './greeting.ts';
 
 /** Time for a host to receive and store an inventory, on top of the usual wait. */
@@ -50,6 +50,7 @@ export async function sendDetector(parts: IndexerParts, orders: Orders): Promise
     if (!chores.closing.aborted) await crawls.settle(site);
   }
   await orderBook.enter(watch);
+  if (!isStandIn(orders)) await parts.refusals.lift(site);
   return watch;
 }
 

@@ -11,6 +11,8 @@ export interface Orders extends Omit<WatchOrders, 'epoch' | 'inventory' | 'isCra
   /** The aglet server beside the site, or `CRAWL`. */
   host: string;
   routing?: Routing;
+  /** Whether the operator has said that the rules are meant, however little they leave. */
+  isConfirmed?: boolean;
   /** The operator's own detector: where its source was, and the text of its bundle. */
   aglet?: { file: string; bundle: string };
 }

@@ -7,7 +7,8 @@ import { systemClock, within } from '../../runtime/time/clock.ts';
 import type { Orders } from '../repository/repository.ts';
 import { type Discovery, UnusableOffer } from './discovery.ts';
 import { FailedLookup } from './offer-lookup.ts';
-import { CRAWL, NO_OFFER, type Routing } from './routing.ts';
+import type { Refusals } from './refusals.ts';
+import { CRAWL, isStandIn, NO_OFFER, type Routing } from './routing.ts';
 
 export type Terms = Omit<Orders, 'host' | 'routing'>;
 
@@ -42,7 +43,7 @@ export function mayFallBack(orders: Omit<Orders, 'host'>): boolean {
 
 /** Chooses the route of a watch that the operator has just asked for, and has `place` put it in force. */
 export async function placeWatch<Placed>(
-  { discovery, fetcher }: { discovery: Discovery; fetcher: Fetcher },
+  { discovery, fetcher, refusals }: { discovery: Discovery; fetcher: Fetcher; refusals: Refusals },
   terms: Terms,
   { via, pull, forbidsCrawl, delayMs, maxPages, maxRequests, isFound, mustPush, isUnattended }: RouteWish,
   former: Orders | undefined,
@@ -68,8 +69,10 @@ export async function placeWatch<Placed>(
   // Now, while the operator vouches for the name. Its owner could later make it lead somewhere private.
   if (!isFound && (!named || mayFallBack(orders)))
     routing.reach = await within<Reach>(systemClock, LOOKUP_WAIT_MS, fetcher.reachOf(site), () => 'public');
-  const crawl = (reason?: string): Promise<Placed> => place({ ...terms, host: CRAWL, routing: { ...routing, reason } });
-  if (pull) return crawl();
+  const crawl = (standsIn: boolean, reason?: string): Promise<Placed> =>
+    place({ ...terms, host: CRAWL, routing: { ...routing, standsIn, reason } });
+  if (pull) return crawl(false);
+  const stoodIn = former !== undefined && isStandIn(former);
 
   // A push that is in force stays, and a server that is named just now must be seen to work.
   const hasFallback =
@@ -83,11 +86,17 @@ export async function placeWatch<Placed>(
     const isServersFault = host !== undefined || error instanceof UnusableOffer;
     if (!isUnattended && error instanceof FailedLookup)
       throw new Error(`${error.message} ${AFTER_FAILED_LOOKUP}`, { cause: error });
-    if (!isUnattended && !(hasFallback && isServersFault)) throw error;
-    return crawl(`its aglet server cannot be used. ${messageOf(error)}`);
+    const failure = messageOf(error);
+    const fallsBack = isUnattended || (hasFallback && isServersFault);
+    // A crawl that began before the site had a server goes on as it was.
+    const standsIn = wasCrawled ? stoodIn : isServersFault;
+    const isItsHost = fallsBack ? standsIn : host !== undefined && host === formerHost;
+    if (isItsHost) await refusals.noteFailure(site, failure);
+    if (!fallsBack) throw error;
+    return crawl(standsIn, `its aglet server cannot be used. ${failure}`);
   }
   if (mustPush) throw new Error(NO_OFFER);
-  if (mayCrawl(orders)) return crawl(NO_OFFER);
+  if (mayCrawl(orders)) return crawl(stoodIn, NO_OFFER);
   const bar = terms.aglet ? 'your own detector cannot crawl' : '--no-crawl forbids a crawl';
   throw new Error(`It has no ${WELL_KNOWN_PATH}, and ${bar}. Name its aglet server with --via.`);
 }

@@ -22,6 +22,8 @@ export interface Routing {
   reach: Reach;
   /** Why it is crawled, though the operator has not asked for that. */
   reason?: string;
+  /** Of a crawl: whether the site has an aglet server, so that only that server's pages are fetched. */
+  standsIn?: boolean;
   /** When it last moved by itself, and how often its aglet server has let it down lately. */
   movedAt?: number;
   setbacks?: number;
@@ -29,6 +31,12 @@ export interface Routing {
   isOnTrial?: boolean;
   /** A page that its host was found to lack. */
   unseen?: string;
+}
+
+/** A watch of format 1 shows it only by the reason for its crawl. */
+export function isStandIn({ host, routing }: { host: string; routing?: Routing }): boolean {
+  if (host !== CRAWL || !routing) return false;
+  return routing.standsIn ?? (routing.choice !== 'crawl' && routing.reason !== NO_OFFER);
 }
 
 /** Where a detector is, for a sentence. */

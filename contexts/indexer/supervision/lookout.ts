@@ -1,14 +1,18 @@
+import { withIds } from '../../../atp/addresses/key-address.ts';
 import type { Contract } from '../../../lib/digest.ts';
 import type { Whereabouts } from '../detectors/detectors.ts';
 import type { IndexerParts } from '../parts.ts';
 import type { Watch, WatchState } from '../repository/repository.ts';
 import { placeOf } from '../routes/routing.ts';
+import type { Outage } from './alerts.ts';
 
 /** What has been found out about one site's detector. A restart may forget all of it. */
 interface Findings {
   lost?: { agletId: string; reason: string };
   /** Why its host does not let the detector work, if the last inquiry found that. */
   rest?: string;
+  /** The last contact that has failed. A later digest outdates it. */
+  unanswered?: Outage;
   /** Inquiries since the last digest. */
   inquiries: number;
 }
@@ -48,15 +52,40 @@ export class Lookout {
   }
 
   /** Asks the host about a detector now. One that is lost will be replaced. */
-  async locate({ site, agletId, host }: Watch): Promise<Whereabouts> {
-    const found = await this.#parts.detectors.locate({ agletId, host });
+  async locate(watch: Watch): Promise<Whereabouts> {
+    const { site, agletId } = watch;
+    const found = await this.#parts.detectors.locate(watch);
     this.#findingsOn(site).rest = found.state === 'resting' ? found.reason : undefined;
     // It may have been replaced meanwhile, and dismissed for that reason.
-    if (found.state === 'lost' && (await this.#parts.repository.watch(site))?.watch.agletId === agletId) {
+    if (found.state === 'active' || !(await this.#isInForce(watch))) return found;
+    if (found.isRefused) await this.#parts.refusals.note(site, found.reason);
+    if (found.state === 'lost') {
       this.#findingsOn(site).lost = { agletId, reason: found.reason };
       this.#onLoss(site);
     }
     return found;
+  }
+
+  /** After something that the operator asked of a host has failed, which need not be the host's fault. */
+  async checkOn(watch: Watch): Promise<void> {
+    const found = await this.locate(watch);
+    if (found.state === 'away')
+      await this.noteUnanswered(watch, `Its detector ${placeOf(watch.host)} did not answer. ${found.reason}`);
+  }
+
+  /** It begins an outage, which outlasts a restart. Nothing else would show it of a watch that has no heartbeat. */
+  async noteUnanswered(watch: Watch, reason: string): Promise<void> {
+    if (!(await this.#isInForce(watch))) return;
+    this.#findingsOn(watch.site).unanswered = { reason: withIds(reason), since: Date.now() };
+    await this.#parts.alerts.raise(watch.site, reason);
+  }
+
+  /** Why the detector could not be reached, unless it has been heard from since. */
+  unansweredOf({ watch, lastContact, error }: WatchState): string | undefined {
+    // An outage that the detector has itself reported begins just after that digest.
+    const outage = error ? undefined : this.#parts.alerts.outageOf(watch.site);
+    const failure = this.#findings.get(watch.site)?.unanswered ?? outage;
+    return failure && failure.since >= lastContact ? failure.reason : undefined;
   }
 
   /** Why this watch's detector counts as lost, if it does. */
@@ -89,6 +118,10 @@ export class Lookout {
     if (found.state === 'resting') return;
     const silence = `the detector ${placeOf(host)} is silent: ${'reason' in found ? found.reason : UNHEARD}`;
     await alerts.raise(site, intake.problem ? `the index cannot be written: ${intake.problem}` : silence);
+  }
+
+  async #isInForce({ site, agletId }: Watch): Promise<boolean> {
+    return (await this.#parts.repository.watch(site))?.watch.agletId === agletId;
   }
 
   #findingsOn(site: string): Findings {

@@ -6,6 +6,7 @@ import type { Receipt } from '../intake/intake.ts';
 import type { IndexerParts } from '../parts.ts';
 import type { Orders, Watch, WatchState } from '../repository/repository.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
+import { CRAWL } from '../routes/routing.ts';
 import type { SiteFilter } from '../watches.ts';
 import { Lookout } from './lookout.ts';
 import type { Waitlist } from './waitlist.ts';
@@ -99,7 +100,7 @@ export class Supervisor {
       const { watches, removed } = await intake.change(() => repository.unwatch(site, { keepPages }));
       chores.cancel(mending(site));
       this.lookout.forget(site);
-      await alerts.forget(site);
+      await Promise.all([alerts.forget(site), this.#parts.refusals.lift(site)]);
       const gone = await Promise.all(watches.map((watch) => dismissals.dismiss(watch)));
       await this.#parts.crawls.settle(site);
       return { removed, isDetectorGone: gone.every(Boolean) };
@@ -126,6 +127,7 @@ export class Supervisor {
       } catch (error) {
         this.#parts.chores.closing.throwIfAborted();
         this.#mendSoon(site);
+        if (state.watch.host !== CRAWL) await this.#parts.refusals.noteFailure(site, messageOf(error));
         // One that is merely old goes on working meanwhile.
         if (!this.faultOf(state)) return state.watch;
         const failure = `${reason}, and a new detector could not be sent. ${messageOf(error)}`;
@@ -150,7 +152,7 @@ export class Supervisor {
   }
 
   async #note({ digest, outcome, agletId }: Receipt): Promise<void> {
-    const { repository, dismissals, orderBook, alerts } = this.#parts;
+    const { repository, dismissals, orderBook, alerts, refusals } = this.#parts;
     const { site, status } = digest;
     if (outcome.fault) this.#mendSoon(site);
     if (!outcome.applied) {
@@ -164,13 +166,22 @@ export class Supervisor {
     const charge = this.#chargeOf(site);
     charge.owesConfirmation ||= status === 'ready' || digest.changes.length > 0;
     this.lookout.heardFrom(state);
+    await this.#noteWelcome(state);
 
     if (status === 'ready') await orderBook.enter(state.watch);
     else if (state.error) await alerts.raise(site, state.error);
-    else if (!outcome.fault && status !== 'looking') {
+    else if (!outcome.fault && status !== 'looking' && !refusals.of(site)) {
       if (status === 'done' && !this.#reasonToReplace(state)) charge.repairs = 0;
       await Promise.all([alerts.end(site), this.#confirm(charge, state.watch, digest.seq)]);
     }
+  }
+
+  /** A detector at its host shows whether that still admits it, and still grants it the site. */
+  async #noteWelcome(state: WatchState): Promise<void> {
+    const { refusals } = this.#parts;
+    const { site, host } = state.watch;
+    if (host === CRAWL || this.faultOf(state)) return;
+    await (state.error ? refusals.noteFailure(site, state.error) : refusals.lift(site));
   }
 
   /** A data folder from a backup has no trace of the detectors that were sent since, so it must guess their host. */

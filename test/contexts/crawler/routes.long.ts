@@ -2,38 +2,14 @@ import { expect } from 'chai';
 import { control } from '../../../contexts/cli/control-client.ts';
 import { aglets } from '../../support/command.ts';
 import { siteFiles } from '../../support/indexing.ts';
-import { eventually, scratchFolder, writeFiles } from '../../support/scratch.ts';
+import { eventually, scratchFolder } from '../../support/scratch.ts';
 import { reply } from '../web-host/web-server.ts';
-import { linksTo, useCrawls } from './crawled-site.ts';
+import { linksTo } from './crawled-site.ts';
+import { FRESH, IMPATIENT, useHostedSites } from './hosted-site.ts';
 import { LOOPBACK } from './support.ts';
 
 describe("a site's route", () => {
-  const { setUp, start } = useCrawls();
-  /** A detector is silent after a tenth of a second, and its contract broken a second later. */
-  const IMPATIENT = { missedHeartbeats: 0.02, firstRetryMs: 100 };
-  const FRESH = { pull: false, schedule: 'auto', maxDelayMs: 1000 };
-
-  /** The same files on a web server and at an aglet server, which does not trust the indexer yet. */
-  async function siteWithHost(limits = {}) {
-    const crawl = await setUp({}, {}, limits);
-    const { site } = crawl;
-    const root = scratchFolder();
-    const publish = (files: Record<string, string>) => {
-      writeFiles(root, files);
-      for (const [file, html] of Object.entries(files)) crawl.routes[`/${file.replace('index.html', '')}`] = html;
-    };
-    publish(siteFiles(2));
-    const host = await start({ sites: [{ url: site, source: root }] });
-    const offer = () => {
-      crawl.routes['/.well-known/aglets'] = reply(200, {}, JSON.stringify({ version: 1, address: host.url }));
-    };
-    const routeIs = (route: string, reason: string) =>
-      eventually(async () => {
-        const status = await crawl.operator.status();
-        expect(`${status.route}: ${status.routeReason}`).to.include(`${route}: `).and.include(reason);
-      });
-    return { ...crawl, host, publish, offer, routeIs };
-  }
+  const { setUp, start, siteWithHost } = useHostedSites();
 
   it('goes to push when an aglet server appears and admits the indexer, unless --pull was given', async () => {
     const { watch, syncedChanges, offer, routeIs, host, indexer, asked } = await siteWithHost();
@@ -117,6 +93,7 @@ describe("a site's route", () => {
     const host = await start({ sites: all.map(([url]) => ({ url, source: scratchFolder(siteFiles(2)) })) });
     await host.trust(indexer);
     for (const [site, options] of all) await watch({ ...FRESH, sites: [site], via: host.url, ...options });
+    await operator.sync();
     await host.stop();
     // The last is free to fall back, and shows that the others' time has come.
     await eventually(async () => expect(await operator.status(free)).to.include({ route: 'crawl' }));

@@ -4,6 +4,7 @@ import {
   describeCounts,
   describeHold,
   describePages,
+  describeStandIn,
   type SyncReport,
 } from '../../../indexer/reports.ts';
 import { control } from '../../control-client.ts';
@@ -30,7 +31,8 @@ async function sync(sites: string[], options: CommonOptions & { allowRemovals?: 
   }
 }
 
-function tellOfTrouble({ site, error, pages, heldRemovals, failures, failureCount, crawl }: SyncReport): void {
+function tellOfTrouble(report: SyncReport): void {
+  const { site, error, pages, heldRemovals, failures, failureCount, crawl, crawlCommand } = report;
   const shortfall = crawl && describeShortfall(site, crawl);
   if (shortfall) warn(shortfall);
   for (const { url, reason } of failures)
@@ -40,4 +42,5 @@ function tellOfTrouble({ site, error, pages, heldRemovals, failures, failureCoun
   else if (heldRemovals > 0) fail(describeHold(site, heldRemovals));
   else if (pages === 0)
     warn(`${site} has no public page. It needs an index.html or a sitemap, which robots.txt must allow.`);
+  if (crawlCommand) warn(oneLine(describeStandIn(crawlCommand)));
 }

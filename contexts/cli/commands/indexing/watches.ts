@@ -2,6 +2,7 @@ import path from 'node:path';
 import { type Command, Option } from 'commander';
 import { withIds } from '../../../../atp/addresses/key-address.ts';
 import type { WatchRules } from '../../../../lib/digest.ts';
+import { messageOf } from '../../../../lib/error-record.ts';
 import { checkPathPattern } from '../../../../lib/watch-paths.ts';
 import { shellWord } from '../../../common/shell-word.ts';
 import { parsePause } from '../../../config/units.ts';
@@ -11,9 +12,12 @@ import {
   describeContract,
   describeDuration,
   describePages,
+  describeStandIn,
   ruleOptions,
   type WatchReport,
 } from '../../../indexer/reports.ts';
+import { describeSchedule } from '../../../indexer/schedule-words.ts';
+import { confirm } from '../../confirm.ts';
 import { control } from '../../control-client.ts';
 import {
   addCommand,
@@ -40,6 +44,8 @@ interface RuleOptions
 interface WatchOptions extends RuleOptions {
   via?: string;
   schedule: string;
+  timeZone?: string;
+  yes?: boolean;
   maxDelay?: number;
   aglet?: string;
   pull?: boolean;
@@ -90,10 +96,12 @@ export function addCommands(program: Command): void {
         '"auto" to keep to that delay, "manual" for only on sync, or a cron expression',
         nonEmpty,
         DEFAULT_SCHEDULE,
-      ),
+      )
+      .option('--time-zone <zone>', "of a cron schedule, such as Europe/Berlin (default: this machine's)", nonEmpty),
   )
     .option('--keep-html', "store the pages' source too")
     .option('--aglet <file>', 'send your own detector', nonEmpty)
+    .option('--yes', 'go ahead even if the rules remove or blank most of a site')
     .action(watch);
 
   addCommand(program, 'unwatch', 'stop watching sites, and remove their pages')
@@ -125,23 +133,25 @@ function rulesOf({ include, exclude, content, ignore, ignorePattern, keepHtml }:
 
 async function watch(sites: string[], options: WatchOptions, command: Command): Promise<void> {
   const { via, pull, delay: delayMs, schedule, maxDelay: maxDelayMs, maxPages, maxRequests } = options;
-  const fault = (await import('../../../indexer/schedule.ts')).scheduleFault(schedule, maxDelayMs);
+  const { scheduleFault, withZone } = await import('../../../indexer/schedule.ts');
+  const fault = scheduleFault(schedule, maxDelayMs, options.timeZone);
   if (fault) command.error(`error: ${fault}`);
   const aglet = options.aglet && path.resolve(options.aglet);
   const args = {
-    sites,
     via,
     pull,
     delayMs,
     maxPages,
     maxRequests,
     forbidsCrawl: !options.crawl,
-    schedule,
+    schedule: withZone(schedule, options.timeZone),
     maxDelayMs,
     rules: rulesOf(options),
     aglet,
   };
-  const reports = await ProgressLine.during((show) => control(folderOf(options), 'watch', args, show));
+  const reports = await confirmingLosses(sites, options, (these, isConfirmed) =>
+    ProgressLine.during((show) => control(folderOf(options), 'watch', { ...args, sites: these, isConfirmed }, show)),
+  );
   if (options.json) printJson(reports);
   for (const report of reports) {
     if (report.error) fail(`Cannot watch ${report.site}: ${oneLine(report.error)}`);
@@ -150,6 +160,22 @@ async function watch(sites: string[], options: WatchOptions, command: Command): 
   if ((maxPages ?? maxRequests) !== undefined && reports.some(({ route }) => route === 'push'))
     warn('--max-pages and --max-requests count only while a site is crawled. Add --pull to have it crawled now.');
   for (const warning of new Set(reports.flatMap((report) => report.warning ?? []))) warn(warning);
+}
+
+/** The sites that would lose most of their pages are watched only once the user has agreed. */
+async function confirmingLosses(
+  sites: string[],
+  { yes = false }: WatchOptions,
+  send: (sites: string[], isConfirmed: boolean) => Promise<WatchReport[]>,
+): Promise<WatchReport[]> {
+  const reports = await send(sites, yes);
+  const losing = reports.filter(({ loss }) => loss);
+  if (losing.length === 0) return reports;
+  const refusal = await confirm(losing.map(({ loss = '' }) => oneLine(loss)).join('\n'), { yes }).catch(messageOf);
+  if (refusal) return reports.map((report) => (report.loss ? { ...report, error: refusal } : report));
+  const waiting = losing.filter(({ error }) => error).map(({ site }) => site);
+  const confirmed = waiting.length > 0 ? await send(waiting, true) : [];
+  return reports.map((report) => confirmed.find(({ site }) => site === report.site) ?? report);
 }
 
 function describeWatch({
@@ -162,14 +188,23 @@ function describeWatch({
   contract,
   crawl,
   maxDelayMs,
+  crawlCommand,
+  schedule,
   droppedOptions = [],
 }: WatchReport): string {
+  const standIn = crawlCommand ? [oneLine(describeStandIn(crawlCommand))] : [];
+  const times = schedule ? [`Schedule: ${describeSchedule(schedule)}.`] : [];
   const dropped = droppedOptions.length > 0 ? [oneLine(`No longer in force: ${droppedOptions.join(' ')}`)] : [];
   if (waiting) {
-    const outlook = 'It takes effect by itself when the host connects; `aglets status` shows whether it has.';
-    return [`The watch of ${site} is stored, and waits for its host.`, oneLine(waiting), ...dropped, outlook].join(
-      '\n  ',
-    );
+    const outlook = 'It takes effect by itself when the host takes the detector; `aglets status` shows whether it has.';
+    return [
+      `The watch of ${site} is stored, and waits for its host.`,
+      oneLine(waiting),
+      ...times,
+      ...dropped,
+      outlook,
+      ...standIn,
+    ].join('\n  ');
   }
   const intervals = crawl && describeIntervals(crawl);
   const budgets = crawl && describeBudgets(crawl);
@@ -177,11 +212,13 @@ function describeWatch({
   return [
     `Watching ${site} with the detector ${agletId}.`,
     ...(route === 'crawl' ? [oneLine(`It is crawled, because ${asSentence(routeReason)}`)] : []),
+    ...standIn,
     ...(offeredHost ? [`The site names ${withIds(offeredHost)} as its aglet server.`] : []),
     ...(isOffer
       ? [`Its host does not allow a delay of ${describeDuration(maxDelayMs)}, and offers this instead.`]
       : []),
     ...(contract ? [`${isOffer ? 'Offered' : 'Granted'}: ${intervals ?? describeContract(contract)}.`] : []),
+    ...times,
     ...(budgets ? [`Limits: ${budgets}.`] : []),
     ...dropped,
     contract ? 'The first pass has begun; `aglets sync` waits for it.' : 'Run `aglets sync` for the first pass.',
@@ -219,6 +256,7 @@ async function preview(url: string, options: RuleOptions): Promise<void> {
     ...removed.map((run) => `- ${run}`),
   ];
   print(lines.map(oneLine).join('\n'));
+  if (page.loss) warn(`warning: ${oneLine(page.loss)}`);
 }
 
 const pathPattern = parser(checkPathPattern);

@@ -19,6 +19,7 @@ interface TextFieldProps extends FieldProps {
   rows?: number;
   inputMode?: 'numeric' | 'decimal' | 'url';
   suggestions?: string[];
+  onKeyDown?(event: KeyboardEvent): void;
 }
 
 export function TextField({ label, hint, rows, suggestions, onChange, ...rest }: TextFieldProps): JSX.Element {

@@ -1,7 +1,8 @@
 import type { PageFailure, PassProgress } from '../../../../lib/digest.ts';
 import type { IndexerCommands } from '../../../indexer/indexer-commands.ts';
-import type { SiteStatus, WatchReport } from '../../../indexer/reports.ts';
+import type { Preview, SiteStatus, WatchReport } from '../../../indexer/reports.ts';
 import type { HeldPage } from '../../../indexer/repository/repository.ts';
+import { isTroubled } from '../../../indexer/site-states.ts';
 import { systemClock } from '../../../runtime/time/clock.ts';
 import type { CommandRun } from '../../../server/control-protocol.ts';
 import { sharedLook } from '../../../server/hooks.ts';
@@ -27,12 +28,13 @@ export type SiteCalls = {
   sites(args: PageRequest & { show?: string }): Promise<Paged<SiteRow> & { totals: SiteTotals }>;
   /** Null if it is not watched. */
   site(args: { site: string }): Promise<{ row: SiteRow; form: WatchForm; detector?: string } | null>;
-  watchSite(args: { form: WatchForm; isNew: boolean }, run: CommandRun): Promise<WatchReport>;
+  /** A report with an `error` is of rules that wait for `isConfirmed`. Any other failure rejects. */
+  watchSite(args: { form: WatchForm; isNew: boolean; isConfirmed?: boolean }, run: CommandRun): Promise<WatchReport>;
+  /** `page` may be relative to the form's site. */
+  previewRules(args: { form: WatchForm; page: string }): Promise<Preview>;
   unreadable(args: PageRequest & { site: string }): Promise<Paged<PageFailure>>;
   held(args: PageRequest & { site: string }): Promise<Paged<HeldPage> & { count: number; stamp: string }>;
 };
-
-const TROUBLES: SiteStatus['state'][] = ['failing', 'silent', 'repairing', 'waiting', 'stalled'];
 
 export function siteCalls(commands: IndexerCommands): SiteCalls {
   const survey = new SiteSurvey(commands, systemClock);
@@ -47,14 +49,14 @@ export function siteCalls(commands: IndexerCommands): SiteCalls {
   return {
     async sites({ show, ...request }) {
       const all = await allStatuses();
-      const shown = all.filter((status) => (show === 'troubled' ? isTroubled(status) : !show || status.route === show));
+      const shown = all.filter((status) => (show === 'troubled' ? needsLook(status) : !show || status.route === show));
       const page = pageOf(shown, request, ({ site, state, host }) => `${site} ${state} ${host}`);
       const totals = {
         sites: all.length,
         pushed: all.filter(({ route }) => route === 'push').length,
         pages: all.reduce((sum, { pages }) => sum + pages, 0),
         bytes: all.reduce((sum, { bytesReceived }) => sum + bytesReceived, 0),
-        troubled: all.filter(isTroubled).length,
+        troubled: all.filter(needsLook).length,
       };
       return { ...page, rows: await rowsOf(page.rows.map(({ site }) => site)), totals };
     },
@@ -65,15 +67,21 @@ export function siteCalls(commands: IndexerCommands): SiteCalls {
       return orders && row ? { row, form: watchFormOf(orders), detector: orders.aglet?.file } : null;
     },
 
-    async watchSite({ form, isNew }, run) {
+    async watchSite({ form, isNew, isConfirmed }, run) {
       const args = readWatchForm(form);
       const [site = ''] = args.sites;
       const former = await commands.orders({ site });
       // A new watch replaces all the options of the old one, which this form has not shown.
       if (former && isNew) throw new Error(`${site} is watched already. Open it in the list to change its options.`);
-      const [report] = await commands.watch({ ...args, aglet: former?.aglet?.file }, run);
-      if (!report || report.error) throw new Error(`Cannot watch ${site}: ${report?.error}`);
+      const [report] = await commands.watch({ ...args, isConfirmed, aglet: former?.aglet?.file }, run);
+      if (!report || (report.error && !report.loss)) throw new Error(`Cannot watch ${site}: ${report?.error}`);
       return report;
+    },
+
+    async previewRules({ form, page }) {
+      // The times play no part, and may not be filled in yet.
+      const { sites, rules } = readWatchForm({ ...form, schedule: 'manual' });
+      return commands.preview({ url: URL.parse(page.trim(), sites[0])?.href ?? page, rules });
     },
 
     async unreadable({ site, ...request }) {
@@ -87,6 +95,6 @@ export function siteCalls(commands: IndexerCommands): SiteCalls {
   };
 }
 
-function isTroubled({ state, isLate, heldRemovals, failureCount }: SiteStatus): boolean {
-  return TROUBLES.includes(state) || isLate || heldRemovals > 0 || failureCount > 0;
+function needsLook(status: SiteStatus): boolean {
+  return isTroubled(status) || status.isLate || status.heldRemovals > 0 || status.failureCount > 0;
 }

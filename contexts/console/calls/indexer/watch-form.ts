@@ -6,6 +6,8 @@ import { normalRate } from '../../../crawler/schedule/request-rate.ts';
 import type { IndexerCommands } from '../../../indexer/indexer-commands.ts';
 import { DEFAULT_SCHEDULE } from '../../../indexer/reports.ts';
 import type { Orders } from '../../../indexer/repository/repository.ts';
+import { splitSchedule } from '../../../runtime/time/cron.ts';
+import { zoneFault } from '../../../runtime/time/zones.ts';
 import { normalizeSiteUrl } from '../../../web-host/site-url.ts';
 
 type Field =
@@ -16,6 +18,7 @@ type Field =
   /** `auto`, `manual` or `cron`. */
   | 'schedule'
   | 'cron'
+  | 'timeZone'
   | 'maxDelay'
   | 'include'
   | 'exclude'
@@ -53,6 +56,7 @@ export function readWatchForm(form: WatchForm): WatchArguments {
     forbidsCrawl: form.route === 'push',
     via: read('via', 'Aglet server', addressOf),
     schedule,
+    timeZone: read('timeZone', 'Time zone', parseZone),
     maxDelayMs: read('maxDelay', 'Longest delay', parseDuration),
     delayMs: read('delay', 'Pause between requests', parsePause),
     maxPages: read('maxPages', 'Most pages', parseCount),
@@ -73,12 +77,14 @@ export function readWatchForm(form: WatchForm): WatchArguments {
 export function watchFormOf({ site, host, routing, schedule, maxDelayMs, rules }: Orders): WatchForm {
   const via = routing ? routing.named : host;
   const isCron = schedule !== DEFAULT_SCHEDULE && schedule !== 'manual';
+  const { zone, expression } = splitSchedule(schedule);
   return {
     site,
     route: routing?.choice === 'crawl' ? 'crawl' : routing?.forbidsCrawl ? 'push' : 'auto',
     via: via && withIds(via),
     schedule: isCron ? 'cron' : schedule,
-    cron: isCron ? schedule : undefined,
+    cron: isCron ? expression : undefined,
+    timeZone: zone,
     maxDelay: maxDelayMs === undefined ? undefined : `${maxDelayMs / 1000}s`,
     delay: routing?.delayMs?.toString(),
     maxPages: routing?.maxPages?.toString(),
@@ -101,6 +107,12 @@ export function linesOf(text = ''): string[] {
 
 function isFilled(line: string): boolean {
   return line.trim() !== '';
+}
+
+function parseZone(text: string): string {
+  const fault = zoneFault(text);
+  if (fault) throw new Error(fault);
+  return text;
 }
 
 function parseCount(text: string): number {

@@ -1,26 +1,14 @@
 import type { JSX } from 'preact';
 import { counted } from '../../../../../common/figures.ts';
 import { isFull } from '../../../../../crawler/schedule/reports.ts';
+import { isOutOfTouch, isTroubled, SITE_STATES } from '../../../../../indexer/site-states.ts';
 import type { SiteRow } from '../../../../calls/indexer/sites.ts';
 import { linkTo } from '../../../shell/route.ts';
 import { formatDuration, formatNumber } from '../../../ui/format.ts';
 import { Meter } from '../../../ui/layout.tsx';
-import { Badge, type Tone } from '../../../ui/text.tsx';
+import { Badge } from '../../../ui/text.tsx';
 
 type OfRow = { row: SiteRow };
-
-export const STATES: Record<SiteRow['state'], [tone: Tone, meaning: string]> = {
-  quiet: ['good', 'Its detector is alive, and has nothing more to report.'],
-  reading: ['info', 'A pass is under way.'],
-  limited: ['warn', 'It has more to fetch than its limits allow now.'],
-  manual: ['neutral', 'It is looked at only when you sync it.'],
-  failing: ['bad', 'Its detector cannot look at the site.'],
-  silent: ['bad', 'Its detector has missed its heartbeats.'],
-  resting: ['neutral', 'Its host does not let its detector work now.'],
-  repairing: ['warn', 'It is getting a new detector.'],
-  waiting: ['warn', 'Its host has yet to collect the detector.'],
-  stalled: ['bad', 'Its changes wait, and none is lost.'],
-};
 
 export function SiteLink({ site }: { site: string }): JSX.Element {
   return (
@@ -31,7 +19,7 @@ export function SiteLink({ site }: { site: string }): JSX.Element {
 }
 
 export function State({ row: { state } }: OfRow): JSX.Element {
-  return <Badge tone={STATES[state][0]}>{state}</Badge>;
+  return <Badge tone={SITE_STATES[state][0]}>{state}</Badge>;
 }
 
 export function Route({ row: { route, routeReason } }: OfRow): JSX.Element {
@@ -56,9 +44,14 @@ export function Progress({ row: { site, pages, pass, crawl } }: OfRow): JSX.Elem
   );
 }
 
-export function Freshness({ row: { site, lagMs, isLate, contract, crawl } }: OfRow): JSX.Element {
+export function Freshness({ row }: OfRow): JSX.Element {
+  const { site, state, lagMs, isLate, contract, crawl } = row;
   if (lagMs === undefined) return <span class="muted small">No pass has ended</span>;
-  const lag = lagMs < 1000 ? 'Up to date' : `${formatDuration(lagMs, Math.round)} behind`;
+  if (isOutOfTouch(state) && !isLate)
+    return <span class="muted small">Unknown for the last {formatDuration(Math.max(lagMs, 1000), Math.round)}</span>;
+  const isWell = !isTroubled(row);
+  const fresh = isWell ? 'Up to date' : 'Just checked';
+  const lag = lagMs < 1000 ? fresh : `${formatDuration(lagMs, Math.round)} behind`;
   const promisedMs = crawl ? crawl.intervals?.greatestMs : contract?.delayMs;
   if (promisedMs === undefined) return <span class="muted small">{lag}; no limit</span>;
   const words = `${lag}, ${isLate ? 'over' : 'within'} ${formatDuration(promisedMs)}`;
@@ -71,7 +64,7 @@ export function Freshness({ row: { site, lagMs, isLate, contract, crawl } }: OfR
         value={value}
         max={promisedMs}
         words={words}
-        tone={isLate ? 'bad' : 'good'}
+        tone={isLate ? 'bad' : isWell ? 'good' : 'warn'}
       />
     </div>
   );

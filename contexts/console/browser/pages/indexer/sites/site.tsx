@@ -1,6 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../../../../common/figures.ts';
+import { describeSchedule } from '../../../../../indexer/schedule-words.ts';
+import { SITE_STATES } from '../../../../../indexer/site-states.ts';
 import type { SiteRow } from '../../../../calls/indexer/sites.ts';
 import type { WatchForm } from '../../../../calls/indexer/watch-form.ts';
 import { useLive } from '../../../live/use-live.ts';
@@ -15,7 +17,7 @@ import { ActivityCard } from '../changes/activity.tsx';
 import { FeedList } from '../changes/feed-list.tsx';
 import { Verdict } from '../steering/scouts.tsx';
 import { SyncButton, UnwatchButton } from './site-actions.tsx';
-import { Freshness, Progress, STATES, State } from './site-cells.tsx';
+import { Freshness, Progress, State } from './site-cells.tsx';
 import { WatchDialog } from './watch-dialog.tsx';
 
 const LIMITS = {
@@ -48,7 +50,7 @@ export function SitePage({ site }: { site: string }): JSX.Element {
         back={{ href: linkTo(['sites']), title: 'Sites' }}
         actions={actions}
       >
-        {row && STATES[row.state][1]}
+        {row && `${SITE_STATES[row.state][1].replace(/^./, (letter) => letter.toUpperCase())}.`}
       </PageHeader>
       <Loaded live={live}>
         {(found) =>
@@ -79,10 +81,16 @@ export function SitePage({ site }: { site: string }): JSX.Element {
   );
 }
 
-function Notices({ row: { site, state, problem, next, heldRemovals } }: { row: SiteRow }): JSX.Element {
+function Notices({ row: { site, state, problem, crawlCommand, next, heldRemovals } }: { row: SiteRow }): JSX.Element {
   return (
     <>
-      {problem && <Notice tone={STATES[state][0] === 'bad' ? 'bad' : 'warn'}>{problem}</Notice>}
+      {problem && <Notice tone={SITE_STATES[state][0] === 'bad' ? 'bad' : 'warn'}>{problem}</Notice>}
+      {crawlCommand && (
+        <Notice tone="warn">
+          New pages wait for its host. To crawl all of it, even what its host excludes, change its route to “Only
+          crawl”.
+        </Notice>
+      )}
       {next && <Notice>Its new options wait. {next.reason}</Notice>}
       {heldRemovals > 0 && (
         <Notice tone="warn">
@@ -150,6 +158,7 @@ function Rules({ row, form, detector }: { row: SiteRow; form: WatchForm; detecto
       <Facts
         facts={[
           ['Look', code(form.cron) ?? (form.schedule === 'manual' ? 'Only on sync' : 'As often as needed')],
+          ['That is', row.schedule && describeSchedule(row.schedule)],
           ['Paths', code(form.include) || 'All'],
           ['Not these paths', code(form.exclude)],
           ['Of each page', code(form.content) || 'The whole text'],

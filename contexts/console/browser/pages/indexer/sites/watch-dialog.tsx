@@ -1,11 +1,13 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { describeSchedule } from '../../../../../indexer/schedule-words.ts';
 import type { WatchForm } from '../../../../calls/indexer/watch-form.ts';
 import { call } from '../../../live/call.ts';
-import { FormDialog } from '../../../ui/dialog.tsx';
+import { confirm, FormDialog } from '../../../ui/dialog.tsx';
 import { CheckField, SelectField, TextField } from '../../../ui/fields.tsx';
 import { formatDuration } from '../../../ui/format.ts';
 import { toast } from '../../../ui/toast.tsx';
+import { RulePreview } from './rule-preview.tsx';
 
 const ROUTES = [
   ['auto', 'Push, or else crawl'],
@@ -29,7 +31,15 @@ export function WatchDialog({ former, onClose }: { former?: WatchForm; onClose()
   async function watch(values: WatchForm, onProgress: (text: string) => void): Promise<string> {
     onProgress('Sending a detector…');
     const form = { site: start.site, ...values };
-    const report = await call('watchSite', { form, isNew: !former }, { onProgress });
+    const send = (isConfirmed: boolean) => call('watchSite', { form, isNew: !former, isConfirmed }, { onProgress });
+    let report = await send(false);
+    if (report.error) {
+      onProgress('');
+      const body = <p class="address">{report.loss}</p>;
+      if (!(await confirm({ title: 'Empty most of this site?', body, action: 'Apply the rules', isDangerous: true })))
+        throw new Error('Nothing was changed.');
+      report = await send(true);
+    }
     const { site, waiting, warning, contract, maxDelayMs = Infinity } = report;
     if (warning) toast(warning, 'warn');
     if (waiting) return `The watch of ${site} is stored, and waits for its host.`;
@@ -38,6 +48,7 @@ export function WatchDialog({ former, onClose }: { former?: WatchForm; onClose()
     return [
       `Watching ${site} by ${report.route}.`,
       ...(isOffer ? [`Its host allows no delay shorter than ${formatDuration(delayMs)}.`] : []),
+      ...(report.schedule ? [`${describeSchedule(report.schedule)}.`] : []),
       contract ? 'A pass has begun.' : 'Sync it for a pass.',
     ].join(' ');
   }
@@ -67,7 +78,16 @@ export function WatchDialog({ former, onClose }: { former?: WatchForm; onClose()
         />
       )}
       {schedule === 'cron' && (
-        <TextField {...field('cron')} label="Times" required placeholder="0 3 * * *" hint="A cron expression." />
+        <div class="field-pair">
+          <TextField {...field('cron')} label="Times" required placeholder="0 3 * * *" hint="A cron expression." />
+          <TextField
+            name="timeZone"
+            label="Time zone"
+            required
+            defaultValue={start.timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone}
+            suggestions={Intl.supportedValuesOf('timeZone')}
+          />
+        </div>
       )}
       {schedule !== 'manual' && (
         <TextField
@@ -118,6 +138,13 @@ export function WatchDialog({ former, onClose }: { former?: WatchForm; onClose()
             />
           </div>
           <CheckField name="keepHtml" label="Store each page's source too" defaultChecked={Boolean(start.keepHtml)} />
+          {start.site ? (
+            <RulePreview site={start.site} />
+          ) : (
+            <p class="muted small">
+              To preview rules before anything is indexed, add the site with “Only on sync”, and change its options.
+            </p>
+          )}
         </div>
       </details>
       {route !== 'push' && (
