@@ -6,8 +6,8 @@ import { Robots } from '../web-host/reader/robots.ts';
 import type { ReaderThread } from '../web-host/reader-thread.ts';
 import { ServedSite } from '../web-host/sources/web-server/served-site.ts';
 import { FetchError, type Fetcher, type FetchRequest } from './fetching/fetcher.ts';
+import { RobotsTrail } from './fetching/robots-trail.ts';
 import { crawlDelayOf } from './site/robots-keeper.ts';
-import { checkRedirect } from './site/web-channel.ts';
 
 /** The service `web`, for the indexer's own aglets. */
 export function webService(fetcher: Fetcher, thread: Pick<ReaderThread, 'run'>): Web {
@@ -54,11 +54,10 @@ function requestFor({ timeLimitMs, purpose, ledBy }: WebOptions = {}): FetchRequ
 /** By the crawl's rules, but with the gate's own error, which tells a silent site from one that is out of bounds. */
 async function fetchRobots(origin: string, fetcher: Fetcher, options?: WebOptions): Promise<Uint8Array> {
   let fault: unknown;
+  const trail = new RobotsTrail(origin, options?.ledBy);
   const site = new ServedSite(`${origin}/`, {
     async get(url, request) {
-      checkRedirect(origin, url);
-      const ledBy = [...(options?.ledBy ?? []), origin];
-      return fetcher.get(url, { ...request, ...requestFor(options), ledBy }).catch((error) => {
+      return fetcher.get(url, { ...request, ...requestFor(options), ...trail.stepTo(url) }).catch((error) => {
         fault = error;
         throw error;
       });

@@ -19,6 +19,8 @@ export interface FetchRequest {
   purpose?: string;
   /** The URLs whose redirects have led here. Unless the operator has named them all, it goes to no private address. */
   ledBy?: string[];
+  /** For a redirect of robots.txt. Those of `ledBy` that are outside the scope count as named if they are private. */
+  mayLeaveScope?: boolean;
 }
 
 export interface TimedReply extends Reply {

@@ -57,7 +57,8 @@ export class PoliteFetcher implements Fetcher {
 
   async get(address: string, request: FetchRequest = {}): Promise<TimedReply> {
     const { purpose = 'page', maxWaitMs = DEFAULT_MAX_WAIT_MS, signal } = request;
-    this.#reachFor(address, request);
+    const outside = request.mayLeaveScope ? await this.#reachOutside(request) : undefined;
+    this.#reachFor(address, request, outside);
     const url = new URL(address);
     const endTurn = await this.#turns.take(url.origin, { purpose, maxWaitMs, signal });
     const seen = { origin: url.origin, url: address, purpose, at: Date.now() };
@@ -70,7 +71,7 @@ export class PoliteFetcher implements Fetcher {
     let head: Head | undefined;
     try {
       // The scope may have shrunk meanwhile.
-      const body = await this.#exchange(url, this.#reachFor(address, request), request, (heard) => {
+      const body = await this.#exchange(url, this.#reachFor(address, request, outside), request, (heard) => {
         head = heard;
       });
       return { ...(head as Head), body, responseMs: tell('answered', head?.status) };
@@ -139,17 +140,23 @@ export class PoliteFetcher implements Fetcher {
     for (const http of Object.values(this.#http)) void http.close();
   }
 
-  #reachFor(address: string, { ledBy = [] }: FetchRequest): Reach {
+  #reachFor(address: string, { ledBy = [] }: FetchRequest, outside?: Reach): Reach {
     if (this.#isClosed) throw calledOff();
+    if (outside && plainUrl(address)) return outside;
     const reach = this.#grantFor(address);
     if (!reach) throw new FetchError('out-of-scope', `${address} is outside the watched sites and the scope`);
     return ledBy.every((earlier) => this.#grantFor(earlier) === 'named') ? reach : 'public';
   }
 
+  /** Only a trail that has never left private addresses may lead to another. */
+  async #reachOutside({ ledBy = [] }: FetchRequest): Promise<Reach> {
+    const reaches = await Promise.all(ledBy.map((earlier) => this.#grantFor(earlier) ?? this.reachOf(earlier)));
+    return reaches.length > 0 && reaches.every((reach) => reach === 'named') ? 'named' : 'public';
+  }
+
   #grantFor(address: string): Reach | undefined {
-    const url = URL.parse(address);
-    const isPlain = url && /^https?:$/.test(url.protocol) && !url.username && !url.password;
-    const reaches = isPlain ? [...this.#rules].map((rule) => rule(url)) : [];
+    const url = plainUrl(address);
+    const reaches = url ? [...this.#rules].map((rule) => rule(url)) : [];
     return reaches.includes('named') ? 'named' : reaches.find(Boolean);
   }
 
@@ -192,6 +199,11 @@ export class PoliteFetcher implements Fetcher {
       this.#underWay.delete(exchange);
     }
   }
+}
+
+function plainUrl(address: string): URL | undefined {
+  const url = URL.parse(address);
+  return url && /^https?:$/.test(url.protocol) && !url.username && !url.password ? url : undefined;
 }
 
 async function readBody(

@@ -3,6 +3,7 @@ import { type Channel, type ChannelRequest, isTimestampTag } from '../../web-hos
 import type { Head, Reply } from '../../web-host/sources/web-server/reply.ts';
 import { FetchError, type Fetcher, type FetchFault } from '../fetching/fetcher.ts';
 import { dateIn } from '../fetching/restraints.ts';
+import { RobotsTrail } from '../fetching/robots-trail.ts';
 
 /** Says nothing about the page that was asked for: the whole site cannot be fetched now. */
 export class Stoppage extends SiteError {}
@@ -13,26 +14,23 @@ const SETTLED_MS = 2000;
 
 type Conditions = { 'if-none-match'?: string; 'if-modified-since'?: string };
 
-/** Of another site, even one that is watched, a redirect may choose no path but that of robots.txt. */
-export function checkRedirect(from: string, url: string): void {
-  const { origin, pathname } = new URL(url);
-  if (origin !== from && pathname !== '/robots.txt') throw new SiteError(`it redirects to ${url}`);
-}
-
 /** A site as the web shows it. A validator holds the headers of a conditional request. */
 export class WebChannel implements Channel {
   readonly #origin: string;
+  readonly #robotsTrail: RobotsTrail;
   readonly #fetcher: Fetcher;
   readonly #signal?: AbortSignal;
 
   constructor(site: string, fetcher: Fetcher, signal?: AbortSignal) {
     this.#origin = new URL(site).origin;
+    this.#robotsTrail = new RobotsTrail(this.#origin);
     this.#fetcher = fetcher;
     this.#signal = signal;
   }
 
   async get(url: string, request: ChannelRequest, validator = '{}'): Promise<Reply> {
-    checkRedirect(this.#origin, url);
+    if (request.purpose !== 'robots' && new URL(url).origin !== this.#origin)
+      throw new SiteError(`it redirects to ${url}`);
     const conditions: Conditions = JSON.parse(validator);
     const reply = await this.#patiently(url, request, conditions);
     // A server answers 304 for any earlier time too, as after a deploy that is rolled back.
@@ -54,8 +52,9 @@ export class WebChannel implements Channel {
   /** A server that names a time which is near is asked once more then. */
   async #patiently(url: string, request: ChannelRequest, conditions: Conditions): Promise<Reply> {
     const headers = { accept: 'text/html, application/xhtml+xml, */*;q=0.8', ...conditions };
+    const trail = request.purpose === 'robots' ? this.#robotsTrail.stepTo(url) : {};
     const send = (): Promise<Reply> =>
-      this.#fetcher.get(url, { ...request, headers, ledBy: [this.#origin], signal: this.#signal }).catch((error) => {
+      this.#fetcher.get(url, { ...request, ...trail, headers, signal: this.#signal }).catch((error) => {
         if (!(error instanceof FetchError)) throw error;
         throw new (STOPPAGES.includes(error.code) ? Stoppage : SiteError)(error.message, { cause: error });
       });

@@ -130,7 +130,8 @@ describe('discovery', () => {
     answers = {
       'page.test/': { location: `${inner}admin/` },
       'rules.test/robots.txt': { location: `${inner}robots.txt` },
-      'stray.test/robots.txt': { location: `${urlOf('page.test')}any/path` },
+      'stray.test/robots.txt': { location: `${urlOf('unlisted.test')}any/path` },
+      'unlisted.test/any/path': { location: `${inner}robots.txt` },
     };
     // Names lead to the one listener as public addresses, and its own address is private.
     const resolver = {
@@ -143,11 +144,11 @@ describe('discovery', () => {
     const watch = { pull: true, schedule: 'manual' };
     await control(folder, 'watch', { sites: [`${inner}docs/`], ...watch });
     await seed(['page.test', 'rules.test', 'stray.test']);
-    await until({ 'page.test': 'rejected', 'rules.test': 'rejected', 'stray.test': 'silent' });
+    await until({ 'page.test': 'rejected', 'rules.test': 'rejected', 'stray.test': 'rejected' });
     await control(folder, 'watch', { sites: [urlOf('rules.test')], ...watch });
     const [synced] = await control(folder, 'sync', { sites: [urlOf('rules.test')], allowRemovals: false });
     expect(synced.error).to.include('private address');
-    expect(requests.filter((request) => /^127|any/.test(request))).to.deep.equal([]);
+    expect(requests.filter((request) => /^127/.test(request))).to.deep.equal([]);
   });
 
   it('crawls a site whose offer is faulty, within a limit, and goes on looking for its server', async () => {

@@ -116,8 +116,6 @@ describe('a crawl', () => {
     crawl.routes['/'] = away;
     expect(await crawl.syncedChanges()).to.eql(['removed /']);
     expect((await crawl.operator.sync()).failures[0].reason).to.include(`redirects to ${other}/`);
-    crawl.routes['/robots.txt'] = reply(301, { location: `${other}/robots.txt` });
-    expect((await crawl.operator.sync()).error).to.include('outside the watched sites');
     expect(strays).to.equal(0);
   });
 
