@@ -33,7 +33,7 @@ export const DEFAULT_LIMITS = {
   /** Lines of console output from one instance in `logWindowMs`. */
   logLines: 5000,
   logWindowMs: 10 * SECOND_MS,
-  /** Host services at work at one time, for all aglets together. A site behind a web server has as many again. */
+  /** Calls at work on one site at one time, for all aglets together. */
   concurrentServices: 4,
 
   replyMs: 60 * SECOND_MS,

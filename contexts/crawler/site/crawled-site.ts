@@ -29,7 +29,6 @@ const LINGER_MS = 1000;
 /** The site service for a site on the web. Requests go on in the background, and it lists only what has been fetched. */
 export class CrawledSite implements ServedSite {
   readonly url: string;
-  readonly isBehindServer = true;
   readonly #parts: CrawlParts;
   readonly #robots: RobotsKeeper;
   readonly #walker: Walker;

@@ -19,8 +19,6 @@ import { type CallTable, type QueryTable, type Scope, visitorOf } from './scope.
 export interface ServedSite
   extends Omit<Site, 'survey' | 'getContents' | 'pack' | 'confirm' | 'listen' | keyof BilledReading>,
     BilledReading {
-  /** Whether it is read through a web server, which may be slow, and not from disk. */
-  readonly isBehindServer?: boolean;
   getContents(versions: string[], bill?: Bill): Promise<PageContent[]>;
   survey(bill?: Bill): Promise<void>;
   pack(digest: Digest, owner: string, bill?: Bill): Promise<Uint8Array>;
@@ -83,10 +81,9 @@ export function siteCalls(
       throw refusal(url, scope.caller);
     }
     const { owner } = scope.caller;
-    // Waiting for a slow web server must not take the slots that other sites need.
-    const lane = site.isBehindServer ? site.url : '';
-    const queue = queues.get(lane) ?? new ServiceQueue(limits.concurrentServices);
-    queues.set(lane, queue);
+    // A queue for each site: waiting for a deploy or a slow web server must not take the slots that others need.
+    const queue = queues.get(site.url) ?? new ServiceQueue(limits.concurrentServices);
+    queues.set(site.url, queue);
     return queue.run({ owner, aglet: scope.caller.local?.id ?? '', budget: quotas.cpuOf(owner) }, async (bill) => {
       if (scope.visitor?.instance.isEnded) throw new IllegalStateException('The aglet is no longer here.');
       // The policy may have changed while the call waited.
