@@ -122,13 +122,15 @@ export class RootWatcher {
     const stats = await fs.lstat(file).catch(() => undefined);
     const isFolder = this.#isPublic(file) && (await this.#follow(file, stats));
     const names = this.#aliases.namesOf(file);
+    // It may close its folder to the public, or open it.
+    const isGuard = path.basename(file) === '.htaccess';
     const isLinkedInto = isFolder && names.some((name) => this.#aliases.leadsInto(name));
     const [top = '', ...below] = this.#stepsOf(file);
     return {
       file,
       area: below.length > 0 ? top : '',
       names: names.filter((name) => this.#isPublic(name)).map((name) => this.#stepsOf(name).join('/')),
-      reach: isLinkedInto ? 'site' : isFolder ? 'folder' : 'file',
+      reach: isGuard || isLinkedInto ? 'site' : isFolder ? 'folder' : 'file',
       isGone: stats === undefined,
       size: stats?.size ?? 0,
     };
