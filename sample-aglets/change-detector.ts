@@ -15,6 +15,7 @@ import {
 import { isCongested, PAUSE_MS } from './change-detector/backlog.ts';
 import { BATCH, inParts } from './change-detector/batch.ts';
 import { examine } from './change-detector/examine.ts';
+import { Lag } from './change-detector/lag.ts';
 import { type Finding, PageRecord } from './change-detector/record.ts';
 import { type News, Reporter } from './change-detector/reporter.ts';
 import { agreeContract, surveyInterval } from './change-detector/timing.ts';
@@ -58,8 +59,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
   due = { survey: false, read: false };
   /** When this pass's survey began, if it has one. */
   surveyedAt?: number;
-  /** When the last survey began that was read to its end. */
-  currentAt?: number;
+  lag = new Lag();
   /** Whether the indexer is owed a `done`. A pass that nobody asked for, and that finds nothing, says nothing. */
   owesReport = true;
   lastError?: string;
@@ -70,6 +70,8 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
   #survey?: FutureReply<void>;
   /** It is dropped when what it has read ahead may grow stale: in a pause, and between passes. */
   #walk?: Walk;
+  /** A restart ends the listening, and edits are missed until the next survey. */
+  #isListening = false;
 
   override onCreation(orders: WatchOrders): void {
     this.orders = orders;
@@ -147,7 +149,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
           action: (message) => {
             const rules = message.getArg<WatchRules | undefined>('rules') ?? this.orders.rules;
             // A crawl fetches a page that it has not come to, so there is no need to walk the site for it.
-            const isWalked = this.orders.isCrawl || this.currentAt !== undefined;
+            const isWalked = this.orders.isCrawl || this.lag.currentAt !== undefined;
             return examine(this.site, message.getArg('url'), rules, isWalked);
           },
         },
@@ -198,6 +200,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
   }
 
   private beginPass(stillDue: typeof this.due): void {
+    if (this.isKeptCurrent) this.lag.notePassStart();
     this.due = stillDue;
     this.#walk = undefined;
     this.surveyedAt = undefined;
@@ -209,6 +212,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     const survey = this.#survey ?? (await this.beginSurvey());
     await survey.waitForReply(BATCH.ms);
     this.#survey = survey.isAvailable() ? undefined : survey;
+    if (this.#survey && this.due.read) await this.admitLag();
     // A crawl may be paused for hours, and each turn costs a checkpoint.
     if (this.#survey) return this.orders.isCrawl ? 'pending' : 'more';
     await survey.getReply();
@@ -223,6 +227,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     this.scheduleSurvey(0);
     // First, so that no edit falls between the survey and the listening.
     if (this.contract) await this.site.listen('edited');
+    this.#isListening = true;
     return new FutureReply(this.site.survey().finally(() => void this.endStall()));
   }
 
@@ -256,12 +261,14 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
 
     const { site, orders, record, reporter } = this;
     this.#walk ??= new Walk({ site, orders, record, reporter });
-    const { findings, outcome, isRestart, cursor, surveyedAt } = await this.#walk.nextBatch(this);
+    const { findings, outcome, isRestart, cursor, surveyedAt, waitingSince } = await this.#walk.nextBatch(this);
     if (isRestart) await this.post({ status: 'lost' });
     this.surveyedAt = surveyedAt;
+    if (outcome === 'finished') this.lag.notePassEnd(surveyedAt, waitingSince);
     const parts = inParts(findings);
     for (const part of parts) await this.report(part, outcome === 'finished' && part === parts.at(-1));
     this.cursor = cursor;
+    await this.admitLag();
     return outcome;
   }
 
@@ -270,17 +277,17 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     const failures = findings.flatMap(({ failure }) => failure ?? []);
     const hasNews = changes.length + failures.length > 0;
     if (endsPass) {
-      this.currentAt = this.surveyedAt ?? this.currentAt;
       this.lastError = undefined;
       this.failures = 0;
-      this.noteCaughtUp();
+      if (this.isKeptCurrent) this.lag.noteCaughtUp();
       const ending = {
         isWhole: isWholeWalk(this.record, findings, this.surveyedAt),
-        ageMs: this.age(),
+        ageMs: this.lag.ms,
         checksum: this.record.checksumAfter(findings),
       };
       if (hasNews || this.owesReport || this.reporter.isAwaited)
         await this.post({ status: 'done', changes, failures, ...ending });
+      else if (this.lag.isToldBehind) await this.beat();
       this.reporter.requests.answered = this.reporter.requests.begun;
     } else if (hasNews) await this.post({ status: 'looking', changes, failures });
     this.owesReport = !endsPass && (hasNews || this.owesReport);
@@ -304,24 +311,24 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
   private async beat(): Promise<void> {
     this.scheduleBeat();
     if (await isCongested(this.reporter, this.orders, 'heartbeats')) return;
-    if (this.getState() === 'waiting') this.noteCaughtUp();
-    await this.post({ status: 'alive', error: this.lastError, ageMs: this.age(), checksum: this.record.checksum });
+    if (this.getState() === 'waiting' && this.isKeptCurrent) this.lag.noteCaughtUp();
+    await this.post({ status: 'alive', error: this.lastError, ageMs: this.lag.ms, checksum: this.record.checksum });
   }
 
   /** Any digest will do as a heartbeat. */
   private async post(news: News): Promise<void> {
     await this.reporter.post(news);
+    if (news.ageMs !== undefined) this.lag.noteTold(news.ageMs, this.contract?.isLive);
     this.scheduleBeat();
   }
 
-  /** On a live site with nothing left to read, what was true at the last survey has been kept true since. */
-  private noteCaughtUp(): void {
-    const isKeptCurrent = this.contract?.isLive && this.lastError === undefined && !this.passThatIsDue();
-    if (isKeptCurrent && this.currentAt !== undefined) this.currentAt = Date.now();
+  /** On a live site the indexer takes silence to mean that it has everything. */
+  private async admitLag(): Promise<void> {
+    if (this.contract?.isLive && this.lag.isBehind && !this.lag.isToldBehind) await this.beat();
   }
 
-  private age(): number | undefined {
-    return this.currentAt === undefined ? undefined : Math.max(Date.now() - this.currentAt, 0);
+  private get isKeptCurrent(): boolean {
+    return this.contract?.isLive === true && this.#isListening && this.lastError === undefined;
   }
 
   private scheduleSurvey(failures: number): void {

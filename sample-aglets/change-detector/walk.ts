@@ -1,4 +1,4 @@
-import { type ChangedUrls, exclusionOf, type PageReading, type Site, type WatchOrders } from 'aglets';
+import { type ChangedUrls, exclusionOf, FutureReply, type PageReading, type Site, type WatchOrders } from 'aglets';
 import { BATCH } from './batch.ts';
 import type { Finding, PageRecord } from './record.ts';
 import type { Reporter } from './reporter.ts';
@@ -17,11 +17,14 @@ export interface Batch extends Position {
   outcome: 'more' | 'pending' | 'finished';
   /** Whether the host did not know the cursor, and began its list again. */
   isRestart: boolean;
+  /** When the oldest edit was made that the host has yet to list. */
+  waitingSince?: number;
 }
 
 /** A stretch of the host's list, and what is at each of its URLs. */
 interface Stretch extends ChangedUrls {
   readings: PageReading[];
+  waitingSince?: number;
 }
 
 interface WalkParts {
@@ -37,7 +40,7 @@ interface WalkParts {
  */
 export class Walk {
   readonly #parts: WalkParts;
-  #ahead?: { cursor: string; stretch: Promise<Stretch> };
+  #ahead?: { cursor: string; stretch: FutureReply<Stretch> };
 
   constructor(parts: WalkParts) {
     this.#parts = parts;
@@ -49,9 +52,11 @@ export class Walk {
     const deadline = Date.now() + BATCH.ms;
     let outcome: Batch['outcome'] = 'more';
     let isRestart = false;
+    let waitingSince: number | undefined;
     while (outcome === 'more' && findings.size < BATCH.pages && Date.now() < deadline) {
-      const stretch = await this.#takeStretch(cursor);
-      cursor = stretch.cursor;
+      const stretch = await this.#takeStretch(cursor, deadline);
+      if (!stretch) break;
+      ({ cursor, waitingSince } = stretch);
       isRestart ||= stretch.isRestart ?? false;
       surveyedAt = surveyTimeAfter(stretch, surveyedAt);
       const isAtEnd = stretch.urls.length === 0 && !stretch.isPending;
@@ -67,24 +72,28 @@ export class Walk {
       }
     }
     if (outcome === 'more' && !orders.isCrawl) this.#readAhead(cursor);
-    return { findings: [...findings.values()], outcome, isRestart, cursor, surveyedAt };
+    return { findings: [...findings.values()], outcome, isRestart, cursor, surveyedAt, waitingSince };
   }
 
   /** The host parses what follows while it packs this batch. */
-  #readAhead(cursor: string): void {
-    this.#ahead = { cursor, stretch: this.#readStretch(cursor) };
-    this.#ahead.stretch.catch(() => {}); // A failure is thrown where it is awaited.
+  #readAhead(cursor: string): FutureReply<Stretch> {
+    if (this.#ahead?.cursor !== cursor) this.#ahead = { cursor, stretch: new FutureReply(this.#readStretch(cursor)) };
+    return this.#ahead.stretch;
   }
 
-  #takeStretch(cursor: string): Promise<Stretch> {
-    const ahead = this.#ahead;
+  /** A host may hold a read for as long as a deploy lasts. The step ends without it, so that the indexer can be told. */
+  async #takeStretch(cursor: string, deadline: number): Promise<Stretch | undefined> {
+    const stretch = this.#readAhead(cursor);
+    await stretch.waitForReply(this.#parts.orders.isCrawl ? 0 : Math.max(deadline - Date.now(), 1));
+    if (!stretch.isAvailable()) return undefined;
     this.#ahead = undefined;
-    return ahead?.cursor === cursor ? ahead.stretch : this.#readStretch(cursor);
+    return stretch.getReply();
   }
 
   async #readStretch(cursor: string): Promise<Stretch> {
     const listed = await this.#parts.site.changedSince(cursor, BATCH.pages);
-    return { ...listed, readings: await this.#read(listed.urls) };
+    const waitingSince = listed.waitingMs === undefined ? undefined : Date.now() - listed.waitingMs;
+    return { ...listed, waitingSince, readings: await this.#read(listed.urls) };
   }
 
   /** Pages that the indexer has and that a whole walk has not met. After a failure they may only be out of reach. */
