@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ReadingRules } from '../../lib/services/site.ts';
 import type { Database } from '../store/sqlite/database.ts';
+import { asOf, type Expiry } from './expiry.ts';
 import type { Frontier } from './frontier.ts';
 import type { PageReport, Target, Verdict } from './reader/jobs.ts';
 import type { Catalogue, Entry } from './records/catalogue.ts';
@@ -22,6 +23,8 @@ export interface PageJudgeParts {
   catalogue: Catalogue;
   readings: ReadingStore;
   frontier: Frontier;
+  expiry: Expiry;
+  now(): number;
   /** Hears of readings before they are stored, so that a crash cannot keep one from it. */
   onRead?(readings: ReadNews[]): Promise<void>;
 }
@@ -48,7 +51,7 @@ export class PageJudge {
 
   /** A URL that the host has not found gets no verdict, and is not `left` either. */
   async judge(urls: string[], rules: ReadingRules, mustGiveWay: () => boolean): Promise<Judgement> {
-    const { catalogue, inspector, readings } = this.#parts;
+    const { catalogue, inspector, readings, now } = this.#parts;
     const rulesKey = createHash('sha256').update(JSON.stringify(rules)).digest('base64url').slice(0, 22);
     const pages = [...new Set(urls)].flatMap((url): PageToRead[] => {
       const entry = catalogue.get(url);
@@ -61,7 +64,8 @@ export class PageJudge {
     // One turn's reports are stored while the next turn's pages are parsed.
     let recording = Promise.resolve();
     try {
-      for await (const reports of inspector.read(pages, rules)) {
+      for await (const turn of inspector.read(pages, rules)) {
+        const reports = turn.map(([page, report]): [PageToRead, PageReport] => [page, asOf(now(), report)]);
         for (const [page, report] of reports) verdicts.set(page.url, verdictOn(page, report));
         await recording;
         recording = this.#record(reports, rulesKey);
@@ -75,7 +79,7 @@ export class PageJudge {
   }
 
   async #record(reports: [PageToRead, PageReport][], rulesKey: string): Promise<void> {
-    const { catalogue, database, frontier, readings, onRead } = this.#parts;
+    const { catalogue, database, frontier, readings, expiry, onRead } = this.#parts;
     // Links are stored first: a page with a stored verdict is not parsed again, so a crash between would lose them.
     const ids = await frontier.follow(
       reports.flatMap(([{ entry }, { leadsTo }]) => (leadsTo ? [[entry, leadsTo]] : [])),
@@ -83,11 +87,12 @@ export class PageJudge {
     await onRead?.(reports.map(([page, report]) => newsOf(page, report, ids)));
     await database.commit(() => {
       for (const [page, report] of reports) {
-        const { look, verdict, leadsTo, content } = report;
+        const { look, verdict, leadsTo, content, unavailableAfter } = report;
         const targets = leadsTo?.flatMap((url) => ids.get(url) ?? []);
         catalogue.noteRead(page.entry, look, verdictOn(page, report));
         if (targets) catalogue.noteLinks(page.entry, targets);
-        if (verdict) readings.note(page.entry.id, rulesKey, verdict, content);
+        if (verdict) readings.note(page.entry.id, rulesKey, verdict, content, unavailableAfter);
+        if (unavailableAfter !== undefined) expiry.expect(unavailableAfter);
       }
     });
   }

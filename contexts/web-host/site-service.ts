@@ -14,6 +14,7 @@ import { checkDigest, encodeDigest } from '../digests/codec.ts';
 import type { ServedSite } from '../runtime/host-calls/site-calls.ts';
 import type { Bill } from '../runtime/policy/service-queue.ts';
 import type { Database } from '../store/sqlite/database.ts';
+import { Expiry } from './expiry.ts';
 import { Frontier } from './frontier.ts';
 import { type Judgement, PageJudge, type PageJudgeParts } from './page-judge.ts';
 import type { Verdict } from './reader/jobs.ts';
@@ -38,6 +39,8 @@ interface SiteParts {
   now(): number;
   warn(message: string): void;
   onRead?: PageJudgeParts['onRead'];
+  /** Hears that pages whose `unavailable_after` has come are listed. By default, those who `listen` do. */
+  onExpiry?(): void;
 }
 
 const NOT_FOUND: Verdict = { status: 'absent', reason: 'missing' };
@@ -65,13 +68,14 @@ export class SiteService implements ServedSite {
   readonly #deliveries: Deliveries;
   readonly #surveyor: Surveyor;
   readonly #frontier: Frontier;
+  readonly #expiry: Expiry;
   readonly #judge: PageJudge;
   /** Calls take turns, so none sees another's work half done, and a page that two visitors want is parsed once. */
   readonly #turns = new PQueue({ concurrency: 1 });
   #isClosed = false;
   #billedMs = 0;
 
-  constructor({ url, record, database, inspector, live, now, warn, onRead }: SiteParts) {
+  constructor({ url, record, database, inspector, live, now, warn, onRead, onExpiry }: SiteParts) {
     this.url = url;
     this.isBehindServer = live.folders === undefined;
     this.#inspector = inspector;
@@ -91,7 +95,17 @@ export class SiteService implements ServedSite {
       tidy: () => this.#tidy(),
     });
     this.#frontier = new Frontier({ database, site: record.id, catalogue: this.#catalogue, warn });
+    this.#expiry = new Expiry({
+      database,
+      now,
+      site: record.id,
+      catalogue: this.#catalogue,
+      inTurn: (work) => this.#inTurn(work),
+      tell: onExpiry ?? (() => this.#surveyor.liveness.tell()),
+    });
     this.#judge = new PageJudge({
+      now,
+      expiry: this.#expiry,
       database,
       inspector,
       onRead,
@@ -213,11 +227,13 @@ export class SiteService implements ServedSite {
   /** Refuses further calls, and resolves when the running one has let go of the database. */
   close(): Promise<void> {
     this.#isClosed = true;
+    this.#expiry.close();
     this.#surveyor.liveness.close();
     return this.#turns.onIdle();
   }
 
   async #tidy(): Promise<void> {
+    await this.#expiry.listDue();
     await this.#deliveries.expire();
     await this.#spares.sweep();
   }

@@ -48,7 +48,8 @@ export class CrawledSite implements ServedSite {
     const source = new StoredSource(parts, this.#robots);
     const inspector = new InspectorWithinQuota(parts, source);
     const onRead = agenda.noteReadings.bind(agenda);
-    this.#service = new SiteService({ url, record, database, inspector, live: {}, now, warn, onRead });
+    const onExpiry = (): void => this.#noteVisited(true);
+    this.#service = new SiteService({ url, record, database, inspector, live: {}, now, warn, onRead, onExpiry });
     const sitemaps = new SitemapTracker(inspector, catalogue, warn);
     sitemaps.onHints = (hints) => agenda.noteHints(hints);
     sitemaps.reasonToSkip = (sitemap) => source.reasonToSkip(sitemap);

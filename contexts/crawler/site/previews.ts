@@ -1,5 +1,6 @@
 import type { PageContent, PageReading, ReadingRules } from '../../../lib/services/site.ts';
 import { systemClock, within } from '../../runtime/time/clock.ts';
+import { asOf } from '../../web-host/expiry.ts';
 import type { PageReport } from '../../web-host/reader/jobs.ts';
 import { SiteError } from '../../web-host/site-error.ts';
 import type { CrawlParts } from './crawl-parts.ts';
@@ -68,7 +69,7 @@ export class Previews {
       excerpt.copies.set(url, copyOf(kept, packed));
     }
     const [report] = await thread.run('read', excerpt, [{ url }], rules);
-    return report as PageReport;
+    return asOf(now(), report as PageReport);
   }
 }
 

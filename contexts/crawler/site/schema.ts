@@ -37,5 +37,14 @@ const CRAWL_TABLES = `
   );
 `;
 
+/** More is read from headers and from robots.txt now. So pages must come whole, and the file must seem to have changed. */
+const READ_ANEW = `
+  UPDATE copies SET kept = json_remove(kept, '$.validator') WHERE kept IS NOT NULL;
+  UPDATE crawls SET robots = CAST(robots || char(10) AS BLOB), robots_at = 0 WHERE robots IS NOT NULL;
+`;
+
 /** A web host's tables, and the web servers' answers beside them. A later format of the former must be added here. */
-export const MIGRATIONS: readonly string[] = [catalogue[0] + CRAWL_TABLES + SCHEDULE_SCHEMA, USAGE_SCHEMA];
+export const MIGRATIONS: readonly string[] = [
+  catalogue[0] + CRAWL_TABLES + SCHEDULE_SCHEMA,
+  catalogue[1] + READ_ANEW + USAGE_SCHEMA,
+];

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import { clipped } from '../../common/clipped.ts';
 import type { FeedEntry, Wording } from '../repository/history.ts';
+import { quotableOf } from '../search/snippet.ts';
 
 export interface AtomFeed {
   /** The repository's feed, as in `FeedPosition`. */
@@ -26,7 +28,7 @@ export function atomOf({ feed, site, self, entries }: AtomFeed): string {
     <link href="${escaped(url)}"/>
     <updated>${at}</updated>
     <category term="${change}"/>
-    <summary type="text">${escaped(shortened(page?.description || page?.text || url))}</summary>
+    <summary type="text">${escaped((page && summaryOf(page)) || shortened(url))}</summary>
   </entry>`,
   );
   return `<?xml version="1.0" encoding="utf-8"?>
@@ -44,8 +46,14 @@ function escaped(text: string): string {
   return text.replace(NOT_XML, '\uFFFD').replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-function shortened(text: string): string {
-  return text.length <= SUMMARY_LENGTH ? text : `${text.slice(0, SUMMARY_LENGTH).replace(/\p{Cs}$/u, '')}…`;
+function summaryOf(page: Wording): string {
+  const { description, text, maxSnippet } = quotableOf(page);
+  // One character is left for the ellipsis.
+  return shortened(description || text, Math.min((maxSnippet ?? Number.POSITIVE_INFINITY) - 1, SUMMARY_LENGTH));
+}
+
+function shortened(text: string, length = SUMMARY_LENGTH): string {
+  return clipped(text, length);
 }
 
 /** A name-based UUID of version 8 (RFC 9562), which stays the same wherever the indexer moves. */

@@ -5,6 +5,14 @@ import { type Word, wordsOf } from './words.ts';
 
 export type Snippet = Pick<SearchResult, 'snippet' | 'highlights'>;
 
+/** What an index keeps of a page for its snippets. */
+export interface Quotable {
+  description: string;
+  text: string;
+  /** The most characters that the page allows, if it has a limit. */
+  maxSnippet?: number | null;
+}
+
 interface Match {
   phrase: Phrase;
   start: number;
@@ -26,12 +34,27 @@ const CUT_SLACK = 20;
 const ELLIPSIS = '…';
 const OPENING: Passage = { start: 0, end: 0, phrases: 0 };
 
+/** All of a page that its rules let be quoted. An ellipsis stands for each hidden part. */
+export function quotableOf({ description, text, snippetRules }: PageText): Quotable {
+  const { maxLength, hidden = [] } = snippetRules ?? {};
+  if (maxLength === 0) return { description: '', text: '' };
+  const shown: string[] = [];
+  let position = 0;
+  for (const [start, end] of hidden) {
+    shown.push(text.slice(position, start).trim());
+    position = Math.max(position, end);
+  }
+  shown.push(text.slice(position).trim());
+  return { description, text: shown.filter(Boolean).join(` ${ELLIPSIS} `), maxSnippet: maxLength };
+}
+
 /** The passage of the text, or else of the description, that shows most of the phrases; failing that, the opening. */
-export function snippetOf({ description, text }: PageText, phrases: Phrase[]): Snippet {
+export function snippetOf({ description, text, maxSnippet }: Quotable, phrases: Phrase[]): Snippet {
   const inText = bestPassage(text, phrases);
   const inDescription = bestPassage(description, phrases);
   const useDescription = inText.phrases === 0 ? description !== '' : inDescription.phrases > inText.phrases;
-  const snippet = useDescription ? excerpt(description, inDescription) : excerpt(text, inText);
+  const limit = maxSnippet ?? Number.POSITIVE_INFINITY;
+  const snippet = useDescription ? excerpt(description, inDescription, limit) : excerpt(text, inText, limit);
   return { snippet, highlights: mergedRanges(matchesIn(snippet, phrases)) };
 }
 
@@ -64,14 +87,21 @@ function* matchesIn(text: string, phrases: Phrase[]): Generator<Match> {
   }
 }
 
-function excerpt(text: string, passage: Passage): string {
-  const spare = Math.max(0, SNIPPET_LENGTH - (passage.end - passage.start));
+/** The limit counts the ellipses too. */
+function excerpt(text: string, wanted: Passage, limit: number): string {
+  const room = text.length <= limit ? limit : limit - 2 * ELLIPSIS.length;
+  if (room <= 0) return '';
+  const length = Math.min(SNIPPET_LENGTH, room);
+  const passage = { start: wanted.start, end: Math.min(wanted.end, wanted.start + room) };
+  const spare = Math.max(0, length - (passage.end - passage.start));
   // What follows a match tends to say more than what comes before it.
-  let start = Math.max(0, Math.min(passage.start - Math.floor(spare / 3), text.length - SNIPPET_LENGTH));
-  let end = Math.min(text.length, Math.max(start + SNIPPET_LENGTH, passage.end));
+  let start = Math.max(0, Math.min(passage.start - Math.floor(spare / 3), text.length - length));
+  let end = Math.min(text.length, Math.max(start + length, passage.end));
   if (start > 0) start = cutBetween(text, start, Math.min(start + CUT_SLACK, passage.start));
   if (end < text.length) end = cutBetween(text, end, Math.max(end - CUT_SLACK, passage.end));
-  return (start > 0 ? ELLIPSIS : '') + text.slice(start, end).trim() + (end < text.length ? ELLIPSIS : '');
+  // A limit may fall inside a character.
+  const words = text.slice(start, end).replace(/^\p{Cs}|\p{Cs}$/gu, '');
+  return (start > 0 ? ELLIPSIS : '') + words.trim() + (end < text.length ? ELLIPSIS : '');
 }
 
 /** The first place from `ideal` to `limit` that is beside a space; without one, `ideal`, but not inside a character. */

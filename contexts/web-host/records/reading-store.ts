@@ -34,7 +34,7 @@ export class ReadingStore {
   }
 
   /** Call it inside a commit. */
-  note(urlId: number, rules: string, verdict: Verdict, content?: string): void {
+  note(urlId: number, rules: string, verdict: Verdict, content?: string, expiresAt?: number): void {
     const version = verdict.status === 'page' ? verdict.version : null;
     this.#database.run(
       `DELETE FROM verdicts WHERE url = ?1 AND rules IN
@@ -42,12 +42,13 @@ export class ReadingStore {
       urlId,
     );
     this.#database.run(
-      'INSERT OR REPLACE INTO verdicts (url, rules, verdict, version, reached_at) VALUES (?, ?, ?, ?, ?)',
+      'INSERT OR REPLACE INTO verdicts (url, rules, verdict, version, reached_at, expires_at) VALUES (?, ?, ?, ?, ?, ?)',
       urlId,
       rules,
       JSON.stringify(verdict),
       version,
       this.#now(),
+      expiresAt ?? null,
     );
     if (content === undefined) return;
     this.#database.run(

@@ -98,4 +98,11 @@ export const migrations: readonly string[] = [
   CREATE INDEX deliveries_by_version ON deliveries (version);
   CREATE INDEX unconfirmed_deliveries ON deliveries (recipient, epoch, seq) WHERE NOT is_confirmed;
   `,
+  `
+  -- Pages are read in a new way, so each is listed and parsed once more.
+  DELETE FROM verdicts;
+  UPDATE urls SET is_due = 1 WHERE fingerprint IS NOT NULL;
+  ALTER TABLE verdicts ADD COLUMN expires_at INTEGER; -- the page's unavailable_after
+  CREATE INDEX expiring_verdicts ON verdicts (expires_at) WHERE expires_at IS NOT NULL;
+  `,
 ];
