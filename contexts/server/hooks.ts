@@ -32,6 +32,8 @@ export class Hooks {
   readonly closers = new Closers();
   readonly reloaders: { keys: (keyof ServerOptions)[]; prepare: Reloader }[] = [];
   readonly metrics: Metric[] = [];
+  /** Each gives a word for `/healthz` while its part does not work. */
+  readonly healthChecks: (() => Promise<string | undefined>)[] = [];
   /** Commands of the program that runs the server, besides the server's own. */
   readonly commands: CommandTable = {};
 

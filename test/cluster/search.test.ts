@@ -1,8 +1,10 @@
+import { copyFileSync } from 'node:fs';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { OpenSearchIndex, type OpenSearchOptions } from '../../contexts/indexer/search/opensearch/open-search-index.ts';
 import { catchUp } from '../../contexts/indexer/search/projection.ts';
 import {
+  IndexIncompleteError,
   IndexReplacedError,
   type SearchIndex,
   type SearchQuery,
@@ -12,7 +14,7 @@ import { SqliteSearchIndex } from '../../contexts/indexer/search/sqlite/sqlite-s
 import { SqliteRepository } from '../../contexts/indexer/sqlite/sqlite-repository.ts';
 import { FakeDetector, pageNames, pagesNamed, SITE, useScratch } from '../contexts/indexer/repository/fixtures.ts';
 import { fill, namesFound, searchIndexContract } from '../contexts/indexer/search/search-index-contract.ts';
-import { useOpenSearch } from '../support/opensearch.ts';
+import { MAX_REQUEST_BYTES, useOpenSearch } from '../support/opensearch.ts';
 import { rejectionOf } from '../support/scratch.ts';
 import { Gateway, type Reply } from './search-gateway.ts';
 
@@ -166,9 +168,21 @@ describe('OpenSearchIndex', () => {
       await deleteAll();
       const update = { seq: 9, url: SITE, content: undefined };
       expect(await rejectionOf(late.update([update]))).to.be.instanceOf(IndexReplacedError);
-      expect([await physicalIndexes(), await index.position(), await totalOf(index)]).to.deep.equal([[], undefined, 0]);
+      expect([await physicalIndexes(), await index.position()]).to.deep.equal([[], undefined]);
+      expect(await rejectionOf(totalOf(index))).to.be.instanceOf(IndexIncompleteError);
       await catchUp(repository, index);
       expect(await totalOf(index)).to.equal(1);
+    });
+
+    it('starts again when the repository was restored, though its feed has grown past the index since', async () => {
+      await repository.close();
+      copyFileSync(scratch.file('repository.db'), scratch.file('backup.db'));
+      repository = scratch.closing(new SqliteRepository(scratch.file('repository.db')));
+      const { index } = await started();
+      const restored = scratch.closing(new SqliteRepository(scratch.file('backup.db')));
+      await FakeDetector.start(restored, { b: 'fox', c: 'fox' });
+      await catchUp(restored, index);
+      expect(await namesFound(index, 'fox')).to.have.members(['b', 'c']);
     });
 
     it('starts again when the index has lost its position, or follows another feed', async () => {
@@ -291,6 +305,62 @@ describe('OpenSearchIndex', () => {
       expect(await index.position()).to.include({ seq: 0 });
       await catchUp(repository, index);
       expect(await totalOf(index)).to.equal(2);
+    });
+
+    it("drops a refused page's old text, reports the page, and goes on with the others", async () => {
+      const warnings: string[] = [];
+      const { gateway, index } = await openBehindGateway({ log: (text) => warnings.push(text) });
+      const detector = await FakeDetector.start(repository, { a: 'old fox' });
+      await catchUp(repository, index);
+      await detector.send('done', { pages: { a: 'new fox', b: 'fox' } });
+      refuseFirstPage(gateway, [400]);
+      await catchUp(repository, index);
+      const reason = 'OpenSearch answered 400 (no_room), so it cannot be found';
+      expect(await namesFound(index, 'fox')).to.deep.equal(['b']);
+      expect([(await index.inspect()).flaws, warnings]).to.deep.equal([
+        [{ url: `${SITE}a`, reason }],
+        [`${SITE}a: ${reason}.`],
+      ]);
+      await rebuild(index);
+      expect([await totalOf(index), (await index.inspect()).flaws]).to.deep.equal([2, []]);
+    });
+
+    it('splits what is too large, and keeps the start of a page that is so by itself', async () => {
+      const index = await open();
+      const detector = await FakeDetector.start(repository, { huge: 'old fox' });
+      await catchUp(repository, index);
+      const filler = (bytes: number) => 'filler '.repeat(bytes / 7);
+      const pages = pageNames(6).map((name) => [name, `fox ${name} ${filler(MAX_REQUEST_BYTES / 8)}`]);
+      await detector.send('done', {
+        pages: { huge: `fox ${filler(MAX_REQUEST_BYTES)} tail`, ...Object.fromEntries(pages) },
+      });
+      await catchUp(repository, index);
+      expect(await Promise.all(['fox', 'old', 'tail'].map((word) => totalOf(index, word)))).to.deep.equal([7, 0, 0]);
+      const [flaw, ...more] = (await index.inspect()).flaws;
+      expect([flaw.url, more]).to.deep.equal([`${SITE}huge`, []]);
+      expect(flaw.reason).to.match(/http\.max_content_length.*only its first [\d,]+ characters/);
+    });
+
+    it('names the right that its user lacks, and where it belongs', async () => {
+      const { gateway, index } = await openBehindGateway();
+      for (const [right, advice] of [
+        [
+          'indices:data/read/msearch',
+          /the right indices:data\/read\/msearch, which belongs in the role's cluster_permissions/,
+        ],
+        [
+          'indices:data/read/search',
+          /the right indices:data\/read\/search, which belongs in the role's index_permissions/,
+        ],
+        ['', /a right\. The user's role needs cluster_permissions .* indices_all on test-\w+\*/],
+      ] as const) {
+        const error = {
+          type: 'security_exception',
+          reason: `no permissions for [${right}] and User [name=ann, backend_roles=[]]`,
+        };
+        gateway.meddle = async () => ({ status: 403, body: { error } });
+        expect(await rejectionOf(index.inspect())).to.match(advice);
+      }
     });
 
     it('does not take the answer of some shards for that of all', async () => {

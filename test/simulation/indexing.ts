@@ -129,12 +129,15 @@ export class Indexing {
   /** The repository commits in real time, and takes nothing from a life that is over. */
   #repositoryFor(life: Life): Repository {
     const { world } = this.#cluster;
-    return new Proxy(this.#repository, {
-      get:
-        (repository, name) =>
-        (...args: unknown[]) =>
-          life.isOver ? silence() : world.track(Reflect.get(repository, name).apply(repository, args)),
-    });
+    const tracked = <Part extends object>(part: Part): Part =>
+      new Proxy(part, {
+        get(_, name) {
+          const member = Reflect.get(part, name);
+          if (typeof member !== 'function') return tracked(member as object);
+          return (...args: unknown[]) => (life.isOver ? silence() : world.track(member.apply(part, args)));
+        },
+      });
+    return tracked(this.#repository);
   }
 
   #searchIndex(): SearchIndex {

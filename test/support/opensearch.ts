@@ -14,6 +14,8 @@ const RUNNING_URL = process.env.AGLETS_OPENSEARCH_URL;
 const MODULES = ['analysis-common', 'lang-painless', 'transport-netty4'];
 const NOBODY = 65_534;
 const START_LIMIT_MS = 120_000;
+/** Small, so that tests meet the limit. A server at $AGLETS_OPENSEARCH_URL needs this `http.max_content_length` too. */
+export const MAX_REQUEST_BYTES = 2 ** 20;
 
 /** Runs a command until stdin closes, as it does however this process ends. Then nothing is left. */
 const KEEPER = `"$@" >log 2>&1 & echo $!; read _; kill -9 $!; wait; rm -rf "$PWD"`;
@@ -45,7 +47,7 @@ export interface StartedOpenSearch extends TestOpenSearch {
 /** A server of its own: one node on loopback, in a temporary folder, and not as root. */
 export async function startOpenSearch({ isLongLived = false } = {}): Promise<StartedOpenSearch> {
   const port = await freePort();
-  const home = makeHome(port);
+  const home = makeHome(port, isLongLived);
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
   if (user) execFileSync('chown', ['-R', `${user.uid}:${user.gid}`, home]);
 
@@ -99,7 +101,7 @@ function withNewIndex(url: string): string {
   return `${url}/test-${randomBytes(6).toString('hex')}`;
 }
 
-function makeHome(port: number): string {
+function makeHome(port: number, isLongLived: boolean): string {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), 'aglets-opensearch-'));
   for (const folder of ['config', 'plugins']) fs.mkdirSync(path.join(home, folder));
   for (const part of MODULES.map((name) => `modules/${name}`))
@@ -108,6 +110,7 @@ function makeHome(port: number): string {
     'discovery.type': 'single-node',
     'network.host': '127.0.0.1',
     'http.port': port,
+    ...(isLongLived ? {} : { 'http.max_content_length': `${MAX_REQUEST_BYTES}b` }),
     'transport.port': 0,
     'cluster.routing.allocation.disk.threshold_enabled': false,
   };

@@ -1,3 +1,4 @@
+import type { Log } from '../../runtime/events.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
 import type { Hooks } from '../../server/hooks.ts';
@@ -21,10 +22,11 @@ export async function openEmbedded(
 ): Promise<Backend> {
   const repository = new SqliteRepository(folder.file('index.db'));
   hooks.onStop(() => repository.close());
-  const remote = search === undefined ? undefined : await OpenSearchIndex.open(search);
-  const index = remote ?? new SqliteSearchIndex(folder.file('search.db'));
+  const log: Log = (text, level) => runtime.events.log(text, level);
+  const remote = search === undefined ? undefined : await OpenSearchIndex.open(search, { log });
+  const index = remote ?? new SqliteSearchIndex(folder.file('search.db'), { log });
   hooks.onStop(() => index.close());
-  // Its worker opens the file. One that is damaged, or from a newer version, should stop the start like any other.
+  // Its worker opens the file. One from a newer version should stop the start like any other.
   await index.position();
   if (remote) await checkIsFree(remote, (await repository.feedHead()).feed);
   const members = (): never => {
@@ -36,7 +38,7 @@ export async function openEmbedded(
     feedStore: new SqliteFeedStore(folder.file('feeds.db')),
     digests: portQueue(runtime),
     notes: (topic) => store.notes(topic),
-    project: () => catchUp(repository, index, (text, level) => runtime.events.log(text, level)),
+    project: () => catchUp(repository, index, log),
     holds: () => true,
     fellows: () => [],
     async enlist({ feeds, desk }) {

@@ -1,3 +1,4 @@
+import type { Log } from '../../runtime/events.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Hooks } from '../../server/hooks.ts';
 import type { Store } from '../../store/store.ts';
@@ -35,7 +36,8 @@ export async function openCluster(
 ): Promise<Backend> {
   const database = await Database.open(options.database);
   hooks.onStop(() => database.close());
-  const index = await OpenSearchIndex.open(options.search);
+  const log: Log = (text, level) => runtime.events.log(text, level);
+  const index = await OpenSearchIndex.open(options.search, { log });
   hooks.onStop(() => index.close());
   const notes = await SharedNotes.open(database);
   await admit(database, index, notes, runtime.operator.owner, store);
@@ -73,7 +75,7 @@ export async function openCluster(
     feedStore,
     digests: queue,
     notes: (topic) => notes.notes(topic),
-    project: () => inTurn(database, () => catchUp(repository, index, (text, level) => runtime.events.log(text, level))),
+    project: () => inTurn(database, () => catchUp(repository, index, log)),
     holds: (site) => held.has(leaseOf(site)),
     fellows: () => membership.roster,
     enlist: async (workforce) => ({

@@ -5,6 +5,8 @@ import { IndexReplacedError, type SearchIndex } from './search-index.ts';
 interface Batch {
   updates: PageUpdate[];
   reached: number;
+  /** Stands for the feed up to `reached`. */
+  mark: string;
   end: number;
 }
 
@@ -12,7 +14,7 @@ interface Batch {
 const BATCH = { limit: 500, characters: 2_000_000 };
 const ATTEMPTS = 5;
 const REFILLING =
-  'The search index is missing, or does not fit the stored pages, and is filled anew. Search may miss pages meanwhile.';
+  'The search index is missing, or does not fit the stored pages, and is filled anew. Search answers 503 meanwhile.';
 
 /**
  * Resolves when search shows all that the repository's feed held at the call.
@@ -24,14 +26,17 @@ export function catchUp(repository: Repository, index: SearchIndex, log?: Log): 
     const { start } = writing;
     const head = await repository.feedHead();
 
-    // An index that is ahead has outlived its repository, which was restored from a backup.
-    const followsFeed = start?.feed === head.feed && start.seq <= head.seq;
+    // A repository that was restored from a backup is behind its index at first, and then uses the same numbers again.
+    const followsFeed =
+      start?.feed === head.feed &&
+      start.seq <= head.seq &&
+      (start.mark === undefined || start.mark === (await markAt(repository, start.seq)));
     if (!followsFeed) await writing.reset(head.feed);
     const isRefill = !followsFeed && head.seq > 0;
     if (isRefill) log?.(REFILLING, 'warn');
 
-    for await (const { updates } of updatesAfter(repository, followsFeed ? start.seq : 0, head.seq))
-      await writing.update(updates);
+    for await (const { updates, mark } of updatesAfter(repository, followsFeed ? start.seq : 0, head.seq))
+      await writing.update(updates, mark);
     await writing.finish();
     if (isRefill) log?.('The search index is whole again.');
   });
@@ -56,8 +61,12 @@ export async function* updatesAfter(repository: Repository, since: number, end: 
     since = last.seq;
     // A page that has changed again meanwhile was left out of the batch, and lies beyond the old end.
     end = (await repository.feedHead()).seq;
-    yield { updates, reached: since, end };
+    yield { updates, reached: since, mark: await markAt(repository, since), end };
   }
+}
+
+async function markAt(repository: Repository, seq: number): Promise<string> {
+  return (await repository.history.cursorAt(seq)).feed;
 }
 
 export async function againIfReplaced<Result>(work: () => Promise<Result>): Promise<Result> {

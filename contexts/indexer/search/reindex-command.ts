@@ -8,7 +8,9 @@ export type ReindexCommand = (args: object, run: CommandRun) => Promise<void>;
 export function reindexCommand(repository: Repository, index: OpenSearchIndex | undefined): ReindexCommand {
   return async (_args, { progress, signal }) => {
     if (!index)
-      throw new Error('This is for an indexer with --search. To rebuild search.db, stop the indexer and delete it.');
+      throw new Error(
+        'This is for an indexer with --search. search.db is rebuilt by itself when it is damaged or deleted.',
+      );
     await index.rebuild(
       repository,
       (done, total) => progress(`Rebuilding: ${Math.floor((100 * done) / (total || 1))}%`),

@@ -1,3 +1,4 @@
+import type { PageFailure } from '../../../lib/digest.ts';
 import type { FeedPosition, PageUpdate } from '../repository/repository.ts';
 
 export const DEFAULT_SEARCH_LIMIT = 10;
@@ -55,8 +56,27 @@ export class QueryError extends Error {
 
 /** The search passed its time limit, or too many were waiting. It may succeed later. */
 export class SearchUnavailableError extends Error {
-  override readonly name = 'SearchUnavailableError';
+  override readonly name: string = 'SearchUnavailableError';
 }
+
+/** The index is missing, damaged or still being filled. A catch-up mends that. */
+export class IndexIncompleteError extends SearchUnavailableError {
+  override readonly name = 'IndexIncompleteError';
+
+  constructor() {
+    super('The search index is being rebuilt. Try again shortly.');
+  }
+}
+
+export interface IndexCondition {
+  /** False while searches are refused with `IndexIncompleteError`. */
+  isWhole: boolean;
+  /** Pages of which the engine would take only a part, or nothing. */
+  flaws: PageFailure[];
+}
+
+/** With a `mark`, it shows whether the feed up to there is still the one that was followed. */
+export type IndexPosition = FeedPosition & { mark?: string };
 
 /** The index that a `Writing` began on was rebuilt, reset by another process, or deleted. Begin again. */
 export class IndexReplacedError extends Error {
@@ -66,13 +86,16 @@ export class IndexReplacedError extends Error {
 /** One turn at writing. Where processes share an index, it never touches one that has replaced the one it began on. */
 export interface Writing {
   /** Where the index stood when this began. */
-  readonly start: FeedPosition | undefined;
+  readonly start: IndexPosition | undefined;
 
-  /** Forgets every page, and stands at the start of `feed`. */
+  /** Forgets every page, and stands at the start of `feed`. No search is answered from then until `finish`. */
   reset(feed: string): Promise<void>;
 
-  /** Takes the feed's next pages. Search and the position need not show them before `finish`. */
-  update(updates: PageUpdate[]): Promise<void>;
+  /**
+   * Takes the feed's next pages. Search and the position need not show them before `finish`.
+   * An index whose repository can go back while it runs keeps `mark`, which is that of the last.
+   */
+  update(updates: PageUpdate[], mark?: string): Promise<void>;
 
   /** Call it at the end of the feed. Resolves when search and the position show all that was taken. */
   finish(): Promise<void>;
@@ -86,7 +109,10 @@ export interface SearchIndex {
   /** Those of these pages that the index has, in the order given. Rejects with `SearchUnavailableError`. */
   rate(urls: string[], subjects: Subject[]): Promise<RatedPage[]>;
 
-  /** How far search shows the feed. Undefined until the first `reset`. */
+  /** Rejects, with a cause for the operator, if a search would fail for another reason. */
+  inspect(): Promise<IndexCondition>;
+
+  /** How far search shows the feed. Undefined until the index is first filled. */
   position(): Promise<FeedPosition | undefined>;
 
   beginWriting(): Promise<Writing>;

@@ -4,8 +4,6 @@ import { messageOf } from '../../../lib/error-record.ts';
 import type { Store } from '../../store/store.ts';
 import type { Hooks } from '../hooks.ts';
 
-type HealthStatus = 'ok' | 'starting' | 'stopping' | 'store-unwritable';
-
 /** Anybody may ask, so one trial of the disk answers for all who ask within this time. */
 const TRIAL_LIFE_MS = 1000;
 /** SQLite reuses its log file, so a small write can succeed on a disk that has no room for an aglet. */
@@ -32,10 +30,12 @@ export class Health {
     hooks.measure({ name: 'healthy', help, read: async () => Number((await this.status()) === 'ok') });
   }
 
-  async status(): Promise<HealthStatus> {
+  async status(): Promise<string> {
     if (this.#hooks.phase !== 'running') return this.#hooks.phase;
     this.#trial ??= this.#try();
-    return (await this.#trial) ? 'ok' : 'store-unwritable';
+    if (!(await this.#trial)) return 'store-unwritable';
+    const troubles = await Promise.all(this.#hooks.healthChecks.map((check) => check()));
+    return troubles.find(Boolean) ?? 'ok';
   }
 
   /** The answer holds one word. The reason is for the log. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { FeedPosition, PageText, PageUpdate } from '../../repository/repository.ts';
+import type { PageText, PageUpdate } from '../../repository/repository.ts';
 import type { ParsedQuery, Phrase } from '../query.ts';
-import { MAX_SEARCH_LIMIT, MAX_SEARCH_OFFSET } from '../search-index.ts';
+import { type IndexPosition, MAX_SEARCH_LIMIT, MAX_SEARCH_OFFSET } from '../search-index.ts';
 import { forAsciiTokenizer } from '../words.ts';
 
 /** What is kept of a page, beside its terms. */
@@ -10,6 +10,9 @@ export type Weights = Record<'title' | 'description' | 'text', number>;
 
 /** No page has so short an id. */
 export const POSITION_ID = 'position';
+/** The pages that the index has only in part. No folder has so short an id either. */
+const FLAWED = 'flawed';
+export const FLAWED_PAGES = { term: { folders: FLAWED } };
 
 const ASCII_SEPARATORS = Array.from({ length: 95 }, (_, place) => String.fromCharCode(32 + place))
   .filter((character) => !/[a-z0-9]/i.test(character))
@@ -62,11 +65,11 @@ export function idOf(url: string): string {
  * Two lines of a bulk request, which change nothing if the index has a later entry for the URL. A removed page stays
  * as an empty document: the engine forgets a deleted one's version after a minute, and a late write would revive it.
  */
-export function bulkItemOf({ seq, url, content }: PageUpdate): string {
-  return versioned(idOf(url), seq, content ? documentOf(url, content) : {});
+export function bulkItemOf({ seq, url, content }: PageUpdate, flaw?: string): string {
+  return versioned(idOf(url), seq, content ? documentOf(url, content, flaw) : {});
 }
 
-export function positionItemOf(position: FeedPosition): string {
+export function positionItemOf(position: IndexPosition): string {
   return versioned(POSITION_ID, position.seq, position);
 }
 
@@ -106,7 +109,7 @@ function inAnyOf(folders: string[]): object {
   return filter;
 }
 
-function documentOf(url: string, content: PageText): object {
+function documentOf(url: string, content: PageText, flaw: string | undefined): object {
   const [title = '', description = '', text = ''] = [content.title, content.description, content.text].map((field) =>
     field.replace(LONE_SURROGATES, '\uFFFD'),
   );
@@ -115,7 +118,8 @@ function documentOf(url: string, content: PageText): object {
     title,
     description,
     text,
-    folders: Array.from(url.matchAll(/\//g), ({ index }) => idOf(url.slice(0, index + 1))),
+    flaw,
+    folders: Array.from(url.matchAll(/\//g), ({ index }) => idOf(url.slice(0, index + 1))).concat(flaw ? FLAWED : []),
     terms: {
       title: forAsciiTokenizer(title),
       description: forAsciiTokenizer(description),

@@ -1,6 +1,7 @@
 import type { Client } from '@opensearch-project/opensearch';
 import { messageOf } from '../../../../lib/error-record.ts';
 import type { Address } from './address.ts';
+import { missingRight } from './rights.ts';
 
 /** How OpenSearch says why it refused a request, or one item of it. */
 export interface Refusal {
@@ -40,14 +41,26 @@ export function isMissing(name: string, { type, index }: Refusal): boolean {
 const TIME_LIMIT_MS = 20_000;
 const MAX_REASON_LENGTH = 500;
 
+export function describeRefusal(status: number, { type, reason, caused_by }: Refusal = {}): string {
+  const reasons = [type, reason, caused_by?.reason].filter(Boolean).join(': ');
+  const why = reasons.replace(/\p{Cc}/gu, ' ').slice(0, MAX_REASON_LENGTH);
+  return `answered ${status}${why && ` (${why})`}`;
+}
+
 /** Requests to one OpenSearch, each of which ends in time, and fails only with `EngineError`. */
 export class Engine {
+  /** The size to keep a bulk request under. It begins at half of what small managed engines take, and falls at a 413. */
+  bulkBytes = 5 * 2 ** 20;
+  /** Hears of each page that the engine would not take whole. */
+  warn: (text: string) => void = () => {};
+  readonly #name: string;
   readonly #client: Client;
   readonly #label: string;
   readonly #timeLimitMs: number;
 
   private constructor(client: Client, { origin, name }: Address, timeLimitMs: number) {
     this.#client = client;
+    this.#name = name;
     this.#label = `OpenSearch at ${origin}/${name}`;
     this.#timeLimitMs = timeLimitMs;
   }
@@ -91,9 +104,10 @@ export class Engine {
 
   refusal(status: number, refusal: Refusal = {}): EngineError {
     if (status === 401) return this.failure('asks for another user or password than the URL has', status);
-    const reasons = [refusal.type, refusal.reason, refusal.caused_by?.reason].filter(Boolean).join(': ');
-    const why = reasons.replace(/\p{Cc}/gu, ' ').slice(0, MAX_REASON_LENGTH);
-    return this.failure(`answered ${status}${why && ` (${why})`}`, status, refusal);
+    // A 403 can also be for an index that is closed to writing.
+    if (status === 403 && (refusal.type ?? 'security_exception') === 'security_exception')
+      return this.failure(missingRight(refusal.reason ?? '', this.#name), status, refusal);
+    return this.failure(describeRefusal(status, refusal), status, refusal);
   }
 
   /** The engine calls it a success when only some shards have answered. */

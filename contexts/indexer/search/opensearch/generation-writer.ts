@@ -1,28 +1,24 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import type { FeedPosition, PageUpdate } from '../../repository/repository.ts';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { clipped } from '../../../common/clipped.ts';
+import { grouped } from '../../../common/figures.ts';
+import type { PageUpdate } from '../../repository/repository.ts';
+import type { IndexPosition } from '../search-index.ts';
+import { type ItemOutcome, TOO_LARGE, writeBulk } from './bulk.ts';
 import { bulkItemOf, POSITION_ID, positionItemOf } from './documents.ts';
-import { type Engine, EngineError, isMissing, type Refusal } from './engine.ts';
+import { describeRefusal, type Engine, EngineError, isMissing } from './engine.ts';
 import { inletOf, rethrowIfReplaced } from './generations.ts';
 import { acrossSwap } from './swap-window.ts';
 
-interface ItemOutcome {
-  status: number;
-  error?: Refusal;
-}
-
-const OUTDATED = 409;
-const TOO_BUSY = 429;
-const BUSY_PAUSES_MS = [100, 400, 1600];
 /** A long catch-up that is cut short loses no more work than this. */
 const PAGES_BETWEEN_PUBLISHING = 20_000;
 /** How long preparing pages may keep searches waiting for the main thread. */
 const TURN_MS = 10;
 
 /** Undefined if there is no such index or alias, or it has lost its position. */
-export function readPosition(engine: Engine, index: string): Promise<FeedPosition | undefined> {
+export function readPosition(engine: Engine, index: string): Promise<IndexPosition | undefined> {
   return acrossSwap(async () => {
     try {
-      return await engine.request<FeedPosition>('GET', `/${index}/_source/${POSITION_ID}`);
+      return await engine.request<IndexPosition>('GET', `/${index}/_source/${POSITION_ID}`);
     } catch (error) {
       const refusal = error instanceof EngineError ? error.refusal : {};
       if (isMissing(index, refusal) || refusal.type === 'resource_not_found_exception') return undefined;
@@ -35,20 +31,24 @@ export function readPosition(engine: Engine, index: string): Promise<FeedPositio
 export class GenerationWriter {
   readonly generation: string;
   readonly #engine: Engine;
-  #reached: FeedPosition;
+  #reached: IndexPosition;
   #unpublished = 0;
 
-  constructor(engine: Engine, generation: string, start: FeedPosition) {
+  constructor(engine: Engine, generation: string, start: IndexPosition) {
     this.generation = generation;
     this.#engine = engine;
     this.#reached = start;
   }
 
-  async update(updates: PageUpdate[]): Promise<void> {
+  async update(updates: PageUpdate[], mark?: string): Promise<void> {
     const last = updates.at(-1);
     if (!last) return;
-    await this.#store(await bulkItemsOf(updates));
-    this.#reached = { ...this.#reached, seq: last.seq };
+    const refusals = await this.#write(await bulkItemsOf(updates));
+    for (const [place, update] of updates.entries()) {
+      const refusal = refusals[place];
+      if (refusal) await this.#storePart(update, refusal);
+    }
+    this.#reached = { ...this.#reached, seq: last.seq, mark };
     this.#unpublished += updates.length;
     if (this.#unpublished >= PAGES_BETWEEN_PUBLISHING) await this.publish();
   }
@@ -61,8 +61,9 @@ export class GenerationWriter {
     this.#unpublished = 0;
   }
 
-  storePosition(): Promise<void> {
-    return this.#store([positionItemOf(this.#reached)]);
+  async storePosition(): Promise<void> {
+    const [refusal] = await this.#write([positionItemOf(this.#reached)]);
+    if (refusal) throw this.#engine.refusal(refusal.status, refusal.error);
   }
 
   async #refresh(): Promise<void> {
@@ -73,38 +74,29 @@ export class GenerationWriter {
     this.#engine.checkShards(_shards.failed === 0 && _shards.successful > 0);
   }
 
-  /** Resolves only if the index has every item, or something later. */
-  async #store(items: string[], [pause, ...laterPauses] = BUSY_PAUSES_MS): Promise<void> {
-    const outcomes = await this.#send(items);
-    const failures = outcomes.filter(isFailure);
-    const [first] = failures;
-    if (!first) return;
-    const lasting = pause === undefined ? first : failures.find(({ status }) => status !== TOO_BUSY);
-    if (lasting) rethrowIfReplaced(this.#engine.refusal(lasting.status, lasting.error));
-    await sleep(pause);
-    const refused = items.filter((_, place) => outcomes[place]?.status === TOO_BUSY);
-    await this.#store(refused, laterPauses);
-  }
-
-  async #send(lines: string[]): Promise<ItemOutcome[]> {
-    const query = { require_alias: true, filter_path: 'items.*.status,items.*.error' };
-    try {
-      const path = `/${inletOf(this.generation)}/_bulk`;
-      const { items } = await this.#engine.request<{ items?: { index: ItemOutcome }[] }>('POST', path, {
-        query,
-        lines,
-      });
-      if (items?.length !== lines.length) throw this.#engine.failure('did not answer for every page that was sent');
-      return items.map(({ index }) => index);
-    } catch (error) {
-      if (!(error instanceof EngineError && error.status === TOO_BUSY)) rethrowIfReplaced(error);
-      return lines.map(() => ({ status: TOO_BUSY, error: error.refusal }));
+  /** Takes the place of the page's old text with as much as the engine takes: ever less if it is too large, else none. */
+  async #storePart({ seq, url, content }: PageUpdate, refusal: ItemOutcome): Promise<void> {
+    const { title = '', description = '', text = '' } = content ?? {};
+    let length = Math.max(title.length, description.length, text.length);
+    let last: ItemOutcome | undefined = refusal;
+    while (last && content && length > 0) {
+      length = last.status === TOO_LARGE ? Math.floor(length / 2) : 0;
+      const flaw =
+        length > 0
+          ? `OpenSearch takes no request of its size (http.max_content_length), so only its first ${grouped(length)} characters can be found`
+          : `OpenSearch ${describeRefusal(last.status, last.error)}, so it cannot be found`;
+      const cut = (field: string): string => (length > 0 ? clipped(field, length) : '');
+      const part = { ...content, title: cut(title), description: cut(description), text: cut(text) };
+      [last] = await this.#write([bulkItemOf({ seq, url, content: part }, flaw)]);
+      if (!last) this.#engine.warn(`${url}: ${flaw}.`);
     }
+    // An engine that takes not even an empty page has a trouble of its own.
+    if (last) throw this.#engine.refusal(last.status, last.error);
   }
-}
 
-function isFailure({ status }: ItemOutcome): boolean {
-  return status >= 300 && status !== OUTDATED;
+  #write(items: string[]): Promise<(ItemOutcome | undefined)[]> {
+    return writeBulk(this.#engine, this.generation, items);
+  }
 }
 
 async function bulkItemsOf(updates: PageUpdate[]): Promise<string[]> {

@@ -5,7 +5,7 @@ import { type Engine, EngineError } from './engine.ts';
 
 /** Which generation had which part at one moment. */
 export interface Roles {
-  /** It answers searches. */
+  /** It answers searches. There is none while the index is filled from nothing. */
   live: string | undefined;
   /** Writers begin on it. It is the live one, or one that the first of them to finish will make so. */
   target: string | undefined;
@@ -16,6 +16,10 @@ export interface Roles {
 /** Writes go through this alias and require it. So none can make a dropped index anew, or reach another generation. */
 export function inletOf(generation: string): string {
   return `${generation}.inlet`;
+}
+
+export function targetOf(name: string): string {
+  return `${name}.target`;
 }
 
 /** Turns the refusals that say that another process came first into `IndexReplacedError`. */
@@ -39,7 +43,7 @@ export class Generations {
   constructor(engine: Engine, name: string) {
     this.#engine = engine;
     this.#liveAlias = name;
-    this.#targetAlias = `${name}.target`;
+    this.#targetAlias = targetOf(name);
     this.#pattern = new RegExp(`^${name}\\.[0-9a-f]{16}$`);
   }
 
@@ -68,13 +72,18 @@ export class Generations {
   }
 
   /** Closes the old target to writers, so that it can show nothing that the new one's writers will not read too. */
-  async makeTarget(generation: string, { live, target }: Roles): Promise<Roles> {
+  async makeTarget(generation: string, { target }: Roles): Promise<void> {
     await this.#change([
       ...(target ? [{ remove: { index: target, aliases: [this.#targetAlias, inletOf(target)] } }] : []),
       give(this.#targetAlias, generation),
-      ...(live ? [] : [give(this.#liveAlias, generation)]),
     ]);
-    return { live: live ?? generation, target: generation, spare: [] };
+  }
+
+  /** Drops those that had the roles, since they may show pages that the repository does not have. */
+  async startOver(generation: string, { live, target }: Roles): Promise<Roles> {
+    const unfit = [...new Set([live, target])].flatMap((index) => (index ? { remove_index: { index } } : []));
+    await this.#change([...unfit, give(this.#targetAlias, generation)]);
+    return { live: undefined, target: generation, spare: [] };
   }
 
   /** Drops the one that was live. */

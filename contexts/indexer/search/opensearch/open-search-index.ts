@@ -1,7 +1,9 @@
+import type { Log } from '../../../runtime/events.ts';
 import type { FeedPosition, Repository } from '../../repository/repository.ts';
 import { againIfReplaced, catchUp, updatesAfter } from '../projection.ts';
 import { parseQuery } from '../query.ts';
 import {
+  type IndexCondition,
   IndexReplacedError,
   type RatedPage,
   SEARCH_TIME_LIMIT_MS,
@@ -14,7 +16,7 @@ import {
 import { parseAddress } from './address.ts';
 import { Engine, EngineError } from './engine.ts';
 import { readPosition } from './generation-writer.ts';
-import { Generations } from './generations.ts';
+import { Generations, targetOf } from './generations.ts';
 import { Searcher } from './searcher.ts';
 import { inNewGeneration, SharedWriting } from './shared-writing.ts';
 
@@ -23,6 +25,7 @@ export interface OpenSearchOptions {
   searchLimitMs?: number;
   /** For each other request. Default: 20,000. */
   requestLimitMs?: number;
+  log?: Log;
 }
 
 /** Full-text search in OpenSearch, which any number of processes may search and write at once. */
@@ -43,6 +46,7 @@ export class OpenSearchIndex implements SearchIndex {
   static async open(url: string, options: OpenSearchOptions = {}): Promise<OpenSearchIndex> {
     const address = parseAddress(url);
     const engine = await Engine.connect(address, options.requestLimitMs);
+    engine.warn = (text) => options.log?.(text, 'warn');
     const index = new OpenSearchIndex(engine, address.name, options.searchLimitMs ?? SEARCH_TIME_LIMIT_MS);
     try {
       await checkIsOpenSearch(engine);
@@ -62,8 +66,14 @@ export class OpenSearchIndex implements SearchIndex {
     return this.#searcher.rate(urls, subjects);
   }
 
-  position(): Promise<FeedPosition | undefined> {
-    return readPosition(this.#engine, this.#name);
+  inspect(): Promise<IndexCondition> {
+    return this.#searcher.inspect();
+  }
+
+  async position(): Promise<FeedPosition | undefined> {
+    const read = (alias: string): Promise<FeedPosition | undefined> => readPosition(this.#engine, alias);
+    const position = (await read(this.#name)) ?? (await read(targetOf(this.#name)));
+    return position && { feed: position.feed, seq: position.seq };
   }
 
   beginWriting(): Promise<Writing> {
@@ -84,8 +94,8 @@ export class OpenSearchIndex implements SearchIndex {
     await againIfReplaced(() => generations.dropSpare());
     const head = await repository.feedHead();
     await inNewGeneration(this.#engine, generations, head.feed, async (writer) => {
-      for await (const { updates, reached, end } of updatesAfter(repository, 0, head.seq)) {
-        await writer.update(updates);
+      for await (const { updates, reached, mark, end } of updatesAfter(repository, 0, head.seq)) {
+        await writer.update(updates, mark);
         onProgress(reached, end);
         signal?.throwIfAborted();
       }

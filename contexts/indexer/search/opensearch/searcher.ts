@@ -1,6 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ParsedQuery } from '../query.ts';
 import {
+  type IndexCondition,
+  IndexIncompleteError,
   MAX_WAITING_SEARCHES,
   type RatedPage,
   type SearchResult,
@@ -9,13 +11,13 @@ import {
   type Subject,
 } from '../search-index.ts';
 import { snippetOf } from '../snippet.ts';
-import { idOf, matching, type StoredPage, type Weights } from './documents.ts';
+import { FLAWED_PAGES, idOf, matching, type StoredPage, type Weights } from './documents.ts';
 import { type Engine, EngineError, isMissing, type Refusal } from './engine.ts';
 import { acrossSwap } from './swap-window.ts';
 
 interface Hits {
   total: { value: number };
-  hits: { _id: string; _score: number; _source: StoredPage }[];
+  hits: { _id: string; _score: number; _source: StoredPage & { flaw?: string } }[];
 }
 
 type Answer =
@@ -27,8 +29,9 @@ const SEARCH_WEIGHTS: Weights = { title: 10, description: 3, text: 1 };
 const RATING_WEIGHTS: Weights = { title: 20, description: 6, text: 1 };
 const NO_HITS: Hits = { total: { value: 0 }, hits: [] };
 const LONG_TEXT = 20_000;
+const MAX_FLAWS = 1000;
 
-/** The reading end. The public sees its errors, so they say nothing of the engine. */
+/** The reading end. The public sees the errors of its searches, so they say nothing of the engine. */
 export class Searcher {
   readonly #engine: Engine;
   readonly #name: string;
@@ -77,6 +80,18 @@ export class Searcher {
     });
   }
 
+  async inspect(): Promise<IndexCondition> {
+    const deadline = performance.now() + this.#timeLimitMs;
+    const search = { query: FLAWED_PAGES, size: MAX_FLAWS, _source: ['url', 'flaw'] };
+    try {
+      const [{ hits } = NO_HITS] = await acrossSwap(() => this.#send([search], deadline));
+      return { isWhole: true, flaws: hits.map(({ _source: { url, flaw = '' } }) => ({ url, reason: flaw })) };
+    } catch (error) {
+      if (error instanceof IndexIncompleteError) return { isWhole: false, flaws: [] };
+      throw error;
+    }
+  }
+
   async #ask(searches: object[]): Promise<Hits[]> {
     if (this.#waiting >= MAX_WAITING_SEARCHES)
       throw new SearchUnavailableError('Too many searches are waiting. Try again shortly.');
@@ -102,7 +117,7 @@ export class Searcher {
 
   #wholeHitsOf(answer: Answer): Hits {
     if ('error' in answer) {
-      if (isMissing(this.#name, answer.error)) return NO_HITS;
+      if (isMissing(this.#name, answer.error)) throw new IndexIncompleteError();
       throw this.#engine.refusal(answer.status, answer.error);
     }
     if (answer.timed_out) throw this.#engine.failure('ran out of time');

@@ -1,18 +1,18 @@
-import type { FeedPosition, PageUpdate } from '../../repository/repository.ts';
-import type { Writing } from '../search-index.ts';
+import type { PageUpdate } from '../../repository/repository.ts';
+import type { IndexPosition, Writing } from '../search-index.ts';
 import type { Engine } from './engine.ts';
 import { GenerationWriter, readPosition } from './generation-writer.ts';
 import type { Generations, Roles } from './generations.ts';
 
 /** A turn at writing to the generation that was the target when it began, or to the one that its `reset` makes. */
 export class SharedWriting implements Writing {
-  readonly start: FeedPosition | undefined;
+  readonly start: IndexPosition | undefined;
   readonly #engine: Engine;
   readonly #generations: Generations;
   #roles: Roles;
   #writer: GenerationWriter | undefined;
 
-  private constructor(engine: Engine, generations: Generations, roles: Roles, start: FeedPosition | undefined) {
+  private constructor(engine: Engine, generations: Generations, roles: Roles, start: IndexPosition | undefined) {
     this.start = start;
     this.#engine = engine;
     this.#generations = generations;
@@ -28,14 +28,14 @@ export class SharedWriting implements Writing {
 
   async reset(feed: string): Promise<void> {
     await inNewGeneration(this.#engine, this.#generations, feed, async (writer) => {
-      this.#roles = await this.#generations.makeTarget(writer.generation, this.#roles);
+      this.#roles = await this.#generations.startOver(writer.generation, this.#roles);
       this.#writer = writer;
     });
   }
 
-  async update(updates: PageUpdate[]): Promise<void> {
+  async update(updates: PageUpdate[], mark?: string): Promise<void> {
     if (!this.#writer) throw new Error('An index without a position must be reset before it takes pages.');
-    await this.#writer.update(updates);
+    await this.#writer.update(updates, mark);
   }
 
   async finish(): Promise<void> {

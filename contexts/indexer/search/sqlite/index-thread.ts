@@ -1,9 +1,11 @@
 import { Worker } from 'node:worker_threads';
 import { builtFile } from '../../../common/package-files.ts';
+import type { IndexChecker } from './index-checker.ts';
 import type { IndexReader } from './index-reader.ts';
 import type { IndexWriter } from './index-writer.ts';
 
 interface Ends {
+  checker: IndexChecker;
   reader: IndexReader;
   writer: IndexWriter;
 }

@@ -1,5 +1,6 @@
 import { on } from 'node:events';
 import { parentPort, workerData } from 'node:worker_threads';
+import { IndexChecker } from './index-checker.ts';
 import { IndexReader } from './index-reader.ts';
 import type { Answer, Call, IndexWorkerData } from './index-thread.ts';
 import { IndexWriter } from './index-writer.ts';
@@ -8,7 +9,7 @@ const port = parentPort;
 if (!port) throw new Error('This module runs only as a worker thread.');
 
 const { role, file } = workerData as IndexWorkerData;
-const end = role === 'reader' ? new IndexReader(file) : new IndexWriter(file);
+const end = new { checker: IndexChecker, reader: IndexReader, writer: IndexWriter }[role](file);
 
 async function answer({ id, method, parameters }: Call): Promise<Answer> {
   try {

@@ -1,5 +1,4 @@
 import { Database } from '../../../store/sqlite/database.ts';
-import { DAMAGE_ADVICE } from '../../../store/sqlite/storage-errors.ts';
 import type { FeedPosition, PageText, PageUpdate } from '../../repository/repository.ts';
 import { forAsciiTokenizer } from '../words.ts';
 
@@ -26,14 +25,11 @@ export const MIGRATIONS = [
 /** The writing end of a search index's file, which it creates if need be. It blocks, so it belongs on a worker. */
 export class IndexWriter {
   readonly #database: Database;
+  /** How far it has come since a reset. The file has no position meanwhile, so a part is never taken for the whole. */
+  #filling: FeedPosition | undefined;
 
   constructor(file: string) {
-    try {
-      this.#database = new Database(file, { migrations: MIGRATIONS });
-    } catch (cause) {
-      const problem = (cause as Error).message.replace(DAMAGE_ADVICE, '').replace(/[. ]+$/, '');
-      throw new Error(`${problem}. If the file is damaged, delete it: it will be rebuilt.`, { cause });
-    }
+    this.#database = new Database(file, { migrations: MIGRATIONS });
   }
 
   position(): FeedPosition | undefined {
@@ -45,7 +41,7 @@ export class IndexWriter {
       this.#database.run("INSERT INTO terms (terms) VALUES ('delete-all')");
       this.#database.run('DELETE FROM documents');
       this.#database.run('DELETE FROM position');
-      this.#database.run('INSERT INTO position VALUES (?, 0)', feed);
+      this.#filling = { feed, seq: 0 };
     });
   }
 
@@ -61,7 +57,19 @@ export class IndexWriter {
 
       const last = updates.at(-1);
       if (last) this.#database.run('UPDATE position SET seq = ?', last.seq);
+      if (last && this.#filling) this.#filling.seq = last.seq;
     });
+  }
+
+  /** Returns whether the index is whole. */
+  async finish(): Promise<boolean> {
+    const reached = this.#filling;
+    this.#filling = undefined;
+    if (reached)
+      await this.#database.commit(() =>
+        this.#database.run('INSERT INTO position VALUES (?, ?)', reached.feed, reached.seq),
+      );
+    return this.position() !== undefined;
   }
 
   close(): void {

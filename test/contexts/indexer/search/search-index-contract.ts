@@ -1,6 +1,11 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { QueryError, type SearchIndex, type SearchQuery } from '../../../../contexts/indexer/search/search-index.ts';
+import {
+  IndexIncompleteError,
+  QueryError,
+  type SearchIndex,
+  type SearchQuery,
+} from '../../../../contexts/indexer/search/search-index.ts';
 import { type Pages, SITE } from '../repository/fixtures.ts';
 
 const FILLER = 'Nothing much happens in this sentence. '.repeat(30);
@@ -177,6 +182,19 @@ export function searchIndexContract(open: () => SearchIndex | Promise<SearchInde
 
   describe('when it is written to', () => {
     afterEach(() => fill(index, PAGES));
+
+    it('answers no search while it is filled anew', async () => {
+      const writing = await index.beginWriting();
+      await writing.reset('other');
+      await writing.update([{ seq: 1, url: SITE, content: { title: '', description: '', text: 'fox' } }]);
+      expect(await failureOf(namesFound(index, 'fox'))).to.be.instanceOf(IndexIncompleteError);
+      expect(await index.inspect()).to.include({ isWhole: false });
+      await writing.finish();
+      expect([await namesFound(index, 'fox'), await index.inspect()]).to.deep.equal([
+        [''],
+        { isWhole: true, flaws: [] },
+      ]);
+    });
 
     it('finds no phrase across two fields', async () => {
       await fill(index, { split: { title: 'red', description: 'green', text: 'blue' } });

@@ -1,10 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { expect } from 'chai';
 import type { PageUpdate } from '../../../../contexts/indexer/repository/repository.ts';
 import { parseQuery } from '../../../../contexts/indexer/search/query.ts';
-import { SearchUnavailableError } from '../../../../contexts/indexer/search/search-index.ts';
+import { IndexIncompleteError, SearchUnavailableError } from '../../../../contexts/indexer/search/search-index.ts';
 import { IndexReader, MANY_MATCHES } from '../../../../contexts/indexer/search/sqlite/index-reader.ts';
 import { SqliteSearchIndex } from '../../../../contexts/indexer/search/sqlite/sqlite-search-index.ts';
 import { pageNames, pagesNamed, useScratch } from '../repository/fixtures.ts';
@@ -25,15 +25,21 @@ describe('SqliteSearchIndex', () => {
     const open = (timeLimitMs?: number): SqliteSearchIndex =>
       scratch.closing(new SqliteSearchIndex(scratch.file('search.db'), { timeLimitMs }));
 
-    it('answers before anything is indexed, and not after it is closed', async () => {
+    it('answers once it has been filled, and not after it is closed', async () => {
       const index = open();
+      expect(await failureOf(namesFound(index, 'fox'))).to.be.instanceOf(IndexIncompleteError);
+      await fill(index, {});
       expect(await namesFound(index, 'fox')).to.deep.equal([]);
       await index.close();
       expect(await failureOf(namesFound(index, 'fox'))).to.match(/is closed/);
     });
 
     it('gives up at the time limit', async () => {
-      expect(await failureOf(namesFound(open(0), 'fox'))).to.be.instanceOf(SearchUnavailableError);
+      const index = open(0);
+      await fill(index, {});
+      expect(await failureOf(namesFound(index, 'fox')))
+        .to.be.instanceOf(SearchUnavailableError)
+        .and.match(/took over/);
     });
 
     it('stops SQLite in the middle of a late search, and can search again', async () => {
@@ -66,6 +72,7 @@ describe('SqliteSearchIndex', () => {
         page('long', 'fox', 'hound '.repeat(200)),
         page('short', 'fox', 'tale '.repeat(100)),
       ]);
+      await writing.finish();
       expect(await search('fox', 0, 4)).to.deep.equal([3, 'short', 'long', 'dense', '0']);
       expect(await search('fox', 1, 1)).to.deep.equal([3, 'long']);
       expect(await search('fox', 2, 2)).to.deep.equal([3, 'dense', '0']);
@@ -75,20 +82,12 @@ describe('SqliteSearchIndex', () => {
 
     it('turns searches away when too many are waiting', async () => {
       const index = open();
-      await index.position();
+      await fill(index, {});
       const searches = Array.from({ length: 257 }, () => namesFound(index, 'fox'));
       expect(await failureOf(Promise.all(searches)))
         .to.be.instanceOf(SearchUnavailableError)
         .and.match(/waiting/);
       await Promise.allSettled(searches);
-    });
-
-    it('says what to do about a damaged file, and recovers once that is done', async () => {
-      writeFileSync(scratch.file('search.db'), 'This is not a database.');
-      const index = open();
-      expect(await failureOf(index.position())).to.match(/search\.db.*delete it/);
-      rmSync(scratch.file('search.db'));
-      expect(await index.position()).to.equal(undefined);
     });
   });
 });
