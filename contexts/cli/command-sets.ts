@@ -48,6 +48,7 @@ export const COMMAND_SETS: Record<string, CommandSet[]> = {
     { names: ['status'], load: () => import('./commands/indexing/status.ts') },
     { names: ['sync'], load: () => import('./commands/indexing/sync.ts') },
     { names: ['pages', 'changes'], load: () => import('./commands/indexing/pages.ts') },
+    { names: ['remove'], load: () => import('./commands/indexing/remove.ts') },
     { names: ['search'], load: () => import('./commands/indexing/search.ts') },
     { names: ['profile'], load: () => import('./commands/indexing/profiles.ts') },
   ],

@@ -9,6 +9,7 @@ import { normalizeSiteUrl } from '../web-host/site-url.ts';
 import { forEachSite, type SiteDesk } from './desk/site-desk.ts';
 import { type OverviewCommands, overviewCommands } from './overview/overview-commands.ts';
 import type { IndexerParts } from './parts.ts';
+import { type RemovalCommands, removalCommands } from './removing/removal-commands.ts';
 import {
   DEFAULT_SCHEDULE,
   type Preview,
@@ -40,6 +41,7 @@ interface WatchArguments extends RouteWish {
 
 /** `pages` and `changes` give one batch; ask again from its last entry until one is empty. */
 export type IndexerCommands = ScoutCommands &
+  RemovalCommands &
   OverviewCommands & {
     watch(args: WatchArguments, run: CommandRun): Promise<WatchReport[]>;
     unwatch(args: { sites: string[]; keepPages: boolean }): Promise<UnwatchReport[]>;
@@ -85,6 +87,7 @@ export function indexerCommands(
 
   return {
     ...scoutCommands(crawls.scouting),
+    ...removalCommands(parts, desk),
     ...overviewCommands({ ...parts, clock: systemClock, waitingOrders: (site) => waitlist.get(site) }),
 
     async watch({ sites, via, rules = {}, isConfirmed, aglet: file, ...rest }, run) {

@@ -25,6 +25,7 @@ import { Intake } from './intake/intake.ts';
 import { logReceipts } from './intake/receipt-log.ts';
 import type { IndexerLimits } from './parts.ts';
 import { Profiles } from './profiles/profiles.ts';
+import { BlockList } from './removing/block-list.ts';
 import { CrawlKeeper } from './routes/crawl-keeper.ts';
 import { Discovery } from './routes/discovery.ts';
 import { Refusals } from './routes/refusals.ts';
@@ -37,6 +38,7 @@ import { searchDesk } from './search/search-desk.ts';
 import { withSearchStatus } from './search/search-status.ts';
 import { readStaffBundles, Staff, type StaffBundles } from './staff/staff.ts';
 import { Alerts } from './supervision/alerts.ts';
+import { HOLD, HoldKeeper } from './supervision/hold-keeper.ts';
 import { OrderBook } from './supervision/order-book.ts';
 import { Supervisor } from './supervision/supervisor.ts';
 import { Waitlist } from './supervision/waitlist.ts';
@@ -111,9 +113,12 @@ export function indexerRole(options: IndexerOptions = {}): Role {
       const dismissals = new Dismissals(detectors, chores, store.notes('dismissals'));
       const orderBook = new OrderBook(backend.notes('watches'));
       const alerts = new Alerts(backend.notes('outages'), log);
-      alerts.listen(({ type, site, reason, since }) =>
-        feeds.announce(`site.${type}`, { site, reason, since: new Date(since).toISOString() }),
-      );
+      const holdAlerts = new Alerts(backend.notes('held removals'), log, HOLD);
+      for (const each of [alerts, holdAlerts])
+        each.listen(({ type, site, reason, since }) =>
+          feeds.announce(`site.${type}`, { site, reason, since: new Date(since).toISOString() }),
+        );
+      const blocks = new BlockList(backend.notes('removed pages'), repository, intake);
       const parts = {
         repository,
         intake,
@@ -121,6 +126,8 @@ export function indexerRole(options: IndexerOptions = {}): Role {
         dismissals,
         orderBook,
         alerts,
+        holdKeeper: new HoldKeeper({ repository, intake, chores, alerts: holdAlerts }),
+        blocks,
         refusals,
         chores,
         crawls,
@@ -130,6 +137,7 @@ export function indexerRole(options: IndexerOptions = {}): Role {
       };
 
       const obsolete = await orderBook.reconcile(repository, intake, holds);
+      await blocks.reconcile(holds);
       await crawls.resume();
       intake.listen(logReceipts(log));
       const supervisor = new Supervisor(parts, new Waitlist(parts, backend.notes('waiting watches')));
@@ -138,6 +146,7 @@ export function indexerRole(options: IndexerOptions = {}): Role {
       const routes = new RouteKeeper(parts, supervisor, discovery);
       const desk = siteDesk(parts, supervisor, discovery, routes);
       const takeOn = async (concerns: SiteFilter): Promise<void> => {
+        await blocks.reconcile(concerns);
         const states = await watchesWhere(repository, concerns);
         supervisor.takeOn(concerns, states);
         await routes.takeOn(states);

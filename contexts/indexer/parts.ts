@@ -3,10 +3,12 @@ import type { Chores } from './chores.ts';
 import type { Detectors } from './detectors/detectors.ts';
 import type { Dismissals } from './detectors/dismissals.ts';
 import type { Intake } from './intake/intake.ts';
+import type { BlockList } from './removing/block-list.ts';
 import type { Repository } from './repository/repository.ts';
 import type { CrawlKeeper } from './routes/crawl-keeper.ts';
 import type { Refusals } from './routes/refusals.ts';
 import type { Alerts } from './supervision/alerts.ts';
+import type { HoldKeeper } from './supervision/hold-keeper.ts';
 import type { OrderBook } from './supervision/order-book.ts';
 import type { SiteFilter } from './watches.ts';
 
@@ -32,6 +34,8 @@ export interface IndexerParts {
   dismissals: Dismissals;
   orderBook: OrderBook;
   alerts: Alerts;
+  holdKeeper: HoldKeeper;
+  blocks: BlockList;
   refusals: Refusals;
   chores: Chores;
   crawls: CrawlKeeper;

@@ -139,7 +139,8 @@ export function describePages(count: number): string {
 }
 
 export function describeHold(site: string, count: number): string {
-  return `${describePages(count)} of ${site} have vanished at once, and stay in the index. If that is right, run: aglets sync ${shellWord(site)} --allow-removals`;
+  const what = `${describePages(count)} of ${site} ${count === 1 ? 'has' : 'have'} vanished or been withdrawn`;
+  return `${what}, which may be an accident. Vanished pages stay in the index. If they are meant to go, run: aglets sync ${shellWord(site)} --allow-removals`;
 }
 
 export function describePrivacy(site: string, because: string): string {

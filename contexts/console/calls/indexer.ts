@@ -9,6 +9,7 @@ const COMMANDS = [
   'unwatch',
   'holds',
   'approveRemovals',
+  'remove',
   'feed',
   'wholeChange',
   'activity',

@@ -58,6 +58,10 @@ export class ForwardingDesk implements SiteDesk {
     return this.#atHolder('sync', args, run);
   }
 
+  block(args: ArgsOf<'block'>): Promise<ResultOf<'block'>> {
+    return this.#atHolder('block', args);
+  }
+
   preview(args: ArgsOf<'preview'>): Promise<ResultOf<'preview'>> {
     return this.#atHolder('preview', args);
   }

@@ -7,6 +7,8 @@ export const SHARED_TOPICS = [
   'watches',
   'waiting watches',
   'outages',
+  'held removals',
+  'removed pages',
   'offered-hosts',
   'held-hosts',
   'refusals',

@@ -4,6 +4,7 @@ import type { WatchRules } from '../../../lib/digest.ts';
 import { systemClock, within } from '../../runtime/time/clock.ts';
 import type { CommandRun } from '../../server/control-protocol.ts';
 import type { IndexerParts } from '../parts.ts';
+import type { BlockReport, BlockRequest } from '../removing/block-list.ts';
 import {
   type Preview,
   type SiteStatus,
@@ -33,6 +34,8 @@ export interface SiteDesk {
   watch(args: Terms & { wish: RouteWish }, run: Requester): Promise<WatchReport>;
   unwatch(args: { site: string; keepPages: boolean }): Promise<UnwatchReport>;
   sync(args: { site: string; allowRemovals: boolean }, run: Requester): Promise<SyncReport>;
+  /** `site` is the root of the URL's origin. Gives nothing if the URL matches nothing. */
+  block(args: BlockRequest & { site: string }): Promise<BlockReport | undefined>;
   /** Leaves out those that are not watched. */
   status(args: { sites: string[] }): Promise<SiteStatus[]>;
   pageStatus(args: { site: string; page: string }): Promise<SiteStatus[]>;
@@ -138,6 +141,8 @@ export function siteDesk(
 
     unwatch: async ({ site, keepPages }) => ({ site, ...(await supervisor.unwatch(site, keepPages)) }),
 
+    block: (request) => parts.blocks.change(request),
+
     async sync({ site, allowRemovals }, run) {
       const move = (): Promise<void> => briefly(`choose the route of ${site}`, routes.reconsider(site));
       const before = parts.orderBook.watchOf(site);
@@ -162,6 +167,8 @@ export function siteDesk(
     },
 
     async preview({ site, page, rules }) {
+      const removal = parts.blocks.reasonFor(page);
+      if (removal) throw new Error(`${page} has no preview: ${removal}`);
       const waiting = (await repository.watch(site)) ? undefined : waitlist.get(site);
       if (waiting) throw new Error(withIds(`The watch of ${site} waits. ${waitlist.reasonFor(waiting)}`));
       const watch = await watchOf(repository, site);

@@ -181,15 +181,19 @@ export async function pageStatus(
 }
 
 async function standingOf(
-  { repository }: IndexerParts,
+  { repository, blocks }: IndexerParts,
   watch: Watch,
   url: string,
   rank: Rank | undefined,
   examine: Examine,
 ): Promise<PageStatus> {
-  const { textVersion, isHeld, failure } = await repository.standing(watch.site, url);
+  const { textVersion, isHeld, isWithdrawn, failure } = await repository.standing(watch.site, url);
   const isIndexed = textVersion !== undefined;
   const page = { url, isIndexed };
+  const removal = blocks.reasonFor(url);
+  if (removal) return { ...page, reason: removal };
+  if (isHeld && isWithdrawn)
+    return { ...page, reason: 'its site has withdrawn it, and it is hidden while its removal is held' };
   if (isHeld) return { ...page, reason: 'it has vanished, and its removal is held' };
   if (failure) return { ...page, reason: `it cannot be read: ${failure}` };
   const exclusion = exclusionOf(url, watch.rules);

@@ -62,7 +62,7 @@ export async function syncSite(
       if (!end.setback) break;
       if (count === MAX_DETECTORS) throw new Error(`New detectors do not help: ${end.setback}.`);
     }
-    if (allowRemovals) tally.removed += await intake.change(() => repository.releaseRemovals(site));
+    if (allowRemovals) tally.removed += await parts.holdKeeper.release(site);
   } catch (failure) {
     error = withIds(messageOf(failure));
   } finally {

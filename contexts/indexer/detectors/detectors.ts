@@ -164,8 +164,8 @@ export class Detectors {
     };
   }
 
-  confirm(detector: Placed, seq: number): Promise<void> {
-    return this.#proxy(detector).sendOnewayMessage(new Message('confirm', seq));
+  confirm(detector: Placed, kind: 'confirm' | 'confirmPages', seq: number): Promise<void> {
+    return this.#proxy(detector).sendOnewayMessage(new Message(kind, seq));
   }
 
   async examine({ agletId, host }: Watch, url: string, rules?: WatchRules): Promise<Examination> {

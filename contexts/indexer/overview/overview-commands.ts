@@ -7,6 +7,7 @@ import type { Intake } from '../intake/intake.ts';
 import { type ActivityStep, SPANS, type Span } from '../repository/activity.ts';
 import type { ChangeKind } from '../repository/history.ts';
 import type { HeldPage, Hold, Orders, Repository } from '../repository/repository.ts';
+import type { HoldKeeper } from '../supervision/hold-keeper.ts';
 import { ChangeReader, type ShownChange } from './change-reader.ts';
 
 export interface FeedRequest {
@@ -28,7 +29,7 @@ export type OverviewCommands = {
   holds(args: object): Promise<Hold[]>;
   /** `stamp` stands for just these pages. */
   heldPages(args: { site: string }): Promise<{ pages: HeldPage[]; stamp: string }>;
-  /** Removes the held pages, if they are still those of the stamp, and gives their number. */
+  /** Removes the held pages, if they are still those of the stamp, and gives the number of those that were not hidden. */
   approveRemovals(args: { site: string; stamp: string }): Promise<number>;
   /** Newest first. */
   feed(args: FeedRequest): Promise<{ rows: ShownChange[]; hasOlder: boolean }>;
@@ -39,6 +40,7 @@ export type OverviewCommands = {
 interface OverviewParts {
   repository: Repository;
   intake: Intake;
+  holdKeeper: HoldKeeper;
   clock: Clock;
   /** The orders of a site that wait for its host. */
   waitingOrders(site: string): Orders | undefined;
@@ -46,7 +48,13 @@ interface OverviewParts {
 
 const FEED_ROWS = { usual: 20, most: 50 };
 
-export function overviewCommands({ repository, intake, clock, waitingOrders }: OverviewParts): OverviewCommands {
+export function overviewCommands({
+  repository,
+  intake,
+  holdKeeper,
+  clock,
+  waitingOrders,
+}: OverviewParts): OverviewCommands {
   const { history } = repository;
   const reader = new ChangeReader(history);
   const passes = new Map<string, PassProgress>();
@@ -67,6 +75,7 @@ export function overviewCommands({ repository, intake, clock, waitingOrders }: O
     async news(_args, { item, signal }) {
       const stops = [
         history.listen(() => void item('changes')),
+        holdKeeper.onRelease(async () => void item('sites')),
         intake.listen(({ digest }) => void (digest.status === 'alive' || item('sites'))),
       ];
       if (!signal.aborted) await once(signal, 'abort');
@@ -80,8 +89,8 @@ export function overviewCommands({ repository, intake, clock, waitingOrders }: O
     heldPages,
 
     approveRemovals: ({ site, stamp }) =>
-      intake.change(async () => {
-        if ((await heldPages({ site })).stamp === stamp) return repository.releaseRemovals(site);
+      holdKeeper.release(site, async () => {
+        if ((await heldPages({ site })).stamp === stamp) return;
         throw new Error('The held pages have changed since you saw them, so nothing was removed. Look at them again.');
       }),
 

@@ -3,9 +3,9 @@ import { messageOf } from '../../../lib/error-record.ts';
 import type { Log } from '../../runtime/events.ts';
 import type { Notebook } from '../../store/tables/notes.ts';
 
-/** The beginning or the end of a time in which the index of a site cannot be kept up. */
+/** The beginning or the end of a time in which the index of a site cannot be kept up, or its removals are held. */
 export interface Alert {
-  type: 'outage' | 'recovery';
+  type: 'outage' | 'recovery' | 'hold' | 'release';
   site: string;
   /** Why the outage began, and when, in milliseconds since 1970. */
   reason: string;
@@ -14,6 +14,14 @@ export interface Alert {
 
 export type Outage = Pick<Alert, 'reason' | 'since'>;
 
+/** How the beginning and the end of one kind of trouble are told. */
+export type AlertKind = Record<'begins' | 'ends', { type: Alert['type']; words(site: string, reason: string): string }>;
+
+const OUTAGE: AlertKind = {
+  begins: { type: 'outage', words: (site, reason) => `${site} is not being kept up to date: ${reason}` },
+  ends: { type: 'recovery', words: (site) => `${site} is being kept up to date again.` },
+};
+
 /** One alert for each outage and one for its end, however many signs of it there are, and across restarts. */
 export class Alerts {
   readonly #stored: Notebook<Outage>;
@@ -21,8 +29,10 @@ export class Alerts {
   readonly #unstored = new Map<string, Outage | undefined>();
   readonly #listeners = new Set<(alert: Alert) => unknown>();
   readonly #log: Log;
+  readonly #kind: AlertKind;
 
-  constructor(stored: Notebook<Outage>, log: Log) {
+  constructor(stored: Notebook<Outage>, log: Log, kind = OUTAGE) {
+    this.#kind = kind;
     this.#stored = stored;
     this.#log = log;
   }
@@ -41,13 +51,17 @@ export class Alerts {
     if (this.outageOf(site)) return;
     const outage = { reason: withIds(reason), since: Date.now() };
     await this.#store(site, outage);
-    await this.#tell({ type: 'outage', site, ...outage }, `Alert: ${site} is not being kept up to date: ${reason}`);
+    const { type, words } = this.#kind.begins;
+    this.#log(`Alert: ${words(site, reason)}`, 'warn');
+    await this.#tell({ type, site, ...outage });
   }
 
   async end(site: string): Promise<void> {
     const outage = await this.forget(site);
-    if (outage)
-      await this.#tell({ type: 'recovery', site, ...outage }, `Alert over: ${site} is being kept up to date again.`);
+    if (!outage) return;
+    const { type, words } = this.#kind.ends;
+    this.#log(`Alert over: ${words(site, outage.reason)}`, 'info');
+    await this.#tell({ type, site, ...outage });
   }
 
   /** Ends an outage without a word. */
@@ -66,8 +80,7 @@ export class Alerts {
     }
   }
 
-  async #tell(alert: Alert, words: string): Promise<void> {
-    this.#log(words, alert.type === 'outage' ? 'warn' : 'info');
+  async #tell(alert: Alert): Promise<void> {
     const results = await Promise.allSettled([...this.#listeners].map(async (listener) => listener(alert)));
     for (const result of results)
       if (result.status === 'rejected')

@@ -8,6 +8,7 @@ import type { Orders, Watch, WatchState } from '../repository/repository.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
 import { CRAWL } from '../routes/routing.ts';
 import type { SiteFilter } from '../watches.ts';
+import { Confirmations } from './confirmations.ts';
 import { Lookout } from './lookout.ts';
 import type { Waitlist } from './waitlist.ts';
 
@@ -17,7 +18,6 @@ interface Charge {
   turns: PQueue;
   /** Detectors sent in repair since the last pass that ended well. */
   repairs: number;
-  owesConfirmation: boolean;
   /** The last repair that failed: which detector it was to replace, and all that the operator is told. */
   failedRepair?: { agletId: string; failure: string };
 }
@@ -32,6 +32,7 @@ export class Supervisor {
   readonly waitlist: Waitlist;
   readonly lookout: Lookout;
   readonly #parts: IndexerParts;
+  readonly #confirmations: Confirmations;
   readonly #charges = new Map<string, Charge>();
   readonly #repairs = new PQueue({ concurrency: REPAIRS_AT_ONCE });
 
@@ -39,6 +40,7 @@ export class Supervisor {
     this.waitlist = waitlist;
     this.lookout = new Lookout(parts, (site) => this.#mendSoon(site));
     this.#parts = parts;
+    this.#confirmations = new Confirmations(parts);
     parts.intake.listen((receipt) =>
       parts.chores.run(`act on a digest of ${receipt.digest.site}`, this.#note(receipt)),
     );
@@ -100,7 +102,7 @@ export class Supervisor {
       const { watches, removed } = await intake.change(() => repository.unwatch(site, { keepPages }));
       chores.cancel(mending(site));
       this.lookout.forget(site);
-      await Promise.all([alerts.forget(site), this.#parts.refusals.lift(site)]);
+      await Promise.all([alerts.forget(site), this.#parts.holdKeeper.forget(site), this.#parts.refusals.lift(site)]);
       const gone = await Promise.all(watches.map((watch) => dismissals.dismiss(watch)));
       await this.#parts.crawls.settle(site);
       return { removed, isDetectorGone: gone.every(Boolean) };
@@ -164,7 +166,7 @@ export class Supervisor {
     const state = await repository.watch(site);
     if (state?.watch.agletId !== agletId) return;
     const charge = this.#chargeOf(site);
-    charge.owesConfirmation ||= status === 'ready' || digest.changes.length > 0;
+    if (status === 'ready' || digest.changes.length > 0) this.#confirmations.noteNews(site);
     this.lookout.heardFrom(state);
     await this.#noteWelcome(state);
 
@@ -172,7 +174,10 @@ export class Supervisor {
     else if (state.error) await alerts.raise(site, state.error);
     else if (!outcome.fault && status !== 'looking' && !refusals.of(site)) {
       if (status === 'done' && !this.#reasonToReplace(state)) charge.repairs = 0;
-      await Promise.all([alerts.end(site), this.#confirm(charge, state.watch, digest.seq)]);
+      await Promise.all([
+        alerts.end(site),
+        this.#confirmations.send({ ...state, seq: digest.seq }, outcome.heldRemovals),
+      ]);
     }
   }
 
@@ -191,15 +196,6 @@ export class Supervisor {
     if (watches.some((watch) => watch.agletId === agletId)) return;
     const own = watches.filter((watch) => watch.site === site);
     await dismissals.dismiss({ agletId }, [...new Set([...own, ...watches].map(({ host }) => host))]);
-  }
-
-  /** If it fails, the next pass or heartbeat brings another try. */
-  async #confirm(charge: Charge, watch: Watch, seq: number): Promise<void> {
-    if (!charge.owesConfirmation) return;
-    charge.owesConfirmation = false;
-    await this.#parts.detectors.confirm(watch, seq).catch(() => {
-      charge.owesConfirmation = true;
-    });
   }
 
   #catchUpSoon(key: string): void {
@@ -240,7 +236,7 @@ export class Supervisor {
   #chargeOf(site: string): Charge {
     let charge = this.#charges.get(site);
     if (!charge) {
-      charge = { turns: new PQueue({ concurrency: 1 }), repairs: 0, owesConfirmation: true };
+      charge = { turns: new PQueue({ concurrency: 1 }), repairs: 0 };
       this.#charges.set(site, charge);
     }
     return charge;

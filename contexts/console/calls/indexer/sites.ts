@@ -1,6 +1,7 @@
 import type { PageFailure, PassProgress } from '../../../../lib/digest.ts';
 import type { IndexerCommands } from '../../../indexer/indexer-commands.ts';
 import type { Preview, SiteStatus, WatchReport } from '../../../indexer/reports.ts';
+import type { Block } from '../../../indexer/repository/blocks.ts';
 import type { HeldPage } from '../../../indexer/repository/repository.ts';
 import { isTroubled } from '../../../indexer/site-states.ts';
 import { systemClock } from '../../../runtime/time/clock.ts';
@@ -33,6 +34,7 @@ export type SiteCalls = {
   /** `page` may be relative to the form's site. */
   previewRules(args: { form: WatchForm; page: string }): Promise<Preview>;
   unreadable(args: PageRequest & { site: string }): Promise<Paged<PageFailure>>;
+  removedPages(args: PageRequest): Promise<Paged<Block>>;
   held(args: PageRequest & { site: string }): Promise<Paged<HeldPage> & { count: number; stamp: string }>;
 };
 
@@ -87,6 +89,8 @@ export function siteCalls(commands: IndexerCommands): SiteCalls {
     async unreadable({ site, ...request }) {
       return pageOf(await commands.unreadablePages({ site }), request, ({ url, reason }) => `${url} ${reason}`);
     },
+
+    removedPages: async (request) => pageOf(await commands.removed({}), request, ({ url }) => url),
 
     async held({ site, ...request }) {
       const { pages, stamp } = await commands.heldPages({ site });

@@ -29,7 +29,8 @@ export function RemovalsPage(): JSX.Element {
   return (
     <>
       <PageHeader title="Held removals">
-        When much of a site vanishes at once, its pages stay in the index until they return or you approve.
+        When much of a site vanishes, its pages stay in the index until they return or you approve. Those that it has
+        withdrawn are hidden meanwhile.
       </PageHeader>
       <Loaded live={live}>
         {() =>
@@ -38,7 +39,7 @@ export function RemovalsPage(): JSX.Element {
           ) : (
             <Card>
               <Empty icon="check" title="No removals are held">
-                They are held when a pass would remove more than 20 pages and more than a tenth of a site.
+                They are held when a site loses more than 20 pages and more than a tenth, at once or over time.
               </Empty>
             </Card>
           )
@@ -74,7 +75,9 @@ function HeldPages({ hold: { site, pages, heldRemovals } }: { hold: Hold }): JSX
       action: 'Remove them',
       isDangerous: true,
     });
-    return isSure ? `${counted(await call('approveRemovals', { site, stamp }), 'page')} removed.` : undefined;
+    if (!isSure) return undefined;
+    await call('approveRemovals', { site, stamp });
+    return `${counted(count, 'page')} removed.`;
   }
   const actions = (
     <>
@@ -99,7 +102,11 @@ function HeldPages({ hold: { site, pages, heldRemovals } }: { hold: Hold }): JSX
           keyOf={({ url }) => url}
           columns={[
             { title: 'Page', cell: ({ url }) => <WebLink url={url} /> },
-            { title: 'Title', cell: ({ title }) => title },
+            {
+              title: 'Title',
+              cell: ({ title, isWithdrawn }) =>
+                isWithdrawn ? <span class="muted">Withdrawn, and hidden</span> : title,
+            },
           ]}
           empty={<Empty icon="check" title="No removals are held" />}
         />

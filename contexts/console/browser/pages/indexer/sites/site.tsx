@@ -94,7 +94,7 @@ function Notices({ row: { site, state, problem, crawlCommand, next, heldRemovals
       {next && <Notice>Its new options wait. {next.reason}</Notice>}
       {heldRemovals > 0 && (
         <Notice tone="warn">
-          {counted(heldRemovals, 'page')} vanished at once, and stay in the index.{' '}
+          The removal of {counted(heldRemovals, 'page')} is held, since it may be an accident.{' '}
           <a href={linkTo(['removals'], { site })}>Review the removals</a>
         </Notice>
       )}

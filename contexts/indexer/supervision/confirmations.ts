@@ -1,0 +1,34 @@
+import type { IndexerParts } from '../parts.ts';
+import type { WatchState } from '../repository/repository.ts';
+
+/** Tells each detector, and so its host, how much of what it has sent is shown by search. */
+export class Confirmations {
+  readonly #parts: IndexerParts;
+  /** By site: what has been told since its last news. After a restart all are told again. */
+  readonly #told = new Map<string, 'confirm' | 'confirmPages'>();
+
+  constructor(parts: IndexerParts) {
+    this.#parts = parts;
+    // A watch without heartbeats would bring no other occasion.
+    parts.holdKeeper.onRelease(async (site) => parts.chores.run(`confirm ${site}`, this.#sendAfterRelease(site)));
+  }
+
+  noteNews(site: string): void {
+    this.#told.delete(site);
+  }
+
+  /** If it fails, the next pass or heartbeat brings another try. */
+  async send({ watch, seq, status }: WatchState, heldRemovals: number): Promise<void> {
+    // Missing pages stay until their pass ends, and a heartbeat may come before that.
+    const kind = heldRemovals === 0 && status === 'done' ? 'confirm' : 'confirmPages';
+    if ([kind, 'confirm'].includes(this.#told.get(watch.site) ?? '')) return;
+    this.#told.set(watch.site, kind);
+    await this.#parts.detectors.confirm(watch, kind, seq).catch(() => this.noteNews(watch.site));
+  }
+
+  async #sendAfterRelease(site: string): Promise<void> {
+    const { repository, intake } = this.#parts;
+    const record = await intake.change(() => repository.site(site));
+    if (record && !record.fault) await this.send(record, record.heldRemovals);
+  }
+}
