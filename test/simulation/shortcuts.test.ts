@@ -8,13 +8,16 @@ describe("the simulator's checks", () => {
   for (const [name, { apply, result }] of Object.entries({ ...SHORTCUTS, ...OTHER_FLAWS })) {
     it(`fail a server where: ${name}`, async () => {
       for (let seed = 1; seed <= MOST_SEEDS; seed++) {
-        const outcome = await simulate(seed, apply);
-        if (!outcome.violation) continue;
-        expect(outcome.violation, explainFailure(seed, outcome)).to.match(result);
-        expect((await simulate(seed)).violation, 'without the flaw').to.equal(undefined);
-        return;
+        const { violation } = await simulate(seed, apply);
+        if (!violation) continue;
+        const sound = await simulate(seed);
+        expect(sound.violation, `without the flaw: ${sound.violation && explainFailure(seed, sound)}`).to.equal(
+          undefined,
+        );
+        // Under some seeds another check comes upon the flaw first.
+        if (result.test(violation)) return;
       }
-      expect.fail(`It passes ${MOST_SEEDS} seeds.`);
+      expect.fail(`None of ${MOST_SEEDS} seeds shows ${result}.`);
     }).timeout(300_000);
   }
 });

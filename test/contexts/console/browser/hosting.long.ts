@@ -1,7 +1,9 @@
+import fs from 'node:fs';
 import { expect } from 'chai';
+import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
 import { review, useBrowser } from '../../../support/browser.ts';
-import { idsOn, SITE, startPair } from '../../../support/indexing.ts';
-import { rejectionOf } from '../../../support/scratch.ts';
+import { idsOn, Operator, SITE, siteFiles, startPair } from '../../../support/indexing.ts';
+import { eventually, rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';
 
 const GUEST = `import { Aglet } from 'aglets'; export default class Guest extends Aglet {}`;
@@ -58,5 +60,53 @@ describe("the console's hosting pages", () => {
     await page.getByRole('link', { name: 'Visitors' }).click();
     expect(await page.getByRole('progressbar', { name: 'Aglets' }).getAttribute('aria-valuetext')).to.equal('1 of 1');
     await review(page, 'visitors');
+  });
+
+  it('approves only the site that was asked for, shows that, and keeps its limits when it is admitted again', async () => {
+    const OTHER = 'https://intranet.example/';
+    const host = await start({ sites: [SITE, OTHER].map((url) => ({ url, source: scratchFolder(siteFiles(1)) })) });
+    const indexer = await start({}, () => indexerRole({}));
+    const operator = new Operator(indexer.options.data);
+    const page = await openConsole(host.options.data, '/admission');
+    const dialog = page.getByRole('dialog');
+    const reads = () => host.server.usage().map((each) => each.reads);
+    await operator.watch(host.url);
+    await page.getByRole('button', { name: 'Approve' }).click();
+    await dialog.getByRole('checkbox', { name: SITE, checked: true }).waitFor();
+    await review(page, 'approve');
+    await dialog.getByRole('button', { name: 'Admit' }).click();
+    await page.getByText('Nobody is asking').waitFor();
+    expect((await operator.watch(host.url, { site: OTHER }))?.error).to.include('does not offer');
+
+    await host.server.trust(indexer.server.id, { excludePaths: '/drafts/' });
+    await host.server.untrust(indexer.server.id);
+    await page.getByRole('button', { name: 'Admit after all' }).click();
+    await dialog.getByText('Not /drafts/').waitFor();
+    await review(page, 'admit-again');
+    await dialog.getByRole('button', { name: 'Admit' }).click();
+    await eventually(() => expect(reads()).to.eql([{ sites: [SITE], paths: 'all', excludePaths: ['/drafts/'] }]));
+    await page.getByRole('link', { name: 'Visitors' }).click();
+    await page.getByRole('cell', { name: `${SITE} Not /drafts/` }).waitFor();
+    await review(page, 'visitors-sites');
+  });
+
+  it('shows a digest that untrust has held, with its pages, and releases it', async () => {
+    const { root, host, indexer, operator } = await startPair(start);
+    await operator.watch(host.url, { schedule: 'auto' });
+    await operator.sync();
+    await indexer.stop();
+    fs.writeFileSync(`${root}/p1.html`, '<p>quokka');
+    const page = await openConsole(host.options.data, '/outbox');
+    const row = page.getByRole('row').filter({ hasText: '1 page' });
+    await row.getByText('1 page').click();
+    await host.server.untrust(indexer.server.id, { keep: true });
+    await row.getByText('Its owner lost trust.').waitFor();
+    await row.getByRole('link', { name: `${SITE}p1.html` }).waitFor();
+    await page.getByRole('link', { name: /^Outbox \d/ }).waitFor();
+    await review(page, 'outbox-held');
+    await indexer.start();
+    await row.getByRole('button', { name: 'Release' }).click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Release' }).click();
+    await eventually(async () => expect(await operator.search('quokka')).to.have.length(1));
   });
 });
