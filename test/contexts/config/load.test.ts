@@ -29,7 +29,7 @@ describe('the config file', () => {
     ['port: 70000', /:1: port: .*at most 65535/],
     ['port: http', /:1: port: .*number.*"http"/],
     ['publicSearch: no', /publicSearch: Expected true or false/],
-    ['log: {level: loud}', /log\.level: Expected debug or info or warn or error/],
+    ['log: {level: loud}', /log\.level: Expected trace or debug or info or warn or error/],
     ['stopTimeout: soon', /stopTimeout: .*such as 90s/],
     ['contexts: [a b]', /contexts\[0\]: .*letters/],
     ['sites:\n  - url: https://example.org/', /:2: sites\[0\]\.source: This is missing/],
