@@ -99,7 +99,8 @@ function excerpt(text: string, wanted: Passage, limit: number): string {
   let end = Math.min(text.length, Math.max(start + length, passage.end));
   if (start > 0) start = cutBetween(text, start, Math.min(start + CUT_SLACK, passage.start));
   if (end < text.length) end = cutBetween(text, end, Math.max(end - CUT_SLACK, passage.end));
-  // A limit may fall inside a character.
+  end = Math.min(end, start + room);
+  // The limit may fall inside a character.
   const words = text.slice(start, end).replace(/^\p{Cs}|\p{Cs}$/gu, '');
   return (start > 0 ? ELLIPSIS : '') + words.trim() + (end < text.length ? ELLIPSIS : '');
 }

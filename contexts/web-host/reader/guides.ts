@@ -1,6 +1,9 @@
 import { pageUrlsOn } from '../page-url.ts';
 import type { Robots } from './robots.ts';
 
+/** The flaw whose URL is the site's and then this names the lines of robots.txt that have no effect. */
+export const ROBOTS_FLAW = '#robots.txt';
+
 /** The sitemaps that a pass starts from. */
 export type Guides = string[];
 

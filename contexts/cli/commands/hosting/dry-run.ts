@@ -3,6 +3,7 @@ import { ABSENCE_REASONS } from '../../../../lib/services/site.ts';
 import { grouped } from '../../../common/figures.ts';
 import type { Disclosure } from '../../../web-host/commands/dry-run.ts';
 import type { DryRunResult } from '../../../web-host/commands/dry-run-command.ts';
+import { ROBOTS_FLAW } from '../../../web-host/reader/guides.ts';
 import { control } from '../../control-client.ts';
 import { addCommand, type CommonOptions, folderOf, many, nonEmpty, publicKey } from '../../options.ts';
 import { siteSetting } from '../../serving/server-flags.ts';
@@ -62,7 +63,8 @@ function linesOf(disclosure: Disclosure): string[] {
 function sumUp({ isAdmitted, page, reports }: DryRunResult, disclosures: Disclosure[], options: DryRunOptions): void {
   for (const { site, isOffered, flaws, error } of reports) {
     if (!isOffered) warn(`${site} is not offered to this owner.`);
-    for (const { url, reason } of flaws) warn(oneLine(`Pages may be hidden behind ${url}: ${reason}`));
+    for (const { url, reason } of flaws)
+      warn(oneLine(url === site + ROBOTS_FLAW ? reason : `Pages may be hidden behind ${url}: ${reason}`));
     if (error) fail(oneLine(`${site}: ${error}`));
   }
   const count = (status: Disclosure['status']): number => disclosures.filter((each) => each.status === status).length;

@@ -7,6 +7,7 @@ import { checkPathPattern } from '../../../../lib/watch-paths.ts';
 import { shellWord } from '../../../common/shell-word.ts';
 import { parsePause } from '../../../config/units.ts';
 import { normalRate } from '../../../crawler/schedule/request-rate.ts';
+import { describeFallback } from '../../../indexer/desk/notices.ts';
 import {
   DEFAULT_SCHEDULE,
   describeContract,
@@ -256,6 +257,7 @@ async function preview(url: string, options: RuleOptions): Promise<void> {
     ...removed.map((run) => `- ${run}`),
   ];
   print(lines.map(oneLine).join('\n'));
+  if (page.isFallback) warn(`warning: ${oneLine(describeFallback(page.rules, 'this page'))}`);
   if (page.loss) warn(`warning: ${oneLine(page.loss)}`);
 }
 

@@ -2,10 +2,11 @@ import { createHash } from 'node:crypto';
 import type { PageText, PageUpdate } from '../../repository/repository.ts';
 import type { ParsedQuery, Phrase } from '../query.ts';
 import { type IndexPosition, MAX_SEARCH_LIMIT, MAX_SEARCH_OFFSET } from '../search-index.ts';
+import { type Quotable, quotableOf } from '../snippet.ts';
 import { forAsciiTokenizer } from '../words.ts';
 
 /** What is kept of a page, beside its terms. */
-export type StoredPage = PageText & { url: string };
+export type StoredPage = Quotable & { url: string; title: string };
 export type Weights = Record<'title' | 'description' | 'text', number>;
 
 /** No page has so short an id. */
@@ -116,8 +117,7 @@ function documentOf(url: string, content: PageText, flaw: string | undefined): o
   return {
     url,
     title,
-    description,
-    text,
+    ...quotableOf({ ...content, description, text }),
     flaw,
     folders: Array.from(url.matchAll(/\//g), ({ index }) => idOf(url.slice(0, index + 1))).concat(flaw ? FLAWED : []),
     terms: {

@@ -1,9 +1,8 @@
 import { DatabaseSync } from '@photostructure/sqlite';
-import type { PageText } from '../../repository/repository.ts';
 import { siteRange } from '../../repository/site-range.ts';
 import type { ParsedQuery, Phrase } from '../query.ts';
 import type { RatedPage, SearchResult, SearchResults, Subject } from '../search-index.ts';
-import { snippetOf } from '../snippet.ts';
+import { type Quotable, snippetOf } from '../snippet.ts';
 import { HiddenRanges, IS_SHOWN } from './hidden-ranges.ts';
 
 const BUSY_TIMEOUT_MS = 1000;
@@ -108,9 +107,11 @@ export class IndexReader {
 
     // Finding passages in huge pages is slow, and results that show only their opening are better than none.
     const passagesUntil = (this.#now() + this.#deadline) / 2;
-    const original = this.#connection.prepare('SELECT * FROM documents JOIN originals USING (id) WHERE id = ?');
+    const original = this.#connection.prepare(
+      'SELECT *, max_snippet AS maxSnippet FROM documents JOIN originals USING (id) WHERE id = ?',
+    );
     const results = ranked.slice(offset, wanted).map((id): SearchResult => {
-      const page = original.get(id) as PageText & { url: string };
+      const page = original.get(id) as Quotable & { url: string; title: string };
       return { url: page.url, title: page.title, ...snippetOf(page, this.#now() < passagesUntil ? required : []) };
     });
     return { total, results };

@@ -1,5 +1,6 @@
 import { Database } from '../../../store/sqlite/database.ts';
 import type { FeedPosition, PageText, PageUpdate } from '../../repository/repository.ts';
+import { quotableOf } from '../snippet.ts';
 import { forAsciiTokenizer } from '../words.ts';
 
 export const MIGRATIONS = [
@@ -20,6 +21,7 @@ export const MIGRATIONS = [
 
   CREATE TABLE position (feed TEXT NOT NULL, seq INTEGER NOT NULL) STRICT;
   `,
+  'ALTER TABLE originals ADD COLUMN max_snippet INTEGER;',
 ];
 
 /** The writing end of a search index's file, which it creates if need be. It blocks, so it belongs on a worker. */
@@ -80,9 +82,10 @@ export class IndexWriter {
     return this.#database.get<{ id: number }>('DELETE FROM documents WHERE url = ? RETURNING id', url)?.id;
   }
 
-  #addOriginal(url: string, { title, description, text }: PageText): number {
+  #addOriginal(url: string, page: PageText): number {
+    const { description, text, maxSnippet = null } = quotableOf(page);
     const { id } = this.#database.get('INSERT INTO documents (url) VALUES (?) RETURNING id', url) as { id: number };
-    this.#database.run('INSERT INTO originals VALUES (?, ?, ?, ?)', id, title, description, text);
+    this.#database.run('INSERT INTO originals VALUES (?, ?, ?, ?, ?)', id, page.title, description, text, maxSnippet);
     return id;
   }
 

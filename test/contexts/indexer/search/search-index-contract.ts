@@ -23,6 +23,9 @@ const PAGES: Pages = {
   korean: '도서관에서 책을 읽습니다.',
   hindi: 'यह किताब है',
   code: 'Run pg_dump --verbose AND NOT <b>title:x*</b>',
+  riddle: { title: 'Riddle', description: 'A beacon.', text: 'It is a beacon.', snippetRules: { maxLength: 0 } },
+  quiz: { text: 'Name the bird. A puffin. Well done.', snippetRules: { hidden: [[15, 24]] } },
+  brief: { text: `${FILLER} The short pelican story. ${FILLER}`, snippetRules: { maxLength: 30 } },
   long: `A lone heron. ${FILLER} The heron met a badger here. ${FILLER}`,
 };
 
@@ -109,6 +112,12 @@ export function searchIndexContract(open: () => SearchIndex | Promise<SearchInde
       expect(await namesFound(index, text)).to.have.members(pages);
     });
   }
+
+  it('finds the text that a page keeps from snippets, and quotes only what it allows', async () => {
+    expect(await marked('beacon')).to.equal('');
+    expect(await marked('puffin')).to.equal('Name the bird. … Well done.');
+    expect(await marked('pelican')).to.equal('…short [pelican] story.…');
+  });
 
   it('ranks a title above mentions in the text', async () => {
     expect(await namesFound(index, 'otters')).to.deep.equal(['titled', 'mentions']);

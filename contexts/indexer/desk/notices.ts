@@ -1,0 +1,28 @@
+import type { WatchRules } from '../../../lib/digest.ts';
+import { counted } from '../../common/figures.ts';
+import { ROBOTS_FLAW } from '../../web-host/reader/guides.ts';
+import type { SiteRecord } from '../repository/repository.ts';
+
+export interface Notices extends Pick<SiteRecord, 'failures' | 'failureCount'> {
+  /** What does not work as its author meant, though the pages are read. Absent if there is nothing. */
+  notices?: string[];
+}
+
+/** A robots.txt with idle lines is reported as a failure, but it is obeyed, so it does not count as one. */
+export function noticesOf({ watch, failures, failureCount, fallbacks }: SiteRecord): Notices {
+  const robots = failures.find(({ url }) => url === watch.site + ROBOTS_FLAW);
+  const notices = robots ? [robots.reason] : [];
+  if (fallbacks) {
+    const { count, url } = fallbacks;
+    notices.push(describeFallback(watch.rules, count === 1 ? url : `${counted(count, 'page')}, such as ${url}`));
+  }
+  return {
+    failures: failures.filter((failure) => failure !== robots),
+    failureCount: failureCount - (robots ? 1 : 0),
+    ...(notices.length > 0 && { notices }),
+  };
+}
+
+export function describeFallback({ content }: WatchRules, where: string): string {
+  return `The content selector "${content}" matches nothing on ${where}. The page's main element, or else its body, is indexed instead`;
+}
