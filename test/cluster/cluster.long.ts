@@ -1,6 +1,7 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
+import { WebhookAsymmetric } from 'standardwebhooks';
 import { indexerRole } from '../../contexts/indexer/indexer-role.ts';
 import { Database } from '../../contexts/indexer/postgres/database.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
@@ -182,9 +183,14 @@ describe('a cluster of indexers', () => {
     const second = await join();
     const bodies: string[] = [];
     const url = await listen(
-      createServer(async (request, response) => response.end(String(bodies.push(await text(request))))),
+      createServer(async (request, response) => {
+        const message = verifier.verify(await text(request), request.headers as Record<string, string>);
+        response.end(String(bodies.push(JSON.stringify(message))));
+      }),
     );
-    expect((await aglets('webhook', 'add', url, '--data', second.options.data)).status).to.equal(0);
+    const { id, key } = (await aglets('webhook', 'add', url, '--ed25519', '--json', '--data', second.options.data))
+      .json;
+    const verifier = new WebhookAsymmetric(id, [key]);
     const { host, sites, roots } = await newHost(first, 1);
     await ask(second, 'watch', { sites, via: host.url, schedule: 'manual' });
     await sync(second);
