@@ -75,6 +75,11 @@ export class Deploy {
     return this.isUnderWay;
   }
 
+  /** Spares opening a restless file at each of its edits. */
+  isLikelyWhole(file: string, size: number): boolean {
+    return this.#restless.wasWholeAt(file, size);
+  }
+
   /** A file that is no page shows that a deploy goes on, unless such files were coming well before that began. */
   noteOther(touch: Touch, now: number): void {
     const { deployMs, restlessMs } = this.#patience;

@@ -120,7 +120,7 @@ export class LiveRoot {
     }
     const keys = allKeys.filter((key) => known.isSitemap(key) || (isHtmlName(key) && known.hasFile(key)));
     if (keys.length === 0) return undefined;
-    const isUnfinished = isGone || (await looksHalfWritten(file));
+    const isUnfinished = isGone || (!this.#deploy.isLikelyWhole(file, size) && (await looksHalfWritten(file)));
     return { keys, needsSurvey: false, suggestsDeploy: keys.some(known.isSitemap), isUnfinished, size };
   }
 

@@ -38,6 +38,12 @@ export class RestlessEdits {
     this.#waiting.set(file, { ...edit, since: Math.min(this.#waiting.get(file)?.since ?? since, since), last: now });
   }
 
+  /** Whether the file looked whole at no more than this size, at an edit that still waits. */
+  wasWholeAt(file: string, size: number): boolean {
+    const edit = this.#waiting.get(file);
+    return edit !== undefined && !edit.isUnfinished && edit.size <= size;
+  }
+
   /** An edit of this file is now part of a deploy. Tells since when one has waited here. */
   forget(file: string): number | undefined {
     const since = this.#waiting.get(file)?.since;
