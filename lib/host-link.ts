@@ -124,7 +124,7 @@ export interface HostCalls {
   siteChangedSince(args: { site: string; cursor: string; limit?: number }): ChangedUrls;
   siteRead(args: { site: string; urls: string[]; rules?: ReadingRules }): PageReading[];
   siteContents(args: { site: string; versions: string[] }): PageContent[];
-  siteConfirm(args: { site: string; epoch: number; seq: number }): void;
+  siteConfirm(args: { site: string; epoch: number; seq: number; exceptRemovals?: boolean }): void;
   siteNegotiate(args: { site: string; maxDelayMs: number }): FreshnessOffer;
   siteListen(args: { site: string; kind: string }): void;
   sitePack(args: { site: string; digest: Digest }): { handle: number; size: number };

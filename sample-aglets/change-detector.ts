@@ -145,6 +145,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
         ...requests,
         beat: { action: () => this.beat() },
         confirm: { action: (message) => this.confirm(message.getArg<number>()) },
+        confirmPages: { action: (message) => this.site.confirm(this.orders.epoch, message.getArg<number>(), true) },
         examine: {
           action: (message) => {
             const rules = message.getArg<WatchRules | undefined>('rules') ?? this.orders.rules;

@@ -178,8 +178,8 @@ export class SiteService implements ServedSite {
     return bytes;
   }
 
-  confirm(owner: string, epoch: number, seq: number): Promise<void> {
-    return this.#inTurn(() => this.#deliveries.confirm(owner, epoch, seq));
+  confirm(owner: string, epoch: number, seq: number, exceptRemovals?: boolean): Promise<void> {
+    return this.#inTurn(() => this.#deliveries.confirm(owner, epoch, seq, exceptRemovals));
   }
 
   forgetSent(owner: string, digest: Pick<Digest, 'epoch' | 'seq'>): Promise<void> {

@@ -13,7 +13,7 @@ export function linkedSite(link: HostLink, site: string): Site {
     changedSince: (cursor, limit) => link.call('siteChangedSince', { site, cursor, limit }),
     read: (urls, rules) => link.call('siteRead', { site, urls, rules }),
     getContents: (versions) => link.call('siteContents', { site, versions }),
-    confirm: (epoch, seq) => link.call('siteConfirm', { site, epoch, seq }),
+    confirm: (epoch, seq, exceptRemovals) => link.call('siteConfirm', { site, epoch, seq, exceptRemovals }),
     negotiate: (maxDelayMs) => link.call('siteNegotiate', { site, maxDelayMs }),
     listen: (kind) => link.call('siteListen', { site, kind }),
     async pack(digest) {

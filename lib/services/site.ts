@@ -127,7 +127,7 @@ export interface Site {
   pack(digest: Digest): Promise<Parcel>;
 
   /** Tell the host that the indexer has confirmed the digests that were packed in this epoch, up to `seq`. */
-  confirm(epoch: number, seq: number): Promise<void>;
+  confirm(epoch: number, seq: number, exceptRemovals?: boolean): Promise<void>;
 
   negotiate(maxDelayMs: number): Promise<FreshnessOffer>;
 

@@ -98,8 +98,10 @@ export class Walk {
 
   /** Pages that the indexer has and that a whole walk has not met. After a failure they may only be out of reach. */
   async #readLeftovers(found: Map<string, Finding>, surveyedAt?: number): Promise<PageReading[]> {
-    const { record } = this.#parts;
-    if (!isWholeWalk(record, [...found.values()], surveyedAt)) return [];
+    const { orders, record } = this.#parts;
+    // Where missing pages are spared, reading them risks nothing, and shows those that are excluded.
+    const isSafe = orders.keepsUnseen ? surveyedAt !== undefined : isWholeWalk(record, [...found.values()], surveyedAt);
+    if (!isSafe) return [];
     const urls = (await record.leftovers(found.size + BATCH.pages)).filter((url) => !found.has(url));
     return this.#read(urls.slice(0, BATCH.pages));
   }

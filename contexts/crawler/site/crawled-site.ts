@@ -157,8 +157,8 @@ export class CrawledSite implements ServedSite {
     return this.#service.pack(digest, owner);
   }
 
-  confirm(owner: string, epoch: number, seq: number): Promise<void> {
-    return this.#service.confirm(owner, epoch, seq);
+  confirm(owner: string, epoch: number, seq: number, exceptRemovals?: boolean): Promise<void> {
+    return this.#service.confirm(owner, epoch, seq, exceptRemovals);
   }
 
   noteVisit(owner: string): Promise<void> {

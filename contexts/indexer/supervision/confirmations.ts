@@ -1,5 +1,6 @@
+import type { Digest } from '../../../lib/digest.ts';
 import type { IndexerParts } from '../parts.ts';
-import type { WatchState } from '../repository/repository.ts';
+import type { Watch, WatchState } from '../repository/repository.ts';
 
 /** Tells each detector, and so its host, how much of what it has sent is shown by search. */
 export class Confirmations {
@@ -17,10 +18,15 @@ export class Confirmations {
     this.#told.delete(site);
   }
 
+  /** Missing pages stay until their pass ends, and a heartbeat may come before that. `state` may be of a later digest. */
+  sendFor({ seq, status }: Digest, heldRemovals: number, state: WatchState): Promise<void> {
+    const isSettled = status === 'done' || (state.seq === seq && state.status === 'done');
+    return this.#send(state.watch, seq, isSettled && heldRemovals === 0);
+  }
+
   /** If it fails, the next pass or heartbeat brings another try. */
-  async send({ watch, seq, status }: WatchState, heldRemovals: number): Promise<void> {
-    // Missing pages stay until their pass ends, and a heartbeat may come before that.
-    const kind = heldRemovals === 0 && status === 'done' ? 'confirm' : 'confirmPages';
+  async #send(watch: Watch, seq: number, withRemovals: boolean): Promise<void> {
+    const kind = withRemovals ? 'confirm' : 'confirmPages';
     if ([kind, 'confirm'].includes(this.#told.get(watch.site) ?? '')) return;
     this.#told.set(watch.site, kind);
     await this.#parts.detectors.confirm(watch, kind, seq).catch(() => this.noteNews(watch.site));
@@ -29,6 +35,7 @@ export class Confirmations {
   async #sendAfterRelease(site: string): Promise<void> {
     const { repository, intake } = this.#parts;
     const record = await intake.change(() => repository.site(site));
-    if (record && !record.fault) await this.send(record, record.heldRemovals);
+    if (record?.status === 'done' && !record.fault)
+      await this.#send(record.watch, record.seq, record.heldRemovals === 0);
   }
 }

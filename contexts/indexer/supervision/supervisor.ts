@@ -174,10 +174,7 @@ export class Supervisor {
     else if (state.error) await alerts.raise(site, state.error);
     else if (!outcome.fault && status !== 'looking' && !refusals.of(site)) {
       if (status === 'done' && !this.#reasonToReplace(state)) charge.repairs = 0;
-      await Promise.all([
-        alerts.end(site),
-        this.#confirmations.send({ ...state, seq: digest.seq }, outcome.heldRemovals),
-      ]);
+      await Promise.all([alerts.end(site), this.#confirmations.sendFor(digest, outcome.heldRemovals, state)]);
     }
   }
 

@@ -22,7 +22,7 @@ export interface ServedSite
   getContents(versions: string[], bill?: Bill): Promise<PageContent[]>;
   survey(bill?: Bill): Promise<void>;
   pack(digest: Digest, owner: string, bill?: Bill): Promise<Uint8Array>;
-  confirm(owner: string, epoch: number, seq: number): Promise<void>;
+  confirm(owner: string, epoch: number, seq: number, exceptRemovals?: boolean): Promise<void>;
   /** That digest was packed, but has not reached the owner and will not count. */
   forgetSent?(owner: string, digest: { epoch: number; seq: number }): Promise<void>;
   /** One of this owner's aglets is at work on the site. */
@@ -123,15 +123,15 @@ export function siteCalls(
       },
     },
     siteConfirm: {
-      args: z.object({ site: address, epoch: count, seq: count }),
-      handle: ({ site, epoch, seq }, scope) =>
+      args: z.object({ site: address, epoch: count, seq: count, exceptRemovals: z.boolean().optional() }),
+      handle: ({ site, epoch, seq, exceptRemovals }, scope) =>
         atSite(site, scope, async (served) => {
           const { owner } = scope.caller;
           // A confirmation covers earlier epochs, but not what was held back of them.
           const isPassedOver = ({ manifest }: OutboxRow): boolean =>
             manifest?.site === served.url && (manifest.digest?.epoch ?? epoch) < epoch;
           await holds.writeOff(store.outbox.heldOf(owner).filter(isPassedOver));
-          await served.confirm(owner, epoch, seq);
+          await served.confirm(owner, epoch, seq, exceptRemovals);
         }),
     },
     siteNegotiate: {

@@ -32,6 +32,8 @@ interface EntryRow {
 
 /** How long an unlinked page may be gone, as in a botched deploy, and still be known when it returns. */
 const RETIREMENT_MS = 7 * DAY_MS;
+/** An indexer that has not confirmed its removal may still show it, and must hear if it is withdrawn. */
+const HELD_RETIREMENT_MS = 365 * DAY_MS;
 const SELECT_ENTRIES = `SELECT id, url, fingerprint, validator, is_due, depth, was_page AND absent_since IS NULL AS is_page
   FROM urls WHERE site = ? AND NOT is_retired`;
 
@@ -189,10 +191,12 @@ export class Catalogue {
   /** URLs that never were pages, and former pages that have been gone for long. */
   async #absentIds(): Promise<Set<number>> {
     const sql = `SELECT id FROM urls WHERE site = ? AND absent_since IS NOT NULL AND NOT is_retired
-      AND (NOT was_page OR absent_since < ?) AND id > ? ORDER BY id LIMIT ${ROW_BATCH}`;
-    const longAgo = this.#now() - RETIREMENT_MS;
+      AND (NOT was_page OR absent_since < ? OR absent_since < ? AND NOT EXISTS
+        (SELECT 1 FROM deliveries WHERE deliveries.url = urls.id AND version IS NULL))
+      AND id > ? ORDER BY id LIMIT ${ROW_BATCH}`;
+    const longAgo = [HELD_RETIREMENT_MS, RETIREMENT_MS].map((ms) => this.#now() - ms);
     const ids = new Set<number>();
-    for await (const rows of scan((after) => this.#database.all<{ id: number }>(sql, this.#site, longAgo, after))) {
+    for await (const rows of scan((after) => this.#database.all<{ id: number }>(sql, this.#site, ...longAgo, after))) {
       for (const { id } of rows) ids.add(id);
     }
     return ids;

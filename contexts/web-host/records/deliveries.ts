@@ -112,14 +112,15 @@ export class Deliveries {
   }
 
   /** Earlier epochs are included: a new detector inherits what arrived of them, and sends the rest again. */
-  async confirm(owner: string, epoch: number, seq: number): Promise<void> {
+  async confirm(owner: string, epoch: number, seq: number, exceptRemovals = false): Promise<void> {
     const database = this.#database;
     const confirmBatch = (): number => {
       const recipient = this.#noteSeen(owner);
       database.run('UPDATE recipients SET confirmed_at = ? WHERE id = ?', this.#now(), recipient);
       const rows = database.all<{ id: number; url: number }>(
         `SELECT id, url FROM deliveries INDEXED BY unconfirmed_deliveries
-         WHERE recipient = ? AND NOT is_confirmed AND (epoch, seq) <= (?, ?) ORDER BY epoch, seq LIMIT ${ROW_BATCH}`,
+         WHERE recipient = ? AND NOT is_confirmed AND (epoch, seq) <= (?, ?)
+           ${exceptRemovals ? 'AND version IS NOT NULL' : ''} ORDER BY epoch, seq LIMIT ${ROW_BATCH}`,
         ...[recipient, epoch, seq],
       );
       for (const { id, url } of rows) {

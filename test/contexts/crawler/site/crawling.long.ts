@@ -114,7 +114,7 @@ describe('a crawl', () => {
       '/sitemap.xml': away,
     });
     crawl.routes['/'] = away;
-    expect(await crawl.syncedChanges()).to.eql(['removed /']);
+    expect(await crawl.operator.sync()).to.include({ heldRemovals: 1 });
     expect((await crawl.operator.sync()).failures[0].reason).to.include(`redirects to ${other}/`);
     expect(strays).to.equal(0);
   });

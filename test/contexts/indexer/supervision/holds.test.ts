@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
+import { control } from '../../../../contexts/cli/control-client.ts';
+import { DataFolder } from '../../../../contexts/server/data-folder.ts';
 import { SITE, siteFiles } from '../../../support/indexing.ts';
 import { eventually, writeFiles } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';
@@ -33,6 +35,15 @@ describe('a site with held removals', () => {
     await eventually(() => expect(alerts()).to.have.length(2));
     expect(alerts()[0]).to.include('Alert: 25 pages').and.include('--allow-removals');
     expect(alerts()[1]).to.include(`Alert over: no removals of ${SITE} are held`);
+  });
+
+  it('confirms its pages to the host, and the removals only once they are approved', async () => {
+    const { host, operator } = await held();
+    const report = async () => (await control(new DataFolder(host.options.data), 'confirmed', {})).reports[0];
+    await eventually(async () => expect(await report()).to.include({ confirmed: 6, sent: 25 }));
+    const { stamp } = await control(operator.folder, 'heldPages', { site: SITE });
+    expect(await control(operator.folder, 'approveRemovals', { site: SITE, stamp })).to.equal(25);
+    await eventually(async () => expect(await report()).to.include({ confirmed: 6, sent: 0 }));
   });
 
   it('hides a held page that robots.txt then disallows, under a new detector too', async () => {

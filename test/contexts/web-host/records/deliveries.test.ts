@@ -55,6 +55,20 @@ describe('The record of deliveries', () => {
     return { site, versions, pack, post, edit, wait, counts };
   }
 
+  it('keeps looking at an unlinked page whose removal is not confirmed, and so can say that it is withdrawn', async () => {
+    const { site, post, wait, counts } = await watched();
+    await post(1, 'a/p.html');
+    site.write({ 'index.html': 'no links', 'a/p.html': null });
+    await site.visitor().pass();
+    await post(2, 'a/p.html');
+    await site.service.confirm('ada', 1, 2, true);
+    await wait(10);
+    expect(await counts()).to.eql([0, 1, 0]);
+    site.write({ 'robots.txt': 'User-agent: *\nDisallow: /a/' });
+    await site.service.survey();
+    expect(await site.read('a/p.html')).to.include({ reason: 'disallowed' });
+  });
+
   it('keeps a base for an owner that is about, and lets it go when the owner has long been away', async () => {
     const { site, post, edit, wait } = await watched();
     await post(1, 'a/p.html');
