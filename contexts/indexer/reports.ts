@@ -46,7 +46,8 @@ export interface UnwatchReport {
   isDetectorGone: boolean;
 }
 
-export interface SiteStatus extends Pick<SyncReport, 'site' | 'pages' | 'heldRemovals' | 'failures' | 'failureCount'> {
+export interface SiteStatus
+  extends Pick<SyncReport, 'site' | 'pages' | 'heldRemovals' | 'failures' | 'failureCount' | 'notices'> {
   /** An address, the id of a host that dials in, or `crawl`. */
   host: string;
   route: 'push' | 'crawl';
@@ -112,6 +113,8 @@ export interface SyncReport extends ChangeCounts {
   /** The first few pages that could not be read, and how many there were. */
   failures: PageFailure[];
   failureCount: number;
+  /** What has no effect, though the pages are read: lines of robots.txt, or the content selector on some pages. */
+  notices?: string[];
   /** How a crawl stands afterwards. */
   crawl?: CrawlReport;
   /** See `SiteStatus`. */

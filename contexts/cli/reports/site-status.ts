@@ -84,6 +84,7 @@ function rowsOf(status: SiteStatus): Row[] {
     ...(crawl ? crawlRows(isPausedByScouts(status) ? { ...crawl, pace: undefined } : crawl) : []),
     ['Indexed', known(describePages(status.pages) + received)],
     ['Held', heldRemovals > 0 ? describeHold(site, heldRemovals) : undefined],
+    ...(status.notices ?? []).map((notice): Row => ['Notice', notice]),
     ...failures.map(({ url, reason }, index): [string, string] => [
       index === 0 ? 'Unreadable' : '',
       `${url}: ${reason}`,

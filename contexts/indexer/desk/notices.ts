@@ -1,12 +1,10 @@
 import type { WatchRules } from '../../../lib/digest.ts';
 import { counted } from '../../common/figures.ts';
 import { ROBOTS_FLAW } from '../../web-host/reader/guides.ts';
+import type { SyncReport } from '../reports.ts';
 import type { SiteRecord } from '../repository/repository.ts';
 
-export interface Notices extends Pick<SiteRecord, 'failures' | 'failureCount'> {
-  /** What does not work as its author meant, though the pages are read. Absent if there is nothing. */
-  notices?: string[];
-}
+type Notices = Pick<SyncReport, 'failures' | 'failureCount' | 'notices'>;
 
 /** A robots.txt with idle lines is reported as a failure, but it is obeyed, so it does not count as one. */
 export function noticesOf({ watch, failures, failureCount, fallbacks }: SiteRecord): Notices {

@@ -12,6 +12,7 @@ import { reportOnSchedule } from '../schedule.ts';
 import type { SiteState } from '../site-states.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
 import { crawlsReason } from './crawls-reason.ts';
+import { noticesOf } from './notices.ts';
 import { emptiedBy } from './rule-effects.ts';
 
 const NO_COUNTS = { pages: 0, bytesReceived: 0, heldRemovals: 0, failures: [], failureCount: 0 };
@@ -88,13 +89,13 @@ function troubledStateOf({ watch, error, pages }: SiteRecord, troubles: Troubles
 
 /** Of a site whose detector is at work. */
 function workingStateOf(record: SiteRecord, crawl: CrawlReport | undefined, isEmptied: boolean): SiteState {
-  const { contract, status, currentAt, pages, heldRemovals, failureCount } = record;
+  const { contract, status, currentAt, pages, heldRemovals } = record;
   if (crawl?.limits.length && (contract || isFull(crawl))) return 'limited';
   const isUnread = crawl ? crawl.isInPass || crawl.waiting > 0 : currentAt === undefined;
   if (contract && (isUnread || isBehind(record) || status === 'ready' || status === 'looking')) return 'reading';
   if (isEmptied || (pages === 0 && status === 'done')) return 'empty';
   if (heldRemovals > 0) return 'holding';
-  if (failureCount > 0) return 'incomplete';
+  if (noticesOf(record).failureCount > 0) return 'incomplete';
   return contract ? 'quiet' : 'manual';
 }
 
@@ -136,16 +137,17 @@ export function stalledStatus(parts: IndexerParts, orders: Orders, problem: stri
   };
 }
 
-function statusOfRecord(record: SiteRecord): Pick<SiteStatus, 'agletId' | 'lastContact' | keyof typeof NO_COUNTS> {
-  const { watch, lastContact, pages, bytesReceived, heldRemovals, failures, failureCount } = record;
+function statusOfRecord(
+  record: SiteRecord,
+): Pick<SiteStatus, 'agletId' | 'lastContact' | 'notices' | keyof typeof NO_COUNTS> {
+  const { watch, lastContact, pages, bytesReceived, heldRemovals } = record;
   return {
     agletId: watch.agletId,
     lastContact: lastContact === 0 ? undefined : new Date(lastContact).toISOString(),
     pages,
     bytesReceived,
     heldRemovals,
-    failures,
-    failureCount,
+    ...noticesOf(record),
   };
 }
 

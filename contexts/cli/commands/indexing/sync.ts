@@ -35,6 +35,7 @@ function tellOfTrouble(report: SyncReport): void {
   const { site, error, pages, heldRemovals, failures, failureCount, crawl, crawlCommand } = report;
   const shortfall = crawl && describeShortfall(site, crawl);
   if (shortfall) warn(shortfall);
+  for (const notice of report.notices ?? []) warn(oneLine(`${notice}.`));
   for (const { url, reason } of failures)
     warn(oneLine(`${url} was passed over, and the index keeps what it had: ${reason}`));
   if (failureCount > failures.length) warn(`… and ${describePages(failureCount - failures.length)} more.`);

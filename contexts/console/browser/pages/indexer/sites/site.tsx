@@ -81,7 +81,8 @@ export function SitePage({ site }: { site: string }): JSX.Element {
   );
 }
 
-function Notices({ row: { site, state, problem, crawlCommand, next, heldRemovals } }: { row: SiteRow }): JSX.Element {
+function Notices({ row }: { row: SiteRow }): JSX.Element {
+  const { site, state, problem, crawlCommand, next, heldRemovals, notices = [] } = row;
   return (
     <>
       {problem && <Notice tone={SITE_STATES[state][0] === 'bad' ? 'bad' : 'warn'}>{problem}</Notice>}
@@ -91,6 +92,11 @@ function Notices({ row: { site, state, problem, crawlCommand, next, heldRemovals
           crawl”.
         </Notice>
       )}
+      {notices.map((notice) => (
+        <Notice key={notice} tone="warn">
+          {notice}.
+        </Notice>
+      ))}
       {next && <Notice>Its new options wait. {next.reason}</Notice>}
       {heldRemovals > 0 && (
         <Notice tone="warn">
