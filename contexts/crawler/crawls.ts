@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { Database } from '../store/sqlite/database.ts';
+import type { Database } from '../store/sqlite/database.ts';
+import { openRebuildable } from '../store/sqlite/rebuildable.ts';
 import { PAGE_TIME_LIMIT_MS } from '../web-host/limits.ts';
 import { ReaderThread } from '../web-host/reader-thread.ts';
 import { Catalogue } from '../web-host/records/catalogue.ts';
@@ -117,7 +118,11 @@ export class Crawls {
 
   #connect(): Database {
     if (this.#isClosed) throw new Error('The indexer is stopping.');
-    this.#database ??= new Database(this.#file, { migrations: MIGRATIONS, shrinks: true, hasRecursiveTriggers: true });
+    this.#database ??= openRebuildable(
+      this.#file,
+      { migrations: MIGRATIONS, shrinks: true, hasRecursiveTriggers: true },
+      this.#warn,
+    );
     return this.#database;
   }
 

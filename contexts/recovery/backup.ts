@@ -9,7 +9,8 @@ import { type Manifest, writeManifest } from './manifest.ts';
 import { copyDatabases } from './snapshots.ts';
 
 /** What belongs to one run of a server, is a cache or a draft, or was set aside by a restore. */
-const TRANSIENT = /^(lock|control\.json.*|keys\.json\..*|.*\.db-(wal|shm|journal|pages)|restore\.draft|replaced-.*)$/;
+const TRANSIENT =
+  /^(lock|control\.json.*|keys\.json\..*|.*\.db-(wal|shm|journal|pages|damaged)|restore\.draft|replaced-.*)$/;
 
 /** Copy a data folder, whether or not its server runs, into a new folder. That appears whole, or not at all. */
 export async function backUp(folder: DataFolder, target: string): Promise<Manifest> {
@@ -32,10 +33,11 @@ export async function backUp(folder: DataFolder, target: string): Promise<Manife
       .flatMap((name) => filesIn(folder.path, name));
     const databases = names.filter((name) => /^[^/]+\.db$/.test(name));
     const createdAt = new Date();
-    await copyDatabases(folder.path, draft, databases);
+    const leftOut = await copyDatabases(folder.path, draft, databases);
     for (const name of names)
       if (!databases.includes(name)) copyPrivately(path.join(folder.path, name), path.join(draft, name));
-    const manifest = await writeManifest(draft, owner, createdAt, names);
+    const copied = names.filter((name) => !leftOut.includes(name));
+    const manifest = await writeManifest(draft, owner, createdAt, copied);
     flush(draft);
     await releaseClosedDatabases();
     fs.renameSync(draft, destination);

@@ -22,6 +22,8 @@ export interface DatabaseOptions {
   shrinks?: boolean;
   /** Whether the row that a REPLACE takes away fires its table's delete triggers. */
   hasRecursiveTriggers?: boolean;
+  /** Hears of damage that is met once the file is open, and says what to do. Default: restore a backup. */
+  onDamage?: () => string;
   /** Decides when waiting transactions are committed. Default: `setImmediate`. */
   defer?: (flush: () => void) => void;
   /** Opens the file, at first and after a commit whose outcome is unknown. */
@@ -49,6 +51,7 @@ export class Database {
   #connection: Connection;
   readonly #file: string;
   readonly #settings: string;
+  readonly #onDamage: DatabaseOptions['onDamage'];
   readonly #connect: (file: string) => Connection;
   readonly #statements = new Map<string, Statement>();
   readonly #cache = new RowCache(() => (this.get('PRAGMA data_version') as { data_version: number }).data_version);
@@ -65,6 +68,7 @@ export class Database {
     const { migrations, shrinks, hasRecursiveTriggers = false, defer = setImmediate, connect = openFile } = options;
     this.#settings = `${SETTINGS}; PRAGMA recursive_triggers = ${hasRecursiveTriggers}`;
     this.#file = file;
+    this.#onDamage = options.onDamage;
     this.#defer = defer;
     this.#connect = connect;
     this.#connection = connect(file);
@@ -131,7 +135,7 @@ export class Database {
       this.#connection.exec('PRAGMA wal_checkpoint(PASSIVE)');
     } catch (error) {
       // The log stays beside the file, with all that is in it.
-      if (!isDiskFault(error)) throw error;
+      if (!isDiskFault(error) && !isDamage(error)) throw error;
     } finally {
       this.#connection.close();
     }
@@ -142,7 +146,7 @@ export class Database {
     this.#waiting = [];
     if (group.length === 0) return;
     const fail = (error: unknown): void => {
-      for (const { reject } of group) reject(explained(error, path.basename(this.#file)));
+      for (const { reject } of group) reject(this.#explained(error));
     };
     this.#clearDoubt();
     if (this.#doubt) {
@@ -237,7 +241,7 @@ export class Database {
       // A full disk can make SQLite abandon the whole transaction, and the group with it.
       if (!this.#connection.isTransaction) throw error;
       this.#connection.exec('ROLLBACK TO work; RELEASE work');
-      return () => reject(explained(error, path.basename(this.#file)));
+      return () => reject(this.#explained(error));
     } finally {
       this.#amends = undefined;
     }
@@ -247,8 +251,12 @@ export class Database {
     try {
       return use(this.#prepare(sql));
     } catch (error) {
-      throw isDamage(error) ? explained(error, path.basename(this.#file)) : error;
+      throw isDamage(error) ? this.#explained(error) : error;
     }
+  }
+
+  #explained(error: unknown): unknown {
+    return explained(error, path.basename(this.#file), this.#onDamage);
   }
 
   #prepare(sql: string): Statement {

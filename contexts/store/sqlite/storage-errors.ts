@@ -28,18 +28,23 @@ export function isDamage(error: unknown): boolean {
   return /^(database disk image is malformed|file is not a database|malformed database schema)/.test(messageOf(error));
 }
 
+/** As `isDamage`, and also for the errors that explain it. */
+export function isFoundDamaged(error: unknown): boolean {
+  return isDamage(error) || /(\bit|\.db) is damaged/.test(messageOf(error));
+}
+
 export function cannotOpen(file: string, cause: unknown): Error {
   const why = isDamage(cause) ? `it is damaged (${messageOf(cause)}). ${DAMAGE_ADVICE}` : messageOf(cause);
   return new Error(`Cannot open ${file}: ${why}`, { cause });
 }
 
 /** SQLite's own words name neither the file nor what to do. Other errors are left as they are. */
-export function explained(error: unknown, fileName: string): unknown {
+export function explained(error: unknown, fileName: string, onDamage = () => DAMAGE_ADVICE): unknown {
   const failure = (why: string, advice: string): Error =>
     new StorageError(`${fileName} cannot be written: ${why}. All that was stored before is safe. ${advice}`, {
       cause: error,
     });
-  if (isDamage(error)) return new StorageError(`${fileName} is damaged. ${DAMAGE_ADVICE}`, { cause: error });
+  if (isDamage(error)) return new StorageError(`${fileName} is damaged. ${onDamage()}`, { cause: error });
   if (isDiskFull(error)) return failure('the disk is full', 'Free some space on that server; it needs no restart.');
   if (!isDiskFault(error)) return error;
   return failure(messageOf(error), "Check that server's disk, its quota and its limit on the size of files.");

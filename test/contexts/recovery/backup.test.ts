@@ -90,6 +90,14 @@ describe('a backup', () => {
     expect(fs.readdirSync(path.dirname(backup))).to.eql([]);
   });
 
+  it('leaves out a damaged database that a server can make anew', async () => {
+    const damaged = fs.readFileSync(folder.file('aglets.db')).fill(0xff, 8192, 12288);
+    writeFiles(folder.path, { 'search.db': damaged, 'crawl.db': 'This is not a database.' });
+    const { files } = await backUp(folder, backup);
+    expect(files.map(({ name }) => name)).to.have.members(['keys.json', 'aglets.db']);
+    expect(fs.readdirSync(backup)).to.have.members(['keys.json', 'aglets.db', 'backup.json']);
+  });
+
   it('is not restored when it is altered, incomplete, newer or no backup', async () => {
     const { id } = await backUp(folder, backup);
     const keys = fs.readFileSync(folder.file('keys.json'));

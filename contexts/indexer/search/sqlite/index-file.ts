@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { DAY_MS } from '../../../../lib/time-units.ts';
 import { systemClock, within } from '../../../runtime/time/clock.ts';
+import { deleteDatabase } from '../../../store/sqlite/rebuildable.ts';
 import { IndexThread } from './index-thread.ts';
 
 /** How long searches wait for a check. They go on beside a longer one, which is that of a large file. */
@@ -74,8 +75,7 @@ export class IndexFile {
 
   async delete(): Promise<void> {
     await this.close();
-    // The log goes first: beside a new file it would be taken for that one's.
-    for (const suffix of ['-wal', '-shm', '-journal', '']) fs.rmSync(this.#path + suffix, { force: true });
+    deleteDatabase(this.#path);
   }
 
   #beginCheck(): void {
