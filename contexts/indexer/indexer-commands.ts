@@ -66,7 +66,7 @@ export function indexerCommands(
   parts: IndexerParts,
   desk: SiteDesk,
   waitlist: Waitlist,
-  index: SearchIndex,
+  index: Pick<SearchIndex, 'search'>,
 ): IndexerCommands {
   const { repository, orderBook, crawls } = parts;
   const indexedSite = async (url: string): Promise<string> => {

@@ -35,6 +35,7 @@ import { searchPage } from './search/page/search-page.ts';
 import { startPrivacy } from './search/privacy/start-privacy.ts';
 import { searchApi } from './search/search-api.ts';
 import { searchDesk } from './search/search-desk.ts';
+import { SearchKeeper } from './search/search-keeper.ts';
 import { withSearchStatus } from './search/search-status.ts';
 import { readStaffBundles, Staff, type StaffBundles } from './staff/staff.ts';
 import { Alerts } from './supervision/alerts.ts';
@@ -99,6 +100,8 @@ export function indexerRole(options: IndexerOptions = {}): Role {
 
       const chores = new Chores(limits.firstRetryMs, warn);
       hooks.onStop(() => chores.close());
+      const searchKeeper = new SearchKeeper(index, intake, chores, log);
+      hooks.healthChecks.push(async () => (await searchKeeper.condition()).outage?.word);
       const scouting = assembleScouting({
         options,
         hooks,
@@ -157,8 +160,8 @@ export function indexerRole(options: IndexerOptions = {}): Role {
         publicHosts: store.notes<true>('public-hosts'),
       };
       const privacy = startPrivacy(parts, supervisor.waitlist, { ...network, ...hosts }, options, hooks);
-      const commands = indexerCommands(parts, service.desk, supervisor.waitlist, index);
-      commands.status = withSearchStatus(commands.status, privacy);
+      const commands = indexerCommands(parts, service.desk, supervisor.waitlist, searchKeeper);
+      commands.status = withSearchStatus(commands.status, privacy, searchKeeper);
       const searches = new HeardSearches(warn);
       const interests = new InterestBoard();
       const regions = startRegions({ store, hooks, interests, searches, crawler, status: commands.status, log: warn });

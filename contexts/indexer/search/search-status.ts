@@ -1,8 +1,40 @@
+import { counted } from '../../common/figures.ts';
 import type { IndexerCommands } from '../indexer-commands.ts';
+import type { SiteStatus } from '../reports.ts';
 import type { SitePrivacy } from './privacy/site-privacy.ts';
+import type { SearchCondition, SearchKeeper } from './search-keeper.ts';
 
 /** Adds how search stands for each site. In a cluster that is this member's word, and not that of the site's holder. */
-export function withSearchStatus(status: IndexerCommands['status'], privacy: SitePrivacy): IndexerCommands['status'] {
-  return async (args) =>
-    (await status(args)).map((each) => ({ ...each, privateBecause: privacy.whyPrivate(each.site) }));
+export function withSearchStatus(
+  status: IndexerCommands['status'],
+  privacy: SitePrivacy,
+  keeper: SearchKeeper,
+): IndexerCommands['status'] {
+  return async (args) => {
+    const [statuses, condition] = await Promise.all([status(args), keeper.condition()]);
+    return statuses.map((each) => ({
+      ...withCondition(each, condition),
+      privateBecause: privacy.whyPrivate(each.site),
+    }));
+  };
+}
+
+/** A site's own trouble keeps its place, since it outlasts that of search. */
+function withCondition(status: SiteStatus, { outage, flaws }: SearchCondition): SiteStatus {
+  const { site, state, problem, page } = status;
+  const also = (text: string): string => (problem ? `${problem.replace(/\.$/, '')}. ${text}` : text);
+  if (outage) return { ...status, state: problem ? state : 'stalled', problem: also(outage.text) };
+
+  const own = flaws.filter(({ url }) => url.startsWith(site));
+  const [first] = own;
+  if (!first) return status;
+  const flaw = own.find(({ url }) => url === page?.url);
+  return {
+    ...status,
+    problem: also(
+      `Search lacks some or all of ${counted(own.length, 'page')}, first ${first.url}: ${first.reason}. ` +
+        'Once the engine takes such pages, run: aglets reindex',
+    ),
+    page: page && { ...page, reason: page.reason ?? flaw?.reason },
+  };
 }
