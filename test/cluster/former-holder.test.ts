@@ -31,7 +31,7 @@ describe('a member that has slept through a take-over', () => {
       repository: { nextRequest: async () => 1, site: async () => undefined },
       intake: { listen: () => () => {} },
       detectors: { askToSync: async () => ({ isWorking: false }) },
-      crawls: { demandAll() {} },
+      crawls: { demandAll() {}, barOn() {} },
       chores: { closing: new AbortController().signal },
       limits: { digestWaitMs: 0 },
       holds: () => false,

@@ -19,7 +19,13 @@ export function siteFiles(count: number, word = 'first') {
   };
 }
 
-type WatchOptions = WatchRules & { site?: string; schedule?: string; maxDelayMs?: number; aglet?: string };
+type WatchOptions = WatchRules & {
+  site?: string;
+  schedule?: string;
+  maxDelayMs?: number;
+  aglet?: string;
+  isConfirmed?: boolean;
+};
 
 /** Gives an indexer its commands, without a process for each. */
 export class Operator {
@@ -31,9 +37,11 @@ export class Operator {
 
   async watch(
     via: string | undefined,
-    { site = SITE, schedule = 'manual', maxDelayMs, aglet, ...rules }: WatchOptions = {},
+    { site = SITE, schedule = 'manual', maxDelayMs, aglet, isConfirmed, ...rules }: WatchOptions = {},
   ) {
-    return (await control(this.folder, 'watch', { sites: [site], via, schedule, maxDelayMs, aglet, rules }))[0];
+    return (
+      await control(this.folder, 'watch', { sites: [site], via, schedule, maxDelayMs, aglet, isConfirmed, rules })
+    )[0];
   }
 
   async unwatch({ keepPages = false } = {}) {

@@ -93,7 +93,8 @@ describe('the commands that control watches', () => {
     const { host, operator } = await pairWith(siteFiles(40));
     await operator.watch(host.url, { ignore: ['nav'] });
     await operator.sync();
-    expect((await operator.watch(undefined, { include: ['/p1'] })).droppedOptions).to.eql(['--ignore nav']);
+    const report = await operator.watch(undefined, { include: ['/p1'], isConfirmed: true });
+    expect(report.droppedOptions).to.eql(['--ignore nav']);
     expect(await operator.sync()).to.include({ removed: 30, heldRemovals: 0, pages: 11 });
   });
 

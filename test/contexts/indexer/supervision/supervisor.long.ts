@@ -202,7 +202,7 @@ describe('the supervisor', () => {
   it('shows a site as repairing while its lost detector cannot be replaced', async () => {
     const pair = await synced();
     await dispose(pair);
-    await whileStopped(pair.host, () => Object.assign(pair.host.options, { sites: [] }));
+    await pair.host.trust(pair.indexer, { aglets: 0 });
     expect((await pair.operator.sync()).error).to.include('a new detector could not be sent');
     expect(await pair.operator.status()).to.include({ state: 'repairing' });
   });
