@@ -40,9 +40,9 @@ export class Holds {
 
   /** Why that may not leave for its owner now, a sentence for each reason. */
   objectionsTo({ owner, manifest }: { owner: string; manifest?: Manifest }): string[] {
-    const { store, policies } = this.#ground;
+    const { policies } = this.#ground;
     if (!policies.isVisitor(owner)) return [];
-    const objections = store.trust.get(owner) ? [] : [UNTRUSTED];
+    const objections = this.#mayPost(owner, manifest) ? [] : [UNTRUSTED];
     if (!manifest) return objections;
     const { site, pages } = manifest;
     const { policy } = policies.prospectOf(owner);
@@ -122,6 +122,15 @@ export class Holds {
     const { store, events } = this.#ground;
     const count = store.outbox.countHeld();
     if (count > 0) events.log(`The outbox holds back ${counted(count, 'post')}. See \`aglets outbox --held\`.`, 'warn');
+  }
+
+  /** After a class that could read no site here, its members' aglets carry nothing of this host's and may still report. */
+  #mayPost(owner: string, manifest: Manifest | undefined): boolean {
+    const { trust, classes } = this.#ground.store;
+    if (trust.get(owner)) return true;
+    if (trust.fateOf(owner) || manifest) return false;
+    const joined = classes.joinedBy(owner);
+    return joined.length > 0 && joined.every(({ sites }) => sites.length === 0);
   }
 
   #exclusionsOf(site: string): string[] | undefined {

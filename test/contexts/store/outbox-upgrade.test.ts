@@ -1,7 +1,7 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
 import { MIGRATIONS } from '../../../contexts/store/schema.ts';
-import { releaseClosedDatabases } from '../../../contexts/store/sqlite/closed-files.ts';
 import { Database } from '../../../contexts/store/sqlite/database.ts';
 import { Store } from '../../../contexts/store/store.ts';
 import { mayHaveArrived } from '../../../contexts/store/tables/outbox-table.ts';
@@ -9,10 +9,10 @@ import { scratchFolder } from '../../support/scratch.ts';
 
 describe('an outbox of format 1', () => {
   it("learns its digests' pages from the audit log, and holds the posts of owners that were untrusted", async () => {
-    const file = path.join(scratchFolder(), 'aglets.db');
+    const [before, after] = [scratchFolder(), scratchFolder()];
     const site = 'https://example.org/';
     const pages = [{ url: `${site}draft.html`, change: 'added' }];
-    const old = new Database(file, { migrations: MIGRATIONS.slice(0, 1) });
+    const old = new Database(path.join(before, 'aglets.db'), { migrations: MIGRATIONS.slice(0, 1) });
     await old.commit(() => {
       old.run("INSERT INTO untrusted VALUES ('gone', 'home')");
       for (const [owner, at] of Object.entries({ welcome: 5000, gone: 9000 })) {
@@ -24,9 +24,10 @@ describe('an outbox of format 1', () => {
       old.run("INSERT INTO audit VALUES (1, 5001, 1, 'posted welcome', 1, ?)", JSON.stringify(note));
     });
     old.close();
-    await releaseClosedDatabases();
 
-    const store = new Store(file);
+    // In this process, the closed connection keeps its lock until it is collected.
+    fs.cpSync(before, after, { recursive: true });
+    const store = new Store(path.join(after, 'aglets.db'));
     const rows = store.outbox.all();
     store.close();
     expect(rows.map(({ manifest }) => manifest)).to.eql([undefined, { site, pages }, undefined, undefined]);

@@ -112,19 +112,21 @@ describe("a visitor's posts", () => {
     }
   }
 
-  it('are held when the class that admitted their owner has ended', async () => {
-    const { b: teacher, c: student } = await startHosts();
-    const word = String(await teacher.runtime.classroom.teacher.invite(600_000, { name: '', sites: [] }));
-    await student.runtime.classroom.student.join(word, { name: '', sites: [] });
-    await student.context.getPort('inbox').open();
-    const aglet = await (await student.create()).dispatch(teacher.url);
-    teacher.cannotReach.add(student);
-    await tell(aglet, 'send', { to: student.url, values: [1] });
-    await teacher.runtime.classroom.teacher.end(teacher.store.classes.open()[0].id);
-    teacher.cannotReach.clear();
-    await drained(teacher);
-    expect([statesOf(teacher), await takeAll(student)]).to.eql([['held'], []]);
-  });
+  for (const sites of [['https://example.org/'], []]) {
+    it(`${sites.length > 0 ? 'are held' : 'still go home'} after the end of a class that could read ${sites.length} sites`, async () => {
+      const { b: teacher, c: student } = await startHosts();
+      const word = String(await teacher.runtime.classroom.teacher.invite(600_000, { name: '', sites }));
+      await student.runtime.classroom.student.join(word, { name: '', sites: [] });
+      await student.context.getPort('inbox').open();
+      const aglet = await (await student.create()).dispatch(teacher.url);
+      teacher.cannotReach.add(student);
+      await tell(aglet, 'send', { to: student.url, values: [1] });
+      await teacher.runtime.classroom.teacher.end(teacher.store.classes.open()[0].id);
+      teacher.cannotReach.clear();
+      await drained(teacher);
+      expect([statesOf(teacher), await takeAll(student)]).to.eql(sites.length > 0 ? [['held'], []] : [[], [1]]);
+    });
+  }
 
   it('include a posted aglet, which untrust does not send home and its owner cannot fetch', async () => {
     const { a, b, aglet } = await startVisit();

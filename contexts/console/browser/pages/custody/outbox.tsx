@@ -24,13 +24,15 @@ const COLUMNS: Column<OutboxEntry>[] = [
       </>
     ),
   },
-  { title: 'Owner', cell: ({ owner }) => <Owner id={owner} /> },
   {
     title: 'Port',
-    cell: ({ port, address }) => (
+    cell: ({ port, address, owner }) => (
       <>
         {port}
         <p class="muted small">{address || 'found by name'}</p>
+        <p class="muted small">
+          posted by <Owner id={owner} />
+        </p>
       </>
     ),
   },

@@ -1,3 +1,4 @@
+import './hosting.css';
 import type { JSX } from 'preact';
 import { counted } from '../../../../common/figures.ts';
 import type { AuditedPage } from '../../../../store/tables/audit-entry.ts';
@@ -9,7 +10,7 @@ export function PageList({ pages = [] }: { pages?: AuditedPage[] }): JSX.Element
   return (
     <details>
       <summary>{counted(pages.length, 'page')}</summary>
-      <ul class="small">
+      <ul class="small page-list">
         {pages.map(({ url, change }) => (
           <li key={url}>
             {change} <WebLink url={url} />

@@ -22,6 +22,7 @@ export function VisitorsPage(): JSX.Element {
         What each admitted owner may read, and what it uses here against its quotas.
       </PageHeader>
       <Owners />
+      <Usage />
       <VisitingAglets />
     </>
   );
@@ -30,7 +31,7 @@ export function VisitorsPage(): JSX.Element {
 function Owners(): JSX.Element {
   const paging = usePaging({ prefix: 'owners-', limit: 20 });
   return (
-    <Card title="Owners" hint="CPU is a share of one core over the last minute. A day is counted in UTC." isFlush>
+    <Card title="Owners" isFlush>
       <PagedTable
         label="owners"
         paging={paging}
@@ -52,11 +53,6 @@ function Owners(): JSX.Element {
             ),
           },
           { title: 'May read', cell: ({ reads }) => <Readable {...reads} /> },
-          meterColumn('CPU', ({ cpu }) => cpu, percent),
-          meterColumn('Memory', ({ memory }) => memory, formatBytes),
-          meterColumn('Storage', ({ storage }) => storage, formatBytes),
-          meterColumn('Sent today', ({ bytes }) => bytes, formatBytes),
-          meterColumn('Aglets', ({ aglets }) => aglets, formatNumber),
           {
             title: 'Actions',
             kind: 'actions',
@@ -69,9 +65,34 @@ function Owners(): JSX.Element {
         ]}
         empty={
           <Empty icon="gauge" title="Nobody is admitted" action={<a href={linkTo(['admission'])}>See who is asking</a>}>
-            Each owner that you admit is shown here with its CPU, memory and bytes.
+            Each owner that you admit is shown here with the sites that it may read.
           </Empty>
         }
+      />
+    </Card>
+  );
+}
+
+function Usage(): JSX.Element | null {
+  const paging = usePaging({ prefix: 'usage-', limit: 20 });
+  const live = useLive('owners', paging.request);
+  if (!live.data?.total && !paging.typed) return null;
+  return (
+    <Card title="Usage" hint="CPU is a share of one core over the last minute. A day is counted in UTC." isFlush>
+      <PagedTable
+        label="usage"
+        paging={paging}
+        live={live}
+        keyOf={({ owner }) => owner}
+        columns={[
+          { title: 'Owner', cell: ({ owner }) => <Owner id={owner} /> },
+          meterColumn('CPU', ({ cpu }) => cpu, percent),
+          meterColumn('Memory', ({ memory }) => memory, formatBytes),
+          meterColumn('Storage', ({ storage }) => storage, formatBytes),
+          meterColumn('Sent today', ({ bytes }) => bytes, formatBytes),
+          meterColumn('Aglets', ({ aglets }) => aglets, formatNumber),
+        ]}
+        empty={null}
       />
     </Card>
   );
