@@ -10,6 +10,7 @@ import {
   SITE_BATCH_LIMIT,
   SITE_FLAW_LIMIT,
 } from '../../lib/services/site.ts';
+import { exclusionOf } from '../../lib/watch-paths.ts';
 import { checkDigest, encodeDigest } from '../digests/codec.ts';
 import type { ServedSite } from '../runtime/host-calls/site-calls.ts';
 import type { Bill } from '../runtime/policy/service-queue.ts';
@@ -35,6 +36,8 @@ interface SiteParts {
   record: SiteRecord;
   database: Database;
   inspector: SiteInspector;
+  /** The paths that the host's operator keeps from visitors. */
+  exclude?: string[];
   live: SurveyorParts['live'];
   now(): number;
   warn(message: string): void;
@@ -43,7 +46,6 @@ interface SiteParts {
   onExpiry?(): void;
 }
 
-const NOT_FOUND: Verdict = { status: 'absent', reason: 'missing' };
 /** A long read gives up the site after this time, and goes on behind whoever else is waiting. */
 const READ_SLICE_MS = 1000;
 
@@ -62,6 +64,7 @@ export class SiteService implements ServedSite {
   readonly url: string;
   readonly isBehindServer: boolean;
   readonly #inspector: SiteInspector;
+  readonly #exclude?: string[];
   readonly #catalogue: Catalogue;
   readonly #readings: ReadingStore;
   readonly #spares: SpareContents;
@@ -75,10 +78,11 @@ export class SiteService implements ServedSite {
   #isClosed = false;
   #billedMs = 0;
 
-  constructor({ url, record, database, inspector, live, now, warn, onRead, onExpiry }: SiteParts) {
+  constructor({ url, record, database, inspector, exclude, live, now, warn, onRead, onExpiry }: SiteParts) {
     this.url = url;
     this.isBehindServer = live.folders === undefined;
     this.#inspector = inspector;
+    this.#exclude = exclude;
     this.#catalogue = new Catalogue(database, record, now);
     this.#readings = new ReadingStore(database, record.id, now);
     this.#spares = new SpareContents(database, record.id, now);
@@ -154,7 +158,13 @@ export class SiteService implements ServedSite {
       left = slice.left;
       if (left.length === 0) break;
     }
-    return wanted.map((url) => ({ url, ...(verdicts.get(url) ?? NOT_FOUND) }));
+    return wanted.map((url) => ({ url, ...(verdicts.get(url) ?? this.#verdictOnUnfound(url)) }));
+  }
+
+  /** An indexer may have it from a crawl, and keeps what is merely missing here. */
+  #verdictOnUnfound(url: string): Verdict {
+    const isExcluded = URL.canParse(url) && exclusionOf(url, { exclude: this.#exclude });
+    return { status: 'absent', reason: isExcluded ? 'excluded' : 'missing' };
   }
 
   async getContents(versions: string[], bill?: Bill): Promise<PageContent[]> {

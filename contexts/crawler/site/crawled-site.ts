@@ -144,9 +144,12 @@ export class CrawledSite implements ServedSite {
     const previews = this.#previews;
     this.#checkOpen();
     const [only = ''] = urls;
-    if (urls.length === 1 && previews.mayBeFoundLater(only)) return [await previews.glanceAt(only, rules)];
-    await previews.fetchAhead(urls);
-    return this.#service.read(urls, rules);
+    const isGlance = urls.length === 1 && previews.mayBeFoundLater(only);
+    if (!isGlance) await previews.fetchAhead(urls);
+    const readings = isGlance ? [await previews.glanceAt(only, rules)] : await this.#service.read(urls, rules);
+    return readings.map((reading) =>
+      this.#parts.standIn.allows(reading.url) ? reading : { url: reading.url, status: 'absent', reason: 'excluded' },
+    );
   }
 
   async getContents(versions: string[]): Promise<PageContent[]> {
