@@ -108,10 +108,11 @@ export class Quotas {
     await Promise.allSettled(changed.map(([owner, { day, bytes }]) => this.#savedTraffic.set(owner, { day, bytes })));
   }
 
-  /** Of every owner that is admitted, or has aglets here. */
+  /** Of every owner that is admitted, or has aglets or held posts here. */
   usage(): OwnerUsage[] {
     const { store, policies, memoryOf } = this.#ground;
-    const owners = new Set([...store.trust.all().map(({ key }) => key), ...store.aglets.owners()]);
+    const withHeldPosts = store.outbox.owners().filter((owner) => store.outbox.countHeld(owner) > 0);
+    const owners = new Set([...store.trust.all().map(({ key }) => key), ...store.aglets.owners(), ...withHeldPosts]);
     const measure = (used: number, quota: number): Measure => ({ used, quota: Number.isFinite(quota) ? quota : null });
     return Array.from(owners, (owner) => {
       const policy = policies.of(owner);

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { counted } from '../../../common/figures.ts';
 import { doubtsAbout } from '../../../config/doubts.ts';
 import type { ConfigReport } from '../../../config/live-settings.ts';
 import { withoutPasswords } from '../../../config/passwords.ts';
@@ -19,6 +20,8 @@ export function addCommands(program: Command): void {
       const outcome = await control(folderOf(options), 'reload', {});
       report(options, outcome, describeReload(outcome));
       for (const doubt of outcome.doubts) warn(`warning: ${doubt}`);
+      const held = await control(folderOf(options), 'heldPosts', {});
+      if (held > 0) warn(`The outbox holds back ${counted(held, 'post')}. See \`aglets outbox --held\`.`);
     },
   );
 }
