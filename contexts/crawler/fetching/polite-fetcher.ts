@@ -213,6 +213,9 @@ async function readBody(
 ): Promise<Buffer | undefined> {
   const { sizeLimit = DEFAULT_SIZE_LIMIT } = request;
   const isWanted = request.wantsBody?.(head) ?? (head.status >= 200 && head.status < 300);
+  // These have no body, but may state a length (RFC 9110, 8.6), which undici takes for a body that was cut short.
+  if (head.status === 304 || head.status === 204)
+    return body.dump().then(() => (isWanted ? Buffer.alloc(0) : undefined));
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {

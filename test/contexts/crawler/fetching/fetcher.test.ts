@@ -30,6 +30,11 @@ describe('the gate for requests to the web', () => {
     expect(() => parseContact('me\r\nx-more: 1')).to.throw('Give a web address');
   });
 
+  it('takes a 304 that states the length of the page', async () => {
+    const origin = await serve((_, response) => response.writeHead(304, { 'content-length': 50 }).end());
+    expect((await open().get(origin)).status).to.equal(304);
+  });
+
   it('gives up on answers that stall or are cut short, and tells its observers', async () => {
     const origin = await serve(({ url }, response) => {
       if (url === '/fine') response.end();
