@@ -21,6 +21,8 @@ export class Deploy {
   #isTooLarge = false;
   #activity = { first: -Infinity, last: -Infinity };
   #beganAt = 0;
+  /** When the ordinary edits that were last reported should be through. */
+  #nextGapAt = -Infinity;
 
   constructor(patience: Patience) {
     this.#patience = patience;
@@ -42,7 +44,7 @@ export class Deploy {
   /** Infinity when there is nothing to report. */
   get dueAt(): number {
     const { deployMs, longestMs } = this.#patience;
-    if (this.#edits.size === 0) return this.#restless.dueAt;
+    if (this.#edits.size === 0) return Math.max(this.#restless.dueAt, this.#nextGapAt);
     const { first, last } = this.#activity;
     return Math.min(last + this.#quietMs, Math.max(first + longestMs, this.#beganAt + deployMs));
   }
@@ -91,16 +93,19 @@ export class Deploy {
   }
 
   /** The listeners have read all that was reported. */
-  noteRead(): void {
-    this.#restless.noteRead();
+  noteRead(now: number): void {
+    this.#restless.noteRead(now);
   }
 
   /** What is due, which is then forgotten. */
   take(now: number): Report {
-    const report = joinReports([
-      ...this.#edits.values(),
-      ...(this.#restless.dueAt <= now ? [this.#restless.take(now)] : []),
-    ]);
+    const { deployMs, restlessMs } = this.#patience;
+    const reports: Report[] = [...this.#edits.values()];
+    // Ordinary edits go first, unless they leave no gap.
+    const yieldMs = reports.length > 0 ? restlessMs : 0;
+    if (reports.length > 0) this.#nextGapAt = now + deployMs;
+    if (this.#restless.dueAt + yieldMs <= now) reports.push(this.#restless.take(now));
+    const report = joinReports(reports);
     report.needsSurvey ||= this.#isTooLarge;
     for (const gathered of [this.#edits, this.#editedAreas, this.#unfinished, this.#suggestive]) gathered.clear();
     this.#isTooLarge = false;

@@ -75,6 +75,11 @@ export class LiveRoot {
     return since === Infinity ? undefined : performance.now() - since;
   }
 
+  /** Resolves when all is watched, or watching has failed. */
+  watched(): Promise<void> {
+    return this.#watcher.caughtUp();
+  }
+
   /** Resolves when all is watched and no deploy is under way, to a mark for `isDisturbedSince`. */
   async settled(): Promise<number> {
     await this.#watcher.caughtUp();
@@ -90,7 +95,7 @@ export class LiveRoot {
   /** The listeners have read all that they were told of. */
   noteRead(): void {
     if (this.#reports.length > 0) return;
-    this.#deploy.noteRead();
+    this.#deploy.noteRead(performance.now());
     this.#scheduleSoon();
   }
 

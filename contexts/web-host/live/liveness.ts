@@ -65,7 +65,7 @@ export class Liveness {
       this.#adjust();
     }, OFFER_MS).unref();
     this.#adjust();
-    await this.#root?.settled();
+    await this.#root?.watched();
     const isLive = this.#root !== undefined;
     const delayMs = Math.max(maxDelayMs, this.#parts.minDelayMs ?? MIN_DELAY_MS[isLive ? 'live' : 'polled']);
     if (isLive) await this.#parts.promise.tighten(delayMs);

@@ -13,7 +13,8 @@ export class RestlessEdits {
   readonly #patience: Patience;
   readonly #waiting = new Map<string, Waiting>();
   #nextShareAt = -Infinity;
-  #isLastShareRead = true;
+  /** When the last share was taken, until it has been read. */
+  #unreadSince: number | undefined;
 
   constructor(patience: Patience) {
     this.#patience = patience;
@@ -27,7 +28,7 @@ export class RestlessEdits {
   /** Infinity when none waits. */
   get dueAt(): number {
     // A pass ends only when it finds nothing more to read, so it must get ahead of the shares.
-    const readingMs = this.#isLastShareRead ? 0 : LONGEST_WAIT * this.#patience.restlessMs;
+    const readingMs = this.#unreadSince === undefined ? 0 : LONGEST_WAIT * this.#patience.restlessMs;
     return Math.max(
       this.#least((edit) => this.#readyAt(edit)),
       this.#nextShareAt + readingMs,
@@ -51,9 +52,12 @@ export class RestlessEdits {
     return since;
   }
 
-  /** The listeners have read all that was reported. */
-  noteRead(): void {
-    this.#isLastShareRead = true;
+  /** The listeners have read all that was reported. On a slow machine, shares take at most half of the time. */
+  noteRead(now: number): void {
+    if (this.#unreadSince === undefined) return;
+    const tookMs = Math.min(now - this.#unreadSince, this.#patience.restlessMs);
+    this.#nextShareAt = Math.max(this.#nextShareAt, now + tookMs);
+    this.#unreadSince = undefined;
   }
 
   take(now: number): Report {
@@ -70,7 +74,7 @@ export class RestlessEdits {
     const report = joinReports(share);
     this.#nextShareAt =
       now + Math.max(deployMs * Math.max(bytes / SHARE.bytes, 1), report.needsSurvey ? restlessMs : 0);
-    this.#isLastShareRead = false;
+    this.#unreadSince = now;
     return report;
   }
 

@@ -27,15 +27,17 @@ describe('live sites whose deploys go on', () => {
     const copy = () => busy.map(({ source }) => writeFiles(source, { [`${Date.now()}.jpg`]: '' }));
     for (const { source } of busy) writeFiles(source, { 'p0.html': '' });
     copying = setInterval(copy, 50);
-    const lagShows = (leastMs: number) =>
+    const lagShows = (url: string, leastMs: number) =>
       eventually(async () => {
-        const { state, lagMs } = await operator.status(busy[0].url);
+        const { state, lagMs } = await operator.status(url);
         expect(state).to.equal('reading');
-        expect(lagMs).to.be.within(leastMs, Date.now() - begun + 500);
+        expect(lagMs).to.be.within(leastMs, Date.now() - begun + 2500);
       });
-    await lagShows(1000);
-    const syncing = control(operator.folder, 'sync', { sites: busy.map(({ url }) => url), allowRemovals: false });
-    await lagShows(3000);
+    const sync = (url: string) => control(operator.folder, 'sync', { sites: [url], allowRemovals: false });
+    const syncs = [sync(busy[1].url)];
+    await lagShows(busy[0].url, 1000);
+    syncs.push(sync(busy[0].url));
+    for (const { url } of busy) await lagShows(url, 4000);
 
     writeFiles(calm.source, { 'p0.html': 'quokka' });
     await eventually(async () => expect(await operator.search('quokka')).to.eql([`${calm.url}p0.html`]));
@@ -43,7 +45,7 @@ describe('live sites whose deploys go on', () => {
 
     clearInterval(copying);
     for (const { source } of busy) writeFiles(source, siteFiles(2));
-    expect((await syncing).map(({ modified }) => modified)).to.eql([0, 0]);
+    expect((await Promise.all(syncs)).map(([{ modified }]) => modified)).to.eql([0, 0]);
     await eventually(async () => expect(await operator.status(busy[0].url)).to.include({ state: 'quiet' }));
     expect((await operator.status(busy[0].url)).lagMs).to.be.below(1000);
   });

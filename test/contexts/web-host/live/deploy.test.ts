@@ -13,7 +13,7 @@ function play(step, { untilMs = 90_000, isRead = true } = {}) {
   const touch = (file, isGone = false) => ({ file, area: file.includes('/') ? file.split('/')[0] : '', isGone });
   for (let now = 0; now <= untilMs; now += STEP_MS) {
     if (deploy.dueAt <= now) reports.push({ at: now, ...deploy.take(now) });
-    if (isRead) deploy.noteRead();
+    if (isRead) deploy.noteRead(now);
     const edit = (file, { isGone = false, ...more } = {}) => {
       const usual = { keys: [file], needsSurvey: false, suggestsDeploy: false, isUnfinished: isGone, size: 100 };
       deploy.noteEdit(touch(file, isGone), now, { ...usual, ...more });
@@ -124,6 +124,16 @@ describe('restless pages', () => {
   it('wait for listeners that are still reading, but not for ever', () => {
     const [first, second] = play(ticking(5, 500), { isRead: false }).timesOf('busy0');
     expect(second - first).to.equal(deployMs + 3 * restlessMs);
+  });
+
+  it('give way to an ordinary edit, but still arrive among many', () => {
+    const tick = ticking(5, 500);
+    const { reports, timesOf } = play((root) => {
+      tick(root);
+      if (root.now >= 20_000 && root.now % 800 === 0) root.edit(`page${root.now}`);
+    });
+    expect(reports.find(({ at }) => at > 20_000).keys).to.deep.equal(['page20000']);
+    expect(timesOf('busy0').find((at) => at > 20_000)).to.be.within(20_000 + restlessMs, 21_000 + 2 * restlessMs);
   });
 
   it('are part of a deploy again once they have rested', () => {
