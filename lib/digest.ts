@@ -120,6 +120,8 @@ export interface DetectorMessages {
   confirm: { arg: number; reply: unknown };
   /** The same, but for their removals: some of those are held, or wait for the end of a pass. */
   confirmPages: { arg: number; reply: unknown };
+  /** Pass this on to `Site.acceptOutage`. It follows a failed pass of `sync --allow-removals`. */
+  acceptOutage: { arg: undefined; reply: boolean };
   /** One page as the watch sees it, or would under other rules. */
   examine: { arg: { url: string; rules?: WatchRules }; reply: Examination };
 }

@@ -120,7 +120,8 @@ export interface HostCalls {
   compress(args: { value: Serialized }): Compressed<never>;
   decompress(args: { base64: string }): Serialized;
   service(args: { service: string; method: string; args: Serialized }): Serialized;
-  siteSurvey(args: { site: string }): void;
+  siteSurvey(args: { site: string; isRoutine?: boolean }): void;
+  siteAcceptOutage(args: { site: string }): boolean;
   siteChangedSince(args: { site: string; cursor: string; limit?: number }): ChangedUrls;
   siteRead(args: { site: string; urls: string[]; rules?: ReadingRules }): PageReading[];
   siteContents(args: { site: string; versions: string[] }): PageContent[];

@@ -146,6 +146,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
         beat: { action: () => this.beat() },
         confirm: { action: (message) => this.confirm(message.getArg<number>()) },
         confirmPages: { action: (message) => this.site.confirm(this.orders.epoch, message.getArg<number>(), true) },
+        acceptOutage: { action: () => this.site.acceptOutage() },
         examine: {
           action: (message) => {
             const rules = message.getArg<WatchRules | undefined>('rules') ?? this.orders.rules;
@@ -229,7 +230,8 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     // First, so that no edit falls between the survey and the listening.
     if (this.contract) await this.site.listen('edited');
     this.#isListening = true;
-    return new FutureReply(this.site.survey().finally(() => void this.endStall()));
+    const isRoutine = !this.reporter.isAwaited;
+    return new FutureReply(this.site.survey({ isRoutine }).finally(() => void this.endStall()));
   }
 
   /** If the message is lost, the state's timeout does the same. */
@@ -262,13 +264,14 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
 
     const { site, orders, record, reporter } = this;
     this.#walk ??= new Walk({ site, orders, record, reporter });
-    const { findings, outcome, isRestart, cursor, surveyedAt, waitingSince } = await this.#walk.nextBatch(this);
+    const { findings, outcome, isRestart, cursor, surveyedAt, waitingSince, fault } = await this.#walk.nextBatch(this);
     if (isRestart) await this.post({ status: 'lost' });
     this.surveyedAt = surveyedAt;
     if (outcome === 'finished') this.lag.notePassEnd(surveyedAt, waitingSince);
     const parts = inParts(findings);
     for (const part of parts) await this.report(part, outcome === 'finished' && part === parts.at(-1));
     this.cursor = cursor;
+    if (fault) throw new Error(fault);
     await this.admitLag();
     return outcome;
   }

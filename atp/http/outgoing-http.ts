@@ -108,7 +108,8 @@ export class OutgoingHttp {
     if (this.#isClosed) throw new Error('the server is stopping');
     this.#dispatchers ??= this.#makeDispatchers();
     const { direct, proxy, tunnelled, toServers } = await this.#dispatchers;
-    const options = { ...request, reset: toServers.openSockets > MAX_KEPT_SOCKETS || undefined };
+    // Left to itself, undici would hang up after each HEAD.
+    const options = { ...request, reset: toServers.openSockets > MAX_KEPT_SOCKETS };
     if (!choice) return direct.request(options);
     return url.protocol === 'https:' ? tunnelled.request(options) : forward(request, choice.proxy, proxy);
   }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isServerAddress, startPageAt } from '../web-host/sources/server-address.ts';
+import { checkServerAddress, isServerAddress } from '../web-host/sources/server-address.ts';
 import { resolvePath } from './paths.ts';
 import { eachOnce, parsed, siteUrl } from './values.ts';
 
@@ -9,14 +9,27 @@ const pathPattern = parsed((text) => {
 });
 
 export function sitesSection(folder: string) {
-  const source = parsed((text) => {
-    if (!isServerAddress(text)) return resolvePath(folder, text);
-    startPageAt(text, text);
-    return text;
-  });
+  const source = parsed((text) => (isServerAddress(text) ? checkServerAddress(text) : resolvePath(folder, text)));
   const site = z
-    .strictObject({ url: siteUrl, source, exclude: z.array(pathPattern).default([]) })
-    .superRefine(({ url, exclude }, context) => {
+    .strictObject({
+      url: siteUrl,
+      source,
+      exclude: z.array(pathPattern).default([]),
+      webServer: parsed(checkServerAddress).optional(),
+      whollyPublic: z.boolean().optional(),
+    })
+    .superRefine(({ url, source, exclude, webServer, whollyPublic }, context) => {
+      const refuse = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
+      if (isServerAddress(source) && (webServer || whollyPublic))
+        refuse(
+          webServer ? 'webServer' : 'whollyPublic',
+          'This is for a folder, and this site is read through its web server.',
+        );
+      else if (webServer && whollyPublic)
+        refuse(
+          'whollyPublic',
+          'Nothing is asked about a folder that is wholly public. Leave out this, or its web server.',
+        );
       // One that is taken to start at the site, not at the host, would quietly exclude nothing.
       for (const [index, pattern] of exclude.entries()) {
         const top = new URL(url).pathname;

@@ -4,13 +4,6 @@ import type { Fetcher, Reach } from './fetching/fetcher.ts';
 import { crawlDelayOf } from './site/robots-keeper.ts';
 import { WebChannel } from './site/web-channel.ts';
 
-/** Names for documentation and tests (RFC 2606, RFC 6761). A site that has one is not what the web has under it. */
-const MADE_UP_NAME = /(^|\.)(example|test|invalid|example\.(com|net|org))\.?$/;
-
-export function hasMadeUpName(site: string): boolean {
-  return MADE_UP_NAME.test(new URL(site).hostname);
-}
-
 /** Asks for a site's robots.txt and one page. Rejects, with the reason, if a crawl could not begin there. */
 export async function tryCrawling(site: string, reach: Reach, fetcher: Fetcher, page = site): Promise<void> {
   const name = page === site ? 'its start page' : page;

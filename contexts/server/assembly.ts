@@ -63,7 +63,7 @@ export async function assemble(options: ServerOptions, role: Role | undefined, h
   await store.skipUsedNumbers(Date.now());
   await declareTrust(options, store, warn)();
   const dialling = new Dialling(options, hooks, store.notes('kept-public'));
-  const sites = await openSites(options, folder, hooks, warn);
+  const sites = await openSites(options, folder, dialling, hooks, warn);
   const metrics = new Metrics(options, folder, hooks, warn);
   const health = new Health(hooks, store, folder.path, warn);
 

@@ -1,14 +1,18 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { ProxySettings } from '../../atp/connections/proxy-settings.ts';
+import { TlsSettings } from '../../atp/connections/tls.ts';
 import { loadSettings } from '../config/load.ts';
 import { type PolicySources, prospectOf } from '../runtime/policy/effective.ts';
 import { releaseClosedDatabases } from '../store/sqlite/closed-files.ts';
 import { Store } from '../store/store.ts';
 import { type DryRunQuery, type DryRunResult, dryRunCommands } from '../web-host/commands/dry-run-command.ts';
+import type { SiteOffer } from '../web-host/locations.ts';
 import { WebHost } from '../web-host/web-host.ts';
 import type { CommandRun } from './control-protocol.ts';
 import type { DataFolder } from './data-folder.ts';
+import { readTlsFiles } from './network/tls-files.ts';
 
 type StoredTrust = Pick<PolicySources, 'trust' | 'former'>;
 
@@ -16,7 +20,7 @@ export interface Trial {
   folder: DataFolder;
   /** The config file, if it is not the folder's own. */
   file?: string;
-  sites?: { url: string; source: string }[];
+  sites?: SiteOffer[];
   warn(text: string): void;
 }
 
@@ -37,7 +41,9 @@ export async function dryRunAlone(trial: Trial, query: DryRunQuery, run: Command
   };
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'aglets-dry-run-'));
   try {
-    const host = await WebHost.open({ sites, warn, databaseFile: path.join(scratch, 'sites.db') });
+    const network = { tls: new TlsSettings(), proxies: new ProxySettings(process.env) };
+    network.tls.replace(readTlsFiles({ ca: loaded.settings.tls?.ca }));
+    const host = await WebHost.open({ sites, network, warn, databaseFile: path.join(scratch, 'sites.db') });
     const commands = dryRunCommands(host, (owner) => prospectOf({ owner, self: '', ...trustIn(owner), config }));
     return await commands.dryRun(query, run).finally(() => host.close());
   } finally {

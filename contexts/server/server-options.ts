@@ -68,9 +68,10 @@ export interface ServerOptions {
   contexts?: string[];
   /**
    * Web sites to offer to visiting aglets. A `source` is a document root, or the `http://` address of the local web
-   * server. No visitor gets the paths in `exclude`, written as in robots.txt.
+   * server. No visitor gets the paths in `exclude`, written as in robots.txt. A folder's pages leave only once the
+   * site's web server has shown them to be public. It is asked at `webServer`, by default at `url`, unless `whollyPublic`.
    */
-  sites?: { url: string; source: string; exclude?: string[] }[];
+  sites?: { url: string; source: string; exclude?: string[]; webServer?: string; whollyPublic?: boolean }[];
   /** The shortest delay that indexers are granted, in milliseconds. Default: 1 s for a watched folder, else 60 s. */
   minDelay?: number;
   /** What visitors may do: defaults, and what differs for single owners. */

@@ -1,3 +1,5 @@
+import { ProxySettings } from '../../atp/connections/proxy-settings.ts';
+import type { Network } from '../../atp/http/outgoing-http.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import type { ServedSite, SiteDirectory } from '../runtime/host-calls/site-calls.ts';
 import type { Resident } from '../runtime/resident/resident.ts';
@@ -17,12 +19,14 @@ const RESTART_WAIT_MS = 3000;
 export class SiteHosting implements SiteDirectory {
   ownSite?: (url: string) => ServedSite | undefined;
   readonly #folder: DataFolder;
+  readonly #network: Network;
   readonly #warn: (text: string) => void;
   #host?: WebHost;
   /** By site. While a reload opens a site anew, `#host` lacks it. */
   #exclusions = new Map<string, string[]>();
 
-  constructor(folder: DataFolder, warn: (text: string) => void) {
+  constructor(folder: DataFolder, network: Network, warn: (text: string) => void) {
+    this.#network = network;
     this.#folder = folder;
     this.#warn = warn;
   }
@@ -43,7 +47,14 @@ export class SiteHosting implements SiteDirectory {
   async prepare({ sites = [], minDelay }: ServerOptions): Promise<() => Promise<string[]>> {
     if (!this.#host && sites.length === 0) return async () => [];
     const { WebHost } = await import('../web-host/web-host.ts');
-    this.#host ??= await WebHost.open({ sites: [], warn: this.#warn, databaseFile: this.#folder.file('sites.db') });
+    const { tls, resolver } = this.#network;
+    const network = { tls, resolver, proxies: new ProxySettings(process.env) };
+    this.#host ??= await WebHost.open({
+      sites: [],
+      network,
+      warn: this.#warn,
+      databaseFile: this.#folder.file('sites.db'),
+    });
     const offer = this.#host.prepare({ sites, minDelayMs: minDelay });
     return () => {
       this.#exclusions = new Map(sites.map(({ url, exclude = [] }) => [normalizeSiteUrl(url), exclude]));
@@ -59,10 +70,11 @@ export class SiteHosting implements SiteDirectory {
 export async function openSites(
   options: ServerOptions,
   folder: DataFolder,
+  network: Network,
   hooks: Hooks,
   warn: (text: string) => void,
 ): Promise<SiteHosting> {
-  const sites = new SiteHosting(folder, warn);
+  const sites = new SiteHosting(folder, network, warn);
   hooks.onStop(() => sites.close());
   await (await sites.prepare(options))();
   hooks.measure({ name: 'sites', help: 'Sites that this server offers.', read: () => sites.urls.length });

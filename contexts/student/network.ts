@@ -12,6 +12,7 @@ import type { Runtime } from '../runtime/runtime.ts';
 import { AgletServer } from '../server/aglet-server.ts';
 import type { Role } from '../server/role.ts';
 import type { ServerOptions } from '../server/server-options.ts';
+import { isServerAddress } from '../web-host/sources/server-address.ts';
 
 export interface NetworkOptions {
   /** Each host's data folder is made in here. */
@@ -139,7 +140,12 @@ async function startHost(index: number, options: NetworkOptions, onFrame: Server
       return { commands: {}, routes: Router() };
     },
   };
-  const server = await AgletServer.start({ ...options.server, data, sites, port: 0, checksState: true, onFrame }, role);
+  // Nothing leaves a throwaway network, so no web server need be asked.
+  const offers = sites.map((site) => (isServerAddress(site.source) ? site : { ...site, whollyPublic: true }));
+  const server = await AgletServer.start(
+    { ...options.server, data, sites: offers, port: 0, checksState: true, onFrame },
+    role,
+  );
   const url = server.getAgletContext().getHostingURL();
   return { name, url, data, server, runtime, sites: sites.map((site) => site.url) };
 }

@@ -228,7 +228,9 @@ export class TestHost {
     const { sites = [] } = this.#options;
     if (sites.length === 0) return undefined;
     const { WebHost } = await import('../web-host/web-host.ts');
-    this.#sites ??= await WebHost.open({ sites, databaseFile: ':memory:' });
+    // A test makes no request, whatever its sites are called.
+    const offers = sites.map((site) => ({ ...site, whollyPublic: true }));
+    this.#sites ??= await WebHost.open({ sites: offers, databaseFile: ':memory:' });
     return trackedSites(this.#sites, this.#surroundings.scheduler);
   }
 }
@@ -241,7 +243,8 @@ function trackedSites(sites: SiteDirectory, scheduler: Scheduler): SiteDirectory
       return (
         site && {
           url: site.url,
-          survey: () => scheduler.track(site.survey()),
+          access: site.access,
+          survey: (...args) => scheduler.track(site.survey(...args)),
           changedSince: (...args) => scheduler.track(site.changedSince(...args)),
           read: (...args) => scheduler.track(site.read(...args)),
           getContents: (...args) => scheduler.track(site.getContents(...args)),

@@ -21,6 +21,8 @@ export const ROBOTS_SIZE_LIMIT = 512_000;
 export const FETCH_TIME_LIMIT_MS = 20_000;
 export const REQUESTS_PER_SITE = 4;
 export const REQUESTS_PER_SERVER = 8;
+/** For how many folders a web server is asked in a quarter of an hour. Some sites have one for each page. */
+export const FOLDERS_PER_ROUND = 5000;
 
 /** Links in a row from the start page or a sitemap. One that changes only the query, as a calendar's does, counts more. */
 export const DEPTH_LIMIT = 1000;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { normalizeSiteUrl } from './site-url.ts';
+import { hasMadeUpName, normalizeSiteUrl } from './site-url.ts';
 import type { SiteLocation } from './sources/page-source.ts';
 import { isServerAddress, type ServerLocation, startPageAt } from './sources/server-address.ts';
 
@@ -11,20 +11,25 @@ export interface SiteOffer {
   source: string;
   /** Paths that no visitor gets, written as in robots.txt. */
   exclude?: string[];
+  /** For a folder: the local address at which its web server is asked which pages are public. Default: the site's own. */
+  webServer?: string;
+  /** For a folder: nothing is asked, as for a build that is not served yet. */
+  whollyPublic?: boolean;
 }
 
-export type Location = (SiteLocation | ServerLocation) & { exclude?: string[] };
+/** A folder has a `start` too, unless its web server is not to be asked. */
+export type Location = ((SiteLocation & { start?: URL }) | ServerLocation) & { exclude?: string[] };
 
 /** Checks each site's source, and says where its pages are. */
 export function locate(sites: SiteOffer[]): Location[] {
   const roots = new Map<string, string>();
   const servers = new Map<string, URL>();
-  const exclusions = new Map<string, string[]>();
+  const offers = new Map<string, SiteOffer>();
   for (const site of sites) {
     const url = normalizeSiteUrl(site.url);
     if (roots.has(url) || servers.has(url))
       throw new Error(`The site ${url} is given twice. Give each site one source.`);
-    exclusions.set(url, site.exclude ?? []);
+    offers.set(url, site);
     if (isServerAddress(site.source)) {
       servers.set(url, startPageAt(site.source, url));
       continue;
@@ -36,9 +41,20 @@ export function locate(sites: SiteOffer[]): Location[] {
   }
   // robots.txt belongs at the top of the origin. Where that is not hosted here, the site's own folder stands in.
   return [
-    ...[...roots].map(([url, root]) => ({ url, root, robotsRoot: roots.get(new URL('/', url).href) ?? root })),
+    ...[...roots].map(([url, root]) => ({
+      url,
+      root,
+      robotsRoot: roots.get(new URL('/', url).href) ?? root,
+      ...askingFor(url, offers.get(url) as SiteOffer),
+    })),
     ...[...servers].map(([url, start]) => ({ url, start })),
-  ].map((location) => ({ ...location, exclude: exclusions.get(location.url) }));
+  ].map((location) => ({ ...location, exclude: offers.get(location.url)?.exclude ?? [] }));
+}
+
+function askingFor(url: string, { webServer, whollyPublic }: SiteOffer): { start?: URL; isWhollyPublic?: boolean } {
+  if (whollyPublic) return { isWhollyPublic: true };
+  if (webServer !== undefined) return { start: startPageAt(webServer, url) };
+  return hasMadeUpName(url) ? {} : { start: new URL(url) };
 }
 
 /** Why this cannot be the site's document root, if it cannot. */

@@ -1,8 +1,13 @@
 import type { ReadingRules } from '../../lib/services/site.ts';
+import type { FolderServer } from './access/folder-server.ts';
+import type { OutageScreen } from './access/outage-screen.ts';
 import { Glance } from './glance.ts';
+import type { Guides } from './reader/guides.ts';
 import { FAILED_LOOK, type Look, type PageReport, type SitemapReport, type Target } from './reader/jobs.ts';
+import type { Sample } from './reader/sample.ts';
 import { Overrun, type ReaderThread } from './reader-thread.ts';
 import { batchesOf } from './records/batches.ts';
+import { SiteError } from './site-error.ts';
 import type { CopySource, Order, SiteAccess, SiteLocation } from './sources/page-source.ts';
 
 /** How many pages are fetched from a web server before the reader's thread is given them. */
@@ -12,6 +17,10 @@ const FETCH_BATCH = 64;
 export class SiteInspector {
   /** How long the thread and glances have worked on this site. */
   workedMs = 0;
+  /** Sees all that `look` and `read` are about to give. */
+  screen?: OutageScreen;
+  /** Of a folder that is not declared public. */
+  readonly server?: FolderServer;
   readonly #thread: Pick<ReaderThread, 'run'>;
   readonly #site: SiteLocation | CopySource;
   readonly #exclude: string[];
@@ -19,10 +28,11 @@ export class SiteInspector {
     this.workedMs += ms;
   };
 
-  constructor(thread: ReaderThread, site: SiteLocation | CopySource, exclude: string[] = []) {
+  constructor(thread: ReaderThread, site: SiteLocation | CopySource, exclude: string[] = [], server?: FolderServer) {
+    this.server = server;
     this.#exclude = exclude;
     this.#thread = thread.metered(this.#noteWork);
-    this.#site = site;
+    this.#site = server ? { ...site, needsClearance: true } : site;
   }
 
   /** Starts the thread and its parser ahead of a read, which will meet any failure again. */
@@ -31,7 +41,7 @@ export class SiteInspector {
   }
 
   /** Reads robots.txt afresh, and gives the sitemaps to start from. */
-  async beginPass(): Promise<string[]> {
+  async beginPass(): Promise<Guides> {
     const site = this.#site;
     // Exclusions are for pages: a sitemap that lies among them is read all the same.
     if ('root' in site) return (await this.#glance([]))?.listSitemaps() ?? this.#thread.run('listSitemaps', site);
@@ -42,20 +52,70 @@ export class SiteInspector {
   async *look<Item extends Target>(targets: Item[]): AsyncGenerator<[Item, Look][]> {
     const glance = await this.#glance();
     const { confirmed, unconfirmed } = (await glance?.sift(targets)) ?? { confirmed: [], unconfirmed: targets };
-    yield confirmed;
+    yield (await this.screen?.looks(confirmed)) ?? confirmed;
     if (unconfirmed.length === 0) return;
     const doubted = unconfirmed.filter(({ known }) => !known?.validator).map(({ url }) => url);
     for await (const [site, batch] of this.#supply(unconfirmed, { kind: 'page', isFresh: true, doubted })) {
-      yield* inTurns(
+      const turns = inTurns(
         batch,
         (some) => this.#thread.run('look', site, some),
         async () => FAILED_LOOK,
       );
+      for await (const looks of turns) yield (await this.screen?.looks(looks)) ?? looks;
     }
   }
 
   /** The rules are checked even when there is nothing to read. A web server's pages are read as they were last seen. */
   async *read<Item extends Target>(targets: Item[], rules: ReadingRules): AsyncGenerator<[Item, PageReport][]> {
+    for await (const reports of this.#readCleared(targets, rules)) {
+      if (reports.length > 0) yield (await this.screen?.reports(reports)) ?? reports;
+    }
+  }
+
+  /** What a URL answers now. Nothing is stored. Undefined if there is no telling. */
+  async sample(url: string): Promise<Sample | undefined> {
+    const [site, exclude] = [this.#site, this.#exclude];
+    try {
+      if ('root' in site)
+        return await this.#thread.run('sample', { ...site, exclude }, { url, clearance: await this.server?.ask(url) });
+      const excerpt = { ...(await site.excerpt()), exclude };
+      const [allowed] = await this.#thread.run('allowed', excerpt, [url]);
+      if (allowed) excerpt.copies.set(url, await site.sample(url));
+      return await this.#thread.run('sample', excerpt, { url });
+    } catch (error) {
+      if (error instanceof SiteError) return undefined;
+      throw error;
+    }
+  }
+
+  async readSitemap(target: Target): Promise<SitemapReport> {
+    if (target.known && (await (await this.#glance())?.confirmsSitemap(target))) return { look: target.known };
+    const site = await this.#access({ urls: [target.url], kind: 'sitemap', isFresh: true });
+    try {
+      return await this.#clearSitemap(target.url, await this.#thread.run('readSitemap', site, target));
+    } catch (error) {
+      if (error instanceof Overrun) return { look: FAILED_LOOK, flaw: error.message };
+      throw error;
+    }
+  }
+
+  /** A folder's web server is asked only about the files that turn out to be new or changed, a batch ahead of the parser. */
+  async *#readCleared<Item extends Target>(targets: Item[], rules: ReadingRules): AsyncGenerator<[Item, PageReport][]> {
+    const uncleared: Item[] = [];
+    for await (const reports of this.#read(targets, rules)) {
+      uncleared.push(...reports.flatMap(([target, { needsClearance }]) => (needsClearance ? [target] : [])));
+      yield reports.filter(([, { needsClearance }]) => !needsClearance);
+    }
+    const clear = (batch: Item[] = []): Promise<Item[]> =>
+      Promise.all(batch.map(async (target) => ({ ...target, clearance: await this.server?.ask(target.url) })));
+    const batches = [...batchesOf(uncleared, FETCH_BATCH)];
+    for (let ahead = clear(batches.shift()), cleared = await ahead; cleared.length > 0; cleared = await ahead) {
+      ahead = clear(batches.shift());
+      yield* this.#read(cleared, rules);
+    }
+  }
+
+  async *#read<Item extends Target>(targets: Item[], rules: ReadingRules): AsyncGenerator<[Item, PageReport][]> {
     for await (const [site, batch] of this.#supply(targets, { kind: 'page', isFresh: false })) {
       yield* inTurns(
         batch,
@@ -68,15 +128,17 @@ export class SiteInspector {
     }
   }
 
-  async readSitemap(target: Target): Promise<SitemapReport> {
-    if (target.known && (await (await this.#glance())?.confirmsSitemap(target))) return { look: target.known };
-    const site = await this.#access({ urls: [target.url], kind: 'sitemap', isFresh: true });
-    try {
-      return await this.#thread.run('readSitemap', site, target);
-    } catch (error) {
-      if (error instanceof Overrun) return { look: FAILED_LOOK, flaw: error.message };
-      throw error;
-    }
+  /** A sitemap behind a password would give away the addresses of unlisted pages. */
+  async #clearSitemap(url: string, report: SitemapReport): Promise<SitemapReport> {
+    const { pages = [], sitemaps = [] } = report.entries ?? {};
+    const clearance = pages.length + sitemaps.length > 0 ? await this.server?.ask(url) : undefined;
+    if (!clearance || clearance.status === 'public') return report;
+    if (clearance.status === 'failed') return { look: FAILED_LOOK, flaw: clearance.reason };
+    return {
+      look: FAILED_LOOK,
+      entries: { pages: [], sitemaps: [] },
+      flaw: 'its web server does not give it to the public',
+    };
   }
 
   async #glance(exclude: string[] = this.#exclude): Promise<Glance | undefined> {
@@ -113,10 +175,11 @@ async function* inTurns<Item extends Target, Result>(
   let waiting = targets;
   let isSearching = false;
   do {
-    const turn: Target[] = (isSearching ? waiting.slice(0, 1) : waiting).map(({ url, known, isPage }) => ({
+    const turn: Target[] = (isSearching ? waiting.slice(0, 1) : waiting).map(({ url, known, isPage, clearance }) => ({
       url,
       known,
       isPage,
+      clearance,
     }));
     let results: Result[] = [];
     try {

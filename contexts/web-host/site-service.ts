@@ -9,12 +9,14 @@ import {
   type ReadingRules,
   SITE_BATCH_LIMIT,
   SITE_FLAW_LIMIT,
+  type SurveyOptions,
 } from '../../lib/services/site.ts';
 import { exclusionOf } from '../../lib/watch-paths.ts';
 import { checkDigest, encodeDigest } from '../digests/codec.ts';
 import type { ServedSite } from '../runtime/host-calls/site-calls.ts';
 import type { Bill } from '../runtime/policy/service-queue.ts';
 import type { Database } from '../store/sqlite/database.ts';
+import { AccessKeeper } from './access/access-keeper.ts';
 import { Expiry } from './expiry.ts';
 import { Frontier } from './frontier.ts';
 import { type Judgement, PageJudge, type PageJudgeParts } from './page-judge.ts';
@@ -62,7 +64,7 @@ const rulesSchema = z.object({
 /** One site as visitors meet it: checks their calls, gives them turns, and bills them. */
 export class SiteService implements ServedSite {
   readonly url: string;
-  readonly isBehindServer: boolean;
+  readonly access: AccessKeeper;
   readonly #inspector: SiteInspector;
   readonly #exclude?: string[];
   readonly #catalogue: Catalogue;
@@ -80,7 +82,6 @@ export class SiteService implements ServedSite {
 
   constructor({ url, record, database, inspector, exclude, live, now, warn, onRead, onExpiry }: SiteParts) {
     this.url = url;
-    this.isBehindServer = live.folders === undefined;
     this.#inspector = inspector;
     this.#exclude = exclude;
     this.#catalogue = new Catalogue(database, record, now);
@@ -107,6 +108,18 @@ export class SiteService implements ServedSite {
       inTurn: (work) => this.#inTurn(work),
       tell: onExpiry ?? (() => this.#surveyor.liveness.tell()),
     });
+    this.access = new AccessKeeper({
+      url,
+      database,
+      now,
+      warn,
+      site: record.id,
+      catalogue: this.#catalogue,
+      server: inspector.server,
+      sample: (page) => inspector.sample(page),
+      inTurn: (work) => this.#inTurn(work),
+      tell: () => this.#surveyor.liveness.tell(),
+    });
     this.#judge = new PageJudge({
       now,
       expiry: this.#expiry,
@@ -119,11 +132,17 @@ export class SiteService implements ServedSite {
     });
   }
 
-  async survey(bill?: Bill): Promise<void> {
+  async survey({ isRoutine = false }: SurveyOptions = {}, bill?: Bill): Promise<void> {
     // The calls that have their turns meanwhile pay for themselves.
     const unbilledMs = (): number => this.#inspector.workedMs - this.#billedMs;
     const before = unbilledMs();
-    await this.#surveyor.survey().finally(() => bill?.charge(unbilledMs() - before));
+    try {
+      await this.access.beginPass();
+      await this.#surveyor.survey();
+      await this.access.endPass(isRoutine);
+    } finally {
+      bill?.charge(unbilledMs() - before);
+    }
   }
 
   async changedSince(cursor: string, limit: number = SITE_BATCH_LIMIT, bill?: Bill): Promise<ChangedUrls> {
@@ -133,7 +152,10 @@ export class SiteService implements ServedSite {
     return this.#inTurn(async () => {
       const listed = this.#catalogue.changedSince(cursor, Math.min(limit, SITE_BATCH_LIMIT));
       if (listed.urls.length > 0) return listed;
-      const flaws = [...this.#frontier.flaws(), ...this.#surveyor.sitemapFlaws()].slice(0, SITE_FLAW_LIMIT);
+      const flaws = [...this.access.flaws(), ...this.#frontier.flaws(), ...this.#surveyor.sitemapFlaws()].slice(
+        0,
+        SITE_FLAW_LIMIT,
+      );
       const waitingMs = this.#surveyor.liveness.noteCaughtUp();
       return { ...listed, ...(flaws.length > 0 && { flaws }), ...(waitingMs !== undefined && { waitingMs }) };
     }, bill);
@@ -150,6 +172,8 @@ export class SiteService implements ServedSite {
         this.#spares.settle(lent);
         const deadline = performance.now() + READ_SLICE_MS;
         const slice = await this.#judge.judge(left, view, () => performance.now() > deadline && this.#turns.size > 0);
+        await this.access.signIns.update();
+        for (const [url, verdict] of slice.verdicts) slice.verdicts.set(url, this.access.verdictOn(url, verdict));
         lent = await this.#spares.lend(slice.verdicts.values());
         return slice;
       };
@@ -215,11 +239,15 @@ export class SiteService implements ServedSite {
 
   listen(notify: () => void): () => void {
     if (this.#isClosed) throw closedError();
-    return this.#surveyor.liveness.listen(notify);
+    const stops = [this.#surveyor.liveness.listen(notify), this.access.listen()];
+    return () => {
+      for (const stop of stops) stop();
+    };
   }
 
-  announce(urls: string[]): Promise<void> {
-    return this.#surveyor.announce(urls);
+  async announce(urls: string[]): Promise<void> {
+    await this.access.recheck(urls);
+    await this.#surveyor.announce(urls);
   }
 
   /** For a caller that does the looking itself, in place of `survey`: forgets what no link and none of `kept` leads to. */
@@ -238,6 +266,7 @@ export class SiteService implements ServedSite {
   close(): Promise<void> {
     this.#isClosed = true;
     this.#expiry.close();
+    this.access.close();
     this.#surveyor.liveness.close();
     return this.#turns.onIdle();
   }

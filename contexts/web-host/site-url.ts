@@ -1,4 +1,6 @@
 const EXAMPLE = 'such as https://example.org/ or https://example.org/docs/';
+/** Names for documentation and tests (RFC 2606, RFC 6761). A site that has one is not what the web has under it. */
+const MADE_UP_NAME = /(^|\.)(example|test|invalid|example\.(com|net|org))\.?$/;
 
 /** The one spelling of a site's address. Every page of the site starts with it. */
 export function normalizeSiteUrl(text: string): string {
@@ -18,4 +20,8 @@ export function normalizeSiteUrl(text: string): string {
     throw new Error(`"${text}" is a page, not a site. Give the folder that it lies in: ${new URL('.', url).href}`);
   }
   return `${url.origin}${folder.endsWith('/') ? folder : `${folder}/`}`;
+}
+
+export function hasMadeUpName(site: string): boolean {
+  return MADE_UP_NAME.test(new URL(site).hostname);
 }

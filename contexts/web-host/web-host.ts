@@ -1,4 +1,6 @@
+import type { Network } from '../../atp/http/outgoing-http.ts';
 import { Database } from '../store/sqlite/database.ts';
+import { FolderServer } from './access/folder-server.ts';
 import { FETCH_TIME_LIMIT_MS, PAGE_TIME_LIMIT_MS } from './limits.ts';
 import type { LiveOptions } from './live/liveness.ts';
 import { type Location, locate, type SiteOffer } from './locations.ts';
@@ -10,12 +12,16 @@ import { SiteService } from './site-service.ts';
 import { normalizeSiteUrl } from './site-url.ts';
 import type { Mirror } from './sources/web-server/mirror.ts';
 import { Mirrors } from './sources/web-server/mirrors.ts';
+import { ServedSite } from './sources/web-server/served-site.ts';
+import { WebServers } from './sources/web-server/web-servers.ts';
 
 interface WebHostOptions extends LiveOptions {
   sites: SiteOffer[];
   databaseFile: string;
   /** Hears of faults that stop nothing and that only the operator can mend, such as a broken sitemap. */
   warn?: (message: string) => void;
+  /** For requests to web servers. */
+  network?: Network;
   /** Default: `Date.now`. */
   now?: () => number;
   /** How long one page may take to read. Default: 10 s. */
@@ -40,11 +46,13 @@ export class WebHost {
   readonly #database: Database;
   readonly #thread: ReaderThread;
   readonly #mirrors: Mirrors;
+  readonly #servers: WebServers;
 
   private constructor(options: WebHostOptions) {
     const { databaseFile, now = Date.now, fetchTimeLimitMs: timeLimitMs = FETCH_TIME_LIMIT_MS } = options;
     this.#options = options;
-    this.#mirrors = new Mirrors({ folder: `${databaseFile}-pages`, timeLimitMs, now });
+    this.#mirrors = new Mirrors(`${databaseFile}-pages`, now);
+    this.#servers = new WebServers(options.network ?? {}, timeLimitMs);
     this.#database = new Database(databaseFile, { migrations });
     this.#thread = new ReaderThread(options.pageTimeLimitMs ?? PAGE_TIME_LIMIT_MS);
   }
@@ -86,7 +94,7 @@ export class WebHost {
   /** Calls that are under way reject; nothing that a visitor was already told is lost. */
   async close(): Promise<void> {
     const closing = [...this.#sites.values()].map(({ service }) => service.close());
-    await Promise.all([...closing, this.#thread.close(), this.#mirrors.disconnect()]);
+    await Promise.all([...closing, this.#thread.close(), this.#servers.close()]);
     this.#mirrors.discard();
     this.#database.close();
   }
@@ -113,10 +121,29 @@ export class WebHost {
     const { warn = () => {}, now = Date.now, patience, watch } = this.#options;
     const { url, exclude } = location;
     const database = this.#database;
-    const source = 'root' in location ? location : this.#mirrors.open(location);
-    const inspector = new SiteInspector(this.#thread, source, exclude);
+    const { inspector, mirror } = this.#inspectorFor(location);
     const live = { minDelayMs, patience, watch, folders: 'root' in location ? location : undefined };
-    const service = new SiteService({ url, record: registerSite(database, url), database, inspector, live, now, warn });
-    return { service, mirror: 'root' in source ? undefined : source };
+    const service = new SiteService({
+      url,
+      record: registerSite(database, url),
+      database,
+      inspector,
+      exclude,
+      live,
+      now,
+      warn,
+    });
+    inspector.screen = service.access.screen;
+    return { service, mirror };
+  }
+
+  #inspectorFor(location: Location): { inspector: SiteInspector; mirror?: Mirror } {
+    if (!('root' in location)) {
+      const mirror = this.#mirrors.open(new ServedSite(location.url, this.#servers.channelTo(location)));
+      return { inspector: new SiteInspector(this.#thread, mirror, location.exclude), mirror };
+    }
+    const { start, exclude, ...folder } = location;
+    const server = start && new FolderServer(folder.url, start, this.#servers.channelTo({ url: folder.url, start }));
+    return { inspector: new SiteInspector(this.#thread, folder, exclude, server) };
   }
 }

@@ -9,7 +9,8 @@ class LinkedSite {}
 export function linkedSite(link: HostLink, site: string): Site {
   const calls: Site = {
     url: site,
-    survey: () => link.call('siteSurvey', { site }),
+    survey: (options) => link.call('siteSurvey', { site, isRoutine: options?.isRoutine }),
+    acceptOutage: () => link.call('siteAcceptOutage', { site }),
     changedSince: (cursor, limit) => link.call('siteChangedSince', { site, cursor, limit }),
     read: (urls, rules) => link.call('siteRead', { site, urls, rules }),
     getContents: (versions) => link.call('siteContents', { site, versions }),

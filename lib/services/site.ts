@@ -73,6 +73,8 @@ export interface ChangedUrls {
   isRestart?: boolean;
   /** With an empty list: the faulty sitemaps and the traps that may be hiding pages, if there are any. */
   flaws?: PageFailure[];
+  /** With an empty list: why the host cannot tell what is public now, as in an outage. Pages then seem unchanged. */
+  fault?: string;
   /** With an empty list: the age of the oldest edit that the host has noticed, and does not list yet. */
   waitingMs?: number;
   /** With an empty list, from a crawled site: requests are under way. Those who `listen` hear when there is more. */
@@ -83,6 +85,11 @@ export interface ChangedUrls {
   isPartial?: boolean;
   /** With the list that ends a crawl's pass: when that began. */
   surveyedAt?: number;
+}
+
+export interface SurveyOptions {
+  /** For a survey that nobody has asked for. A folder's web server is then asked only about the pages whose turn it is. */
+  isRoutine?: boolean;
 }
 
 /** How fresh a host can keep a visitor's knowledge of a site. */
@@ -112,7 +119,10 @@ export interface Site {
   readonly url: string;
 
   /** Have the host look for changes now: robots.txt, the sitemaps, and every URL that it has found so far. */
-  survey(): Promise<void>;
+  survey(options?: SurveyOptions): Promise<void>;
+
+  /** Have the answers of what looks like an outage count as they are, for this owner. False if there is none. */
+  acceptOutage(): Promise<boolean>;
 
   /** The URLs that were found, or may have changed, since `cursor`. An empty cursor lists them all. */
   changedSince(cursor: string, limit?: number): Promise<ChangedUrls>;

@@ -17,6 +17,8 @@ export interface Batch extends Position {
   outcome: 'more' | 'pending' | 'finished';
   /** Whether the host did not know the cursor, and began its list again. */
   isRestart: boolean;
+  /** Why the pass cannot end well. What it has found so far counts all the same. */
+  fault?: string;
   /** When the oldest edit was made that the host has yet to list. */
   waitingSince?: number;
 }
@@ -53,12 +55,14 @@ export class Walk {
     let outcome: Batch['outcome'] = 'more';
     let isRestart = false;
     let waitingSince: number | undefined;
+    let fault: string | undefined;
     while (outcome === 'more' && findings.size < BATCH.pages && Date.now() < deadline) {
       const stretch = await this.#takeStretch(cursor, deadline);
       if (!stretch) break;
-      ({ cursor, waitingSince } = stretch);
+      ({ cursor, waitingSince, fault } = stretch);
       isRestart ||= stretch.isRestart ?? false;
       surveyedAt = surveyTimeAfter(stretch, surveyedAt);
+      if (fault) break;
       const isAtEnd = stretch.urls.length === 0 && !stretch.isPending;
       const readings = isAtEnd ? await this.#readLeftovers(findings, surveyedAt) : stretch.readings;
       // A page that is listed again may be back as it was.
@@ -71,8 +75,8 @@ export class Walk {
         outcome = 'finished';
       }
     }
-    if (outcome === 'more' && !orders.isCrawl) this.#readAhead(cursor);
-    return { findings: [...findings.values()], outcome, isRestart, cursor, surveyedAt, waitingSince };
+    if (outcome === 'more' && !fault && !orders.isCrawl) this.#readAhead(cursor);
+    return { findings: [...findings.values()], outcome, isRestart, cursor, surveyedAt, waitingSince, fault };
   }
 
   /** The host parses what follows while it packs this batch. */

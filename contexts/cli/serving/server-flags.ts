@@ -6,7 +6,8 @@ import { resolvePath } from '../../config/paths.ts';
 import { parsePause, parseSize } from '../../config/units.ts';
 import { normalRate } from '../../crawler/schedule/request-rate.ts';
 import { parseContact } from '../../crawler/settings.ts';
-import { isServerAddress } from '../../web-host/sources/server-address.ts';
+import type { SiteOffer } from '../../web-host/locations.ts';
+import { checkServerAddress, isServerAddress } from '../../web-host/sources/server-address.ts';
 import { atpUrl, duration, many, nonEmpty, parser, siteUrl, wholeNumber } from '../options.ts';
 
 export type ServerKind = 'serve' | 'indexer';
@@ -193,7 +194,26 @@ export function addServerFlags(command: Command, kind: ServerKind): Command {
     const option = new Option(usage, help);
     command.addOption(parse ? option.argParser(parse as (text: string, earlier: unknown) => unknown) : option);
   }
-  return command;
+  return kind === 'serve' ? addFolderFlags(command) : command;
+}
+
+/** They apply to the folders that `--site` gives. */
+export function addFolderFlags(command: Command): Command {
+  const webServer = new Option(
+    '--web-server <address>',
+    "ask this local address which of the folders' pages are public (default: each site's own address)",
+  );
+  return command
+    .addOption(webServer.argParser(parser(checkServerAddress)).conflicts('whollyPublic'))
+    .option('--wholly-public', 'ask no web server: all pages in the folders are public');
+}
+
+export function sitesGiven(command: Command): SiteOffer[] | undefined {
+  const { site, webServer, whollyPublic } = command.opts<{ site?: SiteOffer[] } & Partial<SiteOffer>>();
+  if (webServer === undefined && !whollyPublic) return site;
+  if (!site?.some(({ source }) => !isServerAddress(source)))
+    command.error(`error: ${whollyPublic ? '--wholly-public' : '--web-server'} goes with --site URL=FOLDER.`);
+  return site.map((each) => (isServerAddress(each.source) ? each : { ...each, webServer, whollyPublic }));
 }
 
 /** The value of each setting that was given as a flag. */
@@ -203,7 +223,8 @@ export function flagsGiven(command: Command): Record<string, unknown> {
     const name = new Option(usage).attributeName();
     if (command.getOptionValueSource(name) === 'cli') given[setting] = command.getOptionValue(name);
   }
-  return given;
+  const sites = sitesGiven(command);
+  return sites ? { ...given, sites } : given;
 }
 
 function oneOf(choices: readonly string[]): (text: string) => string {

@@ -9,6 +9,7 @@ import {
 } from '../../../lib/services/site.ts';
 import type { ServedSite } from '../../runtime/host-calls/site-calls.ts';
 import { systemClock, within } from '../../runtime/time/clock.ts';
+import type { AccessKeeper } from '../../web-host/access/access-keeper.ts';
 import { batchesOf } from '../../web-host/records/batches.ts';
 import type { SiteRecord } from '../../web-host/records/numbering.ts';
 import { SiteError } from '../../web-host/site-error.ts';
@@ -29,6 +30,7 @@ const LINGER_MS = 1000;
 /** The site service for a site on the web. Requests go on in the background, and it lists only what has been fetched. */
 export class CrawledSite implements ServedSite {
   readonly url: string;
+  readonly access: AccessKeeper;
   readonly #parts: CrawlParts;
   readonly #robots: RobotsKeeper;
   readonly #walker: Walker;
@@ -44,12 +46,13 @@ export class CrawledSite implements ServedSite {
     this.url = url;
     this.#parts = parts;
     this.#robots = new RobotsKeeper(parts);
-    this.#walker = new Walker(parts, this.#robots, (isNews) => this.#noteVisited(isNews));
     const source = new StoredSource(parts, this.#robots);
     const inspector = new InspectorWithinQuota(parts, source);
     const onRead = agenda.noteReadings.bind(agenda);
     const onExpiry = (): void => this.#noteVisited(true);
     this.#service = new SiteService({ url, record, database, inspector, live: {}, now, warn, onRead, onExpiry });
+    this.access = this.#service.access;
+    this.#walker = new Walker(parts, this.#robots, this.access.outages, (isNews) => this.#noteVisited(isNews));
     const sitemaps = new SitemapTracker(inspector, catalogue, warn);
     sitemaps.onHints = (hints) => agenda.noteHints(hints);
     sitemaps.reasonToSkip = (sitemap) => source.reasonToSkip(sitemap);

@@ -30,6 +30,10 @@ export class StoredSource implements CopySource {
     return copies;
   }
 
+  sample(url: string): Promise<Copy> {
+    return this.#parts.web.fetchCopy(url);
+  }
+
   /** One index of sitemaps can list billions of URLs, none of which needs a visit to get its row. */
   reasonToSkip(sitemap: string): string | undefined {
     const { copies, agenda, quota } = this.#parts;

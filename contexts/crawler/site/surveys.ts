@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import type { PageFailure } from '../../../lib/digest.ts';
 import { type ChangedUrls, SITE_FLAW_LIMIT } from '../../../lib/services/site.ts';
+import { OutageError } from '../../web-host/access/outages.ts';
 import { pageUrlsOn } from '../../web-host/page-url.ts';
 import { SiteError } from '../../web-host/site-error.ts';
 import type { SiteService } from '../../web-host/site-service.ts';
@@ -52,11 +53,13 @@ export class Surveys {
   /** Gives what the detector is told at the end of a list. Rejects with the walk's fault, if it has one. */
   async endPass(pass: Pass | undefined): Promise<Pick<ChangedUrls, 'flaws' | 'surveyedAt' | 'isPartial'>> {
     const { copies, database, walker, service, sitemaps } = this.#parts;
+    // The pages that an outage has hidden are still to be reported.
+    if (walker.fault instanceof OutageError) return { isPartial: true };
     if (walker.fault) throw walker.fault;
     // Before anything is awaited: a page that is fetched meanwhile is not in this list.
     const isPartial = copies.hasUnfetched();
     if (pass) await database.commit(() => !this.isUnderWay && copies.notePassEnded(pass));
-    const flaws = [...this.#startFlaws(), ...service.traps(), ...sitemaps.flaws()];
+    const flaws = [...this.#startFlaws(), ...service.access.flaws(), ...service.traps(), ...sitemaps.flaws()];
     return { flaws: flaws.slice(0, SITE_FLAW_LIMIT), surveyedAt: pass?.dueBefore, isPartial };
   }
 
@@ -74,7 +77,11 @@ export class Surveys {
       if (standIn.bar) throw new SiteError(standIn.bar);
       if (askedBy === 'detector' && pass !== unfinished) await agenda.notePassBegun(pass);
       await database.commit(() => copies.notePassBegun(pass, now()));
-      await robots.ensure(pass.isThorough ? pass.dueBefore : 0);
+      const { outages } = service.access;
+      // What stood for robots.txt in an outage was not the site's either.
+      await robots.ensure(outages.isOn ? now() : pass.isThorough ? pass.dueBefore : 0);
+      await service.access.beginPass();
+      if (outages.isFrozen) throw new OutageError(outages.reasonFor());
       await agenda.checkingGuides(async () => {
         const start = await this.#visitStart(pass);
         await service.sweep([...start, ...(standIn.isOn ? [] : await sitemaps.refresh())]);
@@ -82,7 +89,7 @@ export class Surveys {
       await database.commit(() => copies.noteSwept(pass));
     } catch (error) {
       walker.fault ??= error;
-      throw error;
+      if (!(error instanceof OutageError)) throw error;
     }
   }
 

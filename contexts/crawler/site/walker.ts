@@ -1,6 +1,8 @@
+import type { Outages } from '../../web-host/access/outages.ts';
 import { Echoes, foldersAbove } from '../../web-host/sources/web-server/echoes.ts';
 import type { CrawlParts } from './crawl-parts.ts';
 import { differ, type Kept, locationIn, refetch } from './kept.ts';
+import { OutageGuard } from './outage-guard.ts';
 import type { Pass, Visit, VisitOutcome } from './pass.ts';
 import type { RobotsKeeper } from './robots-keeper.ts';
 import { answerWithinQuota } from './within-quota.ts';
@@ -15,6 +17,7 @@ export class Walker {
   readonly #parts: CrawlParts;
   readonly #robots: RobotsKeeper;
   readonly #echoes: Echoes;
+  readonly #outageGuard: OutageGuard;
   readonly #onVisited: (isNews: boolean) => void;
   readonly #underWay = new Map<number, Promise<void>>();
   #isWalking = false;
@@ -22,10 +25,12 @@ export class Walker {
   #failures = 0;
 
   /** `onVisited` hears whether the catalogue lists the URL again. */
-  constructor(parts: CrawlParts, robots: RobotsKeeper, onVisited: (isNews: boolean) => void) {
+  constructor(parts: CrawlParts, robots: RobotsKeeper, outages: Outages, onVisited: (isNews: boolean) => void) {
     this.#parts = parts;
     this.#robots = robots;
     this.#onVisited = onVisited;
+    this.#outageGuard = new OutageGuard(parts, outages);
+    parts.web.signIns.mayFetch = (url) => robots.allows(url);
     this.#echoes = new Echoes(parts.url, {
       seen: (url) => {
         const kept = parts.copies.get(url)?.kept;
@@ -112,6 +117,7 @@ export class Walker {
     this.#failures = kept.failure === undefined ? 0 : this.#failures + 1;
     if (kept.failure !== undefined && (url === this.#parts.url || this.#failures % FAILURES_IN_A_ROW === 0))
       await this.#robots.ensure(now());
+    await this.#outageGuard.admit(url, before.kept, kept);
     if (kept.gist && kept.failure === undefined) {
       await Promise.allSettled(foldersAbove(url).map((above) => this.#underWay.get(copies.get(above)?.id ?? 0)));
       kept.isEcho = await this.#echoes.isEcho(url, kept.gist);

@@ -21,8 +21,8 @@ const MAX_DETECTORS = 4;
 /** So few unreadable pages are worth a warning, but do not mean that the site could not be checked. */
 const FEW_FAILURES = 20;
 
-/** With a `setback`, the pass must be asked of the site's next detector. */
-type PassEnd = { error?: string; setback?: string };
+/** With a `setback`, the pass must be asked of the site's next detector. `isFailed` is the detector's own word. */
+type PassEnd = { error?: string; isFailed?: boolean; setback?: string };
 
 /** Have a site's detector look now, and wait until search shows what it found. Repairs are made on the way. */
 export async function syncSite(
@@ -57,6 +57,9 @@ export async function syncSite(
       if (bar) throw new Error(bar);
       parts.crawls.demandAll(site);
       const end = await new AwaitedPass(parts, supervisor, watch, showProgress).follow(run.signal);
+      // The next pass takes the new answers as they are.
+      if (end.isFailed && allowRemovals && count < MAX_DETECTORS && (await parts.detectors.acceptOutage(watch)))
+        continue;
       if (end.error) throw new Error(end.error);
       if (!end.setback && watch.host !== CRAWL) await parts.refusals.lift(site);
       if (!end.setback) break;
@@ -124,7 +127,8 @@ class AwaitedPass {
     if (outcome.fault) this.#end.resolve({ setback: outcome.fault });
     if (!outcome.applied || digest.request < request) return;
     if (digest.status === 'done') this.#end.resolve({});
-    if (digest.status === 'failed') this.#end.resolve({ error: digest.error ?? 'The pass was cut short.' });
+    if (digest.status === 'failed')
+      this.#end.resolve({ error: digest.error ?? 'The pass was cut short.', isFailed: true });
   }
 
   async #inquire(request: number, isFirst: boolean): Promise<void> {

@@ -164,6 +164,14 @@ export class Detectors {
     };
   }
 
+  /** Whether its site had an outage to accept. A detector of the operator's own need not know the message. */
+  async acceptOutage(detector: Placed): Promise<boolean> {
+    const reply = await this.#proxy(detector)
+      .sendMessage(new Message('acceptOutage'))
+      .catch(() => false);
+    return reply === true;
+  }
+
   confirm(detector: Placed, kind: 'confirm' | 'confirmPages', seq: number): Promise<void> {
     return this.#proxy(detector).sendOnewayMessage(new Message(kind, seq));
   }

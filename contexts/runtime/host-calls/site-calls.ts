@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import type { Digest } from '../../../lib/digest.ts';
 import { IllegalStateException, SecurityException } from '../../../lib/exceptions.ts';
-import { type PageContent, type ReadingRules, SITE_BATCH_LIMIT, type Site } from '../../../lib/services/site.ts';
+import {
+  type ChangedUrls,
+  type PageContent,
+  type ReadingRules,
+  SITE_BATCH_LIMIT,
+  type Site,
+  type SurveyOptions,
+} from '../../../lib/services/site.ts';
 import type { OutboxRow } from '../../store/tables/outbox-table.ts';
 import { bearerOf, manifestOf } from '../audit/notes.ts';
 import type { Environment } from '../environment.ts';
@@ -17,10 +24,15 @@ import { type CallTable, type QueryTable, type Scope, visitorOf } from './scope.
 
 /** A `Site` on the host's side of the sandbox, where a parcel is plain bytes and the visitor's owner is known. */
 export interface ServedSite
-  extends Omit<Site, 'survey' | 'getContents' | 'pack' | 'confirm' | 'listen' | keyof BilledReading>,
+  extends Omit<Site, 'survey' | 'acceptOutage' | 'getContents' | 'pack' | 'confirm' | 'listen' | keyof BilledReading>,
     BilledReading {
   getContents(versions: string[], bill?: Bill): Promise<PageContent[]>;
-  survey(bill?: Bill): Promise<void>;
+  readonly access?: {
+    /** Why the site cannot be checked now, if it cannot. */
+    faultFor(owner?: string): string | undefined;
+    outages: { accept(owner: string): Promise<boolean>; isAcceptedWithout(owner: string): boolean };
+  };
+  survey(options?: SurveyOptions, bill?: Bill): Promise<void>;
   pack(digest: Digest, owner: string, bill?: Bill): Promise<Uint8Array>;
   confirm(owner: string, epoch: number, seq: number, exceptRemovals?: boolean): Promise<void>;
   /** That digest was packed, but has not reached the owner and will not count. */
@@ -41,6 +53,7 @@ export interface SiteDirectory extends SiteOffers {
 type SiteCalls = Pick<
   CallTable,
   | 'siteSurvey'
+  | 'siteAcceptOutage'
   | 'siteChangedSince'
   | 'siteRead'
   | 'siteContents'
@@ -96,13 +109,27 @@ export function siteCalls(
   const texts = z.array(z.string()).max(SITE_BATCH_LIMIT);
   const calls: SiteCalls = {
     siteSurvey: {
+      args: z.object({ site: address, isRoutine: z.boolean().optional() }),
+      handle: ({ site, isRoutine }, scope) =>
+        atSite(site, scope, (served, _offered, bill) => served.survey({ isRoutine }, bill)),
+    },
+    siteAcceptOutage: {
       args: z.object({ site: address }),
-      handle: ({ site }, scope) => atSite(site, scope, (served, _offered, bill) => served.survey(bill)),
+      handle: ({ site }, scope) =>
+        atSite(site, scope, async ({ access }) => access?.outages.accept(scope.caller.owner) ?? false),
     },
     siteChangedSince: {
       args: z.object({ site: address, cursor: z.string().max(200), limit: z.number().int().positive().optional() }),
       handle: ({ site, cursor, limit }, scope) =>
-        atSite(site, scope, (_served, offered) => offered.changedSince(cursor, limit)),
+        atSite(site, scope, async ({ access }, offered) => {
+          const { owner } = scope.caller;
+          // One indexer's operator does not decide for another's.
+          const listed: ChangedUrls = access?.outages.isAcceptedWithout(owner)
+            ? { urls: [], cursor, remaining: 0 }
+            : await offered.changedSince(cursor, limit);
+          const fault = listed.urls.length === 0 && !listed.isPending && access?.faultFor(owner);
+          return fault ? { ...listed, fault } : listed;
+        }),
     },
     siteRead: {
       args: z.object({ site: address, urls: texts, rules: z.custom<ReadingRules>().optional() }),

@@ -38,7 +38,7 @@ export async function dryRun(site: ServedSite, { policy, page, run }: DryRun): P
     for (const url of wanted) {
       await run.item(await disclosureOf(readings.get(url) ?? missing, site, { policy, page, run }));
     }
-    return { site: site.url, isOffered: true, flaws };
+    return { site: site.url, isOffered: true, flaws, error: site.access?.faultFor() };
   } catch (error) {
     return { site: site.url, isOffered: true, flaws: [], error: messageOf(error) };
   }

@@ -1,6 +1,7 @@
 import type { AbsenceReason, ReadingRules } from '../../../lib/services/site.ts';
-import type { SiteAccess } from '../sources/page-source.ts';
+import type { Clearance, SiteAccess } from '../sources/page-source.ts';
 import type { Guides } from './guides.ts';
+import type { Sample } from './sample.ts';
 import type { SitemapHint } from './sitemap.ts';
 
 /** What was at a URL at one moment. */
@@ -19,6 +20,8 @@ export interface Target {
   known?: Look;
   /** Whether visitors may be holding it as a page. */
   isPage?: boolean;
+  /** What its web server has just said, if it is a file. */
+  clearance?: Clearance;
 }
 
 /** A reading, less its URL. */
@@ -31,6 +34,8 @@ export interface PageReport {
   look: Look;
   /** Left out when the page is as it was known. */
   verdict?: Verdict;
+  /** In place of a verdict: it is a new or changed file, which needs a `clearance`. */
+  needsClearance?: boolean;
   /** The URLs on the site that it leads to. Left out when there is nothing new to say of them. */
   leadsTo?: string[];
   /** The words of the links to those, by URL. A site on disk has no use for them, nor for hints. */
@@ -55,6 +60,8 @@ export interface SitemapReport {
 export interface Jobs {
   look(site: SiteAccess, targets: Target[]): Promise<Look[]>;
   read(site: SiteAccess, targets: Target[], rules: ReadingRules): Promise<PageReport[]>;
+  /** Undefined if there is no telling what is there. */
+  sample(site: SiteAccess, target: Target): Promise<Sample | undefined>;
   allowed(site: SiteAccess, urls: string[]): Promise<string[]>;
   listSitemaps(site: SiteAccess): Promise<Guides>;
   readSitemap(site: SiteAccess, target: Target): Promise<SitemapReport>;

@@ -1,16 +1,19 @@
-import { createHash } from 'node:crypto';
 import type { AbsenceReason } from '../../../lib/services/site.ts';
 import { byPageOn, pageUrlsOn } from '../page-url.ts';
 import { reasonOf } from '../site-error.ts';
-import type { Labels, PageSource, Wanted } from '../sources/page-source.ts';
+import type { Labels, NoBody, PageSource, Wanted } from '../sources/page-source.ts';
+import { fingerprintOf, markFor, markIn, withMark } from './fingerprint.ts';
 import { type Guides, guidesOf } from './guides.ts';
 import { FAILED_LOOK, type Look, type PageReport, type SitemapReport, type Target } from './jobs.ts';
 import type { PageParser } from './page-parser.ts';
 import type { Robots } from './robots.ts';
+import { type Sample, sampleOf } from './sample.ts';
 
-type Sight = { look: Look } & (
+type Sight = { look: Look; answer?: NoBody } & (
   | { status: 'unchanged' }
   | { status: 'found'; bytes: Uint8Array; labels?: Labels }
+  /** A file whose web server has not been asked, or has not answered. */
+  | { status: 'uncleared'; bytes: Uint8Array; failure?: string }
   | { status: 'absent'; reason: AbsenceReason; leadsTo: string[] }
   | { status: 'failed'; reason: string; leadsTo?: string[] }
 );
@@ -41,15 +44,24 @@ export class SiteReader {
     const { look } = sight;
     if (sight.status === 'failed')
       return { look, verdict: { status: 'failed', reason: sight.reason }, leadsTo: sight.leadsTo };
+    if (sight.status === 'uncleared' && sight.failure) {
+      // A file that withdraws itself needs nobody's word for that.
+      const { verdict } = target.isPage ? parse(parser, target.url, sight.bytes) : {};
+      return { look, verdict: verdict?.status === 'absent' ? verdict : { status: 'failed', reason: sight.failure } };
+    }
     if (sight.status === 'unchanged' || look.fingerprint === target.known?.fingerprint) return { look };
+    if (sight.status === 'uncleared') return { look, needsClearance: true };
     if (sight.status === 'absent') {
       return { look, verdict: { status: 'absent', reason: sight.reason }, leadsTo: sight.leadsTo };
     }
-    try {
-      return { look, ...parser.parse(target.url, sight.bytes, sight.labels) };
-    } catch (error) {
-      return { look, verdict: { status: 'failed', reason: reasonOf(error) } };
-    }
+    return { look, ...parse(parser, target.url, sight.bytes, sight.labels) };
+  }
+
+  async sample({ url, clearance }: Target): Promise<Sample | undefined> {
+    const sight = await this.#seePage({ url, clearance });
+    const { fingerprint } = sight.look;
+    if (fingerprint === FAILED_LOOK.fingerprint) return undefined;
+    return sampleOf(fingerprint, 'bytes' in sight ? sight.bytes : sight.answer);
   }
 
   allows(url: string): boolean {
@@ -78,7 +90,8 @@ export class SiteReader {
     }
     // Only now, so that a thread which finds nothing changed loads no parser.
     const { parseSitemap, startsLikeHtml } = await import('./sitemap.ts');
-    if (isGuess && sight.labels && startsLikeHtml(sight.bytes)) return { look, entries: { pages: [], sitemaps: [] } };
+    if (isGuess && 'labels' in sight && sight.labels && startsLikeHtml(sight.bytes))
+      return { look, entries: { pages: [], sitemaps: [] } };
     try {
       const { pages, sitemaps, hints, flaw } = parseSitemap(sight.bytes, target.url);
       const entries = {
@@ -98,36 +111,54 @@ export class SiteReader {
     return absent(this.#robots.excludes(target.url) ? 'excluded' : 'disallowed');
   }
 
-  async #see({ url, known, isPage }: Target, kind: Wanted['kind']): Promise<Sight> {
-    const scope = url.startsWith(this.#site) ? this.#site : this.#top;
+  async #see(target: Target, kind: Wanted['kind']): Promise<Sight> {
+    const { url, known, clearance } = target;
+    const needsClearance = kind === 'page' && this.#source.needsClearance;
+    // A validator vouches for the file alone, and not for what its web server has said.
+    const validator = (needsClearance ? clearance : markIn(known?.fingerprint)) ? undefined : known?.validator;
     try {
-      const answer = await this.#source.fetch(url, { kind, validator: known?.validator });
-      switch (answer.status) {
-        case 'unchanged':
-          return { status: 'unchanged', look: known ?? FAILED_LOOK };
-        case 'found': {
-          const { bytes, labels, validator } = answer;
-          const hash = createHash('sha256')
-            .update(bytes)
-            .update(JSON.stringify(labels ?? {}));
-          return { status: 'found', bytes, labels, look: { fingerprint: hash.digest('base64url'), validator } };
-        }
-        case 'moved':
-          return absent('moved', pageUrlsOn(scope, [answer.location]));
-        case 'withheld': {
-          const { reason, location } = answer;
-          const leadsTo = location ? pageUrlsOn(scope, [location]) : undefined;
-          const look = { fingerprint: [reason, ...(leadsTo ?? [])].join(' ') };
-          // A site whose start page is refused must not pass for an empty one.
-          if (isPage || (url === this.#site && !leadsTo?.length)) return { status: 'failed', reason, leadsTo, look };
-          return { ...absent(location ? 'moved' : 'missing', leadsTo), look };
-        }
-        default:
-          return absent(answer.status);
-      }
+      const answer = await this.#source.fetch(url, { kind, validator });
+      if (answer.status === 'unchanged') return { status: 'unchanged', look: known ?? FAILED_LOOK };
+      if (answer.status !== 'found') return this.#seeNoBody(target, answer);
+      const { bytes, labels } = answer;
+      const look = { fingerprint: fingerprintOf(bytes, labels), validator: answer.validator };
+      return needsClearance ? this.#seeFile(target, bytes, look) : { status: 'found', bytes, labels, look };
     } catch (error) {
       return { status: 'failed', reason: reasonOf(error), look: FAILED_LOOK };
     }
+  }
+
+  /** The web server's answer counts as it would with a body of its own. Until it is asked again, its last one stands. */
+  #seeFile(target: Target, bytes: Uint8Array, { fingerprint, validator }: Look): Sight {
+    const { known, clearance } = target;
+    if (clearance?.status === 'failed')
+      return { status: 'uncleared', bytes, failure: clearance.reason, look: FAILED_LOOK };
+    const mark = clearance ? markFor(clearance) : markIn(known?.fingerprint);
+    const look = { fingerprint: withMark(fingerprint, mark), validator };
+    if (!clearance) return { status: 'uncleared', bytes, look };
+    if (clearance.status === 'public') return { status: 'found', bytes, labels: clearance.labels, look };
+    return { ...this.#seeNoBody(target, clearance), look };
+  }
+
+  #seeNoBody({ url, isPage }: Target, answer: NoBody): Sight {
+    if (answer.status === 'private') return { ...absent('private'), answer, look: { fingerprint: markFor(answer) } };
+    const location = 'location' in answer ? answer.location : undefined;
+    const leadsTo = pageUrlsOn(url.startsWith(this.#site) ? this.#site : this.#top, location ? [location] : []);
+    if (answer.status !== 'withheld') return { ...absent(answer.status, leadsTo), answer };
+    const { reason } = answer;
+    const look = { fingerprint: [reason, ...leadsTo].join(' ') };
+    // A site whose start page leads away must not pass for an empty one.
+    if (isPage || (url === this.#site && leadsTo.length === 0))
+      return { status: 'failed', reason, leadsTo, look, answer };
+    return { ...absent('moved', leadsTo), look, answer };
+  }
+}
+
+function parse(parser: PageParser, url: string, bytes: Uint8Array, labels?: Labels): Omit<PageReport, 'look'> {
+  try {
+    return parser.parse(url, bytes, labels);
+  } catch (error) {
+    return { verdict: { status: 'failed', reason: reasonOf(error) } };
   }
 }
 

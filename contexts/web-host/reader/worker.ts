@@ -21,6 +21,7 @@ const jobs: Jobs = {
     const parser = new PageParser(site.url, rules, !('root' in site));
     return withReader(site, (reader) => forOneTurn(targets, (target) => reader.read(target, parser)));
   },
+  sample: (site, target) => withReader(site, (reader) => reader.sample(target)),
   allowed: (site, urls) => withReader(site, async (reader) => urls.filter((url) => reader.allows(url))),
   listSitemaps: (site) => withReader(site, async (reader) => reader.listSitemaps()),
   readSitemap: (site, target) => withReader(site, (reader) => reader.readSitemap(target)),

@@ -89,8 +89,9 @@ export class Catalogue {
   }
 
   /** The entries that have been read. The others are still waiting in every visitor's list. */
-  readEntries(): AsyncGenerator<Entry[]> {
-    const sql = `${SELECT_ENTRIES} AND fingerprint IS NOT NULL AND id > ? ORDER BY id LIMIT ${ROW_BATCH}`;
+  readEntries({ withVerdict = false } = {}): AsyncGenerator<Entry[]> {
+    const isRead = withVerdict ? 'EXISTS (SELECT 1 FROM verdicts WHERE verdicts.url = id)' : 'fingerprint IS NOT NULL';
+    const sql = `${SELECT_ENTRIES} AND ${isRead} AND id > ? ORDER BY id LIMIT ${ROW_BATCH}`;
     return scan((after) => this.#database.all<EntryRow>(sql, this.#site, after).map(toEntry));
   }
 
@@ -108,6 +109,22 @@ export class Catalogue {
     // `0` is the character after `/`.
     const sql = 'SELECT 1 FROM urls WHERE site = ? AND file_key > ? AND file_key < ?';
     return this.#database.get(sql, this.#site, `${folderKey}/`, `${folderKey}0`) !== undefined;
+  }
+
+  hasHadPages(): boolean {
+    return this.#database.get('SELECT 1 FROM urls WHERE site = ? AND was_page', this.#site) !== undefined;
+  }
+
+  /** A few pages from all over the site, none of which was last read as this one was. */
+  pagesUnlike(url: string, count: number): string[] {
+    const rows = this.#database.all<{ url: string }>(
+      `SELECT url FROM urls WHERE site = ?1 AND was_page AND absent_since IS NULL AND NOT is_retired AND id <> ?2
+         AND NOT EXISTS (SELECT 1 FROM verdicts own JOIN verdicts other USING (rules, version)
+                         WHERE own.url = urls.id AND other.url = ?2)
+       ORDER BY id * 2654435761 % 4294967296 LIMIT ?3`,
+      ...[this.#site, this.get(url)?.id ?? 0, count],
+    );
+    return rows.map((row) => row.url);
   }
 
   /** Finds URLs that no link need lead to. No sweep takes them before a read has shown whether they are pages. */
@@ -149,6 +166,11 @@ export class Catalogue {
 
   noteWorthReading(id: number): void {
     this.#database.run('UPDATE urls SET number = ?, is_due = 0 WHERE id = ?', this.#numbering.next(), id);
+  }
+
+  noteAllPagesWorthReading(): void {
+    const sql = 'SELECT id FROM urls WHERE site = ? AND was_page AND absent_since IS NULL ORDER BY id';
+    for (const { id } of this.#database.all<{ id: number }>(sql, this.#site)) this.noteWorthReading(id);
   }
 
   noteRead(entry: Entry, look: Look, { status }: Verdict): void {

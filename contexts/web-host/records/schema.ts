@@ -104,5 +104,9 @@ export const migrations: readonly string[] = [
   UPDATE urls SET is_due = 1 WHERE fingerprint IS NOT NULL;
   ALTER TABLE verdicts ADD COLUMN expires_at INTEGER; -- the page's unavailable_after
   CREATE INDEX expiring_verdicts ON verdicts (expires_at) WHERE expires_at IS NOT NULL;
+
+  ALTER TABLE sites ADD COLUMN outage TEXT;           -- JSON, while all its pages give one answer
+  ALTER TABLE sites ADD COLUMN rechecks TEXT;         -- JSON: the last round of questions to a folder's web server
+  CREATE INDEX urls_to_sign_in ON urls (site, fingerprint) WHERE instr(fingerprint, 'private http');
   `,
 ];

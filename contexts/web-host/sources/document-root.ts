@@ -4,6 +4,7 @@ import { codeOf, isGone } from '../file-system.ts';
 import { PAGE_SIZE_LIMIT, ROBOTS_SIZE_LIMIT, SITEMAP_SIZE_LIMIT } from '../limits.ts';
 import { withoutDoubledSlashes } from '../page-url.ts';
 import { reasonOf, SiteError, tooLarge } from '../site-error.ts';
+import { ClosedFolders } from './closed-folders.ts';
 import type { Answer, PageSource, SiteLocation, Wanted } from './page-source.ts';
 import { hidesSeparator, isHtmlName, isPublicPath, isServerSideSource } from './public-names.ts';
 
@@ -12,6 +13,7 @@ export const TIMESTAMP_TICK_MS = 2000;
 /** How many symbolic links to folders one URL may pass through. */
 export const FOLDER_LINK_LIMIT = 3;
 const MISSING: Answer = { status: 'missing' };
+const CLOSED: Answer = { status: 'private', reason: '.htaccess closes its folder' };
 const UNCHANGED: Answer = { status: 'unchanged' };
 
 interface Folder {
@@ -28,7 +30,9 @@ interface RootOptions {
 
 /** A site's files, answered for as a plain static web server would. It blocks, so pages are opened in a worker thread. */
 export class DocumentRoot implements PageSource {
+  readonly needsClearance?: boolean;
   readonly #site: SiteLocation;
+  readonly #closedFolders?: ClosedFolders;
   readonly #root: Folder;
   /** Those that are known to be reached through no link. */
   readonly #realFolders = new Set<string>();
@@ -40,6 +44,8 @@ export class DocumentRoot implements PageSource {
     this.#opensPages = opensPages;
     this.#now = now;
     this.#root = findRoot(site.root, site.url);
+    this.needsClearance = site.needsClearance;
+    if (!site.isWhollyPublic) this.#closedFolders = new ClosedFolders(site.url, this.#root.realPath);
   }
 
   isCurrent(): boolean {
@@ -62,10 +68,11 @@ export class DocumentRoot implements PageSource {
     const { url: site, root, robotsRoot } = this.#site;
     // Like robots.txt, a sitemap may lie in the folder of the origin's top, if that is hosted here too.
     if (wanted.kind === 'sitemap' && !url.startsWith(site) && robotsRoot !== root) {
-      const top = { url: new URL('/', site).href, root: robotsRoot, robotsRoot };
+      const top = { ...this.#site, url: new URL('/', site).href, root: robotsRoot };
       return new DocumentRoot(top, { opensPages: this.#opensPages, now: this.#now }).fetch(url, wanted);
     }
     try {
+      if (this.#closedFolders?.holds(url)) return CLOSED;
       if (wanted.validator && this.#isUntouched(url, wanted.validator)) return UNCHANGED;
       return this.#answer(new URL(url), wanted);
     } catch (error) {

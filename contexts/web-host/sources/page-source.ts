@@ -7,6 +7,10 @@ export interface SiteLocation {
   root: string;
   /** The folder that holds the robots.txt for this site. */
   robotsRoot: string;
+  /** Whether a file is read only with its web server's `Clearance`. */
+  needsClearance?: boolean;
+  /** Whether its operator has declared it so. Then not even .htaccess closes a part of it. */
+  isWhollyPublic?: boolean;
 }
 
 /** What a web server has answered for some of a site's URLs. */
@@ -37,12 +41,17 @@ export interface Labels extends Restrictions {
 
 export type NoBody =
   | { status: 'moved'; location: string }
-  /** A refusal or a temporary redirect. It does not make a page, and does not end one either. */
+  /** A temporary redirect. It does not make a page, and does not end one either. */
   | { status: 'withheld'; reason: string; location?: string }
+  /** A refusal, or a redirect to a sign-in. `signIn` is that page's address, if it is on the site. */
+  | { status: 'private'; reason: string; signIn?: string }
   | { status: 'missing' | 'not-html' };
 
 export type Answer =
   { status: 'found'; bytes: Uint8Array; validator?: string; labels?: Labels } | { status: 'unchanged' } | NoBody;
+
+/** What a folder's web server says of one of its files. */
+export type Clearance = { status: 'public'; labels: Labels } | { status: 'failed'; reason: string } | NoBody;
 
 /** A web server's answer, with its body in a file, or deflated. */
 export type Copy =
@@ -67,14 +76,19 @@ export interface CopySource {
   /** The site's robots.txt, and no pages yet. */
   excerpt(): Promise<SiteExcerpt>;
   copies(order: Order): Promise<Map<string, Copy>>;
+  /** Asks for a page now, and keeps nothing of the answer. */
+  sample(url: string): Promise<Copy>;
 }
 
 /** A site as the public may fetch it, opened for one short job. It knows nothing of links or of robots rules. */
 export interface PageSource {
+  /** Whether a page that it finds may be read only with a `Clearance`. */
+  readonly needsClearance?: boolean;
+
   /** Empty when there is none. Rejects when there may be one that cannot be read. */
   fetchRobots(): Promise<Uint8Array>;
 
-  /** Whatever is private is `missing`. Rejects when there is no telling what is at `url`. */
+  /** A name that is never public is `missing`. Rejects when there is no telling what is at `url`. */
   fetch(url: string, wanted: Wanted): Promise<Answer>;
 
   /** False if the site was replaced since this was opened, so that its answers may be those of half a deploy. */

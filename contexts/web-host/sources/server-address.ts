@@ -12,13 +12,18 @@ export function isServerAddress(root: string): boolean {
   return /^https?:\/\//i.test(root);
 }
 
+export function checkServerAddress(text: string): string {
+  const url = isServerAddress(text) ? URL.parse(text) : null;
+  if (!url) throw new Error(`"${text}" is not a web server's address. Give one ${EXAMPLE}`);
+  if (url.username || url.password || url.search || url.hash) {
+    throw new Error(`The address of the web server ${url.host} must hold no password or query. Give one ${EXAMPLE}`);
+  }
+  return text;
+}
+
 /** Where the web server has the site's start page: at the site's own path, unless `root` gives another. */
 export function startPageAt(root: string, site: string): URL {
-  const url = URL.parse(root);
-  if (!url) throw new Error(`"${root}" is not a web server's address. Give one ${EXAMPLE}`);
-  if (url.username || url.password || url.search || url.hash) {
-    throw new Error(`The address of the web server for ${site} must hold no password or query. Give one ${EXAMPLE}`);
-  }
+  const url = new URL(checkServerAddress(root));
   url.pathname = url.pathname === '/' ? new URL(site).pathname : url.pathname.replace(/\/?$/, '/');
   return url;
 }

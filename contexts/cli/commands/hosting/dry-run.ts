@@ -6,7 +6,7 @@ import type { DryRunResult } from '../../../web-host/commands/dry-run-command.ts
 import { ROBOTS_FLAW } from '../../../web-host/reader/guides.ts';
 import { control } from '../../control-client.ts';
 import { addCommand, type CommonOptions, folderOf, many, nonEmpty, publicKey } from '../../options.ts';
-import { siteSetting } from '../../serving/server-flags.ts';
+import { addFolderFlags, siteSetting, sitesGiven } from '../../serving/server-flags.ts';
 import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../terminal.ts';
 
 interface DryRunOptions extends CommonOptions {
@@ -19,20 +19,26 @@ interface DryRunOptions extends CommonOptions {
 const REASONS = { ...ABSENCE_REASONS, policy: "it is outside the paths of this owner's policy" };
 
 export function addCommands(program: Command): void {
-  addCommand(program, 'dry-run', 'list the pages that a visitor would get, and send nothing; needs no running server')
+  const command = addCommand(
+    program,
+    'dry-run',
+    'list the pages that a visitor would get, and send nothing; needs no running server',
+  )
     .argument('[url]', 'one site, or one page to show all that would leave of it (default: all sites)')
     .option('--as <key>', "under this owner's policy (default: that of a newly trusted one)", publicKey)
     .option('--withheld', 'also name the URLs that were found and are held back, and why')
     .option('--site <url=source>', 'try offering this site, whatever is running', many(siteSetting))
-    .option('--config <file>', 'try this config file, whatever is running', nonEmpty)
-    .action(async (url: string | undefined, options: DryRunOptions) => {
-      const disclosures: Disclosure[] = [];
-      const result = await rehearse(url, options, (item) => disclosures.push(item as Disclosure));
-      const shown = disclosures.filter(({ status }) => status !== 'withheld' || options.withheld || result.page);
-      if (options.json) printJson(shown);
-      else for (const disclosure of shown) print(linesOf(disclosure).map(oneLine).join('\n'));
-      sumUp(result, disclosures, options);
-    });
+    .option('--config <file>', 'try this config file, whatever is running', nonEmpty);
+  addFolderFlags(command).action(async (url: string | undefined, options: DryRunOptions) => {
+    const disclosures: Disclosure[] = [];
+    const result = await rehearse(url, { ...options, site: sitesGiven(command) }, (item) =>
+      disclosures.push(item as Disclosure),
+    );
+    const shown = disclosures.filter(({ status }) => status !== 'withheld' || options.withheld || result.page);
+    if (options.json) printJson(shown);
+    else for (const disclosure of shown) print(linesOf(disclosure).map(oneLine).join('\n'));
+    sumUp(result, disclosures, options);
+  });
 }
 
 function rehearse(

@@ -2,6 +2,10 @@ import type { Head, Reply } from './reply.ts';
 
 export interface ChannelRequest {
   purpose: 'page' | 'sitemap' | 'robots';
+  /** Default: GET. Only a host's own web server is asked by HEAD. */
+  method?: 'GET' | 'HEAD';
+  /** The URLs whose redirects have led here. */
+  ledBy?: string[];
   sizeLimit: number;
   wantsBody(head: Head): boolean;
 }

@@ -1,55 +1,60 @@
 import PQueue from 'p-queue';
-import type { Dispatcher, Pool } from 'undici';
+import { AtpError } from '../../../../atp/error.ts';
+import { HEADER_SIZE_LIMIT, type OutgoingHttp } from '../../../../atp/http/outgoing-http.ts';
 import { REQUESTS_PER_SERVER } from '../../limits.ts';
 import { SiteError, tooLarge } from '../../site-error.ts';
+import type { ChannelRequest } from './channel.ts';
 import { ACCEPTED_CODINGS, DISCARD_LIMIT, type Head, type Reply, unpack } from './reply.ts';
 
-export interface Get {
+export interface Get extends ChannelRequest {
+  origin: string;
   path: string;
   headers: Record<string, string>;
-  sizeLimit: number;
-  wantsBody(head: Head): boolean;
 }
 
-const HANG_UPS = new Set(['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE']);
-
-/** Sends GETs to one web server, a few at a time. It follows no redirect, and can reach no other address. */
+/** Sends GETs and HEADs, a few at a time to each web server. It follows no redirect. */
 export class WebServerClient {
-  readonly #pool: Promise<Pool>;
-  readonly #queue = new PQueue({ concurrency: REQUESTS_PER_SERVER });
+  readonly #http: OutgoingHttp;
+  readonly #queues = new Map<string, PQueue>();
   readonly #timeLimitMs: number;
 
-  constructor(origin: string, timeLimitMs: number) {
-    // A host that serves only folders is spared the library's memory.
-    this.#pool = import('undici').then(({ Pool }) => new Pool(origin, { connections: REQUESTS_PER_SERVER }));
+  constructor(http: OutgoingHttp, timeLimitMs: number) {
+    this.#http = http;
     this.#timeLimitMs = timeLimitMs;
   }
 
   /** Rejects with a reason that is fit for a visitor. */
   get(request: Get): Promise<Reply> {
-    return this.#queue.add(async () => {
-      const signal = AbortSignal.timeout(this.#timeLimitMs);
+    return this.#queueFor(request.origin).add(async () => {
+      const exchange = new AbortController();
+      const timer = setTimeout(() => exchange.abort(), this.#timeLimitMs);
       try {
-        return await this.#exchange(request, signal);
+        return await this.#exchange(request, exchange.signal);
       } catch (error) {
-        if (error instanceof SiteError) throw error;
-        if (signal.aborted) throw new SiteError(`the web server took more than ${this.#timeLimitMs / 1000} s`);
-        const { code, name } = error as NodeJS.ErrnoException;
-        throw new SiteError(`the web server gave no whole answer (${code ?? name})`);
+        if (exchange.signal.aborted) throw new Silence(`the web server took more than ${this.#timeLimitMs / 1000} s`);
+        throw explain(error);
+      } finally {
+        clearTimeout(timer);
       }
     });
   }
 
-  async close(): Promise<void> {
-    await (await this.#pool).destroy();
+  close(): Promise<void> {
+    return this.#http.close();
   }
 
-  async #exchange({ path, headers, sizeLimit, wantsBody }: Get, signal: AbortSignal): Promise<Reply> {
-    const pool = await this.#pool;
-    const send = (): Promise<Dispatcher.ResponseData> =>
-      pool.request({ method: 'GET', path, headers: { ...headers, 'accept-encoding': ACCEPTED_CODINGS }, signal });
-    // A server may close an idle connection just as it is used again.
-    const response = await send().catch((error) => (HANG_UPS.has(error.code) ? send() : Promise.reject(error)));
+  #queueFor(origin: string): PQueue {
+    const known = this.#queues.get(origin);
+    if (known) return known;
+    const queue = new PQueue({ concurrency: REQUESTS_PER_SERVER });
+    this.#queues.set(origin, queue);
+    return queue.once('idle', () => this.#queues.delete(origin));
+  }
+
+  async #exchange(request: Get, signal: AbortSignal): Promise<Reply> {
+    const { origin, path, method = 'GET', sizeLimit, wantsBody } = request;
+    const headers = { ...request.headers, 'accept-encoding': ACCEPTED_CODINGS };
+    const response = await this.#http.request({ origin, path, method, headers, signal });
     const head: Head = { status: response.statusCode, header: (name) => [response.headers[name] ?? []].flat() };
     if (!wantsBody(head)) {
       await response.body.dump({ limit: DISCARD_LIMIT });
@@ -57,6 +62,18 @@ export class WebServerClient {
     }
     return { ...head, body: await unpack(await collect(response.body, sizeLimit), head, sizeLimit) };
   }
+}
+
+/** No answer came, as opposed to one that says that the server has failed. */
+export class Silence extends SiteError {}
+
+function explain(error: unknown): SiteError {
+  if (error instanceof SiteError) return error;
+  if (error instanceof AtpError) return new SiteError('it redirects from a public site to a private address');
+  const { code, name } = error as NodeJS.ErrnoException;
+  if (code === 'UND_ERR_HEADERS_OVERFLOW')
+    return new SiteError(`its headers are larger than ${HEADER_SIZE_LIMIT / 1024} KiB`);
+  return new Silence(`the web server gave no whole answer (${code ?? name})`);
 }
 
 async function collect(stream: AsyncIterable<Buffer>, sizeLimit: number): Promise<Buffer> {

@@ -6,23 +6,61 @@ export interface Gist {
   exact: string;
   /** Of its text, whatever the page's clocks and counters show. */
   wordsOnly: string;
+  title?: string;
+}
+
+/** What all answers of a bot check or a maintenance page share, though each names its path, a time or a request's id. */
+export interface Wording {
+  /** With small numbers, such as those of a series of pages. */
+  strict: string;
+  /** With no numbers. */
+  loose: string;
 }
 
 const NOT_TEXT = /<(script|style)\b.*?(?:<\/\1|$)|<!--.*?(?:-->|$)|<[^<>]*>/gis;
 const LINK = /<a\s[^<>]*>/gi;
+const LINK_PATH = /(?<=\bhref\s*=\s*["']?)[^"'\s?#>]+/i;
+const SMALL_NUMBER_DIGITS = 3;
 /** Bounds the main thread's work. Pages that agree this far are alike enough. */
 const SAMPLE_SIZE = 1_000_000;
 
 export function gistOf(bytes: Uint8Array): Gist {
-  const sample = Buffer.from(bytes.buffer, bytes.byteOffset, Math.min(bytes.length, SAMPLE_SIZE));
-  const html = sample.toString('latin1');
+  const html = sampleOf(bytes);
   const text = html.replace(NOT_TEXT, '');
-  return { exact: hash(text + html.match(LINK)), wordsOnly: hash(text.replace(/\d+/g, '')) };
+  return {
+    exact: hash(text + html.match(LINK)),
+    wordsOnly: hash(text.replace(/\d+/g, '')),
+    title: hash(titleOf(html)),
+  };
+}
+
+export function wordingOf(bytes: Uint8Array): Wording {
+  const html = sampleOf(bytes);
+  const links = (html.match(LINK) ?? []).flatMap((tag) => LINK_PATH.exec(tag) ?? []);
+  const words = textOf(html)
+    .split(' ')
+    .filter((word) => !/\/|%2f/i.test(word));
+  const withAtMost = (digits: number): string =>
+    hash([...words, ...links].filter((word) => word.replace(/\D+/g, '').length <= digits).join());
+  return { strict: withAtMost(SMALL_NUMBER_DIGITS), loose: withAtMost(0) };
+}
+
+/** A rough reading, which needs no parser. */
+export function textOf(html: string): string {
+  return html.slice(0, SAMPLE_SIZE).replace(NOT_TEXT, ' ').replace(/\s+/g, ' ').trim();
+}
+
+export function titleOf(html: string): string {
+  return /<title\b[^<>]*>([^<]*)/i.exec(html)?.[1] ?? '';
 }
 
 /** A short hash that names a body or a file. */
 export function markOf(data: Uint8Array | string, more = ''): string {
   return createHash('sha256').update(data).update(more).digest().toString('base64url', 0, 16);
+}
+
+function sampleOf(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, Math.min(bytes.length, SAMPLE_SIZE)).toString('latin1');
 }
 
 function hash(text: string): string {

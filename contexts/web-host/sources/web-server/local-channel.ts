@@ -2,47 +2,53 @@ import PQueue from 'p-queue';
 import { REQUESTS_PER_SITE } from '../../limits.ts';
 import { PRODUCT_TOKEN } from '../../reader/robots.ts';
 import { SiteError } from '../../site-error.ts';
+import { hasMadeUpName } from '../../site-url.ts';
 import { type Channel, type ChannelRequest, isTimestampTag } from './channel.ts';
 import type { WebServerClient } from './client.ts';
-import type { Head, Reply } from './reply.ts';
+import { type Head, type Reply, redirectsToItself } from './reply.ts';
 
 /** An address that is reserved for documentation, so no server takes it for one of its own network. */
 const OUTSIDER = '192.0.2.1';
+
+export interface Clients {
+  /** For the site's own web server. */
+  own: WebServerClient;
+  /** For another host, to which these have redirected a request for robots.txt. */
+  ledBy(urls: string[]): Promise<WebServerClient>;
+}
 
 /** A host's own web server, asked as if for an outsider. Validators are entity tags. */
 export class LocalChannel implements Channel {
   readonly #site: URL;
   readonly #start: URL;
-  readonly #client: WebServerClient;
-  readonly #headers: Record<string, string>;
+  readonly #clients: Clients;
   /** Less than the server's share, so that a slow site leaves room for its neighbours. */
   readonly #queue = new PQueue({ concurrency: REQUESTS_PER_SITE });
 
   /** `start` is the address of the start page on the web server. */
-  constructor(url: string, start: URL, client: WebServerClient) {
+  constructor(url: string, start: URL, clients: Clients) {
     this.#site = new URL(url);
     this.#start = start;
-    this.#client = client;
-    const { host, protocol } = this.#site;
-    const scheme = protocol.slice(0, -1);
-    this.#headers = {
-      host,
-      accept: 'text/html, application/xhtml+xml, */*;q=0.8',
-      'user-agent': PRODUCT_TOKEN,
-      forwarded: `for=${OUTSIDER};host="${host}";proto=${scheme}`,
-      'x-forwarded-for': OUTSIDER,
-      'x-forwarded-host': host,
-      'x-forwarded-proto': scheme,
-      'x-real-ip': OUTSIDER,
-    };
+    this.#clients = clients;
   }
 
   async get(url: string, request: ChannelRequest, entityTag?: string): Promise<Reply> {
-    const { href, origin } = this.#site;
-    if (new URL(url).origin !== origin) throw new SiteError('it redirects to another site');
-    const path = url.startsWith(href) ? this.#start.pathname + url.slice(href.length) : url.slice(origin.length);
-    const headers = entityTag ? { ...this.#headers, 'if-none-match': entityTag } : this.#headers;
-    return this.#queue.add(() => this.#client.get({ ...request, path, headers }));
+    if (new URL(url).origin === this.#site.origin) return this.#ask(url, request, this.#start.origin, entityTag);
+    if (request.purpose !== 'robots' || hasMadeUpName(url)) throw new SiteError('it redirects to another site');
+    const { origin, pathname, search } = new URL(url);
+    const client = await this.#clients.ledBy(request.ledBy ?? []);
+    return client.get({ ...request, origin, path: pathname + search, headers: { 'user-agent': PRODUCT_TOKEN } });
+  }
+
+  /**
+   * Follows a redirect that only respells `from`, and so may have another scheme or name. A local server is asked
+   * again, unless all that it wants is a scheme that it does not speak at that address.
+   */
+  async follow(from: string, url: string, request: ChannelRequest): Promise<Reply> {
+    const isSameRequest = from.replace(/^https?/, '') === url.replace(/^https?/, '');
+    if (this.#start.origin !== this.#site.origin && !isSameRequest) return this.#ask(url, request, this.#start.origin);
+    if (hasMadeUpName(url)) throw redirectsToItself();
+    return this.#ask(url, request, new URL(url).origin);
   }
 
   /** A server behind a proxy may write its own scheme, port, address or path into a redirect. */
@@ -61,4 +67,27 @@ export class LocalChannel implements Channel {
       .slice(0, 1)
       .find((tag) => tag && !isTimestampTag(tag));
   }
+
+  #ask(url: string, request: ChannelRequest, origin: string, entityTag?: string): Promise<Reply> {
+    const target = new URL(url);
+    const [top, publicPath] = [this.#site.pathname, url.slice(target.origin.length)];
+    const isMapped = origin === this.#start.origin && publicPath.startsWith(top);
+    const path = isMapped ? this.#start.pathname + publicPath.slice(top.length) : publicPath;
+    const headers = { ...headersFor(target), ...(entityTag && { 'if-none-match': entityTag }) };
+    return this.#queue.add(() => this.#clients.own.get({ ...request, origin, path, headers }));
+  }
+}
+
+function headersFor({ host, protocol }: URL): Record<string, string> {
+  const scheme = protocol.slice(0, -1);
+  return {
+    host,
+    accept: 'text/html, application/xhtml+xml, */*;q=0.8',
+    'user-agent': PRODUCT_TOKEN,
+    forwarded: `for=${OUTSIDER};host="${host}";proto=${scheme}`,
+    'x-forwarded-for': OUTSIDER,
+    'x-forwarded-host': host,
+    'x-forwarded-proto': scheme,
+    'x-real-ip': OUTSIDER,
+  };
 }

@@ -87,6 +87,10 @@ export class Mirror implements CopySource {
     return copies;
   }
 
+  sample(url: string): Promise<Copy> {
+    return this.#site.fetchCopy(url);
+  }
+
   discard(): void {
     rmSync(this.#folder, { recursive: true, force: true });
   }

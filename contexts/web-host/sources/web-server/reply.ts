@@ -1,5 +1,6 @@
-import { promisify } from 'node:util';
+import { MIMEType, promisify } from 'node:util';
 import zlib from 'node:zlib';
+import { resolveLink } from '../../page-url.ts';
 import { SiteError, tooLarge } from '../../site-error.ts';
 
 export interface Head {
@@ -17,13 +18,64 @@ export const ACCEPTED_CODINGS = 'gzip, br';
 /** An unwanted body is read up to this size, to keep the connection. */
 export const DISCARD_LIMIT = 64_000;
 const MAX_CODINGS = 4;
+/** Accepted, No Content, Reset Content and Partial Content. */
+const NOT_THE_PAGE = new Set([202, 204, 205, 206]);
+const PERMANENT_REDIRECTS = new Set([301, 308]);
+const REDIRECTS = new Set([...PERMANENT_REDIRECTS, 302, 303, 307]);
+const REFUSALS = new Set([401, 403, 451]);
 
+const inflateRaw = promisify(zlib.inflateRaw);
 const UNPACKERS = new Map([
   ['gzip', promisify(zlib.gunzip)],
   ['x-gzip', promisify(zlib.gunzip)],
   ['deflate', promisify(zlib.inflate)],
   ['br', promisify(zlib.brotliDecompress)],
 ]);
+
+export function isSuccess({ status }: Head): boolean {
+  return status >= 200 && status < 300 && !NOT_THE_PAGE.has(status);
+}
+
+export function isRefusal({ status }: Head): boolean {
+  return REFUSALS.has(status);
+}
+
+export function isPermanent({ status }: Head): boolean {
+  return PERMANENT_REDIRECTS.has(status);
+}
+
+/** The target of a redirect from `url`, as the server wrote it. Undefined for any other answer. */
+export function locationIn(head: Head, url: string): string | undefined {
+  if (!REDIRECTS.has(head.status)) return undefined;
+  // Header bytes arrive as Latin-1, and browsers keep them as they are.
+  const escaped = head.header('location')[0]?.replace(/[\x80-\xff]/g, (byte) => {
+    return `%${byte.charCodeAt(0).toString(16).toUpperCase()}`;
+  });
+  const location = escaped && resolveLink(escaped, url);
+  if (!location) throw new SiteError(`${answered(head)} without a usable address`);
+  return location;
+}
+
+export function answered({ status }: Head): string {
+  return `the web server answered ${status}`;
+}
+
+export function redirectsToItself(): SiteError {
+  return new SiteError('it redirects to itself, as when a web server does not heed X-Forwarded-Proto');
+}
+
+/** A proxy may add a second Content-Type, or join the two. As in the Fetch standard, the last that parses counts. */
+export function contentTypeOf(head: Head): { type?: string; charset?: string } {
+  let found: { type?: string; charset?: string } = {};
+  for (const value of head.header('content-type').flatMap((list) => list.match(/(?:"[^"]*"|[^,])+/g) ?? [])) {
+    try {
+      const { essence: type, params } = new MIMEType(value);
+      const charset = params.get('charset')?.replaceAll("'", '') ?? (type === found.type ? found.charset : undefined);
+      if (type !== '*/*') found = { type, charset };
+    } catch {}
+  }
+  return found;
+}
 
 /** Undoes a body's content codings. No layer may come to more than the limit. */
 export async function unpack(packed: Buffer, head: Head, sizeLimit: number): Promise<Buffer> {
@@ -36,10 +88,15 @@ export async function unpack(packed: Buffer, head: Head, sizeLimit: number): Pro
 
 async function unpackLayer(body: Buffer, coding: string, sizeLimit: number): Promise<Buffer> {
   if (coding === 'zstd' || coding === 'compress') throw new SiteError(`it is compressed with ${coding}, unasked`);
-  const unpacker = UNPACKERS.get(coding);
+  const unpacker = coding === 'deflate' && !hasZlibHeader(body) ? inflateRaw : UNPACKERS.get(coding);
   // Servers put charsets in this header, and call anything gzip whose name ends in `.gz`.
   if (!unpacker || (coding.endsWith('gzip') && body[0] !== 0x1f)) return body;
   return unpacker(body, { maxOutputLength: sizeLimit }).catch(({ code }) => {
     throw code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge(sizeLimit) : new SiteError(`its ${coding} data is damaged`);
   });
+}
+
+/** Some servers leave it out (RFC 9110, 8.4.1.2). RFC 1950 has its form. */
+function hasZlibHeader(body: Buffer): boolean {
+  return body.length >= 2 && (body.readUInt8() & 0x0f) === 8 && body.readUInt16BE() % 31 === 0;
 }

@@ -1,43 +1,54 @@
 import querystring from 'node:querystring';
+import zlib from 'node:zlib';
 import { PAGE_SIZE_LIMIT, ROBOTS_SIZE_LIMIT, SITEMAP_SIZE_LIMIT } from '../../limits.ts';
-import { normalizeEscapes, pageUrlsOn, resolveLink, withoutDoubledSlashes } from '../../page-url.ts';
-import { restrictionsInHeaders } from '../../reader/robots-tags.ts';
+import { normalizeEscapes, pageUrlsOn, withoutDoubledSlashes } from '../../page-url.ts';
+import { isRestricted, restrictionsInHeaders } from '../../reader/robots-tags.ts';
 import { reasonOf, SiteError } from '../../site-error.ts';
-import type { Answer, Labels, Wanted } from '../page-source.ts';
+import type { Answer, Copy, Labels, NoBody, Wanted } from '../page-source.ts';
 import { hidesSeparator, isHtmlName, isPublicPath, isServerSideSource } from '../public-names.ts';
 import type { Channel } from './channel.ts';
-import type { Head, Reply } from './reply.ts';
+import {
+  answered,
+  contentTypeOf,
+  type Head,
+  isPermanent,
+  isRefusal,
+  isSuccess,
+  locationIn,
+  type Reply,
+  redirectsToItself,
+} from './reply.ts';
+import { SignIns } from './sign-ins.ts';
 
-const REDIRECT_LIMIT = 5;
-const PERMANENT_REDIRECTS = new Set([301, 308]);
-const REDIRECTS = new Set([...PERMANENT_REDIRECTS, 302, 303, 307]);
+export const REDIRECT_LIMIT = 5;
+const XHTML = 'application/xhtml+xml';
 const UNEXECUTED_CODE = /<\?php\s|<\?=|<%@|^\s*<%|<cf(set|query|output)\b|<!--#(include|exec)\b|^#!/i;
-const MISSING: Answer = { status: 'missing' };
+const MISSING: NoBody = { status: 'missing' };
 
 /** A site as its web server shows it to an outsider. */
 export class ServedSite {
   readonly url: string;
+  readonly signIns: SignIns;
   readonly #channel: Channel;
 
   constructor(url: string, channel: Channel) {
     this.url = url;
+    this.signIns = new SignIns(url, channel);
     this.#channel = channel;
   }
 
   /** By RFC 9309: empty when there is none, and a rejection when there is no telling. */
   async fetchRobots(): Promise<Uint8Array> {
+    const request = { purpose: 'robots' as const, sizeLimit: PAGE_SIZE_LIMIT, wantsBody: isSuccess };
     let url = new URL('/robots.txt', this.url).href;
     try {
-      for (let redirects = 0; redirects <= REDIRECT_LIMIT; redirects++) {
-        const reply = await this.#channel.get(url, {
-          purpose: 'robots',
-          sizeLimit: PAGE_SIZE_LIMIT,
-          wantsBody: isSuccess,
-        });
+      for (let ledBy: string[] = []; ledBy.length <= REDIRECT_LIMIT; ) {
+        const reply = await this.#channel.get(url, { ...request, ledBy });
         if (reply.body) return new Uint8Array(reply.body.subarray(0, ROBOTS_SIZE_LIMIT + 1));
-        if (reply.status >= 400 && reply.status < 500 && reply.status !== 429) break;
-        if (!REDIRECTS.has(reply.status)) throw new SiteError(answered(reply));
-        url = this.#locationIn(reply, url);
+        if (reply.status === 204 || (reply.status >= 400 && reply.status < 500 && reply.status !== 429)) break;
+        const location = this.#locationIn(reply, url);
+        if (!location) throw new SiteError(answered(reply));
+        [ledBy, url] = [[...ledBy, url], location];
       }
       return new Uint8Array();
     } catch (error) {
@@ -45,12 +56,14 @@ export class ServedSite {
     }
   }
 
-  /** Whatever is private is `missing`. Rejects when there is no telling what is at `url`. */
+  /** Rejects when there is no telling what is at `url`. */
   async fetch(url: string, { kind, validator }: Wanted): Promise<Answer> {
-    if (!url.startsWith(this.url)) return MISSING;
-    const tidy = withoutDoubledSlashes(this.url, url);
+    // robots.txt may name a sitemap above the site.
+    const top = kind === 'sitemap' ? new URL('/', this.url).href : this.url;
+    if (!url.startsWith(top)) return MISSING;
+    const tidy = withoutDoubledSlashes(top, url);
     if (tidy !== url) return { status: 'moved', location: tidy };
-    const relative = new URL(url).pathname.slice(new URL(this.url).pathname.length);
+    const relative = new URL(url).pathname.slice(new URL(top).pathname.length);
     const names = relative.split('/').map((name) => querystring.unescape(name));
     if (names.some(hidesSeparator) || !isPublicPath(names)) return MISSING;
 
@@ -66,36 +79,55 @@ export class ServedSite {
     else if (reply.status === 304 && validator) return { status: 'unchanged' };
 
     // Some servers send `dir/` on to `dir/index.html`, or `%7E` to `~`, which is the same page.
-    const location = REDIRECTS.has(reply.status) ? this.#locationIn(reply, url) : undefined;
-    if (location && pageUrlsOn(this.url, [location]).map(normalizeEscapes).includes(normalizeEscapes(url))) {
+    const location = this.#locationIn(reply, url);
+    if (location && pageUrlsOn(top, [location]).map(normalizeEscapes).includes(normalizeEscapes(url))) {
       if (location !== url) reply = await this.#channel.get(location, request);
-      if (REDIRECTS.has(reply.status)) {
-        throw new SiteError('it redirects to itself, as when a web server does not heed X-Forwarded-Proto');
-      }
-    } else if (location) {
-      if (PERMANENT_REDIRECTS.has(reply.status)) return { status: 'moved', location };
-      return { status: 'withheld', reason: `${answered(reply)}, a temporary redirect`, location };
+      if (this.#locationIn(reply, location) === location) throw redirectsToItself();
     }
+    if (!isSuccess(reply)) return this.answerWithout(reply, url);
     return answerFrom(reply, isServerSideSource(name), this.#channel.validatorOf(reply));
   }
 
+  /** A page as the reader's thread takes it, for a caller that keeps nothing of it. */
+  async fetchCopy(url: string): Promise<Copy> {
+    const answer = await this.fetch(url, { kind: 'page' });
+    if (answer.status === 'unchanged') throw new SiteError('it answered 304, unasked');
+    if (answer.status !== 'found') return answer;
+    return {
+      status: 'packed',
+      bytes: zlib.deflateSync(answer.bytes, { level: 0 }),
+      validator: '',
+      labels: answer.labels as Labels,
+    };
+  }
+
+  /** What a reply that is no success says of `url`. Rejects if it says nothing. */
+  async answerWithout(reply: Reply, url: string): Promise<NoBody> {
+    if (reply.status === 404 || reply.status === 410) return MISSING;
+    if (isRefusal(reply)) return { status: 'private', reason: answered(reply) };
+    const location = this.#locationIn(reply, url);
+    if (!location) throw new SiteError(answered(reply));
+    if (location === url) throw redirectsToItself();
+    const signIn = await this.signIns.at(location, url, reply);
+    if (signIn) return { status: 'private', reason: 'the web server redirected to a sign-in', signIn: signIn.page };
+    if (isPermanent(reply)) return { status: 'moved', location };
+    return { status: 'withheld', reason: `${answered(reply)}, a temporary redirect`, location };
+  }
+
   /** A redirect's public target. */
-  #locationIn(head: Head, url: string): string {
-    // Header bytes arrive as Latin-1, and browsers keep them as they are.
-    const escaped = head.header('location')[0]?.replace(/[\x80-\xff]/g, (byte) => {
-      return `%${byte.charCodeAt(0).toString(16).toUpperCase()}`;
-    });
-    const location = escaped && resolveLink(escaped, url);
-    if (!location) throw new SiteError(`${answered(head)} without a usable address`);
-    return this.#channel.publicUrlOf(location);
+  #locationIn(head: Head, url: string): string | undefined {
+    const location = locationIn(head, url);
+    return location && this.#channel.publicUrlOf(location);
   }
 }
 
+export function labelsOf(head: Head): Labels {
+  const { type, charset } = contentTypeOf(head);
+  return { charset, ...restrictionsInHeaders(head.header('x-robots-tag')), ...(type === XHTML && { isXml: true }) };
+}
+
 function answerFrom(reply: Reply, isScript: boolean, validator: string | undefined): Answer {
-  const { status, body } = reply;
-  if (status === 404 || status === 410) return MISSING;
-  if (status === 401 || status === 403) return { status: 'withheld', reason: answered(reply) };
-  if (!isSuccess(reply)) throw new SiteError(answered(reply));
+  const { body } = reply;
   if (!body) return isScript ? MISSING : { status: 'not-html' };
   // What a script prints is public. The script, from a server that failed to run it, is not.
   if (isScript && UNEXECUTED_CODE.test(body.toString('latin1'))) return MISSING;
@@ -104,26 +136,9 @@ function answerFrom(reply: Reply, isScript: boolean, validator: string | undefin
   return { status: 'found', bytes: body, validator: isRestricted(labels) ? undefined : validator, labels };
 }
 
-function isSuccess({ status }: Head): boolean {
-  return status >= 200 && status < 300 && status !== 206 && status !== 202;
-}
-
 /** The name decides only where the server does not know the type. */
 function isHtml(head: Head, name: string): boolean {
-  const type = head.header('content-type').at(-1)?.split(';')[0]?.trim().toLowerCase();
+  const { type } = contentTypeOf(head);
   if (!type || type === 'application/octet-stream') return isHtmlName(name);
-  return type === 'text/html' || type === 'application/xhtml+xml';
-}
-
-function labelsOf(head: Head): Labels {
-  const charset = /;\s*charset=["']?([^\s"';,]+)/i.exec(head.header('content-type').at(-1) ?? '')?.[1];
-  return { charset, ...restrictionsInHeaders(head.header('x-robots-tag')) };
-}
-
-function isRestricted({ noindex, nofollow }: Labels): boolean {
-  return noindex || nofollow;
-}
-
-function answered({ status }: Head): string {
-  return `the web server answered ${status}`;
+  return type === 'text/html' || type === XHTML;
 }

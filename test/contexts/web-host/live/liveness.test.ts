@@ -312,7 +312,7 @@ describe('a live site', () => {
       Object.assign(site.routes, { '/a': 'told', '/lone': 'lone' });
       await notify(site, `${SITE}a`, `${SITE}lone`);
       await sees({ a: 'told', lone: 'lone' });
-      expect(site.asked()).to.deep.equal(['/a 200', '/lone 200']);
+      expect(site.asked()).to.deep.equal(['/a 200', '/ 200', '/lone 200']);
     });
 
     it('keeps an unlinked page for the next visitor, but nothing private', async () => {

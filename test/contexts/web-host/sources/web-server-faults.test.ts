@@ -19,7 +19,7 @@ describe('A visitor to a troubled web server', () => {
       .writeHead(200, { 'content-type': 'text/html', 'content-length': 99 })
       .write('on', () => request.socket.end());
   const faults = [
-    ...[500, 503, 429, 401, 403].map((status) => [`answered ${status}`, reply(status)]),
+    ...[500, 503, 429, 204, 205].map((status) => [`answered ${status}`, reply(status)]),
     ['a temporary redirect', reply(302, { location: '/' })],
     ['redirects to itself', (request, response) => response.writeHead(301, { location: request.url }).end()],
     ['took more than 1 s', () => {}],
@@ -50,8 +50,9 @@ describe('A visitor to a troubled web server', () => {
   });
 
   it('hears of a start page that is refused, and follows one that redirects', async () => {
-    const { visitor, routes, first } = await visit({ '/': reply(403) });
-    expect(first.failed).to.deep.equal(['/: the web server answered 403']);
+    const { site, visitor, routes, first } = await visit({ '/': reply(403) });
+    expect(first.added).to.deep.equal([]);
+    expect(site.service.access.faultFor()).to.include('the start page is closed to the public');
     routes['/'] = reply(302, { location: '/a' });
     expect(await visitor.pass()).to.deep.include({ added: ['/a'], failed: [] });
   });
@@ -108,14 +109,14 @@ describe('A visitor to a troubled web server', () => {
 
   it('takes no unknown path for a page because it answers with the home page, even one with a counter', async () => {
     let count = 0;
-    const home = (request, response) => page(`${count++} ${linksTo('x/', 'y/', '/a')}`)(request, response);
-    const { site, visitor, routes, first } = await visit({ '/': home, '/robots.txt': home, '*': home });
-    expect(first.added).to.deep.equal(['/', '/a']);
+    const home = (request, response) => page(`${count++} ${linksTo('x/', 'y/', '/a', '/b')}`)(request, response);
+    const { site, visitor, routes, first } = await visit({ '/': home, '/b': 'two', '/robots.txt': home, '*': home });
+    expect(first.added).to.deep.equal(['/', '/a', '/b']);
     routes['/a'] = home;
     expect(await visitor.pass()).to.deep.include({ added: [], removed: ['/a'] });
     routes['/'] = reply(500);
     expect(await visitor.pass()).to.deep.include(NO_CHANGE);
-    expect(site.requests.length).to.be.below(30);
+    expect(site.requests.length).to.be.below(40);
   });
 
   it('keeps a true copy of the home page', async () => {

@@ -28,7 +28,8 @@ describe('A site behind a local web server', () => {
     site.routes['/a'] = 'three';
     expect((await visitor.pass()).modified).to.deep.equal(['/a']);
     for (const path of ['', 'a', 'b']) expect(await site.read(path, { ignore: ['p'] })).to.include({ status: 'page' });
-    expect(site.asked()).to.have.members([...always, '/ 304', '/a 200', '/b 304']);
+    // After a change, the start page shows that it is no outage.
+    expect(site.asked()).to.have.members([...always, '/ 304', '/a 200', '/b 304', '/ 200']);
   });
 
   it('shows an edit that an entity tag made of size and time would hide', async () => {

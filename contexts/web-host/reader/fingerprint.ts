@@ -1,0 +1,35 @@
+import { createHash } from 'node:crypto';
+import type { Clearance, Labels } from '../sources/page-source.ts';
+import { isRestricted } from './robots-tags.ts';
+
+// A body's fingerprint is a hash. For a file, what its web server has said of it may follow, as a mark.
+
+const OF_A_BODY = /^([\w-]{43})(?:\|(.*))?$/s;
+
+export function fingerprintOf(bytes: Uint8Array, labels?: Labels): string {
+  return createHash('sha256')
+    .update(bytes)
+    .update(JSON.stringify(labels ?? {}))
+    .digest('base64url');
+}
+
+/** Undefined if it is not a body's. */
+export function markIn(fingerprint = ''): string | undefined {
+  const parts = OF_A_BODY.exec(fingerprint);
+  return parts ? (parts[2] ?? '') : undefined;
+}
+
+export function withMark(fingerprint: string, mark = ''): string {
+  const [, hash = fingerprint] = OF_A_BODY.exec(fingerprint) ?? [];
+  return mark ? `${hash}|${mark}` : hash;
+}
+
+/** Empty for an answer that adds nothing to the file. */
+export function markFor(answer: Clearance): string {
+  if (answer.status === 'public') {
+    const { labels } = answer;
+    return labels.charset || labels.isXml || isRestricted(labels) ? JSON.stringify(labels) : '';
+  }
+  const address = answer.status === 'private' ? answer.signIn : 'location' in answer && answer.location;
+  return address ? `${answer.status} ${address}` : answer.status;
+}

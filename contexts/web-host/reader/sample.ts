@@ -1,0 +1,36 @@
+import type { NoBody } from '../sources/page-source.ts';
+import { type Wording, wordingOf } from '../sources/web-server/gist.ts';
+
+/** What one URL answers now, in a form that can be compared with what others do. */
+export interface Sample {
+  fingerprint: string;
+  /** Left out where nothing is there. */
+  wording?: Wording;
+  /** The answer in words for people. */
+  summary: string;
+  isRefusal?: boolean;
+  /** Where it sends its visitors. */
+  location?: string;
+}
+
+export function sampleOf(fingerprint: string, answer?: Uint8Array | NoBody): Sample {
+  if (answer instanceof Uint8Array) return { fingerprint, wording: wordingOf(answer), summary: 'the same page' };
+  const alike = (text: string): Pick<Sample, 'fingerprint' | 'wording'> => ({
+    fingerprint,
+    wording: { strict: text, loose: text },
+  });
+  switch (answer?.status) {
+    case 'private':
+      return { ...alike('refusal'), summary: `a refusal (${answer.reason})`, isRefusal: true, location: answer.signIn };
+    case 'moved':
+    case 'withheld': {
+      const { location = '' } = answer;
+      const address = location.split('?', 1)[0] as string;
+      return { ...alike(address), summary: `a redirect to ${address}`, location };
+    }
+    case 'not-html':
+      return { ...alike('not-html'), summary: 'an answer that is no page' };
+    default:
+      return { fingerprint, summary: 'nothing' };
+  }
+}
