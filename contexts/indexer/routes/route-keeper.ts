@@ -22,6 +22,8 @@ const MOVES_AT_ONCE = 8;
 /** What is in mind about one detector's site. A restart may forget it. */
 interface Doubt {
   agletId: string;
+  /** When this server began to look at that detector. */
+  since: number;
   /** How often it could not be moved, and why not the last time. */
   attempts: number;
   obstacle?: string;
@@ -37,7 +39,6 @@ export class RouteKeeper {
   readonly #doubts = new Map<string, Doubt>();
   readonly #running = new Map<string, Promise<void>>();
   readonly #moves = new PQueue({ concurrency: MOVES_AT_ONCE });
-  readonly #startedAt = Date.now();
 
   constructor(parts: IndexerParts, supervisor: Supervisor, discovery: Discovery) {
     this.#parts = parts;
@@ -128,10 +129,10 @@ export class RouteKeeper {
     return status === 'done' ? this.#doubtOf(watch).unseen : undefined;
   }
 
-  /** When an outage will have lasted for the contract's whole delay. The indexer's own absence does not count. */
+  /** When an outage will have lasted for the contract's whole delay, with this server and this detector at work. */
   #brokenAt({ watch, contract }: WatchState): number | undefined {
     const outage = mayFallBack(watch) ? this.#parts.alerts.outageOf(watch.site) : undefined;
-    return outage && Math.max(outage.since, this.#startedAt) + (contract?.delayMs ?? USUAL_DELAY_MS);
+    return outage && Math.max(outage.since, this.#doubtOf(watch).since) + (contract?.delayMs ?? USUAL_DELAY_MS);
   }
 
   async #reconsider(site: string): Promise<void> {
@@ -211,7 +212,7 @@ export class RouteKeeper {
 
   #doubtOf({ site, agletId }: Watch): Doubt {
     const known = this.#doubts.get(site);
-    const doubt = known?.agletId === agletId ? known : { agletId, attempts: 0 };
+    const doubt = known?.agletId === agletId ? known : { agletId, since: Date.now(), attempts: 0 };
     this.#doubts.set(site, doubt);
     return doubt;
   }
