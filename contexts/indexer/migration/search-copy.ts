@@ -30,9 +30,11 @@ export async function fill(
 export async function lookUp(index: SearchIndex, urls: Iterable<string>): Promise<{ pages: number; found: number }> {
   const counts = { pages: 0, found: 0 };
   const waiting: string[] = [];
+  const { isWhole } = await index.inspect();
   const ask = async (): Promise<void> => {
-    counts.pages += waiting.length;
-    counts.found += (await index.rate(waiting.splice(0), [])).length;
+    const some = waiting.splice(0);
+    counts.pages += some.length;
+    if (isWhole) counts.found += (await index.rate(some, [])).length;
   };
   for (const url of urls) if (waiting.push(url) === URLS_AT_ONCE) await ask();
   if (waiting.length > 0) await ask();

@@ -19,8 +19,8 @@ describe('watching a site', () => {
     expect((await operator.watch(stranger.url)).error).to.include(`aglets trust ${indexer.server.id}`);
     expect((await operator.watch(gone.url)).error).to.include('Cannot reach');
     expect((await operator.watch(host.url, { ignore: ['a[['] })).error).to.include('not a usable CSS selector');
-    expect((await operator.watch(host.url, { site: 'https://other.org/' })).error).to.match(
-      /does not offer https:\/\/other.org\/ .* it offers https:/,
+    expect((await operator.watch(host.url, { site: 'https://other.example/' })).error).to.match(
+      /does not offer https:\/\/other.example\/ .* it offers https:/,
     );
 
     writeFiles(root, { 'p0.html': 'edited' });
@@ -44,7 +44,7 @@ describe('watching a site', () => {
   });
 
   it('waits longer for a new detector while its host is busy sending the pages of another site', async () => {
-    const [root, other] = [scratchFolder(siteFiles(1)), 'https://other.org/'];
+    const [root, other] = [scratchFolder(siteFiles(1)), 'https://other.example/'];
     const host = await start({ sites: [SITE, other].map((url) => ({ url, source: root })) });
     const indexer = await start({}, () => indexerRole({ digestWaitMs: 2500 }));
     await host.trust(indexer);
