@@ -1,5 +1,6 @@
 import type { Network } from '../../atp/http/outgoing-http.ts';
-import { Database } from '../store/sqlite/database.ts';
+import type { Database } from '../store/sqlite/database.ts';
+import { openRebuildable } from '../store/sqlite/rebuildable.ts';
 import { FolderServer } from './access/folder-server.ts';
 import { FETCH_TIME_LIMIT_MS, PAGE_TIME_LIMIT_MS } from './limits.ts';
 import type { LiveOptions } from './live/liveness.ts';
@@ -53,7 +54,7 @@ export class WebHost {
     this.#options = options;
     this.#mirrors = new Mirrors(`${databaseFile}-pages`, now);
     this.#servers = new WebServers(options.network ?? {}, timeLimitMs);
-    this.#database = new Database(databaseFile, { migrations });
+    this.#database = openRebuildable(databaseFile, { migrations }, (text) => options.warn?.(text));
     this.#thread = new ReaderThread(options.pageTimeLimitMs ?? PAGE_TIME_LIMIT_MS);
   }
 
