@@ -60,7 +60,7 @@ const isRange = (range: unknown): boolean =>
   0 <= range[0] &&
   range[0] < range[1];
 
-const contentSchema: z.ZodType<PageContent> = z.object({
+export const contentSchema: z.ZodType<PageContent> = z.object({
   title: z.string(),
   description: z.string(),
   text: z.string(),

@@ -2,6 +2,7 @@ import type { PageFailure } from '../../lib/digest.ts';
 import { grouped } from '../common/figures.ts';
 import { SITEMAP_DEPTH_LIMIT, SITEMAP_ENTRY_LIMIT } from './limits.ts';
 import { fileKeyOfUrl } from './live/file-key.ts';
+import { type Guides, ROBOTS_FLAW } from './reader/guides.ts';
 import type { Look } from './reader/jobs.ts';
 import type { SitemapHint } from './reader/sitemap.ts';
 import type { Catalogue } from './records/catalogue.ts';
@@ -28,6 +29,7 @@ export class SitemapTracker {
   readonly #inspector: SiteInspector;
   readonly #catalogue: Catalogue;
   readonly #warn: (message: string) => void;
+  #guides: Guides = { site: '', sitemaps: [] };
   #known = new Map<string, KnownSitemap>();
   #fileKeys = new Set<string>();
   /** A sitemap that was not followed further. */
@@ -50,7 +52,7 @@ export class SitemapTracker {
     return false;
   }
 
-  /** The sitemaps that were skipped or faulty at the last refresh. One stands for all that were skipped for a reason. */
+  /** What was amiss in robots.txt and the sitemaps at the last refresh. One sitemap stands for all that were skipped for a reason. */
   flaws(): PageFailure[] {
     const skipped = [...this.#skipped].map(([reason, { url, count }]) => ({
       url,
@@ -60,14 +62,22 @@ export class SitemapTracker {
       const flaw = url === this.#deadEnd ? `over ${SITEMAP_DEPTH_LIMIT} in a row lead to further ones` : known.flaw;
       return flaw ? { url, reason: `this sitemap is faulty: ${flaw}` } : [];
     });
-    return [...skipped, ...faulty];
+    const { site, robotsFlaw } = this.#guides;
+    // A digest may name no URL outside its site.
+    const inside = [...skipped, ...faulty].map(({ url, reason }) =>
+      url.startsWith(site) ? { url, reason } : { url: new URL(`#${url}`, site).href, reason },
+    );
+    return robotsFlaw ? [{ url: site + ROBOTS_FLAW, reason: robotsFlaw }, ...inside] : inside;
   }
 
   /** Gives the ids of all the pages that the sitemaps list. */
   async refresh(): Promise<number[]> {
     const current = new Map<string, KnownSitemap>();
+    const guides = await this.#inspector.beginPass();
+    if (guides.robotsFlaw && guides.robotsFlaw !== this.#guides.robotsFlaw) this.#warn(`${guides.robotsFlaw}.`);
+    this.#guides = guides;
     // A map is iterated as it grows, and indexes that name each other add nothing to it.
-    const depths = new Map((await this.#inspector.beginPass()).map((url) => [url, 0]));
+    const depths = new Map(guides.sitemaps.map((url) => [url, 0]));
     this.#deadEnd = undefined;
     const skipped: Skipped = new Map();
     const skip = (url: string, reason: string): void => {

@@ -15,6 +15,7 @@ import { InvalidAgletException } from '../../../lib/exceptions.ts';
 import { Message } from '../../../lib/message.ts';
 import { serialize } from '../../../lib/serialization.ts';
 import { type Bundle, readBundle } from '../../bundler/bundle.ts';
+import { contentSchema } from '../../digests/format.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { AgletTable } from '../../store/tables/aglet-table.ts';
 import { notConnected } from '../reports.ts';
@@ -39,12 +40,7 @@ export interface Maker {
   incarnation: string;
 }
 
-const examinationSchema = z.union([
-  z.object({ reason: z.string() }),
-  z.object({
-    content: z.object({ title: z.string(), description: z.string(), text: z.string(), links: z.array(z.string()) }),
-  }),
-]);
+const examinationSchema = z.union([z.object({ reason: z.string() }), z.object({ content: contentSchema })]);
 
 /** The indexer's dealings with its change detectors, as aglets. Their hosts can make them say anything. */
 export class Detectors {

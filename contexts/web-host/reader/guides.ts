@@ -4,10 +4,16 @@ import type { Robots } from './robots.ts';
 /** The flaw whose URL is the site's and then this names the lines of robots.txt that have no effect. */
 export const ROBOTS_FLAW = '#robots.txt';
 
-/** The sitemaps that a pass starts from. */
-export type Guides = string[];
+/** What a pass over a site starts from. */
+export interface Guides {
+  site: string;
+  /** Those that robots.txt names may lie anywhere on the site's origin. */
+  sitemaps: string[];
+  robotsFlaw?: string;
+}
 
 export function guidesOf(site: string, robots: Robots): Guides {
   const customary = [`${site}sitemap.xml`].filter((url) => robots.allows(url));
-  return pageUrlsOn(site, [...robots.sitemaps, ...customary]);
+  const sitemaps = pageUrlsOn(new URL('/', site).href, [...robots.sitemaps, ...customary]);
+  return { site, sitemaps, robotsFlaw: robots.flaw() };
 }

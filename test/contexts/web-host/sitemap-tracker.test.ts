@@ -9,7 +9,7 @@ describe('the sitemaps of a site', () => {
     const index = 'https://site.test/sitemap.xml';
     const sitemaps = Array.from({ length: SITEMAP_ENTRY_LIMIT }, (_, number) => `${index}?${number}`);
     const inspector: Pick<SiteInspector, 'beginPass' | 'readSitemap'> = {
-      beginPass: async () => [index],
+      beginPass: async () => ({ site: 'https://site.test/', sitemaps: [index] }),
       readSitemap: async ({ url }) => ({
         look: { fingerprint: url },
         entries: url === index ? { pages: [], sitemaps } : undefined,
