@@ -49,6 +49,7 @@ async function embeddedIndexer(fillers = 2) {
     const detector = await FakeDetector.start(repository, pages);
     const odd = { text: ODD_TEXT, html: '<p>' };
     await detector.send('done', { pages: { odd }, removed: ['gone'], failed: ['broken'] });
+    await repository.setBlocks(SITE, [{ url: `${SITE}drafts/`, isFolder: true, at: 'then' }]);
     return detector;
   });
   await using(new SqliteFeedStore(folder.file('feeds.db')), async (store) => {

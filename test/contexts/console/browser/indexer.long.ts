@@ -83,7 +83,7 @@ describe("the console's pages for an indexer", () => {
   });
 
   it('lists held removals, and removes only what was approved', async () => {
-    const { root, host, indexer, operator } = await startPair(start, siteFiles(23));
+    const { root, host, indexer, operator } = await startPair(start, siteFiles(24));
     const withdraw = async (...numbers: number[]) => {
       for (const number of numbers) fs.rmSync(path.join(root, `p${number}.html`));
       await operator.sync();
@@ -98,15 +98,15 @@ describe("the console's pages for an indexer", () => {
 
     await press(page, 'Approve the removals');
     await see(page, 'Remove 21 pages?');
-    await withdraw(21);
+    await withdraw(21, 23);
     await press(page, 'Remove them');
     await see(page, 'nothing was removed');
-    expect(await operator.status()).to.include({ pages: 24, heldRemovals: 22 });
+    expect(await operator.status()).to.include({ pages: 25, heldRemovals: 23 });
 
     await page.getByRole('link', { name: `${SITE}p21.html` }).waitFor();
     await press(page, 'Approve the removals');
     await press(page, 'Remove them');
-    await see(page, '22 pages removed');
+    await see(page, '23 pages removed');
     expect(await operator.search('first')).to.deep.equal([`${SITE}p22.html`]);
 
     fs.writeFileSync(path.join(root, 'p22.html'), `<p>${'long '.repeat(200)}finale`);
@@ -116,6 +116,25 @@ describe("the console's pages for an indexer", () => {
     await see(page, 'finale');
     await press(page, 'Older changes');
     await page.locator('.feed').getByText('added', { exact: true }).first().waitFor();
+  });
+
+  it('removes a page, explains a URL that matches none, and undoes the removal', async () => {
+    const { host, indexer, operator } = await startPair(start, siteFiles(2));
+    await operator.watch(host.url);
+    await operator.sync();
+    const page = await openConsole(indexer.options.data, '/removed');
+    await press(page, 'Remove a page');
+    await field(page, 'Address').fill(`${SITE}absent.html`);
+    await press(page, 'Remove');
+    await see(page, 'nothing was removed');
+    await field(page, 'Address').fill('example.org/p0.html');
+    await press(page, 'Remove');
+    await page.getByRole('link', { name: `${SITE}p0.html` }).waitFor();
+    await review(page, 'removed');
+    expect(await operator.search('first')).to.eql([`${SITE}p1.html`]);
+    await press(page, 'Undo');
+    await see(page, 'Nothing has been removed');
+    expect(await operator.search('first')).to.have.length(2);
   });
 
   it("shows a crawled site with its failures and its scouts' verdict, and the regions that steer it", async () => {
