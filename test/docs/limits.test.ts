@@ -1,5 +1,8 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
+import { CONNECTION_ATTEMPT_MS } from '../../atp/connections/dialling.ts';
+import { CONNECT_TIME_LIMIT_MS } from '../../atp/http/connector.ts';
+import { HEADER_SIZE_LIMIT } from '../../atp/http/outgoing-http.ts';
 import { MAX_RETIRED, MAX_SUCCESSORS } from '../../atp/identity/key-history.ts';
 import { MAX_PASSPORT_ENTRIES, MAX_PASSPORT_LENGTH } from '../../atp/identity/passport-format.ts';
 import * as wire from '../../atp/limits.ts';
@@ -7,6 +10,9 @@ import { MAX_PIECE_BYTES } from '../../atp/tunnel/envelope.ts';
 import { MAX_BUNDLE_LENGTH } from '../../contexts/bundler/bundle.ts';
 import { MAX_JSON_DEPTH } from '../../contexts/common/json-excess.ts';
 import { packageFile } from '../../contexts/common/package-files.ts';
+import { FOUND_SITE_PAGES } from '../../contexts/crawler/discovery/watches.ts';
+import { CRAWL_DEFAULTS, DEFAULT_MAX_PAGES } from '../../contexts/crawler/settings.ts';
+import { DISK_RESERVE } from '../../contexts/crawler/site/quota.ts';
 import { DIGEST_SIZE_LIMIT, MAX_DIGEST_VALUES, MAX_ENTRIES } from '../../contexts/digests/format.ts';
 import { DEFAULT_SANDBOX_LIMITS as sandbox } from '../../contexts/domains/sandbox/sandbox-domain.ts';
 import { MAX_REPORT_VALUES } from '../../contexts/domains/sandbox/screening.ts';
@@ -97,10 +103,15 @@ const ROWS: [string, ...number[]][] = [
   ['robots.txt', site.ROBOTS_SIZE_LIMIT],
   ['A URL', site.URL_LENGTH_LIMIT],
   ['Symbolic links', FOLDER_LINK_LIMIT],
-  ["A web server's answer", site.FETCH_TIME_LIMIT_MS],
+  ["A web server's answer", site.FETCH_TIME_LIMIT_MS, HEADER_SIZE_LIMIT],
   ['Requests at once', site.REQUESTS_PER_SITE, site.REQUESTS_PER_SERVER],
   ['A chain of links', site.DEPTH_LIMIT, site.QUERY_STEP_DEPTH],
   ['Repeated names', site.REPEATED_NAME_LIMIT, site.QUERY_VARIANT_LIMIT],
+
+  ['Pages of a site', DEFAULT_MAX_PAGES, FOUND_SITE_PAGES],
+  ['[Bytes]', CRAWL_DEFAULTS.maxBytes],
+  ['Free space', DISK_RESERVE.bytes, DISK_RESERVE.share * 100],
+  ['Connecting', CONNECTION_ATTEMPT_MS, CONNECT_TIME_LIMIT_MS],
 ];
 
 const UNITS = { KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, MB: 1e6, s: 1000, min: 60_000, h: 3_600_000, d: 86_400_000 };

@@ -6,7 +6,7 @@ import type { CommandRun } from '../../server/control-protocol.ts';
 import type { Watches } from './adoption.ts';
 
 /** Nobody has looked at a found site, and it may make up pages without end. */
-const FOUND_SITE_PAGES = 50_000;
+export const FOUND_SITE_PAGES = 50_000;
 const UNATTENDED: CommandRun = { progress() {}, async item() {}, signal: new AbortController().signal };
 
 /** Discovery watches sites as the operator would, so that they too move between crawl and push by themselves. */

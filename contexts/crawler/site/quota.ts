@@ -17,7 +17,7 @@ interface QuotaParts {
 /** How far past the limit it may go: for what was under way when it got there, and for changes of the pages that it has. */
 const LEEWAY = { newcomer: 1.1, knownPage: 1.25 };
 /** Crawls leave this much of the disk free, or this share of a small one. Known pages may use half of it. */
-const DISK_RESERVE = { bytes: 2 ** 30, share: 0.05 };
+export const DISK_RESERVE = { bytes: 2 ** 30, share: 0.05 };
 const IN_SIGHT_SHARE = 0.2;
 const DISK_LOOK_LIFE_MS = 1000;
 
