@@ -33,5 +33,5 @@ export function isTroubled({ state, crawl }: { state: SiteState; crawl?: CrawlRe
 
 /** Whether the site may have changes that nobody is looking for. */
 export function isOutOfTouch(state: SiteState): boolean {
-  return SITE_STATES[state][0] === 'bad' || ['standing-in', 'repairing', 'waiting'].includes(state);
+  return SITE_STATES[state][0] === 'bad' || ['repairing', 'waiting'].includes(state);
 }

@@ -56,7 +56,7 @@ function rowsOf(status: SiteStatus): Row[] {
   const promise = contract?.delayMs === undefined ? '' : `, ${isLate ? 'OVER' : 'within'} the contract`;
   const verdict = isOutOfTouch(state) && !isLate ? ', and growing' : promise;
   const { isConnected, next, crawl } = status;
-  const basis = crawl ? ' (the oldest check of a page)' : '';
+  const basis = crawl ? ` (the oldest check of a page${state === 'standing-in' ? '; new pages aside' : ''})` : '';
   // A crawl's detector is on the indexer, so its contact and its bytes say nothing of the site.
   const contact = lastContact ? `${describeDuration(Math.max(Date.now() - Date.parse(lastContact), 0))} ago` : 'none';
   const received = crawl ? '' : `, from ${describeBytes(status.bytesReceived)} received`;
@@ -68,8 +68,8 @@ function rowsOf(status: SiteStatus): Row[] {
     ['State', describeState(status)],
     ['Problem', problem],
     ['Route', `${status.route}: ${status.routeReason}`],
-    ['Private', status.privateBecause && describePrivacy(site, status.privateBecause)],
     ['', status.crawlCommand && describeStandIn(status.crawlCommand)],
+    ['Private', status.privateBecause && describePrivacy(site, status.privateBecause)],
     ['Member', status.member],
     ['Scouts', status.scouts && describeRoute(status.scouts)],
     ['Host', isConnected === undefined ? undefined : `dials in, and is ${isConnected ? '' : 'not '}connected`],

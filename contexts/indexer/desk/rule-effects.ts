@@ -38,7 +38,7 @@ export async function lossUnder(parts: IndexerParts, site: string, rules: WatchR
   try {
     const blanked = await blankedAmong(parts, watch, sample, rules);
     if (!isMost(removed.length + (kept.length * blanked.length) / sample.length)) return undefined;
-    const tried = `${blanked.length} of the ${describePages(sample.length)} of ${site} that were tried`;
+    const tried = `${blanked.length} of the ${describePages(sample.length)} tried on ${site}`;
     const more = removed.length > 0 ? ` ${named(pathRules(rules))} would ${removal}.` : '';
     return `${named(textRules(rules))} would leave next to no text on ${tried}, ${suchAs(blanked)}.${more}`;
   } catch {

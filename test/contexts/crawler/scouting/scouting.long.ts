@@ -47,7 +47,7 @@ describe('scouts and foragers on an indexer', () => {
     await congest();
     web.hangs = () => false;
     await until('passed');
-    await eventually(async () => expect((await status()).state).to.equal('quiet'));
+    await eventually(async () => expect((await status()).state).to.equal('incomplete'));
     const { pages, failures } = await status();
     // Only requests that were sent have failed.
     expect(failures.every(({ reason }) => reason.includes('within 0.5 s'))).to.equal(true);
@@ -114,7 +114,7 @@ describe('scouts and foragers on an indexer', () => {
     await congest();
     web.hangs = () => false;
     await indexer.server.reload({ ...indexer.options, scouts: { enabled: false } });
-    await eventually(async () => expect(await status()).to.include({ state: 'quiet' }));
+    await eventually(async () => expect(await status()).to.include({ state: 'incomplete' }));
     expect((await status()).scouts).to.equal(undefined);
   });
 });

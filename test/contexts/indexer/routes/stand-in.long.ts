@@ -107,6 +107,22 @@ describe('a crawl of a site that has a host', () => {
     });
   }
 
+  it('does not begin when the host goes down before an evicted detector is replaced', async () => {
+    const pushed = await pushedSite();
+    const { host, operator, stateIs, fetched, allowCrawling } = pushed;
+    await host.server.evict(await detectorOf(pushed));
+    await stateIs('refused');
+    await host.stop();
+    fetched();
+    allowCrawling();
+    await operator.sync();
+    await sleep(FALLBACK_MS);
+    expect(fetched()).to.eql([]);
+    await host.start();
+    await operator.sync();
+    await stateIs('quiet');
+  });
+
   it('ends when the host turns out to have turned the indexer out meanwhile, and goes back when it relents', async () => {
     const { host, indexer, operator, fetched, routeIs, fallBack } = await pushedSite();
     await fallBack();
@@ -154,7 +170,7 @@ describe('a crawl of a site that has a host', () => {
   it('gives up what a new host excludes, and keeps what that merely lacks', async () => {
     const { host, indexer, offer, watch, routes, syncedChanges, routeIs, indexed, fetched } = await siteWithDraft();
     Object.assign(routes, {
-      '/p0.html': linksTo('dynamic'),
+      '/p0.html': linksTo('dynamic', 'drafts/b.html'),
       '/dynamic': 'made on request',
       '/drafts/b.html': 'no file links here',
     });
