@@ -38,8 +38,8 @@ export class OutageGuard {
   /** A bot check may begin in the middle of a first crawl. Many links to private pages are ordinary, so it looks ever less often. */
   #extendsRun(kept: Kept): boolean {
     const { answer: { status } = {}, gist } = kept;
-    if (status === 'not-html') return false;
-    const answer = gist ? gist.title + gist.wordsOnly : `${status} ${locationIn(kept)?.split('?', 1)}`;
+    if (status === 'not-html' || (gist && !gist.title)) return false;
+    const answer = gist ? `${gist.title} ${gist.wordsOnly}` : `${status} ${locationIn(kept)?.split('?', 1)}`;
     const length = answer === this.#run.answer ? this.#run.length + 1 : 1;
     this.#run = { answer, length };
     return length > 1 && Number.isInteger(Math.log2(length));

@@ -26,11 +26,11 @@ const SAMPLE_SIZE = 1_000_000;
 
 export function gistOf(bytes: Uint8Array): Gist {
   const html = sampleOf(bytes);
-  const text = html.replace(NOT_TEXT, '');
+  const [text, title] = [html.replace(NOT_TEXT, ''), titleOf(html)];
   return {
     exact: hash(text + html.match(LINK)),
     wordsOnly: hash(text.replace(/\d+/g, '')),
-    title: hash(titleOf(html)),
+    title: title ? hash(title) : undefined,
   };
 }
 
