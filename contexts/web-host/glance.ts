@@ -4,7 +4,7 @@ import { FAILED_LOOK, type Look, type Target } from './reader/jobs.ts';
 import { Robots } from './reader/robots.ts';
 import { SiteReader } from './reader/site-reader.ts';
 import { DocumentRoot } from './sources/document-root.ts';
-import type { SiteLocation } from './sources/page-source.ts';
+import type { SiteAccess, SiteLocation } from './sources/page-source.ts';
 
 /** How long it keeps the main thread before it lets the server's other work run. */
 const SLICE_MS = 5;
@@ -25,14 +25,17 @@ export class Glance {
   }
 
   /** Undefined where a glance could hold up the server, as on a network file system that does not answer. */
-  static async at(site: SiteLocation, exclude: string[], onWork: (ms: number) => void): Promise<Glance | undefined> {
+  static async at(site: SiteLocation & SiteAccess, onWork: (ms: number) => void): Promise<Glance | undefined> {
     for (const folder of new Set([site.root, site.robotsRoot])) {
       if ((await storageOf(folder)) !== 'local') return undefined;
     }
     const source = new DocumentRoot(site, { opensPages: false });
     const robots = await source.fetchRobots();
-    if (robots.length > ROBOTS_GLANCE_LIMIT) return undefined;
-    return new Glance(new SiteReader(site.url, source, new Robots(site.url, robots, exclude)), onWork);
+    if (robots.length + (site.servedRobots?.length ?? 0) > ROBOTS_GLANCE_LIMIT) return undefined;
+    return new Glance(
+      new SiteReader(site.url, source, new Robots(site.url, robots, site.exclude, site.servedRobots)),
+      onWork,
+    );
   }
 
   listSitemaps(): Guides {

@@ -77,7 +77,10 @@ export class SiteInspector {
     const [site, exclude] = [this.#site, this.#exclude];
     try {
       if ('root' in site)
-        return await this.#thread.run('sample', { ...site, exclude }, { url, clearance: await this.server?.ask(url) });
+        return await this.#thread.run('sample', await this.#folderAccess(site), {
+          url,
+          clearance: await this.server?.ask(url),
+        });
       const excerpt = { ...(await site.excerpt()), exclude };
       const [allowed] = await this.#thread.run('allowed', excerpt, [url]);
       if (allowed) excerpt.copies.set(url, await site.sample(url));
@@ -142,7 +145,12 @@ export class SiteInspector {
   }
 
   async #glance(exclude: string[] = this.#exclude): Promise<Glance | undefined> {
-    return 'root' in this.#site ? Glance.at(this.#site, exclude, this.#noteWork) : undefined;
+    const site = this.#site;
+    return 'root' in site ? Glance.at({ ...(await this.#folderAccess(site)), exclude }, this.#noteWork) : undefined;
+  }
+
+  async #folderAccess(folder: SiteLocation): Promise<SiteLocation & SiteAccess> {
+    return { ...folder, exclude: this.#exclude, servedRobots: await this.server?.robots() };
   }
 
   /** The targets in at least one batch, each with what the reader's thread needs to see them. */
@@ -157,7 +165,7 @@ export class SiteInspector {
   async #access(order: Order): Promise<SiteAccess> {
     const site = this.#site;
     const exclude = this.#exclude;
-    if ('root' in site) return { ...site, exclude };
+    if ('root' in site) return order.urls.length === 0 ? site : this.#folderAccess(site);
     // A web server that is down for now must not make a visitor's rules seem faulty.
     if (order.urls.length === 0) return { url: site.url, robots: new Uint8Array(), copies: new Map() };
     const excerpt = { ...(await site.excerpt()), exclude };

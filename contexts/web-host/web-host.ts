@@ -144,7 +144,7 @@ export class WebHost {
       return { inspector: new SiteInspector(this.#thread, mirror, location.exclude), mirror };
     }
     const { start, exclude, ...folder } = location;
-    const server = start && new FolderServer(folder.url, start, this.#servers.channelTo({ url: folder.url, start }));
+    const server = start && new FolderServer(folder, start, this.#servers.channelTo({ url: folder.url, start }));
     return { inspector: new SiteInspector(this.#thread, folder, exclude, server) };
   }
 }

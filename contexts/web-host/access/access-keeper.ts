@@ -48,7 +48,8 @@ export class AccessKeeper {
 
   /** Finds out whether the web server can be asked, and whether an outage has ended. */
   async beginPass(): Promise<void> {
-    await this.#parts.server?.ask(this.#parts.url);
+    await this.#parts.server?.beginPass();
+    this.#logFailure();
     if (this.outages.isOn) await this.outages.check();
   }
 

@@ -1,7 +1,9 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
 import { sharedRun } from '../live/shared-run.ts';
 import { normalizeEscapes } from '../page-url.ts';
 import { reasonOf, SiteError } from '../site-error.ts';
-import type { Clearance } from '../sources/page-source.ts';
+import type { Clearance, SiteLocation } from '../sources/page-source.ts';
 import type { ChannelRequest } from '../sources/web-server/channel.ts';
 import { Silence } from '../sources/web-server/client.ts';
 import type { LocalChannel } from '../sources/web-server/local-channel.ts';
@@ -9,6 +11,9 @@ import { isSuccess, locationIn, type Reply } from '../sources/web-server/reply.t
 import { labelsOf, REDIRECT_LIMIT, ServedSite } from '../sources/web-server/served-site.ts';
 
 const HEAD_REFUSALS = new Set([405, 501]);
+/** Some firewalls and frameworks refuse HEAD with these, so GET has the last word. */
+const DOUBTFUL_REFUSALS = new Set([400, 403, 404]);
+const WITHOUT_BODY: ChannelRequest = { purpose: 'page', sizeLimit: 0, wantsBody: () => false };
 /** A server that cannot be asked is left alone for this many times as long as it took to find that out. */
 const REST_FACTOR = 5;
 
@@ -20,10 +25,14 @@ export class FolderServer {
   onAnswer?: (url: string, answer: Clearance) => void;
   readonly #site: ServedSite;
   readonly #channel: LocalChannel;
-  #method: 'HEAD' | 'GET' = 'HEAD';
+  /** Left out if the top of the site's origin is in no folder of this host. */
+  readonly #robotsFile?: string;
+  #robots: { bytes?: Uint8Array; failure?: string; reading?: Promise<void> } = {};
+  #refusesHead = false;
   #down?: { reason: string; url: string; restsUntil: number };
 
-  constructor(url: string, start: URL, channel: LocalChannel) {
+  constructor({ url, root, robotsRoot }: SiteLocation, start: URL, channel: LocalChannel) {
+    if (robotsRoot !== root || new URL(url).pathname === '/') this.#robotsFile = path.join(robotsRoot, 'robots.txt');
     this.address = start.href;
     this.#site = new ServedSite(url, channel);
     this.#channel = channel;
@@ -31,17 +40,41 @@ export class FolderServer {
 
   /** Why it cannot be asked, if it cannot. */
   get failure(): string | undefined {
-    return this.#down?.reason;
+    return this.#down?.reason ?? this.#robots.failure;
+  }
+
+  /** Finds out whether it can be asked, and reads its robots.txt afresh. */
+  async beginPass(): Promise<void> {
+    await (this.#down ? this.#tryAgain() : this.#askWhileUp(this.#site.url));
+    this.#robots.reading = undefined;
+    await this.robots();
+  }
+
+  /** The robots.txt that it makes itself, or that lies above the site. Undefined if the host has that file. */
+  async robots(): Promise<Uint8Array | undefined> {
+    this.#robots.reading ??= this.#readRobots().then(
+      (bytes) => void Object.assign(this.#robots, { bytes, failure: undefined }),
+      (error) => void Object.assign(this.#robots, { failure: `for robots.txt, ${reasonOf(error.cause ?? error)}` }),
+    );
+    await this.#robots.reading;
+    return this.#robots.bytes;
   }
 
   /** It never rejects. While the server is down, only its start page is asked for, so that no pass waits for each page. */
   async ask(url: string): Promise<Clearance> {
     if (this.#down) await this.#tryAgain();
-    const answer: Clearance = this.#down
-      ? { status: 'failed', reason: this.#down.reason }
-      : await this.#askWhileUp(url);
+    const reason = this.failure;
+    const answer: Clearance = reason ? { status: 'failed', reason } : await this.#askWhileUp(url);
     this.onAnswer?.(url, answer);
     return answer;
+  }
+
+  async #readRobots(): Promise<Uint8Array | undefined> {
+    if (this.#robotsFile && (await fs.lstat(this.#robotsFile).catch(() => false))) return undefined;
+    if (this.#down) throw new SiteError(this.#down.reason);
+    const url = new URL('/robots.txt', this.#site.url).href;
+    const { status } = await this.#channel.get(url, { ...WITHOUT_BODY, method: 'HEAD' });
+    return status === 404 ? undefined : this.#site.fetchRobots();
   }
 
   async #askWhileUp(url: string): Promise<Clearance> {
@@ -89,15 +122,12 @@ export class FolderServer {
     return isSuccess(reply) ? { status: 'public', labels: labelsOf(reply) } : this.#site.answerWithout(reply, url);
   }
 
-  /** Some servers refuse HEAD with whatever status they like, so GET has the last word on any refusal. */
   async #headOrGet(send: (request: ChannelRequest) => Promise<Reply>): Promise<Reply> {
-    const request = { purpose: 'page' as const, sizeLimit: 0, wantsBody: () => false };
-    const reply = await send({ ...request, method: this.#method });
-    const isRefused = HEAD_REFUSALS.has(reply.status) || [400, 403, 404].includes(reply.status);
-    if (this.#method === 'GET' && !HEAD_REFUSALS.has(reply.status)) return reply;
-    if (!isRefused) return reply;
-    const whole = await send(request);
-    if (HEAD_REFUSALS.has(reply.status) && isSuccess(whole)) this.#method = 'GET';
+    if (this.#refusesHead) return send(WITHOUT_BODY);
+    const reply = await send({ ...WITHOUT_BODY, method: 'HEAD' });
+    if (!HEAD_REFUSALS.has(reply.status) && !DOUBTFUL_REFUSALS.has(reply.status)) return reply;
+    const whole = await send(WITHOUT_BODY);
+    this.#refusesHead ||= HEAD_REFUSALS.has(reply.status) && isSuccess(whole);
     return whole;
   }
 
@@ -116,6 +146,6 @@ function respells(url: string, location: string): boolean {
   const bare = ({ hostname }: URL): string => hostname.replace(/^www\./, '');
   if (bare(from) !== bare(to) || from.search !== to.search) return false;
   if (from.protocol === to.protocol && from.port !== to.port) return false;
-  const path = from.pathname;
-  return [path, `${path}index.html`, path.replace(/(\/|\.html)$/, '')].includes(to.pathname);
+  const { pathname } = from;
+  return [pathname, `${pathname}index.html`, pathname.replace(/(\/|\.html)$/, '')].includes(to.pathname);
 }

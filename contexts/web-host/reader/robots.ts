@@ -22,11 +22,13 @@ export class Robots {
   readonly flaw: () => string | undefined;
   readonly #matcher: Matcher;
   readonly #exclude: string[];
+  readonly #second?: Robots;
   /** If nothing is forbidden, what all allowed URLs start with. Matching costs more than looking at a file. */
   readonly #openOrigin?: string;
 
-  /** Nothing in the file can allow a path that `exclude` names. */
-  constructor(site: string, bytes: Uint8Array, exclude: string[] = []) {
+  /** Nothing in the file can allow a path that `exclude` names, or that a `second` file disallows. */
+  constructor(site: string, bytes: Uint8Array, exclude: string[] = [], second?: Uint8Array) {
+    this.#second = second && new Robots(site, second);
     this.#exclude = exclude;
     const url = new URL('/robots.txt', site).href;
     const lines = linesOf(bytes);
@@ -54,6 +56,7 @@ export class Robots {
   }
 
   allows(url: string, agent: string = PRODUCT_TOKEN): boolean {
+    if (this.#second?.allows(url, agent) === false) return false;
     if (this.#openOrigin && url.startsWith(this.#openOrigin)) return true;
     const { origin, pathname, href } = new URL(url);
     if (pathname === '/robots.txt') return true;

@@ -31,7 +31,7 @@ const jobs: Jobs = {
 async function withReader<Result>(site: SiteAccess, work: (reader: SiteReader) => Promise<Result>): Promise<Result> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const source: PageSource = 'root' in site ? new DocumentRoot(site) : new CopiedPages(site);
-    const robots = new Robots(site.url, await source.fetchRobots(), site.exclude);
+    const robots = new Robots(site.url, await source.fetchRobots(), site.exclude, site.servedRobots);
     const result = await work(new SiteReader(site.url, source, robots, !('root' in site)));
     if (source.isCurrent()) return result;
   }

@@ -24,6 +24,8 @@ export interface SiteExcerpt {
 export type SiteAccess = (SiteLocation | SiteExcerpt) & {
   /** Paths that the host keeps from every visitor, as if robots.txt disallowed them. */
   exclude?: string[];
+  /** The robots.txt that a folder's web server has and the folder lacks. */
+  servedRobots?: Uint8Array;
 };
 
 export interface Wanted {

@@ -52,7 +52,9 @@ export class ServedSite {
       }
       return new Uint8Array();
     } catch (error) {
-      throw new SiteError(`Cannot tell what the robots.txt of ${this.url} allows: ${reasonOf(error)}.`);
+      throw new SiteError(`Cannot tell what the robots.txt of ${this.url} allows: ${reasonOf(error)}.`, {
+        cause: error,
+      });
     }
   }
 

@@ -49,7 +49,13 @@ describe("An indexer's crawl with a schedule", () => {
       return now;
     });
     expect(status.lagMs).to.equal(undefined);
-    expect(crawl.asked().join()).not.to.match(/\/(a|b|new) /);
+    // One known page is looked at, to show that the new start page is no outage.
+    expect(
+      crawl
+        .asked()
+        .join()
+        .match(/\/(a|b|new) /g),
+    ).to.eql(['/a ']);
     expect(await crawl.syncedChanges()).to.eql(['modified /b']);
     expect((await crawl.operator.status()).crawl).to.deep.include({ waiting: 1, limits: ['site-budget'] });
   });

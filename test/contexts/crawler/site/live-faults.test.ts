@@ -13,7 +13,7 @@ describe('a crawl of a troubled site', () => {
     const crawl = await crawled({ '/': linksTo('/hub'), '/hub': hub, '/child': 'child' });
     const cut: RequestListener = (_, response) =>
       void response.writeHead(200, { 'content-type': 'text/html' }).write('half', () => response.destroy());
-    const faults = [reply(500), reply(503), reply(429, { 'retry-after': '0' }), reply(403), cut];
+    const faults = [reply(500), reply(503), reply(429, { 'retry-after': '0' }), reply(204), cut];
     for (const [index, fault] of faults.entries()) {
       Object.assign(crawl.routes, { '/hub': fault, '/child': `child ${index}` });
       expect((await crawl.operator.sync()).failures.map(({ url }) => url)).to.eql([`${crawl.site}hub`]);

@@ -33,7 +33,7 @@ describe('the search page in a browser', () => {
       }),
     );
     const sites = [
-      { url: `${web}/`, source: scratchFolder(ISLAND) },
+      { url: `${web}/`, source: scratchFolder(ISLAND), whollyPublic: true },
       { url: 'https://example.org/', source: scratchFolder(siteFiles(23, 'tide')) },
     ];
     const [host, indexer] = [await start({ sites }), await start({}, indexerRole)];
