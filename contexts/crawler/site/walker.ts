@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '../../../lib/time-units.ts';
 import type { Outages } from '../../web-host/access/outages.ts';
 import { Echoes, foldersAbove } from '../../web-host/sources/web-server/echoes.ts';
 import type { CrawlParts } from './crawl-parts.ts';
@@ -23,6 +24,7 @@ export class Walker {
   #isWalking = false;
   #pass?: Pass;
   #failures = 0;
+  #startCheck = { at: Number.NEGATIVE_INFINITY, done: Promise.resolve() };
 
   /** `onVisited` hears whether the catalogue lists the URL again. */
   constructor(parts: CrawlParts, robots: RobotsKeeper, outages: Outages, onVisited: (isNews: boolean) => void) {
@@ -118,6 +120,7 @@ export class Walker {
     if (kept.failure !== undefined && (url === this.#parts.url || this.#failures % FAILURES_IN_A_ROW === 0))
       await this.#robots.ensure(now());
     await this.#outageGuard.admit(url, before.kept, kept);
+    if (before.kept?.answer?.status === 'found' && kept.answer?.status === 'missing') await this.#checkStart(url);
     if (kept.gist && kept.failure === undefined) {
       await Promise.allSettled(foldersAbove(url).map((above) => this.#underWay.get(copies.get(above)?.id ?? 0)));
       kept.isEcho = await this.#echoes.isEcho(url, kept.gist);
@@ -130,6 +133,17 @@ export class Walker {
       if (isNews) catalogue.noteWorthReading(id);
       return isNews;
     });
+  }
+
+  /** If the whole site has gone, the index must hear of its start page first, which makes it hold the rest. */
+  async #checkStart(missing: string): Promise<void> {
+    const { url, copies, now } = this.#parts;
+    const start = copies.get(url);
+    // A pass begins there anyway.
+    if (!start || missing === url || this.#pass) return;
+    if (Math.abs(now() - this.#startCheck.at) > MINUTE_MS)
+      this.#startCheck = { at: now(), done: this.visit(start).catch(() => {}) };
+    await this.#startCheck.done;
   }
 }
 

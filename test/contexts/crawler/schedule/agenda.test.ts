@@ -53,6 +53,16 @@ describe("A crawl's agenda", () => {
       expect(rig.versions.size).to.equal(20);
     });
 
+    it('tells of a missing start page before any other, whichever falls due first', async () => {
+      const pages = flatSite(still(numbered('p', 20)));
+      const rig = rigOf(pages);
+      await rig.watch(SITE, { maxDelayMs: HOUR });
+      for (const name of Object.keys(pages)) pages[name] = undefined;
+      for (let minute = 0; minute < 60 && rig.versions.size === 21; minute++) await rig.advance(MINUTE);
+      expect(rig.versions.size).to.be.within(1, 20);
+      expect(rig.versions.has(SITE)).to.equal(false);
+    });
+
     it('fetches nothing early after a restart, and everything on a sync', async () => {
       const rig = rigOf(flatSite(still(['a', 'b'])), { ...onDisk(), settings: { minInterval: HOUR } });
       await rig.watch(SITE);
