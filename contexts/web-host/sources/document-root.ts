@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, isGone } from '../file-system.ts';
 import { PAGE_SIZE_LIMIT, ROBOTS_SIZE_LIMIT, SITEMAP_SIZE_LIMIT } from '../limits.ts';
+import { readWhole } from '../live/half-written.ts';
 import { withoutDoubledSlashes } from '../page-url.ts';
 import { reasonOf, SiteError, tooLarge } from '../site-error.ts';
 import { ClosedFolders } from './closed-folders.ts';
@@ -74,7 +75,7 @@ export class DocumentRoot implements PageSource {
     try {
       if (this.#closedFolders?.holds(url)) return CLOSED;
       if (wanted.validator && this.#isUntouched(url, wanted.validator)) return UNCHANGED;
-      return this.#answer(new URL(url), wanted);
+      return await readWhole(root, () => this.#answer(new URL(url), wanted));
     } catch (error) {
       if (isGone(error)) return MISSING;
       throw error;

@@ -35,7 +35,7 @@ describe('A web host in trouble', () => {
   });
 
   it('stops a page that takes too long, and no other', async () => {
-    const files = { 'index.html': linksTo('a.html', 'slow.html', 'b.html'), 'a.html': '', 'b.html': '' };
+    const files = { 'index.html': linksTo('a.html', 'slow.html', 'b.html'), 'a.html': 'A', 'b.html': 'B' };
     const site = await host({ ...files, 'slow.html': '<p>'.repeat(200_000) }, { pageTimeLimitMs: 400 });
     // This selector counts an element's siblings anew for each of them.
     expect(await site.visitor({ ignore: ['p:nth-child(2)'] }).pass()).to.deep.include({

@@ -19,6 +19,18 @@ describe('A document root', () => {
     expect(await fetch()).to.include({ status: 'found', validator: undefined });
   });
 
+  it('reads a page again that is being written, but takes one that stays so as it is', async () => {
+    const { site, fetch } = await open(1);
+    for (const half of ['', '<html>half']) {
+      site.write({ 'index.html': half });
+      const fetching = fetch();
+      site.write({ 'index.html': '<html>whole</html>' });
+      expect(String((await fetching).bytes)).to.equal('<html>whole</html>');
+    }
+    site.write({ 'index.html': '<html>open' });
+    expect(String((await fetch()).bytes)).to.equal('<html>open');
+  });
+
   it('does not read a settled file again until it changes, even if it keeps its size and mtime', async () => {
     const { site, fetch } = await open(60_000);
     fs.utimesSync(site.file('index.html'), 1e9, 1e9);
