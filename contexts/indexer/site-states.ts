@@ -19,7 +19,7 @@ export const SITE_STATES = {
   failing: ['bad', 'its detector cannot look at the site'],
   unreachable: ['bad', 'the last attempt to reach its detector failed'],
   silent: ['bad', 'its detector has missed its heartbeats'],
-  refused: ['bad', 'its host does not admit this indexer, so it is neither pushed nor crawled'],
+  refused: ['bad', 'its host has turned its detector away, so it is neither pushed nor crawled'],
   stalled: ['bad', 'its changes wait, and none is lost'],
 } as const satisfies Record<string, readonly [tone: Tone, meaning: string]>;
 

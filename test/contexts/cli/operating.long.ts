@@ -54,9 +54,9 @@ describe('what operators are told', () => {
     const { host, indexer, operator } = await startPair(start);
     await operator.watch(host.url);
     await host.server.untrust(indexer.server.id);
-    const { state, problem } = await operator.status();
-    expect(`${state}: ${problem}`).to.include('repairing: its detector is here, in quarantine');
+    expect((await operator.status()).problem).to.include('its detector is here, in quarantine');
     await operator.sync();
+    expect(await operator.status()).to.include({ state: 'refused' });
     expect((await operator.status()).problem).to.include(`aglets trust ${indexer.server.id}`);
     expect(warningsOf(indexer).join()).to.include(`Alert: ${SITE}`);
     await host.trust(indexer);

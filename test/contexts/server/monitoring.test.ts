@@ -47,6 +47,18 @@ describe('monitoring', () => {
       expect(atHost[name], name).to.be.above(1000);
   });
 
+  it('counts a site as troubled from a failed sync until one works', async () => {
+    const { host, indexer, operator } = await startPair(start);
+    await operator.watch(host.url);
+    for (const [change, troubled] of [['stop', 1] as const, ['start', 0] as const]) {
+      await host[change]();
+      await operator.sync();
+      await eventually(async () =>
+        expect(await scrape(indexer)).to.include({ [`aglets_site_troubled{site="${SITE}"}`]: troubled }),
+      );
+    }
+  });
+
   it('keeps its token and port over a restart, and gives that token the metrics only', async () => {
     const server = await start();
     const [token, port] = [tokenOf(server), new DataFolder(server.options.data).controlAddress()?.port];

@@ -83,6 +83,24 @@ for (const domain of DOMAINS) {
       expect(await proxy.isActive()).to.equal(true);
     });
 
+    it('keeps a schedule in the zone where it was set', async () => {
+      const { TZ } = process.env;
+      try {
+        process.env.TZ = 'Asia/Tokyo';
+        // Monday at 09:00 there is an hour away.
+        const [home, away] = await start({ now: Date.UTC(2030, 0, 6, 23) });
+        const proxy = await home.create(worker);
+        await proxy.sendMessage('chime');
+        process.env.TZ = 'America/New_York';
+        await proxy.dispatch(away.url);
+        await network.advance(HOUR);
+        expect(network.output).to.have.length(1);
+      } finally {
+        if (TZ === undefined) delete process.env.TZ;
+        else process.env.TZ = TZ;
+      }
+    });
+
     it('loses what a crash loses, and keeps what a clean stop keeps', async () => {
       const [home] = await start();
       const proxy = await home.create(worker);
