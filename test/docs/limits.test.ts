@@ -25,6 +25,8 @@ import { SENDERS_SHARE } from '../../contexts/runtime/posts/reception.ts';
 import { MAX_SCHEDULES, MAX_SNAPSHOT_VALUES } from '../../contexts/runtime/resident/snapshot.ts';
 import { HTTP_LIMITS as http } from '../../contexts/server/network/public-access.ts';
 import * as site from '../../contexts/web-host/limits.ts';
+import { SHARE } from '../../contexts/web-host/live/restless-edits.ts';
+import { SPARE_LIMIT } from '../../contexts/web-host/records/spare-contents.ts';
 import { FOLDER_LINK_LIMIT } from '../../contexts/web-host/sources/document-root.ts';
 import { DIGEST_CONTENT_LIMIT } from '../../lib/services/site.ts';
 
@@ -105,6 +107,9 @@ const ROWS: [string, ...number[]][] = [
   ['Symbolic links', FOLDER_LINK_LIMIT],
   ["A web server's answer", site.FETCH_TIME_LIMIT_MS, HEADER_SIZE_LIMIT],
   ['Requests at once', site.REQUESTS_PER_SITE, site.REQUESTS_PER_SERVER],
+  ["Visitors' calls", runtime.concurrentServices, runtime.concurrentServices / 2],
+  ['[Restless pages]', SHARE.files, SHARE.bytes],
+  ['[Old versions]', SPARE_LIMIT.bytes, SPARE_LIMIT.ms],
   ['A chain of links', site.DEPTH_LIMIT, site.QUERY_STEP_DEPTH],
   ['Repeated names', site.REPEATED_NAME_LIMIT, site.QUERY_VARIANT_LIMIT],
 

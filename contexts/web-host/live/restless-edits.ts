@@ -2,7 +2,7 @@ import { type Edit, joinReports, type Report } from './edit.ts';
 import type { Patience } from './patience.ts';
 
 /** What is reported at once, so that an ordinary edit never queues behind much. */
-const SHARE = { files: 50, bytes: 1_000_000 };
+export const SHARE = { files: 50, bytes: 1_000_000 };
 /** In units of `restlessMs`: how long a file that never looks whole is waited for, or a listener that does not read. */
 const LONGEST_WAIT = 3;
 
