@@ -115,6 +115,7 @@ export class SiteService implements ServedSite {
       warn,
       site: record.id,
       catalogue: this.#catalogue,
+      isFolder: live.folders !== undefined,
       server: inspector.server,
       sample: (page) => inspector.sample(page),
       inTurn: (work) => this.#inTurn(work),

@@ -5,10 +5,11 @@ import type { Verdict } from '../reader/jobs.ts';
 import type { FolderServer } from './folder-server.ts';
 import { OutageScreen } from './outage-screen.ts';
 import { type OutageParts, Outages } from './outages.ts';
-import { type RecheckParts, Rechecks } from './rechecks.ts';
+import { forgetRounds, type RecheckParts, Rechecks } from './rechecks.ts';
 import { SignInPages } from './sign-in-pages.ts';
 
 export interface AccessParts extends OutageParts, Pick<RecheckParts, 'inTurn'> {
+  isFolder: boolean;
   /** Of a folder that is not declared public. */
   server?: FolderServer;
   /** Tells the listeners that there is news. */
@@ -31,13 +32,17 @@ export class AccessKeeper {
   #faultPauseMs = FAULT_PAUSE_MS.first;
   #loggedFailure?: string;
 
+  /** Call it inside a commit. */
   constructor(parts: AccessParts) {
     const { url, database, site, catalogue, server } = parts;
     this.#parts = parts;
     this.outages = new Outages(parts);
     this.screen = new OutageScreen(this.outages, catalogue);
     this.signIns = new SignInPages(database, { id: site, url }, catalogue);
-    if (!server) return;
+    if (!server) {
+      forgetRounds(database, site);
+      return;
+    }
     const rechecks = new Rechecks({ ...parts, server, outages: this.outages });
     this.#rechecks = rechecks;
     server.onAnswer = (page, answer) => {
@@ -112,11 +117,12 @@ export class AccessKeeper {
   readonly #recheckDue = sharedRun(async () => this.#rechecks?.due());
 
   #startBarrier(): string | undefined {
-    const { url, catalogue, server } = this.#parts;
+    const { url, catalogue, isFolder } = this.#parts;
     const { fingerprint = '' } = catalogue.get(url)?.known ?? {};
     const mark = markIn(fingerprint);
-    if ((mark ?? fingerprint).startsWith('private'))
-      return `the start page is closed to the public, by its web server${server ? ' or by .htaccess' : ''}`;
+    if (isFolder && fingerprint === 'private')
+      return '.htaccess closes the start page to outsiders. If a CDN passes it on to all, declare the folder --wholly-public';
+    if ((mark ?? fingerprint).startsWith('private')) return 'the start page is closed to the public';
     if (mark === 'missing')
       return 'its web server answers 404 for the start page, which its folder has. Is the address right?';
     const [, location] = /^(?:moved|withheld) (.+)/.exec(mark ?? '') ?? [];

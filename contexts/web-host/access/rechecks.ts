@@ -131,6 +131,11 @@ export class Rechecks {
   }
 }
 
+/** For a site whose web server is not asked for now, so that all its pages are once it is again. Call it inside a commit. */
+export function forgetRounds(database: Database, site: number): void {
+  database.run('UPDATE sites SET rechecks = NULL WHERE id = ?', site);
+}
+
 function hasFailed({ fingerprint }: Look): boolean {
   return fingerprint === FAILED_LOOK.fingerprint;
 }

@@ -117,8 +117,8 @@ class Visitor {
     this.rules = rules;
   }
 
-  async pass() {
-    await this.site.service.survey();
+  async pass(options) {
+    await this.site.service.survey(options);
     const report = { listed: [], added: [], modified: [], removed: [], failed: [] };
     for (let round = 0; round < 300; round++) {
       const { urls, cursor } = await this.site.service.changedSince(this.cursor);

@@ -48,6 +48,8 @@ export class ServedSite {
         if (reply.status === 204 || (reply.status >= 400 && reply.status < 500 && reply.status !== 429)) break;
         const location = this.#locationIn(reply, url);
         if (!location) throw new SiteError(answered(reply));
+        // That is a refusal like a 401, whether or not the sign-in can be reached from here.
+        if (this.signIns.isNamedSo(location) && !new URL(location).pathname.endsWith('.txt')) break;
         [ledBy, url] = [[...ledBy, url], location];
       }
       return new Uint8Array();

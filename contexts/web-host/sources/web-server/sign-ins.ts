@@ -37,7 +37,7 @@ export class SignIns {
 
   /** `reply` has sent `url` on to `location`. */
   async at(location: string, url: string, reply: Reply): Promise<SignIn | undefined> {
-    const isNamed = this.#isNamedSignIn(location);
+    const isNamed = this.isNamedSo(location);
     const leadsBack = [...new URL(location).searchParams.values()].some((value) => namesPage(value, url));
     const isLikely = isNamed || leadsBack;
     if (!isLikely && isPermanent(reply)) return undefined;
@@ -48,7 +48,8 @@ export class SignIns {
     return isSignIn ? { page } : undefined;
   }
 
-  #isNamedSignIn(location: string): boolean {
+  /** Whether its address alone speaks of signing in. */
+  isNamedSo(location: string): boolean {
     const { origin, hostname, pathname, search } = new URL(withoutWayBack(location));
     // A site's own name says nothing of its pages.
     const address = (origin === this.#origin ? '' : hostname) + pathname + search;
@@ -74,7 +75,7 @@ export class SignIns {
     if (!location || hopsLeft === 0) return 'unknown';
     const next = this.#channel.publicUrlOf(location);
     const finding = await this.#lookAt(next, hopsLeft - 1);
-    return finding !== 'other' && this.#isNamedSignIn(next) ? 'sign-in' : finding;
+    return finding !== 'other' && this.isNamedSo(next) ? 'sign-in' : finding;
   }
 }
 
