@@ -40,23 +40,23 @@ describe('syncing a site', () => {
     expect(await operator.changes(3)).to.eql([]);
   });
 
-  it('fails, and removes nothing, while most of a site is forbidden', async () => {
+  it('fails, and removes nothing, while most of a site cannot be read', async () => {
     const files = siteFiles(30);
-    let isForbidden = false;
+    let isBroken = false;
     const web = http.createServer(({ url = '' }, response) => {
       const page = files[url.slice(1) || 'index.html'];
-      const status = !page ? 404 : isForbidden && url !== '/' ? 403 : 200;
+      const status = !page ? 404 : isBroken && url !== '/' ? 500 : 200;
       response.writeHead(status, { 'content-type': 'text/html' }).end(page);
     });
     const { host, operator } = await startTrustingPair(start, await serve(web));
     await operator.watch(host.url);
     await operator.sync();
 
-    isForbidden = true;
+    isBroken = true;
     const report = await operator.sync();
     expect(report).to.include({ pages: 31, removed: 0, failureCount: 30 });
     expect(report.error).to.include('Most of it could not be read');
-    isForbidden = false;
+    isBroken = false;
     expect(await operator.sync())
       .to.include({ added: 0, failureCount: 0 })
       .and.not.have.property('error');
