@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { PAGE_SIZE_LIMIT } from '../limits.ts';
 import { sharedRun } from '../live/shared-run.ts';
 import { normalizeEscapes } from '../page-url.ts';
 import { reasonOf, SiteError } from '../site-error.ts';
@@ -9,9 +10,12 @@ import { Silence } from '../sources/web-server/client.ts';
 import type { LocalChannel } from '../sources/web-server/local-channel.ts';
 import { isSuccess, locationIn, type Reply } from '../sources/web-server/reply.ts';
 import { labelsOf, REDIRECT_LIMIT, ServedSite } from '../sources/web-server/served-site.ts';
+import { isSignInForm } from '../sources/web-server/sign-ins.ts';
+
+type Send = (request: ChannelRequest) => Promise<Reply>;
 
 const HEAD_REFUSALS = new Set([405, 501]);
-/** Some firewalls and frameworks refuse HEAD with these, so GET has the last word. */
+/** Some firewalls and frameworks refuse HEAD with these. */
 const DOUBTFUL_REFUSALS = new Set([400, 403, 404]);
 const WITHOUT_BODY: ChannelRequest = { purpose: 'page', sizeLimit: 0, wantsBody: () => false };
 /** A server that cannot be asked is left alone for this many times as long as it took to find that out. */
@@ -28,7 +32,8 @@ export class FolderServer {
   /** Left out if the top of the site's origin is in no folder of this host. */
   readonly #robotsFile?: string;
   #robots: { bytes?: Uint8Array; failure?: string; reading?: Promise<void> } = {};
-  #refusesHead = false;
+  /** Undefined until an answer has shown it. */
+  #takesHead?: boolean;
   #down?: { reason: string; url: string; restsUntil: number };
 
   constructor({ url, root, robotsRoot }: SiteLocation, start: URL, channel: LocalChannel) {
@@ -111,23 +116,31 @@ export class FolderServer {
   }
 
   async #request(url: string): Promise<Clearance> {
-    let reply = await this.#headOrGet((request) => this.#channel.get(url, request));
-    for (let from = url, hops = 0; ; hops++) {
-      const next = this.#respellingIn(reply, from, url);
+    let send: Send = (request) => this.#channel.get(url, request);
+    let reply = await this.#headOrGet(send);
+    for (let at = url, hops = 0; ; hops++) {
+      const [from, next] = [at, this.#respellingIn(reply, at, url)];
       if (!next) break;
       if (hops === REDIRECT_LIMIT) throw new SiteError('it redirects in a circle');
-      reply = await this.#headOrGet((request) => this.#channel.follow(from, next, request));
-      from = next;
+      send = (request) => this.#channel.follow(from, next, request);
+      [at, reply] = [next, await this.#headOrGet(send)];
     }
-    return isSuccess(reply) ? { status: 'public', labels: labelsOf(reply) } : this.#site.answerWithout(reply, url);
+    if (!isSuccess(reply)) return this.#site.answerWithout(reply, url);
+    if (isPersonal(reply)) {
+      const { body } = await send({ purpose: 'page', sizeLimit: PAGE_SIZE_LIMIT, wantsBody: isSuccess });
+      if (body && isSignInForm(body)) return { status: 'private', reason: 'the web server answered with a sign-in' };
+    }
+    return { status: 'public', labels: labelsOf(reply) };
   }
 
-  async #headOrGet(send: (request: ChannelRequest) => Promise<Reply>): Promise<Reply> {
-    if (this.#refusesHead) return send(WITHOUT_BODY);
+  async #headOrGet(send: Send): Promise<Reply> {
+    if (this.#takesHead === false) return send(WITHOUT_BODY);
     const reply = await send({ ...WITHOUT_BODY, method: 'HEAD' });
-    if (!HEAD_REFUSALS.has(reply.status) && !DOUBTFUL_REFUSALS.has(reply.status)) return reply;
+    if (isSuccess(reply)) this.#takesHead = true;
+    const mayRefuseHead = HEAD_REFUSALS.has(reply.status) || (!this.#takesHead && DOUBTFUL_REFUSALS.has(reply.status));
+    if (!mayRefuseHead) return reply;
     const whole = await send(WITHOUT_BODY);
-    this.#refusesHead ||= HEAD_REFUSALS.has(reply.status) && isSuccess(whole);
+    if (HEAD_REFUSALS.has(reply.status) && isSuccess(whole)) this.#takesHead = false;
     return whole;
   }
 
@@ -138,6 +151,12 @@ export class FolderServer {
     const mapped = this.#channel.publicUrlOf(written);
     return [mapped === from ? written : mapped, written].find((location) => respells(url, location));
   }
+}
+
+/** Whether a program has made the answer for this caller, so that it may not be the file at all. */
+function isPersonal({ header }: Reply): boolean {
+  if (header('etag').length + header('last-modified').length > 0) return false;
+  return header('set-cookie').length > 0 || /private|no-store|no-cache/i.test(header('cache-control').join());
 }
 
 /** With the other scheme, with or without `www`, with or without `index.html`, or with a file's ending left out. */

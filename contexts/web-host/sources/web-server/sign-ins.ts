@@ -90,6 +90,10 @@ export function withoutWayBack(location: string): string {
   return url.href;
 }
 
+export function isSignInForm(body: Buffer): boolean {
+  return findingIn(body) === 'sign-in';
+}
+
 function namesPage(value: string, url: string): boolean {
   return /^(\/|https?:)/.test(value) && URL.parse(value, url)?.pathname === new URL(url).pathname;
 }

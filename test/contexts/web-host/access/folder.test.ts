@@ -9,7 +9,7 @@ import { needsOpenssl, newCertificate } from '../../../support/certificates.ts';
 import { useWebServers } from '../../../support/indexing.ts';
 import { eventually } from '../../../support/scratch.ts';
 import { linksTo, SITE, useSites } from '../fixture.ts';
-import { CLUB, CLUB_PAGES, folderServer, home, page } from './club.ts';
+import { CLUB, CLUB_PAGES, folderServer, home, page, SIGN_IN } from './club.ts';
 
 const NO_CHANGE = { added: [], modified: [], removed: [] };
 const ROUTINE = { isRoutine: true };
@@ -115,6 +115,13 @@ describe('a folder and its web server', () => {
     web.habit = () => undefined;
     await eventually(() => expect([fault(), told > 0]).to.eql([undefined, true]));
     expect(await visitor.pass(ROUTINE)).to.deep.include({ ...NO_CHANGE, modified: ['/fees.html'], failed: [] });
+  });
+
+  it('leaves out a file for which a program answers with a sign-in form', async () => {
+    const { site, web } = await serve();
+    const session = { 'set-cookie': 'id=1' };
+    web.habit = (path) => (path === '/robots.txt' ? [404] : [200, session, path === '/fees.html' ? SIGN_IN : 'Open']);
+    expect(await site.pages()).to.eql(['/', '/regatta.html', '/staff/pay.html']);
   });
 
   it('asks by GET where HEAD is refused', async () => {
