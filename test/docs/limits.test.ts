@@ -107,6 +107,7 @@ const ROWS: [string, ...number[]][] = [
   ['Symbolic links', FOLDER_LINK_LIMIT],
   ["A web server's answer", site.FETCH_TIME_LIMIT_MS, HEADER_SIZE_LIMIT],
   ['Requests at once', site.REQUESTS_PER_SITE, site.REQUESTS_PER_SERVER],
+  ['Folders about which', site.FOLDERS_PER_ROUND],
   ["Visitors' calls", runtime.concurrentServices, runtime.concurrentServices / 2],
   ['[Restless pages]', SHARE.files, SHARE.bytes],
   ['[Old versions]', SPARE_LIMIT.bytes, SPARE_LIMIT.ms],
