@@ -22,7 +22,8 @@ export function useHostedSites() {
       for (const [file, html] of Object.entries(files)) crawl.routes[`/${file.replace('index.html', '')}`] = html;
     };
     publish(siteFiles(2));
-    const host = await start({ sites: [{ url: site, source: root, exclude }] });
+    // The host does not ask the web server, so all requests there are the indexer's.
+    const host = await start({ sites: [{ url: site, source: root, exclude, whollyPublic: true }] });
     const offer = () => {
       crawl.routes['/.well-known/aglets'] = reply(200, {}, JSON.stringify({ version: 1, address: host.url }));
     };

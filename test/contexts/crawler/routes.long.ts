@@ -61,7 +61,7 @@ describe("a site's route", () => {
   it('falls back to a crawl when the contract is broken, and returns, with only the true changes', async () => {
     const { watch, syncedChanges, routeIs, host, indexer, publish, routes } = await siteWithHost(IMPATIENT);
     // While robots.txt fails there is no crawl to fall back to, should a busy machine make the host seem silent.
-    Object.assign(routes, { '/p1.html': reply(401), '/robots.txt': reply(503) });
+    routes['/robots.txt'] = reply(503);
     await host.trust(indexer);
     await watch({ ...FRESH, via: host.url });
     await syncedChanges();
