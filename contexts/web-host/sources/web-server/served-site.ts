@@ -88,7 +88,7 @@ export class ServedSite {
       if (location !== url) reply = await this.#channel.get(location, request);
       if (this.#locationIn(reply, location) === location) throw redirectsToItself();
     }
-    if (!isSuccess(reply)) return this.answerWithout(reply, url);
+    if (!isSuccess(reply)) return this.answerWithout(reply, url, kind);
     return answerFrom(reply, isServerSideSource(name), this.#channel.validatorOf(reply));
   }
 
@@ -106,13 +106,13 @@ export class ServedSite {
   }
 
   /** What a reply that is no success says of `url`. Rejects if it says nothing. */
-  async answerWithout(reply: Reply, url: string): Promise<NoBody> {
+  async answerWithout(reply: Reply, url: string, kind: Wanted['kind'] = 'page'): Promise<NoBody> {
     if (reply.status === 404 || reply.status === 410) return MISSING;
     if (isRefusal(reply)) return { status: 'private', reason: answered(reply) };
     const location = this.#locationIn(reply, url);
     if (!location) throw new SiteError(answered(reply));
     if (location === url) throw redirectsToItself();
-    const signIn = await this.signIns.at(location, url, reply);
+    const signIn = kind === 'page' && (await this.signIns.at(location, url, reply));
     if (signIn) return { status: 'private', reason: 'the web server redirected to a sign-in', signIn: signIn.page };
     if (isPermanent(reply)) return { status: 'moved', location };
     return { status: 'withheld', reason: `${answered(reply)}, a temporary redirect`, location };
