@@ -17,6 +17,8 @@ export interface Contender {
   pages(): Promise<Pages>;
   /** The process that serves the site. */
   hostPid: number | undefined;
+  /** The web server that it asks which pages are public, if it is not that itself. */
+  askedPid?: number;
   /** Seconds so far. */
   indexerCpu(): number;
 }
@@ -62,7 +64,8 @@ export class Entry {
     this.#contender ??= await this.#start();
     const contender = this.#contender;
     const link = this.#link;
-    const cpu = () => ({ host: cpuOf(contender.hostPid), indexer: contender.indexerCpu() });
+    const { hostPid, askedPid } = contender;
+    const cpu = () => ({ host: cpuOf(hostPid) + (askedPid ? cpuOf(askedPid) : 0), indexer: contender.indexerCpu() });
     const before = { bytes: link.bytes, requests: link.requests, ...cpu(), at: performance.now() };
     await contender.pass();
     const seconds = (performance.now() - before.at) / 1000;

@@ -32,15 +32,17 @@ export const detectorIn = (domain: 'sandbox' | 'trusted'): Entrant => ({
     };
     const [host, indexer] = [new Server(), new Server()];
     const [hostAddress, indexerAddress] = [await addressOf('host'), await addressOf('indexer')];
+    const web = await startWebServer(ground.site);
+    ground.atEnd(web.close);
     const offer = {
-      sites: [{ url: SITE, source: ground.site.root }],
+      sites: [{ url: SITE, source: ground.site.root, webServer: `http://127.0.0.1:${web.port}` }],
       trust: [{ key: indexer.folder.identity().owner, domain }],
     };
     await Promise.all([
       host.start('serve', { ...hostAddress, ...offer }, ground),
       indexer.start('indexer', indexerAddress, ground),
     ]);
-    return watching(indexer, SITE, { via: hostAddress.advertise }, host.pid);
+    return { ...watching(indexer, SITE, { via: hostAddress.advertise }, host.pid), askedPid: web.pid };
   },
 });
 

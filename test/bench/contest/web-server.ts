@@ -13,7 +13,7 @@ export interface WebServer {
 }
 
 /** Serves the site with gzip and entity tags, from a process of its own. */
-export async function startWebServer({ root, sitemap }: PublishedSite): Promise<WebServer> {
+export async function startWebServer({ root, sitemap }: Pick<PublishedSite, 'root' | 'sitemap'>): Promise<WebServer> {
   const port = await freePort();
   if (!hasNginx) {
     const child = fork(new URL('web-server-process.ts', import.meta.url), [`${port}`, root, sitemap]);

@@ -58,10 +58,11 @@ export class Trial {
   readonly #indexer: Server;
   #lastEditAt = 0;
 
-  constructor(site: TreeSite, root: string, effort: Effort) {
+  constructor(site: TreeSite, root: string, webPort: number, effort: Effort) {
     this.#site = site;
     this.#effort = effort;
-    this.#host = new Server(path.join(root, 'host'), ['serve', '--site', `${site.url}=${site.folder}`]);
+    const offer = ['--site', `${site.url}=${site.folder}`, '--web-server', `http://127.0.0.1:${webPort}`];
+    this.#host = new Server(path.join(root, 'host'), ['serve', ...offer]);
     this.#indexer = new Server(path.join(root, 'indexer'), ['indexer']);
   }
 

@@ -36,7 +36,8 @@ for (const scheme of ['http', 'https']) {
       const [site, home] = fronts.map((port) => `${scheme}://127.0.0.1:${port}/`);
       const root = scratchFolder(files);
       const common = { tls: { ca: [ca] }, proxies: ['127.0.0.1'], domain: 'trusted' as const };
-      const sites = [{ url: site, source: root }];
+      // So that a restart of nginx cuts only the tunnel, and no question about a page.
+      const sites = [{ url: site, source: root, whollyPublic: true }];
       const host = await start({ ...common, advertise: `${site}aglets`, sites, contexts: ['lab'], minDelay: 50 });
       const indexer = await start({ ...common, advertise: `${home}aglets` }, indexerRole);
       await host.trust(indexer, { domain: 'trusted' });
