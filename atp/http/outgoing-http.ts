@@ -5,7 +5,7 @@ import { type HttpProxy, hostOf, type ProxySettings } from '../connections/proxy
 import { AtpError } from '../error.ts';
 import { type Authorities, CONNECT_TIME_LIMIT_MS, Connector } from './connector.ts';
 import { type ProxyChoice, ProxyChooser } from './proxy-chooser.ts';
-import { isFromProxy, ProxyError, proxyRefusal, proxyUnreachable } from './proxy-error.ts';
+import { isFromProxy, ProxyError, proxyFailure, proxyRefusal, proxyUnreachable } from './proxy-error.ts';
 
 export interface Network {
   /** Default: Node's own authorities. */
@@ -111,6 +111,7 @@ export class OutgoingHttp {
     // Left to itself, undici would hang up after each HEAD.
     const options = { ...request, reset: toServers.openSockets > MAX_KEPT_SOCKETS };
     if (!choice) return direct.request(options);
+    if ('fault' in choice.proxy) throw new ProxyError(choice.proxy.fault);
     return url.protocol === 'https:' ? tunnelled.request(options) : forward(request, choice.proxy, proxy);
   }
 
@@ -157,7 +158,7 @@ async function openTunnel({ hostname, port }: URL, proxy: HttpProxy, agent: Agen
   const { statusCode, socket } = await agent
     .connect({ origin: proxy.origin, path: target, headers: { host: target, ...proxy.headers }, signal })
     .catch((error) => {
-      throw signal.aborted ? new ProxyError(proxy, `did not connect to ${target}`) : proxyUnreachable(proxy, error);
+      throw signal.aborted ? proxyFailure(proxy, `did not connect to ${target}`) : proxyUnreachable(proxy, error);
     });
   if (statusCode >= 200 && statusCode < 300) return socket as Socket;
   socket.on('error', () => {}).destroy();

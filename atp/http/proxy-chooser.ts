@@ -2,10 +2,16 @@ import type { LookupAddress } from 'node:dns';
 import { isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Resolver } from '../addresses/private-addresses.ts';
-import { type HttpProxy, hostOf, isLoopback, type ProxySettings } from '../connections/proxy-settings.ts';
+import {
+  type HttpProxy,
+  hostOf,
+  isLoopback,
+  type ProxySettings,
+  type UnusableProxy,
+} from '../connections/proxy-settings.ts';
 
 export interface ProxyChoice {
-  proxy: HttpProxy;
+  proxy: HttpProxy | UnusableProxy;
   /** As far as this machine can tell. The proxy looks the name up again, and may be told otherwise. */
   isPrivate: boolean;
 }

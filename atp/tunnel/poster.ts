@@ -21,7 +21,7 @@ export class Poster {
 
   constructor(url: string, { tls, resolver, isPublicOnly }: Route) {
     this.#url = new URL(url);
-    this.#http = new OutgoingHttp({ tls, resolver, proxies: readProxies(url) }, { isPublicOnly });
+    this.#http = new OutgoingHttp({ tls, resolver, proxies: new ProxySettings(process.env) }, { isPublicOnly });
   }
 
   /** The time limit is for the whole exchange. */
@@ -44,14 +44,5 @@ export class Poster {
   /** POSTs under way fail. */
   close(): Promise<void> {
     return this.#http.close();
-  }
-}
-
-/** Only now, so that a variable which is of no use here does not stop a server that dials no tunnel. */
-function readProxies(url: string): ProxySettings {
-  try {
-    return new ProxySettings(process.env);
-  } catch (cause) {
-    throw new AtpError('unreachable', `Cannot reach ${url}. ${(cause as Error).message}`, { cause });
   }
 }

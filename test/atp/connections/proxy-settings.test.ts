@@ -7,8 +7,8 @@ const BOTH = { HTTP_PROXY: 'http://plain.test:3128', HTTPS_PROXY: 'secure.test:8
 
 describe('the proxy variables', () => {
   it('name a proxy for each scheme, and lower case wins', () => {
-    expect(proxyFor('http://a.test/', BOTH)?.origin).to.equal('http://plain.test:3128');
-    expect(proxyFor('https://a.test/', BOTH)?.origin).to.equal('http://secure.test:8080');
+    expect(proxyFor('http://a.test/', BOTH)).to.include({ origin: 'http://plain.test:3128' });
+    expect(proxyFor('https://a.test/', BOTH)).to.include({ origin: 'http://secure.test:8080' });
     expect(proxyFor('https://a.test/', { HTTP_PROXY: BOTH.HTTP_PROXY })).to.equal(undefined);
     expect(proxyFor('http://a.test/', { ...BOTH, http_proxy: ' http://me:p%40ss%@lower.test/ ' })).to.eql({
       origin: 'http://lower.test',
@@ -31,12 +31,21 @@ describe('the proxy variables', () => {
     expect(proxyFor('https://any.test/', { ...BOTH, no_proxy: '*' })).to.equal(undefined);
   });
 
-  it('are refused by name when malformed, and their passwords are not repeated', () => {
-    for (const HTTPS_PROXY of ['socks5://me:hunter2@p.test', 'http://me:hunter2#@p.test', 'http://me:1/hunter2@p.test'])
-      expect(() => new ProxySettings({ HTTPS_PROXY }))
-        .to.throw('HTTPS_PROXY is not the address of an HTTP proxy')
-        .with.property('message')
-        .that.does.not.include('hunter2');
-    expect(() => new ProxySettings({ ...BOTH, no_proxy: '10.0.0.0/80' })).to.throw('no_proxy holds "10.0.0.0/80"');
+  it('are named when malformed, without their passwords, for just the requests that they bear on', () => {
+    for (const HTTPS_PROXY of [
+      'socks5://me:hunter2@p.test',
+      'http://me:hunter2#@p.test',
+      'http://me:1/hunter2@p.test',
+    ]) {
+      expect(proxyFor('https://a.test/', { HTTPS_PROXY }))
+        .to.have.property('fault')
+        .that.includes('HTTPS_PROXY is not the address of an HTTP proxy')
+        .and.does.not.include('hunter2');
+      for (const url of ['http://a.test/', 'https://localhost/', 'https://b.test/'])
+        expect(proxyFor(url, { HTTPS_PROXY, NO_PROXY: 'b.test' }), url).to.equal(undefined);
+    }
+    const unclear = { ...BOTH, no_proxy: '10.0.0.0/80,b.test' };
+    expect(proxyFor('http://a.test/', unclear)).to.have.property('fault').that.includes('no_proxy holds "10.0.0.0/80"');
+    expect(proxyFor('http://b.test/', unclear)).to.equal(undefined);
   });
 });
