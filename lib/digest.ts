@@ -16,6 +16,7 @@ export type PageChange =
 
 /**
  * Why a page must leave the index at once. Without a cause it is only missing, and stays until the pass ends.
+ * `Site.pack` fills it in where a detector has left it out.
  * - `withdrawn`: the public may no longer have it. Many of these raise an alert, as missing pages do.
  * - `excluded`: its host's operator says so, which is no accident.
  */

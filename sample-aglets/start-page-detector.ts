@@ -1,4 +1,4 @@
-import { Aglet, causeOf, DIGEST_PORT, type Digest, type Message, type WatchOrders } from 'aglets';
+import { Aglet, DIGEST_PORT, type Digest, type Message, type WatchOrders } from 'aglets';
 
 /** The least that a detector must do, for `aglets watch --aglet`. It reports a site's start page on each `sync`. */
 export default class StartPageDetector extends Aglet {
@@ -27,7 +27,7 @@ export default class StartPageDetector extends Aglet {
       const changes: Digest['changes'] = [
         page?.status === 'page'
           ? { change: 'added', url: site.url, version: page.version }
-          : { change: 'removed', url: site.url, cause: page && causeOf(page.reason) },
+          : { change: 'removed', url: site.url },
       ];
       await this.post({ status: 'done', changes, isWhole: true });
     }

@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import { z } from 'zod';
-import type { Digest, PageFailure } from '../../lib/digest.ts';
+import { causeOf, type Digest, type PageChange, type PageFailure } from '../../lib/digest.ts';
 import {
   type ChangedUrls,
   type FreshnessOffer,
@@ -200,10 +200,10 @@ export class SiteService implements ServedSite {
   async pack(unchecked: Digest, owner: string, bill?: Bill): Promise<Uint8Array> {
     const digest = checkDigest(unchecked);
     if (digest.site !== this.url) throw new SiteError(`A digest of ${digest.site} cannot be packed by ${this.url}.`);
-    const { contents, bases, likenesses } = await this.#inTurn(
-      () => gatherConsignment(digest, owner, this.#readings, this.#deliveries),
-      bill,
-    );
+    const { contents, bases, likenesses } = await this.#inTurn(() => {
+      digest.changes = digest.changes.map((change) => this.#withCause(change));
+      return gatherConsignment(digest, owner, this.#readings, this.#deliveries);
+    }, bill);
     const start = performance.now();
     const bytes = await encodeDigest({ digest, contents }, bases).finally(() =>
       bill?.charge(performance.now() - start),
@@ -211,6 +211,15 @@ export class SiteService implements ServedSite {
     await this.#inTurn(() => this.#deliveries.note(owner, digest, likenesses));
     this.#spares.settle(digest.changes.flatMap((change) => (change.change === 'removed' ? [] : change.version)));
     return bytes;
+  }
+
+  /** Whether a page is hidden at once must not depend on the visitor's saying so. */
+  #withCause(change: PageChange): PageChange {
+    if (change.change !== 'removed' || change.cause) return change;
+    const entry = this.#catalogue.get(change.url);
+    const stored = entry ? this.#readings.lastVerdictFor(entry.id) : this.#verdictOnUnfound(change.url);
+    const verdict = stored && this.access.verdictOn(change.url, stored);
+    return verdict?.status === 'absent' ? { ...change, cause: causeOf(verdict.reason) } : change;
   }
 
   confirm(owner: string, epoch: number, seq: number, exceptRemovals?: boolean): Promise<void> {

@@ -181,10 +181,9 @@ export function siteCalls(
       args: z.object({ site: address, digest: z.custom<Digest>() }),
       async handle({ site, digest }, scope) {
         const { instance } = visitorOf(scope);
-        const bytes = await atSite(site, scope, (served, offered, bill) => {
-          offered.checkDigest(digest);
-          return served.pack(digest, scope.caller.owner, bill);
-        });
+        const bytes = await atSite(site, scope, (served, offered, bill) =>
+          served.pack(offered.confine(digest), scope.caller.owner, bill),
+        );
         return { handle: parcels.keep(instance, { bytes, manifest: manifestOf(digest) }), size: bytes.length };
       },
     },

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Digest } from '../../../lib/digest.ts';
+import type { Digest, PageChange } from '../../../lib/digest.ts';
 import { SecurityException } from '../../../lib/exceptions.ts';
 import type { ChangedUrls, PageReading, ReadingRules } from '../../../lib/services/site.ts';
 import { offersPage, type Policy } from './effective.ts';
@@ -65,11 +65,15 @@ export class OfferedSite {
     return urls.map((url) => readings.get(url) ?? { url, status: 'absent', reason: 'excluded' });
   }
 
-  /** The digest is as the visitor gave it: the site checks its shape later. */
-  checkDigest(digest: Digest): void {
-    if (this.#mark === '' || !Array.isArray(digest?.changes)) return;
-    const hidden = digest.changes.find((each) => each?.change !== 'removed' && !this.#offers(String(each?.url)));
-    if (hidden) throw new SecurityException(`This host does not offer ${hidden.url} to this aglet's owner.`);
+  /** Other pages may only be removed, and then as excluded. The site checks the digest's shape later. */
+  confine(digest: Digest): Digest {
+    if (this.#mark === '' || !Array.isArray(digest?.changes)) return digest;
+    const changes = digest.changes.map((each): PageChange => {
+      if (this.#offers(String(each?.url))) return each;
+      if (each?.change === 'removed') return { ...each, cause: 'excluded' };
+      throw new SecurityException(`This host does not offer ${each?.url} to this aglet's owner.`);
+    });
+    return { ...digest, changes };
   }
 
   #offers(url: string): boolean {

@@ -33,6 +33,13 @@ export class ReadingStore {
     return verdict.status === 'failed' && this.#now() - row.reached_at > FAILURE_MEMORY_MS ? undefined : verdict;
   }
 
+  /** The newest under any rules. Whether a URL is a page does not depend on them. */
+  lastVerdictFor(urlId: number): Verdict | undefined {
+    const sql = 'SELECT verdict FROM verdicts WHERE url = ? ORDER BY reached_at DESC LIMIT 1';
+    const row = this.#database.get<{ verdict: string }>(sql, urlId);
+    return row && JSON.parse(row.verdict);
+  }
+
   /** Call it inside a commit. */
   note(urlId: number, rules: string, verdict: Verdict, content?: string, expiresAt?: number): void {
     const version = verdict.status === 'page' ? verdict.version : null;
