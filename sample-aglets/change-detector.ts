@@ -1,5 +1,4 @@
 import {
-  type Contract,
   type DetectorMessages,
   FutureReply,
   MachineAglet,
@@ -12,13 +11,11 @@ import {
   type WatchOrders,
   type WatchRules,
 } from 'aglets';
-import { isCongested, PAUSE_MS } from './change-detector/backlog.ts';
 import { BATCH, inParts } from './change-detector/batch.ts';
 import { examine } from './change-detector/examine.ts';
-import { Lag } from './change-detector/lag.ts';
 import { type Finding, PageRecord } from './change-detector/record.ts';
-import { type News, Reporter } from './change-detector/reporter.ts';
-import { agreeContract, surveyInterval } from './change-detector/timing.ts';
+import { Reporter } from './change-detector/reporter.ts';
+import { agreeContract, PAUSE_MS, surveyInterval } from './change-detector/timing.ts';
 import { type Batch, isWholeWalk, Walk } from './change-detector/walk.ts';
 
 type State =
@@ -50,7 +47,6 @@ const FETCHING_MS = 60_000;
  */
 export default class ChangeDetector extends MachineAglet<State, Event> {
   orders!: WatchOrders;
-  contract?: Contract;
   reporter!: Reporter;
   record = new PageRecord(this);
   /** How far it has read in the host's list of URLs that may have changed. */
@@ -59,10 +55,6 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
   due = { survey: false, read: false };
   /** When this pass's survey began, if it has one. */
   surveyedAt?: number;
-  lag = new Lag();
-  /** Whether the indexer is owed a `done`. A pass that nobody asked for, and that finds nothing, says nothing. */
-  owesReport = true;
-  lastError?: string;
   /** Passes that have failed in a row. */
   failures = 0;
   pauseMs = PAUSE_MS.least;
@@ -75,14 +67,14 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
 
   override onCreation(orders: WatchOrders): void {
     this.orders = orders;
-    this.reporter = new Reporter(this, orders.site, orders.epoch);
+    this.reporter = new Reporter(this, orders, this.record);
     const owner = this.getAgletInfo().getAuthorityName();
     this.setProtections(new Protections([new MessageProtection(owner, '*')]));
   }
 
   /** The site may have changed while its server was down. A crawl costs the site requests, so it only goes on. */
   override async onActivation(): Promise<void> {
-    if (this.contract || ['fetching', 'stalled'].includes(this.getState()))
+    if (this.reporter.contract || ['fetching', 'stalled'].includes(this.getState()))
       await this.getProxy().sendOnewayMessage(this.orders.isCrawl ? 'edited' : 'tick');
   }
 
@@ -138,7 +130,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
           on: { more: 'reading', edited: 'reading', sync: { ...requests.sync, to: 'reading' } },
         },
         pausing: { after: { ms: () => this.pauseMs, to: 'reading' } },
-        failing: { entry: () => this.reportFailure(), next: 'waiting', onFailure: 'waiting' },
+        failing: { entry: () => this.failPass(), next: 'waiting', onFailure: 'waiting' },
         givingUp: { entry: () => this.reporter.post({ status: 'failed', error: this.getFailure() }), final: true },
       },
       on: {
@@ -151,7 +143,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
           action: (message) => {
             const rules = message.getArg<WatchRules | undefined>('rules') ?? this.orders.rules;
             // A crawl fetches a page that it has not come to, so there is no need to walk the site for it.
-            const isWalked = this.orders.isCrawl || this.lag.currentAt !== undefined;
+            const isWalked = this.orders.isCrawl || this.reporter.lag.currentAt !== undefined;
             return examine(this.site, message.getArg('url'), rules, isWalked);
           },
         },
@@ -174,10 +166,11 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     const { schedule, rules } = this.orders;
     // Reading nothing shows that the host offers the site, and understands the rules.
     await this.site.read([], rules);
-    this.contract = await agreeContract(this.site, this.orders);
+    const contract = await agreeContract(this.site, this.orders);
+    this.reporter.contract = contract;
     if (schedule !== 'auto' && schedule !== 'manual') this.getAgletContext().setSchedule('cron', schedule);
-    this.due.survey = this.contract !== undefined;
-    await this.post({ status: 'ready', contract: this.contract, checksum: this.record.checksum });
+    this.due.survey = contract !== undefined;
+    await this.reporter.post({ status: 'ready', contract, checksum: this.record.checksum });
   }
 
   private async confirm(seq: number): Promise<void> {
@@ -197,12 +190,12 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
   private passThatIsDue(): 'survey' | 'read' | undefined {
     const { survey, read } = this.due;
     // After a failure, only a survey can show that the site is well again.
-    if (survey || (read && this.lastError !== undefined)) return 'survey';
+    if (survey || (read && this.reporter.lastError !== undefined)) return 'survey';
     return read ? 'read' : undefined;
   }
 
   private beginPass(stillDue: typeof this.due): void {
-    if (this.isKeptCurrent) this.lag.notePassStart();
+    if (this.isKeptCurrent) this.reporter.lag.notePassStart();
     this.due = stillDue;
     this.#walk = undefined;
     this.surveyedAt = undefined;
@@ -214,7 +207,7 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     const survey = this.#survey ?? (await this.beginSurvey());
     await survey.waitForReply(BATCH.ms);
     this.#survey = survey.isAvailable() ? undefined : survey;
-    if (this.#survey && this.due.read) await this.admitLag();
+    if (this.#survey && this.due.read) await this.reporter.admitLag();
     // A crawl may be paused for hours, and each turn costs a checkpoint.
     if (this.#survey) return this.orders.isCrawl ? 'pending' : 'more';
     await survey.getReply();
@@ -225,10 +218,11 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     const { requests } = this.reporter;
     requests.begun = requests.received;
     this.surveyedAt = Date.now();
-    await this.renewContract();
+    // The host's policy may have changed, or it may no longer notice edits by itself.
+    await this.reporter.renewContract(await agreeContract(this.site, this.orders));
     this.scheduleSurvey(0);
     // First, so that no edit falls between the survey and the listening.
-    if (this.contract) await this.site.listen('edited');
+    if (this.reporter.contract) await this.site.listen('edited');
     this.#isListening = true;
     const isRoutine = !this.reporter.isAwaited;
     return new FutureReply(this.site.survey({ isRoutine }).finally(() => void this.endStall()));
@@ -242,16 +236,8 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
         .catch(() => {});
   }
 
-  /** The host's policy may have changed, or it may no longer notice edits by itself. */
-  private async renewContract(): Promise<void> {
-    const contract = await agreeContract(this.site, this.orders);
-    if (JSON.stringify(contract) === JSON.stringify(this.contract)) return;
-    this.contract = contract;
-    await this.post({ status: 'alive', error: this.lastError, contract });
-  }
-
   private async readBatch(): Promise<'congested' | Batch['outcome']> {
-    if (await isCongested(this.reporter, this.orders, 'reading')) {
+    if (await this.reporter.isCongested('reading')) {
       this.#walk = undefined;
       this.pauseMs = Math.min(this.pauseMs * 2, PAUSE_MS.most);
       return 'congested';
@@ -265,84 +251,48 @@ export default class ChangeDetector extends MachineAglet<State, Event> {
     const { site, orders, record, reporter } = this;
     this.#walk ??= new Walk({ site, orders, record, reporter });
     const { findings, outcome, isRestart, cursor, surveyedAt, waitingSince, fault } = await this.#walk.nextBatch(this);
-    if (isRestart) await this.post({ status: 'lost' });
+    if (isRestart) await reporter.post({ status: 'lost' });
     this.surveyedAt = surveyedAt;
-    if (outcome === 'finished') this.lag.notePassEnd(surveyedAt, waitingSince);
     const parts = inParts(findings);
-    for (const part of parts) await this.report(part, outcome === 'finished' && part === parts.at(-1));
+    const last = outcome === 'finished' ? parts.pop() : undefined;
+    for (const part of parts) await reporter.report(part);
+    if (last) await this.endPass(last, waitingSince);
     this.cursor = cursor;
     if (fault) throw new Error(fault);
-    await this.admitLag();
+    await reporter.admitLag();
     return outcome;
   }
 
-  private async report(findings: Finding[], endsPass: boolean): Promise<void> {
-    const changes = findings.flatMap(({ change }) => change ?? []);
-    const failures = findings.flatMap(({ failure }) => failure ?? []);
-    const hasNews = changes.length + failures.length > 0;
-    if (endsPass) {
-      this.lastError = undefined;
-      this.failures = 0;
-      if (this.isKeptCurrent) this.lag.noteCaughtUp();
-      const ending = {
-        isWhole: isWholeWalk(this.record, findings, this.surveyedAt),
-        ageMs: this.lag.ms,
-        checksum: this.record.checksumAfter(findings),
-      };
-      if (hasNews || this.owesReport || this.reporter.isAwaited)
-        await this.post({ status: 'done', changes, failures, ...ending });
-      else if (this.lag.isToldBehind) await this.beat();
-      this.reporter.requests.answered = this.reporter.requests.begun;
-    } else if (hasNews) await this.post({ status: 'looking', changes, failures });
-    this.owesReport = !endsPass && (hasNews || this.owesReport);
-    await this.record.update(findings);
-    await this.record.removals.note(changes, this.reporter.lastSeq);
+  private async endPass(findings: Finding[], waitingSince?: number): Promise<void> {
+    const { record, reporter, surveyedAt } = this;
+    this.failures = 0;
+    reporter.lastError = undefined;
+    reporter.lag.notePassEnd(surveyedAt, waitingSince);
+    if (this.isKeptCurrent) reporter.lag.noteCaughtUp();
+    await reporter.report(findings, { isWhole: isWholeWalk(record, findings, surveyedAt) });
   }
 
-  /** A lasting fault is reported once, and to whoever asks. */
-  private async reportFailure(): Promise<void> {
-    const error = this.getFailure() ?? '';
-    const isNews = error !== this.lastError || this.reporter.isAwaited;
-    this.owesReport = true;
-    this.lastError = error;
-    this.reporter.requests.answered = this.reporter.requests.begun;
+  private async failPass(): Promise<void> {
     // A web site that is down is asked less and less often.
     this.failures = this.orders.isCrawl ? this.failures + 1 : 1;
     this.scheduleSurvey(this.failures);
-    if (isNews) await this.post({ status: 'failed', error });
+    await this.reporter.reportFailure(this.getFailure() ?? '');
   }
 
-  private async beat(): Promise<void> {
-    this.scheduleBeat();
-    if (await isCongested(this.reporter, this.orders, 'heartbeats')) return;
-    if (this.getState() === 'waiting' && this.isKeptCurrent) this.lag.noteCaughtUp();
-    await this.post({ status: 'alive', error: this.lastError, ageMs: this.lag.ms, checksum: this.record.checksum });
-  }
-
-  /** Any digest will do as a heartbeat. */
-  private async post(news: News): Promise<void> {
-    await this.reporter.post(news);
-    if (news.ageMs !== undefined) this.lag.noteTold(news.ageMs, this.contract?.isLive);
-    this.scheduleBeat();
-  }
-
-  /** On a live site the indexer takes silence to mean that it has everything. */
-  private async admitLag(): Promise<void> {
-    if (this.contract?.isLive && this.lag.isBehind && !this.lag.isToldBehind) await this.beat();
+  private beat(): Promise<void> {
+    if (this.getState() === 'waiting' && this.isKeptCurrent) this.reporter.lag.noteCaughtUp();
+    return this.reporter.beat();
   }
 
   private get isKeptCurrent(): boolean {
-    return this.contract?.isLive === true && this.#isListening && this.lastError === undefined;
+    const { contract, lastError } = this.reporter;
+    return contract?.isLive === true && this.#isListening && lastError === undefined;
   }
 
   private scheduleSurvey(failures: number): void {
     // A crawl has a time for each page, and says when it has news.
     if (this.orders.isCrawl && failures === 0) return;
-    const interval = this.contract && surveyInterval(this.contract, failures);
+    const interval = this.reporter.contract && surveyInterval(this.reporter.contract, failures);
     if (interval) this.getAgletContext().setAlarm('tick', interval);
-  }
-
-  private scheduleBeat(): void {
-    if (this.contract) this.getAgletContext().setAlarm('beat', this.contract.heartbeatMs);
   }
 }

@@ -1,21 +1,48 @@
-import { type Aglet, DIGEST_PORT, type Digest, type ObjectPort, type PassProgress, registerClass } from 'aglets';
+import {
+  type Aglet,
+  type Contract,
+  DIGEST_PORT,
+  type Digest,
+  type ObjectPort,
+  type PassProgress,
+  registerClass,
+  type WatchOrders,
+} from 'aglets';
+import { Lag } from './lag.ts';
+import type { Finding, PageRecord } from './record.ts';
 
-export type News = Pick<Digest, 'status'> & Partial<Omit<Digest, 'site' | 'epoch' | 'seq' | 'request' | 'progress'>>;
+type News = Pick<Digest, 'status'> & Partial<Omit<Digest, 'site' | 'epoch' | 'seq' | 'request' | 'progress'>>;
 
-/** Numbers a detector's digests and posts them home, and keeps track of the indexer's `sync` requests. */
+/** With this many digests on their way, the detector leaves off. */
+const MAX_BACKLOG = {
+  /** So that changes pile up on the site, and not in the outbox. */
+  reading: 4,
+  /** The backlog is shared with the owner's other detectors here, and a busy one must not silence the rest. */
+  heartbeats: 32,
+};
+/** At home no link is to be spared, and the detectors of all crawled sites share the backlog. */
+const FACTOR_AT_HOME = 16;
+
+/** Tells the indexer what a detector finds and how it is getting on, in numbered digests. */
 export class Reporter {
+  contract?: Contract;
   progress: PassProgress = { checked: 0, remaining: 0 };
-  /** The newest request, the one that the current pass answers, and the newest that has its answer. */
+  /** The indexer's `sync` requests: the newest, the one that the current pass answers, and the newest with an answer. */
   readonly requests = { received: 0, begun: 0, answered: 0 };
-  lastSeq = 0;
+  readonly lag = new Lag();
+  /** Why the last pass failed, if it did. */
+  lastError?: string;
+  /** Whether the indexer is owed a `done`. A pass that nobody asked for, and that finds nothing, says nothing. */
+  private owesReport = true;
+  private lastSeq = 0;
   private readonly aglet: Aglet;
-  private readonly site: string;
-  private readonly epoch: number;
+  private readonly orders: WatchOrders;
+  private readonly record: PageRecord;
 
-  constructor(aglet: Aglet, site: string, epoch: number) {
+  constructor(aglet: Aglet, orders: WatchOrders, record: PageRecord) {
     this.aglet = aglet;
-    this.site = site;
-    this.epoch = epoch;
+    this.orders = orders;
+    this.record = record;
   }
 
   /** Whether somebody is waiting for the end of this pass. */
@@ -23,27 +50,68 @@ export class Reporter {
     return this.requests.begun > this.requests.answered;
   }
 
-  /** How many digests have not reached the indexer yet. */
-  backlog(): Promise<number> {
-    return this.port.countUndelivered();
+  async isCongested(work: keyof typeof MAX_BACKLOG): Promise<boolean> {
+    return (await this.port.countUndelivered()) >= MAX_BACKLOG[work] * (this.orders.isCrawl ? FACTOR_AT_HOME : 1);
   }
 
+  /** Posts what is news, and brings the record up to date. `end` comes with a pass's last findings. */
+  async report(findings: Finding[], end?: { isWhole: boolean }): Promise<void> {
+    const changes = findings.flatMap(({ change }) => change ?? []);
+    const failures = findings.flatMap(({ failure }) => failure ?? []);
+    const hasNews = changes.length + failures.length > 0;
+    if (end) {
+      const checksum = this.record.checksumAfter(findings);
+      if (hasNews || this.owesReport || this.isAwaited)
+        await this.post({ status: 'done', changes, failures, ...end, ageMs: this.lag.ms, checksum });
+      else if (this.lag.isToldBehind) await this.beat();
+      this.requests.answered = this.requests.begun;
+    } else if (hasNews) await this.post({ status: 'looking', changes, failures });
+    this.owesReport = !end && (hasNews || this.owesReport);
+    await this.record.update(findings);
+    await this.record.removals.note(changes, this.lastSeq);
+  }
+
+  /** A lasting fault is reported once, and to whoever asks. */
+  async reportFailure(error: string): Promise<void> {
+    const isNews = error !== this.lastError || this.isAwaited;
+    this.owesReport = true;
+    this.lastError = error;
+    this.requests.answered = this.requests.begun;
+    if (isNews) await this.post({ status: 'failed', error });
+  }
+
+  async renewContract(contract: Contract | undefined): Promise<void> {
+    if (JSON.stringify(contract) === JSON.stringify(this.contract)) return;
+    this.contract = contract;
+    await this.post({ status: 'alive', error: this.lastError, contract });
+  }
+
+  async beat(): Promise<void> {
+    this.scheduleBeat();
+    if (await this.isCongested('heartbeats')) return;
+    await this.post({ status: 'alive', error: this.lastError, ageMs: this.lag.ms, checksum: this.record.checksum });
+  }
+
+  /** On a live site the indexer takes silence to mean that it has everything. */
+  async admitLag(): Promise<void> {
+    if (this.contract?.isLive && this.lag.isBehind && !this.lag.isToldBehind) await this.beat();
+  }
+
+  /** Any digest will do as a heartbeat. */
   async post({ changes = [], failures = [], ...news }: News): Promise<void> {
-    const { site, epoch, progress, requests } = this;
-    const digest = {
-      site,
-      epoch,
-      seq: this.lastSeq + 1,
-      request: requests.begun,
-      progress,
-      changes,
-      failures,
-      ...news,
-    };
+    const { site, epoch } = this.orders;
+    const { progress, requests, lastSeq } = this;
+    const digest = { site, epoch, seq: lastSeq + 1, request: requests.begun, progress, changes, failures, ...news };
     // One that names no page needs no packing, and so gets home even when the site cannot be had.
     const isBare = changes.length + failures.length === 0;
     await this.port.post(isBare ? digest : await this.aglet.getAgletContext().getSite(site).pack(digest));
     this.lastSeq++;
+    if (news.ageMs !== undefined) this.lag.noteTold(news.ageMs, this.contract?.isLive);
+    this.scheduleBeat();
+  }
+
+  private scheduleBeat(): void {
+    if (this.contract) this.aglet.getAgletContext().setAlarm('beat', this.contract.heartbeatMs);
   }
 
   private get port(): ObjectPort<Digest> {

@@ -10,6 +10,9 @@ const RETRY_MS = { first: 30 * SECOND, most: 3600 * SECOND };
 /** The share of the delay that may pass between two surveys. The rest is for the pass and its delivery. */
 const SURVEY_SHARE = 0.8;
 
+/** How long a detector leaves off while too many of its digests are on their way. */
+export const PAUSE_MS = { least: 100, most: 5000 };
+
 /** Ask the host for the delay that the indexer wants. A detector that looks only when asked has no contract. */
 export async function agreeContract(
   site: Site,
