@@ -4,7 +4,7 @@ import type { PackedDigest } from '../../digests/codec.ts';
 import type { Bounds } from '../repository/blocks.ts';
 import { textVersionFor, textVersionOf } from '../repository/contents.ts';
 import type { ChangeKind } from '../repository/history.ts';
-import { judge, mayBeHeld, type PassEnd } from '../repository/holds.ts';
+import { judge, type PassEnd, sortOut } from '../repository/holds.ts';
 import { contentFor, hidesInnerCopies } from '../repository/rules.ts';
 import { batchesOf, columnsOf } from './batches.ts';
 import { type Copy, CopyBatch } from './copy-batch.ts';
@@ -124,17 +124,15 @@ export class SiteWriter {
        ORDER BY url`,
       [this.#site, oldestEpochKept],
     );
-    const unwanted = leaving.filter((copy) => !mayBeHeld(copy, rules));
+    const { unwanted, alreadyHeld, fresh } = sortOut(leaving, rules);
     await this.#drop(unwanted);
     await this.#losses.excuse(unwanted.length);
-    const fresh = leaving.filter((copy) => !copy.isHeld && mayBeHeld(copy, rules));
     if (fresh.length === 0) return;
-    const earlier = leaving.filter((copy) => copy.isHeld && mayBeHeld(copy, rules));
     const pages = await countCopies(this.#tx, this.#site);
     const past = await this.#losses.recall(pass.now, pages);
-    const { held, lost } = judge(fresh, { ...pass, ...past, site: this.#site, pages, held: earlier });
+    const { held, lost } = judge(fresh, { ...pass, ...past, site: this.#site, pages, held: alreadyHeld });
     await this.#edit(held, (_, copy) => copy && { ...copy, isHeld: true });
-    if (earlier.length === 0 && held.length > 0) await this.#losses.beginHold(pass.now);
+    if (alreadyHeld.length === 0 && held.length > 0) await this.#losses.beginHold(pass.now);
     await this.#remove(lost);
     await this.#losses.note(lost, pass.now, pages);
   }

@@ -4,7 +4,7 @@ import { exclusionOf } from '../../../lib/watch-paths.ts';
 import { CRAWL } from '../routes/routing.ts';
 import type { Watch } from './repository.ts';
 
-// When removals more likely mean an accident than a smaller site. docs/indexer.md says the same for operators.
+// When removals more likely mean an accident than a smaller site. docs/removals.md says the same for operators.
 
 /** A page that was removed without approval, has not returned, and still counts. */
 export interface Loss {
@@ -46,12 +46,18 @@ export function passEndOf({ epoch, rules, host }: Watch, { isWhole = false }: Di
   return { now, isCrawl: host === CRAWL, isWhole, rules, oldestEpochKept: isWhole ? epoch : 0 };
 }
 
-/** What the operator's own rules or commands leave out is never held, nor what another site has seen go. */
-export function mayBeHeld(
-  copy: Departure & Record<'isHidden' | 'isBlocked', boolean | number>,
+/** What the operator's own rules or commands leave out is `unwanted` and never held, as is what another site has seen go. */
+export function sortOut<Copy extends Departure & Record<'isHeld' | 'isHidden' | 'isBlocked', boolean | number>>(
+  leaving: Copy[],
   rules: WatchRules,
-): boolean {
-  return Boolean(copy.isWithdrawn || !copy.isHidden) && !copy.isBlocked && !exclusionOf(copy.url, rules);
+): Record<'unwanted' | 'alreadyHeld' | 'fresh', Copy[]> {
+  const groups: ReturnType<typeof sortOut<Copy>> = { unwanted: [], alreadyHeld: [], fresh: [] };
+  for (const copy of leaving) {
+    if ((copy.isHidden && !copy.isWithdrawn) || copy.isBlocked || exclusionOf(copy.url, rules))
+      groups.unwanted.push(copy);
+    else groups[copy.isHeld ? 'alreadyHeld' : 'fresh'].push(copy);
+  }
+  return groups;
 }
 
 /** A loss is forgotten before `spanStart`; before `burstStart` too, once the site is back at its size. */

@@ -3,7 +3,7 @@ import type { PageContent } from '../../../lib/services/site.ts';
 import type { Database } from '../../store/sqlite/database.ts';
 import type { Bounds } from '../repository/blocks.ts';
 import { textVersionFor, textVersionOf } from '../repository/contents.ts';
-import { judge, mayBeHeld, type PassEnd } from '../repository/holds.ts';
+import { judge, type PassEnd, sortOut } from '../repository/holds.ts';
 import type { ChangeKind, HeldPage, PageStanding } from '../repository/repository.ts';
 import { changeBetween, hidesInnerCopies, MAX_NAMED_FAILURES } from '../repository/rules.ts';
 import { loadContent, storeContent } from './sqlite-contents.ts';
@@ -200,17 +200,15 @@ export class SitePages {
       this.#site,
       oldestEpochKept,
     );
-    const unwanted = leaving.filter((copy) => !mayBeHeld(copy, rules));
+    const { unwanted, alreadyHeld, fresh } = sortOut(leaving, rules);
     for (const copy of unwanted) this.#remove({ ...copy, isGone: 0 });
     this.losses.excuse(unwanted.length);
-    const fresh = leaving.filter((copy) => !copy.isHeld && mayBeHeld(copy, rules));
     if (fresh.length === 0) return;
-    const earlier = leaving.filter((copy) => copy.isHeld && mayBeHeld(copy, rules));
     const pages = this.count();
     const past = this.losses.recall(pass.now, pages);
-    const { held, lost } = judge(fresh, { ...pass, ...past, site: this.#site, pages, held: earlier });
+    const { held, lost } = judge(fresh, { ...pass, ...past, site: this.#site, pages, held: alreadyHeld });
     for (const { id } of held) this.#database.run('UPDATE copies SET is_held = TRUE WHERE id = ?', id);
-    if (earlier.length === 0 && held.length > 0) this.losses.beginHold(pass.now);
+    if (alreadyHeld.length === 0 && held.length > 0) this.losses.beginHold(pass.now);
     for (const copy of lost) this.#remove(copy);
     this.losses.note(lost, pass.now, pages);
   }
