@@ -104,7 +104,7 @@ export class PostgresRepository implements Repository {
     if (!state) return undefined;
     const counts = await countsOf(this.#queries, url);
     const failures = counts.failureCount > 0 ? await failuresOf(this.#queries, url, MAX_NAMED_FAILURES) : [];
-    const fallbacks = await fallbacksOf(this.#queries, url);
+    const fallbacks = state.watch.rules.content && (await fallbacksOf(this.#queries, url));
     return { ...state, ...counts, failures, ...(fallbacks && { fallbacks }) };
   }
 

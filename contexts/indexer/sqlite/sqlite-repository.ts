@@ -89,7 +89,7 @@ export class SqliteRepository implements Repository {
     const state = this.#watches.inForce(url);
     const pages = this.#pagesOf(url);
     if (!state) return undefined;
-    const fallbacks = fallbacksOf(this.#database, url);
+    const fallbacks = state.watch.rules.content && fallbacksOf(this.#database, url);
     const counts = { pages: pages.count() - pages.countWithheld(), heldRemovals: pages.countHeld() };
     return { ...state, ...counts, ...pages.failures(), ...(fallbacks && { fallbacks }) };
   }

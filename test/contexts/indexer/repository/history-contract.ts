@@ -54,12 +54,22 @@ export function historyContract(current: () => Repository, stored: StoredUndos):
     });
 
     it('counts the pages on which the content selector fails, which is no change of them', async () => {
-      const { detector } = await edited('one');
+      const detector = await FakeDetector.propose(current(), SITE, { content: 'main' });
+      await detector.send('ready');
+      await detector.send('done', { pages: { a: 'one' } });
       await detector.send('done', { pages: { a: { text: 'one', isFallback: true } } });
       expect((await current().site(SITE))?.fallbacks).to.deep.equal({ count: 1, url: `${SITE}a` });
       await detector.send('done', { pages: { a: 'one' } });
       expect(await current().site(SITE)).not.to.have.property('fallbacks');
       expect(await current().feedHead()).to.include({ seq: 1 });
+    });
+
+    it('counts none once the watch has no content selector, though no page has been read again', async () => {
+      const detector = await FakeDetector.propose(current(), SITE, { content: 'main' });
+      await detector.send('ready');
+      await detector.send('done', { pages: { a: { text: 'one', isFallback: true } } });
+      await (await FakeDetector.propose(current())).send('ready');
+      expect(await current().site(SITE)).not.to.have.property('fallbacks');
     });
 
     it("keeps only a page's newest changes, in a few bytes each", async () => {
