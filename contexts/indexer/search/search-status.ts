@@ -1,6 +1,7 @@
 import { counted } from '../../common/figures.ts';
 import type { IndexerCommands } from '../indexer-commands.ts';
 import type { SiteStatus } from '../reports.ts';
+import { isTroubled } from '../site-states.ts';
 import type { SitePrivacy } from './privacy/site-privacy.ts';
 import type { SearchCondition, SearchKeeper } from './search-keeper.ts';
 
@@ -31,6 +32,7 @@ function withCondition(status: SiteStatus, { outage, flaws }: SearchCondition): 
   const flaw = own.find(({ url }) => url === page?.url);
   return {
     ...status,
+    state: isTroubled(status) ? state : 'incomplete',
     problem: also(
       `Search lacks some or all of ${counted(own.length, 'page')}, first ${first.url}: ${first.reason}. ` +
         'Once the engine takes such pages, run: aglets reindex',
