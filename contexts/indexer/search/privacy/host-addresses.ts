@@ -38,10 +38,10 @@ export class HostAddresses {
     const { resolver, privateHosts, publicHosts } = this.#parts;
     const host = hostOf(site);
     if (isIP(host)) return resolver.isPrivate(host) ? `${host} is a private address` : undefined;
-    if (hasMadeUpName(site)) return undefined;
-    if (LOCAL_NAME.test(host)) return `${host} is a local name`;
     const address = privateHosts.get(host);
     if (address) return `${host} has led to the private address ${address}`;
+    if (hasMadeUpName(site)) return undefined;
+    if (LOCAL_NAME.test(host)) return `${host} is a local name`;
     return publicHosts.get(host) ? undefined : `the indexer has found no address for ${host}`;
   }
 
@@ -50,13 +50,13 @@ export class HostAddresses {
     const { privateHosts, now, log } = this.#parts;
     const host = hostOf(site);
     // What was read from a private address must not come out when the name is given a public one.
-    if (isIP(host) || hasMadeUpName(site) || LOCAL_NAME.test(host) || privateHosts.get(host)) return;
+    if (isIP(host) || LOCAL_NAME.test(host) || privateHosts.get(host)) return;
     const last = this.#lookups.get(host);
     if (last && now() - (last.endedAt ?? Number.POSITIVE_INFINITY) < maxAgeMs) return last.done;
 
     const lookup: { done: Promise<void>; endedAt?: number } = {
       done: this.#queue
-        .add(() => this.#judge(host, !last), { priority: last ? 0 : 1 })
+        .add(() => this.#judge(site, !last), { priority: last ? 0 : 1 })
         .catch((error) => log(`Could not note the address of ${host}: ${error.message}`, 'warn'))
         .finally(() => {
           lookup.endedAt = now();
@@ -81,19 +81,18 @@ export class HostAddresses {
     this.#queue.clear();
   }
 
-  async #judge(host: string, isFirst: boolean): Promise<void> {
+  async #judge(site: string, isFirst: boolean): Promise<void> {
+    const host = hostOf(site);
     const { resolver, privateHosts, publicHosts, log } = this.#parts;
     const found = await resolver.resolve(host).catch(({ code }) => (code === 'ENOTFOUND' ? [] : undefined));
     if (this.#isClosed) return;
     const inner = found?.find(({ address }) => resolver.isPrivate(address))?.address;
     const wasPublic = publicHosts.get(host) === true;
     const isPublic = found ? found.length > 0 && !inner : wasPublic;
-    if (isPublic !== wasPublic) {
-      await (isPublic ? publicHosts.set(host, true) : publicHosts.delete(host));
-      this.#onChange();
-    }
+    if (isPublic !== wasPublic) await (isPublic ? publicHosts.set(host, true) : publicHosts.delete(host));
     if (inner) await privateHosts.set(host, inner);
-    if (isPublic || !(wasPublic || isFirst)) return;
+    if (inner || isPublic !== wasPublic) this.#onChange();
+    if (!this.whyPrivate(site) || !(wasPublic || isFirst)) return;
     log(
       `${host} has ${inner ? `the private address ${inner}` : 'no address here'}, so outsiders cannot search it. ` +
         'If it is public, start the indexer with --public-site and its URL.',

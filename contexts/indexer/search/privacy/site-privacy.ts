@@ -1,5 +1,6 @@
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
-import { normalizeSiteUrl } from '../../../web-host/site-url.ts';
+import { hasMadeUpName, normalizeSiteUrl } from '../../../web-host/site-url.ts';
+import { CRAWL } from '../../routes/routing.ts';
 import type { OrderBook } from '../../supervision/order-book.ts';
 import { notWatched } from '../../watches.ts';
 import { QueryError, type SearchQuery } from '../search-index.ts';
@@ -73,6 +74,8 @@ export class SitePrivacy {
 
   /** For a site that is new or has changed: its name may lead elsewhere by now. */
   async check(site: string, maxAgeMs = REVIEW_MS): Promise<void> {
+    // A reserved name leads nowhere, unless a crawl goes by it. Intranets do use `.test`.
+    if (hasMadeUpName(site) && this.#parts.orderBook.watchOf(site)?.host !== CRAWL) return;
     if (!this.#isDeclared(site)) await this.#addresses.lookUp(site, maxAgeMs);
   }
 

@@ -6,6 +6,7 @@ import express from 'express';
 import { systemResolver } from '../../../../atp/addresses/private-addresses.ts';
 import { control } from '../../../../contexts/cli/control-client.ts';
 import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
+import { CRAWL } from '../../../../contexts/indexer/routes/routing.ts';
 import { isInsider } from '../../../../contexts/indexer/search/caller.ts';
 import { REVIEW_MS, SitePrivacy } from '../../../../contexts/indexer/search/privacy/site-privacy.ts';
 import { type BookEntry, OrderBook } from '../../../../contexts/indexer/supervision/order-book.ts';
@@ -208,6 +209,25 @@ describe('a site with a name', () => {
     await privacy.review();
     await parts.orderBook.strike(NAMED, true);
     expect(await isShownAfter('203.0.113.1')).to.equal(true);
+  });
+
+  it('is private under a reserved name too, if a crawl finds that at a private address', async () => {
+    const site = 'http://wiki.test/';
+    answer = ['10.0.0.5'];
+    await parts.orderBook.enter({
+      site,
+      host: CRAWL,
+      epoch: 1,
+      agletId: 'a',
+      schedule: 'auto',
+      rules: {},
+      edition: '',
+    });
+    await privacy.check(site);
+    expect(privacy.isShown(site)).to.equal(false);
+    await parts.orderBook.strike(site, true);
+    await privacy.review();
+    expect(privacy.whyPrivate(site)).to.match(/private address 10\.0\.0\.5/);
   });
 
   it('is not looked up if the name is reserved or local', async () => {
