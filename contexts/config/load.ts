@@ -84,15 +84,21 @@ function overlay(below: unknown, above: unknown): unknown {
   return { ...below, ...Object.fromEntries(overlaid) };
 }
 
-/** `--site` adds a site or changes its source. It must not drop what the file excludes from it. */
+/** `--site` adds a site or changes its source. */
 function withSites(inFile: unknown = [], given: Values[] = []): unknown {
   if (!Array.isArray(inFile)) return inFile;
   const added = [...given];
   const changed = inFile.map((site) => {
     const index = added.findIndex(({ url }) => url === urlOf(site));
-    return index < 0 ? site : { ...site, ...added.splice(index, 1)[0] };
+    return index < 0 ? site : withSource(site, added.splice(index, 1)[0] as Values);
   });
   return [...changed, ...added];
+}
+
+/** What the file excludes must stay so. That its folder is wholly public says nothing of another. */
+function withSource({ whollyPublic, webServer, ...site }: Values, given: Values): Values {
+  const isAsked = webServer !== undefined && !isServerAddress(String(given.source));
+  return { ...site, ...(isAsked && { webServer }), ...given };
 }
 
 function urlOf(site: unknown): string | undefined {

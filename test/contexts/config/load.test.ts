@@ -86,6 +86,18 @@ describe('the config file', () => {
     });
   });
 
+  it("does not take what the file says of one source for another's", async () => {
+    const url = 'https://example.org/docs/';
+    const sitesWith = async (setting: string, source: string) =>
+      (await load(`${SITE}    ${setting}`, { sites: [{ url, source }] })).sites;
+    const [folder, webServer] = [scratchFolder(), 'http://127.0.0.1:8080'];
+    expect(await sitesWith('whollyPublic: true', folder)).to.eql([{ url, source: folder, exclude: [] }]);
+    expect(await sitesWith(`webServer: ${webServer}`, folder)).to.eql([
+      { url, source: folder, exclude: [], webServer },
+    ]);
+    expect(await sitesWith(`webServer: ${webServer}`, webServer)).to.eql([{ url, source: webServer, exclude: [] }]);
+  });
+
   it('takes an address to listen on only without a port', async () => {
     for (const listen of ['0.0.0.0:4434', ':4434', '[::1]:4434', 'atp://a.example'])
       expect(await refusalOf(load('', { listen }))).to.include('an address alone');
