@@ -2,6 +2,7 @@ import { offersPage, offersSite } from '../runtime/policy/effective.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Store } from '../store/store.ts';
 import type { Standing } from '../web-host/records/deliveries.ts';
+import { worksOn } from './site-hosting.ts';
 
 /** What a site's record of deliveries does not show: whether its changes can still reach that indexer. */
 export function standingOf({ policies, residents }: Runtime, store: Store, site: string, owner: string): Standing {
@@ -12,11 +13,9 @@ export function standingOf({ policies, residents }: Runtime, store: Store, site:
     const why = store.trust.get(owner) ? 'may no longer read this site' : 'is no longer trusted';
     return { held, offers: () => false, problem: `It ${why}. It keeps the pages that it has, and hears of no change.` };
   }
-  const isWatching = residents
-    .inMemory()
-    .some(({ passport, activity }) => passport.owner === owner && activity === 'active');
+  const isWatching = residents.inMemory().some((each) => each.passport.owner === owner && worksOn(each, site));
   const problems = [
-    ...(isWatching ? [] : ['It has no active aglet here, so edits go unnoticed.']),
+    ...(isWatching ? [] : ['It has no active aglet on this site, so edits go unnoticed.']),
     ...(manifests.length > 0 ? ['Digests for it are held: see `aglets outbox --held`.'] : []),
   ];
   return { held, offers: (url) => offersPage(policy, url), problem: problems.join(' ') || undefined };

@@ -104,7 +104,7 @@ export function reloadSites(sites: SiteHosting, runtime: Runtime, hooks: Hooks):
   });
 }
 
-function worksOn({ custody, activity, instance, passport }: Resident, site: string): boolean {
+export function worksOn({ custody, activity, instance, passport }: Resident, site: string): boolean {
   if (custody !== 'here' || activity !== 'active') return false;
   const { sites } = passport.rights;
   return (sites !== 'all' && sites.includes(site)) || (instance?.hasCleanUp(`site ${site}`) ?? false);

@@ -91,6 +91,27 @@ describe('a digest that waits for its indexer', () => {
   });
 });
 
+describe("a host's record of what an indexer has", () => {
+  const start = useServers();
+
+  it('says of which site edits go unnoticed, though its owner is at work on another', async () => {
+    const { root, host, indexer, operator } = await startPair(start);
+    const OTHER = 'https://other.example/';
+    const folder = new DataFolder(host.options.data);
+    await host.server.reload({ sites: [SITE, OTHER].map((url) => ({ url, source: root })) });
+    await host.trust(indexer);
+    const { agletId } = await operator.watch(host.url);
+    await operator.watch(host.url, { site: OTHER });
+    await operator.sync();
+    await aglets('deactivate', agletId as string, '--data', host.options.data);
+    const { reports } = await control(folder, 'confirmed', {});
+    expect(reports.map(({ site, problem }) => [site, problem])).to.have.deep.members([
+      [SITE, 'It has no active aglet on this site, so edits go unnoticed.'],
+      [OTHER, undefined],
+    ]);
+  });
+});
+
 describe("a change of an owner's paths", () => {
   const start = useServers();
 
