@@ -74,9 +74,9 @@ export class Delivery {
     return (!post.address && (await this.#turnTo(office, post))) || this.#withdraw(office, post);
   }
 
-  /** Where the operator has held or released a post, it goes by the operator's word and not by its owner's reach. */
+  /** An untrusted owner has no reach. Its post comes here only to be recalled, or on the operator's release. */
   #locate(post: QueuedPost, passport: Passport): Promise<Office> {
-    const isOperator = post.hold !== null || post.waived !== undefined;
+    const isOperator = this.#environment.store.trust.fateOf(post.owner) !== undefined;
     return this.#names.locate(post, { passport, isOperator, isRepeatable: !post.aglet });
   }
 

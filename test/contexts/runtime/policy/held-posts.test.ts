@@ -74,6 +74,23 @@ describe("a visitor's posts", () => {
     expect(await takeAll(a)).to.eql([1]);
   });
 
+  it("stay within their owner's reach after a release", async () => {
+    const { a, b, c, aglet } = await startVisit();
+    await c.context.getPort('inbox').open('anyone');
+    await Promise.all([b.trust(c), c.trust(b)]);
+    await b.context.getAgletProxiesAt(c.url);
+    b.cannotReach.add(c);
+    await tell(aglet, 'send', { to: c.url, values: [1] });
+    await b.runtime.warden.evict(String(aglet.getAgletID()), { keep: true });
+    const terms = { key: a.identity.owner, domain: 'sandbox', sites: 'all', policy: { reach: 'home' } } as const;
+    await b.store.commit(() => b.store.trust.put(terms));
+    await b.runtime.warden.review();
+    b.cannotReach.clear();
+    await releaseAll(b);
+    await eventually(() => expect(entriesOf(b)[0]?.reason).to.include('does not let'));
+    expect([statesOf(b), await takeAll(c)]).to.eql([['waiting'], []]);
+  });
+
   it("are held when their aglet is evicted, and its owner's other aglets' pass them", async () => {
     const { a, b, aglet, visit, post } = await startVisit();
     const other = await visit();
