@@ -42,17 +42,17 @@ export class ProxySettings {
     const isSecure = url.protocol === 'https:';
     const host = hostOf(url).replace(/\.$/, '');
     const port = url.port || (isSecure ? '443' : '80');
-    if (isLoopback(host) || this.#exemptions.some((exempts) => exempts(host, port))) return undefined;
+    if (isThisMachine(host) || this.#exemptions.some((exempts) => exempts(host, port))) return undefined;
     const proxy = isSecure ? this.#https : this.#http;
     return proxy && (this.#unclear ?? proxy);
   }
 }
 
-const isLoopbackAddress = rangeTest('127.0.0.0/8', '::1', '0.0.0.0', '::');
+const isOwnAddress = rangeTest('127.0.0.0/8', '::1', '0.0.0.0', '::');
 
-/** Whether a name or an address stands for this machine. */
-export function isLoopback(host: string): boolean {
-  return /(^|\.)localhost$/.test(host) || isLoopbackAddress(host);
+/** Of a name or an address. Dialling 0.0.0.0 leads here too. */
+export function isThisMachine(host: string): boolean {
+  return /(^|\.)localhost$/.test(host) || isOwnAddress(host);
 }
 
 /** Without the brackets of an IPv6 address. */

@@ -5,7 +5,7 @@ import type { Resolver } from '../addresses/private-addresses.ts';
 import {
   type HttpProxy,
   hostOf,
-  isLoopback,
+  isThisMachine,
   type ProxySettings,
   type UnusableProxy,
 } from '../connections/proxy-settings.ts';
@@ -40,7 +40,7 @@ export class ProxyChooser {
     const host = hostOf(url);
     const addresses = isIP(host) ? [host] : (await this.#lookUp(host)).map(({ address }) => address);
     if (addresses.length === 0) return { proxy, isPrivate: INNER_NAME.test(host) };
-    if (addresses.every(isLoopback)) return undefined;
+    if (addresses.every(isThisMachine)) return undefined;
     return { proxy, isPrivate: addresses.some((address) => this.#resolver.isPrivate(address)) };
   }
 
