@@ -5,6 +5,10 @@ import { isPermanent, isRefusal, isSuccess, locationIn, type Reply } from './rep
 
 const SIGN_IN_WORD =
   /(^|[^a-z])((log|sign)[-_ ]?(in|on)|sso|saml2?|idp|o?auth2?|authori[sz]e|authenticat\w*|openid|anmeld\w*|connexion|sessions?\/new)([^a-z]|$)/i;
+/** "Sign in", "Log in to Acme" or "Acme | Login", but not "How to log in". */
+const SIGN_IN_TITLE =
+  /(^|[^\w\s])\s*(please )?((log|sign)[- ]?(in|on)|anmeld\w*|connexion)( (to|with|required)\b|\s*($|[^\w\s]))/i;
+const TITLE_LENGTH = 200;
 const RETURN_PARAMETER = /^(next|return\w*|redirect\w*|continue|destination|came_from|goto|back\w*|from|service)$/i;
 const PASSWORD_FIELD = /<input\s[^<>]*\btype\s*=\s*["']?password/i;
 /** A page with less text than this is there for its form. One with more may have a sign-in box beside its content. */
@@ -18,8 +22,11 @@ interface SignIn {
   page?: string;
 }
 
-/** What is at a redirect's target. `form` may be a sign-in that asks for a name first, or that scripts draw. */
-type Finding = 'sign-in' | 'password box' | 'form' | 'other' | 'unknown';
+/**
+ * What is at a redirect's target. A sign-in need not ask for a password: it may ask for a name first, have only a
+ * button, or be drawn by scripts. Only its title or its address then says so.
+ */
+type Finding = 'sign-in' | 'password box' | 'titled' | 'titled form' | 'form' | 'other' | 'unknown';
 
 /** Tells a redirect to a sign-in from any other. */
 export class SignIns {
@@ -44,7 +51,15 @@ export class SignIns {
     const page = withoutWayBack(location);
     const finding = await this.#findingFor(page, location);
     if (finding === 'unknown') return isLikely ? {} : undefined;
-    const isSignIn = { 'sign-in': true, 'password box': isLikely, form: isNamed, other: isNamed && leadsBack }[finding];
+    const isSignIn = {
+      'sign-in': true,
+      'password box': isLikely,
+      'titled form': true,
+      // An article on signing in may have such a title, and may have moved.
+      titled: leadsBack || !isPermanent(reply),
+      form: isNamed,
+      other: isNamed && leadsBack,
+    }[finding];
     return isSignIn ? { page } : undefined;
   }
 
@@ -101,6 +116,9 @@ function namesPage(value: string, url: string): boolean {
 function findingIn(body: Buffer): Finding {
   const html = body.toString('latin1');
   const isBare = textOf(html).length < FORM_TEXT_LENGTH;
-  if (!PASSWORD_FIELD.test(html)) return isBare && /<(form|script)\b/i.test(html) ? 'form' : 'other';
-  return isBare || SIGN_IN_WORD.test(titleOf(html)) ? 'sign-in' : 'password box';
+  const title = titleOf(html).slice(0, TITLE_LENGTH);
+  if (PASSWORD_FIELD.test(html)) return isBare || SIGN_IN_WORD.test(title) ? 'sign-in' : 'password box';
+  const isForm = isBare && /<(form|script)\b/i.test(html);
+  if (SIGN_IN_TITLE.test(title)) return isForm ? 'titled form' : 'titled';
+  return isForm ? 'form' : 'other';
 }
