@@ -112,6 +112,14 @@ export function siteDesk(
     });
   }
 
+  /** Of a detector that its host has sent home, the runtime would only say to activate it. */
+  async function askDetector<Result>(site: string, ask: () => Promise<Result>): Promise<Result> {
+    const state = await repository.watch(site);
+    const fault = state && detectors.isQuarantinedHere(state.watch.agletId) && supervisor.explainFault(state);
+    if (fault) throw new Error(`${site} has no detector to ask: ${fault}`);
+    return orCheckOn(site, ask());
+  }
+
   async function briefly(name: string, work: Promise<void>): Promise<void> {
     chores.run(name, work);
     await within(
@@ -162,7 +170,9 @@ export function siteDesk(
       if (!watch || (page === site && (await repository.standing(site, page)).textVersion))
         return status({ sites: [site] });
       // First, since to ask its host may show that the site is not well.
-      const standing = await pageStatus(parts, watch, page, () => orCheckOn(site, detectors.examine(watch, page)));
+      const standing = await pageStatus(parts, watch, page, () =>
+        askDetector(site, () => detectors.examine(watch, page)),
+      );
       return (await status({ sites: [site] })).map((each) => ({ ...each, page: standing }));
     },
 
@@ -172,7 +182,7 @@ export function siteDesk(
       const waiting = (await repository.watch(site)) ? undefined : waitlist.get(site);
       if (waiting) throw new Error(withIds(`The watch of ${site} waits. ${waitlist.reasonFor(waiting)}`));
       const watch = await watchOf(repository, site);
-      const preview = await orCheckOn(site, previewPage(detectors, watch, page, rules ?? watch.rules));
+      const preview = await askDetector(site, () => previewPage(detectors, watch, page, rules ?? watch.rules));
       return { ...preview, loss: await lossUnder(parts, site, preview.rules) };
     },
   };

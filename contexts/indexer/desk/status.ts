@@ -18,6 +18,7 @@ import { emptiedBy } from './rule-effects.ts';
 const NO_COUNTS = { pages: 0, bytesReceived: 0, heldRemovals: 0, failures: [], failureCount: 0 };
 /** A live site's detector that reports this much lag has edits on the way, and speaks again when they are through. */
 const BEHIND_MS = 1000;
+const ONE_WAY = 'Its digests arrive, but a sync, a repair or a confirmation cannot reach its host.';
 
 /** What may keep a site's index from being current. */
 interface Troubles {
@@ -39,12 +40,13 @@ export async function siteStatus(parts: IndexerParts, supervisor: Supervisor, re
   const lagMs = lagOf(record, troubles, crawl);
   const promisedMs = crawl ? crawl.intervals?.greatestMs : contract?.delayMs;
   const next = waitlist.get(watch.site);
+  const hitch = hitchOf(supervisor, record);
   return {
     ...statusOfOrders(parts, watch),
     ...statusOfRecord(record),
     next: next && { command: watchCommand(next), reason: withIds(waitlist.reasonFor(next)) },
-    state: troubledStateOf(record, troubles) ?? workingStateOf(record, crawl, emptied !== undefined),
-    problem: problemOf(record, troubles) ?? parts.alerts.outageOf(watch.site)?.reason ?? emptied,
+    state: troubledStateOf(record, troubles) ?? hitch?.state ?? workingStateOf(record, crawl, emptied !== undefined),
+    problem: problemOf(record, troubles) ?? parts.alerts.outageOf(watch.site)?.reason ?? hitch?.problem ?? emptied,
     crawlCommand: crawlCommandFor(parts, watch),
     contract,
     crawl,
@@ -68,6 +70,15 @@ function troublesOf({ intake, refusals }: IndexerParts, supervisor: Supervisor, 
     rest: supervisor.lookout.restOf(watch.site),
     isSilent: contract !== undefined && Date.now() - lastContact > supervisor.lookout.patienceMs(contract),
   };
+}
+
+/** What has failed in the background, while the detector's digests still arrive. That is no outage. */
+function hitchOf(supervisor: Supervisor, record: SiteRecord): { state: SiteState; problem: string } | undefined {
+  // Without heartbeats, nothing would show that the host is back.
+  const unreached = record.contract && supervisor.confirmations.unreachedOf(record.watch);
+  if (unreached) return { state: 'unreachable', problem: withIds(`${ONE_WAY} ${unreached}`) };
+  const delay = supervisor.explainDelay(record);
+  return delay ? { state: 'repairing', problem: delay } : undefined;
 }
 
 function problemOf({ error }: SiteRecord, troubles: Troubles): string | undefined {

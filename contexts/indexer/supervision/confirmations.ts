@@ -7,6 +7,7 @@ export class Confirmations {
   readonly #parts: IndexerParts;
   /** By site: what has been told since its last news. After a restart all are told again. */
   readonly #told = new Map<string, 'confirm' | 'confirmPages'>();
+  readonly #unreached = new Map<string, { agletId: string; reason: string }>();
 
   constructor(parts: IndexerParts) {
     this.#parts = parts;
@@ -16,6 +17,12 @@ export class Confirmations {
 
   noteNews(site: string): void {
     this.#told.delete(site);
+  }
+
+  /** Why its host could not be reached at the last try. Its digests may arrive all the same. */
+  unreachedOf({ site, agletId }: Watch): string | undefined {
+    const unreached = this.#unreached.get(site);
+    return unreached?.agletId === agletId ? unreached.reason : undefined;
   }
 
   /** Missing pages stay until their pass ends, and a heartbeat may come before that. `state` may be of a later digest. */
@@ -29,7 +36,17 @@ export class Confirmations {
     const kind = withRemovals ? 'confirm' : 'confirmPages';
     if ([kind, 'confirm'].includes(this.#told.get(watch.site) ?? '')) return;
     this.#told.set(watch.site, kind);
-    await this.#parts.detectors.confirm(watch, kind, seq).catch(() => this.noteNews(watch.site));
+    const { detectors } = this.#parts;
+    try {
+      await detectors.confirm(watch, kind, seq);
+      this.#unreached.delete(watch.site);
+    } catch {
+      this.noteNews(watch.site);
+      // A detector that is busy refuses messages too.
+      const found = await detectors.locate(watch);
+      if (found.state === 'away') this.#unreached.set(watch.site, { agletId: watch.agletId, reason: found.reason });
+      else this.#unreached.delete(watch.site);
+    }
   }
 
   async #sendAfterRelease(site: string): Promise<void> {

@@ -31,8 +31,8 @@ const REPAIRS_BEFORE_ALERT = 3;
 export class Supervisor {
   readonly waitlist: Waitlist;
   readonly lookout: Lookout;
+  readonly confirmations: Confirmations;
   readonly #parts: IndexerParts;
-  readonly #confirmations: Confirmations;
   readonly #charges = new Map<string, Charge>();
   readonly #repairs = new PQueue({ concurrency: REPAIRS_AT_ONCE });
 
@@ -40,7 +40,7 @@ export class Supervisor {
     this.waitlist = waitlist;
     this.lookout = new Lookout(parts, (site) => this.#mendSoon(site));
     this.#parts = parts;
-    this.#confirmations = new Confirmations(parts);
+    this.confirmations = new Confirmations(parts);
     parts.intake.listen((receipt) =>
       parts.chores.run(`act on a digest of ${receipt.digest.site}`, this.#note(receipt)),
     );
@@ -130,10 +130,10 @@ export class Supervisor {
         this.#parts.chores.closing.throwIfAborted();
         this.#mendSoon(site);
         if (state.watch.host !== CRAWL) await this.#parts.refusals.noteFailure(site, messageOf(error));
-        // One that is merely old goes on working meanwhile.
-        if (!this.faultOf(state)) return state.watch;
         const failure = `${reason}, and a new detector could not be sent. ${messageOf(error)}`;
         charge.failedRepair = { agletId: state.watch.agletId, failure };
+        // One that is merely old goes on working meanwhile.
+        if (!this.faultOf(state)) return state.watch;
         await this.#parts.alerts.raise(site, failure);
         throw new Error(failure);
       }
@@ -144,6 +144,13 @@ export class Supervisor {
   faultOf({ watch, fault }: WatchState): string | undefined {
     if (this.#parts.detectors.isQuarantinedHere(watch.agletId)) return fault ?? 'its detector is here, in quarantine';
     return fault ?? this.lookout.lossOf(watch);
+  }
+
+  /** Why a detector that is merely old is still there. */
+  explainDelay(state: WatchState): string | undefined {
+    const failed = this.#charges.get(state.watch.site)?.failedRepair;
+    const isDelayed = failed?.agletId === state.watch.agletId && this.#reasonToReplace(state) === OUTDATED;
+    return isDelayed ? withIds(failed.failure) : undefined;
   }
 
   /** The fault, with what has kept it from being repaired. */
@@ -166,7 +173,8 @@ export class Supervisor {
     const state = await repository.watch(site);
     if (state?.watch.agletId !== agletId) return;
     const charge = this.#chargeOf(site);
-    if (status === 'ready' || digest.changes.length > 0) this.#confirmations.noteNews(site);
+    // At an outage's end, a confirmation shows whether the way to its host is open again too.
+    if (status === 'ready' || digest.changes.length > 0 || alerts.outageOf(site)) this.confirmations.noteNews(site);
     this.lookout.heardFrom(state);
     await this.#noteWelcome(state);
 
@@ -174,7 +182,7 @@ export class Supervisor {
     else if (state.error) await alerts.raise(site, state.error);
     else if (!outcome.fault && status !== 'looking' && !refusals.of(site)) {
       if (status === 'done' && !this.#reasonToReplace(state)) charge.repairs = 0;
-      await Promise.all([alerts.end(site), this.#confirmations.sendFor(digest, outcome.heldRemovals, state)]);
+      await Promise.all([alerts.end(site), this.confirmations.sendFor(digest, outcome.heldRemovals, state)]);
     }
   }
 

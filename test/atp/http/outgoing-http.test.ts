@@ -92,6 +92,12 @@ describe('outgoing HTTP', () => {
     expect(await rejectionOf(get('https://other.test'))).to.include({ code: 'ERR_TLS_CERT_ALTNAME_INVALID' });
   });
 
+  it('fails only the requests that would go through a SOCKS proxy', async () => {
+    const get = clientWith({ proxy: 'socks5://127.0.0.1:1' });
+    expect(await get(await listen(createServer((_, response) => response.end('body'))))).to.equal('body');
+    expect((await rejectionOf(get('https://far.test'))).message).to.include('HTTPS_PROXY is not the address');
+  });
+
   it("never takes a proxy's refusal or absence for the server's answer", async () => {
     const refusing = createServer((_, response) =>
       response.writeHead(403, { 'proxy-status': 'p; error=http_request_denied' }).end(),

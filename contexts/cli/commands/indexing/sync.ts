@@ -41,7 +41,6 @@ function tellOfTrouble(report: SyncReport): void {
   if (failureCount > failures.length) warn(`… and ${describePages(failureCount - failures.length)} more.`);
   if (error) fail(`Cannot check ${site}: ${oneLine(error)}`);
   else if (heldRemovals > 0) fail(describeHold(site, heldRemovals));
-  else if (pages === 0)
-    warn(`${site} has no public page. It needs an index.html or a sitemap, which robots.txt must allow.`);
+  else if (pages === 0) warn(`${site} has no public page in the index. To see why: aglets status ${site}`);
   if (crawlCommand) warn(oneLine(describeStandIn(crawlCommand)));
 }

@@ -1,9 +1,12 @@
+import fs from 'node:fs';
 import { createServer } from 'node:http';
 import { expect } from 'chai';
+import { makeBundle, readBundle } from '../../../../contexts/bundler/bundle.ts';
 import { control } from '../../../../contexts/cli/control-client.ts';
+import { DETECTOR_BUNDLE } from '../../../../contexts/indexer/detectors/detector-bundle.ts';
 import { aglets } from '../../../support/command.ts';
 import { type Operator, SITE, siteFiles, useWebServers } from '../../../support/indexing.ts';
-import { eventually, rejectionOf } from '../../../support/scratch.ts';
+import { eventually, rejectionOf, writeFiles } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';
 import { page, reply } from '../../web-host/web-server.ts';
 import { startTrustingPair } from '../trusting-pair.ts';
@@ -49,6 +52,52 @@ describe("a site's status", () => {
       expect(await operator.status()).to.include({ state: 'unreachable' });
     });
   }
+
+  it('is not green while heartbeats come from a host that cannot be reached', async () => {
+    const { root, host, operator } = await startTrustingPair(start);
+    await operator.watch(host.url, { schedule: 'auto' });
+    await operator.sync();
+    const { port } = host.options;
+    const restartOn = async (port?: number) => {
+      await host.stop();
+      host.options.port = port;
+      await host.start();
+    };
+    await restartOn(0);
+    writeFiles(root, { 'p0.html': 'quokka' });
+    await eventually(async () => expect(await operator.search('quokka')).to.have.length(1));
+    await eventually(async () => expect((await operator.status()).problem).to.match(/digests arrive.*was refused/));
+    expect(await operator.status()).to.include({ state: 'unreachable' });
+    await restartOn(port);
+    await operator.sync();
+    await eventually(async () => expect(await operator.status()).to.include({ state: 'quiet' }));
+  });
+
+  it('says why an old detector, which goes on working, has not been replaced', async () => {
+    const options: Parameters<typeof startTrustingPair>[2] = {};
+    const { host, indexer, operator } = await startTrustingPair(start, siteFiles(2), options);
+    await operator.watch(host.url);
+    await host.trust(indexer, { domain: 'trusted', aglets: 1 });
+    await indexer.stop();
+    const { code, map } = readBundle(fs.readFileSync(DETECTOR_BUNDLE, 'utf8'));
+    options.bundle = makeBundle(`${code}\n`, map);
+    await indexer.start();
+    expect(await operator.sync()).to.include({ pages: 3 });
+    const { state, problem } = await operator.status();
+    expect(state).to.equal('repairing');
+    expect(problem).to.match(/before an upgrade.*could not be sent/);
+    await host.trust(indexer, { domain: 'trusted' });
+    await operator.sync();
+    expect(await operator.status()).to.include({ state: 'manual' });
+  });
+
+  it('answers a preview with the refusal of a host that has sent its detector home', async () => {
+    const { host, indexer, operator } = await startTrustingPair(start);
+    await operator.watch(host.url);
+    await host.server.untrust(indexer.server.id);
+    await operator.sync();
+    expect((await rejectionOf(control(operator.folder, 'preview', { url: SITE }))).message).to.include('aglets trust');
+  });
 
   it('does not blame the host for a faulty preview', async () => {
     const { host, operator } = await startTrustingPair(start);
