@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '../../../lib/time-units.ts';
 import { OutageError, type Outages } from '../../web-host/access/outages.ts';
 import type { CrawlParts } from './crawl-parts.ts';
 import { differ, type Kept, locationIn } from './kept.ts';
@@ -8,6 +9,7 @@ export class OutageGuard {
   readonly #outages: Outages;
   /** The last first visits, as far as they gave one answer. */
   #run = { answer: '', length: 0 };
+  #lastDoubtAt = Number.NEGATIVE_INFINITY;
 
   constructor(parts: CrawlParts, outages: Outages) {
     this.#parts = parts;
@@ -30,9 +32,18 @@ export class OutageGuard {
     if (gist && gist.wordsOnly === before?.gist?.wordsOnly) return false;
     const isPage = catalogue.get(url)?.isPage ?? false;
     if (isPage && (url === site || !gist)) return true;
+    if (!isPage && before?.answer && before.answer.status !== answer?.status && this.#isTimeToDoubt()) return true;
     if (!isPage || !before?.gist) return this.#extendsRun(after);
     // A page that keeps a title of its own has not turned into what the start page shows.
     return gist?.title !== before.gist.title || gist?.title === copies.get(site)?.kept?.gist?.title;
+  }
+
+  /** A dead link may be the first to meet a maintenance page. But many pages may return together, so not each is doubted. */
+  #isTimeToDoubt(): boolean {
+    const now = this.#parts.now();
+    if (Math.abs(now - this.#lastDoubtAt) < MINUTE_MS) return false;
+    this.#lastDoubtAt = now;
+    return true;
   }
 
   /** A bot check may begin in the middle of a first crawl. Many links to private pages are ordinary, so it looks ever less often. */

@@ -63,6 +63,23 @@ describe("A crawl's agenda", () => {
       expect(rig.versions.has(SITE)).to.equal(false);
     });
 
+    it('takes no maintenance page for a page, though a dead link is the first to meet it', async () => {
+      const pages = flatSite({ dead: 404, a: 'alder', b: 'birch' });
+      const rig = rigOf(pages);
+      await rig.watch(SITE, { maxDelayMs: HOUR });
+      const before = new Map(rig.versions);
+      let isDown = false;
+      for (const [name, page] of Object.entries(pages)) {
+        pages[name] = () => {
+          isDown ||= name === 'dead';
+          return isDown ? '<title>Maintenance</title>Back soon.' : (page as string);
+        };
+      }
+      await rig.advance(3 * HOUR);
+      expect(isDown).to.equal(true);
+      expect(rig.versions).to.eql(before);
+    });
+
     it('fetches nothing early after a restart, and everything on a sync', async () => {
       const rig = rigOf(flatSite(still(['a', 'b'])), { ...onDisk(), settings: { minInterval: HOUR } });
       await rig.watch(SITE);
