@@ -21,6 +21,13 @@ export function noticesOf({ watch, failures, failureCount, fallbacks }: SiteReco
   };
 }
 
+/** As when a site's program is down, and its web server still sends robots.txt. The pass itself then ends well. */
+export function breakdownOf({ watch, failures, failureCount, pages }: SiteRecord): string | undefined {
+  const start = failures.find(({ url }) => url === watch.site);
+  if (!start || pages === 0 || failureCount <= pages / 2) return undefined;
+  return `Most of it could not be read, nor could its start page: ${start.reason}. Its pages stay in the index.`;
+}
+
 export function describeFallback({ content }: WatchRules, where: string): string {
   return `The content selector "${content}" matches nothing on ${where}. The page's main element, or else its body, is indexed instead`;
 }

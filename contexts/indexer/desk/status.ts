@@ -12,7 +12,7 @@ import { reportOnSchedule } from '../schedule.ts';
 import type { SiteState } from '../site-states.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
 import { crawlsReason } from './crawls-reason.ts';
-import { noticesOf } from './notices.ts';
+import { breakdownOf, noticesOf } from './notices.ts';
 import { emptiedBy } from './rule-effects.ts';
 
 const NO_COUNTS = { pages: 0, bytesReceived: 0, heldRemovals: 0, failures: [], failureCount: 0 };
@@ -31,7 +31,8 @@ interface Troubles {
 }
 
 /** From what the indexer has heard. It asks no host. */
-export async function siteStatus(parts: IndexerParts, supervisor: Supervisor, record: SiteRecord): Promise<SiteStatus> {
+export async function siteStatus(parts: IndexerParts, supervisor: Supervisor, stored: SiteRecord): Promise<SiteStatus> {
+  const record = { ...stored, error: stored.error ?? breakdownOf(stored) };
   const { watch, contract } = record;
   const { waitlist } = supervisor;
   const troubles = troublesOf(parts, supervisor, record);

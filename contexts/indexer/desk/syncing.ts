@@ -12,7 +12,7 @@ import { describeCounts, type SyncReport } from '../reports.ts';
 import type { Watch } from '../repository/repository.ts';
 import { CRAWL, placeOf } from '../routes/routing.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
-import { noticesOf } from './notices.ts';
+import { breakdownOf, noticesOf } from './notices.ts';
 import { emptiedBy } from './rule-effects.ts';
 import type { Requester } from './site-desk.ts';
 
@@ -75,6 +75,7 @@ export async function syncSite(
   const record = await repository.site(site);
   const { pages = 0, heldRemovals = 0 } = record ?? {};
   const troubles = record ? noticesOf(record) : { failures: [], failureCount: 0 };
+  error ??= record && breakdownOf(record);
   if (troubles.failureCount > Math.max(FEW_FAILURES, pages / 2))
     error ??= 'Most of it could not be read. Its pages stay in the index.';
   error ??= record && (await emptiedBy(repository, record));

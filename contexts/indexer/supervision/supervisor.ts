@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { keyIn, withIds } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
+import { breakdownOf } from '../desk/notices.ts';
 import { sendDetector } from '../detectors/send-detector.ts';
 import type { Receipt } from '../intake/intake.ts';
 import type { IndexerParts } from '../parts.ts';
@@ -182,8 +183,17 @@ export class Supervisor {
     else if (state.error) await alerts.raise(site, state.error);
     else if (!outcome.fault && status !== 'looking' && !refusals.of(site)) {
       if (status === 'done' && !this.#reasonToReplace(state)) charge.repairs = 0;
-      await Promise.all([alerts.end(site), this.confirmations.sendFor(digest, outcome.heldRemovals, state)]);
+      await Promise.all([this.#reviewOutage(site), this.confirmations.sendFor(digest, outcome.heldRemovals, state)]);
     }
+  }
+
+  /** Its detector is well, but the site may not be. */
+  async #reviewOutage(site: string): Promise<void> {
+    const { repository, alerts } = this.#parts;
+    // Its start page first, which spares most digests a count of all pages.
+    const record = (await repository.standing(site, site)).failure ? await repository.site(site) : undefined;
+    const breakdown = record && breakdownOf(record);
+    await (breakdown ? alerts.raise(site, breakdown) : alerts.end(site));
   }
 
   /** A detector at its host shows whether that still admits it, and still grants it the site. */

@@ -123,6 +123,26 @@ describe("a site's status", () => {
     }
   });
 
+  it('is an outage, with one alert, while all but robots.txt fails', async () => {
+    const files: Record<string, string> = siteFiles(2);
+    let isDown = false;
+    const web = createServer((request, response) => {
+      const html = files[request.url?.slice(1) || 'index.html'];
+      (html ? (isDown ? reply(502) : page(html)) : reply(404))(request, response);
+    });
+    const { host, indexer, operator } = await startTrustingPair(start, await listen(web));
+    const alerts = () => indexer.events.flatMap(({ text }) => text?.match(/^Alert( over)?:/)?.[0] ?? []);
+    await operator.watch(host.url);
+    await operator.sync();
+    isDown = true;
+    for (const _again of [1, 2]) expect((await operator.sync()).error).to.match(/Most of it could not be read.*502/);
+    expect(await operator.status()).to.include({ state: 'failing', pages: 3 });
+    isDown = false;
+    await operator.sync();
+    await eventually(() => expect(alerts()).to.eql(['Alert:', 'Alert over:']));
+    expect(await operator.status()).to.include({ state: 'manual' });
+  });
+
   it('says what its schedule means, in the zone that it was given', async () => {
     const { host, indexer, operator } = await startTrustingPair(start);
     const data = ['--data', indexer.options.data];
