@@ -57,7 +57,11 @@ export class Failover {
     const failed = (isSilent: boolean): string[] =>
       [...lapses].flatMap(([address, lapse]) => (lapse.isSilent === isSilent ? address : []));
     const sound = addresses.filter((address) => !lapses.has(address));
-    return this.#firstToAnswer(route, [...sound, ...failed(false), ...failed(true)]);
+    return this.#firstToAnswer(route, [...sound, ...failed(false), ...failed(true)]).catch((error) => {
+      // A former server may be back, and the only one left, while this host has heard of neither.
+      if (addresses.includes(route.address)) throw error;
+      return this.#try(route, route.address).catch(() => Promise.reject(error));
+    });
   }
 
   /** Settles as the offer does, but rejects as soon as its server is found to be gone. */

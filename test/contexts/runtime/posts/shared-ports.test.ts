@@ -174,6 +174,15 @@ describe('several servers of one owner', () => {
       expect(one.countOf('POST')).to.equal(0);
     });
 
+    it('get a post at a former address that is back, when no other answers', async () => {
+      const { one, two, sink, post, announce } = await cluster();
+      await announce([two.url], [one.url]);
+      await two.crash();
+      await post(one.url, 1);
+      await sink.has(1);
+      expect(sink.lastTaker).to.equal(one);
+    });
+
     it("share a dead one's hosts among them", async () => {
       const { one, two, three, sink } = await cluster();
       const members = [two, three];
@@ -234,6 +243,7 @@ describe('several servers of one owner', () => {
       const stranger = await start();
       await stranger.trust(one);
       await announce([stranger.url], [one.url]);
+      await one.crash();
       await post(one.url, 1);
       await waitsFor(host, 'is not a server of');
       await tell(host.proxyFor(visitor), 'set', { route: [stranger.url] });
