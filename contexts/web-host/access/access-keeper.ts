@@ -45,6 +45,7 @@ export class AccessKeeper {
     }
     const rechecks = new Rechecks({ ...parts, server, outages: this.outages });
     this.#rechecks = rechecks;
+    server.wasClosed = (page) => /^(private|catch-all)/.test(markIn(catalogue.get(page)?.known?.fingerprint) ?? '');
     server.onAnswer = (page, answer) => {
       this.#logFailure();
       if (rechecks.retries.note(page, answer)) this.#schedule();
@@ -76,10 +77,12 @@ export class AccessKeeper {
   faultFor(owner?: string): string | undefined {
     const { url, server, catalogue } = this.#parts;
     if (server?.failure) {
-      return (
-        `Its host cannot ask the site's web server which pages are public: ${server.failure}. Until it can, no new ` +
-        "text leaves. The host's operator can name a local address with --web-server, or declare the folder --wholly-public."
-      );
+      // To declare a served folder public would publish what its passwords protect.
+      const advice = server.hasServed
+        ? 'It keeps trying.'
+        : "If the web server is running, the host's operator can name its local address with --web-server. " +
+          'A folder that is not served, and has nothing private, can be declared --wholly-public.';
+      return `Its host cannot ask the site's web server which pages are public: ${server.failure}. Until it can, no new text leaves. ${advice}`;
     }
     const barrier = this.#startBarrier();
     // A site that has never shown a page must not pass for an empty one.
@@ -125,6 +128,8 @@ export class AccessKeeper {
     if ((mark ?? fingerprint).startsWith('private')) return 'the start page is closed to the public';
     if (mark === 'missing')
       return 'its web server answers 404 for the start page, which its folder has. Is the address right?';
+    if (mark === 'catch-all')
+      return 'its web server answers every path with one page, which is not the start page of its folder';
     const [, location] = /^(?:moved|withheld) (.+)/.exec(mark ?? '') ?? [];
     return location && !location.startsWith(url) ? `its web server sends the start page on to ${location}` : undefined;
   }

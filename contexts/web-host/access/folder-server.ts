@@ -1,16 +1,20 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { PAGE_SIZE_LIMIT } from '../limits.ts';
+import PQueue from 'p-queue';
+import { PAGE_SIZE_LIMIT, REQUESTS_PER_SITE } from '../limits.ts';
 import { sharedRun } from '../live/shared-run.ts';
 import { normalizeEscapes } from '../page-url.ts';
 import { reasonOf, SiteError } from '../site-error.ts';
 import type { Clearance, SiteLocation } from '../sources/page-source.ts';
 import type { ChannelRequest } from '../sources/web-server/channel.ts';
 import { Silence } from '../sources/web-server/client.ts';
+import { wordingOf } from '../sources/web-server/gist.ts';
 import type { LocalChannel } from '../sources/web-server/local-channel.ts';
 import { isSuccess, locationIn, type Reply } from '../sources/web-server/reply.ts';
 import { labelsOf, REDIRECT_LIMIT, ServedSite } from '../sources/web-server/served-site.ts';
 import { isSignInForm } from '../sources/web-server/sign-ins.ts';
+import { ServedFiles } from './served-files.ts';
 
 type Send = (request: ChannelRequest) => Promise<Reply>;
 
@@ -18,6 +22,7 @@ const HEAD_REFUSALS = new Set([405, 501]);
 /** Some firewalls and frameworks refuse HEAD with these. */
 const DOUBTFUL_REFUSALS = new Set([400, 403, 404]);
 const WITHOUT_BODY: ChannelRequest = { purpose: 'page', sizeLimit: 0, wantsBody: () => false };
+const WITH_BODY: ChannelRequest = { purpose: 'page', sizeLimit: PAGE_SIZE_LIMIT, wantsBody: isSuccess };
 /** A server that cannot be asked is left alone for this many times as long as it took to find that out. */
 const REST_FACTOR = 5;
 
@@ -27,7 +32,14 @@ export class FolderServer {
   readonly address: string;
   /** Hears every answer. */
   onAnswer?: (url: string, answer: Clearance) => void;
+  /** Whether its last answer kept this page from the public. */
+  wasClosed: (url: string) => boolean = () => false;
+  /** Whether it has shown any page since this host started. */
+  hasServed = false;
   readonly #site: ServedSite;
+  readonly #files: ServedFiles;
+  /** Questions wait here and not in the channel, so that none is sent once the server is known to be down. */
+  readonly #questions = new PQueue({ concurrency: REQUESTS_PER_SITE });
   readonly #channel: LocalChannel;
   /** Left out if the top of the site's origin is in no folder of this host. */
   readonly #robotsFile?: string;
@@ -36,7 +48,9 @@ export class FolderServer {
   #takesHead?: boolean;
   #down?: { reason: string; url: string; restsUntil: number };
 
-  constructor({ url, root, robotsRoot }: SiteLocation, start: URL, channel: LocalChannel) {
+  constructor(folder: SiteLocation, start: URL, channel: LocalChannel) {
+    const { url, root, robotsRoot } = folder;
+    this.#files = new ServedFiles(folder);
     if (robotsRoot !== root || new URL(url).pathname === '/') this.#robotsFile = path.join(robotsRoot, 'robots.txt');
     this.address = start.href;
     this.#site = new ServedSite(url, channel);
@@ -66,12 +80,16 @@ export class FolderServer {
   }
 
   /** It never rejects. While the server is down, only its start page is asked for, so that no pass waits for each page. */
-  async ask(url: string): Promise<Clearance> {
-    if (this.#down) await this.#tryAgain();
-    const reason = this.failure;
-    const answer: Clearance = reason ? { status: 'failed', reason } : await this.#askWhileUp(url);
-    this.onAnswer?.(url, answer);
-    return answer;
+  ask(url: string, isUrgent = true): Promise<Clearance> {
+    const wasClosed = this.wasClosed(url);
+    const ask = async (): Promise<Clearance> => {
+      if (this.#down) await this.#tryAgain();
+      const reason = this.failure;
+      const answer: Clearance = reason ? { status: 'failed', reason } : await this.#askWhileUp(url, wasClosed);
+      this.onAnswer?.(url, answer);
+      return answer;
+    };
+    return this.#questions.add(ask, { priority: Number(isUrgent) });
   }
 
   async #readRobots(): Promise<Uint8Array | undefined> {
@@ -82,10 +100,10 @@ export class FolderServer {
     return status === 404 ? undefined : this.#site.fetchRobots();
   }
 
-  async #askWhileUp(url: string): Promise<Clearance> {
+  async #askWhileUp(url: string, wasClosed = false): Promise<Clearance> {
     const start = performance.now();
     try {
-      return await this.#request(url);
+      return await this.#request(url, wasClosed);
     } catch (error) {
       const reason = reasonOf(error);
       // One page may fail on a server that is well, the start page too.
@@ -115,32 +133,50 @@ export class FolderServer {
     );
   }
 
-  async #request(url: string): Promise<Clearance> {
+  async #request(url: string, wasClosed = false): Promise<Clearance> {
     let send: Send = (request) => this.#channel.get(url, request);
-    let reply = await this.#headOrGet(send);
-    for (let at = url, hops = 0; ; hops++) {
+    let reply = await this.#headOrGet(send, wasClosed);
+    let at = url;
+    for (let hops = 0; ; hops++) {
       const [from, next] = [at, this.#respellingIn(reply, at, url)];
       if (!next) break;
       if (hops === REDIRECT_LIMIT) throw new SiteError('it redirects in a circle');
       send = (request) => this.#channel.follow(from, next, request);
-      [at, reply] = [next, await this.#headOrGet(send)];
+      [at, reply] = [next, await this.#headOrGet(send, wasClosed)];
     }
     if (!isSuccess(reply)) return this.#site.answerWithout(reply, url);
-    if (isPersonal(reply)) {
-      const { body } = await send({ purpose: 'page', sizeLimit: PAGE_SIZE_LIMIT, wantsBody: isSuccess });
-      if (body && isSignInForm(body)) return { status: 'private', reason: 'the web server answered with a sign-in' };
+    this.hasServed = true;
+    if (await this.#files.isDoubtful(url, reply, wasClosed)) {
+      const whole = await send(WITH_BODY);
+      if (!whole.body) return this.#site.answerWithout(whole, url);
+      if (!(await this.#files.isFile(url, whole.body))) {
+        if (isSignInForm(whole.body)) return { status: 'private', reason: 'the web server answered with a sign-in' };
+        if (await this.#isCatchAll(whole.body, url, at)) return { status: 'missing', isCatchAll: true };
+      }
     }
     return { status: 'public', labels: labelsOf(reply) };
   }
 
-  async #headOrGet(send: Send): Promise<Reply> {
+  /** Whether a made-up name beside `url` gets the same: a maintenance page hides a password as well as the file. */
+  async #isCatchAll(body: Buffer, url: string, respelt: string): Promise<boolean> {
+    const name = `${randomUUID()}.html`;
+    const [madeUp, at] = [new URL(name, url).href, new URL(name, respelt).href];
+    const other = await (at === madeUp
+      ? this.#channel.get(at, WITH_BODY)
+      : this.#channel.follow(madeUp, at, WITH_BODY));
+    return other.body !== undefined && wordingOf(other.body).loose === wordingOf(body).loose;
+  }
+
+  async #headOrGet(send: Send, wasClosed: boolean): Promise<Reply> {
     if (this.#takesHead === false) return send(WITHOUT_BODY);
     const reply = await send({ ...WITHOUT_BODY, method: 'HEAD' });
     if (isSuccess(reply)) this.#takesHead = true;
-    const mayRefuseHead = HEAD_REFUSALS.has(reply.status) || (!this.#takesHead && DOUBTFUL_REFUSALS.has(reply.status));
+    // A firewall may begin to refuse HEAD, so a page that is newly refused gets a second look.
+    const isDoubted = !this.#takesHead || (reply.status !== 404 && !wasClosed);
+    const mayRefuseHead = HEAD_REFUSALS.has(reply.status) || (isDoubted && DOUBTFUL_REFUSALS.has(reply.status));
     if (!mayRefuseHead) return reply;
     const whole = await send(WITHOUT_BODY);
-    if (HEAD_REFUSALS.has(reply.status) && isSuccess(whole)) this.#takesHead = false;
+    if (isSuccess(whole)) this.#takesHead = HEAD_REFUSALS.has(reply.status) ? false : undefined;
     return whole;
   }
 
@@ -151,12 +187,6 @@ export class FolderServer {
     const mapped = this.#channel.publicUrlOf(written);
     return [mapped === from ? written : mapped, written].find((location) => respells(url, location));
   }
-}
-
-/** Whether a program has made the answer for this caller, so that it may not be the file at all. */
-function isPersonal({ header }: Reply): boolean {
-  if (header('etag').length + header('last-modified').length > 0) return false;
-  return header('set-cookie').length > 0 || /private|no-store|no-cache/i.test(header('cache-control').join());
 }
 
 /** With the other scheme, with or without `www`, with or without `index.html`, or with a file's ending left out. */

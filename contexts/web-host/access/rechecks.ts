@@ -107,7 +107,7 @@ export class Rechecks {
       entries.filter(({ known }) => known && (hasFailed(known) || markIn(known.fingerprint) !== undefined)),
     )) {
       if (outages.isFrozen) break;
-      const answers = await Promise.all(batch.map(({ url }) => server.ask(url)));
+      const answers = await Promise.all(batch.map(({ url }) => server.ask(url, false)));
       if (server.failure) break;
       const news = batch.flatMap((entry, index) => {
         const look = lookAfter(entry.known as Look, answers[index] as Clearance);

@@ -6,10 +6,10 @@ import { isRestricted } from './robots-tags.ts';
 
 const OF_A_BODY = /^([\w-]{43})(?:\|(.*))?$/s;
 
-export function fingerprintOf(bytes: Uint8Array, labels?: Labels): string {
+export function fingerprintOf(bytes: Uint8Array, labels?: Labels, guards = ''): string {
   return createHash('sha256')
     .update(bytes)
-    .update(JSON.stringify(labels ?? {}))
+    .update(JSON.stringify(labels ?? {}) + guards)
     .digest('base64url');
 }
 
@@ -30,6 +30,7 @@ export function markFor(answer: Clearance): string {
     const { labels } = answer;
     return labels.charset || labels.isXml || isRestricted(labels) ? JSON.stringify(labels) : '';
   }
+  if (answer.status === 'missing' && answer.isCatchAll) return 'catch-all';
   const address = answer.status === 'private' ? answer.signIn : 'location' in answer && answer.location;
   return address ? `${answer.status} ${address}` : answer.status;
 }

@@ -19,6 +19,7 @@ export function sampleOf(fingerprint: string, answer?: Uint8Array | NoBody): Sam
     fingerprint,
     wording: { strict: text, loose: text },
   });
+  if (answer?.status === 'missing' && answer.isCatchAll) return { ...alike('catch-all'), summary: 'the same page' };
   switch (answer?.status) {
     case 'private':
       return { ...alike('refusal'), summary: `a refusal (${answer.reason})`, isRefusal: true, location: answer.signIn };

@@ -121,7 +121,7 @@ export class SiteReader {
       if (answer.status === 'unchanged') return { status: 'unchanged', look: known ?? FAILED_LOOK };
       if (answer.status !== 'found') return this.#seeNoBody(target, answer);
       const { bytes, labels } = answer;
-      const look = { fingerprint: fingerprintOf(bytes, labels), validator: answer.validator };
+      const look = { fingerprint: fingerprintOf(bytes, labels, answer.guards), validator: answer.validator };
       return needsClearance ? this.#seeFile(target, bytes, look) : { status: 'found', bytes, labels, look };
     } catch (error) {
       return { status: 'failed', reason: reasonOf(error), look: FAILED_LOOK };

@@ -3,8 +3,17 @@ import path from 'node:path';
 import querystring from 'node:querystring';
 import { isGone } from '../file-system.ts';
 import { reasonOf, SiteError } from '../site-error.ts';
-import { type AccessRules, accessRulesIn, refusesOutsiders } from './htaccess.ts';
+import { type AccessRules, accessRulesIn, refusesOutsiders, rulesBelow } from './htaccess.ts';
 import { hidesSeparator, isPublicPath } from './public-names.ts';
+import { markOf } from './web-server/gist.ts';
+
+/** What the .htaccess files down to a folder have said, and a hash of them that is empty if there are none. */
+interface Guards {
+  rules: AccessRules;
+  mark: string;
+}
+
+const UNGUARDED: Guards = { rules: {}, mark: '' };
 
 /** Tells which folders of a document root are closed to outsiders by .htaccess, for the length of one job. */
 export class ClosedFolders {
@@ -13,8 +22,8 @@ export class ClosedFolders {
   /** The highest folder whose file counts. */
   readonly #top: string;
   /** By the address of a folder. */
-  readonly #verdicts = new Map<string, boolean>();
-  readonly #rules = new Map<string, AccessRules>();
+  readonly #byAddress = new Map<string, Guards>();
+  readonly #byPath = new Map<string, Guards>();
 
   constructor(site: string, root: string) {
     this.#site = site;
@@ -24,32 +33,43 @@ export class ClosedFolders {
     this.#top = root.endsWith(prefix) ? root.slice(0, root.length - prefix.length) || path.sep : root;
   }
 
-  /** As for Apache, the files along the path count, and not those above where a link in it leads. */
   holds(url: string): boolean {
-    const [address = ''] = url.split('?', 1);
-    const folder = address.slice(0, address.lastIndexOf('/') + 1);
-    const isClosed = this.#verdicts.get(folder) ?? this.#isClosed(folder);
-    this.#verdicts.set(folder, isClosed);
-    return isClosed;
+    return refusesOutsiders(this.#guardsOf(url).rules);
   }
 
-  #isClosed(address: string): boolean {
+  /** It changes with any .htaccess that bears on `url`. */
+  markOf(url: string): string {
+    return this.#guardsOf(url).mark;
+  }
+
+  /** As for Apache, the files along the path count, and not those above where a link in it leads. */
+  #guardsOf(url: string): Guards {
+    const [address = ''] = url.split('?', 1);
+    const folder = address.slice(0, address.lastIndexOf('/') + 1);
+    const guards = this.#byAddress.get(folder) ?? this.#guardsAt(folder);
+    this.#byAddress.set(folder, guards);
+    return guards;
+  }
+
+  #guardsAt(address: string): Guards {
     const names = address
       .slice(this.#site.length)
       .split('/')
       .map((name) => querystring.unescape(name));
-    if (!address.startsWith(this.#site) || names.some(hidesSeparator) || !isPublicPath(names)) return false;
-    return refusesOutsiders(this.#rulesFor(path.join(this.#root, ...names)));
+    if (!address.startsWith(this.#site) || names.some(hidesSeparator) || !isPublicPath(names)) return UNGUARDED;
+    return this.#guardsIn(path.join(this.#root, ...names));
   }
 
-  #rulesFor(folder: string): AccessRules {
-    const known = this.#rules.get(folder);
+  #guardsIn(folder: string): Guards {
+    const known = this.#byPath.get(folder);
     if (known) return known;
-    const above = folder.length > this.#top.length ? this.#rulesFor(path.dirname(folder)) : {};
+    const { rules: above, mark } = folder.length > this.#top.length ? this.#guardsIn(path.dirname(folder)) : UNGUARDED;
+    const rules = rulesBelow(above, path.basename(folder));
     const text = readHtaccess(path.join(folder, '.htaccess'));
-    const rules = text === undefined ? above : accessRulesIn(text, above);
-    this.#rules.set(folder, rules);
-    return rules;
+    const guards =
+      text === undefined ? { rules, mark } : { rules: accessRulesIn(text, rules), mark: markOf(text, mark) };
+    this.#byPath.set(folder, guards);
+    return guards;
   }
 }
 

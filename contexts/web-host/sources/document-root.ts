@@ -74,8 +74,9 @@ export class DocumentRoot implements PageSource {
     }
     try {
       if (this.#closedFolders?.holds(url)) return CLOSED;
-      if (wanted.validator && this.#isUntouched(url, wanted.validator)) return UNCHANGED;
-      return await readWhole(root, () => this.#answer(new URL(url), wanted));
+      const guards = (this.needsClearance && this.#closedFolders?.markOf(url)) || '';
+      if (wanted.validator && this.#isUntouched(url, wanted.validator, guards)) return UNCHANGED;
+      return await readWhole(root, () => this.#answer(new URL(url), wanted, guards));
     } catch (error) {
       if (isGone(error)) return MISSING;
       throw error;
@@ -83,7 +84,7 @@ export class DocumentRoot implements PageSource {
   }
 
   /** A short cut for most URLs of a survey: no link is on the way to the file that was vetted, and it is as it was. */
-  #isUntouched(url: string, validator: string): boolean {
+  #isUntouched(url: string, validator: string, guards: string): boolean {
     const [address = ''] = url.split('?', 1);
     const name = decodeURIComponent(address.slice(this.#site.url.length));
     const file = `${this.#root.realPath}/${name}${address.endsWith('/') ? 'index.html' : ''}`;
@@ -91,10 +92,10 @@ export class DocumentRoot implements PageSource {
     const folder = file.slice(0, file.lastIndexOf('/'));
     if (!this.#realFolders.has(folder) && fs.realpathSync.native(folder) !== folder) return false;
     this.#realFolders.add(folder);
-    return validator === validatorOf(file, fs.lstatSync(file, { bigint: true }));
+    return validator === guards + validatorOf(file, fs.lstatSync(file, { bigint: true }));
   }
 
-  #answer({ origin, pathname, search }: URL, wanted: Wanted): Answer {
+  #answer({ origin, pathname, search }: URL, wanted: Wanted, guards: string): Answer {
     const address = origin + pathname;
     if (!address.startsWith(this.#site.url)) return MISSING;
     const relative = address.slice(this.#site.url.length);
@@ -113,14 +114,14 @@ export class DocumentRoot implements PageSource {
     if (!stats.isFile() || isServerSideSource(name) || isServerSideSource(file)) return MISSING;
     if (wanted.kind === 'page' && !isHtmlName(name)) return { status: 'not-html' };
 
-    const validator = validatorOf(file, stats);
+    const validator = guards + validatorOf(file, stats);
     if (validator === wanted.validator) return UNCHANGED;
     if (!this.#opensPages) throw new SiteError('it was not opened');
     const limit = wanted.kind === 'page' ? PAGE_SIZE_LIMIT : SITEMAP_SIZE_LIMIT;
     if (stats.size > limit) throw tooLarge(limit);
     const bytes = readStart(file, limit, stats.ino);
     const isSettled = now - Math.max(Number(stats.mtimeMs), Number(stats.ctimeMs)) > TIMESTAMP_TICK_MS;
-    return { status: 'found', bytes, validator: isSettled ? validator : undefined };
+    return { status: 'found', bytes, validator: isSettled ? validator : undefined, ...(guards && { guards }) };
   }
 
   /** The real path behind these names, if both they and it are public. */

@@ -9,8 +9,8 @@ export interface AccessRules {
   isAllowed?: boolean;
   /** `Satisfy Any`: one of those two is enough. */
   needsOnlyOne?: boolean;
-  /** By a `RewriteRule` that forbids everything. */
-  isForbidden?: boolean;
+  /** The paths that a `RewriteRule` keeps outsiders from, each with its final slash. The empty one is this folder. */
+  forbidden?: string[];
 }
 
 /** In lower case. A section has a body. */
@@ -26,9 +26,21 @@ type Grant = boolean | undefined;
 const ADDRESS_TEST = /remote_(addr|host)|(^|[\s(!])-r\s/;
 const NEGATION = /!|\bnot\b/;
 const ANY_PATH = /^\^?\(?\.?[*?]?\)?\$?$/;
+/** `^staff/`, `^/?(staff|drafts)(/.*)?$` and the like. */
+const NAMED_FOLDERS = /^\^(?:\/\??)?\(?([\w/|-]+?)\)?(?:\/?(?:\(?\.\*\)?\$?)?|\(\/\.\*\)\?\$|\((?:\/\|\$|\$\|\/)\))$/;
+/** It lets one file through, such as the page that outsiders are sent to. */
+const SPARES_A_FILE = /^%\{request_uri\} !\S*\.(html?|php)\$?( |$)/;
+const TURNS_AWAY = /[[,](f|forbidden|(r|redirect)(=\w+)?)[\],]/;
 
 export function refusesOutsiders({ isGranted = true, isAllowed = true, ...rules }: AccessRules): boolean {
-  return rules.isForbidden || !(rules.needsOnlyOne ? isGranted || isAllowed : isGranted && isAllowed);
+  return rules.forbidden?.includes('') || !(rules.needsOnlyOne ? isGranted || isAllowed : isGranted && isAllowed);
+}
+
+/** What a folder's rules mean for the folder `name` in it. */
+export function rulesBelow(rules: AccessRules, name: string): AccessRules {
+  const step = `${name.toLowerCase()}/`;
+  const forbidden = rules.forbidden?.filter((path) => path === '' || path.startsWith(step));
+  return { ...rules, forbidden: forbidden?.map((path) => path.slice(step.length)) };
 }
 
 export function accessRulesIn(text: string, above: AccessRules): AccessRules {
@@ -48,7 +60,7 @@ export function accessRulesIn(text: string, above: AccessRules): AccessRules {
     ...above,
     ...(requirements.length > 0 && { isGranted: isGranted() }),
     ...(hostRules.length > 0 && judgeHosts(hostRules, maySet)),
-    ...(rewrites.length > 0 && { isForbidden: forbidsAll(rewrites) }),
+    ...(rewrites.length > 0 && { forbidden: forbiddenBy(rewrites) }),
   };
 }
 
@@ -136,15 +148,19 @@ function judgeHosts(directives: Directive[], maySet: (variable: string) => boole
   };
 }
 
-function forbidsAll(directives: Directive[]): boolean {
+function forbiddenBy(directives: Directive[]): string[] {
+  const forbidden: string[] = [];
   let conditions: string[] = [];
   for (const { name, words } of directives) {
     if (name === 'rewritecond') conditions.push(words.join(' '));
     if (name !== 'rewriterule') continue;
     const [pattern = '', , flags = ''] = words;
-    const isRefusal = /[[,](f|forbidden|r=40[13])[\],]/.test(flags) && ANY_PATH.test(pattern);
-    if (isRefusal && conditions.length > 0 && conditions.every(holdsForOutsiders)) return true;
+    const tests = conditions.filter((condition) => !SPARES_A_FILE.test(condition));
     conditions = [];
+    if (!TURNS_AWAY.test(flags) || tests.length === 0 || !tests.every(holdsForOutsiders)) continue;
+    if (ANY_PATH.test(pattern)) forbidden.push('');
+    const folders = NAMED_FOLDERS.exec(pattern)?.[1]?.split('|') ?? [];
+    forbidden.push(...folders.map((folder) => folder.replace(/\/?$/, '/')));
   }
-  return false;
+  return forbidden;
 }

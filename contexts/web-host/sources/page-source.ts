@@ -47,10 +47,15 @@ export type NoBody =
   | { status: 'withheld'; reason: string; location?: string }
   /** A refusal, or a redirect to a sign-in. `signIn` is that page's address, if it is on the site. */
   | { status: 'private'; reason: string; signIn?: string }
-  | { status: 'missing' | 'not-html' };
+  /** `isCatchAll`: in a file's place, its web server shows what it shows for any path. */
+  | { status: 'missing'; isCatchAll?: true }
+  | { status: 'not-html' };
 
 export type Answer =
-  { status: 'found'; bytes: Uint8Array; validator?: string; labels?: Labels } | { status: 'unchanged' } | NoBody;
+  /** `guards` stands for the .htaccess files above a file, whose edit can change what its web server says of it. */
+  | { status: 'found'; bytes: Uint8Array; validator?: string; labels?: Labels; guards?: string }
+  | { status: 'unchanged' }
+  | NoBody;
 
 /** What a folder's web server says of one of its files. */
 export type Clearance = { status: 'public'; labels: Labels } | { status: 'failed'; reason: string } | NoBody;

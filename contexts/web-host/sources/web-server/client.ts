@@ -53,7 +53,8 @@ export class WebServerClient {
 
   async #exchange(request: Get, signal: AbortSignal): Promise<Reply> {
     const { origin, path, method = 'GET', sizeLimit, wantsBody } = request;
-    const headers = { ...request.headers, 'accept-encoding': ACCEPTED_CODINGS };
+    // An answer whose body is not wanted then tells the length of its file.
+    const headers = { ...request.headers, 'accept-encoding': sizeLimit > 0 ? ACCEPTED_CODINGS : 'identity' };
     const response = await this.#http.request({ origin, path, method, headers, signal });
     const head: Head = { status: response.statusCode, header: (name) => [response.headers[name] ?? []].flat() };
     if (!wantsBody(head)) {

@@ -5,6 +5,7 @@ import { SiteError } from '../../site-error.ts';
 import { hasMadeUpName } from '../../site-url.ts';
 import { type Channel, type ChannelRequest, isTimestampTag } from './channel.ts';
 import type { WebServerClient } from './client.ts';
+import { Pacer } from './pacer.ts';
 import { type Head, type Reply, redirectsToItself } from './reply.ts';
 
 /** An address that is reserved for documentation, so no server takes it for one of its own network. */
@@ -13,6 +14,7 @@ const OUTSIDER = '192.0.2.1';
 export interface Clients {
   /** For the site's own web server. */
   own: WebServerClient;
+  closing: AbortSignal;
   /** For another host, to which these have redirected a request for robots.txt. */
   ledBy(urls: string[]): Promise<WebServerClient>;
 }
@@ -22,6 +24,7 @@ export class LocalChannel implements Channel {
   readonly #site: URL;
   readonly #start: URL;
   readonly #clients: Clients;
+  readonly #pacer: Pacer;
   /** Less than the server's share, so that a slow site leaves room for its neighbours. */
   readonly #queue = new PQueue({ concurrency: REQUESTS_PER_SITE });
 
@@ -30,6 +33,7 @@ export class LocalChannel implements Channel {
     this.#site = new URL(url);
     this.#start = start;
     this.#clients = clients;
+    this.#pacer = new Pacer(clients.closing);
   }
 
   async get(url: string, request: ChannelRequest, entityTag?: string): Promise<Reply> {
@@ -74,7 +78,7 @@ export class LocalChannel implements Channel {
     const isMapped = origin === this.#start.origin && publicPath.startsWith(top);
     const path = isMapped ? this.#start.pathname + publicPath.slice(top.length) : publicPath;
     const headers = { ...headersFor(target), ...(entityTag && { 'if-none-match': entityTag }) };
-    return this.#queue.add(() => this.#clients.own.get({ ...request, origin, path, headers }));
+    return this.#queue.add(() => this.#pacer.send(() => this.#clients.own.get({ ...request, origin, path, headers })));
   }
 }
 

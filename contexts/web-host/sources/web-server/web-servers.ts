@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { systemResolver } from '../../../../atp/addresses/private-addresses.ts';
 import { hostOf } from '../../../../atp/connections/proxy-settings.ts';
 import { type Network, OutgoingHttp } from '../../../../atp/http/outgoing-http.ts';
@@ -11,14 +12,20 @@ export class WebServers implements Clients {
   readonly own: WebServerClient;
   readonly #others: Record<'anywhere' | 'publicOnly', WebServerClient>;
   readonly #network: Network;
+  readonly #closing = new AbortController();
 
   constructor(network: Network, timeLimitMs: number) {
     this.#network = network;
+    setMaxListeners(0, this.closing);
     this.own = new WebServerClient(new OutgoingHttp({ ...network, proxies: undefined }), timeLimitMs);
     this.#others = {
       anywhere: new WebServerClient(new OutgoingHttp(network), timeLimitMs),
       publicOnly: new WebServerClient(new OutgoingHttp(network, { isPublicOnly: true }), timeLimitMs),
     };
+  }
+
+  get closing(): AbortSignal {
+    return this.#closing.signal;
   }
 
   channelTo({ url, start }: ServerLocation): LocalChannel {
@@ -33,6 +40,7 @@ export class WebServers implements Clients {
 
   /** Fails the requests that are under way, and all later ones. */
   async close(): Promise<void> {
+    this.#closing.abort();
     await Promise.all([this.own, ...Object.values(this.#others)].map((client) => client.close()));
   }
 

@@ -9,7 +9,7 @@ import { needsOpenssl, newCertificate } from '../../../support/certificates.ts';
 import { useWebServers } from '../../../support/indexing.ts';
 import { eventually } from '../../../support/scratch.ts';
 import { linksTo, SITE, useSites } from '../fixture.ts';
-import { CLUB, CLUB_PAGES, folderServer, home, page, SIGN_IN } from './club.ts';
+import { type Answer, CLUB, CLUB_PAGES, folderServer, home, page, SIGN_IN } from './club.ts';
 
 const NO_CHANGE = { added: [], modified: [], removed: [] };
 const ROUTINE = { isRoutine: true };
@@ -120,8 +120,59 @@ describe('a folder and its web server', () => {
   it('leaves out a file for which a program answers with a sign-in form', async () => {
     const { site, web } = await serve();
     const session = { 'set-cookie': 'id=1' };
-    web.habit = (path) => (path === '/robots.txt' ? [404] : [200, session, path === '/fees.html' ? SIGN_IN : 'Open']);
+    web.habit = (path) =>
+      path === '/robots.txt' ? [404] : [200, session, path === '/fees.html' ? SIGN_IN : path.slice(1)];
     expect(await site.pages()).to.eql(['/', '/regatta.html', '/staff/pay.html']);
+  });
+
+  it('opens no closed page, edited or not, while the web server answers every path with one page', async () => {
+    const { site, web, visitor } = await serve();
+    const guarded = (path: string): Answer | undefined => (path.startsWith('/staff/') ? [401] : undefined);
+    web.habit = guarded;
+    await visitor.pass();
+    web.habit = () => [200, {}, page('Rowing club', 'Back soon.')];
+    for (const words of ['A rise.', 'A cut.']) {
+      site.write({ 'staff/pay.html': page('Pay', words) });
+      for (const _again of [1, 2]) expect(await visitor.pass()).to.deep.include(NO_CHANGE);
+    }
+    web.habit = () => undefined;
+    expect((await visitor.pass()).added).to.eql(['/staff/pay.html']);
+  });
+
+  it('takes an answer that differs from its file for that page, unless any path gets it', async () => {
+    const { site, web } = await serve();
+    const sized = (body: string): Answer => [200, { 'content-length': body.length }, body];
+    web.habit = (path) => (path === '/fees.html' ? sized('An old copy.') : undefined);
+    expect(await site.pages()).to.eql(CLUB_PAGES);
+    web.habit = (path) => (path === '/robots.txt' ? [404] : path === '/fees.html' ? undefined : sized(`${home()} Hi`));
+    expect(await site.pages()).to.eql(['/', '/fees.html']);
+  });
+
+  it('asks again about the pages below an .htaccess that has changed', async () => {
+    const { site, web, visitor } = await serve();
+    await visitor.pass();
+    web.asked();
+    web.habit = (path) => (path === '/staff/pay.html' ? [401] : undefined);
+    site.write({ 'staff/.htaccess': '<Files pay.html>\nRequire valid-user\n</Files>' });
+    expect((await visitor.pass(ROUTINE)).removed).to.eql(['/staff/pay.html']);
+    expect(web.asked()).not.to.include('HEAD /fees.html');
+  });
+
+  it('loses no page when a firewall begins to refuse HEAD', async () => {
+    const { site, web, visitor, fault } = await serve();
+    await visitor.pass();
+    web.habit = (_, { method }) => (method === 'HEAD' ? [403] : undefined);
+    site.write({ 'fees.html': page('Fees', 'April.') });
+    expect(await visitor.pass()).to.deep.include({ ...NO_CHANGE, modified: ['/fees.html'] });
+    expect(fault()).to.equal(undefined);
+  });
+
+  it('does not advise declaring a folder public once its web server has shown a page', async () => {
+    const { web, visitor, fault } = await serve();
+    await visitor.pass();
+    web.habit = () => [500];
+    await visitor.pass();
+    expect(fault()).to.include('answered 500').and.not.include('--wholly-public');
   });
 
   it('asks by GET where HEAD is refused', async () => {

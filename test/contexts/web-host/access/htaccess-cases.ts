@@ -1,4 +1,5 @@
 const BASIC = 'AuthType Basic\nAuthName staff\nAuthUserFile /dev/null\n';
+const OUTSIDERS = 'RewriteEngine On\nRewriteCond %{REMOTE_ADDR} !^127\\.\n';
 
 /** A folder's .htaccess, whether an outsider is refused, and the .htaccess of the folder above if it has one. */
 export const HTACCESS_CASES: [text: string, isRefused: boolean, above?: string][] = [
@@ -48,6 +49,12 @@ export const HTACCESS_CASES: [text: string, isRefused: boolean, above?: string][
   ['RewriteEngine On\nRewriteCond %{REMOTE_ADDR} !^127\\.\nRewriteRule .* - [F,L]', true],
   ['RewriteEngine On\nRewriteCond %{REMOTE_ADDR} ^203\\.\nRewriteRule .* - [F]', false],
   ['RewriteEngine On\nRewriteCond %{REMOTE_ADDR} !^127\\.\nRewriteRule ^admin - [F]', false],
+  ['', true, `${OUTSIDERS}RewriteRule ^inner/ - [F]`],
+  ['', true, `${OUTSIDERS}RewriteRule ^/?(drafts|inner)(/.*)?$ - [R=403,L]`],
+  ['', false, `${OUTSIDERS}RewriteRule ^inner/other/ - [F]`],
+  ['', false, `${OUTSIDERS}RewriteRule ^inner/?$ - [F]`],
+  [`${OUTSIDERS}RewriteCond %{REQUEST_URI} !/sorry\\.html$\nRewriteRule ^(.*)$ /sorry.html [R=302,L]`, true],
+  [`${OUTSIDERS}RewriteCond %{REQUEST_URI} !/inner/\nRewriteRule .* - [F]`, false],
   ['Options -Indexes', true, 'Require local'],
   ['Require all granted', false, 'Require local'],
   ['Require all granted', true, 'Deny from all'],

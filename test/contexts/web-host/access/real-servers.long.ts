@@ -24,6 +24,21 @@ describe('a folder behind nginx', () => {
     await serve('location /staff/ { auth_basic staff; auth_basic_user_file /dev/null; }');
     expect(await visitor.pass()).to.deep.include({ removed: ['/staff/pay.html'], failed: [] });
   });
+
+  it('takes a maintenance page that answers 200 for an outage, and not for the end of a password', async () => {
+    const port = await freePort();
+    const site = await host({ ...CLUB, 'soon.html': 'Back soon.' }, { url: `http://127.0.0.1:${port}/` });
+    const visitor = site.visitor();
+    const staff = 'location /staff/ { auth_basic staff; auth_basic_user_file /dev/null; }';
+    const serve = (more: string) =>
+      startNginx(`server { listen 127.0.0.1:${port}; root ${site.root}; gzip on; ${staff} ${more} }`);
+    const usual = await serve('');
+    await visitor.pass();
+    await usual.kill();
+    await serve('rewrite ^ /soon.html last;');
+    expect(await visitor.pass()).to.deep.include({ added: [], removed: [] });
+    expect(site.service.access.faultFor()).to.include('looks like an outage');
+  });
 });
 
 describe('a folder behind Apache', () => {
@@ -36,8 +51,12 @@ describe('a folder behind Apache', () => {
     const site = await host({}, { url: apache.url, sites: [{ url: apache.url, source: apache.root }] });
     const pages = await site.pages();
     for (const [index, [text, isRefused]] of HTACCESS_CASES.entries()) {
-      const { status } = await fetch(apache.url + paths[index], { method: 'HEAD', headers: apache.asOutsider });
-      expect(status, text).to.be.oneOf(isRefused ? [401, 403] : [200]);
+      const { status } = await fetch(apache.url + paths[index], {
+        method: 'HEAD',
+        redirect: 'manual',
+        headers: apache.asOutsider,
+      });
+      expect(status, text).to.be.oneOf(isRefused ? [302, 401, 403] : [200]);
       expect(pages.includes(`/${paths[index]}`), text).to.equal(!isRefused);
     }
   });

@@ -108,6 +108,8 @@ for (const route of ['a folder', "a host's web server", 'a crawl']) {
         firewall: () => [403],
         'single sign-on': (path) => [302, { location: `https://sso.test/login?next=${path}` }],
         'maintenance address': () => [302, { location: '/maintenance.html' }],
+        'bot check with a header': () => [200, { 'x-robots-tag': 'noindex' }, page('Wait', `Ray ${randomUUID()}`)],
+        'maintenance file': () => [200, { 'content-length': 10 }, 'Back soon.'],
       };
       if (route !== 'a folder') {
         outages['bot check'] = (path) => [200, {}, page('Wait', `Checking ${path} as ${randomUUID()}`, NOINDEX)];
@@ -124,6 +126,22 @@ for (const route of ['a folder', "a host's web server", 'a crawl']) {
         expect(await changes(), name).to.eql([]);
       }
     });
+
+    if (route !== 'a crawl') {
+      it("keeps within a web server's rate limit, and misses no page", async () => {
+        for (const status of [429, 503]) {
+          let [allowed, refused, since] = [0, 0, 0];
+          const { first, report } = await indexed({}, () => {
+            if (performance.now() - since > 900) [allowed, since] = [3, performance.now()];
+            if (allowed-- > 0) return undefined;
+            refused++;
+            return [status];
+          });
+          expect([first.length, report.error, report.failureCount]).to.eql([CLUB_PAGES.length, undefined, 0]);
+          expect(refused).to.be.below(20);
+        }
+      });
+    }
 
     it('keeps out what robots.txt disallows through an outage that refuses robots.txt too', async () => {
       const robots: Answer = [200, {}, 'User-agent: *\nDisallow: /staff/'];
