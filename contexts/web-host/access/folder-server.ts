@@ -10,7 +10,7 @@ import type { Clearance, SiteLocation } from '../sources/page-source.ts';
 import type { ChannelRequest } from '../sources/web-server/channel.ts';
 import { Silence } from '../sources/web-server/client.ts';
 import { wordingOf } from '../sources/web-server/gist.ts';
-import type { LocalChannel } from '../sources/web-server/local-channel.ts';
+import { isSameServer, type LocalChannel } from '../sources/web-server/local-channel.ts';
 import { isSuccess, locationIn, type Reply } from '../sources/web-server/reply.ts';
 import { labelsOf, REDIRECT_LIMIT, ServedSite } from '../sources/web-server/served-site.ts';
 import { isSignInForm } from '../sources/web-server/sign-ins.ts';
@@ -71,6 +71,11 @@ export class FolderServer {
 
   /** The robots.txt that it makes itself, or that lies above the site. Undefined if the host has that file. */
   async robots(): Promise<Uint8Array | undefined> {
+    // Looked for each time: once the file is deleted, the web server's counts.
+    if (this.#robotsFile && (await fs.lstat(this.#robotsFile).catch(() => false))) {
+      this.#robots = {};
+      return undefined;
+    }
     this.#robots.reading ??= this.#readRobots().then(
       (bytes) => void Object.assign(this.#robots, { bytes, failure: undefined }),
       (error) => void Object.assign(this.#robots, { failure: `for robots.txt, ${reasonOf(error.cause ?? error)}` }),
@@ -93,7 +98,6 @@ export class FolderServer {
   }
 
   async #readRobots(): Promise<Uint8Array | undefined> {
-    if (this.#robotsFile && (await fs.lstat(this.#robotsFile).catch(() => false))) return undefined;
     if (this.#down) throw new SiteError(this.#down.reason);
     const url = new URL('/robots.txt', this.#site.url).href;
     const { status } = await this.#channel.get(url, { ...WITHOUT_BODY, method: 'HEAD' });
@@ -192,9 +196,7 @@ export class FolderServer {
 /** With the other scheme, with or without `www`, with or without `index.html`, or with a file's ending left out. */
 function respells(url: string, location: string): boolean {
   const [from, to] = [url, location].map((each) => new URL(normalizeEscapes(each))) as [URL, URL];
-  const bare = ({ hostname }: URL): string => hostname.replace(/^www\./, '');
-  if (bare(from) !== bare(to) || from.search !== to.search) return false;
-  if (from.protocol === to.protocol && from.port !== to.port) return false;
+  if (!isSameServer(from, to) || from.search !== to.search) return false;
   const { pathname } = from;
   return [pathname, `${pathname}index.html`, pathname.replace(/(\/|\.html)$/, '')].includes(to.pathname);
 }

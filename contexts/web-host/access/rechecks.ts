@@ -43,6 +43,8 @@ export class Rechecks {
   readonly retries: RetryList;
   readonly #parts: RecheckParts;
   readonly #round: SiteNote<Round>;
+  /** Whether `retries` has the files that were waiting when the host last stopped. */
+  #hasResumed = false;
 
   constructor(parts: RecheckParts) {
     this.#parts = parts;
@@ -52,6 +54,7 @@ export class Rechecks {
 
   /** When `due` next has anything to do. */
   get dueAt(): number {
+    if (!this.#hasResumed) return 0;
     return Math.min((this.#round.value?.at ?? 0) + ROUND_MS, this.retries.dueAt);
   }
 
@@ -69,6 +72,7 @@ export class Rechecks {
 
   async due(): Promise<boolean> {
     const { server, now } = this.#parts;
+    if (!this.#hasResumed) await this.#resume();
     const [last, at] = [this.#round.value, now()];
     if (last?.address !== server.address || Math.abs(at - last.at) >= DAY_MS) return this.all();
     const retried = await this.some(this.retries.takeDue());
@@ -82,6 +86,12 @@ export class Rechecks {
     if (folders.size > 0) await this.#ask((await this.#files()).filter(({ url }) => folders.has(folderOf(url))));
     await this.#noteRound(at);
     return retried || turned.length > 0;
+  }
+
+  async #resume(): Promise<void> {
+    this.#hasResumed = true;
+    for (const { url, known } of await this.#files())
+      if (/^(missing|catch-all)$/.test(markIn(known?.fingerprint) ?? '')) this.retries.note(url, { status: 'missing' });
   }
 
   /** A round that could not be made is made up for. */

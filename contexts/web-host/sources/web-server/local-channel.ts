@@ -37,6 +37,9 @@ export class LocalChannel implements Channel {
   }
 
   async get(url: string, request: ChannelRequest, entityTag?: string): Promise<Reply> {
+    const from = request.ledBy?.at(-1);
+    if (from && isRespelling(from, url) && isSameServer(this.#site, new URL(url)))
+      return this.follow(from, url, request);
     if (new URL(url).origin === this.#site.origin) return this.#ask(url, request, this.#start.origin, entityTag);
     if (request.purpose !== 'robots' || hasMadeUpName(url)) throw new SiteError('it redirects to another site');
     const { origin, pathname, search } = new URL(url);
@@ -80,6 +83,17 @@ export class LocalChannel implements Channel {
     const headers = { ...headersFor(target), ...(entityTag && { 'if-none-match': entityTag }) };
     return this.#queue.add(() => this.#pacer.send(() => this.#clients.own.get({ ...request, origin, path, headers })));
   }
+}
+
+/** They differ at most in their scheme, and in `www`. */
+export function isSameServer(one: URL, other: URL): boolean {
+  const bare = ({ hostname }: URL): string => hostname.replace(/^www\./, '');
+  return bare(one) === bare(other) && (one.protocol !== other.protocol || one.port === other.port);
+}
+
+function isRespelling(from: string, url: string): boolean {
+  const [one, other] = [new URL(from), new URL(url)];
+  return isSameServer(one, other) && one.pathname + one.search === other.pathname + other.search;
 }
 
 function headersFor({ host, protocol }: URL): Record<string, string> {

@@ -88,10 +88,11 @@ describe('a folder and its web server', () => {
     expect(asked.size).to.equal(201);
   });
 
-  it('tells a listener when a file that answered 404 has reached the web server', async () => {
+  it('tells a listener when a file that answered 404 has reached the web server, also after a restart', async () => {
     const { site, web, visitor } = await serve(CLUB, { now: Date.now });
     web.habit = (path) => (path === '/fees.html' ? [404] : undefined);
     expect((await visitor.pass()).added).not.to.include('/fees.html');
+    await site.restart();
     let told = 0;
     site.service.listen(() => told++);
     web.habit = () => undefined;
@@ -222,6 +223,19 @@ describe('a folder and its web server', () => {
     const { site, web } = await serve({ ...files, 'robots.txt': robots('a') }, { url: `${SITE}docs/` });
     web.habit = (path) => [200, {}, path === '/robots.txt' ? robots('b') : ''];
     expect(await site.pages()).to.eql(['/', '/c.html']);
+  });
+
+  it("obeys its web server's robots.txt through a redirect to www, from the moment that the file is gone", async () => {
+    const robots = 'User-agent: *\nDisallow: /staff/';
+    const { site, web, visitor } = await serve({ ...CLUB, 'robots.txt': robots });
+    web.habit = (path, { headers }) => {
+      if (headers.host === 'example.org') return [301, { location: `https://www.example.org${path}` }];
+      return path === '/robots.txt' ? [200, {}, robots] : undefined;
+    };
+    await visitor.pass();
+    site.write({ 'robots.txt': null });
+    expect(await site.read('staff/pay.html')).to.include({ reason: 'disallowed' });
+    expect(await visitor.pass()).to.deep.include({ ...NO_CHANGE, failed: [] });
   });
 
   it('says so when its web server has another site', async () => {
