@@ -121,8 +121,8 @@ describe('a folder and its web server', () => {
   it('leaves out a file for which a program answers with a sign-in form', async () => {
     const { site, web } = await serve();
     const session = { 'set-cookie': 'id=1' };
-    web.habit = (path) =>
-      path === '/robots.txt' ? [404] : [200, session, path === '/fees.html' ? SIGN_IN : path.slice(1)];
+    const bodies: Record<string, string> = { ...CLUB, '': CLUB['index.html'], 'fees.html': SIGN_IN };
+    web.habit = (path) => (path.slice(1) in bodies ? [200, session, bodies[path.slice(1)]] : [404]);
     expect(await site.pages()).to.eql(['/', '/regatta.html', '/staff/pay.html']);
   });
 
