@@ -39,12 +39,14 @@ const CRAWL_TABLES = `
 
 /**
  * More is read from headers and from robots.txt now. So pages must come whole, and the file must seem to have changed.
- * A refusal used to be a failure, after which a page stayed in search and might wait a week for its next visit.
+ * A page that was refused used to stay in search, and must not wait a week for its next visit.
  */
 const READ_ANEW = `
   UPDATE copies SET kept = json_remove(kept, '$.validator') WHERE kept IS NOT NULL;
   UPDATE crawls SET robots = CAST(robots || char(10) AS BLOB), robots_at = 0 WHERE robots IS NOT NULL;
-  UPDATE plans SET due_at = 0 WHERE failures > 0 AND due_at IS NOT NULL;
+  UPDATE plans SET due_at = 0 WHERE due_at IS NOT NULL AND id IN (
+    SELECT id FROM urls JOIN copies USING (id)
+    WHERE was_page AND (kept ->> 'failure' IS NOT NULL OR kept ->> '$.answer.status' = 'withheld'));
 `;
 
 /** A web host's tables, and the web servers' answers beside them. A later format of the former must be added here. */
