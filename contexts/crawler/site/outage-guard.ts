@@ -9,6 +9,10 @@ export class OutageGuard {
   readonly #outages: Outages;
   /** The last first visits, as far as they gave one answer. */
   #run = { answer: '', length: 0 };
+  /** Whether it has visited a page that the index had from the site's host. */
+  #hasTakenOver = false;
+  /** The last check. It never rejects. */
+  #checking?: Promise<unknown>;
   #lastDoubtAt = Number.NEGATIVE_INFINITY;
 
   constructor(parts: CrawlParts, outages: Outages) {
@@ -19,7 +23,10 @@ export class OutageGuard {
   /** Rejects if this answer is not to be stored. */
   async admit(url: string, before: Kept | undefined, after: Kept): Promise<void> {
     const outages = this.#outages;
-    if (!outages.isOn && this.#isSuspect(url, before, after)) await outages.check();
+    const check = !outages.isOn && this.#isSuspect(url, before, after) ? outages.check() : undefined;
+    if (check) this.#checking = check.catch(() => {});
+    // An answer that came beside a suspect one may be of the same outage.
+    await (check ?? this.#checking);
     if (outages.isFrozen) throw new OutageError(outages.reasonFor());
   }
 
@@ -33,6 +40,11 @@ export class OutageGuard {
     const isPage = catalogue.get(url)?.isPage ?? false;
     if (isPage && (url === site || !gist)) return true;
     if (!isPage && before?.answer && before.answer.status !== answer?.status && this.#isTimeToDoubt()) return true;
+    // There is no copy to compare with, and the outage may have begun before the crawl.
+    if (isPage && !before && !this.#hasTakenOver) {
+      this.#hasTakenOver = true;
+      return true;
+    }
     if (!isPage || !before?.gist) return this.#extendsRun(after);
     // A page that keeps a title of its own has not turned into what the start page shows.
     return gist?.title !== before.gist.title || gist?.title === copies.get(site)?.kept?.gist?.title;

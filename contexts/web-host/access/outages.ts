@@ -31,6 +31,8 @@ interface Outage {
   acceptedBy: string[];
 }
 
+type Start = Sample & { url: string; isSuspect: boolean };
+
 /** Stops the work on a site whose answers are not to be believed. */
 export class OutageError extends SiteError {}
 
@@ -114,10 +116,18 @@ export class Outages {
       warn(`All pages of ${url} have turned into ${outage.summary}. That is taken for an outage.`);
   }
 
+  /** Where the start page is missing or may not be asked for, as for a site known by its sitemap, another page takes its part. */
+  async #sampleStart(): Promise<Start | undefined> {
+    const { url: site, catalogue } = this.#parts;
+    const start = await this.#sampleFrom(site);
+    const [other] = start && !start.wording ? catalogue.pagesUnlike(start.url, 1) : [];
+    return other ? this.#sampleFrom(other) : start;
+  }
+
   /** Where `/` has always led on to `/en/`, that is the start page. */
-  async #sampleStart(): Promise<(Sample & { url: string; isSuspect: boolean }) | undefined> {
+  async #sampleFrom(first: string): Promise<Start | undefined> {
     const { url: site, catalogue, sample } = this.#parts;
-    for (let url = site, hops = 0; ; hops++) {
+    for (let url = first, hops = 0; ; hops++) {
       const start = await sample(url);
       if (!start) return undefined;
       const isAsKnown = start.fingerprint === catalogue.get(url)?.known?.fingerprint;
@@ -130,7 +140,7 @@ export class Outages {
     }
   }
 
-  async #isEverywhere(start: Sample & { url: string }): Promise<boolean> {
+  async #isEverywhere(start: Start): Promise<boolean> {
     const { catalogue, sample } = this.#parts;
     let isTicking: boolean | undefined;
     let agreeing = 0;

@@ -52,6 +52,21 @@ describe('a crawl of a site that has a host', () => {
     return { ...pushed, allowCrawling, fallBack };
   }
 
+  it('takes a bot check for an outage, though the host had never given the start page', async () => {
+    const { host, indexer, site, publish, routes, operator, watch, syncedChanges } = await siteWithHost({}, ['/$']);
+    const pages = ['p0.html', 'p1.html'];
+    publish({
+      'sitemap.xml': `<urlset>${pages.map((name) => `<url><loc>${site}${name}</loc></url>`).join('')}</urlset>`,
+    });
+    await host.trust(indexer);
+    await watch({ ...FRESH, via: host.url });
+    expect(await syncedChanges()).to.eql(['added /p0.html', 'added /p1.html']);
+    await host.stop();
+    for (const name of pages) routes[`/${name}`] = 'Checking your browser';
+    await eventually(async () => expect((await operator.sync()).error).to.include('looks like an outage'));
+    expect(await syncedChanges()).to.eql([]);
+  });
+
   for (const by of ['name', 'offer'] as const) {
     it(`requests only the pages that a host found by ${by} had given, until that is back`, async () => {
       const { host, indexer, site, operator, publish, syncedChanges, fetched, watch, fallBack } = await pushedSite(by);
