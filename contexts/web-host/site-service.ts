@@ -138,7 +138,7 @@ export class SiteService implements ServedSite {
     const unbilledMs = (): number => this.#inspector.workedMs - this.#billedMs;
     const before = unbilledMs();
     try {
-      await this.access.beginPass();
+      await this.access.beginPass(isRoutine);
       await this.#surveyor.survey();
       await this.access.endPass(isRoutine);
     } finally {

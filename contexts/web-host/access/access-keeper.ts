@@ -53,8 +53,8 @@ export class AccessKeeper {
   }
 
   /** Finds out whether the web server can be asked, and whether an outage has ended. */
-  async beginPass(): Promise<void> {
-    await this.#parts.server?.beginPass();
+  async beginPass(isRoutine = true): Promise<void> {
+    await this.#parts.server?.beginPass(isRoutine);
     this.#logFailure();
     if (this.outages.isOn) await this.outages.check();
   }

@@ -62,8 +62,9 @@ export class FolderServer {
     return this.#down?.reason ?? this.#robots.failure;
   }
 
-  /** Finds out whether it can be asked, and reads its robots.txt afresh. */
-  async beginPass(): Promise<void> {
+  /** Finds out whether it can be asked, and reads its robots.txt afresh. Only a routine pass waits for its rest to end. */
+  async beginPass(isRoutine: boolean): Promise<void> {
+    if (this.#down && !isRoutine) this.#down.restsUntil = 0;
     await (this.#down ? this.#tryAgain() : this.#askWhileUp(this.#site.url));
     this.#robots.reading = undefined;
     await this.robots();

@@ -176,6 +176,18 @@ describe('a folder and its web server', () => {
     expect(fault()).to.include('answered 500').and.not.include('--wholly-public');
   });
 
+  it('asks at once on a sync, however long the web server took to fail', async () => {
+    const { site, web, visitor, fault } = await serve();
+    await visitor.pass();
+    const [answer] = web.server.listeners('request');
+    web.server.removeAllListeners('request').on('request', ({ socket }) => setTimeout(() => socket.destroy(), 400));
+    await site.service.survey();
+    expect(fault()).to.include('no whole answer');
+    web.server.removeAllListeners('request').on('request', answer);
+    await site.service.survey();
+    expect(fault()).to.equal(undefined);
+  });
+
   it('asks by GET where HEAD is refused', async () => {
     for (const status of [405, 501, 403, 404]) {
       const { site, web } = await serve();
