@@ -8,7 +8,7 @@ import { normalizeEscapes } from '../page-url.ts';
 import { reasonOf, SiteError } from '../site-error.ts';
 import type { Clearance, SiteLocation } from '../sources/page-source.ts';
 import type { ChannelRequest } from '../sources/web-server/channel.ts';
-import { Silence } from '../sources/web-server/client.ts';
+import { HangUp, Silence } from '../sources/web-server/client.ts';
 import { wordingOf } from '../sources/web-server/gist.ts';
 import { isSameServer, type LocalChannel } from '../sources/web-server/local-channel.ts';
 import { isSuccess, locationIn, type Reply } from '../sources/web-server/reply.ts';
@@ -174,7 +174,11 @@ export class FolderServer {
 
   async #headOrGet(send: Send, wasClosed: boolean): Promise<Reply> {
     if (this.#takesHead === false) return send(WITHOUT_BODY);
-    const reply = await send({ ...WITHOUT_BODY, method: 'HEAD' });
+    const reply = await send({ ...WITHOUT_BODY, method: 'HEAD' }).catch((error) => {
+      // That is a refusal too, as by nginx's `return 444`.
+      if (!(error instanceof HangUp)) throw error;
+    });
+    if (!reply) return send(WITHOUT_BODY);
     if (isSuccess(reply)) this.#takesHead = true;
     // A firewall may begin to refuse HEAD, so a page that is newly refused gets a second look.
     const isDoubted = !this.#takesHead || (reply.status !== 404 && !wasClosed);

@@ -68,13 +68,17 @@ export class WebServerClient {
 /** No answer came, as opposed to one that says that the server has failed. */
 export class Silence extends SiteError {}
 
+export class HangUp extends Silence {}
+
 function explain(error: unknown): SiteError {
   if (error instanceof SiteError) return error;
   if (error instanceof AtpError) return new SiteError('it redirects from a public site to a private address');
   const { code, name } = error as NodeJS.ErrnoException;
   if (code === 'UND_ERR_HEADERS_OVERFLOW')
     return new SiteError(`its headers are larger than ${HEADER_SIZE_LIMIT / 1024} KiB`);
-  return new Silence(`the web server gave no whole answer (${code ?? name})`);
+  return new (code === 'UND_ERR_SOCKET' || code === 'ECONNRESET' ? HangUp : Silence)(
+    `the web server gave no whole answer (${code ?? name})`,
+  );
 }
 
 async function collect(stream: AsyncIterable<Buffer>, sizeLimit: number): Promise<Buffer> {

@@ -194,6 +194,9 @@ describe('a folder and its web server', () => {
       web.habit = (_, { method }) => (method === 'HEAD' ? [status] : undefined);
       expect(await site.pages(), String(status)).to.eql(CLUB_PAGES);
     }
+    const { site, web } = await serve();
+    web.habit = (_, { method, socket }) => void (method === 'HEAD' && socket.destroy());
+    expect(await site.pages(), 'by hanging up').to.eql(CLUB_PAGES);
   });
 
   it('follows a redirect to www, or to the address without its ending, and heeds what is there', async () => {
