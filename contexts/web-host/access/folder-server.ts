@@ -101,8 +101,8 @@ export class FolderServer {
   async #readRobots(): Promise<Uint8Array | undefined> {
     if (this.#down) throw new SiteError(this.#down.reason);
     const url = new URL('/robots.txt', this.#site.url).href;
-    const { status } = await this.#channel.get(url, { ...WITHOUT_BODY, method: 'HEAD' });
-    return status === 404 ? undefined : this.#site.fetchRobots();
+    const reply = await headBy((request) => this.#channel.get(url, request));
+    return reply?.status === 404 ? undefined : this.#site.fetchRobots();
   }
 
   async #askWhileUp(url: string, wasClosed = false): Promise<Clearance> {
@@ -174,10 +174,7 @@ export class FolderServer {
 
   async #headOrGet(send: Send, wasClosed: boolean): Promise<Reply> {
     if (this.#takesHead === false) return send(WITHOUT_BODY);
-    const reply = await send({ ...WITHOUT_BODY, method: 'HEAD' }).catch((error) => {
-      // That is a refusal too, as by nginx's `return 444`.
-      if (!(error instanceof HangUp)) throw error;
-    });
+    const reply = await headBy(send);
     if (!reply) return send(WITHOUT_BODY);
     if (isSuccess(reply)) this.#takesHead = true;
     // A firewall may begin to refuse HEAD, so a page that is newly refused gets a second look.
@@ -196,6 +193,13 @@ export class FolderServer {
     const mapped = this.#channel.publicUrlOf(written);
     return [mapped === from ? written : mapped, written].find((location) => respells(url, location));
   }
+}
+
+/** Undefined if the server hangs up, which is how nginx's `return 444` refuses. */
+function headBy(send: Send): Promise<Reply | undefined> {
+  return send({ ...WITHOUT_BODY, method: 'HEAD' }).catch((error) =>
+    error instanceof HangUp ? undefined : Promise.reject(error),
+  );
 }
 
 /** With the other scheme, with or without `www`, with or without `index.html`, or with a file's ending left out. */
