@@ -1,5 +1,4 @@
 import { DAY_MS, MINUTE_MS } from '../../../lib/time-units.ts';
-import { groupBy } from '../../common/group-by.ts';
 import type { Database } from '../../store/sqlite/database.ts';
 import { FOLDERS_PER_ROUND } from '../limits.ts';
 import { markFor, markIn, withMark } from '../reader/fingerprint.ts';
@@ -61,7 +60,7 @@ export class Rechecks {
   /** Returns whether any page has been listed again, as do `some` and `due`. */
   async all(): Promise<boolean> {
     const at = this.#parts.now();
-    const turned = await this.#ask(await this.#files());
+    const turned = await this.#askFiles(() => true);
     await this.#noteRound(at);
     return turned.length > 0;
   }
@@ -78,20 +77,24 @@ export class Rechecks {
     const retried = await this.some(this.retries.takeDue());
     if (Math.abs(at - last.at) < ROUND_MS) return retried;
 
-    const files = await this.#files();
-    const share = files.filter(({ id }) => id % ROUNDS_FOR_ALL === last.number % ROUNDS_FOR_ALL);
-    const turned = await this.#ask([...new Set([...oneOfEachFolder(files, last.number), ...share])]);
+    const samples = await oneOfEachFolder(this.#files(), last.number);
+    const turned = await this.#askFiles(
+      ({ id }) => samples.has(id) || id % ROUNDS_FOR_ALL === last.number % ROUNDS_FOR_ALL,
+    );
     // A password is mostly put on a whole folder.
-    const folders = new Set(turned.map(({ url }) => folderOf(url)));
-    if (folders.size > 0) await this.#ask((await this.#files()).filter(({ url }) => folders.has(folderOf(url))));
+    const folders = new Set(turned.map(folderOf));
+    if (folders.size > 0) await this.#askFiles(({ url }) => folders.has(folderOf(url)));
     await this.#noteRound(at);
     return retried || turned.length > 0;
   }
 
   async #resume(): Promise<void> {
     this.#hasResumed = true;
-    for (const { url, known } of await this.#files())
-      if (/^(missing|catch-all)$/.test(markIn(known?.fingerprint) ?? '')) this.retries.note(url, { status: 'missing' });
+    for await (const files of this.#files()) {
+      for (const { url, known } of files)
+        if (/^(missing|catch-all)$/.test(markIn(known?.fingerprint) ?? ''))
+          this.retries.note(url, { status: 'missing' });
+    }
   }
 
   /** A round that could not be made is made up for. */
@@ -103,16 +106,26 @@ export class Rechecks {
   }
 
   /** Those with no verdict are waiting to be read, and are asked about then. */
-  async #files(): Promise<Entry[]> {
-    const files: Entry[] = [];
-    for await (const entries of this.#parts.catalogue.readEntries({ withVerdict: true })) files.push(...entries);
-    return files.filter(({ known }) => markIn(known?.fingerprint) !== undefined);
+  async *#files(): AsyncGenerator<Entry[]> {
+    for await (const entries of this.#parts.catalogue.readEntries({ withVerdict: true }))
+      yield entries.filter(({ known }) => markIn(known?.fingerprint) !== undefined);
   }
 
-  /** Gives the entries whose answers have changed. */
-  async #ask(entries: Entry[]): Promise<Entry[]> {
+  /** A batch at a time, since a large site's entries would take much memory. */
+  async #askFiles(isWanted: (file: Entry) => boolean): Promise<string[]> {
+    const { server, outages } = this.#parts;
+    const turned: string[] = [];
+    for await (const files of this.#files()) {
+      turned.push(...(await this.#ask(files.filter(isWanted))));
+      if (server.failure || outages.isFrozen) break;
+    }
+    return turned;
+  }
+
+  /** Gives the URLs whose answers have changed. */
+  async #ask(entries: Entry[]): Promise<string[]> {
     const { database, catalogue, server, outages, inTurn } = this.#parts;
-    const turned: Entry[] = [];
+    const turned: string[] = [];
     for (const batch of batchesOf(
       entries.filter(({ known }) => known && (hasFailed(known) || markIn(known.fingerprint) !== undefined)),
     )) {
@@ -132,7 +145,7 @@ export class Rechecks {
             // A read may have asked since.
             if (!current || current.known?.fingerprint !== entry.known?.fingerprint) continue;
             catalogue.noteSurveyed({ ...current, isDue: true }, look);
-            turned.push(current);
+            turned.push(current.url);
           }
         }),
       );
@@ -164,14 +177,15 @@ function folderOf(url: string): string {
   return address.slice(0, address.lastIndexOf('/'));
 }
 
-/** A page where there is one, and another in each round. Past the limit, the folders take turns. */
-function oneOfEachFolder(files: Entry[], round: number): Entry[] {
-  const folders = [...groupBy(files, ({ url }) => folderOf(url)).values()];
-  const parts = Math.ceil(folders.length / FOLDERS_PER_ROUND);
-  return folders
-    .filter((_, index) => index % parts === round % parts)
-    .map((entries) => {
-      const pages = entries.some(({ isPage }) => isPage) ? entries.filter(({ isPage }) => isPage) : entries;
-      return pages[round % pages.length] as Entry;
-    });
+/** Gives their ids: a page where there is one, and not always the same. Past the limit, the folders take turns. */
+async function oneOfEachFolder(batches: AsyncIterable<Entry[]>, round: number): Promise<Set<number>> {
+  const chosen = new Map<string, { id: number; rank: number }>();
+  for await (const files of batches) {
+    for (const { id, url, isPage } of files) {
+      const [folder, rank] = [folderOf(url), ((id + round) % ROUNDS_FOR_ALL) + (isPage ? 0 : ROUNDS_FOR_ALL)];
+      if (rank < (chosen.get(folder)?.rank ?? Number.POSITIVE_INFINITY)) chosen.set(folder, { id, rank });
+    }
+  }
+  const parts = Math.ceil(chosen.size / FOLDERS_PER_ROUND);
+  return new Set([...chosen.values()].filter((_, index) => index % parts === round % parts).map(({ id }) => id));
 }
