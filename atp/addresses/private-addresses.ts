@@ -39,6 +39,12 @@ export const systemResolver: Resolver = {
   isPrivate: (address) => PRIVATE.check(address, familyOf(address)),
 };
 
+/** Whether it has addresses, and all of them are private. */
+export async function isPrivateHost(host: string, resolver: Resolver): Promise<boolean> {
+  const addresses = await resolver.resolve(host).catch(() => []);
+  return addresses.length > 0 && addresses.every(({ address }) => resolver.isPrivate(address));
+}
+
 /** The addresses of a host, or an error if any is private. */
 export async function publicAddressesOf(host: string, resolver: Resolver): Promise<LookupAddress[]> {
   const addresses = await resolver.resolve(host);

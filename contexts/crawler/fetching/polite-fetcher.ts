@@ -1,5 +1,5 @@
 import type { Dispatcher } from 'undici';
-import type { Resolver } from '../../../atp/addresses/private-addresses.ts';
+import { isPrivateHost, type Resolver } from '../../../atp/addresses/private-addresses.ts';
 import { hostOf } from '../../../atp/connections/proxy-settings.ts';
 import { explainTls } from '../../../atp/connections/tls.ts';
 import { AtpError } from '../../../atp/error.ts';
@@ -7,8 +7,15 @@ import { HEADER_SIZE_LIMIT, type Network, OutgoingHttp } from '../../../atp/http
 import { ProxyError } from '../../../atp/http/proxy-error.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { PRODUCT_TOKEN } from '../../web-host/reader/robots.ts';
-import { SiteError, TooLarge, tooLarge } from '../../web-host/site-error.ts';
-import { ACCEPTED_CODINGS, DISCARD_LIMIT, type Head, unpack } from '../../web-host/sources/web-server/reply.ts';
+import { SiteError, TooLarge } from '../../web-host/site-error.ts';
+import {
+  ACCEPTED_CODINGS,
+  DISCARD_LIMIT,
+  type Head,
+  headOf,
+  readUpTo,
+  readWanted,
+} from '../../web-host/sources/web-server/reply.ts';
 import type { CrawlSettings } from '../settings.ts';
 import {
   FetchError,
@@ -92,11 +99,9 @@ export class PoliteFetcher implements Fetcher {
   }
 
   async reachOf(url: string): Promise<Reach> {
-    const resolver = this.#resolver;
     const proxied = await this.#http.named.proxyFor(new URL(url));
     if (proxied) return proxied.isPrivate ? 'named' : 'public';
-    const addresses = await resolver.resolve(hostOf(new URL(url))).catch(() => []);
-    return addresses.length > 0 && addresses.every(({ address }) => resolver.isPrivate(address)) ? 'named' : 'public';
+    return (await isPrivateHost(hostOf(new URL(url)), this.#resolver)) ? 'named' : 'public';
   }
 
   observe(listener: (observation: Observation) => void): () => void {
@@ -185,7 +190,7 @@ export class PoliteFetcher implements Fetcher {
     try {
       const target = { origin: url.origin, path: url.pathname + url.search };
       const response = await this.#http[reach].request({ ...target, method: 'GET', headers, signal: exchange.signal });
-      const head: Head = { status: response.statusCode, header: (name) => [response.headers[name] ?? []].flat() };
+      const head = headOf(response);
       onHead(head);
       const body = await readBody(response, head, request);
       // An answer that ends with its connection looks whole when that is cut.
@@ -216,16 +221,9 @@ async function readBody(
   // These have no body, but may state a length (RFC 9110, 8.6), which undici takes for a body that was cut short.
   if (head.status === 304 || head.status === 204)
     return body.dump().then(() => (isWanted ? Buffer.alloc(0) : undefined));
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of body) {
-    size += chunk.length;
-    if (size > (isWanted ? sizeLimit : DISCARD_LIMIT)) break;
-    chunks.push(chunk);
-  }
-  if (!isWanted) return undefined;
-  if (size > sizeLimit) throw tooLarge(sizeLimit);
-  return unpack(Buffer.concat(chunks), head, sizeLimit);
+  if (isWanted) return readWanted(body, head, sizeLimit);
+  await readUpTo(body, DISCARD_LIMIT);
+  return undefined;
 }
 
 function explain(cause: unknown, url: URL, { ledBy = [] }: FetchRequest): FetchError {

@@ -2,9 +2,9 @@ import PQueue from 'p-queue';
 import { AtpError } from '../../../../atp/error.ts';
 import { HEADER_SIZE_LIMIT, type OutgoingHttp } from '../../../../atp/http/outgoing-http.ts';
 import { REQUESTS_PER_SERVER } from '../../limits.ts';
-import { SiteError, tooLarge } from '../../site-error.ts';
+import { SiteError } from '../../site-error.ts';
 import type { ChannelRequest } from './channel.ts';
-import { ACCEPTED_CODINGS, DISCARD_LIMIT, type Head, type Reply, unpack } from './reply.ts';
+import { ACCEPTED_CODINGS, DISCARD_LIMIT, headOf, type Reply, readWanted } from './reply.ts';
 
 export interface Get extends ChannelRequest {
   origin: string;
@@ -56,12 +56,12 @@ export class WebServerClient {
     // An answer whose body is not wanted then tells the length of its file.
     const headers = { ...request.headers, 'accept-encoding': sizeLimit > 0 ? ACCEPTED_CODINGS : 'identity' };
     const response = await this.#http.request({ origin, path, method, headers, signal });
-    const head: Head = { status: response.statusCode, header: (name) => [response.headers[name] ?? []].flat() };
+    const head = headOf(response);
     if (!wantsBody(head)) {
       await response.body.dump({ limit: DISCARD_LIMIT });
       return head;
     }
-    return { ...head, body: await unpack(await collect(response.body, sizeLimit), head, sizeLimit) };
+    return { ...head, body: await readWanted(response.body, head, sizeLimit) };
   }
 }
 
@@ -79,15 +79,4 @@ function explain(error: unknown): SiteError {
   return new (code === 'UND_ERR_SOCKET' || code === 'ECONNRESET' ? HangUp : Silence)(
     `the web server gave no whole answer (${code ?? name})`,
   );
-}
-
-async function collect(stream: AsyncIterable<Buffer>, sizeLimit: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    size += chunk.length;
-    if (size > sizeLimit) throw tooLarge(sizeLimit);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }

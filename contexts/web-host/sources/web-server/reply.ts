@@ -1,5 +1,6 @@
 import { MIMEType, promisify } from 'node:util';
 import zlib from 'node:zlib';
+import type { Dispatcher } from 'undici';
 import { resolveLink } from '../../page-url.ts';
 import { SiteError, tooLarge } from '../../site-error.ts';
 
@@ -31,6 +32,10 @@ const UNPACKERS = new Map([
   ['deflate', promisify(zlib.inflate)],
   ['br', promisify(zlib.brotliDecompress)],
 ]);
+
+export function headOf({ statusCode, headers }: Dispatcher.ResponseData): Head {
+  return { status: statusCode, header: (name) => [headers[name] ?? []].flat() };
+}
 
 export function isSuccess({ status }: Head): boolean {
   return status >= 200 && status < 300 && !NOT_THE_PAGE.has(status);
@@ -75,6 +80,25 @@ export function contentTypeOf(head: Head): { type?: string; charset?: string } {
     } catch {}
   }
   return found;
+}
+
+/** Unpacked. Rejects if it is larger than the limit, packed or not. */
+export async function readWanted(stream: AsyncIterable<Buffer>, head: Head, sizeLimit: number): Promise<Buffer> {
+  const packed = await readUpTo(stream, sizeLimit);
+  if (!packed) throw tooLarge(sizeLimit);
+  return unpack(packed, head, sizeLimit);
+}
+
+/** Undefined if there is more, which is not read. */
+export async function readUpTo(stream: AsyncIterable<Buffer>, sizeLimit: number): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > sizeLimit) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 /** Undoes a body's content codings. No layer may come to more than the limit. */

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { systemResolver } from '../../../../atp/addresses/private-addresses.ts';
+import { isPrivateHost, systemResolver } from '../../../../atp/addresses/private-addresses.ts';
 import { hostOf } from '../../../../atp/connections/proxy-settings.ts';
 import { type Network, OutgoingHttp } from '../../../../atp/http/outgoing-http.ts';
 import { hasMadeUpName } from '../../site-url.ts';
@@ -46,7 +46,6 @@ export class WebServers implements Clients {
 
   async #isPrivate(url: string): Promise<boolean> {
     const { resolver = systemResolver } = this.#network;
-    const addresses = hasMadeUpName(url) ? [] : await resolver.resolve(hostOf(new URL(url))).catch(() => []);
-    return addresses.length > 0 && addresses.every(({ address }) => resolver.isPrivate(address));
+    return !hasMadeUpName(url) && isPrivateHost(hostOf(new URL(url)), resolver);
   }
 }
