@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { RETENTION } from '../../../../contexts/indexer/repository/history.ts';
 import type { Repository } from '../../../../contexts/indexer/repository/repository.ts';
@@ -120,6 +121,8 @@ export function historyContract(current: () => Repository, stored: StoredUndos):
     it('gives the same cursor for a place however the feed grows', async () => {
       const { history, detector } = await edited('one');
       const cursor = await history.cursorAt();
+      // A cursor's name comes from its entry's URL and millisecond, so the next edit needs a later one.
+      await sleep(5);
       await detector.send('done', { pages: { a: 'two' } });
       expect(await history.cursorAt(1)).to.deep.equal(cursor);
       expect(await history.cursorAt(9))
