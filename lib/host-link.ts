@@ -104,13 +104,14 @@ export interface HostCalls {
   storageList(args: { name: string; prefix: string; after: string; limit: number }): [string, Serialized][];
   storageWrite(args: { name: string; entries: [string, Serialized | null][] }): void;
   storageClear(args: { name: string }): void;
+  /** What is left out stays as it is. */
   openPort(args: {
     port: string;
-    senders: string[] | 'anyone';
-    collectors: string[] | 'anyone';
-    takesAglets: boolean;
-    maxCount?: number;
-    maxSize?: number;
+    senders?: string[] | 'anyone';
+    collectors?: string[] | 'anyone';
+    takesAglets?: boolean;
+    maxCount?: number | null;
+    maxSize?: number | null;
   }): void;
   closePort(args: { port: string }): void;
   post(args: PortRef & { value?: Serialized; parcel?: number }): void;

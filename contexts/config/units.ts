@@ -35,6 +35,12 @@ export function parseSize(text: string): number {
   throw new Error('Give a size such as 500KB, 64MB or 2GB, or plain bytes.');
 }
 
+export function parseCapacity(text: string): number {
+  const bytes = parseSize(text);
+  if (bytes === 0) throw new Error('Give a size above zero.');
+  return bytes;
+}
+
 /** In the largest unit that it fills, and as `parseSize` reads it. */
 export function formatSize(bytes: number): string {
   const [unit = '', size = 1] = Object.entries(UNIT_BYTES).findLast(([, each]) => bytes >= each) ?? [];

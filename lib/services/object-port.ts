@@ -21,9 +21,9 @@ export interface PortSettings {
   collectors?: string[] | 'anyone';
   /** Default: true. */
   takesAglets?: boolean;
-  /** How many posts and aglets it holds, and how many bytes. When it is full, senders wait. */
-  maxCount?: number;
-  maxSize?: number;
+  /** How many posts and aglets it holds, and how many bytes. When it is full, senders wait. `null` lifts the bound. */
+  maxCount?: number | null;
+  maxSize?: number | null;
 }
 
 export interface Collected {
@@ -70,12 +70,12 @@ export class ObjectPort<Value = unknown> {
 
   /**
    * Make the port on this server, if need be, and get a `POST_WAITING` message whenever something is waiting.
-   * Call it in `run`: the port outlasts a restart, the messages do not.
+   * Call it in `run`: the port outlasts a restart, the messages do not. A port that exists keeps what you leave out.
    *
    * @param senders The owners who may post besides your own, or `anyone` whom this server admits.
    */
-  open(senders: string[] | 'anyone' = [], settings: PortSettings = {}): Promise<void> {
-    const { collectors = [], takesAglets = true, maxCount, maxSize } = settings;
+  open(senders?: string[] | 'anyone', settings: PortSettings = {}): Promise<void> {
+    const { collectors, takesAglets, maxCount, maxSize } = settings;
     return this.#link.call('openPort', { port: this.#ref.port, senders, collectors, takesAglets, maxCount, maxSize });
   }
 

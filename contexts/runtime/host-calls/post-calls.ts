@@ -7,7 +7,7 @@ import type { StoredPost } from '../../store/tables/port-table.ts';
 import type { Environment } from '../environment.ts';
 import { checkValueSize } from '../limits.ts';
 import type { Messaging } from '../operations/messaging.ts';
-import { portAccess } from '../posts/methods.ts';
+import { portChanges } from '../posts/methods.ts';
 import { checkMayRead } from '../posts/ports.ts';
 import type { PostOffice } from '../posts/post-office.ts';
 import type { Effect } from '../resident/ledger.ts';
@@ -34,7 +34,7 @@ export function postCalls(
 
   return {
     openPort: {
-      args: portAccess.extend({ port: name }),
+      args: portChanges.extend({ port: name }),
       async handle({ port, ...access }, { caller, visitor }) {
         await ports.open(caller, port, access.senders, access);
         const notice = { key: `port ${port}`, kind: POST_WAITING, arg: port };

@@ -47,7 +47,7 @@ export class Lines {
   /** Put a dormant newborn of the operator's into a port from which only the server with this id may collect it. */
   async leaveFor(key: string, agletId: string): Promise<void> {
     const operator = { owner: this.#environment.identity.owner, isOperator: true };
-    await this.#office.ports.open(operator, portFor(key), [], { collectors: [key] });
+    await this.#office.ports.open(operator, portFor(key), [], { collectors: [key], takesAglets: false });
     await this.#office.deposit(agletId, portFor(key));
     for (const call of this.#held) if (call.key === key) call.end();
   }

@@ -7,10 +7,12 @@ export const MAX_ADDRESSES = 8;
 export const MAX_ANNOUNCED = { addresses: 64, former: 256, length: 256 };
 /** One COLLECT deals with this many entries at most, and the collector asks again. */
 export const ROUND_ENTRIES = 100;
+/** How many senders, and how many collectors, a port may name. */
+export const MAX_ALLOWED = 1000;
 export const MAX_REASON_LENGTH = 2000;
 
 const key = z.string().refine(isPublicKey, "expected an owner's key, as `aglets id` prints it");
-const allowed = z.literal('anyone').or(z.array(key).max(1000));
+const allowed = z.literal('anyone').or(z.array(key).max(MAX_ALLOWED));
 export const portAccess = z.object({
   senders: allowed,
   collectors: allowed,
@@ -18,6 +20,11 @@ export const portAccess = z.object({
   maxCount: count.positive().optional(),
   maxSize: count.positive().optional(),
 });
+/** What is left out stays as it is. `null` lifts a bound. */
+export const portChanges = portAccess
+  .extend({ maxCount: count.positive().nullable(), maxSize: count.positive().nullable() })
+  .partial();
+export type PortChanges = z.infer<typeof portChanges>;
 
 const nothing = z.object({});
 const type = z.enum(['value', 'bytes']);

@@ -4,7 +4,7 @@ import type { Environment } from '../environment.ts';
 import type { Principal } from '../policy/admission.ts';
 import type { Effect } from '../resident/ledger.ts';
 import { checked, name as nameSchema } from '../schemas.ts';
-import { portAccess } from './methods.ts';
+import { type PortChanges, portChanges } from './methods.ts';
 import { isPortForServer } from './port-ref.ts';
 
 export interface PortListing extends PortRecord {
@@ -15,7 +15,9 @@ export interface PortListing extends PortRecord {
   maxSize: number;
 }
 
-export type PortOptions = Partial<Omit<PortAccess, 'senders'>> & { state?: 'open' | 'arriving' };
+export type PortOptions = Omit<PortChanges, 'senders'> & { state?: 'open' | 'arriving' };
+
+const NEW_PORT: PortAccess = { senders: [], collectors: [], takesAglets: true };
 
 /** The object ports on this server: opening and closing them, and taking their posts here. */
 export class Ports {
@@ -31,11 +33,11 @@ export class Ports {
     this.#environment = environment;
   }
 
-  /** Make the port, or open it again with these settings. */
-  async open(opener: Principal, name: string, senders: Allowed, options: PortOptions = {}): Promise<void> {
+  /** Make the port, or open it again. It keeps the settings that are not given. */
+  async open(opener: Principal, name: string, senders?: Allowed, options: PortOptions = {}): Promise<void> {
     const { store, limits, identity } = this.#environment;
-    const { collectors = [], takesAglets = false, state = 'open' } = options;
-    const access = checked(portAccess, { ...options, senders, collectors, takesAglets }, 'The port');
+    const { state = 'open' } = options;
+    const changes = checked(portChanges, { ...options, senders }, 'The port');
     checked(nameSchema, name, "The port's name");
     const hasRoom = (): boolean => opener.isOperator || store.ports.countOwnedBy(opener.owner) < limits.portCount;
     if (isPortForServer(name) && (opener.passport || opener.owner !== identity.owner)) {
@@ -48,6 +50,7 @@ export class Ports {
         store.ports.forgetClosed(opener.owner);
         if (!hasRoom()) throw new LimitExceededException(`An owner may have ${limits.portCount} ports on a server.`);
       }
+      const access = changed(store.ports.get(name) ?? NEW_PORT, changes);
       store.ports.put({ ...access, name, owner: opener.owner, state });
     });
   }
@@ -195,6 +198,12 @@ export class Ports {
       throw new SecurityException(`The port "${name}" belongs to another owner.`);
     }
   }
+}
+
+function changed(former: PortAccess, changes: PortChanges): PortAccess {
+  const { senders = former.senders, collectors = former.collectors, takesAglets = former.takesAglets } = changes;
+  const { maxCount = former.maxCount, maxSize = former.maxSize } = changes;
+  return { senders, collectors, takesAglets, maxCount: maxCount ?? undefined, maxSize: maxSize ?? undefined };
 }
 
 /** A passport that names its ports lets the aglet post to them, not read them. */

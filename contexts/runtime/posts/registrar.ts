@@ -39,8 +39,11 @@ export class Registrar {
     this.#pauses = new Pauses(environment.clock);
   }
 
-  /** Make the name stand for this server's port. Resolves when each repository has been tried once. */
-  async register(name: string, given: string[] = []): Promise<RegistrationReport[]> {
+  /**
+   * Make the name stand for this server's port, by default at the addresses that it has been registered for.
+   * Resolves when each repository has been tried once.
+   */
+  async register(name: string, given = this.#claims.get(name)?.addresses ?? []): Promise<RegistrationReport[]> {
     const { store, identity, clock } = this.#environment;
     this.#names.checkCanFind(name);
     const addresses = given.map((address) => parseDestination(address).server);

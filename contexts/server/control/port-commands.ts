@@ -3,12 +3,13 @@ import type { PortRef, Serialized } from '../../../lib/host-link.ts';
 import { handedOut } from '../../runtime/host-calls/post-calls.ts';
 import type { Collection, CollectOptions } from '../../runtime/posts/collector.ts';
 import type { OutboxEntry } from '../../runtime/posts/desk.ts';
+import type { PortChanges } from '../../runtime/posts/methods.ts';
 import type { PortListing } from '../../runtime/posts/ports.ts';
 import type { RegistrationReport } from '../../runtime/posts/registrar.ts';
 import type { OrderListing } from '../../runtime/posts/standing-orders.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Registration } from '../../store/tables/name-table.ts';
-import type { PortAccess, PortEntry } from '../../store/tables/port-table.ts';
+import type { PortEntry, PortRecord } from '../../store/tables/port-table.ts';
 import type { CommandRun } from '../control-protocol.ts';
 
 export type TakenPost = ReturnType<typeof handedOut>;
@@ -22,8 +23,13 @@ export interface PortsReport {
 
 export type PortCommands = {
   ports(args: object): Promise<PortsReport>;
-  /** With `addresses`, even none, the name is registered. */
-  openPort(args: { port: string; access: PortAccess; addresses?: string[] }): Promise<RegistrationReport[]>;
+  /** What is left out stays as it is. `addresses` are those to register the name for; none is the server's own. */
+  openPort(args: {
+    port: string;
+    access: PortChanges;
+    register?: boolean;
+    addresses?: string[];
+  }): Promise<{ settings: PortRecord; registrations: RegistrationReport[] }>;
   closePort(args: { port: string }): Promise<{ left: number }>;
   showPort(args: { port: string }): Promise<PortEntry[]>;
   discardFromPort(args: { port: string; ids: number[] }): Promise<void>;
@@ -61,10 +67,10 @@ export function portCommands(runtime: Runtime): PortCommands {
       following: orders.list(),
       names: names.kept(),
     }),
-    async openPort({ port, access, addresses }) {
-      if (addresses) names.checkCanFind(port);
+    async openPort({ port, access, register, addresses }) {
+      if (register) names.checkCanFind(port);
       await ports.open(operator, port, access.senders, access);
-      return addresses ? registrar.register(port, addresses) : [];
+      return { settings: ports.get(port), registrations: register ? await registrar.register(port, addresses) : [] };
     },
     async closePort({ port }) {
       await ports.close(operator, port);

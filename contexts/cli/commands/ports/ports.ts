@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { counted } from '../../../common/figures.ts';
-import { parseSize } from '../../../config/units.ts';
+import { formatSize, parseCapacity } from '../../../config/units.ts';
 import { OPERATOR_ID } from '../../../runtime/posts/port-ref.ts';
 import type { RegistrationReport } from '../../../runtime/posts/registrar.ts';
 import type { Allowed } from '../../../store/tables/port-table.ts';
@@ -14,6 +14,7 @@ import {
   many,
   nonEmpty,
   parser,
+  publicKey,
   report,
   wholeNumber,
 } from '../../options.ts';
@@ -24,7 +25,8 @@ import { entryNumbers, placeOf } from './posting.ts';
 interface OpenOptions extends CommonOptions {
   sender?: string[];
   collector?: string[];
-  aglets: boolean;
+  aglets?: boolean;
+  reset?: boolean;
   maxPosts?: number;
   maxBytes?: number;
   register?: boolean;
@@ -40,14 +42,16 @@ export function addCommands(program: Command): void {
   const about = (name: string, description: string): Command =>
     addCommand(group, name, description).argument('<name>', "the port's name", nonEmpty);
 
-  about('open', 'open a port, or replace its settings')
-    .option('--sender <key>', 'let that owner post, or "anyone" who is trusted; may be repeated', many(nonEmpty))
-    .option('--collector <key>', 'let that server collect, or "anyone" who is trusted; may be repeated', many(nonEmpty))
+  about('open', 'open a port, or change the settings that are given')
+    .option('--sender <key>', 'let that owner post, or "anyone" who is trusted; may be repeated', many(party))
+    .option('--collector <key>', 'let that server collect, or "anyone" who is trusted; may be repeated', many(party))
+    .option('--aglets', 'take aglets as well as posts, as a new port does')
     .option('--no-aglets', 'take only posts')
     .option('--max-posts <number>', 'hold at most this many posts and aglets', wholeNumber(1))
-    .option('--max-bytes <size>', 'hold at most this much, such as 64MB', parser(capacity))
+    .option('--max-bytes <size>', 'hold at most this much, such as 64MB', parser(parseCapacity))
     .option('--register', "register its name with the server's repositories")
     .option('--address <url>', ADDRESS_HELP, many(atpUrl))
+    .option('--reset', 'forget its earlier settings')
     .action(open);
 
   about('close', 'take no more posts; what waits can still be collected').action(
@@ -96,27 +100,40 @@ export function addCommands(program: Command): void {
 }
 
 async function open(port: string, options: OpenOptions): Promise<void> {
-  const allowed = (keys: string[] = []): Allowed =>
-    keys.includes('anyone') ? 'anyone' : keys.map((key) => key.trim());
-  const access = {
-    senders: allowed(options.sender),
-    collectors: allowed(options.collector),
-    takesAglets: options.aglets,
-    maxCount: options.maxPosts,
-    maxSize: options.maxBytes,
-  };
-  const addresses = options.address ?? (options.register ? [] : undefined);
-  const registrations = await control(folderOf(options), 'openPort', { port, access, addresses });
+  const { reset } = options;
+  const none = reset ? [] : undefined;
+  const unbounded = reset ? null : undefined;
+  const allowed = (keys?: string[]): Allowed | undefined => (keys?.includes('anyone') ? 'anyone' : (keys ?? none));
+  const { settings, registrations } = await control(folderOf(options), 'openPort', {
+    port,
+    access: {
+      senders: allowed(options.sender),
+      collectors: allowed(options.collector),
+      takesAglets: options.aglets ?? reset,
+      maxCount: options.maxPosts ?? unbounded,
+      maxSize: options.maxBytes ?? unbounded,
+    },
+    register: options.register || options.address !== undefined,
+    addresses: options.address ?? none,
+  });
   warnOf(registrations);
   const told = registrations.filter(({ problem }) => !problem).map(({ repository }) => repository);
   const registered = told.length > 0 ? `, and registered at ${told.join(' and ')}` : '';
-  report(options, { name: port, ...access, registrations }, `The port "${port}" is open${registered}.`);
+  report(options, { ...settings, registrations }, `The port "${port}" is open${registered}.`);
+  if (options.json) return;
+  const { senders, collectors, takesAglets, maxCount, maxSize } = settings;
+  const bounds = [maxCount && counted(maxCount, 'entry', 'entries'), maxSize && formatSize(maxSize)].filter(Boolean);
+  print(`May post: ${who(senders)}`);
+  print(`May collect: ${who(collectors)}`);
+  print(`Takes: ${[takesAglets ? 'posts and aglets' : 'posts only', ...bounds].join(', at most ')}`);
 }
 
-function capacity(text: string): number {
-  const bytes = parseSize(text);
-  if (bytes === 0) throw new Error('Give a size above zero.');
-  return bytes;
+function party(text: string): string {
+  return text.trim() === 'anyone' ? 'anyone' : publicKey(text);
+}
+
+function who(allowed: Allowed): string {
+  return allowed === 'anyone' ? allowed : ['owner', ...allowed].join(' ');
 }
 
 function warnOf(registrations: RegistrationReport[]): void {
@@ -128,7 +145,6 @@ function warnOf(registrations: RegistrationReport[]): void {
 async function list(options: CommonOptions): Promise<void> {
   const all = await control(folderOf(options), 'ports', {});
   if (options.json) return printJson({ ...all, names: all.names.map((name) => withIsoTime(name, 'updatedAt')) });
-  const who = (allowed: Allowed): string => (allowed === 'anyone' ? allowed : ['owner', ...allowed].join(' '));
   const ports = all.ports.map(({ name, state, isRegistered, posts, aglets, size, senders, collectors }) => [
     name,
     isRegistered ? `${state}, registered` : state,

@@ -1,5 +1,4 @@
 import { addressOf, withIds } from '../../../../atp/addresses/key-address.ts';
-import { messageOf } from '../../../../lib/error-record.ts';
 import { checkPathPattern } from '../../../../lib/watch-paths.ts';
 import { parseDuration, parsePause } from '../../../config/units.ts';
 import { normalRate } from '../../../crawler/schedule/request-rate.ts';
@@ -9,6 +8,7 @@ import type { Orders } from '../../../indexer/repository/repository.ts';
 import { splitSchedule } from '../../../runtime/time/cron.ts';
 import { zoneFault } from '../../../runtime/time/zones.ts';
 import { normalizeSiteUrl } from '../../../web-host/site-url.ts';
+import { inField, parseCount } from '../in-field.ts';
 
 type Field =
   | 'site'
@@ -39,11 +39,7 @@ type WatchArguments = Parameters<IndexerCommands['watch']>[0];
 export function readWatchForm(form: WatchForm): WatchArguments {
   function read<Value>(field: Field, label: string, parse: (text: string) => Value): Value | undefined {
     const text = form[field]?.trim();
-    try {
-      return text ? parse(text) : undefined;
-    } catch (error) {
-      throw new Error(`${label}: ${messageOf(error)}`);
-    }
+    return text ? inField(label, () => parse(text)) : undefined;
   }
   const paths = (text: string): string[] => linesOf(text).map(checkPathPattern);
   const site = read('site', 'Address', normalizeSiteUrl);
@@ -113,9 +109,4 @@ function parseZone(text: string): string {
   const fault = zoneFault(text);
   if (fault) throw new Error(fault);
   return text;
-}
-
-function parseCount(text: string): number {
-  if (/^0*[1-9]\d{0,14}$/.test(text)) return Number(text);
-  throw new Error('Give a whole number of 1 or more.');
 }

@@ -21,7 +21,7 @@ describe('what a port refuses', () => {
     const [entry, ...others] = deskOf(a).list();
     expect([entry?.state, others]).to.deep.equal(['set-aside', []]);
     expect(entry?.reason).to.include('holds 100 at most');
-    await b.context.getPort('inbox').open('anyone');
+    await b.context.getPort('inbox').open('anyone', { maxSize: null });
     await deskOf(a).retry(seqsOf(a));
     await drained(a);
     expect(await takeAll(b)).to.deep.equal(['x'.repeat(200)]);
@@ -80,7 +80,7 @@ describe('what a port refuses', () => {
     expect(deskOf(a).list()[0]?.reason).to.include('no aglets');
     await deskOf(a).discard(seqsOf(a).slice(2));
     await kept.activate();
-    await b.context.getPort('inbox').open('anyone');
+    await b.context.getPort('inbox').open('anyone', { takesAglets: true });
     await deskOf(a).retry(seqsOf(a));
     await a.sees(retried, 'gone');
     expect([await tell(kept, 'count'), a.rowOf(discarded)?.status, seqsOf(a)]).to.deep.equal([1, 'disposed', []]);

@@ -1,9 +1,11 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Allowed } from '../../../../store/tables/port-table.ts';
 import { call, type Result } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';
+import { useAbout } from '../../shell/page.ts';
 import { linkTo } from '../../shell/route.ts';
-import { ActionButton } from '../../ui/button.tsx';
+import { ActionButton, Button } from '../../ui/button.tsx';
 import { confirm } from '../../ui/dialog.tsx';
 import { formatBytes, formatNumber } from '../../ui/format.ts';
 import { Card, Facts, PageHeader } from '../../ui/layout.tsx';
@@ -11,6 +13,7 @@ import { Empty } from '../../ui/states.tsx';
 import { PagedTable, usePaging } from '../../ui/table.tsx';
 import { Badge, Owner, Time } from '../../ui/text.tsx';
 import { DiscardButton, EntryName } from './entries.tsx';
+import { PortDialog } from './port-dialog.tsx';
 
 type Port = NonNullable<Result<'port'>['port']>;
 
@@ -22,6 +25,10 @@ export function PortPage({ name }: { name: string }): JSX.Element {
   const paging = usePaging();
   const live = useLive('port', { ...paging.request, port: name }, { everyMs: 1500 });
   const port = live.data?.port;
+  const isOwn = useAbout().id === port?.owner;
+  const [isEditing, setEditing] = useState(false);
+  const reopen = (): Promise<string> =>
+    call('savePort', { name, edits: {}, isListed: true }).then(() => 'It is open again, with the same settings.');
 
   async function close(): Promise<void> {
     const body = 'It takes no more posts, and whatever depends on them stops. What waits in it can still be collected.';
@@ -40,11 +47,15 @@ export function PortPage({ name }: { name: string }): JSX.Element {
           </>
         }
         actions={
-          port?.state === 'open' && (
-            <ActionButton kind="danger" action={close}>
-              Close the port
-            </ActionButton>
-          )
+          <>
+            {isOwn && port?.state === 'closed' && <ActionButton action={reopen}>Open it again</ActionButton>}
+            {isOwn && port?.state === 'open' && <Button onClick={() => setEditing(true)}>Change settings</Button>}
+            {port?.state === 'open' && (
+              <ActionButton kind="danger" action={close}>
+                Close the port
+              </ActionButton>
+            )}
+          </>
         }
       />
       {port && <Settings {...port} />}
@@ -84,12 +95,13 @@ export function PortPage({ name }: { name: string }): JSX.Element {
               </Empty>
             ) : (
               <Empty icon="search" title="There is no such port">
-                A closed port is removed once it is empty.
+                The list of ports shows those that there are.
               </Empty>
             )
           }
         />
       </Card>
+      {isEditing && <PortDialog listed={name} onClose={() => setEditing(false)} />}
     </>
   );
 }

@@ -1,18 +1,15 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Allowed } from '../../../../store/tables/port-table.ts';
-import { call } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';
 import { linkTo } from '../../shell/route.ts';
 import { Button } from '../../ui/button.tsx';
-import { FormDialog } from '../../ui/dialog.tsx';
-import { CheckField, TextField } from '../../ui/fields.tsx';
 import { formatBytes, formatNumber } from '../../ui/format.ts';
 import { Card, PageHeader } from '../../ui/layout.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { PagedTable, Table, usePaging } from '../../ui/table.tsx';
 import { Badge, Owner, Time } from '../../ui/text.tsx';
 import { PortBadge, PortPage } from './port.tsx';
+import { PortDialog } from './port-dialog.tsx';
 
 export function PortsPage({ rest: [name] }: { rest: string[] }): JSX.Element {
   return name ? <PortPage name={name} /> : <PortList />;
@@ -73,33 +70,7 @@ function PortList(): JSX.Element {
           />
         </Card>
       )}
-      {isOpening && <OpenDialog onClose={() => setOpening(false)} />}
+      {isOpening && <PortDialog onClose={() => setOpening(false)} />}
     </>
   );
-}
-
-function OpenDialog({ onClose }: { onClose(): void }): JSX.Element {
-  async function open({ name = '', senders = '', collectors = '', takesAglets = '' }): Promise<string> {
-    const port = name.trim();
-    // The command would replace that port's settings, and it may be one that the server itself depends on.
-    if ((await call('port', { port, limit: 1 })).port?.state === 'open')
-      throw new Error(`The port "${port}" is open already.`);
-    const access = { senders: allowed(senders), collectors: allowed(collectors), takesAglets: Boolean(takesAglets) };
-    await call('openPort', { port, access });
-    return `The port "${port}" is open.`;
-  }
-  const hint = 'Besides you: the ids of other servers, or “anyone” whom you trust.';
-  return (
-    <FormDialog title="Open a port" submit="Open" onSubmit={open} onClose={onClose}>
-      <TextField label="Name" name="name" required />
-      <TextField label="Who may post" name="senders" suggestions={['anyone']} hint={hint} />
-      <TextField label="Who may collect" name="collectors" suggestions={['anyone']} hint={hint} />
-      <CheckField label="Take aglets as well as posts" name="takesAglets" defaultChecked />
-    </FormDialog>
-  );
-}
-
-function allowed(typed: string): Allowed {
-  const keys = typed.split(/[\s,]+/).filter(Boolean);
-  return keys.includes('anyone') ? 'anyone' : keys;
 }
