@@ -15,6 +15,7 @@ import { Opening } from '../../atp/handshake/opening.ts';
 import { generateKeys, Identity } from '../../atp/identity/identity.ts';
 import { type AtpLimits, MAX_BODY_BYTES } from '../../atp/limits.ts';
 import type { AtpHandler, AtpRequest, AtpResponse } from '../../atp/transport.ts';
+import { freePort } from '../support/free-port.ts';
 
 const cleanups: (() => unknown)[] = [];
 
@@ -99,7 +100,7 @@ export async function startHost(options: HostOptions = {}) {
   const http =
     options.http ??
     createHttpServer((request, response) => endpoint.tunnels.handle(request, response, () => request.pipe(response)));
-  const { port } = await endpoint.listen({ port: options.port ?? 0, host: '127.0.0.1', http });
+  const { port } = await endpoint.listen({ port: options.port ?? (await freePort()), host: '127.0.0.1', http });
   const peer = { owner: identity.owner, server: identity.server, storeId };
   return { endpoint, peer, port, url: `atp://127.0.0.1:${port}`, received, pins };
 }

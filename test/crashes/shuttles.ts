@@ -5,6 +5,7 @@ import { control } from '../../contexts/cli/control-client.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
 import { Store } from '../../contexts/store/store.ts';
 import type { Run, useRuns } from '../support/command.ts';
+import { freePort } from '../support/free-port.ts';
 import { agletFile, eventually, scratchFolder } from '../support/scratch.ts';
 
 const SHUTTLE = `
@@ -51,9 +52,10 @@ export class ServerProcess {
   }
 
   async start(...flags: string[]) {
+    this.#port ||= await freePort();
     const args = ['serve', '--data', this.data, '--port', String(this.#port), ...flags];
     this.run = this.#launch(args, { env: { ...process.env, ...this.#env?.(this) } });
-    this.#port = await this.run.listening();
+    await this.run.listening();
   }
 
   /** The aglet shuttles between `stops`, if there are any. */

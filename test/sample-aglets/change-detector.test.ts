@@ -9,6 +9,7 @@ import { deferred } from '../../contexts/runtime/time/deferred.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
 import { PAGE_SIZE_LIMIT } from '../../contexts/web-host/limits.ts';
 import { aglets, useRuns } from '../support/command.ts';
+import { freePort } from '../support/free-port.ts';
 import { Operator, SITE, siteFiles, startPair, useWebServers } from '../support/indexing.ts';
 import { eventually, scratchFolder, writeFiles } from '../support/scratch.ts';
 import { type TestServer, useServers } from '../support/servers.ts';
@@ -214,25 +215,25 @@ describe('the change detector', () => {
     const count = 2000;
     const root = scratchFolder(siteFiles(count));
     const [hostData, indexerData] = [scratchFolder(), scratchFolder()];
-    const startHost = (port = 0) =>
-      run(['serve', '--data', hostData, '--port', `${port}`, '--site', `${SITE}=${root}`]);
-    const startIndexer = (port = 0) => run(['indexer', '--data', indexerData, '--port', `${port}`]);
+    const [hostPort, indexerPort] = [await freePort(), await freePort()];
+    const startHost = () => run(['serve', '--data', hostData, '--port', `${hostPort}`, '--site', `${SITE}=${root}`]);
+    const startIndexer = () => run(['indexer', '--data', indexerData, '--port', `${indexerPort}`]);
     await aglets('trust', new DataFolder(indexerData).identity().owner, '--data', hostData);
     const [host, indexer] = [startHost(), startIndexer()];
-    const [hostPort, indexerPort] = await Promise.all([host.listening(), indexer.listening()]);
+    await Promise.all([host.listening(), indexer.listening()]);
     const operator = new Operator(indexerData);
     await operator.watch(`atp://127.0.0.1:${hostPort}`);
 
     const cutShort = await operator.sync({ onProgress: () => host.child.kill('SIGKILL') });
     expect(cutShort.error).to.include('did not answer');
-    await startHost(hostPort).listening();
+    await startHost().listening();
     expect(await operator.sync()).to.include({ pages: count + 1 });
 
     writeFiles(root, siteFiles(count, 'second'));
     const lost = await operator.sync({ onProgress: () => indexer.child.kill('SIGKILL') }).catch(String);
     expect(lost).to.include('stopped before it answered');
     await indexer.ended;
-    await startIndexer(indexerPort).listening();
+    await startIndexer().listening();
     await operator.sync();
 
     const names = Object.keys(siteFiles(count)).slice(1);

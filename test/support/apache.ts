@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { freePort } from './free-port.ts';
 import { needs } from './needs.ts';
-import { freePort } from './nginx.ts';
 import { eventually, writeFiles } from './scratch.ts';
 
 const APACHE = '/usr/sbin/apache2';

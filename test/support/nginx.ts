@@ -1,20 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import { needs } from './needs.ts';
 import { eventually, scratchFolder } from './scratch.ts';
 
 const NGINX = '/usr/sbin/nginx';
 export const hasNginx = fs.existsSync(NGINX);
-
-export async function freePort() {
-  const server = net.createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as net.AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** An nginx of its own, with default settings but for where it keeps its files. */
 export class Nginx {

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { freePort } from './free-port.ts';
 import { needs } from './needs.ts';
-import { freePort } from './nginx.ts';
 import { eventually } from './scratch.ts';
 
 const PREFIX = process.env.AGLETS_OPENSEARCH ?? '/opt/opensearch';

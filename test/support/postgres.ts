@@ -5,8 +5,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
+import { freePort } from './free-port.ts';
 import { needs } from './needs.ts';
-import { freePort } from './nginx.ts';
 import { eventually } from './scratch.ts';
 
 const DEBIAN = '/usr/lib/postgresql';

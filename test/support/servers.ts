@@ -3,6 +3,7 @@ import type { RuntimeEvent } from '../../contexts/runtime/events.ts';
 import { AgletServer } from '../../contexts/server/aglet-server.ts';
 import type { Role } from '../../contexts/server/role.ts';
 import type { ServerOptions } from '../../contexts/server/server-options.ts';
+import { freePort } from './free-port.ts';
 import { agletFile, scratchFolder } from './scratch.ts';
 
 export const DOMAINS: DomainName[] = ['sandbox', 'trusted'];
@@ -42,8 +43,8 @@ export class TestServer {
 
   /** Starts again on the same port and folder. */
   async start() {
+    this.options.port ||= await freePort();
     this.server = await AgletServer.start(this.options, this.#role?.());
-    this.options.port = this.server.port;
     return this;
   }
 

@@ -8,8 +8,8 @@ import { ProxySettings } from '../../../atp/connections/proxy-settings.ts';
 import { TlsSettings } from '../../../atp/connections/tls.ts';
 import { HEADER_SIZE_LIMIT, OutgoingHttp } from '../../../atp/http/outgoing-http.ts';
 import { needsOpenssl, newCertificate } from '../../support/certificates.ts';
+import { freePort } from '../../support/free-port.ts';
 import { useWebServers } from '../../support/indexing.ts';
-import { freePort } from '../../support/nginx.ts';
 import { rejectionOf } from '../../support/scratch.ts';
 
 /** As behind a firewall: it knows no outside name. */

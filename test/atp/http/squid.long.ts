@@ -10,9 +10,9 @@ import { systemResolver } from '../../../atp/addresses/private-addresses.ts';
 import { control } from '../../../contexts/cli/control-client.ts';
 import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
 import { needsOpenssl, newCertificate } from '../../support/certificates.ts';
+import { freePort } from '../../support/free-port.ts';
 import { Operator, useWebServers } from '../../support/indexing.ts';
 import { needs } from '../../support/needs.ts';
-import { freePort } from '../../support/nginx.ts';
 import { eventually } from '../../support/scratch.ts';
 import { useServers } from '../../support/servers.ts';
 

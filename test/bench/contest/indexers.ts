@@ -1,8 +1,9 @@
 // The product as a contender: real processes of the built command, each with a new data folder.
+
 import { control } from '../../../contexts/cli/control-client.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { Run } from '../../support/command.ts';
-import { freePort } from '../../support/nginx.ts';
+import { freePort } from '../../support/free-port.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { cpuOf } from '../cpu.ts';
 import { CONNECTIONS, type Contender, type Entrant, type Ground } from './contender.ts';

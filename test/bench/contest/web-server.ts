@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { freePort, hasNginx, Nginx } from '../../support/nginx.ts';
+import { freePort } from '../../support/free-port.ts';
+import { hasNginx, Nginx } from '../../support/nginx.ts';
 import type { PublishedSite } from './published-site.ts';
 
 export const SITEMAP_NAME = 'sitemap-for-pollers.xml';

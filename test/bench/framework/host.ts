@@ -3,6 +3,7 @@ import type { DomainName } from '../../../contexts/domains/domain.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { Store } from '../../../contexts/store/store.ts';
 import { Run } from '../../support/command.ts';
+import { freePort } from '../../support/free-port.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
 export interface Usage {
@@ -39,10 +40,11 @@ export class Host {
 
   /** Resolves to the milliseconds from the start of the process until it listens. */
   async start(): Promise<number> {
+    this.port ||= await freePort();
     const start = performance.now();
     const env = { ...process.env, NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import ${PROBE}` };
     this.#run = new Run(['serve', '--port', String(this.port), '--data', this.folder.path], { env });
-    this.port = await this.#run.listening();
+    await this.#run.listening();
     return performance.now() - start;
   }
 

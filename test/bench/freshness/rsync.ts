@@ -2,7 +2,7 @@ import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import net from 'node:net';
 import { promisify } from 'node:util';
-import { freePort } from '../../support/nginx.ts';
+import { freePort } from '../../support/free-port.ts';
 import { eventually, scratchFolder } from '../../support/scratch.ts';
 import type { Entrant } from '../contest/contender.ts';
 import { pagesIn } from '../contest/pages.ts';

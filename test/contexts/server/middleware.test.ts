@@ -10,8 +10,8 @@ import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
 import { type AgletsMiddleware, agletsMiddleware } from '../../../contexts/server/index.ts';
 import { blocksOf } from '../../docs/page.ts';
 import { aglets } from '../../support/command.ts';
+import { freePort } from '../../support/free-port.ts';
 import { siteFiles, useWebServers } from '../../support/indexing.ts';
-import { freePort } from '../../support/nginx.ts';
 import { rejectionOf, scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { useServers } from '../../support/servers.ts';
 

@@ -7,8 +7,8 @@ import pg from 'pg';
 import { Database } from '../../../../contexts/indexer/postgres/database.ts';
 import { ensureTables } from '../../../../contexts/indexer/postgres/formats.ts';
 import { StoreUnavailableError } from '../../../../contexts/indexer/repository/unavailable.ts';
+import { freePort } from '../../../support/free-port.ts';
 import { needs } from '../../../support/needs.ts';
-import { freePort } from '../../../support/nginx.ts';
 import { usePostgres } from '../../../support/postgres.ts';
 import { eventually, rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 

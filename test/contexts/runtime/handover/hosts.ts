@@ -20,6 +20,7 @@ import { Database } from '../../../../contexts/store/sqlite/database.ts';
 import { Store } from '../../../../contexts/store/store.ts';
 import type { AgletProxy } from '../../../../lib/aglet-proxy.ts';
 import { Message } from '../../../../lib/message.ts';
+import { freePort } from '../../../support/free-port.ts';
 import { agletFile, eventually, scratchFolder } from '../../../support/scratch.ts';
 
 const TRAVELLER = `
@@ -120,7 +121,8 @@ export class Host {
         return this.faults[request.method as Method]?.(handle) ?? handle();
       },
     });
-    this.#port = (await endpoint.listen({ port: this.#port, host: '127.0.0.1', http: http.createServer() })).port;
+    this.#port ||= await freePort();
+    await endpoint.listen({ port: this.#port, host: '127.0.0.1', http: http.createServer() });
     const connect = async (url: string, { helloMs }: ConnectOptions = {}) => {
       const isCutOff = [...this.cannotReach].some((host) => `${url}/`.startsWith(host.url));
       if (isCutOff) throw new AtpError('unreachable', `Cannot reach ${url}.`);

@@ -3,8 +3,9 @@ import { expect } from 'chai';
 import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
 import { blocksOf } from '../../../docs/page.ts';
 import { needsOpenssl, newCertificate } from '../../../support/certificates.ts';
+import { freePort } from '../../../support/free-port.ts';
 import { idsOn, Operator, SITE, siteFiles } from '../../../support/indexing.ts';
-import { freePort, useNginx } from '../../../support/nginx.ts';
+import { useNginx } from '../../../support/nginx.ts';
 import { eventually, rejectionOf, scratchFolder, writeFiles } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';
 

@@ -3,7 +3,7 @@ import http from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { Router } from 'express';
-import { freePort } from '../../../support/nginx.ts';
+import { freePort } from '../../../support/free-port.ts';
 import { useServers } from '../../../support/servers.ts';
 
 describe('the well-known document', () => {

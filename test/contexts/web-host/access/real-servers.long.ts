@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { useApache } from '../../../support/apache.ts';
-import { freePort, useNginx } from '../../../support/nginx.ts';
+import { freePort } from '../../../support/free-port.ts';
+import { useNginx } from '../../../support/nginx.ts';
 import { useSites } from '../fixture.ts';
 import { CLUB, CLUB_PAGES } from './club.ts';
 import { HTACCESS_CASES, htaccessSite } from './htaccess-cases.ts';
