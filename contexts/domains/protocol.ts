@@ -53,7 +53,7 @@ export type Report = { instance: number } & (
   | { op: 'clearTimer'; timer: number }
   | { op: 'log'; text: string; level?: 'debug' }
   | { op: 'machine'; note: MachineNote }
-  | { op: 'uncaught'; source: 'timer' | 'promise'; error: ErrorRecord }
+  | { op: 'uncaught'; source: 'timer' | 'promise' | 'journey'; error: ErrorRecord }
 );
 
 /** A command or a report, for one who speaks for a single instance. */

@@ -2,6 +2,7 @@ import { toErrorRecord } from '../../../lib/error-record.ts';
 import { AgletContext, AgletProxy, AgletStorage, ObjectPort } from '../../../lib/index.ts';
 import { observers } from '../../../lib/machine/notes.ts';
 import { deserialize, serialize } from '../../../lib/serialization.ts';
+import { onGivingUp } from '../../../lib/way-home.ts';
 import type { Command, Kernel, KernelPorts, Outcome, Task } from '../protocol.ts';
 import { AgletClasses, type BundleFunction } from './aglet-classes.ts';
 import { consoleWritingTo } from './console.ts';
@@ -30,6 +31,7 @@ export function boot(ports: KernelPorts): Kernel {
   let running: GuestLink;
 
   installGlobals(ports, () => running);
+  onGivingUp((error) => running.report({ op: 'uncaught', source: 'journey', error: toErrorRecord(error) }));
   onRejection((error, isHandled) => running.noteRejection(error, isHandled));
   for (const { prototype } of [AgletContext, AgletProxy, AgletStorage, ObjectPort])
     watchMethods(prototype, { isFramework: true });

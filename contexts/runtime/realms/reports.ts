@@ -31,5 +31,10 @@ export const report: z.ZodType<Report> = z.discriminatedUnion('op', [
   z.object({ op: z.literal('clearTimer'), instance: count, timer: count }),
   z.object({ op: z.literal('log'), instance: count, text: z.string(), level: z.literal('debug').optional() }),
   z.object({ op: z.literal('machine'), instance: count, note: machineNote }),
-  z.object({ op: z.literal('uncaught'), instance: count, source: z.enum(['timer', 'promise']), error: errorRecord }),
+  z.object({
+    op: z.literal('uncaught'),
+    instance: count,
+    source: z.enum(['timer', 'promise', 'journey']),
+    error: errorRecord,
+  }),
 ]);

@@ -11,7 +11,7 @@ import type { Cancel } from '../time/clock.ts';
 import { Ledger } from './ledger.ts';
 import type { Turn } from './mailbox.ts';
 
-const UNCAUGHT_SOURCES = { timer: 'A timer', promise: 'A promise that nothing awaited' };
+const UNCAUGHT_SOURCES = { timer: 'A timer', promise: 'A promise that nothing awaited', journey: 'Its journey' };
 
 interface Circumstances {
   /** The turn that ended the instance by its own request, if one did. */

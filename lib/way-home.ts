@@ -1,0 +1,56 @@
+import type { Aglet } from './aglet.ts';
+import { messageOf } from './error-record.ts';
+import { RequestRefusedException } from './exceptions.ts';
+import { Ticket } from './ticket.ts';
+import { HOUR_MS, SECOND_MS } from './time-units.ts';
+
+const LONGEST_PAUSE_MS = 30 * SECOND_MS;
+/** The pauses of 1, 2, 4, 8 and 16 s, and an hour of the longest. Counted, so that time spent stored is not. */
+const MAX_PAUSES = 5 + HOUR_MS / LONGEST_PAUSE_MS;
+
+let tellOwner: (error: Error) => void = () => {};
+
+/** For hosts: hear of each journey that is given up, even if its aglet handles that. */
+export function onGivingUp(listener: (error: Error) => void): void {
+  tellOwner = listener;
+}
+
+/** Whether the address names the context where the aglet was created or cloned. */
+export function isHome(aglet: Aglet, address: string): boolean {
+  return isSamePlace(address, aglet.getAgletInfo().getOrigin());
+}
+
+/** Unlike `sameAddress`, it takes any text, and knows `localhost`. */
+export function isSamePlace(one: string, other: string): boolean {
+  const spelling = (address: string): string =>
+    new Ticket(address).getDestination().replace('//localhost:', '//127.0.0.1:');
+  try {
+    return spelling(one) === spelling(other);
+  } catch {
+    return false;
+  }
+}
+
+/** Only a host's absence or refusal may pass. A veto, or state that cannot travel, would be the same next time. */
+export function mayPass(error: unknown): boolean {
+  return error instanceof RequestRefusedException;
+}
+
+/** The milliseconds until the next try to reach `goal`, after this many pauses. Undefined when it is time to give up. */
+export function nextPause(aglet: Aglet, goal: string, error: unknown, pauses: number): number | undefined {
+  if (pauses >= MAX_PAUSES) return undefined;
+  if (pauses === 0) console.warn(`Trying for an hour to reach ${goal}: ${messageOf(error)}`);
+  aglet.setText(`trying to reach ${goal}`);
+  return Math.min(SECOND_MS * 2 ** pauses, LONGEST_PAUSE_MS);
+}
+
+/** Report a failure to the owner, and give it for the aglet to handle. */
+export function giveUp(aglet: Aglet, goal: string, cause: unknown): Error {
+  const here = aglet.getAgletContext().getHostingURL();
+  const error = new RequestRefusedException(`At ${here}, it gave up trying to reach ${goal}. ${messageOf(cause)}`, {
+    cause,
+  });
+  aglet.setText(`gave up trying to reach ${goal}`);
+  tellOwner(error);
+  return error;
+}
