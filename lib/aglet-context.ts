@@ -1,11 +1,13 @@
 import { AgletID } from './aglet-id.ts';
 import { ACTIVE, AgletProxy, INACTIVE, matchesMask } from './aglet-proxy.ts';
+import { checkedListener } from './aglet-stub.ts';
 import { type AnyClass, registeredNameOf } from './class-registry.ts';
 import { ContextEvent, type ContextListener, tellListener } from './context-events.ts';
 import { IllegalArgumentException } from './exceptions.ts';
 import { ReplySet } from './future-reply.ts';
 import type { AgletRef, ContextEventRecord, HostLink } from './host-link.ts';
 import type { Message } from './message.ts';
+import { Printable } from './printable.ts';
 import { deserialize, serialize } from './serialization.ts';
 import type { Compressed } from './services/compressed.ts';
 import { linkedService } from './services/linked-service.ts';
@@ -18,13 +20,14 @@ import { type Destination, Ticket } from './ticket.ts';
 const listenersOf = new WeakMap<AgletContext, Set<ContextListener>>();
 
 /** The place where an aglet is now, and its only way to the world. It stops working once the aglet has left. */
-export class AgletContext {
+export class AgletContext extends Printable {
   readonly #link: HostLink;
   readonly #url: string;
   readonly #listeners = new Set<ContextListener>();
 
   /** @internal */
   constructor(link: HostLink, hostingURL: string) {
+    super();
     this.#link = link;
     this.#url = hostingURL;
     listenersOf.set(this, this.#listeners);
@@ -117,7 +120,7 @@ export class AgletContext {
 
   /** Context listeners stay behind when the aglet leaves. */
   addContextListener(listener: ContextListener): void {
-    this.#listeners.add(listener);
+    this.#listeners.add(checkedListener(listener));
     this.#link.ask('listenToContext', { listening: true });
   }
 
@@ -184,6 +187,10 @@ export class AgletContext {
   /** The value again, on any host. */
   async decompress<Value>({ base64 }: Compressed<Value>): Promise<Value> {
     return deserialize(await this.#link.call('decompress', { base64 }), { link: this.#link });
+  }
+
+  override toJSON(): object {
+    return { hostingURL: this.#url };
   }
 
   async #create(

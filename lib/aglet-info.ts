@@ -1,16 +1,18 @@
 import { AgletID } from './aglet-id.ts';
 import { registerBuiltInClass } from './class-registry.ts';
 import type { AgletFacts } from './host-link.ts';
+import { Printable } from './printable.ts';
 
 /** The version of the Aglets API that this framework follows. */
 export const API_VERSION = { major: 1, minor: 2 } as const;
 
 /** What is known about an aglet. All but its address and hop count is signed by its owner. */
-export class AgletInfo {
+export class AgletInfo extends Printable {
   private readonly facts: AgletFacts;
 
   /** @internal */
   constructor({ id, address, home, hop, className, bundle, owner, createdAt }: AgletFacts) {
+    super();
     this.facts = { id, address, home, hop, className, bundle, owner, createdAt };
   }
 
@@ -58,6 +60,12 @@ export class AgletInfo {
 
   getAPIMinorVersion(): number {
     return API_VERSION.minor;
+  }
+
+  override toJSON(): object {
+    const { id, className, home, address, hop, createdAt, owner } = this.facts;
+    const codeBase = this.getCodeBase();
+    return { id, className, origin: home, address, hopCount: hop, creationTime: createdAt, owner, codeBase };
   }
 }
 registerBuiltInClass(AgletInfo, 'AgletInfo');

@@ -1,13 +1,17 @@
 import type { AgletContext } from './aglet-context.ts';
 import type { CloneListener, MobilityListener, PersistencyListener } from './events.ts';
-import { IllegalStateException } from './exceptions.ts';
+import { IllegalArgumentException, IllegalStateException } from './exceptions.ts';
 import type { AgletFacts, HostLink } from './host-link.ts';
 
 export interface Listeners {
   clone: Set<CloneListener>;
   mobility: Set<MobilityListener>;
   persistency: Set<PersistencyListener>;
+  /** The kinds for which the aglet has removed itself as a listener. */
+  unheard?: Set<ListenerKind>;
 }
+
+type ListenerKind = 'clone' | 'mobility' | 'persistency';
 
 /** What ties one instance of an aglet to its host. Aglets' authors never see it. */
 export interface AgletStub {
@@ -18,7 +22,30 @@ export interface AgletStub {
   listeners?: Listeners;
 }
 
-export function listenersOf(stub: AgletStub): Listeners {
+export function addListener(stub: AgletStub, aglet: object, kind: ListenerKind, listener: object): void {
+  if (listener === aglet) stub.listeners?.unheard?.delete(kind);
+  else listenersOf(stub)[kind].add(checkedListener(listener));
+}
+
+export function removeListener(stub: AgletStub, aglet: object, kind: ListenerKind, listener: object): void {
+  const listeners = listenersOf(stub);
+  listeners[kind].delete(listener);
+  if (listener === aglet) listeners.unheard = new Set(listeners.unheard).add(kind);
+}
+
+/** Who hears an event, once each. The aglet is its own first listener, unless it has removed itself. */
+export function audienceOf({ listeners }: AgletStub, aglet: object, kind: ListenerKind): object[] {
+  return [...new Set([...(listeners?.unheard?.has(kind) ? [] : [aglet]), ...(listeners?.[kind] ?? [])])];
+}
+
+/** A function, as other libraries take, or a class without `new`, would never be called. */
+export function checkedListener<Listener>(listener: Listener): Listener {
+  if (typeof listener === 'object' && listener !== null) return listener;
+  const given = typeof listener === 'function' ? 'a function or a class' : String(listener);
+  throw new IllegalArgumentException(`A listener is an object with a method for each event, not ${given}.`);
+}
+
+function listenersOf(stub: AgletStub): Listeners {
   stub.listeners ??= { clone: new Set(), mobility: new Set(), persistency: new Set() };
   return stub.listeners;
 }

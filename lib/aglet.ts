@@ -2,7 +2,7 @@ import type { AgletContext } from './aglet-context.ts';
 import { AgletID } from './aglet-id.ts';
 import { AgletInfo, API_VERSION } from './aglet-info.ts';
 import { ACTIVE, AgletProxy, INACTIVE } from './aglet-proxy.ts';
-import { claimStub, listenersOf } from './aglet-stub.ts';
+import { addListener, audienceOf, claimStub, removeListener } from './aglet-stub.ts';
 import { tellInTurn } from './event-ids.ts';
 import {
   type AgletEvent,
@@ -16,6 +16,7 @@ import {
 } from './events.ts';
 import type { Message } from './message.ts';
 import { MessageManager } from './message-manager.ts';
+import { Printable } from './printable.ts';
 import { Protections, protectionFrom } from './protections.ts';
 import type { Destination } from './ticket.ts';
 
@@ -31,7 +32,7 @@ import type { Destination } from './ticket.ts';
  *   run() { console.log('Hello from', this.getAgletContext().getHostingURL()); }
  * }
  */
-export abstract class Aglet {
+export abstract class Aglet extends Printable {
   static readonly ACTIVE = ACTIVE;
   static readonly INACTIVE = INACTIVE;
   static readonly MAJOR_VERSION = API_VERSION.major;
@@ -157,7 +158,7 @@ export abstract class Aglet {
   }
 
   getMessageManager(): MessageManager {
-    return new MessageManager(this.#stub.link);
+    return new MessageManager(this.#stub.link, this.#stub.facts.id);
   }
 
   waitMessage(timeout = 0): Promise<void> {
@@ -176,29 +177,32 @@ export abstract class Aglet {
     this.getMessageManager().exitMonitor();
   }
 
-  /** Listeners travel, so each must be an instance of a registered class. They follow the aglet's own method. */
+  /**
+   * Listeners travel, so each must be an instance of a registered class. Each is called once, after the aglet's own
+   * method. The aglet listens to itself from the start, and stops if it removes itself.
+   */
   addCloneListener(listener: CloneListener): void {
-    listenersOf(this.#stub).clone.add(listener);
+    addListener(this.#stub, this, 'clone', listener);
   }
 
   removeCloneListener(listener: CloneListener): void {
-    listenersOf(this.#stub).clone.delete(listener);
+    removeListener(this.#stub, this, 'clone', listener);
   }
 
   addMobilityListener(listener: MobilityListener): void {
-    listenersOf(this.#stub).mobility.add(listener);
+    addListener(this.#stub, this, 'mobility', listener);
   }
 
   removeMobilityListener(listener: MobilityListener): void {
-    listenersOf(this.#stub).mobility.delete(listener);
+    removeListener(this.#stub, this, 'mobility', listener);
   }
 
   addPersistencyListener(listener: PersistencyListener): void {
-    listenersOf(this.#stub).persistency.add(listener);
+    addListener(this.#stub, this, 'persistency', listener);
   }
 
   removePersistencyListener(listener: PersistencyListener): void {
-    listenersOf(this.#stub).persistency.delete(listener);
+    removeListener(this.#stub, this, 'persistency', listener);
   }
 
   /** Every clone, mobility and persistency event comes through here, and goes on to the hook for its class. */
@@ -208,16 +212,20 @@ export abstract class Aglet {
     if (event instanceof CloneEvent) return this.processCloneEvent(event);
   }
 
+  override toJSON(): unknown {
+    return { agletID: this.#stub.facts.id, ...(super.toJSON() as object) };
+  }
+
   /** Calls the aglet's own method, then its listeners. An override must await or return `super`'s result. */
   protected processCloneEvent(event: CloneEvent): Callback {
-    return tellInTurn([this, ...(this.#stub.listeners?.clone ?? [])], event);
+    return tellInTurn(audienceOf(this.#stub, this, 'clone'), event);
   }
 
   protected processMobilityEvent(event: MobilityEvent): Callback {
-    return tellInTurn([this, ...(this.#stub.listeners?.mobility ?? [])], event);
+    return tellInTurn(audienceOf(this.#stub, this, 'mobility'), event);
   }
 
   protected processPersistencyEvent(event: PersistencyEvent): Callback {
-    return tellInTurn([this, ...(this.#stub.listeners?.persistency ?? [])], event);
+    return tellInTurn(audienceOf(this.#stub, this, 'persistency'), event);
   }
 }

@@ -1,7 +1,8 @@
 import { registerBuiltInClass } from './class-registry.ts';
+import { Printable } from './printable.ts';
 
 /** Named values, for `onCreation` or a message. A plain object does as well. */
-export class Arguments {
+export class Arguments extends Printable {
   private values = new Map<string, unknown>();
 
   setArg(name: string, value: unknown): void {
@@ -18,6 +19,10 @@ export class Arguments {
     const copy = new Arguments();
     copy.values = new Map(this.values);
     return copy;
+  }
+
+  override toJSON(): object {
+    return Object.fromEntries(this.values);
   }
 }
 registerBuiltInClass(Arguments, 'Arguments');

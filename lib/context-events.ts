@@ -3,8 +3,9 @@ import type { AgletProxy } from './aglet-proxy.ts';
 import { CONTEXT_EVENT_IDS } from './event-ids.ts';
 import type { Callback } from './events.ts';
 import type { ContextEventType } from './host-link.ts';
+import { Printable } from './printable.ts';
 
-export class ContextEvent {
+export class ContextEvent extends Printable {
   static readonly STARTED = CONTEXT_EVENT_IDS.contextStarted;
   static readonly SHUTDOWN = CONTEXT_EVENT_IDS.contextShutdown;
   static readonly STATE_CHANGED = CONTEXT_EVENT_IDS.agletStateChanged;
@@ -33,6 +34,7 @@ export class ContextEvent {
     proxy: AgletProxy | null,
     arg: AgletProxy | string | null,
   ) {
+    super();
     this.type = type;
     this.arg = arg;
     this.#context = context;
@@ -61,6 +63,10 @@ export class ContextEvent {
   getMessage(): string {
     return this.getText();
   }
+
+  override toJSON(): object {
+    return { type: this.type, aglet: this.#proxy, arg: this.arg };
+  }
 }
 
 /**
@@ -71,7 +77,7 @@ export type ContextListener = {
   [Type in ContextEventType | 'agletAdded' | 'agletRemoved']?: (event: ContextEvent) => Callback;
 };
 
-export class ContextAdapter implements ContextListener {
+export class ContextAdapter extends Printable implements ContextListener {
   agletAdded(_event: ContextEvent): Callback {}
   agletRemoved(_event: ContextEvent): Callback {}
 }

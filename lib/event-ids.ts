@@ -30,8 +30,12 @@ export const CONTEXT_EVENT_IDS = {
   agletFailed: 1015,
 } as const satisfies Record<ContextEventType, number>;
 
+export function callbackFor(eventId: number): string {
+  return Object.entries(EVENT_IDS).find(([, id]) => id === eventId)?.[0] ?? '';
+}
+
 /** Give an event to each listener that has the method for it, waiting for one before the next. */
 export async function tellInTurn(listeners: object[], event: { getID(): number }): Promise<void> {
-  const [method = ''] = Object.entries(EVENT_IDS).find(([, id]) => id === event.getID()) ?? [];
+  const method = callbackFor(event.getID());
   for (const listener of listeners) await Reflect.get(listener, method)?.call(listener, event);
 }

@@ -1,12 +1,14 @@
 import type { AgletProxy } from './aglet-proxy.ts';
-import { EVENT_IDS } from './event-ids.ts';
+import { callbackFor, EVENT_IDS } from './event-ids.ts';
+import { Printable } from './printable.ts';
 import { Ticket } from './ticket.ts';
 
-export abstract class AgletEvent {
+export abstract class AgletEvent extends Printable {
   readonly #id: number;
   readonly #proxy: AgletProxy;
 
   constructor(id: number, proxy: AgletProxy) {
+    super();
     this.#id = id;
     this.#proxy = proxy;
   }
@@ -19,6 +21,10 @@ export abstract class AgletEvent {
   /** The aglet that gets the event. */
   getAgletProxy(): AgletProxy {
     return this.#proxy;
+  }
+
+  override toJSON(): object {
+    return { type: callbackFor(this.#id), aglet: this.#proxy };
   }
 }
 
@@ -48,6 +54,10 @@ export class MobilityEvent extends AgletEvent {
   getTicket(): Ticket {
     return new Ticket(this.#location);
   }
+
+  override toJSON(): object {
+    return { ...super.toJSON(), location: this.#location };
+  }
 }
 
 export class PersistencyEvent extends AgletEvent {
@@ -64,6 +74,10 @@ export class PersistencyEvent extends AgletEvent {
   /** In milliseconds, as requested; 0 on activation. */
   getDuration(): number {
     return this.#duration;
+  }
+
+  override toJSON(): object {
+    return { ...super.toJSON(), duration: this.#duration };
   }
 }
 
@@ -87,19 +101,19 @@ export interface PersistencyListener {
   onActivation?(event: PersistencyEvent): Callback;
 }
 
-export class CloneAdapter implements CloneListener {
+export class CloneAdapter extends Printable implements CloneListener {
   onCloning(_event: CloneEvent): Callback {}
   onClone(_event: CloneEvent): Callback {}
   onCloned(_event: CloneEvent): Callback {}
 }
 
-export class MobilityAdapter implements MobilityListener {
+export class MobilityAdapter extends Printable implements MobilityListener {
   onDispatching(_event: MobilityEvent): Callback {}
   onReverting(_event: MobilityEvent): Callback {}
   onArrival(_event: MobilityEvent): Callback {}
 }
 
-export class PersistencyAdapter implements PersistencyListener {
+export class PersistencyAdapter extends Printable implements PersistencyListener {
   onDeactivating(_event: PersistencyEvent): Callback {}
   onActivation(_event: PersistencyEvent): Callback {}
 }

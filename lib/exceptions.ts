@@ -1,6 +1,11 @@
 /** The base of every failure that the framework reports. `name` tells them apart on any host. */
 export class AgletException extends Error {
   override name = 'AgletException';
+
+  /** JSON would leave out the message. */
+  toJSON(): object {
+    return { ...this, message: this.message };
+  }
 }
 
 /** The aglet has been disposed of, or cannot be found or reached. */

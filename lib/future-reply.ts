@@ -1,15 +1,23 @@
+import { messageOf } from './error-record.ts';
+import { Printable } from './printable.ts';
+
 /** A reply that may not have come yet. It stays behind when the aglet moves, so keep it in a `#private` field. */
-export class FutureReply<Reply = unknown> {
+export class FutureReply<Reply = unknown> extends Printable {
   readonly #reply: Promise<Reply>;
   readonly #settled: Promise<void>;
-  #isAvailable = false;
+  #outcome?: { reply: Reply } | { failure: string };
 
   constructor(reply: Promise<Reply>) {
-    const settle = (): void => {
-      this.#isAvailable = true;
-    };
+    super();
     this.#reply = reply;
-    this.#settled = reply.then(settle, settle);
+    this.#settled = reply.then(
+      (value) => {
+        this.#outcome = { reply: value };
+      },
+      (error) => {
+        this.#outcome = { failure: messageOf(error) };
+      },
+    );
   }
 
   /** Rejects as `sendMessage` does. */
@@ -44,12 +52,16 @@ export class FutureReply<Reply = unknown> {
 
   /** True once there is a reply or a failure. */
   isAvailable(): boolean {
-    return this.#isAvailable;
+    return this.#outcome !== undefined;
   }
 
   /** Wait at most `timeout` milliseconds (0: no limit). Never rejects; ask `isAvailable` afterwards. */
   waitForReply(timeout = 0): Promise<void> {
     return waitAtMost(timeout, this.#settled);
+  }
+
+  override toJSON(): object {
+    return { isAvailable: this.isAvailable(), ...this.#outcome };
   }
 
   async #replyAs<Value>(expected: string, fits: (reply: unknown) => boolean): Promise<Value> {
@@ -61,7 +73,7 @@ export class FutureReply<Reply = unknown> {
 }
 
 /** Several future replies, taken in the order in which they come. */
-export class ReplySet<Reply = unknown> {
+export class ReplySet<Reply = unknown> extends Printable {
   readonly #pending = new Set<FutureReply<Reply>>();
   readonly #available: FutureReply<Reply>[] = [];
   #waiters: (() => void)[] = [];
@@ -117,6 +129,10 @@ export class ReplySet<Reply = unknown> {
 
   async *[Symbol.asyncIterator](): AsyncGenerator<FutureReply<Reply>> {
     for (let next = await this.getNextFutureReply(); next; next = await this.getNextFutureReply()) yield next;
+  }
+
+  override toJSON(): object {
+    return { available: this.countAvailable(), unavailable: this.countUnavailable() };
   }
 
   #nextArrival(): Promise<void> {

@@ -1,7 +1,8 @@
 import type { HostLink } from './host-link.ts';
+import { Printable } from './printable.ts';
 
 /** An aglet's control over its own mailbox. */
-export class MessageManager {
+export class MessageManager extends Printable {
   static readonly MIN_PRIORITY = 1;
   static readonly NORM_PRIORITY = 5;
   static readonly MAX_PRIORITY = 10;
@@ -11,9 +12,12 @@ export class MessageManager {
   static readonly ACTIVATE_AGLET = 0x10;
 
   readonly #link: HostLink;
+  readonly #id: string;
 
   /** @internal */
-  constructor(link: HostLink) {
+  constructor(link: HostLink, id: string) {
+    super();
+    this.#id = id;
     this.#link = link;
   }
 
@@ -44,5 +48,9 @@ export class MessageManager {
   /** Cancel the queued messages and take no more, until the aglet next arrives or is activated. */
   destroy(): void {
     this.#link.ask('closeMailbox', {});
+  }
+
+  override toJSON(): object {
+    return { aglet: this.#id };
   }
 }

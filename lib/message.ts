@@ -3,6 +3,7 @@ import { registerBuiltInClass } from './class-registry.ts';
 import { toErrorRecord } from './error-record.ts';
 import { IllegalArgumentException, IllegalStateException } from './exceptions.ts';
 import type { Answer, Serialized } from './host-link.ts';
+import { Printable } from './printable.ts';
 import { serialize } from './serialization.ts';
 
 /** The receiving side of a message: its way back to the sender. */
@@ -24,7 +25,7 @@ const deliveries = new WeakMap<Message, Delivery>();
  * // in the receiver's handleMessage:
  * if (message.sameKind('greet')) message.sendReply(`Hello, ${message.getArg<string>('name')}`);
  */
-export class Message {
+export class Message extends Printable {
   static readonly SYNCHRONOUS = 0;
   static readonly FUTURE = 1;
   static readonly ONEWAY = 2;
@@ -41,6 +42,7 @@ export class Message {
 
   /** Without an argument, it starts with an empty table for `setArg`. */
   constructor(kind: string, arg: unknown = {}) {
+    super();
     if (typeof kind !== 'string' || kind === '') {
       throw new IllegalArgumentException(`A message's kind is a string that is not empty, not "${String(kind)}".`);
     }

@@ -1,5 +1,6 @@
 import { registerBuiltInClass } from './class-registry.ts';
 import { IllegalArgumentException } from './exceptions.ts';
+import { Printable } from './printable.ts';
 
 const AGLET_ACTIONS = ['dispatch', 'dispose', 'deactivate', 'activate', 'clone', 'retract'] as const;
 export type AgletAction = (typeof AGLET_ACTIONS)[number];
@@ -12,13 +13,19 @@ export interface ProtectionRecord {
 }
 
 /** A grant to another owner. An aglet's own owner, and the operator of its host, never need one. */
-export abstract class Protection {
+export abstract class Protection extends Printable {
   /** @internal */
   readonly record: ProtectionRecord;
 
   protected constructor(covers: ProtectionRecord['covers'], owner: string, names: string | string[]) {
+    super();
     const list = typeof names === 'string' ? names.split(',').map((name) => name.trim()) : [...names];
     this.record = { covers, owner, names: list.filter(Boolean) };
+  }
+
+  override toJSON(): object {
+    const { owner, covers, names } = this.record;
+    return { owner, [covers]: names };
   }
 }
 
@@ -42,10 +49,11 @@ export class MessageProtection extends Protection {
   }
 }
 
-export class Protections {
+export class Protections extends Printable {
   private readonly grants: Protection[];
 
   constructor(grants: Protection[] = []) {
+    super();
     this.grants = [...grants];
   }
 

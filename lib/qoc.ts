@@ -1,10 +1,11 @@
 import { registerBuiltInClass } from './class-registry.ts';
+import { Printable } from './printable.ts';
 
 /**
  * Wishes for the quality of a transfer, kept in a `Ticket`. No transport acts on them: every transfer is
  * authenticated and encrypted, and has its host's time limit.
  */
-export class QoC {
+export class QoC extends Printable {
   static readonly NOINTEGRITY = 'NONE';
   static readonly NORMALINTEGRITY = 'DIGEST';
   static readonly STRONGINTEGRITY = 'SIGNATURE';
@@ -18,6 +19,7 @@ export class QoC {
   private time = 0;
 
   constructor(integrity: string = QoC.NORMALINTEGRITY, confidentiality: string = QoC.NORMALCONFIDENTIALITY) {
+    super();
     this.integrity = integrity;
     this.confidentiality = confidentiality;
   }

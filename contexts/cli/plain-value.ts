@@ -22,7 +22,7 @@ export function toPlainValue(root: unknown): unknown {
     if (value instanceof Error) return { name: value.name, message: value.message };
     if (value instanceof RegExp) return String(value);
     if (value instanceof ArrayBuffer) return [...new Uint8Array(value)];
-    if ('toJSON' in value && typeof value.toJSON === 'function') return value.toJSON();
+    if ('toJSON' in value && typeof value.toJSON === 'function') return convert(value.toJSON());
     const hasNames = value instanceof Map && [...value.keys()].every((key) => typeof key === 'string');
     if (Symbol.iterator in value && !hasNames) return Array.from(value as Iterable<unknown>, convert);
     const fields = value instanceof Map ? [...value] : Object.entries(value);

@@ -2,13 +2,15 @@ import type { AgletID } from '../aglet-id.ts';
 import { registerBuiltInClass } from '../class-registry.ts';
 import type { Callback } from '../events.ts';
 import type { Meeting } from '../patterns/meeting.ts';
+import { Printable } from '../printable.ts';
 import { SeqItinerary, Task } from './seq-itinerary.ts';
 
 /** What to do at a meeting. It travels, so export your subclass. */
-export abstract class MeetingTask {
+export abstract class MeetingTask extends Printable {
   private readonly meeting: Meeting;
 
   constructor(meeting: Meeting) {
+    super();
     this.meeting = meeting;
   }
 

@@ -3,10 +3,11 @@ import type { AgletProxy } from '../aglet-proxy.ts';
 import { messageOf } from '../error-record.ts';
 import { type Callback, MobilityAdapter } from '../events.ts';
 import { IllegalArgumentException } from '../exceptions.ts';
+import { Printable } from '../printable.ts';
 import type { Destination } from '../ticket.ts';
 
 /** Work to do at a stop. It travels, so export your subclass, and give it no `#private` members. */
-export abstract class Task {
+export abstract class Task extends Printable {
   abstract execute(itinerary: SeqItinerary): Callback;
 }
 

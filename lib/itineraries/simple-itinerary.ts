@@ -71,5 +71,9 @@ export class AlternateItinerary extends OneStopItinerary {
       `No alternate took the aglet. ${refusals.join(' ') || 'Call addAlternate first.'}`,
     );
   }
+
+  override toJSON(): object {
+    return { ...(super.toJSON() as object), alternates: [...this.alternates] };
+  }
 }
 registerBuiltInClass(AlternateItinerary, 'AlternateItinerary');

@@ -3,6 +3,7 @@ import type { AgletProxy } from '../aglet-proxy.ts';
 import { IllegalArgumentException } from '../exceptions.ts';
 import { Message } from '../message.ts';
 import { MessageManager } from '../message-manager.ts';
+import { Printable } from '../printable.ts';
 import { askOne, isKqml, type Kqml, kqmlMessage, kqmlText, PERFORMATIVES, type Performative, sorry } from './kqml.ts';
 
 /** It returns its answer, if it has one. Give the parameter the type of content that you expect. */
@@ -22,13 +23,14 @@ const QUESTIONS: Performative[] = ['ask-one', 'recommend-one', 'subscribe'];
  *   return this.#kqml.answer(message, { 'ask-one': { prices: ({ content }: Kqml<string>) => tell(PRICES[content]) } });
  * }
  */
-export class KqmlSpeaker {
+export class KqmlSpeaker extends Printable {
   readonly #aglet: Aglet;
   readonly #isPrivate: boolean;
   #labels = 0;
 
   /** With `isPrivate`, the log shows who said what kind of thing to whom, and no content. */
   constructor(aglet: Aglet, { isPrivate = false } = {}) {
+    super();
     this.#aglet = aglet;
     this.#isPrivate = isPrivate;
   }
@@ -73,6 +75,10 @@ export class KqmlSpeaker {
       );
     }
     return true;
+  }
+
+  override toJSON(): object {
+    return { aglet: this.#aglet.getProxy(), isPrivate: this.#isPrivate };
   }
 
   #say(message: Kqml, receiver: AgletProxy | undefined): Kqml {

@@ -3,6 +3,7 @@ import { AgletID } from '../aglet-id.ts';
 import { registerBuiltInClass } from '../class-registry.ts';
 import { AgletNotFoundException } from '../exceptions.ts';
 import { Message } from '../message.ts';
+import { Printable } from '../printable.ts';
 import type { Destination } from '../ticket.ts';
 
 const ANSWER_MS = 10_000;
@@ -11,7 +12,7 @@ const ANSWER_MS = 10_000;
  * A rendezvous. Give each participant a copy; each goes to its place and calls `ready`. Those already there get a
  * message whose kind is `getID()` and whose argument is the newcomer's ID, and reply with their own ID.
  */
-export class Meeting {
+export class Meeting extends Printable {
   private readonly place: string;
   private id = `meet.${Math.random().toString(36).slice(2)}`;
   private colleagues: AgletID[];
@@ -19,6 +20,7 @@ export class Meeting {
 
   /** `colleagues` are aglets that live at the place, and without which there is no meeting. */
   constructor(place: Destination, colleagues: AgletID[] = []) {
+    super();
     this.place = String(place);
     this.colleagues = [...colleagues];
   }

@@ -7,6 +7,7 @@ export function linkedService<Service extends object>(link: HostLink, service: s
     get(_target, method) {
       // With a `then`, it would be taken for a promise.
       if (typeof method !== 'string' || method === 'then') return undefined;
+      if (method === 'toString' || method === 'toJSON') return () => `the service "${service}"`;
       return async (...args: unknown[]) =>
         deserialize(await link.call('service', { service, method, args: serialize(args) }), { link });
     },

@@ -1,9 +1,16 @@
 import type { HostLink } from '../host-link.ts';
+import { Printable } from '../printable.ts';
 import { Parcel } from './parcel.ts';
 import type { Site } from './site.ts';
 
-/** Only a name, by which a site that is kept in a field is recognised. */
-class LinkedSite {}
+/** By its name, a site that is kept in a field is recognised. */
+class LinkedSite extends Printable {
+  declare url: string;
+
+  override toJSON(): object {
+    return { url: this.url };
+  }
+}
 
 /** The aglet's end of a host's site service. */
 export function linkedSite(link: HostLink, site: string): Site {

@@ -1,6 +1,7 @@
 import { AgletID } from '../aglet-id.ts';
 import { AgletProxy } from '../aglet-proxy.ts';
 import type { HostLink, PortRef } from '../host-link.ts';
+import { Printable } from '../printable.ts';
 import { deserialize, serialize } from '../serialization.ts';
 import { Parcel } from './parcel.ts';
 
@@ -39,12 +40,13 @@ export interface Collected {
  * A named, stored queue on some server. Unlike a message, a post survives crashes and outages on both sides,
  * and is taken exactly once, in order. Posting and taking are committed with the aglet's state when the turn ends.
  */
-export class ObjectPort<Value = unknown> {
+export class ObjectPort<Value = unknown> extends Printable {
   readonly #link: HostLink;
   readonly #ref: PortRef;
 
   /** @internal */
   constructor(link: HostLink, name: string, address: string) {
+    super();
     this.#link = link;
     this.#ref = { port: name, address };
   }
@@ -99,5 +101,9 @@ export class ObjectPort<Value = unknown> {
       sender: new AgletID(post.sender),
       owner: post.owner,
     };
+  }
+
+  override toJSON(): object {
+    return { ...this.#ref };
   }
 }

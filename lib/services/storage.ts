@@ -1,4 +1,5 @@
 import type { HostLink, Serialized } from '../host-link.ts';
+import { Printable } from '../printable.ts';
 import { deserialize, serialize } from '../serialization.ts';
 
 /**
@@ -6,12 +7,13 @@ import { deserialize, serialize } from '../serialization.ts';
  * outlives the aglet, so that another of the same owner can take it over. One aglet writes at a time.
  * Writes are committed with the aglet's state when the turn ends.
  */
-export class AgletStorage<Value = unknown> {
+export class AgletStorage<Value = unknown> extends Printable {
   readonly #link: HostLink;
   readonly #name: string;
 
   /** @internal */
   constructor(link: HostLink, name: string) {
+    super();
     this.#link = link;
     this.#name = name;
   }
@@ -50,6 +52,10 @@ export class AgletStorage<Value = unknown> {
 
   clear(): Promise<void> {
     return this.#link.call('storageClear', { name: this.#name });
+  }
+
+  override toJSON(): object {
+    return { name: this.#name };
   }
 
   #read(value: Serialized): Value {
