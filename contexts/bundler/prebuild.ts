@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { build } from 'esbuild';
 import { builtFile, packageFile } from '../common/package-files.ts';
 import { KERNEL_FILE } from '../domains/protocol.ts';
+import { SCRIPT_NAMES, scriptFile } from '../domains/scripts.ts';
 import { DETECTOR_BUNDLE } from '../indexer/detectors/detector-bundle.ts';
 import { STAFF, staffBundleFile } from '../indexer/staff/roster.ts';
 import { compileAglet, LANGUAGE_TARGET } from './compile.ts';
@@ -20,6 +21,21 @@ await build({
   banner: { js: '(function () {' },
   footer: { js: 'return kernel.boot; })()' },
 });
+
+for (const name of SCRIPT_NAMES) {
+  await build({
+    entryPoints: [packageFile(`contexts/domains/guest/globals/scripts/${name}.ts`)],
+    outfile: scriptFile(name),
+    bundle: true,
+    format: 'iife',
+    globalName: 'script',
+    target: LANGUAGE_TARGET,
+    minifyWhitespace: true,
+    lineLimit: 200,
+    banner: { js: '(function () {' },
+    footer: { js: 'return script.default; })()' },
+  });
+}
 
 fs.writeFileSync(DETECTOR_BUNDLE, (await compileAglet(packageFile('sample-aglets/change-detector.ts'))).text);
 for (const name of STAFF)

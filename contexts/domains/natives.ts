@@ -1,6 +1,12 @@
+import { randomBytes } from 'node:crypto';
 import { TextDecoder as StandardTextDecoder } from '@exodus/bytes/encoding.js';
 import { toErrorRecord } from '../../lib/error-record.ts';
 import { compress, decompress } from './compression.ts';
+import { dateNatives } from './dates.ts';
+import { intlNatives } from './intl.ts';
+import { readScript } from './scripts.ts';
+
+const MAX_RANDOM_BYTES = 65_536;
 
 const URL_PARTS = [
   'href',
@@ -19,7 +25,7 @@ export type UrlParts = Record<(typeof URL_PARTS)[number], string>;
 
 const partsOf = (url: URL): UrlParts => Object.fromEntries(URL_PARTS.map((part) => [part, url[part]])) as UrlParts;
 
-/** Compression, and the standards behind a realm's web globals. Bytes cross as strings of one character each. */
+/** Compression, and the standards behind a realm's globals. Bytes cross as strings of one character each. */
 const natives = {
   parseUrl: (input: string, base: string | null): UrlParts | null =>
     URL.canParse(input, base ?? undefined) ? partsOf(new URL(input, base ?? undefined)) : null,
@@ -38,6 +44,10 @@ const natives = {
   decompress,
   atob: (text: string): string => atob(text),
   btoa: (text: string): string => btoa(text),
+  randomHex: (bytes: number): string => randomBytes(Math.min(bytes, MAX_RANDOM_BYTES)).toString('hex'),
+  readScript,
+  ...dateNatives,
+  ...intlNatives,
 };
 export type Natives = typeof natives;
 

@@ -37,8 +37,8 @@ export type Task =
 
 export type Handling = 'handled' | 'deferred' | 'not-handled';
 
-/** `now` is given only by a host whose time is virtual. */
-export type Command = { instance: number; now?: number } & (
+/** `now` and `seed` are given only by a host whose time is virtual. */
+export type Command = { instance: number; now?: number; seed?: string } & (
   | (Task & { task: number })
   | { op: 'settle'; call: number; outcome: Outcome }
   | { op: 'timer'; timer: number }

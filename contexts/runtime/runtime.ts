@@ -134,7 +134,7 @@ export class Runtime {
       audit: this.audit,
       checksState: options.checksState ?? false,
       admission: new Admission({ owner: identity.owner, server, trust: store.trust, keyring, policies, isNative }),
-      realms: new Realms(options.domains, store.bundles, this.#clock, (owner) => ({
+      realms: new Realms(options.domains, store.bundles, this.#clock, options.randomBytes, (owner) => ({
         memoryBytes: policies.recent(owner).memory,
         allowance: quotas.cpuOf(owner),
       })),

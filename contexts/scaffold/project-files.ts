@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { packageFile } from '../common/package-files.ts';
 
-const LANGUAGE = { target: 'es2022', lib: ['es2023'], module: 'nodenext', strict: true, noEmit: true };
+const LANGUAGE = { target: 'es2022', module: 'nodenext', strict: true, noEmit: true };
 const TOOLS = ['@types/chai', '@types/mocha', '@types/node', 'chai', 'mocha', 'tsx', 'typescript'];
 
 /** The text of every file in a new project, by its path there. */
@@ -12,12 +12,12 @@ export function projectFiles(name: string): Record<string, string> {
     'package.json': json(manifest(name)),
     // Aglets and their tests live in different worlds: only the tests have Node.
     'tsconfig.json': json({
-      compilerOptions: { ...LANGUAGE, allowImportingTsExtensions: true, types: ['aglets/globals'] },
+      compilerOptions: { ...LANGUAGE, allowImportingTsExtensions: true, lib: [], types: ['aglets/globals'] },
       exclude: ['test', 'node_modules'],
     }),
     'test/tsconfig.json': json({
       extends: '../tsconfig.json',
-      compilerOptions: { types: ['node', 'mocha'] },
+      compilerOptions: { lib: ['es2025', 'esnext.disposable'], types: ['node', 'mocha'] },
       exclude: [],
     }),
     '.mocharc.json': json({ import: 'tsx', spec: 'test/**/*.test.ts', timeout: 60_000, slow: 5000 }),

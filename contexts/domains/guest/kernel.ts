@@ -6,12 +6,12 @@ import { onGivingUp } from '../../../lib/way-home.ts';
 import type { Command, Kernel, KernelPorts, Outcome, Task } from '../protocol.ts';
 import { AgletClasses, type BundleFunction } from './aglet-classes.ts';
 import { consoleWritingTo } from './console.ts';
+import { installStandardGlobals } from './globals/install.ts';
+import { setVirtualTime } from './globals/local-time.ts';
+import { setSeed } from './globals/random.ts';
 import { Guest } from './guest.ts';
 import { GuestLink } from './guest-link.ts';
 import { computeThrough } from './outcome.ts';
-import { textGlobals } from './text-globals.ts';
-import { urlGlobals } from './url-globals.ts';
-import { setVirtualTime } from './virtual-date.ts';
 import { onRejection, watchMethods } from './watched-promises.ts';
 
 interface Instance {
@@ -57,6 +57,7 @@ export function boot(ports: KernelPorts): Kernel {
   function deliver(text: string): void {
     const command: Command = JSON.parse(text);
     if (command.now !== undefined) setVirtualTime(command.now);
+    if (command.seed !== undefined) setSeed(command.seed);
     if (command.op === 'start' || command.op === 'findClass') {
       instances.set(command.instance, { link: new GuestLink(command.instance, ports) });
     }
@@ -96,9 +97,9 @@ function installGlobals(ports: KernelPorts, running: () => GuestLink): void {
       return running().setTimer(() => callback(...args), Math.min(Math.max(Number(delay) || 0, 0), 2 ** 52), repeats);
     };
   const clearTimer = (timer: number): void => running().clearTimer(timer);
-  const compute = computeThrough(ports);
 
-  Object.assign(globalThis, urlGlobals(compute), textGlobals(compute), {
+  installStandardGlobals(computeThrough(ports));
+  Object.assign(globalThis, {
     console: consoleWritingTo((text, level) => running().report({ op: 'log', text, level })),
     setTimeout: timerSetter(false),
     setInterval: timerSetter(true),
@@ -107,12 +108,4 @@ function installGlobals(ports: KernelPorts, running: () => GuestLink): void {
     queueMicrotask: (callback: () => unknown) => void Promise.resolve().then(() => running().guard(callback)),
     structuredClone: (value: unknown) => deserialize(serialize(value), { link: running() }),
   });
-
-  // V8 keeps ten frames, which the framework's own could fill.
-  Object.assign(Error, { stackTraceLimit: 30 });
-
-  // Only one of the engines has each of these. An aglet must behave alike in both.
-  for (const name of ['Intl', 'WebAssembly', 'Atomics', 'SharedArrayBuffer', 'InternalError']) {
-    Reflect.deleteProperty(globalThis, name);
-  }
 }

@@ -34,6 +34,7 @@ export class Realms {
   readonly #domains: Record<DomainName, ProtectionDomain>;
   readonly #bundles: BundleTable;
   readonly #clock: Clock;
+  readonly #randomBytes: (length: number) => Uint8Array;
   readonly #termsOf: (owner: string) => Terms;
   readonly #open = new Map<string, SharedRealm>();
   /** The empty ones, longest empty first. */
@@ -45,12 +46,14 @@ export class Realms {
     domains: Record<DomainName, ProtectionDomain>,
     bundles: BundleTable,
     clock: Clock,
+    randomBytes: (length: number) => Uint8Array,
     termsOf: (owner: string) => Terms,
   ) {
     this.#termsOf = termsOf;
     this.#domains = domains;
     this.#bundles = bundles;
     this.#clock = clock;
+    this.#randomBytes = randomBytes;
   }
 
   join(key: RealmKey, occupant: Occupant): Seat {
@@ -62,7 +65,9 @@ export class Realms {
     const deliver = (command: SeatCommand): void => {
       this.#steps++;
       const now = this.#clock.isVirtual ? this.#clock.now() : undefined;
-      shared.realm.deliver(instance, JSON.stringify({ instance, now, ...command }));
+      const needsSeed = this.#clock.isVirtual && (command.op === 'start' || command.op === 'findClass');
+      const seed = needsSeed ? Buffer.from(this.#randomBytes(16)).toString('hex') : undefined;
+      shared.realm.deliver(instance, JSON.stringify({ instance, now, seed, ...command }));
     };
     shared.occupants.set(instance, occupant);
     return {

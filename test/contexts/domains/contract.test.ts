@@ -15,7 +15,7 @@ import {
 describeInBothDomains('A realm', (hosts) => {
   it('has the web globals, and no way out', async () => {
     const aglet = await witness(hosts.home);
-    const absent = ['process', 'require', 'fetch', 'Buffer', 'WebAssembly', 'Intl'];
+    const absent = ['process', 'require', 'fetch', 'Buffer', 'WebAssembly'];
     expect(await play(aglet, `return ${JSON.stringify(absent)}.filter((name) => name in globalThis)`)).to.eql([]);
     const uses = `return [new URL('../b?x=1', 'http://h/a/c').href, new TextDecoder().decode(new TextEncoder().encode('é😀')), atob(btoa('hi')), structuredClone(new Set([1]))]`;
     expect(await play(aglet, uses)).to.eql(['http://h/b?x=1', 'é😀', 'hi', new Set([1])]);

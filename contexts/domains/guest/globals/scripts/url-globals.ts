@@ -1,5 +1,5 @@
-import type { UrlParts } from '../natives.ts';
-import type { Compute } from './outcome.ts';
+import type { UrlParts } from '../../../natives.ts';
+import type { Compute } from '../../outcome.ts';
 
 type Pair = [string, string];
 

@@ -1,4 +1,4 @@
-import type { Compute } from './outcome.ts';
+import type { Compute } from '../../outcome.ts';
 
 /** Engines limit the number of arguments in one call. */
 const CHUNK_LENGTH = 0x4000;
