@@ -1,6 +1,7 @@
 import { parseAtpAddress } from '../../atp/addresses/address.ts';
 import { AtpError } from '../../atp/error.ts';
 import type { AtpHandler, AtpRequest, AtpResponse, Link, Peer, Transport } from '../../atp/transport.ts';
+import type { Scheduler } from './scheduler.ts';
 
 export interface Station {
   /** `atp://host:port` */
@@ -9,14 +10,16 @@ export interface Station {
   handler: AtpHandler;
 }
 
-/** A connection between two stations, with a link for each end. */
+/** A connection between two stations, with a link for each end. What goes one way keeps its order. */
 class Line {
   readonly #stations: [Station, Station];
   readonly #links: [Link, Link];
   readonly #waiting = new Set<{ asker: Station; reject(error: Error): void }>();
+  readonly #scheduler: Scheduler;
   #isCut = false;
 
-  constructor(one: Station, other: Station) {
+  constructor(one: Station, other: Station, scheduler: Scheduler) {
+    this.#scheduler = scheduler;
     this.#stations = [one, other];
     this.#links = [this.#linkTo(other, one), this.#linkTo(one, other)];
   }
@@ -42,11 +45,17 @@ class Line {
         if (this.#isCut) return reject(closed());
         const waiting = { asker: near, reject };
         this.#waiting.add(waiting);
-        far
-          .handler(sent, this.linkFrom(far))
-          .then((response) => this.#waiting.delete(waiting) && resolve(response), reject);
+        const answer = (response: AtpResponse): void =>
+          this.#carry(far, near, () => this.#waiting.delete(waiting) && resolve(response));
+        this.#carry(near, far, () => far.handler(sent, this.linkFrom(far)).then(answer, reject));
       });
     return { peer: far.peer, request };
+  }
+
+  #carry(from: Station, to: Station, arrive: () => unknown): void {
+    this.#scheduler.add(`${from.server} ${to.server}`, () => {
+      if (!this.#isCut) arrive();
+    });
   }
 }
 
@@ -54,6 +63,11 @@ class Line {
 export class MemoryNetwork {
   readonly #stations = new Map<string, Station>();
   readonly #lines = new Set<Line>();
+  readonly #scheduler: Scheduler;
+
+  constructor(scheduler: Scheduler) {
+    this.#scheduler = scheduler;
+  }
 
   /** Works only while the station is plugged in. */
   transportFor(station: () => Station): Transport {
@@ -65,7 +79,8 @@ export class MemoryNetwork {
         if (!far || this.#stations.get(near.server) !== near) {
           throw new AtpError('unreachable', `Nothing answers at ${server}.`);
         }
-        const line = [...this.#lines].find((each) => each.joins(near) && each.joins(far)) ?? new Line(near, far);
+        const line =
+          [...this.#lines].find((each) => each.joins(near) && each.joins(far)) ?? new Line(near, far, this.#scheduler);
         this.#lines.add(line);
         return line.linkFrom(near);
       },

@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import type { DomainName } from '../domains/domain.ts';
+import { defaultSeed } from './seed.ts';
 import type { StandInWeb } from './stand-in-web.ts';
 
 export interface NetworkOptions {
@@ -11,6 +12,8 @@ export interface NetworkOptions {
   trust?: boolean;
   /** What the virtual clock shows at first. Default: the real time. */
   now?: number | Date;
+  /** Decides how turns interleave, and all random values. Default: `AGLETS_SEED`, or a new one, which is printed. */
+  seed?: number;
 }
 
 export interface HostOptions {
@@ -31,7 +34,7 @@ interface Settings extends Required<NetworkOptions> {
 }
 
 const HOST_NAME = /^[a-z][a-z\d-]*$/;
-const NETWORK_OPTIONS: (keyof NetworkOptions)[] = ['hosts', 'domain', 'trust', 'now'];
+const NETWORK_OPTIONS: (keyof NetworkOptions)[] = ['hosts', 'domain', 'trust', 'now', 'seed'];
 const HOST_OPTIONS: (keyof HostOptions)[] = ['name', 'properties', 'sites', 'services', 'web'];
 
 /** Test runners seldom check types, and a misspelt option would have a test pass on another network. @internal */
@@ -42,7 +45,9 @@ export function settingsOf(options: NetworkOptions): Settings {
   if (typeof trust !== 'boolean') throw mistake('trust', 'true or false', trust);
   const time = now instanceof Date ? now.getTime() : now;
   if (!Number.isFinite(time)) throw mistake('now', 'a valid Date, or milliseconds since 1970', now);
-  return { hosts: hostsOf(hosts), domain, trust, now: time };
+  const { seed = defaultSeed() } = options;
+  if (!Number.isSafeInteger(seed) || seed < 0) throw mistake('seed', 'a whole number from 0', seed);
+  return { hosts: hostsOf(hosts), domain, trust, now: time, seed };
 }
 
 /** @internal */

@@ -1,6 +1,6 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { HOUR_MS } from '../../lib/time-units.ts';
-import type { ProtectionDomain } from '../domains/domain.ts';
+import type { RandomBytes } from './seed.ts';
 import type { VirtualClock } from './virtual-clock.ts';
 
 /** Far more than any test needs, and few enough to fail within seconds. */
@@ -8,51 +8,53 @@ const MAX_STEPS_AT_ONE_INSTANT = 50_000;
 /** How far time runs on by itself for one call: past every time limit of the framework. */
 const MAX_WAIT_MS = 2 * HOUR_MS;
 
-/** Knows when a test network has nothing left to do, and only then lets time pass. */
+type Step = () => void | Promise<void>;
+
+/**
+ * Does a test network's work one step at a time, in an order that its seed decides.
+ * Time passes only when no step is left.
+ */
 export class Scheduler {
   readonly #clock: VirtualClock;
-  readonly #domains = new Set<ProtectionDomain>();
-  readonly #work = new Set<Promise<unknown>>();
+  readonly #randomBytes: RandomBytes;
+  readonly #queues = new Map<string, Step[]>();
+  readonly #flushes: (() => void)[] = [];
   #steps = 0;
+  #stepping?: Promise<boolean>;
   /** Only one caller at a time moves the clock. */
   #driving: Promise<unknown> = Promise.resolve();
 
-  constructor(clock: VirtualClock) {
+  constructor(clock: VirtualClock, randomBytes: RandomBytes) {
     this.#clock = clock;
+    this.#randomBytes = randomBytes;
   }
 
-  /** For work that takes real time, such as compiling or reading files. Virtual time waits for it. */
-  track<Result>(work: Promise<Result>): Promise<Result> {
-    const done = (): void => void this.#work.delete(settled);
-    const settled: Promise<void> = work.then(done, done);
-    this.#work.add(settled);
+  /** The steps of one queue keep their order. */
+  add(queue: string, step: Step): void {
+    if (!this.#queues.get(queue)?.push(step)) this.#queues.set(queue, [step]);
     this.#steps++;
-    return work;
+    void this.#step();
+  }
+
+  /** For work that takes real time, such as compiling or reading files. Its end is a step, which waits for it. */
+  track<Result>(work: Promise<Result>): Promise<Result> {
+    // Its failure is passed on in that step.
+    work.catch(() => {});
+    return new Promise((resolve, reject) => this.add('real time', () => work.then(resolve, reject)));
   }
 
   /** For a store's grouped commits. */
   readonly defer = (flush: () => void): void => {
-    void this.track(nextTick().then(flush));
+    this.#flushes.push(flush);
+    this.#steps++;
+    void this.#step();
   };
 
-  /** The same domain, with every command that it is given counted as work. */
-  watch(domain: ProtectionDomain): ProtectionDomain {
-    this.#domains.add(domain);
-    return {
-      openRealm: (owner, bundle, host, terms) => {
-        const realm = domain.openRealm(owner, bundle, host, terms);
-        const deliver = (instance: number, command: string): void => {
-          this.#steps++;
-          realm.deliver(instance, command);
-        };
-        return { deliver, close: () => realm.close() };
-      },
-      whenIdle: () => domain.whenIdle(),
-      close: () => {
-        this.#domains.delete(domain);
-        return domain.close();
-      },
-    };
+  /** Carry out the commits that wait. False if there are none. */
+  flush(): boolean {
+    const flushes = this.#flushes.splice(0);
+    for (const flush of flushes) flush();
+    return flushes.length > 0;
   }
 
   /** Let `ms` pass, with all that happens in that time. */
@@ -83,10 +85,7 @@ export class Scheduler {
   async #runUntil(limit: number, isDone: () => boolean): Promise<void> {
     let instant = { time: this.#clock.now(), firstStep: this.#steps };
     while (!isDone()) {
-      const before = this.#steps;
-      await Promise.all([...this.#work, ...Array.from(this.#domains, (domain) => domain.whenIdle())]);
-      await nextTick();
-      const isAtRest = this.#steps === before && this.#work.size === 0;
+      const isAtRest = !(await this.#step());
       if (isAtRest && (isDone() || !this.#clock.fireNext(limit))) return;
 
       if (this.#clock.now() !== instant.time) instant = { time: this.#clock.now(), firstStep: this.#steps };
@@ -96,5 +95,31 @@ export class Scheduler {
         );
       }
     }
+  }
+
+  /** Gives false if there was nothing to do. Otherwise the next step follows by itself. */
+  #step(): Promise<boolean> {
+    this.#stepping ??= nextTick().then(async () => {
+      try {
+        if (!(await this.#takeStep()) && this.#queues.size + this.#flushes.length === 0) return false;
+      } finally {
+        this.#stepping = undefined;
+      }
+      void this.#step();
+      return true;
+    });
+    return this.#stepping;
+  }
+
+  async #takeStep(): Promise<boolean> {
+    // As on a real server, timers that are due together all fire before anything comes of the first.
+    if (this.flush() || this.#clock.fireNext(this.#clock.now())) return true;
+    const { size } = this.#queues;
+    const chosen = [...this.#queues][size > 1 ? this.#randomBytes(4).readUInt32BE() % size : 0];
+    if (!chosen) return false;
+    const [name, queue] = chosen;
+    if (queue.length === 1) this.#queues.delete(name);
+    await queue.shift()?.();
+    return true;
   }
 }

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { generateKeys, Identity } from '../../atp/identity/identity.ts';
 import { AgletContext, announce } from '../../lib/aglet-context.ts';
@@ -18,7 +17,9 @@ import type { WebHost } from '../web-host/web-host.ts';
 import type { MemoryNetwork, Station } from './memory-network.ts';
 import { type HostOptions, urlOfHost } from './options.ts';
 import type { Scheduler } from './scheduler.ts';
+import { type RandomBytes, seededBytes } from './seed.ts';
 import { standInWeb } from './stand-in-web.ts';
+import { steppedDomain } from './stepped-domain.ts';
 import type { VirtualClock } from './virtual-clock.ts';
 
 /** What the hosts of one network share. @internal */
@@ -27,6 +28,7 @@ export interface Surroundings {
   scheduler: Scheduler;
   network: MemoryNetwork;
   domain: DomainName;
+  seed: number;
   record(event: RuntimeEvent, host: TestHost): void;
 }
 
@@ -52,6 +54,8 @@ export class TestHost {
   readonly #options: HostOptions;
   readonly #surroundings: Surroundings;
   readonly #identity = new Identity(generateKeys());
+  /** It goes on across a restart, or new aglets would get the ids of old ones. */
+  readonly #randomBytes: RandomBytes;
   readonly #store: Store;
   readonly #link: HostLink;
   #sites?: WebHost;
@@ -69,6 +73,7 @@ export class TestHost {
     this.id = this.#identity.owner;
     this.#options = options;
     this.#surroundings = surroundings;
+    this.#randomBytes = seededBytes(surroundings.seed, this.url);
     this.#store = new Store(':memory:', { defer: scheduler.defer, now: () => clock.now() });
     this.#link = {
       ask: (name, args) => this.#running.link.ask(name, args),
@@ -126,6 +131,8 @@ export class TestHost {
     for (const fail of this.#unanswered) fail(new Error(`The host "${this.name}" ended before it answered.`));
     this.#unanswered.clear();
     await run.halt();
+    // A commit that it had begun must not land in the next run.
+    this.#surroundings.scheduler.flush();
   }
 
   /** Cut it off from the other hosts. It goes on running. */
@@ -185,7 +192,10 @@ export class TestHost {
     const { scheduler, network, domain, record } = this.#surroundings;
     const server = this.url.slice(0, -1);
     const clock = new StoppableClock(this.#surroundings.clock);
-    const domains = { sandbox: scheduler.watch(new SandboxDomain()), trusted: scheduler.watch(new TrustedDomain()) };
+    const domains = {
+      sandbox: steppedDomain(new SandboxDomain(), scheduler, this.name),
+      trusted: steppedDomain(new TrustedDomain(), scheduler, this.name),
+    };
     const runtime = new Runtime({
       // No address leads out of a test network.
       policy: { defaults: { reach: 'any' } },
@@ -193,7 +203,7 @@ export class TestHost {
       clock,
       domains,
       sites,
-      randomBytes,
+      randomBytes: this.#randomBytes,
       checksState: true,
       identity: this.#identity,
       store: this.#store,

@@ -5,6 +5,7 @@ import type { RuntimeEvent } from '../runtime/events.ts';
 import { MemoryNetwork } from './memory-network.ts';
 import { type HostOptions, type NetworkOptions, settingsOf, urlOfHost } from './options.ts';
 import { Scheduler } from './scheduler.ts';
+import { seededBytes } from './seed.ts';
 import { TestHost } from './test-host.ts';
 import { VirtualClock } from './virtual-clock.ts';
 
@@ -30,16 +31,19 @@ export class TestNetwork {
   readonly hosts: TestHost[];
   /** All that has happened on any host, in order. */
   readonly events: NetworkEvent[] = [];
+  /** The same seed gives the same run. */
+  readonly seed: number;
   readonly #clock: VirtualClock;
   readonly #scheduler: Scheduler;
 
-  private constructor(hosts: HostOptions[], domain: DomainName, now: number) {
+  private constructor(hosts: HostOptions[], domain: DomainName, now: number, seed: number) {
     const clock = new VirtualClock(now);
-    const scheduler = new Scheduler(clock);
+    const scheduler = new Scheduler(clock, seededBytes(seed, 'order'));
     const record = (event: RuntimeEvent, { name }: TestHost): void =>
       void this.events.push({ ...event, host: name, time: clock.now() });
-    const surroundings = { clock, scheduler, domain, record, network: new MemoryNetwork() };
+    const surroundings = { clock, scheduler, domain, record, seed, network: new MemoryNetwork(scheduler) };
     const addresses = hosts.map(({ name }) => urlOfHost(name));
+    this.seed = seed;
     this.#clock = clock;
     this.#scheduler = scheduler;
     this.hosts = hosts.map(
@@ -49,7 +53,7 @@ export class TestNetwork {
 
   static async start(options: NetworkOptions = {}): Promise<TestNetwork> {
     const settings = settingsOf(options);
-    const network = new TestNetwork(settings.hosts, settings.domain, settings.now);
+    const network = new TestNetwork(settings.hosts, settings.domain, settings.now, settings.seed);
     const { hosts } = network;
     try {
       if (settings.trust) await Promise.all(hosts.flatMap((host) => hosts.map((other) => host.trust(other))));
