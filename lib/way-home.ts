@@ -36,11 +36,14 @@ export function mayPass(error: unknown): boolean {
   return error instanceof RequestRefusedException;
 }
 
-/** The milliseconds until the next try to reach `goal`, after this many pauses. Undefined when it is time to give up. */
-export function nextPause(aglet: Aglet, goal: string, error: unknown, pauses: number): number | undefined {
+/**
+ * The milliseconds until the next try to reach `goal`, after this many pauses. Undefined when it is time to give up.
+ * A machine's status begins with its `state`.
+ */
+export function nextPause(aglet: Aglet, goal: string, error: unknown, pauses: number, state = ''): number | undefined {
   if (pauses >= MAX_PAUSES) return undefined;
   if (pauses === 0) console.warn(`Trying for an hour to reach ${goal}: ${messageOf(error)}`);
-  aglet.setText(`trying to reach ${goal}`);
+  aglet.setText(state ? `${state} (trying to reach ${goal})` : `trying to reach ${goal}`);
   return Math.min(SECOND_MS * 2 ** pauses, LONGEST_PAUSE_MS);
 }
 

@@ -5,6 +5,10 @@ import { type Callback, MobilityAdapter } from '../events.ts';
 import { IllegalArgumentException } from '../exceptions.ts';
 import { Printable } from '../printable.ts';
 import type { Destination } from '../ticket.ts';
+import { giveUp, isHome, isSamePlace, mayPass, nextPause } from '../way-home.ts';
+
+/** The alarm that gives an itinerary a turn. It never reaches `handleMessage`. */
+export const ITINERARY_STEP = 'itinerary:step';
 
 /** Work to do at a stop. It travels, so export your subclass, and give it no `#private` members. */
 export abstract class Task extends Printable {
@@ -17,18 +21,20 @@ interface Stop {
 }
 
 /**
- * Stops to visit in order, with a task at each. A stop that cannot be reached is skipped. The trip goes on after a
- * restart, and a crash may repeat the task at hand.
+ * Stops to visit in order, with a task at each. A stop that cannot be reached is skipped, but home is first
+ * tried for an hour. The trip goes on after a restart, and a crash may repeat the task at hand.
  * It pauses, until `goToNext`, if anything else moves the aglet or a task suspends it.
  */
 export abstract class SeqItinerary extends MobilityAdapter {
   protected readonly aglet: Aglet;
   /** What the trip still owes at the current stop. */
-  protected phase: 'idle' | 'moving' | 'arrived' | 'working' | 'worked' = 'idle';
+  protected phase: 'idle' | 'moving' | 'waiting' | 'arrived' | 'working' | 'worked' = 'idle';
   private stops: Stop[] = [];
   private current: Stop | null = null;
   private nextIndex = 0;
   private missesInARow = 0;
+  /** How often it has paused on its way to the current stop. */
+  private pausesForStop?: number;
   private repeats = false;
   private origin: string | null = null;
 
@@ -61,6 +67,7 @@ export abstract class SeqItinerary extends MobilityAdapter {
     // A round in which no stop answered would otherwise be repeated for ever.
     if (this.repeats && this.atLastDestination() && this.missesInARow < this.size()) this.nextIndex = 0;
     this.current = this.stops[this.nextIndex] ?? null;
+    this.pausesForStop = undefined;
     if (this.current) {
       this.nextIndex++;
       return this.move();
@@ -134,13 +141,18 @@ export abstract class SeqItinerary extends MobilityAdapter {
     console.warn(`The task at ${this.getCurrentAddress()} failed: ${messageOf(error)}`);
   }
 
-  /** A move has failed. An override that calls neither `super` nor `goToNext` pauses the trip. */
+  /** A move has failed, or home has been given up. An override that calls neither `super` nor `goToNext` pauses the trip. */
   handleTripException(error: unknown): Callback {
     console.warn(`Skipping ${this.getCurrentAddress()}: ${messageOf(error)}`);
     return this.goToNext();
   }
 
   override async onArrival(): Promise<void> {
+    if (this.phase === 'waiting') {
+      // Somebody else has moved it. Unless that was to its stop, it goes on trying from here.
+      if (!isSamePlace(this.getCurrentAddress() ?? '', this.aglet.getAgletContext().getHostingURL())) return;
+      this.phase = 'moving';
+    }
     this.phase = this.phase === 'moving' ? 'arrived' : 'idle';
     this.missesInARow = 0;
     if (this.phase === 'arrived') await this.beginWork();
@@ -163,6 +175,21 @@ export abstract class SeqItinerary extends MobilityAdapter {
   /** A copy has the plan, but does not set out by itself. */
   onClone(): void {
     this.phase = 'idle';
+  }
+
+  /** For hosts: the alarm has rung. */
+  async takeStep(): Promise<void> {
+    if (this.phase === 'waiting') await this.move();
+    else if (this.phase === 'arrived') await this.work();
+  }
+
+  override toJSON(): unknown {
+    return { stops: this.addresses(), current: this.getCurrentAddress(), phase: this.phase, origin: this.origin };
+  }
+
+  /** Whether a stop is tried for an hour. By default that is home: the aglet's origin, or where the trip began. */
+  protected waitsForStop(address: string): boolean {
+    return isHome(this.aglet, address) || isSamePlace(address, this.origin ?? '');
   }
 
   /** After the last stop. */
@@ -188,13 +215,22 @@ export abstract class SeqItinerary extends MobilityAdapter {
   }
 
   private async move(): Promise<void> {
+    const { address } = this.current as Stop;
     this.phase = 'moving';
     try {
-      await this.aglet.dispatch((this.current as Stop).address);
+      await this.aglet.dispatch(address);
     } catch (error) {
+      const isAwaited = this.waitsForStop(address);
+      const pauses = this.pausesForStop ?? 0;
+      const pause = isAwaited && mayPass(error) ? nextPause(this.aglet, address, error, pauses) : undefined;
+      if (pause !== undefined) {
+        this.phase = 'waiting';
+        this.pausesForStop = pauses + 1;
+        return this.aglet.getAgletContext().setAlarm(ITINERARY_STEP, pause);
+      }
       this.phase = 'idle';
       this.missesInARow++;
-      await this.handleTripException(error);
+      await this.handleTripException(isAwaited ? giveUp(this.aglet, address, error) : error);
     }
   }
 
@@ -203,4 +239,8 @@ export abstract class SeqItinerary extends MobilityAdapter {
     if (!stop) throw new IllegalArgumentException(`There is no stop ${index}: the ${this.size()} stops count from 0.`);
     return stop;
   }
+}
+
+export async function takeItinerarySteps(listeners: Iterable<object>): Promise<void> {
+  for (const listener of [...listeners]) if (listener instanceof SeqItinerary) await listener.takeStep();
 }

@@ -1,10 +1,7 @@
 import { registerBuiltInClass } from '../class-registry.ts';
 import { type Message, toMessage } from '../message.ts';
 import type { Destination } from '../ticket.ts';
-import { SeqItinerary, Task } from './seq-itinerary.ts';
-
-/** The alarm that gives a plan its turn after `run`. It never reaches `handleMessage`. */
-export const PLAN_STEP = 'itinerary:step';
+import { ITINERARY_STEP, SeqItinerary, Task } from './seq-itinerary.ts';
 
 class PlanTask extends Task {
   readonly message: Message;
@@ -43,17 +40,8 @@ export class SeqPlanItinerary extends SeqItinerary {
     this.removeTaskAt(index);
   }
 
-  /** For hosts: the alarm has rung. */
-  async takeStep(): Promise<void> {
-    if (this.phase === 'arrived') await this.work();
-  }
-
   protected override beginWork(): void {
-    this.aglet.getAgletContext().setAlarm(PLAN_STEP, 0);
+    this.aglet.getAgletContext().setAlarm(ITINERARY_STEP, 0);
   }
 }
 registerBuiltInClass(SeqPlanItinerary, 'SeqPlanItinerary');
-
-export async function takePlanSteps(listeners: Iterable<object>): Promise<void> {
-  for (const listener of [...listeners]) if (listener instanceof SeqPlanItinerary) await listener.takeStep();
-}

@@ -1,15 +1,40 @@
 import type { Aglet } from '../aglet.ts';
 import { registerBuiltInClass } from '../class-registry.ts';
 import { messageOf } from '../error-record.ts';
-import { MobilityAdapter } from '../events.ts';
-import { RequestRefusedException, ServerNotFoundException } from '../exceptions.ts';
+import { type Callback, MobilityAdapter } from '../events.ts';
+import {
+  IllegalMonitorStateException,
+  LimitExceededException,
+  RequestRefusedException,
+  ServerNotFoundException,
+} from '../exceptions.ts';
 import { type Message, toMessage } from '../message.ts';
 import type { Destination } from '../ticket.ts';
+import { SECOND_MS } from '../time-units.ts';
+import { giveUp, isHome, isSamePlace, nextPause } from '../way-home.ts';
 
-/** One move, and a message that the aglet sends itself on arrival, before `run`. */
+/** A move that has failed, and is tried again because it may lead home. */
+interface Retry {
+  pauses: number;
+  isMoving: boolean;
+}
+
+/** The aglets that have had to wait for their home on this host. */
+const homeward = new WeakSet<Aglet>();
+
+/** A veto, or state that cannot travel, would be the same for every host and at any time. */
+function isRefusal(error: unknown): boolean {
+  return error instanceof RequestRefusedException || error instanceof ServerNotFoundException;
+}
+
+/**
+ * One move, and a message that the aglet sends itself on arrival, before `run`.
+ * Home is tried for an hour. Meanwhile `go` does not return, and the aglet handles other messages.
+ */
 abstract class OneStopItinerary extends MobilityAdapter {
-  private readonly aglet: Aglet;
+  protected readonly aglet: Aglet;
   private message: Message | null = null;
+  private retryOfMove?: Retry;
 
   constructor(aglet: Aglet) {
     super();
@@ -17,28 +42,114 @@ abstract class OneStopItinerary extends MobilityAdapter {
     aglet.addMobilityListener(this);
   }
 
-  override async onArrival(): Promise<void> {
-    const { message } = this;
-    this.message = null;
-    if (message) await this.aglet.getProxy().sendFutureMessage(message).getReply();
+  /** Gets what `go` would reject with, if a restart has ended that call while home was being tried. */
+  handleTripException(error: unknown): Callback {
+    console.warn(`The aglet stays here: ${messageOf(error)}`);
   }
 
-  protected async moveTo(address: Destination, message?: Message | string): Promise<void> {
-    this.message = message === undefined ? null : toMessage(message);
+  override async onArrival(): Promise<void> {
+    const here = this.aglet.getAgletContext().getHostingURL();
+    // Somebody else has moved it during a pause. Unless that was to its goal, it goes on trying from here.
+    if (this.retryOfMove?.isMoving === false && !this.goalsOfMove().some((goal) => isSamePlace(goal, here)))
+      return this.onActivation();
+    const { message } = this;
+    this.forgetMove();
     try {
-      await this.aglet.dispatch(address);
-    } finally {
-      // Only a failed dispatch comes back.
-      this.message = null;
+      if (message) await this.aglet.getProxy().sendFutureMessage(message).getReply();
+    } catch (error) {
+      // A handler that tries the way home outlasts the wait for its reply, and is none the worse.
+      if (!(error instanceof LimitExceededException && homeward.has(this.aglet))) throw error;
     }
+  }
+
+  onActivation(): void {
+    const retry = this.retryOfMove;
+    if (!retry) return;
+    void this.pauseInMove(retry, SECOND_MS)
+      .then(() => this.keepMoving(retry))
+      .catch((error) => this.handleTripException(error));
+  }
+
+  /** A copy does not set out by itself. */
+  onClone(): void {
+    this.forgetMove();
+  }
+
+  override toJSON(): unknown {
+    return { aglet: this.aglet.getProxy(), goals: this.goalsOfMove().filter(Boolean), message: this.message };
+  }
+
+  protected abstract goalsOfMove(): string[];
+
+  protected abstract tryToMove(): Promise<void>;
+
+  protected async moveWith(message?: Message | string): Promise<void> {
+    this.forgetMove();
+    this.message = message === undefined ? null : toMessage(message);
+    return this.keepMoving({ pauses: 0, isMoving: true });
+  }
+
+  private async keepMoving(retry: Retry): Promise<void> {
+    const { aglet } = this;
+    for (;;) {
+      // Only a failed dispatch comes back.
+      const error = await this.tryToMove().catch((error) => error);
+      const home = this.goalsOfMove().find((goal) => isHome(aglet, goal));
+      const pause = home && isRefusal(error) ? nextPause(aglet, home, error, retry.pauses) : undefined;
+      if (pause === undefined) {
+        if (home && retry.pauses > 0) giveUp(aglet, home, error);
+        this.forgetMove();
+        throw error;
+      }
+      if (retry.pauses++ === 0) await this.beginRetry(retry);
+      await this.pauseInMove(retry, pause);
+    }
+  }
+
+  private async beginRetry(retry: Retry): Promise<void> {
+    const { aglet } = this;
+    this.retryOfMove = retry;
+    homeward.add(aglet);
+    aglet.addPersistencyListener(this);
+    aglet.addCloneListener(this);
+    await aglet.snapshot();
+    try {
+      aglet.exitMonitor();
+    } catch (error) {
+      // A timer, say, has no mailbox to release.
+      if (!(error instanceof IllegalMonitorStateException)) throw error;
+    }
+  }
+
+  /** It never ends if a later `go` has taken over. */
+  private async pauseInMove(retry: Retry, ms: number): Promise<void> {
+    retry.isMoving = false;
+    await new Promise<void>((resume) => setTimeout(() => retry === this.retryOfMove && resume(), ms));
+    retry.isMoving = true;
+  }
+
+  private forgetMove(): void {
+    this.message = null;
+    this.retryOfMove = undefined;
   }
 }
 
 /** @example await this.itinerary.go('atp://127.0.0.1:4435', 'sayHello'); */
 export class SimpleItinerary extends OneStopItinerary {
+  private addressOfMove = '';
+
   /** Move, and there handle the message. On success this never returns. */
   go(address: Destination, message?: Message | string): Promise<void> {
-    return this.moveTo(address, message);
+    this.addressOfMove = String(address);
+    return this.moveWith(message);
+  }
+
+  protected override goalsOfMove(): string[] {
+    return [this.addressOfMove];
+  }
+
+  protected override tryToMove(): Promise<void> {
+    return this.aglet.dispatch(this.addressOfMove);
   }
 }
 registerBuiltInClass(SimpleItinerary, 'SimpleItinerary');
@@ -56,24 +167,27 @@ export class AlternateItinerary extends OneStopItinerary {
   }
 
   /** On success this never returns. Rejects with `ServerNotFoundException` if no host accepts. */
-  async go(message?: Message | string): Promise<void> {
+  go(message?: Message | string): Promise<void> {
+    return this.moveWith(message);
+  }
+
+  protected override goalsOfMove(): string[] {
+    return [...this.alternates];
+  }
+
+  protected override async tryToMove(): Promise<void> {
     const refusals: string[] = [];
     for (const address of this.alternates) {
       try {
-        await this.moveTo(address, message);
+        await this.aglet.dispatch(address);
       } catch (error) {
-        // A veto, or state that cannot travel, would be the same for every host.
-        if (!(error instanceof RequestRefusedException || error instanceof ServerNotFoundException)) throw error;
+        if (!isRefusal(error)) throw error;
         refusals.push(messageOf(error));
       }
     }
     throw new ServerNotFoundException(
       `No alternate took the aglet. ${refusals.join(' ') || 'Call addAlternate first.'}`,
     );
-  }
-
-  override toJSON(): object {
-    return { ...(super.toJSON() as object), alternates: [...this.alternates] };
   }
 }
 registerBuiltInClass(AlternateItinerary, 'AlternateItinerary');

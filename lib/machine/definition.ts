@@ -22,7 +22,7 @@ export type Transitions<State extends string, Event extends string> = { [Name in
 export type AnyTransitions = Transitions<string, string>;
 
 export interface StateDefinition<State extends string, Event extends string> {
-  /** Be at this host: the aglet goes there before the entry action. */
+  /** Be at this host: the aglet goes there before the entry action. Its own origin is tried for an hour. */
   at?: () => Destination;
   /**
    * Runs on entering. It may return an event. After a crash it may run again, from the same fields.

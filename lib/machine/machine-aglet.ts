@@ -3,6 +3,7 @@ import { messageOf, toErrorRecord } from '../error-record.ts';
 import { IllegalStateException } from '../exceptions.ts';
 import { isAnswered, Message } from '../message.ts';
 import { sameAddress } from '../ticket.ts';
+import { giveUp, isHome, mayPass, nextPause } from '../way-home.ts';
 import { checkMachine } from './check.ts';
 import {
   type AnyMachine,
@@ -15,6 +16,7 @@ import {
 import { mermaidOf } from './mermaid.ts';
 import { suggestion } from './near-name.ts';
 import { type MachineNote, observers } from './notes.ts';
+import type { Position } from './position.ts';
 import { type Sketch, sketchOf } from './sketch.ts';
 
 /** Alarms that the machine sets for itself. */
@@ -22,20 +24,6 @@ const STEP = 'machine:step';
 const TIMEOUT = 'machine:timeout';
 /** Hosts let nobody send these, or a stranger could make a timeout come early. */
 export const MACHINE_KINDS: readonly string[] = [STEP, TIMEOUT];
-
-interface Position<State, Event> {
-  state: State;
-  /** `entering` until the entry action is done; then `leaving` if the way on is known, else `resting`. */
-  phase: 'entering' | 'leaving' | 'resting';
-  /** The way on: an event that the entry action raised, or else a state. */
-  raised?: Event;
-  to?: State;
-  /** `to` is a failure transition. */
-  hasFailed?: boolean;
-  failure?: string;
-  /** The last move that the machine asked for. A host may know itself by another name than the one used here. */
-  trip?: { to: string; arrivalHop: number };
-}
 
 /**
  * An aglet written as a state machine. Each transition commits a checkpoint, and each entry action is a turn
@@ -71,7 +59,10 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     return this.machinePosition?.state ?? this.getDefinition().initial;
   }
 
-  /** Why the machine last took a failure transition. */
+  /**
+   * The failure that is being handled: it lasts until the machine leaves the state that `onFailure` led to.
+   * If that is the state that failed, it ends as soon as the entry action succeeds.
+   */
   getFailure(): string | undefined {
     return this.machinePosition?.failure;
   }
@@ -189,8 +180,10 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     this.#note({ type: 'transition', from: this.machinePosition?.state, to: state, cause, event });
     const context = this.getAgletContext();
     if (this.machinePosition && this.#state.after) context.cancelAlarm(TIMEOUT);
-    const { failure, trip } = this.#position;
-    this.machinePosition = { state, phase: 'entering', failure, trip };
+    this.#endPauses();
+    const { state: from, failure, trip } = this.#position;
+    const handling = cause === 'failure' && { failure, isRetry: from === state };
+    this.machinePosition = { state, phase: 'entering', trip, ...handling };
     const { after } = this.#state;
     if (after) context.setAlarm(TIMEOUT, typeof after.ms === 'number' ? after.ms : after.ms());
     this.#showState();
@@ -202,11 +195,14 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     const { at, entry, next, final } = this.#state;
     let raised: Event | undefined;
     try {
-      if (at) await this.#beAt(String(at()));
+      const destination = at && String(at());
+      if (destination !== undefined && !this.#isAt(destination)) return await this.#goTo(destination);
+      this.#endPauses();
       raised = this.#eventFrom(await entry?.());
     } catch (error) {
       return this.#fail(error);
     }
+    if (this.#position.isRetry) this.#position.failure = undefined;
     if (final) await this.dispose();
     else if (raised !== undefined || next !== undefined) this.#leave({ raised, to: next });
     else this.#rest();
@@ -222,21 +218,36 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     );
   }
 
-  async #beAt(destination: string): Promise<void> {
+  #isAt(destination: string): boolean {
+    const { trip } = this.#position;
+    if (trip?.to === destination && trip.arrivalHop === this.getAgletInfo().getHopCount()) return true;
+    return sameAddress(destination, this.getAgletContext().getHostingURL());
+  }
+
+  /** It returns only if home is out of reach, with the next try or the failure arranged. */
+  async #goTo(destination: string): Promise<void> {
     const position = this.#position;
-    const hop = this.getAgletInfo().getHopCount();
-    if (position.trip?.to === destination && position.trip.arrivalHop === hop) return;
-    if (sameAddress(destination, this.getAgletContext().getHostingURL())) return;
-    position.trip = { to: destination, arrivalHop: hop + 1 };
+    position.trip = { to: destination, arrivalHop: this.getAgletInfo().getHopCount() + 1 };
     try {
       await this.dispatch(destination);
-    } finally {
-      // Only a failed dispatch comes back.
+    } catch (error) {
       position.trip = undefined;
+      if (!(mayPass(error) && isHome(this, destination))) throw error;
+      const { pauses = 0, state } = position;
+      const pause = nextPause(this, destination, error, pauses, state);
+      if (pause === undefined) return this.#fail(giveUp(this, destination, error), { isReported: true });
+      position.pauses = pauses + 1;
+      this.getAgletContext().setAlarm(STEP, pause);
     }
   }
 
-  #fail(error: unknown): void {
+  #endPauses(): void {
+    if (this.#position.pauses === undefined) return;
+    this.#position.pauses = undefined;
+    this.getAgletContext().cancelAlarm(STEP);
+  }
+
+  #fail(error: unknown, { isReported = false } = {}): void {
     const position = this.#position;
     const { onFailure } = this.#state;
     const fallback = this.getDefinition().onFailure;
@@ -244,8 +255,9 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     const to = onFailure ?? (fallback === position.state ? undefined : fallback);
     position.failure = messageOf(error);
     if (to === undefined) {
-      position.phase = 'resting';
-      this.setText(`${position.state} (failed: ${position.failure})`);
+      Object.assign(position, { phase: 'resting', hasFailed: true });
+      this.#showState();
+      if (isReported) return;
       throw error;
     }
     this.#note({ type: 'caught', state: position.state, error: toErrorRecord(error) });
@@ -275,7 +287,9 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     const accepts = this.getExpectedEvents();
     const awaited = [...accepts, ...(this.#state.after ? ['its timeout'] : [])];
     this.#note({ type: 'position', state, accepts });
-    this.setText(this.#isWaiting && awaited.length > 0 ? `${state} (waits for ${awaited.join(', ')})` : state);
+    const { phase, hasFailed, failure } = this.#position;
+    if (phase === 'resting' && hasFailed) this.setText(`${state} (failed: ${failure})`);
+    else this.setText(this.#isWaiting && awaited.length > 0 ? `${state} (waits for ${awaited.join(', ')})` : state);
   }
 
   #note(note: MachineNote): void {

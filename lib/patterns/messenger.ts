@@ -6,17 +6,29 @@ import { registerBuiltInClass } from '../class-registry.ts';
 import { MessengerItinerary } from '../itineraries/messenger-itinerary.ts';
 import type { Message } from '../message.ts';
 import type { Destination } from '../ticket.ts';
+import { giveUp } from '../way-home.ts';
 
 type Errand = [destination: Destination, recipient: AgletID, message: Message];
 
 class CourierItinerary extends MessengerItinerary {
+  override handleException(error: unknown): void {
+    giveUp(this.aglet, this.getAgletAt(0), error);
+  }
+
+  protected override waitsForStop(): boolean {
+    return true;
+  }
+
   protected override onTermination(): Promise<void> {
     return this.aglet.dispose();
   }
 }
 registerBuiltInClass(CourierItinerary, 'CourierItinerary');
 
-/** A courier: it goes to an aglet's host, delivers one message, and ends. If it cannot, it logs why. */
+/**
+ * A courier: it goes to an aglet's host, which it tries for an hour, delivers one message, and ends.
+ * If it cannot, its owner sees a failure.
+ */
 export class Messenger extends Aglet {
   /** An aglet needs no code base. A program that embeds a server gives the path of any aglet's file. */
   static create(context: AgletContext, ...args: Errand | [codeBase: string | null, ...Errand]): Promise<AgletProxy> {

@@ -4,10 +4,11 @@ import type { AgletProxy } from '../aglet-proxy.ts';
 import type { AnyClass } from '../class-registry.ts';
 import { messageOf } from '../error-record.ts';
 import type { Callback } from '../events.ts';
-import { IllegalArgumentException } from '../exceptions.ts';
+import { IllegalArgumentException, NotSerializableException } from '../exceptions.ts';
 import { Message } from '../message.ts';
 import type { Destination } from '../ticket.ts';
 import { HOUR_MS } from '../time-units.ts';
+import { giveUp, nextPause } from '../way-home.ts';
 import { type Orders, ordersFrom, Servant } from './servant.ts';
 
 const CHECK = 'notifier:check';
@@ -19,9 +20,15 @@ interface Watch {
   stay: boolean;
 }
 
+interface News {
+  content: { type: number; message: unknown; date: Date };
+  pauses: number;
+}
+
 /**
  * Goes to a host, checks something there at intervals, and sends its master `notification` messages with `type`,
  * `message` and `date`. If you override `handleMessage`, pass what you do not handle to `super`.
+ * A master that is out of reach is tried for an hour, without checks meanwhile. Then the owner sees a failure.
  */
 export abstract class Notifier<Argument = unknown> extends Servant<Argument> {
   /** The values of `type`: a check said true; the time is up; a check or the move failed. It ends after the last two. */
@@ -33,6 +40,7 @@ export abstract class Notifier<Argument = unknown> extends Servant<Argument> {
   protected MESSAGE: unknown = null;
   private watchOrders!: Watch;
   private expiresAt: number | null = null;
+  private untoldNews?: News;
 
   /** `interval` and `duration` are in hours, and may be fractions. Without `stay`, it ends after one notification. */
   static async create(
@@ -73,10 +81,12 @@ export abstract class Notifier<Argument = unknown> extends Servant<Argument> {
   }
 
   override async run(): Promise<void> {
-    if (this.expiresAt !== null) return;
+    if (this.expiresAt !== null || this.untoldNews) return;
     this.expiresAt = Date.now() + this.watchOrders.durationMs;
-    await this.#orEnd(() => this.initializeCheck());
-    await this.#orEnd(() => this.#check());
+    await this.#orEnd(async () => {
+      await this.initializeCheck();
+      await this.#check();
+    });
   }
 
   override async handleMessage(message: Message): Promise<boolean> {
@@ -86,12 +96,19 @@ export abstract class Notifier<Argument = unknown> extends Servant<Argument> {
   }
 
   async #check(): Promise<void> {
-    const { intervalMs, stay } = this.watchOrders;
-    const isTold = (await this.doCheck()) && (await this.#notify(Notifier.NOTIFICATION, this.MESSAGE));
-    if (isTold && !stay) await this.dispose();
+    if (this.untoldNews) return this.#tell(this.untoldNews);
+    if (await this.doCheck()) return this.#notify(Notifier.NOTIFICATION, this.MESSAGE);
+    await this.#awaitNextCheck();
+  }
+
+  async #awaitNextCheck(): Promise<void> {
     const remaining = (this.expiresAt as number) - Date.now();
-    if (remaining <= 0) await this.#end(Notifier.EXPIRY, 'The time is up.');
-    this.getAgletContext().setAlarm(CHECK, Math.ceil(Math.min(intervalMs, remaining)));
+    if (remaining <= 0) return this.#notify(Notifier.EXPIRY, 'The time is up.');
+    await this.#wakeAfter(Math.ceil(Math.min(this.watchOrders.intervalMs, remaining)));
+  }
+
+  async #wakeAfter(ms: number): Promise<void> {
+    this.getAgletContext().setAlarm(CHECK, ms);
     await this.snapshot();
   }
 
@@ -99,16 +116,23 @@ export abstract class Notifier<Argument = unknown> extends Servant<Argument> {
     try {
       await work();
     } catch (error) {
-      await this.#end(Notifier.EXCEPTION, messageOf(error));
+      await this.#notify(Notifier.EXCEPTION, messageOf(error));
     }
   }
 
-  async #end(type: number, reason: string): Promise<void> {
-    await this.#notify(type, reason);
-    await this.dispose();
+  #notify(type: number, message: unknown): Promise<void> {
+    return this.#tell({ content: { type, message, date: new Date() }, pauses: 0 });
   }
 
-  #notify(type: number, message: unknown): Promise<boolean> {
-    return this.tellMaster(new Message('notification', { type, message, date: new Date() }));
+  async #tell(news: News): Promise<void> {
+    const error = await this.tellMaster(new Message('notification', news.content));
+    if (error instanceof NotSerializableException) throw error;
+    const pause = error ? nextPause(this, 'its master', error, news.pauses++) : undefined;
+    this.untoldNews = pause === undefined ? undefined : news;
+    if (pause !== undefined) return this.#wakeAfter(pause);
+    if (error) giveUp(this, 'its master', error);
+    else if (news.pauses > 0) this.setText('');
+    const goesOn = news.content.type === Notifier.NOTIFICATION && (this.watchOrders.stay || error);
+    await (goesOn ? this.#awaitNextCheck() : this.dispose());
   }
 }

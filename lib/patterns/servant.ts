@@ -1,7 +1,6 @@
 import { Aglet } from '../aglet.ts';
 import type { AgletID } from '../aglet-id.ts';
 import type { AgletProxy } from '../aglet-proxy.ts';
-import { messageOf } from '../error-record.ts';
 import type { Message } from '../message.ts';
 
 export interface Orders<Argument> {
@@ -32,14 +31,8 @@ export abstract class Servant<Argument> extends Aglet {
     this.ARGUMENT = argument;
   }
 
-  /** False, with a line in the log, if the master could not be told. */
-  protected async tellMaster(message: Message): Promise<boolean> {
-    try {
-      await this.masterProxy.sendOnewayMessage(message);
-      return true;
-    } catch (error) {
-      console.warn(`The master did not get "${message.getKind()}": ${messageOf(error)}`);
-      return false;
-    }
+  /** Gives why the master could not be told, or undefined. */
+  protected tellMaster(message: Message): Promise<unknown> {
+    return this.masterProxy.sendOnewayMessage(message).catch((error) => error);
   }
 }

@@ -4,22 +4,34 @@ import type { AgletProxy } from '../aglet-proxy.ts';
 import type { AnyClass } from '../class-registry.ts';
 import { messageOf } from '../error-record.ts';
 import type { Callback } from '../events.ts';
-import { RequestRefusedException, ServerNotFoundException } from '../exceptions.ts';
+import { ServerNotFoundException } from '../exceptions.ts';
 import { Message } from '../message.ts';
 import type { Destination } from '../ticket.ts';
+import { giveUp, isHome, mayPass, nextPause } from '../way-home.ts';
 import { type Orders, ordersFrom, Servant } from './servant.ts';
 
-const RETRY_MS = 60_000;
-const MAX_TRIES = 60;
+interface Tour {
+  /** Those still to be reached. */
+  stops: string[];
+  /** Set while it moves to the first of them, so that a crash neither skips that stop nor does its job elsewhere. */
+  arrivalHop?: number;
+  isJobDue: boolean;
+  failure: string | null;
+  hasReported?: boolean;
+  /** How often it has paused for its home or its master. */
+  tries: number;
+}
 
 /**
  * Does a job at each of several hosts, comes home, sends `RESULT` to its master as `result`, and ends. If a job
  * throws, it comes home at once and sends `error`, with the reason. A host that cannot be reached is skipped.
- * While home or the master is out of reach, it tries again every minute for an hour.
+ * If it cannot get home, it reports from where it is. While neither works, it tries for an hour. Then its owner sees
+ * a failure, and one that is away stays there with its result, to report when it is retracted or next activated.
  */
 export abstract class Slave<Result = unknown, Argument = unknown> extends Servant<Argument> {
   protected RESULT = null as Result;
-  private readonly tour = { stops: [] as string[], isJobDue: false, failure: null as string | null, tries: 0 };
+  private readonly tour: Tour = { stops: [], isJobDue: false, failure: null, tries: 0 };
+  #nextTry?: ReturnType<typeof setTimeout>;
 
   static create(
     codeBase: string | null,
@@ -46,36 +58,69 @@ export abstract class Slave<Result = unknown, Argument = unknown> extends Servan
 
   override async run(): Promise<void> {
     const { tour } = this;
-    if (tour.isJobDue) await this.#attempt(() => this.doJob());
-    for (let stop = tour.stops.shift(); stop !== undefined; stop = tour.stops.shift()) {
+    if (tour.arrivalHop === this.getAgletInfo().getHopCount()) {
+      tour.stops.shift();
       tour.isJobDue = true;
-      await this.#attempt(() => this.#tryToReach(stop));
+      tour.tries = 0;
     }
+    tour.arrivalHop = undefined;
+    if (tour.isJobDue) await this.#attempt(() => this.doJob());
     tour.isJobDue = false;
+    await this.#goOn();
+  }
 
-    const isHome = this.getAgletContext().getHostingURL() === this.getOrigin();
-    if (!isHome && tour.tries === 0) await this.#attempt(() => this.#tryToReach(this.getOrigin()));
-    // If it could not get home, it reports from where it is.
+  async #goOn(): Promise<void> {
+    const { tour } = this;
+    clearTimeout(this.#nextTry);
+    for (let stop = tour.stops[0]; stop !== undefined; stop = tour.stops[0]) {
+      tour.arrivalHop = this.getAgletInfo().getHopCount() + 1;
+      const error = await this.dispatch(stop).catch((error) => error);
+      tour.arrivalHop = undefined;
+      if (isHome(this, stop) && mayPass(error) && this.#triesAgain(stop, error)) return;
+      tour.stops.shift();
+      if (mayPass(error) || error instanceof ServerNotFoundException)
+        console.warn(`Skipping ${stop}: ${messageOf(error)}`);
+      else this.#abandon(error);
+    }
+    await this.#report();
+  }
+
+  async #report(): Promise<void> {
+    const { tour } = this;
+    if (tour.hasReported) return this.dispose();
+    const isAway = this.getAgletContext().getHostingURL() !== this.getOrigin();
+    const obstacle = isAway ? await this.dispatch(this.getOrigin()).catch((error) => error) : undefined;
+    if (obstacle && !mayPass(obstacle)) this.#abandon(obstacle);
     const report = tour.failure === null ? new Message('result', this.RESULT) : new Message('error', tour.failure);
-    if (!(await this.tellMaster(report)) && ++tour.tries < MAX_TRIES) await this.suspend(RETRY_MS);
+    const error = await this.tellMaster(report);
+    if (error && (this.#triesAgain('its master', error) || isAway)) return;
+    tour.hasReported = true;
+    if (obstacle) console.warn(`It has reported from here: ${messageOf(obstacle)}`);
     await this.dispose();
   }
 
-  async #tryToReach(address: string): Promise<void> {
-    try {
-      await this.dispatch(address);
-    } catch (error) {
-      if (!(error instanceof RequestRefusedException || error instanceof ServerNotFoundException)) throw error;
-      console.warn(`Skipping ${address}: ${messageOf(error)}`);
+  /** By a timer, since a subclass's `handleMessage` would get an alarm. After a restart, `run` goes on. */
+  #triesAgain(goal: string, error: unknown): boolean {
+    const pause = nextPause(this, goal, error, this.tour.tries++);
+    if (pause !== undefined) {
+      this.#nextTry = setTimeout(() => this.#goOn(), pause);
+      return true;
     }
+    this.tour.tries = 0;
+    giveUp(this, goal, error);
+    return false;
   }
 
   async #attempt(work: () => Callback): Promise<void> {
     try {
       await work();
     } catch (error) {
-      this.tour.failure ??= `At ${this.getAgletContext().getHostingURL()}: ${messageOf(error)}`;
-      this.tour.stops = [];
+      this.#abandon(error);
     }
+  }
+
+  #abandon(error: unknown): void {
+    this.tour.failure ??= `At ${this.getAgletContext().getHostingURL()}: ${messageOf(error)}`;
+    this.tour.stops = [];
   }
 }

@@ -53,6 +53,7 @@ describeOnNetworks('the patterns', (start) => {
     const slave = await Slave.create(file, 'Collector', context, master, [A, DEAD, B]);
     expect(await heardAfter(0)).to.deep.equal([['result', [A, B]]]);
     expect(network.journeyOf(slave)).to.deep.equal(['home', 'a', 'b', 'home']);
+    expect(linesOf(network)).to.deep.equal([`Skipping ${DEAD}`]);
   });
 
   it('brings a slave straight home with the error of a job', async () => {
@@ -79,13 +80,10 @@ describeOnNetworks('the patterns', (start) => {
     expect(await heardAfter(120_000)).to.deep.equal([['result', [A]]]);
   });
 
-  it('ends a messenger after its delivery, or after saying why there was none', async () => {
+  it('ends a messenger after its delivery', async () => {
     const { network, master, heardAfter } = await withMaster();
-    for (const host of [DEAD, HOME]) {
-      await Messenger.create(network.host('a').context, file, host, master.getAgletID(), new Message('letter', host));
-    }
+    await Messenger.create(network.host('a').context, file, HOME, master.getAgletID(), new Message('letter', HOME));
     expect(await heardAfter(0)).to.deep.equal([['letter', HOME]]);
-    expect(linesOf(network)).to.deep.equal([`Skipping ${DEAD}`]);
   });
 
   it('lets a notifier that stays report until its time is up, across a restart', async () => {

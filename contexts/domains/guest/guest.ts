@@ -4,7 +4,7 @@ import { type AgletStub, constructWithStub, type Listeners } from '../../../lib/
 import { EVENT_IDS } from '../../../lib/event-ids.ts';
 import { CloneEvent, MobilityEvent, PersistencyEvent } from '../../../lib/events.ts';
 import type { AgletFacts, ContextEventRecord, Serialized } from '../../../lib/host-link.ts';
-import { PLAN_STEP, takePlanSteps } from '../../../lib/itineraries/seq-plan-itinerary.ts';
+import { ITINERARY_STEP, takeItinerarySteps } from '../../../lib/itineraries/seq-itinerary.ts';
 import { MachineAglet } from '../../../lib/machine/machine-aglet.ts';
 import { type Delivery, receivedMessage } from '../../../lib/message.ts';
 import { deserialize, serialize } from '../../../lib/serialization.ts';
@@ -69,8 +69,8 @@ export class Guest {
   }
 
   async handleMessage(task: number, { kind, arg, type, timeStamp }: MessageTask): Promise<Handling> {
-    if (kind === PLAN_STEP) {
-      await takePlanSteps(this.#stub.listeners?.mobility ?? []);
+    if (kind === ITINERARY_STEP) {
+      await takeItinerarySteps(this.#stub.listeners?.mobility ?? []);
       return 'handled';
     }
     const delivery: Delivery = {

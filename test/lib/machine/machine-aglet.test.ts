@@ -41,6 +41,40 @@ describeInBothDomains('A state machine', (hosts) => {
     await expectTrace(hosts.home, aglet, '[created] true');
   });
 
+  it('has a failure only in the state that handles it, also over a hop and a restart', async () => {
+    const server = await hosts.start();
+    const aglet = await hosts.home.create(
+      machine(`a: { entry: () => { throw new Error('down'); }, onFailure: 'b' },
+      b: { at: () => '${server.url}', on: { ask: { action: () => this.getFailure() ?? 'none' }, go: 'c' } },
+      c: { on: { ask: { action: () => this.getFailure() ?? 'none' } } }`),
+    );
+    await eventually(() => expect(traceOf(server, aglet)).to.include('[arrived]'));
+    await server.stop();
+    await server.start();
+    expect(await eventually(() => aglet.sendMessage('ask'))).to.equal('down');
+    await aglet.sendMessage('go');
+    expect(await aglet.sendMessage('ask')).to.equal('none');
+  });
+
+  it('has the latest failure during a retry, and none once that succeeds', async () => {
+    const aglet = await hosts.home.create(
+      machine(`a: {
+        entry: () => { console.log(this.getFailure()); if ((this.n = (this.n ?? 0) + 1) < 3) throw new Error('try' + this.n); },
+        onFailure: 'a', on: { ask: { action: () => this.getFailure() ?? 'none' } } }`),
+    );
+    await expectTrace(hosts.home, aglet, '[created] undefined try1 try2');
+    expect(await aglet.sendMessage('ask')).to.equal('none');
+  });
+
+  it('still shows a failure that it has no transition for after it is activated', async () => {
+    const aglet = await hosts.home.create(machine(`a: { entry: () => { throw new Error('stuck'); } }`));
+    await eventually(() => expect(hosts.home.failures.join()).to.include('stuck'));
+    await aglet.deactivate();
+    await aglet.activate();
+    await expectFailure(aglet.sendMessage('anything'), 'NotHandledException');
+    expect(hosts.home.textsOf('agletStateChanged').slice(-2)).to.eql(['a (failed: stuck)', 'a (failed: stuck)']);
+  });
+
   it('goes on, and says so, when a transition cannot be checkpointed', async () => {
     const aglet = await hosts.home.create(
       machine(
