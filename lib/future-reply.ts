@@ -1,10 +1,18 @@
 import { messageOf } from './error-record.ts';
+import { MessageException } from './exceptions.ts';
 import { Printable } from './printable.ts';
+
+/** Promises that reject when a future reply fails, and get a handler when it is read. @internal */
+export const unreadReplies = new WeakSet<object>();
+
+/** Those in a `ReplySet`, where it is usual that some aglets are not there, or do not know the message. */
+const gathered = new WeakSet<FutureReply>();
 
 /** A reply that may not have come yet. It stays behind when the aglet moves, so keep it in a `#private` field. */
 export class FutureReply<Reply = unknown> extends Printable {
   readonly #reply: Promise<Reply>;
   readonly #settled: Promise<void>;
+  readonly #unread: Promise<unknown>;
   #outcome?: { reply: Reply } | { failure: string };
 
   constructor(reply: Promise<Reply>) {
@@ -18,11 +26,17 @@ export class FutureReply<Reply = unknown> extends Printable {
         this.#outcome = { failure: messageOf(error) };
       },
     );
+    this.#unread = reply.catch((error) => {
+      if (error instanceof MessageException || !gathered.has(this)) throw error;
+    });
+    unreadReplies.add(this.#unread);
   }
 
   /** Rejects as `sendMessage` does. */
   getReply(): Promise<Reply> {
-    return this.#reply;
+    this.#unread.catch(() => {});
+    // A promise of its own, so that it is reported if nothing awaits it.
+    return this.#reply.then();
   }
 
   /** Like the other typed forms, it rejects with a `TypeError` if the reply is something else. */
@@ -65,7 +79,7 @@ export class FutureReply<Reply = unknown> extends Printable {
   }
 
   async #replyAs<Value>(expected: string, fits: (reply: unknown) => boolean): Promise<Value> {
-    const reply: unknown = await this.#reply;
+    const reply: unknown = await this.getReply();
     if (fits(reply)) return reply as Value;
     const found = reply !== null && typeof reply === 'object' ? 'an object' : `"${String(reply).slice(0, 50)}"`;
     throw new TypeError(`The reply is ${found}, which is not ${expected}. getReply() takes any type.`);
@@ -79,6 +93,7 @@ export class ReplySet<Reply = unknown> extends Printable {
   #waiters: (() => void)[] = [];
 
   addFutureReply(future: FutureReply<Reply>): void {
+    gathered.add(future);
     this.#pending.add(future);
     void future.waitForReply().then(() => {
       if (this.#pending.delete(future)) this.#available.push(future);

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { type BuildFailure, build, formatMessages, type Plugin } from 'esbuild';
 import { AgletNotFoundException } from '../../lib/exceptions.ts';
 import { type Bundle, makeBundle } from './bundle.ts';
+import { trackAsyncFunctions } from './track-async.ts';
 
 /** Both engines run this. Lowering further would hide `#private` fields in weak maps for no gain. */
 export const LANGUAGE_TARGET = 'es2022';
@@ -62,7 +63,8 @@ export async function compileAglet(file: string, onRead?: (file: string) => void
       logLevel: 'silent',
     });
     const output = (extension: string): string => outputFiles.find((each) => each.path.endsWith(extension))?.text ?? '';
-    return makeBundle(output('.js'), JSON.stringify(JSON.parse(output('.js.map'))));
+    const { code, map } = trackAsyncFunctions(output('.js'), output('.js.map'));
+    return makeBundle(code, map);
   } catch (error) {
     const { errors } = error as BuildFailure;
     if (!errors) throw error;

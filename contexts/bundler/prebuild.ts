@@ -6,6 +6,7 @@ import { SCRIPT_NAMES, scriptFile } from '../domains/scripts.ts';
 import { DETECTOR_BUNDLE } from '../indexer/detectors/detector-bundle.ts';
 import { STAFF, staffBundleFile } from '../indexer/staff/roster.ts';
 import { compileAglet, LANGUAGE_TARGET } from './compile.ts';
+import { trackAsyncFunctions } from './track-async.ts';
 
 // The last step of the build: the scripts that servers load as text.
 
@@ -21,6 +22,7 @@ await build({
   banner: { js: '(function () {' },
   footer: { js: 'return kernel.boot; })()' },
 });
+fs.writeFileSync(builtFile(KERNEL_FILE), trackAsyncFunctions(fs.readFileSync(builtFile(KERNEL_FILE), 'utf8')).code);
 
 for (const name of SCRIPT_NAMES) {
   await build({

@@ -28,8 +28,15 @@ export class StackMapper {
     return text
       .split('\n')
       .filter((line) => !FRAME.test(line) || line.includes(BUNDLE_FILE))
-      .join('\n')
-      .replace(POSITION, (position, line, column) => this.#original(Number(line), Number(column)) ?? position);
+      .flatMap((line) => {
+        const mapped = line.replace(
+          POSITION,
+          (place, row, column) => this.#original(Number(row), Number(column)) ?? place,
+        );
+        // A frame that the map lacks is in code of the bundler's own.
+        return this.#map && mapped === line && FRAME.test(line) ? [] : [mapped];
+      })
+      .join('\n');
   }
 
   #original(line: number, column: number): string | undefined {

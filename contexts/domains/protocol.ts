@@ -53,7 +53,14 @@ export type Report = { instance: number } & (
   | { op: 'clearTimer'; timer: number }
   | { op: 'log'; text: string; level?: 'debug' }
   | { op: 'machine'; note: MachineNote }
-  | { op: 'uncaught'; source: 'timer' | 'promise' | 'journey'; error: ErrorRecord }
+  | {
+      op: 'uncaught';
+      source: 'timer' | 'callback' | 'promise' | 'future' | 'journey';
+      error: ErrorRecord;
+      /** Of one that may yet be `handled`. */
+      rejection?: { id: number; task: number };
+    }
+  | { op: 'handled'; rejection: number }
 );
 
 /** A command or a report, for one who speaks for a single instance. */
@@ -82,6 +89,8 @@ export interface Kernel {
   /** Takes the function that a bundle evaluates to. */
   load(bundle: unknown): void;
   deliver(command: string): void;
+  /** To be called when all the promise jobs of that command have run. */
+  finish(): void;
 }
 
 /** The names under which stack traces know the two scripts of a realm. */

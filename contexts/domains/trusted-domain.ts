@@ -13,7 +13,10 @@ const BATCHES_PER_YIELD = 64;
 /** Running any script makes a context run its promise jobs. */
 const runJobs = new vm.Script('');
 
-/** The `Promise.prototype` of each realm. A rejection that an aglet leaves unhandled must not end the server. */
+/**
+ * The `Promise.prototype` of each realm. The kernel cannot track what a native `async` function returns, such as one
+ * made by `eval`, and its rejection must not end the server.
+ */
 const realmPromises = new WeakSet<object>();
 
 /** Native V8 on the server's own thread: fast and open to the inspector, with no limits and no security claim. */
@@ -97,6 +100,7 @@ class TrustedRealm implements Realm {
         if (this.#unloaded) this.#load(this.#unloaded);
         this.#kernel.deliver(text);
         runJobs.runInContext(this.#context);
+        this.#kernel.finish();
       } catch (error) {
         this.#isClosed = true;
         this.#host.lost((each) => each === instance, `its code broke its realm (${messageOf(error)})`);

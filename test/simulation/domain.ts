@@ -28,6 +28,7 @@ class Engine {
   run(command: string): void {
     this.#kernel.deliver(command);
     runJobs.runInContext(this.#context);
+    this.#kernel.finish();
   }
 }
 

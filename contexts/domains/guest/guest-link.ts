@@ -4,7 +4,6 @@ import type { HostLink } from '../../../lib/host-link.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { KernelPorts, Outcome, Query, Report, WithoutInstance } from '../protocol.ts';
 import { computeThrough, unwrap } from './outcome.ts';
-import { watch } from './watched-promises.ts';
 
 interface PendingCall {
   task: number;
@@ -26,12 +25,12 @@ let lastId = 0;
 export class GuestLink implements HostLink {
   /** The task whose code is running. Calls and timers remember it, and restore it when they come back. */
   task = 0;
-  readonly #instance: number;
+  #instance: number;
   readonly #ports: KernelPorts;
   readonly #calls = new LazyMap<number, PendingCall>();
   readonly #timers = new LazyMap<number, Timer>();
-  /** For each task in progress, what to check when it ends. */
-  readonly #openTasks = new LazyMap<number, (() => void)[]>();
+  /** Present while its reports wait for the aglet that will take it over. */
+  #kept?: WithoutInstance<Report>[];
   #isRevoked = false;
 
   constructor(instance: number, ports: KernelPorts) {
@@ -39,8 +38,24 @@ export class GuestLink implements HostLink {
     this.#ports = ports;
   }
 
+  get isRevoked(): boolean {
+    return this.#isRevoked;
+  }
+
+  /** For code that runs before there is an aglet: its timers and errors are to be the first aglet's. */
+  keepForFirstAglet(): void {
+    this.#kept = [];
+  }
+
+  passTo(instance: number): void {
+    const kept = this.#kept ?? [];
+    this.#instance = instance;
+    this.#kept = undefined;
+    for (const report of kept) this.report(report);
+  }
+
   call(name: string, args: unknown): Promise<never> {
-    const result = new Promise<never>((resolve, reject) => {
+    return new Promise<never>((resolve, reject) => {
       this.#checkNotRevoked();
       if (name === 'compress' || name === 'decompress')
         return resolve(computeThrough(this.#ports)(name, args as never) as never);
@@ -48,29 +63,6 @@ export class GuestLink implements HostLink {
       this.report({ op: 'call', call, task: this.task, name, args });
       this.#calls.set(call, { task: this.task, site: new Error(), resolve, reject });
     });
-    return watch(result);
-  }
-
-  beginTask(task: number): void {
-    this.task = task;
-    this.#openTasks.set(task, []);
-  }
-
-  endTask(task: number, outcome: Outcome): void {
-    for (const check of this.#openTasks.get(task) ?? []) check();
-    this.#openTasks.delete(task);
-    this.report({ op: 'done', task, outcome });
-  }
-
-  /** A turn may start several things and await them one by one, so it has until its end to handle a rejection. */
-  noteRejection(error: unknown, isHandled: () => boolean): void {
-    if (isHandled()) return;
-    const check = (): void => {
-      if (!isHandled()) this.report({ op: 'uncaught', source: 'promise', error: toErrorRecord(error) });
-    };
-    const checks = this.#openTasks.get(this.task);
-    if (checks) checks.push(check);
-    else this.setTimer(check, 0, false);
   }
 
   ask(name: string, args: unknown): never {
@@ -80,6 +72,10 @@ export class GuestLink implements HostLink {
   }
 
   report(report: WithoutInstance<Report>): void {
+    if (this.#kept && report.op !== 'done' && report.op !== 'log') {
+      this.#kept.push(report);
+      return;
+    }
     const send = (sent: typeof report): string | undefined =>
       this.#ports.report(JSON.stringify({ instance: this.#instance, ...sent }));
     const refusal = send(report);
@@ -119,15 +115,15 @@ export class GuestLink implements HostLink {
     if (due.repeatAfter === undefined) this.#timers.delete(timer);
     else this.report({ op: 'setTimer', timer, delay: due.repeatAfter });
     this.task = due.task;
-    void this.guard(due.callback);
+    void this.guard(due.callback, 'timer');
   }
 
   /** Run a callback that nobody awaits, and tell the host if it fails. */
-  async guard(callback: () => unknown): Promise<void> {
+  async guard(callback: () => unknown, source: 'timer' | 'callback' = 'callback'): Promise<void> {
     try {
       await callback();
     } catch (error) {
-      this.report({ op: 'uncaught', source: 'timer', error: toErrorRecord(error) });
+      this.report({ op: 'uncaught', source, error: toErrorRecord(error) });
     }
   }
 

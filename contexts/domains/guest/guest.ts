@@ -10,7 +10,6 @@ import { type Delivery, receivedMessage } from '../../../lib/message.ts';
 import { deserialize, serialize } from '../../../lib/serialization.ts';
 import type { CallbackCall, Handling, MessageTask } from '../protocol.ts';
 import type { GuestLink } from './guest-link.ts';
-import { watchMethods } from './watched-promises.ts';
 
 const LISTENER_OR_CALLBACK = /^\[1\]\.\w+(\.on[A-Z]\w*)?$/;
 const LISTENER_ADVICE = 'Make its callbacks methods of the aglet itself, or of a named class that you export.';
@@ -24,7 +23,6 @@ export class Guest {
   constructor(type: new () => Aglet, link: GuestLink, facts: AgletFacts, state: Serialized | null) {
     this.#link = link;
     this.#stub = { link, facts, context: new AgletContext(link, facts.address) };
-    watchMethods(type.prototype);
     this.#aglet = constructWithStub(type, this.#stub);
     if (state !== null) this.#restore(state);
   }

@@ -1,10 +1,10 @@
 import { toErrorRecord } from '../../../lib/error-record.ts';
-import { AgletContext, AgletProxy, AgletStorage, ObjectPort } from '../../../lib/index.ts';
 import { observers } from '../../../lib/machine/notes.ts';
 import { deserialize, serialize } from '../../../lib/serialization.ts';
 import { onGivingUp } from '../../../lib/way-home.ts';
 import type { Command, Kernel, KernelPorts, Outcome, Task } from '../protocol.ts';
 import { AgletClasses, type BundleFunction } from './aglet-classes.ts';
+import { keepAsyncFunctionsRecognisable } from './async-functions.ts';
 import { consoleWritingTo } from './console.ts';
 import { installStandardGlobals } from './globals/install.ts';
 import { setVirtualTime } from './globals/local-time.ts';
@@ -12,7 +12,8 @@ import { setSeed } from './globals/random.ts';
 import { Guest } from './guest.ts';
 import { GuestLink } from './guest-link.ts';
 import { computeThrough } from './outcome.ts';
-import { onRejection, watchMethods } from './watched-promises.ts';
+import { Rejections } from './rejections.ts';
+import { trackPromises } from './tracked-promise.ts';
 
 interface Instance {
   link: GuestLink;
@@ -29,12 +30,16 @@ export function boot(ports: KernelPorts): Kernel {
   const instances = new Map<number, Instance>();
   let classes: AgletClasses;
   let running: GuestLink;
+  /** Under which the top of the file ran, if that was only to find its class. */
+  let topLevel: GuestLink | undefined;
+  const rejections = new Rejections(() => running);
+  /** The `done` reports of this command. They go last, since the host may end an instance on hearing one. */
+  const ends: (() => void)[] = [];
 
+  trackPromises(rejections);
+  keepAsyncFunctionsRecognisable();
   installGlobals(ports, () => running);
   onGivingUp((error) => running.report({ op: 'uncaught', source: 'journey', error: toErrorRecord(error) }));
-  onRejection((error, isHandled) => running.noteRejection(error, isHandled));
-  for (const { prototype } of [AgletContext, AgletProxy, AgletStorage, ObjectPort])
-    watchMethods(prototype, { isFramework: true });
 
   async function perform(instance: Instance, task: Task & { task: number }): Promise<unknown> {
     if (task.op === 'findClass') return classes.find(task.name).name;
@@ -54,15 +59,26 @@ export function boot(ports: KernelPorts): Kernel {
     await (task.op === 'callback' ? guest.runCallback(task.callback) : guest.announce(task.event));
   }
 
+  function linkFor({ op, instance }: Command): GuestLink {
+    const link = (op === 'start' && topLevel) || new GuestLink(instance, ports);
+    if (link === topLevel) {
+      topLevel = undefined;
+      link.passTo(instance);
+    } else if (op === 'findClass' && !running) {
+      topLevel = link;
+      link.keepForFirstAglet();
+    }
+    return link;
+  }
+
   function deliver(text: string): void {
     const command: Command = JSON.parse(text);
     if (command.now !== undefined) setVirtualTime(command.now);
     if (command.seed !== undefined) setSeed(command.seed);
-    if (command.op === 'start' || command.op === 'findClass') {
-      instances.set(command.instance, { link: new GuestLink(command.instance, ports) });
-    }
-    const instance = instances.get(command.instance);
+    const isNew = command.op === 'start' || command.op === 'findClass';
+    const instance = isNew ? { link: linkFor(command) } : instances.get(command.instance);
     if (!instance) return;
+    if (command.op === 'start') instances.set(command.instance, instance);
     const { link } = instance;
     running = link;
 
@@ -72,8 +88,9 @@ export function boot(ports: KernelPorts): Kernel {
       link.revoke();
       instances.delete(command.instance);
     } else {
-      link.beginTask(command.task);
-      const done = (outcome: Outcome): void => link.endTask(command.task, outcome);
+      link.task = command.task;
+      const done = (outcome: Outcome): void =>
+        void ends.push(() => link.report({ op: 'done', task: command.task, outcome }));
       perform(instance, command).then(
         (value) => done({ value }),
         (error) => done({ error: toErrorRecord(error) }),
@@ -86,6 +103,10 @@ export function boot(ports: KernelPorts): Kernel {
       classes = new AgletClasses(bundle as BundleFunction);
     },
     deliver,
+    finish() {
+      rejections.report();
+      for (const end of ends.splice(0)) end();
+    },
   };
 }
 

@@ -14,6 +14,7 @@ export class QuickJsRealm {
   readonly #runtime: QuickJSRuntime;
   readonly #context: QuickJSContext;
   readonly #deliver: QuickJSHandle;
+  readonly #finish: QuickJSHandle;
 
   constructor(engine: QuickJSWASMModule, scripts: RealmScripts, ports: KernelPorts, shouldStop: () => boolean) {
     this.#runtime = engine.newRuntime({ maxStackSizeBytes: STACK_BYTES, interruptHandler: shouldStop });
@@ -25,6 +26,7 @@ export class QuickJsRealm {
     const kernel = context.unwrapResult(context.callFunction(boot, context.undefined, portsObject));
     const load = context.getProp(kernel, 'load');
     this.#deliver = context.getProp(kernel, 'deliver');
+    this.#finish = context.getProp(kernel, 'finish');
     const bundle = context.unwrapResult(context.evalCode(scripts.bundle, BUNDLE_FILE, { type: 'global' }));
     context.unwrapResult(context.callFunction(load, context.undefined, bundle)).dispose();
     for (const handle of [boot, portsObject, kernel, load, bundle]) handle.dispose();
@@ -36,10 +38,12 @@ export class QuickJsRealm {
     this.#context.callFunction(this.#deliver, this.#context.undefined, text).dispose();
     text.dispose();
     while (this.#runtime.hasPendingJob()) this.#runtime.executePendingJobs().dispose();
+    this.#context.callFunction(this.#finish, this.#context.undefined).dispose();
   }
 
   dispose(): void {
     this.#deliver.dispose();
+    this.#finish.dispose();
     this.#context.dispose();
     this.#runtime.dispose();
   }

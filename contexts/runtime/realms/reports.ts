@@ -34,7 +34,9 @@ export const report: z.ZodType<Report> = z.discriminatedUnion('op', [
   z.object({
     op: z.literal('uncaught'),
     instance: count,
-    source: z.enum(['timer', 'promise', 'journey']),
+    source: z.enum(['timer', 'callback', 'promise', 'future', 'journey']),
     error: errorRecord,
+    rejection: z.object({ id: count, task: count }).optional(),
   }),
+  z.object({ op: z.literal('handled'), instance: count, rejection: count }),
 ]);

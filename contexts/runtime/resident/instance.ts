@@ -10,8 +10,7 @@ import type { RealmKey, Seat, SeatCommand } from '../realms/realms.ts';
 import type { Cancel } from '../time/clock.ts';
 import { Ledger } from './ledger.ts';
 import type { Turn } from './mailbox.ts';
-
-const UNCAUGHT_SOURCES = { timer: 'A timer', promise: 'A promise that nothing awaited', journey: 'Its journey' };
+import { UncaughtErrors } from './uncaught-errors.ts';
 
 interface Circumstances {
   /** The turn that ended the instance by its own request, if one did. */
@@ -77,7 +76,9 @@ export class Instance {
   #lastTask = 0;
   /** Present while it is paused. */
   #heldBack?: SeatCommand[];
-  #logWindow = { start: 0, lines: 0 };
+  /** Errors are counted by themselves, so that much output does not hide them. */
+  #logWindow = { start: 0, output: 0, errors: 0 };
+  #uncaught?: UncaughtErrors;
   #endedBy?: Interrupted;
 
   constructor(environment: Environment, realm: RealmKey, host: InstanceHost) {
@@ -162,6 +163,7 @@ export class Instance {
   end(why: Interrupted): void {
     if (this.#endedBy) return;
     this.#endedBy = why;
+    this.#uncaught?.releaseAll();
     this.#seat.leave();
     this.interrupt(why);
     this.ledger.close();
@@ -192,7 +194,7 @@ export class Instance {
         this.#clearTimer(report.timer);
         break;
       case 'log':
-        if (this.#mayLog()) this.#host.log(stacks.mapText(report.text.slice(0, 16_000)), report.level);
+        if (this.#mayLog('output')) this.#host.log(stacks.mapText(report.text.slice(0, 16_000)), report.level);
         break;
       case 'machine': {
         const { note } = report;
@@ -200,13 +202,20 @@ export class Instance {
         break;
       }
       case 'uncaught':
-        if (this.#mayLog()) this.#host.uncaught(UNCAUGHT_SOURCES[report.source], stacks.mapError(report.error));
+        this.#uncaught ??= new UncaughtErrors(this.#environment, (what, error) => {
+          if (this.#mayLog('errors')) this.#host.uncaught(what, error);
+        });
+        this.#uncaught.add({ ...report, error: stacks.mapError(report.error) }, (task) => this.#tasks.has(task));
+        break;
+      case 'handled':
+        this.#uncaught?.withdraw(report.rejection);
     }
   }
 
   #finish(id: number, outcome: Outcome): void {
     const task = this.#tasks.get(id);
     this.#tasks.delete(id);
+    this.#uncaught?.endTurn(id);
     if ('error' in outcome) task?.reject(revivedError(this.#seat.stacks.mapError(outcome.error)));
     else task?.resolve(outcome.value);
     if ('error' in outcome || outcome.value !== 'deferred') this.#listeners.delete(id);
@@ -255,12 +264,14 @@ export class Instance {
     else this.#seat.deliver(command);
   }
 
-  #mayLog(): boolean {
+  #mayLog(kind: 'output' | 'errors'): boolean {
     const { clock, limits } = this.#environment;
-    if (clock.now() - this.#logWindow.start > limits.logWindowMs) this.#logWindow = { start: clock.now(), lines: 0 };
-    if (++this.#logWindow.lines === limits.logLines + 1) {
-      this.#host.log(`(output is left out: more than ${limits.logLines} lines in ${limits.logWindowMs / 1000} s)`);
+    const now = clock.now();
+    if (now - this.#logWindow.start > limits.logWindowMs) this.#logWindow = { start: now, output: 0, errors: 0 };
+    if (++this.#logWindow[kind] === limits.logLines + 1) {
+      const what = kind === 'output' ? 'output is' : 'errors are';
+      this.#host.log(`(${what} left out: more than ${limits.logLines} lines in ${limits.logWindowMs / 1000} s)`);
     }
-    return this.#logWindow.lines <= limits.logLines;
+    return this.#logWindow[kind] <= limits.logLines;
   }
 }

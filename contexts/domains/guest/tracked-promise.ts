@@ -1,0 +1,70 @@
+// The sandbox's engine does not tell of unhandled rejections, and V8 tells the whole process. So a realm has a
+// `Promise` that tells the kernel, and the bundler has each `async` function return one of those.
+
+type Executor = (resolve: (value: unknown) => void, reject: (error: unknown) => void) => void;
+
+export interface RejectionListener<Owner> {
+  /** Asked as each promise is made. */
+  owner(): Owner;
+  /** It has rejected, and has no handler yet. */
+  rejected(promise: object, error: unknown, owner: Owner): void;
+  /** That promise has got a handler after all. */
+  handled(promise: object): void;
+}
+
+/** Replaces the global `Promise`. It keeps its prototype, so the engine's own promises are instances too. */
+export function trackPromises<Owner>(listener: RejectionListener<Owner>): void {
+  const Native = Promise;
+  const { prototype } = Native;
+  const nativeThen = prototype.then;
+  const handled = new WeakSet<object>();
+  const unhandled = new WeakSet<object>();
+
+  /** To the engine this is a handler, so V8 has nothing to tell the process. */
+  function track(promise: Promise<unknown>): Promise<unknown> {
+    const owner = listener.owner();
+    nativeThen.call(promise, undefined, (error) => {
+      if (handled.has(promise)) return;
+      unhandled.add(promise);
+      listener.rejected(promise, error, owner);
+    });
+    return promise;
+  }
+
+  function Tracked(executor: Executor): Promise<unknown> {
+    if (!new.target) throw new TypeError("Promise must be called with 'new'.");
+    const promise = track(new Native(executor));
+    return new.target === Tracked ? promise : Object.setPrototypeOf(promise, new.target.prototype);
+  }
+
+  const methods = {
+    // biome-ignore lint/suspicious/noThenProperty: it is a promise's
+    then(this: Promise<unknown>, onFulfilled?: () => unknown, onRejected?: () => unknown): Promise<unknown> {
+      const next = nativeThen.call(this, onFulfilled, onRejected);
+      handled.add(this);
+      if (unhandled.delete(this)) listener.handled(this);
+      // That of a subclass came from its constructor, and is tracked already.
+      return Object.getPrototypeOf(this) === prototype ? track(next) : next;
+    },
+  };
+
+  Object.defineProperties(Tracked, Object.getOwnPropertyDescriptors(Native));
+  // Or tracking a promise, with `then`, would make another to track.
+  Object.defineProperty(Tracked, Symbol.species, {
+    get() {
+      return this === Tracked ? Native : this;
+    },
+  });
+  // With another constructor than the engine's own, `await` too calls `then`.
+  // biome-ignore lint/suspicious/noThenProperty: it is a promise's
+  Object.assign(prototype, { constructor: Tracked, then: methods.then });
+  Object.assign(globalThis, { Promise: Tracked });
+
+  const asyncGenerators = Object.getPrototypeOf(async function* () {}).prototype;
+  for (const name of ['next', 'return', 'throw']) {
+    const native = asyncGenerators[name];
+    asyncGenerators[name] = function (value: unknown) {
+      return track(native.call(this, value));
+    };
+  }
+}
