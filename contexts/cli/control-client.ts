@@ -1,9 +1,9 @@
 import http from 'node:http';
+import { framesOf } from '../common/frames.ts';
 import { shellWord } from '../common/shell-word.ts';
 import type { ControlLine } from '../server/control-protocol.ts';
 import type { ControlAddress, DataFolder } from '../server/data-folder.ts';
 import { type Commands, needsIndexer } from './control-commands.ts';
-import { framesOf } from './event-log.ts';
 
 /** The command was not begun, since no server on that folder takes any. */
 export class NoServer extends Error {}

@@ -1,5 +1,5 @@
-import type { ErrorRecord } from '../../lib/error-record.ts';
 import type { ContextEventType } from '../../lib/host-link.ts';
+import { framesOf } from '../common/frames.ts';
 import type { RuntimeEvent } from '../runtime/events.ts';
 import { oneLine } from './terminal.ts';
 
@@ -25,10 +25,4 @@ export function describeEvent(event: RuntimeEvent): string | undefined {
   if (!phrase) return undefined;
   const words = aglet ? `${oneLine(className).slice(0, 60)} ${aglet.id} ${phrase(event)}` : text;
   return words?.replaceAll('\n', '\n    ');
-}
-
-/** Where in an aglet's source an error, or its cause, was thrown. Begins with a line break, or is empty. */
-export function framesOf(error: ErrorRecord | undefined): string {
-  if (!error) return '';
-  return framesOf(error.cause) || (error.frames ? `\n${error.frames}` : '');
 }

@@ -10,6 +10,8 @@ export const LINK_FRAGMENT = '#sign-in=';
 /** The message of a socket that is refused for want of a session. */
 export const SIGNED_OUT = 'signed out';
 export const MAX_CALL_BYTES = 4 * 2 ** 20;
+/** What errors call the source that is pasted or uploaded. */
+export const PASTED_FILE = 'aglet.ts';
 
 export type Outcome = { result?: unknown } | { error: ErrorRecord } | { isStopping: true };
 

@@ -3,7 +3,7 @@ import type { AgletFacts } from '../../lib/host-link.ts';
 import type { Sketch } from '../../lib/machine/sketch.ts';
 import type { Bundle } from '../bundler/bundle.ts';
 import { StackMapper } from '../bundler/stack-mapper.ts';
-import { framesOf } from '../cli/event-log.ts';
+import { framesOf } from '../common/frames.ts';
 import type { Task } from '../domains/protocol.ts';
 import { SandboxDomain } from '../domains/sandbox/sandbox-domain.ts';
 import { errorRecord } from '../runtime/schemas.ts';

@@ -296,6 +296,8 @@ export const MIGRATIONS = [
   END;
   UPDATE outbox SET hold = 'Its owner lost trust.' WHERE owner IN (SELECT key FROM untrusted);
 
+  ALTER TABLE aglets ADD COLUMN ending TEXT;     -- JSON: where and when one that is gone was found disposed of
+
   -- The first post of each route may have arrived already.
   UPDATE outbox SET sent_attempt = attempt
   WHERE aglet IS NULL AND seq IN (SELECT min(seq) FROM outbox WHERE refusal IS NULL GROUP BY owner, address, port);

@@ -1,4 +1,5 @@
 import { addressOf } from '../../../atp/addresses/key-address.ts';
+import { Passport } from '../../../atp/identity/passport.ts';
 import { AGLET_ID_PATTERN } from '../../../lib/aglet-id.ts';
 import type { AgletRef, AgletRequest, RequestResult } from '../../../lib/host-link.ts';
 import { Message } from '../../../lib/message.ts';
@@ -7,11 +8,13 @@ import { parseDuration } from '../../config/units.ts';
 import type { LogEntry } from '../../runtime/logs/log-trail.ts';
 import type { AgletCommands, Creation } from '../../server/control/aglet-commands.ts';
 import { type ConsoleParts, pickCommands } from '../server/parts.ts';
+import { Absentees } from './aglets/absentees.ts';
 import { type Code, listSamples, type Sample, withFileOf } from './aglets/code.ts';
 import { type Inspection, Inspector } from './aglets/inspector.ts';
 import { type AgletList, type ListRequest, listAglets } from './aglets/listing.ts';
 import { type Outline, outlineOf } from './aglets/outline.ts';
 import { serializeTyped } from './aglets/typed-json.ts';
+import { inField, parseName } from './in-field.ts';
 
 const ACTS = ['clone', 'activate', 'dispose'] as const;
 
@@ -22,7 +25,7 @@ export type AgletCalls = Pick<AgletCommands, 'logs'> & {
   aglets(args: ListRequest): Promise<AgletList>;
   aglet(args: One): Promise<Inspection>;
   samples(args: object): Promise<Sample[]>;
-  createAglet(args: { code: Code; init: string }): Promise<Creation>;
+  createAglet(args: { code: Code; init: string }): Promise<Creation & { bundle: string }>;
   act(args: One & { op: (typeof ACTS)[number] }): Promise<RequestResult>;
   dispatch(args: One & { to: string }): Promise<AgletRef>;
   retract(args: One & { from: string }): Promise<AgletRef>;
@@ -33,34 +36,46 @@ export type AgletItems = { logs: LogEntry };
 
 export function agletCalls(parts: ConsoleParts): AgletCalls {
   const commands = parts.commands as AgletCommands;
-  const inspector = new Inspector(parts);
+  const absentees = new Absentees(parts);
+  const inspector = new Inspector(parts, absentees);
   const request = (id: string, what: AgletRequest): Promise<RequestResult> => commands.request({ id, request: what });
   parts.onClose(parts.runtime.events.listen(() => parts.changed('aglets')));
   return {
     ...pickCommands(commands, ['logs']),
-    aglets: async (page) => listAglets(parts, page),
+    aglets: (page) => listAglets(parts, absentees, page),
     aglet: ({ id }) => inspector.inspect(checkedId(id)),
     samples: listSamples,
     async createAglet({ code, init }) {
-      const serialized = serializeTyped(init, undefined);
-      return withFileOf(code, (file) => commands.create({ file, init: serialized }));
+      const serialized = inField('Initial value', () => serializeTyped(init, undefined));
+      const creation = await withFileOf(code, (file) => commands.create({ file, init: serialized }));
+      return { ...creation, bundle: Passport.verify(parts.store.aglets.get(creation.id)?.passport ?? '').bundle };
     },
     async act({ id, op }) {
       if (!ACTS.includes(op)) throw new Error(`The action must be one of ${ACTS.join(', ')}.`);
       return request(id, { op });
     },
-    dispatch: async ({ id, to }) => (await request(id, { op: 'dispatch', destination: addressOf(to.trim()) })).ref,
-    retract: ({ id, from }) => commands.retract({ id: checkedId(id), address: addressOf(from.trim()) }),
+    dispatch: async ({ id, to }) => (await request(id, { op: 'dispatch', destination: addressIn('To', to) })).ref,
+    retract: async ({ id, from }) =>
+      commands.retract({ id: inField('Its ID', () => checkedId(id)), address: addressIn('From', from) }),
     async deactivate({ id, duration }) {
-      await request(id, { op: 'deactivate', duration: duration.trim() ? parseDuration(duration) : 0 });
+      const ms = duration.trim() ? inField('For how long', () => parseDuration(duration)) : 0;
+      await request(id, { op: 'deactivate', duration: ms });
     },
     async send({ id, kind, arg }) {
-      const message = { kind, arg: serializeTyped(arg, {}), type: Message.SYNCHRONOUS };
+      const message = {
+        kind: inField('Kind', () => parseName(kind)),
+        arg: inField('Argument', () => serializeTyped(arg, {})),
+        type: Message.SYNCHRONOUS,
+      };
       const { reply } = await request(id, { op: 'message', ...message });
       const value = reply === undefined ? undefined : deserialize(reply);
       return value === undefined || value === null ? {} : { reply: outlineOf(value) };
     },
   };
+}
+
+function addressIn(label: string, typed: string): string {
+  return inField(label, () => addressOf(typed.trim()));
 }
 
 function checkedId(typed: string): string {

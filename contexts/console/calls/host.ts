@@ -12,6 +12,7 @@ import type { Trust } from '../../store/tables/trust-table.ts';
 import type { Paged, PageRequest } from '../protocol.ts';
 import { pageOf } from '../server/paging.ts';
 import { type ConsoleParts, pickCommands } from '../server/parts.ts';
+import { inField } from './in-field.ts';
 
 const COMMANDS = ['untrust', 'evict'] as const;
 const AUDIT_PAGE_SIZE = 50;
@@ -37,10 +38,10 @@ export function hostCalls({ runtime, store, sites, commands, changed, onClose }:
   onClose(runtime.audit.listen(() => changed('audit')));
 
   async function decide(key: string, record: () => void): Promise<void> {
-    checkPublicKey(key);
-    if (!isVisitor({ owner: key })) throw new Error("That is this server's own key.");
+    inField('Key', () => checkPublicKey(key));
+    if (!isVisitor({ owner: key })) throw new Error("Key: That is this server's own key.");
     await store.commit(() => {
-      if (store.trust.get(key)) throw new Error('That key is admitted already. The Visitors page shows it.');
+      if (store.trust.get(key)) throw new Error('Key: That key is admitted already. The Visitors page shows it.');
       record();
     });
     await runtime.warden.review();

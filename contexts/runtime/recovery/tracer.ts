@@ -31,17 +31,21 @@ export class Tracer {
   }
 
   /** Starts on this server, or at `from`. Rejects if the first server has never known the aglet. */
-  async where(id: string, from?: string): Promise<Whereabouts> {
+  async where(id: string, from?: string, maxSteps = MAX_STEPS): Promise<Whereabouts> {
     let step = await this.#visit(from ?? this.#environment.places.urlOf(''), id, 0);
     if (step.state === 'unknown')
       throw new Unknown(`${step.reason} If you know a server that it has visited, give its address with --from.`);
     const trail: TraceStep[] = [step];
-    while ('hop' in step && step.to && trail.length < MAX_STEPS) {
+    while ('hop' in step && step.to && trail.length < maxSteps) {
       const next = await this.#visit(step.to, id, step.hop + 1);
       // A sender may not have heard yet that the aglet has arrived. Without such news, it is still the sender's.
       if (step.state !== 'gone' && !('hop' in next)) break;
       trail.push(next);
       step = next;
+    }
+    if (from === undefined && trail.length > 1) {
+      step = await this.#withEnding(id, step);
+      trail.splice(-1, 1, step);
     }
     return { id, state: step.state, host: step.host, trail };
   }
@@ -51,6 +55,18 @@ export class Tracer {
     const row = this.#environment.store.aglets.get(id);
     if (row && !Passport.verify(row.passport).admits(peer.owner)) throw this.#noTrace(id);
     return this.#look(id);
+  }
+
+  /** An ending is remembered, so that it is still known when a host on the way is down or has forgotten. */
+  async #withEnding(id: string, last: TraceStep): Promise<TraceStep> {
+    const { store } = this.#environment;
+    const known = store.aglets.endingOf(id);
+    if (!('hop' in last)) return known ? { ...known, state: 'disposed' } : last;
+    const { host, hop, since } = last;
+    // One that had ended lives again if its host was restored from a backup.
+    const ending = last.state === 'disposed' ? { host, hop, since } : undefined;
+    if (ending?.hop !== known?.hop) await store.commit(() => store.aglets.setEnding(id, ending));
+    return last;
   }
 
   async #visit(host: string, id: string, leastHop: number): Promise<TraceStep> {

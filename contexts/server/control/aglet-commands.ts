@@ -48,7 +48,10 @@ export function agletCommands(runtime: Runtime): AgletCommands {
     retract: (args) => link.call('retractAglet', args),
     async request({ id, request }) {
       try {
-        return await link.call('request', { target: { id, address: here, home: here, hop: 0 }, request });
+        const result = await link.call('request', { target: { id, address: here, home: here, hop: 0 }, request });
+        // So that this server remembers an ending elsewhere.
+        if (request.op === 'dispose') await runtime.tracer.where(id).catch(() => {});
+        return result;
       } catch (error) {
         if (!(error instanceof Unknown)) throw error;
         throw new InvalidAgletException(`${error.message} \`aglets list\` shows those that are here.`);

@@ -51,9 +51,16 @@ export interface Transfer {
   seq: number;
 }
 
+/** Another host's word that an aglet was disposed of there. It is only shown: custody never depends on it. */
+export interface Ending {
+  host: string;
+  hop: number;
+  since: number;
+}
+
 const SUMMARY = 'id, status, activity, hop, context, owner, class_name AS className, home';
 const PRESENT = `status IN ('here', 'leaving')`;
-const AWAY = `status = 'gone' AND owner = ?`;
+const AWAY = `status = 'gone' AND ending IS NULL AND owner = ?`;
 const FORGET_STATE = 'snapshot = NULL, subscriptions = NULL, wake_at = NULL';
 
 /** Who has custody of each aglet that this server has known, and the checkpoints of those that are here. */
@@ -90,7 +97,7 @@ export class AgletTable {
     return this.#ids(`${PRESENT} ORDER BY rowid`);
   }
 
-  /** That owner's aglets that have left this server, the latest first. */
+  /** That owner's aglets that have left this server and are not known to have ended, the latest first. */
   away(owner: string, limit: number): (AgletSummary & { destination: string })[] {
     const sql = `SELECT ${SUMMARY}, destination FROM aglets WHERE ${AWAY} ORDER BY changed_at DESC LIMIT ?`;
     return this.#db.all(sql, owner, limit);
@@ -98,6 +105,27 @@ export class AgletTable {
 
   countAway(owner: string): number {
     return this.#db.get<{ count: number }>(`SELECT count(*) AS count FROM aglets WHERE ${AWAY}`, owner)?.count ?? 0;
+  }
+
+  /** That owner's aglets that were disposed of, the latest first. `host` is null for this server. */
+  ended(owner: string, limit: number): (AgletSummary & { host: string | null })[] {
+    return this.#db.all(
+      `SELECT ${SUMMARY}, ending ->> 'host' AS host FROM aglets WHERE owner = ? AND (status = 'disposed' OR ending NOT NULL)
+       ORDER BY coalesce(ending ->> 'since', changed_at) DESC LIMIT ?`,
+      owner,
+      limit,
+    );
+  }
+
+  endingOf(id: string): Ending | undefined {
+    const row = this.#db.get<{ ending: string }>('SELECT ending FROM aglets WHERE id = ? AND ending NOT NULL', id);
+    return row && JSON.parse(row.ending);
+  }
+
+  /** Not for one that has come back meanwhile, or that a late verdict may yet bring back. */
+  setEnding(id: string, ending: Ending | undefined): void {
+    const sql = `UPDATE aglets SET ending = ? WHERE id = ? AND status = 'gone' AND snapshot IS NULL`;
+    this.#db.run(sql, ending ? JSON.stringify(ending) : null, id);
   }
 
   holdingsOf(owner: string): Holdings {

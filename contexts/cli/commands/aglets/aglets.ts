@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import type { AgletRequest, RequestResult } from '../../../../lib/host-link.ts';
+import { framesOf } from '../../../common/frames.ts';
 import { control } from '../../control-client.ts';
-import { framesOf } from '../../event-log.ts';
 import {
   addCommand,
   agletId,

@@ -1,3 +1,4 @@
+import { framesOf } from '../../../common/frames.ts';
 import type { Calls, Items } from '../../calls/all.ts';
 import { MAX_CALL_BYTES, type Outcome } from '../../protocol.ts';
 import { socket } from './connection.ts';
@@ -45,6 +46,6 @@ export async function call<Name extends CallName>(
   options.signal?.removeEventListener('abort', cancel);
   if (!outcome) throw new Offline('The connection broke before the server answered. It may have done the work.');
   if ('isStopping' in outcome) throw new Offline('The server is stopping, so nothing was done.');
-  if ('error' in outcome) throw new Error([outcome.error.message, outcome.error.frames].filter(Boolean).join('\n'));
+  if ('error' in outcome) throw new Error(outcome.error.message + framesOf(outcome.error));
   return outcome.result as Result<Name>;
 }

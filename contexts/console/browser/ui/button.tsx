@@ -17,6 +17,8 @@ interface ButtonProps {
   'aria-expanded'?: boolean;
   'aria-pressed'?: boolean;
   'aria-busy'?: boolean;
+  /** Each of several quick presses counts, as when stepping through a replay. */
+  'data-repeats'?: boolean;
   onClick?(): unknown;
   children?: ComponentChildren;
 }

@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { messageOf } from '../../../../lib/error-record.ts';
 import { Cell, useCell } from '../live/cell.ts';
 import { refreshAll } from '../live/use-live.ts';
 import { Button } from './button.tsx';
@@ -55,6 +56,7 @@ export function FormDialog({
   const buttons = useRef<HTMLDivElement>(null);
   // In a tall form, the error would appear out of sight.
   useLayoutEffect(() => void (error && buttons.current?.scrollIntoView({ block: 'nearest' })), [error]);
+  useLayoutEffect(() => pointAtField(buttons.current?.closest('form'), error), [error]);
   async function send(form: HTMLFormElement): Promise<void> {
     setState({ isBusy: true });
     try {
@@ -90,6 +92,16 @@ export function FormDialog({
       </form>
     </Dialog>
   );
+}
+
+/** An error that begins with a field's label marks that field, and brings the focus there. Returns how to unmark it. */
+function pointAtField(form: HTMLFormElement | null | undefined, error: unknown): () => void {
+  const labels = error ? [...(form?.querySelectorAll('label') ?? [])] : [];
+  const field = labels.find(({ textContent }) => messageOf(error).startsWith(`${textContent}: `))?.control;
+  field?.closest('details')?.setAttribute('open', '');
+  field?.setAttribute('aria-invalid', 'true');
+  field?.focus({ preventScroll: true });
+  return () => field?.removeAttribute('aria-invalid');
 }
 
 interface Question {

@@ -3,6 +3,7 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { useCell } from '../live/cell.ts';
 import { connection } from '../live/connection.ts';
 import type { Live } from '../live/use-live.ts';
+import { ErrorText } from './error-text.tsx';
 import { Icon, type IconName } from './icon.tsx';
 import { Notice } from './layout.tsx';
 
@@ -38,7 +39,9 @@ export function ErrorState({ error }: { error: unknown }): JSX.Element {
   return (
     <div role="alert">
       <Notice tone="bad">
-        <p class={text.includes('\n') ? 'error-text code' : 'error-text'}>{text}</p>
+        <p class={text.includes('\n') ? 'error-text code' : 'error-text'}>
+          <ErrorText text={text} />
+        </p>
       </Notice>
     </div>
   );

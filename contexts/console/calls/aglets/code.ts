@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { packageFile } from '../../../common/package-files.ts';
+import { PASTED_FILE } from '../../protocol.ts';
 
 export type Code = { sample: string } | { path: string } | { source: string };
 
@@ -11,17 +12,13 @@ export interface Sample {
   about: string;
 }
 
-/** It needs the orders that an indexer gives it. */
-const NOT_ALONE = 'change-detector';
-const PASTED_FILE = 'aglet.ts';
-
-/** The samples' own README is the list of them. */
+/** The first table in the samples' README lists those that need nothing but one server. */
 export async function listSamples(): Promise<Sample[]> {
-  const table = await fs.readFile(packageFile('sample-aglets/README.md'), 'utf8');
+  const [table = ''] = (await fs.readFile(packageFile('sample-aglets/README.md'), 'utf8')).split('\n## ');
   return Array.from(table.matchAll(/^\| \[([\w-]+)\]\(\1\.ts\) \| ([^|]+?) \|/gm), ([, name = '', about = '']) => ({
     name,
     about,
-  })).filter(({ name }) => name !== NOT_ALONE);
+  }));
 }
 
 /** Pasted source has a file only while `use` runs. */

@@ -9,6 +9,7 @@ import type { Instance } from '../../../runtime/resident/instance.ts';
 import { readSnapshot } from '../../../runtime/resident/snapshot.ts';
 import { systemClock, within } from '../../../runtime/time/clock.ts';
 import type { ServerParts } from '../../server/parts.ts';
+import type { Absence, Absentees } from './absentees.ts';
 import { type Outline, outlineOf } from './outline.ts';
 
 export interface Inspection {
@@ -19,18 +20,23 @@ export interface Inspection {
   context: string;
   hop: number;
   createdAt?: number;
-  state: AgletState | 'away' | 'disposed';
+  state: AgletState | Absence['state'];
+  /** The hash of its code. */
+  bundle: string;
   text: string;
   /** Why its owner's policy holds it back. */
   waiting?: string;
-  /** Where it went, or is going. */
+  /** Where it is going. */
   destination?: string;
+  /** Only once it has left. */
+  absence?: Absence;
   /** Only while it is here. `isStored`: they are from its last checkpoint, and `problem` may say why. */
   fields?: { outline?: Outline; isStored: boolean; problem?: string };
   machine?: { sketch?: Sketch; state?: string; accepts: string[] };
 }
 
 const ANSWER_MS = 1000;
+const NEWS_MS = 1000;
 const MAX_STATE_LENGTH = 2 ** 21;
 const MAX_SKETCHES = 100;
 /** Where a `MachineAglet` keeps its place. */
@@ -39,6 +45,7 @@ const POSITION_FIELD = 'machinePosition';
 /** Looks inside an aglet without waking it, and without taking a turn from it. */
 export class Inspector {
   readonly #parts: ServerParts;
+  readonly #absentees: Absentees;
   /** By bundle and class, for machines that are not running. */
   readonly #sketches = new Map<string, Promise<Sketch | undefined>>();
   /** An instance that is slow to answer is not asked again meanwhile, and none is asked twice for its sketch. */
@@ -47,20 +54,29 @@ export class Inspector {
     sketch: new WeakMap<Instance, Promise<unknown>>(),
   };
 
-  constructor(parts: ServerParts) {
+  constructor(parts: ServerParts, absentees: Absentees) {
     this.#parts = parts;
+    this.#absentees = absentees;
   }
 
   async inspect(id: string): Promise<Inspection> {
     const { runtime, store } = this.#parts;
+    await this.#absentees.renew([id], NEWS_MS);
     const row = store.aglets.get(id);
     if (!row) throw new Error(`This server has no record of the aglet ${id}.`);
     const { className, owner, home, context, hop, status } = row;
     const { createdAt, bundle } = Passport.verify(row.passport);
-    const destination = (status === 'gone' || status === 'leaving') && row.destination ? row.destination : undefined;
-    const facts = { id, className, owner, home, context, hop, createdAt, destination };
+    const destination = status === 'leaving' && row.destination ? row.destination : undefined;
+    const facts = { id, className, owner, home, context, hop, createdAt, bundle, destination };
     const listing = runtime.residents.find(id);
-    if (!listing) return { ...facts, state: status === 'gone' ? 'away' : 'disposed', text: '' };
+    if (!listing) {
+      if (status !== 'gone') return { ...facts, state: 'disposed', text: '' };
+      const ending = store.aglets.endingOf(id);
+      const absence: Absence = ending
+        ? { state: 'disposed', host: ending.host, canRetract: false }
+        : this.#absentees.of(row);
+      return { ...facts, state: absence.state, text: '', absence };
+    }
 
     const resident = runtime.residents.peek(id);
     const instance = resident?.instance?.isPaused ? undefined : resident?.instance;

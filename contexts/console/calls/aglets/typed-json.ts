@@ -1,4 +1,3 @@
-import { messageOf } from '../../../../lib/error-record.ts';
 import type { Serialized } from '../../../../lib/host-link.ts';
 import { serialize } from '../../../../lib/serialization.ts';
 
@@ -7,9 +6,10 @@ export function serializeTyped(text: string, ifBlank: unknown): Serialized {
   let value = ifBlank;
   try {
     if (text.trim()) value = JSON.parse(text.trim());
-  } catch (error) {
-    const example = 'A string needs straight quotes, as in "hello"; an object is {"name": "Ada"}.';
-    throw new Error(`That is not JSON (${messageOf(error)}). ${example}`);
+  } catch {
+    throw new Error(
+      'Give JSON, such as 42, "hello" or {"name": "Ada"}. Strings and names need straight double quotes.',
+    );
   }
   return serialize(value);
 }

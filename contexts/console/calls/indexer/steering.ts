@@ -1,10 +1,12 @@
+import { normalizeRange } from '../../../../atp/addresses/address-range.ts';
 import { interestKey } from '../../../crawler/regions/interest-board.ts';
-import { parseInterest } from '../../../crawler/regions/region.ts';
+import { parseInterest, parseRegionName } from '../../../crawler/regions/region.ts';
 import type { RegionCommands, RegionReport } from '../../../crawler/regions/region-commands.ts';
 import type { ScoutCommands } from '../../../crawler/scouting/assembly.ts';
 import type { RouteReport } from '../../../crawler/scouting/report.ts';
 import type { Paged, PageRequest } from '../../protocol.ts';
 import { pageOf } from '../../server/paging.ts';
+import { inField } from '../in-field.ts';
 import { linesOf } from './watch-form.ts';
 
 export type InterestRow = RegionReport['steering'][number] & { set?: number; searched?: number };
@@ -46,9 +48,9 @@ export function steeringCalls(commands: ScoutCommands & RegionCommands): Steerin
 
     async saveRegion({ name, ranges, interests }) {
       const saved = await commands.addRegion({
-        name,
-        ranges: linesOf(ranges.replaceAll(',', '\n')),
-        interests: linesOf(interests).map(parseInterest),
+        name: inField('Name', () => parseRegionName(name)),
+        interests: inField('Interests', () => linesOf(interests).map(parseInterest)),
+        ranges: inField('Address ranges', () => linesOf(ranges.replaceAll(',', '\n')).map(normalizeRange)),
       });
       return { name: saved.name, isNew: saved.isNew };
     },

@@ -5,8 +5,9 @@ import { normalRate } from '../../../crawler/schedule/request-rate.ts';
 import type { IndexerCommands } from '../../../indexer/indexer-commands.ts';
 import { DEFAULT_SCHEDULE } from '../../../indexer/reports.ts';
 import type { Orders } from '../../../indexer/repository/repository.ts';
-import { splitSchedule } from '../../../runtime/time/cron.ts';
+import { checkCron, splitSchedule } from '../../../runtime/time/cron.ts';
 import { zoneFault } from '../../../runtime/time/zones.ts';
+import { compileRules } from '../../../web-host/reader/rules.ts';
 import { normalizeSiteUrl } from '../../../web-host/site-url.ts';
 import { inField, parseCount } from '../in-field.ts';
 
@@ -46,6 +47,15 @@ export function readWatchForm(form: WatchForm): WatchArguments {
   if (!site) throw new Error("Address: Give the site's address, such as https://example.org/");
   const schedule = form.schedule === 'cron' ? form.cron?.trim() : (form.schedule ?? DEFAULT_SCHEDULE);
   if (!schedule) throw new Error('Times: Give a cron expression, such as 0 3 * * *');
+  const cronFault = form.schedule === 'cron' && checkCron(schedule);
+  if (cronFault) throw new Error(`Times: ${cronFault}`);
+  const content = read('content', 'Keep only', String);
+  const ignore = read('ignore', 'Leave out parts', linesOf);
+  // A space at either end of a regular expression is a part of it.
+  const ignorePatterns = form.ignorePatterns?.trim() ? form.ignorePatterns.split(/\r?\n/).filter(isFilled) : undefined;
+  inField('Keep only', () => compileRules({ content }));
+  inField('Leave out parts', () => compileRules({ ignore }));
+  inField('Leave out text', () => compileRules({ ignorePatterns }));
   return {
     sites: [site],
     pull: form.route === 'crawl',
@@ -60,10 +70,9 @@ export function readWatchForm(form: WatchForm): WatchArguments {
     rules: {
       include: read('include', 'Only these paths', paths),
       exclude: read('exclude', 'Not these paths', paths),
-      content: read('content', 'Keep only', String),
-      ignore: read('ignore', 'Leave out parts', linesOf),
-      // A space at either end of a regular expression is a part of it.
-      ignorePatterns: form.ignorePatterns?.trim() ? form.ignorePatterns.split(/\r?\n/).filter(isFilled) : undefined,
+      content,
+      ignore,
+      ignorePatterns,
       keepHtml: form.keepHtml ? true : undefined,
     },
   };

@@ -1,9 +1,9 @@
 import { expect } from 'chai';
-import type { Page } from 'playwright-core';
 import { review, useBrowser } from '../../../support/browser.ts';
 import { agletFile, eventually } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';
 import { loseRequest, useHosts } from '../../runtime/handover/hosts.ts';
+import { inState, press, submit } from './steps.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const IDLER = `import { Aglet } from 'aglets'; export default class Idler extends Aglet {}`;
@@ -27,16 +27,6 @@ const POSTER = `import { Aglet } from 'aglets';
   export default class Poster extends Aglet {
     async onCreation(address) { await this.getAgletContext().getPort('results', address).post('news'); }
   }`;
-
-const press = (page: Page, name: string) => page.getByRole('button', { name, exact: true }).last().click();
-const inState = (page: Page, state: string) => page.locator('h1').getByText(state, { exact: true }).waitFor();
-
-/** Open the dialog of that button, fill its fields, and submit it with the keyboard. */
-async function submit(page: Page, button: string, fields: Record<string, string>) {
-  await press(page, button);
-  for (const [label, value] of Object.entries(fields)) await page.getByLabel(label, { exact: true }).fill(value);
-  await page.locator('dialog [type=submit]').press('Enter');
-}
 
 describe("the console's pages for every server", () => {
   const { openConsole } = useBrowser();

@@ -26,6 +26,10 @@ describe("the console's form for a watch", () => {
     [{ via: 'http://a b' }, 'Aglet server'],
     [{ schedule: 'cron' }, 'Times'],
     [{ exclude: '/a/\ndrafts' }, 'Not these paths'],
+    [{ schedule: 'cron', cron: 'daily at 3' }, 'Times'],
+    [{ content: 'main[' }, 'Keep only'],
+    [{ ignore: 'nav\n>>' }, 'Leave out parts'],
+    [{ ignorePatterns: '(' }, 'Leave out text'],
     [{ maxPages: '0' }, 'Most pages'],
     [{ maxRequests: 'many' }, 'Most requests'],
   ];

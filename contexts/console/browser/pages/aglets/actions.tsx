@@ -6,9 +6,9 @@ import { ActionButton, Button } from '../../ui/button.tsx';
 import { confirm } from '../../ui/dialog.tsx';
 import { DeactivateDialog, DispatchDialog, MessageDialog, RetractDialog } from './dialogs.tsx';
 
-/** What can be done to an aglet in its present state. `hosts` are the others that it has visited, the latest last. */
+/** What can be done to an aglet in its present state. `hosts` are the others that it has visited. */
 export function AgletActions({ aglet, hosts }: { aglet: Inspection; hosts: string[] }): JSX.Element {
-  const { id, className, state, machine, destination } = aglet;
+  const { id, className, state, machine, absence } = aglet;
   const [dialog, setDialog] = useState<'message' | 'dispatch' | 'retract' | 'deactivate'>();
   const props = { id, onClose: () => setDialog(undefined) };
   const isStored = state === 'inactive' || state === 'quarantined';
@@ -16,7 +16,7 @@ export function AgletActions({ aglet, hosts }: { aglet: Inspection; hosts: strin
 
   const clone = async (): Promise<string> => `The clone is ${(await call('act', { id, op: 'clone' })).copy?.id}.`;
   async function dispose(): Promise<void> {
-    const body = `The aglet ${id} ends, and its fields and storage are deleted. This cannot be undone.`;
+    const body = `The aglet ${id} ends, and its fields are deleted. This cannot be undone.`;
     if (await confirm({ title: `Dispose of ${className}?`, body, action: 'Dispose', isDangerous: true })) {
       await call('act', { id, op: 'dispose' });
     }
@@ -52,14 +52,14 @@ export function AgletActions({ aglet, hosts }: { aglet: Inspection; hosts: strin
           Dispose
         </ActionButton>
       )}
-      {state === 'away' && (
+      {absence?.canRetract && (
         <Button kind="primary" icon="retract" onClick={() => setDialog('retract')}>
           Retract
         </Button>
       )}
       {dialog === 'message' && <MessageDialog {...props} kinds={machine?.accepts ?? []} />}
       {dialog === 'dispatch' && <DispatchDialog {...props} hosts={[...new Set(hosts)]} />}
-      {dialog === 'retract' && <RetractDialog {...props} from={hosts.at(-1) ?? destination} />}
+      {dialog === 'retract' && <RetractDialog {...props} from={absence?.host} />}
       {dialog === 'deactivate' && <DeactivateDialog {...props} />}
     </>
   );

@@ -1,14 +1,16 @@
 import type { JSX } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { Inspection } from '../../../calls/aglets/inspector.ts';
 import { useLive } from '../../live/use-live.ts';
 import { useStream } from '../../live/use-stream.ts';
 import { useAbout } from '../../shell/page.ts';
 import { linkTo } from '../../shell/route.ts';
+import { ShowLine } from '../../ui/error-text.tsx';
 import { Card, Facts, Notice, PageHeader } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { CopyButton, Owner, Time } from '../../ui/text.tsx';
 import { AgletActions } from './actions.tsx';
+import { CreateDialog, pastedSourceOf } from './create.tsx';
 import { Journey, visitsOf } from './journey.tsx';
 import { StateBadge } from './labels.tsx';
 import { MachineDrawing } from './machine.tsx';
@@ -35,12 +37,14 @@ function Details({ aglet }: { aglet: Inspection }): JSX.Element {
   const log = useStream('logs', { id, follow: true }, { keep: LOG_ENTRIES_KEPT });
   const visits = visitsOf(log.items);
   const hosts = visits.map(({ host }) => host).filter((host) => host !== here);
+  const source = pastedSourceOf(aglet.bundle);
+  const [line, setLine] = useState<number>();
   // The drawing stays when the aglet leaves, so that the page does not jump at every hop.
   const sketch = useRef(machine?.sketch);
   sketch.current = machine?.sketch ?? sketch.current;
 
   return (
-    <>
+    <ShowLine.Provider value={source === undefined ? undefined : setLine}>
       <PageHeader
         back={BACK}
         title={
@@ -86,15 +90,30 @@ function Details({ aglet }: { aglet: Inspection }): JSX.Element {
           {(sketch.current || fields) && <Journey visits={visits} />}
         </div>
       </div>
-    </>
+      {line !== undefined && <CreateDialog start={{ source, line }} onClose={() => setLine(undefined)} />}
+    </ShowLine.Provider>
   );
 }
 
-function Situation({ aglet: { state, destination, waiting } }: { aglet: Inspection }): JSX.Element | null {
+function Situation({ aglet: { state, destination, absence, waiting } }: { aglet: Inspection }): JSX.Element | null {
   if (waiting && state === 'inactive') return <Notice tone="warn">{waiting}</Notice>;
   switch (state) {
     case 'away':
-      return <Notice>It left for {destination}. Its output and its journey are followed from here.</Notice>;
+      return <Notice>It is at {absence?.host}. Its output and its journey are followed from here.</Notice>;
+    case 'unreachable':
+      return (
+        <Notice tone="warn">
+          It went to {absence?.host}, which gives no answer, so it may or may not still run. This page keeps asking.
+          <p class="muted small">{absence?.reason}</p>
+        </Notice>
+      );
+    case 'untraced':
+      return (
+        <Notice tone="warn">
+          It went to {absence?.host}, which no longer knows what became of it.
+          <p class="muted small">{absence?.reason}</p>
+        </Notice>
+      );
     case 'leaving':
       return (
         <Notice tone="warn">
@@ -112,7 +131,11 @@ function Situation({ aglet: { state, destination, waiting } }: { aglet: Inspecti
         </Notice>
       );
     case 'disposed':
-      return <Notice tone="neutral">It has ended. Its output and its journey are kept for a while.</Notice>;
+      return (
+        <Notice tone="neutral">
+          It has ended{absence && ` at ${absence.host}`}. Its output and its journey are kept for a while.
+        </Notice>
+      );
     default:
       return null;
   }

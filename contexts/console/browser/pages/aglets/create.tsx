@@ -1,13 +1,16 @@
 import type { JSX } from 'preact';
 import { useId, useState } from 'preact/hooks';
+import { messageOf } from '../../../../../lib/error-record.ts';
 import { MAX_CALL_BYTES } from '../../../protocol.ts';
 import { call } from '../../live/call.ts';
+import { readStored, writeStored } from '../../live/storage.ts';
 import { useLive } from '../../live/use-live.ts';
 import { goTo } from '../../shell/route.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
+import { lineIn, ShowLine } from '../../ui/error-text.tsx';
 import { Field, Segments, SelectField, TextField } from '../../ui/fields.tsx';
 import { ErrorState, Loaded } from '../../ui/states.tsx';
-import { toast } from '../../ui/toast.tsx';
+import { SourceBox } from './source-box.tsx';
 
 const ORIGINS = [
   ['sample', 'A sample'],
@@ -28,32 +31,62 @@ export default class Greeter extends Aglet {
 /** It outlasts the dialog, so that Escape loses no work, and the last source can be changed and tried again. */
 let draft = STARTER;
 
-export function CreateDialog({ onClose }: { onClose(): void }): JSX.Element {
-  const [origin, setOrigin] = useState('sample');
+/** What was pasted in this tab, by the hash of its code, so that a later error can lead to its line. */
+export function pastedSourceOf(bundle: string): string | undefined {
+  return readStored(`source ${bundle}`, 'sessionStorage');
+}
 
-  async function create({ sample = '', path = '', source = '', init = '' }: Record<string, string>): Promise<void> {
-    const code = origin === 'sample' ? { sample } : origin === 'path' ? { path } : { source };
-    const { id, failures } = await call('createAglet', { code, init });
-    for (const { text = '' } of failures) toast(text, 'warn');
-    goTo(['aglets', id]);
+interface CreateProps {
+  /** Open on this line of this source. */
+  start?: { source?: string; line: number };
+  onClose(): void;
+}
+
+export function CreateDialog({ start, onClose }: CreateProps): JSX.Element {
+  const [origin, setOrigin] = useState(start ? 'source' : 'sample');
+  const [source, setSource] = useState(start?.source ?? draft);
+  const [mark, setMark] = useState(start && { line: start.line });
+  const isPasted = origin === 'source';
+  const showLine = (line?: number): void => setMark(line === undefined ? undefined : { line });
+
+  function edit(text: string): void {
+    draft = text;
+    setSource(text);
+    setMark(undefined);
+  }
+
+  async function create({ sample = '', path = '', init = '' }: Record<string, string>): Promise<void> {
+    const code = origin === 'sample' ? { sample } : isPasted ? { source } : { path };
+    try {
+      const { id, bundle } = await call('createAglet', { code, init });
+      if (isPasted) writeStored(`source ${bundle}`, source, 'sessionStorage');
+      // Its page shows what its callbacks have thrown.
+      goTo(['aglets', id]);
+    } catch (error) {
+      if (isPasted) showLine(lineIn(messageOf(error)));
+      throw error;
+    }
   }
 
   return (
-    <FormDialog title="Create an aglet" submit="Create" isWide onSubmit={create} onClose={onClose}>
-      <Segments label="Its code" choices={ORIGINS} value={origin} onChange={setOrigin} />
-      {origin === 'sample' && <SampleField />}
-      {origin === 'source' && <SourceField />}
-      {origin === 'path' && (
-        <TextField
-          label="Path"
-          name="path"
-          required
-          placeholder="~/my-aglet/aglet.ts"
-          hint="TypeScript or JavaScript with a subclass of Aglet as its default export. What it imports is bundled with it."
-        />
-      )}
-      <TextField label="Initial value" name="init" hint="Optional JSON, which onCreation is given." />
-    </FormDialog>
+    <ShowLine.Provider value={isPasted ? showLine : undefined}>
+      <FormDialog title="Create an aglet" submit="Create" isWide onSubmit={create} onClose={onClose}>
+        <Segments label="Its code" choices={ORIGINS} value={origin} onChange={setOrigin} />
+        {origin === 'sample' && <SampleField />}
+        {isPasted && <SourceBox source={source} mark={mark} onChange={edit} />}
+        {isPasted && <UploadField onText={edit} />}
+        {origin === 'path' && (
+          <TextField
+            label="Path"
+            name="path"
+            required
+            placeholder="~/my-aglet/aglet.ts"
+            hint="TypeScript or JavaScript with a subclass of Aglet as its default export. What it imports is bundled with it."
+          />
+        )}
+        <TextField label="Initial value" name="init" hint="Optional JSON, which onCreation is given." />
+      </FormDialog>
+    </ShowLine.Provider>
   );
 }
 
@@ -71,7 +104,11 @@ function SampleField(): JSX.Element {
             name="sample"
             choices={choices}
             value={sample?.name}
-            hint={`${sample?.about}.`}
+            hint={
+              <>
+                {sample?.about}. Here it knows of no other host; <code>aglets run</code> gives it some to visit.
+              </>
+            }
             onChange={choose}
           />
         );
@@ -80,26 +117,15 @@ function SampleField(): JSX.Element {
   );
 }
 
-function SourceField(): JSX.Element {
+function UploadField({ onText }: { onText(text: string): void }): JSX.Element {
   const id = useId();
-  const [source, setSource] = useState(draft);
   const [error, setError] = useState<unknown>();
   const change = (text: string): void => {
-    draft = text;
-    setSource(text);
+    onText(text);
     setError(undefined);
   };
   return (
     <>
-      <TextField
-        label="Source"
-        name="source"
-        rows={11}
-        required
-        value={source}
-        onChange={change}
-        hint="One file, which may import only from 'aglets'."
-      />
       <Field id={id} label="Or upload a file">
         <input
           id={id}

@@ -10,6 +10,8 @@ const TONES: Record<Inspection['state'], Tone> = {
   leaving: 'warn',
   posted: 'info',
   away: 'info',
+  unreachable: 'warn',
+  untraced: 'warn',
   quarantined: 'bad',
   disposed: 'neutral',
 };

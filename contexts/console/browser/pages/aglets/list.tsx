@@ -22,8 +22,11 @@ export function AgletsPage({ rest: [id] }: { rest: string[] }): JSX.Element {
 function AgletList(): JSX.Element {
   const paging = usePaging();
   const [where, setWhere] = useParameter('where');
-  const isAway = where === 'away';
-  const live = useLive('aglets', { ...paging.request, isAway }, { topics: ['aglets'] });
+  const live = useLive('aglets', { ...paging.request, where }, { topics: ['aglets'] });
+  // The columns change with the rows, which come a moment after the choice.
+  const shown = live.data?.where ?? where;
+  const isAway = shown === 'away';
+  const isEnded = shown === 'ended';
   const [dialog, setDialog] = useState<'create' | { id?: string; from?: string }>();
   const close = (): void => setDialog(undefined);
   const withCount = (words: string, count?: number): string => (count ? `${words} · ${formatNumber(count)}` : words);
@@ -39,16 +42,20 @@ function AgletList(): JSX.Element {
         </>
       ),
     },
-    { title: isAway ? 'Left for' : 'Status', cell: ({ text }) => text && <span class="status-text">{text}</span> },
+    {
+      title: isAway ? 'Last known at' : isEnded ? 'Ended at' : 'Status',
+      cell: ({ text }) => text && <span class="status-text">{text}</span>,
+    },
   ];
   const retract: Column<AgletRow> = {
     title: 'Actions',
     kind: 'actions',
-    cell: ({ id, text }) => (
-      <Button isSmall label={`Retract ${id}`} onClick={() => setDialog({ id, from: text })}>
-        Retract
-      </Button>
-    ),
+    cell: ({ id, text, canRetract }) =>
+      canRetract && (
+        <Button isSmall label={`Retract ${id}`} onClick={() => setDialog({ id, from: text })}>
+          Retract
+        </Button>
+      ),
   };
 
   return (
@@ -66,7 +73,7 @@ function AgletList(): JSX.Element {
           </>
         }
       >
-        Those on this server now, and those of yours that have left it.
+        Those on this server now, and those of yours that have left it or have ended.
       </PageHeader>
       <Card isFlush>
         <PagedTable
@@ -78,10 +85,11 @@ function AgletList(): JSX.Element {
           tools={
             <Segments
               label="Where they are"
-              value={isAway ? 'away' : ''}
+              value={where}
               choices={[
                 ['', withCount('Here', live.data?.counts.here)],
                 ['away', withCount('Away', live.data?.counts.away)],
+                ['ended', 'Ended'],
               ]}
               onChange={(choice) => {
                 setWhere(choice);
@@ -92,7 +100,11 @@ function AgletList(): JSX.Element {
           empty={
             isAway ? (
               <Empty icon="send" title="None of your aglets is away">
-                One that you dispatch is listed here, with where it went, until it comes back.
+                One that you dispatch is listed here, with where it is, until it comes back or ends.
+              </Empty>
+            ) : isEnded ? (
+              <Empty icon="trash" title="None of your aglets has ended">
+                One that is disposed of, here or on another host, is listed here with its output.
               </Empty>
             ) : (
               <Empty

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { LogEntry } from '../../../../runtime/logs/log-trail.ts';
 import type { Stream } from '../../live/use-stream.ts';
+import { ErrorText } from '../../ui/error-text.tsx';
 import { formatClock } from '../../ui/format.ts';
 import { Card } from '../../ui/layout.tsx';
 import { ErrorState } from '../../ui/states.tsx';
@@ -21,7 +22,7 @@ export function Output({ log }: { log: Stream<LogEntry> }): JSX.Element {
       {log.error && <ErrorState error={log.error} />}
       {lines.length === 0 ? (
         <p class="muted">
-          Nothing yet. What it prints with <code>console.log</code> appears here, from every host.
+          Nothing so far. What it prints with <code>console.log</code> appears here, from every host.
         </p>
       ) : (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
@@ -34,7 +35,7 @@ export function Output({ log }: { log: Stream<LogEntry> }): JSX.Element {
               {hop !== lines[index - 1]?.hop && <p class="host">on {host}</p>}
               <div class="line" data-tone={kind === 'failure' ? 'bad' : undefined}>
                 <time class="muted">{formatClock(at)}</time>
-                <pre>{frames ? `${text}\n${frames}` : text}</pre>
+                <pre>{kind === 'failure' ? <ErrorText text={frames ? `${text}\n${frames}` : text} /> : text}</pre>
               </div>
             </div>
           ))}

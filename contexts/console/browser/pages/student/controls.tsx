@@ -31,11 +31,11 @@ export function Controls({ reel, player, speed, onSpeed }: Props): JSX.Element {
     <section class="card run-controls" aria-label="Replay">
       <div class="run-buttons">
         <div class="row">
-          <Button icon="back" label="Step back" onClick={() => seek(position - 1)} />
+          <Button icon="back" label="Step back" data-repeats onClick={() => seek(position - 1)} />
           <Button kind="primary" icon={isPlaying ? 'pause' : 'play'} onClick={isPlaying ? () => seek(position) : play}>
             {isPlaying ? 'Pause' : playWord}
           </Button>
-          <Button icon="forward" label="Step forward" onClick={() => seek(position + 1)} />
+          <Button icon="forward" label="Step forward" data-repeats onClick={() => seek(position + 1)} />
         </div>
         <input
           type="range"
