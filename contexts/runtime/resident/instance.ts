@@ -62,6 +62,11 @@ function isEndlessWait({ name, args }: { name: string; args: unknown }): boolean
   return name === 'waitMessage' && (args as { timeout?: number } | null)?.timeout === 0;
 }
 
+/** Only the sender is told of these. A handler that was stopped at a limit is reported where it ran. */
+function isHandlersError({ name, cause }: ErrorRecord): boolean {
+  return name === 'MessageException' && cause?.name !== 'LimitExceededException';
+}
+
 /** The host's handle on one aglet object in a realm. Its timers, calls and writes end with it. */
 export class Instance {
   readonly ledger: Ledger;
@@ -160,10 +165,15 @@ export class Instance {
     this.#calls.clear();
   }
 
+  /** For when no more of its code will run that could handle them. */
+  reportWaitingErrors(): void {
+    this.#uncaught?.releaseAll();
+  }
+
   end(why: Interrupted): void {
     if (this.#endedBy) return;
     this.#endedBy = why;
-    this.#uncaught?.releaseAll();
+    this.reportWaitingErrors();
     this.#seat.leave();
     this.interrupt(why);
     this.ledger.close();
@@ -236,6 +246,9 @@ export class Instance {
       outcome = failureOf(error);
     }
     if (this.#calls.delete(request)) this.#wake({ op: 'settle', call, outcome });
+    else if ('error' in outcome && isHandlersError(outcome.error)) {
+      this.#host.uncaught('A message that it no longer waited for', outcome.error);
+    }
   }
 
   #setTimer(timer: number, delay: number): void {

@@ -79,7 +79,6 @@ export class UncaughtErrors {
     }
   }
 
-  /** Nothing can handle them any more. */
   releaseAll(): void {
     for (const { report } of [...this.#waiting.values()]) if (report.rejection) this.#release(report.rejection.id);
   }

@@ -78,6 +78,15 @@ for (const domain of DOMAINS) {
       });
     }
 
+    it("is reported for a message whose sender has left, with the handler's line", async () => {
+      await send('ask and leave');
+      await network.advance(100);
+      expect(failures().map(({ text }) => text?.split(':')[0])).to.eql([
+        'A message that it no longer waited for failed',
+      ]);
+      expect(failures()[0]?.error?.cause?.frames).to.include(placeOf("new Error('thrown')"));
+    });
+
     it('is reported from the last jobs of onDisposing', async () => {
       await aglet.dispose();
       await expectFailure(`${UNAWAITED} Error: last words`, "new Error('last words')");

@@ -70,6 +70,10 @@ export default class Careless extends Aglet {
         void Promise.reject(new Error('then leave'));
         await this.deactivate();
       },
+      'ask and leave': async () => {
+        void other.sendMessage('throw');
+        await this.deactivate();
+      },
       'then stay': async () => {
         void Promise.reject(new Error('then stay'));
         await pause(1e7);
