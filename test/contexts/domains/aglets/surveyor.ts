@@ -1,26 +1,25 @@
 import { Aglet, type Message } from 'aglets';
 
-/** For each built-in object, by the expression that gives it, the names of its own members. */
+/** For each built-in object, by the expression that gives it, the names of its members, inherited ones too. */
 function survey(): Record<string, string[]> {
   const found: Record<string, string[]> = {};
-  const seen = new Set<unknown>();
   function visit(path: string, holder: object): void {
-    if (seen.has(holder)) return;
-    seen.add(holder);
-    const isFunction = typeof holder === 'function';
-    const keys = Reflect.ownKeys(holder).filter((key) => !isFunction || !/^(arguments|caller)$/.test(String(key)));
-    found[path] = keys.map(String).sort();
+    found[path] = [...new Set(namesIn(holder))].sort();
     if (path.endsWith('.prototype')) return;
-    for (const key of keys.map(String).filter((name) => /^([A-Z]|prototype|console|crypto|performance)/.test(name))) {
-      const value = Reflect.get(holder, key);
-      if (Object(value) === value) visit(path === 'globalThis' ? key : `${path}.${key}`, value);
+    for (const name of Object.getOwnPropertyNames(holder)) {
+      if (!/^([A-Z]|(prototype|console|crypto|performance)$)/.test(name)) continue;
+      const value = Reflect.get(holder, name);
+      if (Object(value) === value) visit(holder === globalThis ? name : `${path}.${name}`, value);
     }
   }
   // The polyfills come when one is first used, and must add nothing more.
   void [Reflect.get(Array, 'fromAsync'), Reflect.get(globalThis, 'DisposableStack')];
   visit('globalThis', globalThis);
-  visit('TypedArray', Object.getPrototypeOf(Uint8Array));
   return found;
+}
+
+function namesIn(holder: object | null): string[] {
+  return holder ? [...Reflect.ownKeys(holder).map(String), ...namesIn(Object.getPrototypeOf(holder))] : [];
 }
 
 export default class Surveyor extends Aglet {
