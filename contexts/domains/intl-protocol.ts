@@ -41,7 +41,7 @@ export const LOCALE_LISTS = [
 export type Wire = string | number | boolean | null | string[] | { number?: string; bigint?: string };
 
 /** Making a BigInt from text takes more than linear time. */
-const MAX_DIGITS = 10_000;
+const MAX_DIGITS = 5000;
 
 export function toWire(value: unknown): Wire {
   if (value === undefined) return {};

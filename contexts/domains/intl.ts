@@ -1,5 +1,6 @@
 import { LimitExceededException } from '../../lib/exceptions.ts';
 import { RecentMap } from '../../lib/recent-map.ts';
+import { checkDateParts } from './date-parts-trial.ts';
 import { fromWire, INTL_METHODS, type IntlClass, LOCALE_FACTS, LOCALE_LISTS, type Wire } from './intl-protocol.ts';
 
 // The host's ICU, as a realm's `Intl` uses it. It works outside the sandbox's memory and cannot be interrupted,
@@ -9,6 +10,10 @@ import { fromWire, INTL_METHODS, type IntlClass, LOCALE_FACTS, LOCALE_LISTS, typ
 export const MAX_INTL_SETTINGS = 5000;
 /** The characters in one call's arguments. */
 export const MAX_INTL_TEXT = 1_000_000;
+/** ICU puts the combining marks on one letter in order, in quadratic time. */
+export const MAX_INTL_MARKS = 256;
+/** It would write out all the zeros of such a number. */
+const HUGE_EXPONENT = /^\s*[+-]?[\d.]+e[+-]?0*[1-9]\d{4}/i;
 /** V8 copies the whole text for each segment that it gives. */
 const MAX_SEGMENTS = 256;
 const KEPT_FORMATTERS = 64;
@@ -47,6 +52,31 @@ function checkTexts(texts: unknown[]): void {
   checkSize(size, MAX_INTL_TEXT, 'text at a time');
 }
 
+function checkMarks(text: string): void {
+  if (text.length <= MAX_INTL_MARKS) return;
+  for (const [marks] of text.matchAll(/\p{M}+/gu)) checkSize(marks.length, MAX_INTL_MARKS, 'combining marks in a row');
+}
+
+function checkArguments(name: IntlClass, values: unknown[]): void {
+  checkTexts(values);
+  if (name === 'ListFormat') return;
+  for (const text of values.map(String)) {
+    if (name === 'Collator') checkMarks(text);
+    else checkSize(text.length, MAX_INTL_SETTINGS, 'a number or a code');
+    if (name !== 'Collator' && HUGE_EXPONENT.test(text)) throw new RangeError('Intl takes exponents of four digits.');
+  }
+}
+
+/** The methods of each date format that have been found safe to call. */
+const tried = new WeakMap<object, string[]>();
+
+function checkParts(format: object, settings: string, method: string): void {
+  const methods = tried.get(format) ?? [];
+  if (methods.includes(method)) return;
+  checkDateParts(format as Intl.DateTimeFormat, read(settings)[2], method);
+  tried.set(format, [...methods, method]);
+}
+
 /** Each takes first the settings, as the JSON text of `[class, locales, options]`. */
 export const intlNatives = {
   checkIntl: (settings: string): void => void formatterFor(String(settings)),
@@ -57,13 +87,15 @@ export const intlNatives = {
     const methods: readonly string[] = INTL_METHODS[name as IntlClass];
     if (method !== 'resolvedOptions' && !methods.includes(method)) throw new TypeError('Intl has no such method.');
     const values = args.slice(0, 2).map(fromWire);
-    checkTexts(values);
+    checkArguments(name as IntlClass, values);
+    if (name === 'DateTimeFormat' && method.endsWith('ToParts')) checkParts(formatter, String(settings), method);
     return formatter[method]?.(...values);
   },
 
   /** For each text, how many unequal ones come before it. */
   rankTexts(settings: string, texts: string[]): number[] {
-    checkTexts(texts);
+    checkTexts(texts.map(String));
+    for (const text of texts) checkMarks(String(text));
     const { compare } = formatterFor(String(settings)) as unknown as Intl.Collator;
     const sorted = texts.map((text, index) => ({ text: String(text), index })).sort((a, b) => compare(a.text, b.text));
     const ranks: number[] = new Array(texts.length);
@@ -79,7 +111,9 @@ export const intlNatives = {
   segmentText(settings: string, text: string): { length: number; isWordLike?: boolean }[] {
     checkTexts([String(text)]);
     const found = [];
-    for (const { segment, isWordLike } of (formatterFor(String(settings)) as unknown as Intl.Segmenter).segment(text)) {
+    for (const { segment, isWordLike } of (formatterFor(String(settings)) as unknown as Intl.Segmenter).segment(
+      String(text),
+    )) {
       if (found.push({ length: segment.length, isWordLike }) === MAX_SEGMENTS) break;
     }
     return found;

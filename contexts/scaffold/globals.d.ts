@@ -66,23 +66,27 @@ declare function structuredClone<Value>(value: Value): Value;
 declare function atob(base64: string): string;
 declare function btoa(bytes: string): string;
 
-declare class TextEncoder {
+interface TextEncoder {
   readonly encoding: string;
   encode(text?: string): Uint8Array<ArrayBuffer>;
 }
+declare var TextEncoder: {
+  prototype: TextEncoder;
+  new (): TextEncoder;
+};
 
-declare class TextDecoder {
-  constructor(encoding?: string, options?: { fatal?: boolean; ignoreBOM?: boolean });
+interface TextDecoder {
   readonly encoding: string;
   readonly fatal: boolean;
   readonly ignoreBOM: boolean;
   decode(bytes?: ArrayBuffer | ArrayBufferView): string;
 }
+declare var TextDecoder: {
+  prototype: TextDecoder;
+  new (encoding?: string, options?: { fatal?: boolean; ignoreBOM?: boolean }): TextDecoder;
+};
 
-declare class URL {
-  static canParse(url: string | URL, base?: string | URL): boolean;
-  static parse(url: string | URL, base?: string | URL): URL | null;
-  constructor(url: string | URL, base?: string | URL);
+interface URL {
   href: string;
   protocol: string;
   username: string;
@@ -97,9 +101,14 @@ declare class URL {
   readonly searchParams: URLSearchParams;
   toJSON(): string;
 }
+declare var URL: {
+  prototype: URL;
+  canParse(url: string | URL, base?: string | URL): boolean;
+  parse(url: string | URL, base?: string | URL): URL | null;
+  new (url: string | URL, base?: string | URL): URL;
+};
 
-declare class URLSearchParams {
-  constructor(query?: string | Record<string, string> | Iterable<[string, string]>);
+interface URLSearchParams {
   readonly size: number;
   get(name: string): string | null;
   getAll(name: string): string[];
@@ -114,6 +123,10 @@ declare class URLSearchParams {
   entries(): IterableIterator<[string, string]>;
   [Symbol.iterator](): IterableIterator<[string, string]>;
 }
+declare var URLSearchParams: {
+  prototype: URLSearchParams;
+  new (query?: string | Record<string, string> | Iterable<[string, string]>): URLSearchParams;
+};
 
 declare var crypto: {
   getRandomValues<Integers extends ArrayBufferView>(array: Integers): Integers;
@@ -126,13 +139,15 @@ declare var performance: {
   readonly timeOrigin: number;
 };
 
-declare class DOMException extends Error {
-  constructor(message?: string, name?: string | { name?: string; cause?: unknown });
+interface DOMException extends Error {
   readonly code: number;
 }
+declare var DOMException: {
+  prototype: DOMException;
+  new (message?: string, name?: string | { name?: string; cause?: unknown }): DOMException;
+};
 
-declare class Event {
-  constructor(type: string, options?: { cancelable?: boolean });
+interface Event {
   readonly type: string;
   readonly cancelable: boolean;
   readonly timeStamp: number;
@@ -142,10 +157,14 @@ declare class Event {
   preventDefault(): void;
   stopImmediatePropagation(): void;
 }
+declare var Event: {
+  prototype: Event;
+  new (type: string, options?: { cancelable?: boolean }): Event;
+};
 
 type EventListenerOrEventListenerObject = ((event: Event) => void) | { handleEvent(event: Event): void };
 
-declare class EventTarget {
+interface EventTarget {
   addEventListener(
     type: string,
     listener: EventListenerOrEventListenerObject | null,
@@ -158,23 +177,34 @@ declare class EventTarget {
   ): void;
   dispatchEvent(event: Event): boolean;
 }
+declare var EventTarget: {
+  prototype: EventTarget;
+  new (): EventTarget;
+};
 
-declare class AbortSignal extends EventTarget {
-  static abort(reason?: unknown): AbortSignal;
-  static any(signals: Iterable<AbortSignal>): AbortSignal;
-  static timeout(ms: number): AbortSignal;
-  private constructor();
+interface AbortSignal extends EventTarget {
   readonly aborted: boolean;
   // biome-ignore lint/suspicious/noExplicitAny: as in the DOM's types, so that code written for them fits
   readonly reason: any;
   onabort: ((event: Event) => void) | null;
   throwIfAborted(): void;
 }
+declare var AbortSignal: {
+  prototype: AbortSignal;
+  abort(reason?: unknown): AbortSignal;
+  any(signals: Iterable<AbortSignal>): AbortSignal;
+  timeout(ms: number): AbortSignal;
+  new (byAControllerOnly: never): AbortSignal;
+};
 
-declare class AbortController {
+interface AbortController {
   readonly signal: AbortSignal;
   abort(reason?: unknown): void;
 }
+declare var AbortController: {
+  prototype: AbortController;
+  new (): AbortController;
+};
 
 // What TypeScript declares only together with something that an aglet lacks, or not at all.
 

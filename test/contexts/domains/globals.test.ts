@@ -16,6 +16,9 @@ type Survey = Record<string, string[]>;
 /** TypeScript declares these for no object: they are deprecated, or symbols. */
 const UNDECLARED = /^(__\w+__|toGMTString|[gs]etYear|Symbol\(.*)$/;
 
+/** Nor do the types of all error classes inherit these from `Error`. */
+const OF_ERROR = /^(captureStackTrace|stackTraceLimit)$/;
+
 /** What is declared for a class, and is a field of each instance rather than of the prototype. */
 const FIELDS: [RegExp, string][] = [
   [/(Error|Exception)\.prototype/, 'cause stack'],
@@ -25,6 +28,7 @@ const FIELDS: [RegExp, string][] = [
   [/^Function\./, 'prototype'],
   [/^Event\./, 'type cancelable timeStamp'],
   [/^TextDecoder\./, 'encoding fatal ignoreBOM'],
+  [/^Iterator\./, 'next return throw'],
   // Deprecated, and inseparable from the declarations of ES5.
   [/^RegExp$/, "input lastMatch lastParen leftContext rightContext $_ $& $+ $` $'"],
 ];
@@ -33,12 +37,13 @@ const FIELDS: [RegExp, string][] = [
 function programFor(survey: Survey): string {
   const union = (names: string[]) => names.map((name) => JSON.stringify(name)).join(' | ');
   const checks = Object.entries(survey).map(([object, names]) => {
-    const found = union(names.filter((name) => !UNDECLARED.test(name)));
+    const isHeirOfError = /^\w+(Error|Exception)$/.test(object);
+    const found = union(names.filter((name) => !UNDECLARED.test(name) && !(isHeirOfError && OF_ERROR.test(name))));
     const fields = FIELDS.flatMap(([pattern, list]) => (pattern.test(object) ? list.split(' ') : []));
     const [, owner] = /(.*)\.prototype$/.exec(object) ?? [];
     const type = owner ? `Instance<typeof ${owner}>` : `typeof ${object}`;
     return `['${object} does not declare', namesOf<Exclude<${found}, Members<${type}>>>()] as const satisfies None;
-      ['${object} lacks', namesOf<Exclude<keyof ${type} & string, ${found} | ${union(['', ...fields])}>>()] as const satisfies None;`;
+      ['${object} lacks', namesOf<Exclude<keyof ${type} & string, ${union(names)} | ${union(['', ...fields])}>>()] as const satisfies None;`;
   });
   return `type Made<T> = T extends abstract new (...args: any) => infer I ? I : never;
     type Instance<T> = T extends { prototype: infer P } ? (0 extends 1 & P ? Made<T> : P) : Made<T>;

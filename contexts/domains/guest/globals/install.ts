@@ -9,7 +9,8 @@ import { type RandomHex, randomHexOver, randomOver } from './random.ts';
 export interface ScriptNeeds {
   compute: Compute;
   randomHex: RandomHex;
-  EngineLocale?: typeof Intl.Locale;
+  /** Only V8 has one. */
+  engineIntl?: typeof Intl;
 }
 
 type Members = Record<string, unknown>;
@@ -19,13 +20,13 @@ const evaluate = eval;
 
 /** The standard globals that need nothing of an aglet. Most of their code is in scripts/, loaded on first use. */
 export function installStandardGlobals(compute: Compute): void {
-  const EngineLocale = globalThis.Intl?.Locale;
+  const engineIntl = globalThis.Intl;
   const loaded: Partial<Record<ScriptName, Members>> = {};
   function load(name: ScriptName): Members {
     loaded[name] ??= evaluate(compute('readScript', name))({
       compute,
       randomHex: randomHexOver(compute),
-      EngineLocale,
+      engineIntl,
     });
     return loaded[name] as Members;
   }
@@ -33,7 +34,7 @@ export function installStandardGlobals(compute: Compute): void {
     defineLazily(globalThis, names, (name) => load(script)[name]);
 
   // V8's locale methods and local time are the host's already.
-  if (!EngineLocale) {
+  if (!engineIntl) {
     addLocaleMethods(() => load('intl').methods as Record<string, Members>);
     useHostsLocalTime(compute);
   }

@@ -42,7 +42,7 @@ function slotsOf<Slots>(name: string): { set(self: object, slots: Slots): void; 
   };
 }
 
-function formatterClass(compute: Compute, name: IntlClass): object {
+function formatterClass(compute: Compute, name: IntlClass, engineIntl?: typeof Intl): object {
   const slots = slotsOf<{ settings: string; bound?: Method }>(name);
   const isOld = OLDEST.includes(name);
 
@@ -60,6 +60,11 @@ function formatterClass(compute: Compute, name: IntlClass): object {
   function methodFor(settings: string, method: string): Method {
     if (method !== 'compare')
       return (...args) => compute('callIntl', settings, method, wireArguments(name, method, args));
+    if (engineIntl) {
+      // V8's own sorts many times faster.
+      const options = compute('callIntl', settings, 'resolvedOptions', []) as Intl.ResolvedCollatorOptions;
+      return new engineIntl.Collator(options.locale, options as Intl.CollatorOptions).compare;
+    }
     const compare = comparer(compute, settings);
     return (one, other) => compare(`${one}`, `${other}`);
   }
@@ -97,7 +102,7 @@ function formatterClass(compute: Compute, name: IntlClass): object {
   return Object.defineProperty(Formatter, 'name', { value: name });
 }
 
-function localeClass(compute: Compute, EngineLocale?: typeof Intl.Locale): object {
+function localeClass(compute: Compute, engineIntl?: typeof Intl): object {
   const slots = slotsOf<Record<string, unknown> & { tag: string }>('Locale');
   const settingsFor = (locale: object): string => settingsOf('Locale', slots.get(locale).tag);
 
@@ -106,7 +111,7 @@ function localeClass(compute: Compute, EngineLocale?: typeof Intl.Locale): objec
       const given = typeof tag === 'string' || Object(tag) === tag ? String(tag) : undefined;
       const facts = compute('describeLocale', settingsOf('Locale', given, optionsFor('Locale', options)));
       // V8's locale methods would take any other object for an empty list of locales.
-      const locale = EngineLocale ? Reflect.construct(EngineLocale, [facts.tag], new.target) : this;
+      const locale = engineIntl ? Reflect.construct(engineIntl.Locale, [facts.tag], new.target) : this;
       slots.set(locale, facts);
       // biome-ignore lint/correctness/noConstructorReturn: it has this class's prototype
       return locale;
@@ -145,10 +150,12 @@ function localeClass(compute: Compute, EngineLocale?: typeof Intl.Locale): objec
 }
 
 /** `Intl`, as thin shells around the host's. V8 gets it too: its own differs between versions, and tells real time. */
-export function intlOver(compute: Compute, EngineLocale?: typeof Intl.Locale): object {
+export function intlOver(compute: Compute, engineIntl?: typeof Intl): object {
   const intl = {};
   for (const name of Object.keys(INTL_METHODS) as IntlClass[]) {
-    define(intl, { [name]: name === 'Locale' ? localeClass(compute, EngineLocale) : formatterClass(compute, name) });
+    define(intl, {
+      [name]: name === 'Locale' ? localeClass(compute, engineIntl) : formatterClass(compute, name, engineIntl),
+    });
   }
   define(intl, {
     getCanonicalLocales: (locales: unknown) => compute('canonicalLocales', settingsOf('Locale', locales)),
