@@ -12,10 +12,14 @@ export const LANGUAGE_TARGET = 'es2022';
 const agletImports: Plugin = {
   name: 'aglet-imports',
   setup(builder) {
-    builder.onResolve({ filter: /^[^./]/ }, ({ path: name, kind }) => {
+    builder.onResolve({ filter: /^[^./]/ }, async ({ path: name, kind, importer, resolveDir, pluginData }) => {
+      if (pluginData === agletImports) return undefined;
       if (name === 'aglets') return { external: true };
       const isNodeOnly = name.startsWith('aglets/') || isBuiltin(name);
       if (kind === 'entry-point' || !isNodeOnly) return undefined;
+      // A package's build for browsers may put something else in the place of Node's module, or nothing.
+      const standIn = await builder.resolve(name, { kind, importer, resolveDir, pluginData: agletImports });
+      if (isBuiltin(name) && standIn.errors.length === 0) return undefined;
       return { errors: [{ text: `An aglet cannot import "${name}": it reaches the world only through its context.` }] };
     });
   },

@@ -56,6 +56,8 @@ declare var console: Record<
 >;
 
 /** Timers stay behind when the aglet leaves. An alarm travels: see `AgletContext.setAlarm`. */
+// biome-ignore lint/suspicious/noConfusingVoidType: it lets a promise's `resolve` be given
+declare function setTimeout(run: (nothing: void) => void, ms?: number): number;
 declare function setTimeout<Args extends unknown[]>(run: (...args: Args) => void, ms?: number, ...args: Args): number;
 declare function setInterval<Args extends unknown[]>(run: (...args: Args) => void, ms?: number, ...args: Args): number;
 declare function clearTimeout(timer: number | undefined): void;

@@ -14,6 +14,7 @@ import { FOUND_SITE_PAGES } from '../../contexts/crawler/discovery/watches.ts';
 import { CRAWL_DEFAULTS, DEFAULT_MAX_PAGES } from '../../contexts/crawler/settings.ts';
 import { DISK_RESERVE } from '../../contexts/crawler/site/quota.ts';
 import { DIGEST_SIZE_LIMIT, MAX_DIGEST_VALUES, MAX_ENTRIES } from '../../contexts/digests/format.ts';
+import { MAX_INTL_MARKS, MAX_INTL_SETTINGS, MAX_INTL_TEXT } from '../../contexts/domains/intl.ts';
 import { DEFAULT_SANDBOX_LIMITS as sandbox } from '../../contexts/domains/sandbox/sandbox-domain.ts';
 import { MAX_REPORT_VALUES } from '../../contexts/domains/sandbox/screening.ts';
 import { SEARCH_RATE_LIMIT } from '../../contexts/indexer/search/search-desk.ts';
@@ -80,6 +81,7 @@ const ROWS: [string, ...number[]][] = [
   ['Writes and posts', runtime.stagedSize],
   ['Storage', runtime.storageSize],
   ['Context properties', runtime.propertyCount, runtime.propertySize],
+  ['In one call of `Intl`', MAX_INTL_TEXT, MAX_INTL_SETTINGS, MAX_INTL_MARKS],
   ['Console output', runtime.logLines, runtime.logWindowMs],
 
   ['Ports', runtime.portCount],

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { readBundle } from '../../../contexts/bundler/bundle.ts';
 import { compileAglet } from '../../../contexts/bundler/compile.ts';
-import { agletFile } from '../../support/scratch.ts';
+import { agletFile, scratchFolder } from '../../support/scratch.ts';
 import { expectFailure } from '../../support/witness.ts';
 
 const compile = (source: string) => compileAglet(agletFile(source));
@@ -19,6 +19,18 @@ describe('Compiling an aglet', () => {
 
   it('says where the source is wrong', () =>
     expectFailure(compile('\nlet = = 1'), 'AgletNotFoundException', 'aglet.ts:2'));
+
+  it("takes a package's build for browsers, which may leave out a module of Node's", async () => {
+    const folder = scratchFolder({
+      'aglet.ts': "export { default } from 'dice'",
+      'node_modules/dice/package.json': JSON.stringify({ browser: { './index.js': './web.js', crypto: false } }),
+      'node_modules/dice/index.js': "module.exports = 'for Node'",
+      'node_modules/dice/web.js': "module.exports = require('crypto').randomInt ?? 'for browsers'",
+    });
+    expect((await compileAglet(`${folder}/aglet.ts`)).code)
+      .to.include('for browsers')
+      .and.not.include('for Node');
+  });
 
   for (const name of ['fs', 'node:net', 'aglets/server']) {
     it(`refuses an import of ${name}`, () =>

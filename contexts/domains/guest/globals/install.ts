@@ -1,6 +1,7 @@
 import type { ScriptName } from '../../scripts.ts';
 import type { Compute } from '../outcome.ts';
 import { define, defineLazily } from './define.ts';
+import { DOMException } from './dom-exception.ts';
 import { levelLanguage } from './language.ts';
 import { performanceOver, useHostsLocalTime } from './local-time.ts';
 import { type RandomHex, randomHexOver, randomOver } from './random.ts';
@@ -40,8 +41,8 @@ export function installStandardGlobals(compute: Compute): void {
   }
   provide('intl', ['Intl']);
   provide('web', ['URL', 'URLSearchParams', 'TextEncoder', 'TextDecoder', 'atob', 'btoa', 'crypto']);
-  provide('abort', ['AbortController', 'AbortSignal', 'DOMException', 'Event', 'EventTarget']);
-  define(globalThis, { performance: performanceOver(compute) });
+  provide('abort', ['AbortController', 'AbortSignal', 'Event', 'EventTarget']);
+  define(globalThis, { DOMException, performance: performanceOver(compute) });
   define(Math, { random: randomOver(compute) });
   levelLanguage(() => load('polyfills'));
 }

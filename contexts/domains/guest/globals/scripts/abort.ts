@@ -10,20 +10,6 @@ interface Registration {
   once: boolean;
 }
 
-const LEGACY_CODES: Record<string, number> = { InvalidStateError: 11, AbortError: 20, TimeoutError: 23 };
-
-class DOMException extends Error {
-  constructor(message = '', name: string | { name?: string; cause?: unknown } = 'Error') {
-    super(message, typeof name === 'object' ? name : undefined);
-    const value = typeof name === 'object' ? (name.name ?? 'Error') : String(name);
-    Object.defineProperty(this, 'name', { value, configurable: true, writable: true });
-  }
-
-  get code(): number {
-    return LEGACY_CODES[this.name] ?? 0;
-  }
-}
-
 const targets = new WeakMap<Event, EventTarget>();
 const stopped = new WeakSet<Event>();
 const prevented = new WeakSet<Event>();
@@ -196,11 +182,10 @@ class AbortController {
   }
 }
 
-const classes = { AbortController, AbortSignal, DOMException, Event, EventTarget };
+const classes = { AbortController, AbortSignal, Event, EventTarget };
 for (const [name, type] of Object.entries(classes)) {
   Object.defineProperty(type, 'name', { value: name });
-  // Whatever tells an error by its tag, as lodash and the serializer do, should know this one too.
-  if (type !== DOMException) defineTag(type.prototype, name);
+  defineTag(type.prototype, name);
 }
 
 export default () => classes;
