@@ -33,7 +33,7 @@ export function show(value: unknown, parents: object[] = []): string {
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value === 'function') return `[Function ${value.name}]`;
   if (typeof value !== 'object' || value === null) return String(value);
-  if (value instanceof Error) return `${value}\n${toErrorRecord(value).frames}`.trimEnd();
+  if (value instanceof Error) return showError(value, parents);
   if (value instanceof Date) return value.toJSON() ?? 'Invalid Date';
   if (value instanceof Promise) return '[Promise: await it for its value]';
   if (parents.includes(value)) return '[Circular]';
@@ -51,6 +51,12 @@ export function show(value: unknown, parents: object[] = []): string {
     return showFields(value, value.toJSON(), [...parents, value]);
   if (typeof value.toString === 'function' && value.toString !== Object.prototype.toString) return String(value);
   return showFields(value, value, [...parents, value]);
+}
+
+function showError(error: Error, parents: object[]): string {
+  const shown = `${error}\n${toErrorRecord(error).frames}`.trimEnd();
+  if (error.cause === undefined || parents.length >= MAX_DEPTH) return shown;
+  return `${shown}\nCaused by: ${show(error.cause, [...parents, error])}`;
 }
 
 function showFields(value: object, fields: unknown, parents: object[]): string {
