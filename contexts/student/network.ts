@@ -116,7 +116,10 @@ export class Network {
       lastSteps = steps;
       if (calmPolls >= CALM_POLLS.without && this.inhabitants().length === 0) return;
       const hasPosts = outlooks.some(({ hasUndeliveredPosts }) => hasUndeliveredPosts);
-      if (untilStill && calmPolls >= (hasPosts ? CALM_POLLS_WITH_POSTS : CALM_POLLS.withAglets)) return;
+      if (untilStill && calmPolls >= (hasPosts ? CALM_POLLS_WITH_POSTS : CALM_POLLS.withAglets)) break;
+    }
+    for (const { instance } of this.hosts.flatMap(({ runtime }) => runtime.residents.inMemory())) {
+      instance?.reportWaitingErrors();
     }
   }
 

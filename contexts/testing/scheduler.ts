@@ -8,6 +8,8 @@ const MAX_STEPS_AT_ONE_INSTANT = 50_000;
 /** How far time runs on by itself for one call: past every time limit of the framework. */
 const MAX_WAIT_MS = 2 * HOUR_MS;
 
+const MAX_LAST_STEPS = 1000;
+
 type Step = () => void | Promise<void>;
 
 /**
@@ -55,6 +57,11 @@ export class Scheduler {
     const flushes = this.#flushes.splice(0);
     for (const flush of flushes) flush();
     return flushes.length > 0;
+  }
+
+  /** Take the steps that wait, and those that follow at once, but not for ever. No time passes. */
+  async finishSteps(): Promise<void> {
+    for (let taken = 0; taken < MAX_LAST_STEPS && (await this.#step()); taken++);
   }
 
   /** Let `ms` pass, with all that happens in that time. */

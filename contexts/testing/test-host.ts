@@ -126,6 +126,7 @@ export class TestHost {
   async crash(): Promise<void> {
     const run = this.#run;
     if (!run) return;
+    for (const { instance } of run.runtime.residents.inMemory()) instance?.reportWaitingErrors();
     this.#run = undefined;
     this.#surroundings.network.unplug(run.station, { isDead: true });
     for (const fail of this.#unanswered) fail(new Error(`The host "${this.name}" ended before it answered.`));

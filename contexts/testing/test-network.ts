@@ -1,5 +1,6 @@
 import type { AgletID } from '../../lib/aglet-id.ts';
 import { AgletProxy } from '../../lib/aglet-proxy.ts';
+import { framesOf } from '../common/frames.ts';
 import type { DomainName } from '../domains/domain.ts';
 import type { RuntimeEvent } from '../runtime/events.ts';
 import { MemoryNetwork } from './memory-network.ts';
@@ -8,6 +9,8 @@ import { Scheduler } from './scheduler.ts';
 import { seededBytes } from './seed.ts';
 import { TestHost } from './test-host.ts';
 import { VirtualClock } from './virtual-clock.ts';
+
+const MAX_FAILURES_SHOWN = 5;
 
 export interface NetworkEvent extends RuntimeEvent {
   /** The name of the host where it happened, and the virtual time. */
@@ -35,6 +38,8 @@ export class TestNetwork {
   readonly seed: number;
   readonly #clock: VirtualClock;
   readonly #scheduler: Scheduler;
+  /** How many events there were when the test last looked at the failures. */
+  #seenCount = 0;
 
   private constructor(hosts: HostOptions[], domain: DomainName, now: number, seed: number) {
     const clock = new VirtualClock(now);
@@ -81,8 +86,9 @@ export class TestNetwork {
     return this.#textsOf('showMessage');
   }
 
-  /** What has failed in aglets. Most tests should expect none. */
+  /** What has failed in aglets. `stop` rejects if one has thrown since this was last read. */
   get failures(): string[] {
+    this.#seenCount = this.events.length;
     return this.#textsOf('agletFailed');
   }
 
@@ -107,12 +113,27 @@ export class TestNetwork {
     await this.#scheduler.advance(ms);
   }
 
-  /** End every host. Call it after each test, or the process stays alive. */
+  /**
+   * End every host. Call it after each test, or the process stays alive.
+   * Rejects if an aglet has thrown an error that the test has not seen in `failures`.
+   */
   async stop(): Promise<void> {
+    await this.#scheduler.finishSteps();
     await Promise.all(this.hosts.map((host) => host.close()));
+    const unseen = this.events.slice(this.#seenCount).filter(({ type, error }) => type === 'agletFailed' && error);
+    this.#seenCount = this.events.length;
+    if (unseen.length > 0) throw new Error(describeUnseen(unseen));
   }
 
   #textsOf(type: RuntimeEvent['type']): string[] {
     return this.events.filter((event) => event.type === type && event.aglet).map(({ text = '' }) => text);
   }
+}
+
+function describeUnseen(failures: NetworkEvent[]): string {
+  const shown = failures
+    .slice(0, MAX_FAILURES_SHOWN)
+    .map(({ className, host, text, error }) => `${className} on ${host}: ${text}${framesOf(error)}`);
+  if (failures.length > shown.length) shown.push(`… and ${failures.length - shown.length} more`);
+  return `${shown.join('\n')}\nMend that; or if the test expects it, check network.failures before network.stop().`;
 }

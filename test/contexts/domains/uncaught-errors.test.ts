@@ -3,6 +3,7 @@ import { expect } from 'chai';
 import { packageFile } from '../../../contexts/common/package-files.ts';
 import { TestNetwork } from '../../../contexts/testing/index.ts';
 import { type AgletProxy, Message } from '../../../lib/index.ts';
+import { rejectionOf } from '../../support/scratch.ts';
 import { DOMAINS, useServers } from '../../support/servers.ts';
 
 const CARELESS = packageFile('test/contexts/domains/aglets/careless.ts');
@@ -30,6 +31,7 @@ for (const domain of DOMAINS) {
       aglet = await network.host('home').create(CARELESS);
       seen = network.events.length;
     });
+    afterEach(() => void network.failures);
     after(() => network.stop());
 
     const send = (kind: string) => aglet.sendMessage(new Message(kind, other));
@@ -114,6 +116,18 @@ for (const domain of DOMAINS) {
       await network.advance(120_000);
       expect(failures()).to.eql([]);
     });
+
+    for (const [kind, source] of Object.entries({ forEach: "Error('forEach')", future: "Error('thrown')" })) {
+      it(`fails a test that does not look for it: ${kind}`, async () => {
+        const own = await TestNetwork.start({ hosts: ['home'], domain });
+        const careless = await own.host('home').create(CARELESS);
+        await careless.sendMessage(new Message(kind, careless));
+        if (kind === 'future') await own.advance(100);
+        expect((await rejectionOf(own.stop())).message)
+          .to.include('Careless on home: A ')
+          .and.include(placeOf(source));
+      });
+    }
 
     it('is cut short in a flood, and not hidden by one of output', async () => {
       const server = await startServer({ domain, limits: { logLines: 5, logWindowMs: 600_000 } });
