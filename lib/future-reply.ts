@@ -2,8 +2,13 @@ import { messageOf } from './error-record.ts';
 import { MessageException } from './exceptions.ts';
 import { Printable } from './printable.ts';
 
-/** Promises that reject when a future reply fails, and get a handler when it is read. @internal */
-export const unreadReplies = new WeakSet<object>();
+/** In a program that drives aglets, a failure that is not read yet must not end the process. */
+let watchUnread = (reply: Promise<unknown>): void => void reply.catch(() => {});
+
+/** In a realm, the kernel reports one that is never read. @internal */
+export function onFutureReply(watch: typeof watchUnread): void {
+  watchUnread = watch;
+}
 
 /** Those in a `ReplySet`, where it is usual that some aglets are not there, or do not know the message. */
 const gathered = new WeakSet<FutureReply>();
@@ -12,31 +17,26 @@ const gathered = new WeakSet<FutureReply>();
 export class FutureReply<Reply = unknown> extends Printable {
   readonly #reply: Promise<Reply>;
   readonly #settled: Promise<void>;
-  readonly #unread: Promise<unknown>;
   #outcome?: { reply: Reply } | { failure: string };
 
   constructor(reply: Promise<Reply>) {
     super();
-    this.#reply = reply;
+    this.#reply = reply.then();
+    watchUnread(this.#reply);
     this.#settled = reply.then(
       (value) => {
         this.#outcome = { reply: value };
       },
       (error) => {
         this.#outcome = { failure: messageOf(error) };
+        if (gathered.has(this) && !(error instanceof MessageException)) this.#reply.catch(() => {});
       },
     );
-    this.#unread = reply.catch((error) => {
-      if (error instanceof MessageException || !gathered.has(this)) throw error;
-    });
-    unreadReplies.add(this.#unread);
   }
 
   /** Rejects as `sendMessage` does. */
   getReply(): Promise<Reply> {
-    this.#unread.catch(() => {});
-    // A promise of its own, so that it is reported if nothing awaits it.
-    return this.#reply.then();
+    return this.#reply;
   }
 
   /** Like the other typed forms, it rejects with a `TypeError` if the reply is something else. */

@@ -1,5 +1,5 @@
 import { toErrorRecord } from '../../../lib/error-record.ts';
-import { unreadReplies } from '../../../lib/future-reply.ts';
+import { onFutureReply } from '../../../lib/future-reply.ts';
 import type { GuestLink } from './guest-link.ts';
 import type { RejectionListener } from './tracked-promise.ts';
 
@@ -20,10 +20,12 @@ export class Rejections implements RejectionListener<GuestLink> {
   readonly #ofPromise = new WeakMap<object, Rejection>();
   /** By error, or by promise where that is a primitive, which does not show whether it is the same one. */
   readonly #fresh = new Map<unknown, Rejection>();
+  readonly #futureReplies = new WeakSet<object>();
   #lastId = 0;
 
   constructor(running: () => GuestLink) {
     this.owner = running;
+    onFutureReply((reply) => this.#futureReplies.add(reply));
   }
 
   rejected(promise: object, error: unknown, maker: GuestLink): void {
@@ -31,7 +33,7 @@ export class Rejections implements RejectionListener<GuestLink> {
     const link = maker.isRevoked ? this.owner() : maker;
     const isSame = Object(error) === error && (this.#fresh.get(error)?.link ?? link) === link;
     const key = isSame ? error : promise;
-    const source = unreadReplies.has(promise) ? 'future' : 'promise';
+    const source = this.#futureReplies.has(promise) ? 'future' : 'promise';
     const rejection = this.#fresh.get(key) ?? {
       id: ++this.#lastId,
       link,

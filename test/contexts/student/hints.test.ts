@@ -54,7 +54,10 @@ for (const domain of DOMAINS) {
     before(async () => {
       network = await TestNetwork.start({ hosts: 1, domain });
     });
-    after(() => network.stop());
+    after(async () => {
+      expect(network.failures).to.not.be.empty;
+      await network.stop();
+    });
 
     async function toldOf(mistake: string) {
       const seen = network.events.length;
