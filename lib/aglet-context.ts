@@ -16,6 +16,7 @@ import { ObjectPort } from './services/object-port.ts';
 import type { Site } from './services/site.ts';
 import { AgletStorage } from './services/storage.ts';
 import { type Destination, Ticket } from './ticket.ts';
+import type { Source } from './whereabouts.ts';
 
 const listenersOf = new WeakMap<AgletContext, Set<ContextListener>>();
 
@@ -80,7 +81,8 @@ export class AgletContext extends Printable {
   /** A handle on an aglet elsewhere. Nothing is checked until it is used. */
   getAgletProxy(address: Destination, id: AgletID | string): AgletProxy;
   getAgletProxy(first: Destination | AgletID, id?: AgletID | string): AgletProxy | null {
-    if (id !== undefined) return this.#proxy({ id: idText(id), address: String(first), home: String(first), hop: 0 });
+    if (id !== undefined)
+      return this.#proxy({ id: idText(id), address: String(first), home: String(first), hop: 0 }, 'program');
     const [found] = this.#link.ask('listAglets', { id: idText(String(first)) });
     return found ? this.#proxy(found) : null;
   }
@@ -93,7 +95,9 @@ export class AgletContext extends Printable {
 
   /** The aglets in another context. */
   async getAgletProxiesAt(address: Destination): Promise<AgletProxy[]> {
-    return (await this.#link.call('listAgletsAt', { address: String(address) })).map((ref) => this.#proxy(ref));
+    const refs = await this.#link.call('listAgletsAt', { address: String(address) });
+    // That server could name any aglet.
+    return refs.map((ref) => this.#proxy(ref, 'value'));
   }
 
   /** Send to every aglet here that has subscribed to the message's kind. */
@@ -204,14 +208,14 @@ export class AgletContext extends Printable {
     return this.#proxy(await this.#link.call('createAglet', { codeBase, className, init: serialized, at }));
   }
 
-  #proxy(ref: AgletRef): AgletProxy {
-    return new AgletProxy(ref, this.#link);
+  #proxy(ref: AgletRef, source: Source = 'host'): AgletProxy {
+    return AgletProxy.of(ref, this.#link, source);
   }
 }
 
 /** For hosts: pass an event to a context's listeners, in the order in which they were added. */
 export async function announce(context: AgletContext, link: HostLink, record: ContextEventRecord): Promise<void> {
-  const proxy = (ref?: AgletRef): AgletProxy | null => (ref ? new AgletProxy(ref, link) : null);
+  const proxy = (ref?: AgletRef): AgletProxy | null => (ref ? AgletProxy.of(ref, link, 'host') : null);
   const event = new ContextEvent(
     record.type,
     context,

@@ -1,9 +1,15 @@
 import { registerBuiltInClass } from './class-registry.ts';
 import { IllegalArgumentException } from './exceptions.ts';
+import { WeakValues } from './weak-values.ts';
 
 export const AGLET_ID_PATTERN = /^[0-9a-f]{16}$/;
 
-/** An aglet's identity, kept for life on every host: 16 hex digits. A clone gets its own. */
+const ids = new WeakValues<AgletID>();
+
+/**
+ * An aglet's identity, kept for life on every host: 16 hex digits. A clone gets its own.
+ * The same digits always give the same object, so `===`, `Map` and `Set` work.
+ */
 export class AgletID {
   private readonly hex: string;
 
@@ -13,6 +19,12 @@ export class AgletID {
     if (!AGLET_ID_PATTERN.test(this.hex)) {
       throw new IllegalArgumentException(`An aglet's ID is 16 hex digits, not "${this.hex}".`);
     }
+    if (new.target !== AgletID) return;
+    const known = ids.get(this.hex);
+    // biome-ignore lint/correctness/noConstructorReturn: `new AgletID(text)` is IBM's way to make an ID from its text
+    if (known) return known;
+    Object.freeze(this);
+    ids.set(this.hex, this);
   }
 
   equals(other: unknown): boolean {
@@ -31,4 +43,7 @@ export class AgletID {
     return this.hex;
   }
 }
-registerBuiltInClass(AgletID, 'AgletID');
+registerBuiltInClass(AgletID, 'AgletID', {
+  fieldsOf: (id) => ({ hex: String(id) }),
+  instanceFor: ({ hex }) => new AgletID(typeof hex === 'string' ? hex : ''),
+});

@@ -3,19 +3,13 @@ import { AgletInfo } from './aglet-info.ts';
 import { registerBuiltInClass } from './class-registry.ts';
 import { IllegalArgumentException, IllegalStateException, InvalidAgletException } from './exceptions.ts';
 import { FutureReply } from './future-reply.ts';
-import {
-  type AgletDescription,
-  type AgletRef,
-  type AgletRequest,
-  bindLink,
-  type HostLink,
-  linkOf,
-  type PortRef,
-  type RequestResult,
-} from './host-link.ts';
+import type { AgletDescription, AgletRef, AgletRequest, HostLink, PortRef, RequestResult } from './host-link.ts';
 import { answerMessage, Message, serializeMessage, toMessage } from './message.ts';
 import { deserialize } from './serialization.ts';
+import { restoreThrown } from './thrown-values.ts';
 import type { Destination } from './ticket.ts';
+import { WeakValues } from './weak-values.ts';
+import { checkedRef, copyOfRef, isSameRef, type Source, type Whereabouts, withNews } from './whereabouts.ts';
 
 /** Bits for `isState` and `getAgletProxies`. */
 export const ACTIVE = 1;
@@ -30,14 +24,67 @@ function strayArgument(): Error {
   return new IllegalArgumentException("An argument goes inside the message, as in new Message('add', 2).");
 }
 
-/** A handle on an aglet, which follows it from host to host. It can be kept in state and sent in messages. */
-export class AgletProxy {
-  private ref: AgletRef;
+/** By the server whose operator holds them. Each server acts with its own key, so a program has a set for each. */
+const proxies = new WeakMap<object, WeakValues<AgletProxy>>();
+const serversOf = new WeakMap<HostLink, object>();
+let runningAglet: (() => HostLink) | undefined;
 
-  /** @internal */
-  constructor({ id, address, home, hop }: AgletRef, link?: HostLink) {
-    this.ref = { id, address, home, hop };
-    if (link) bindLink(this, link);
+/** For a realm: its aglets share their proxies, and each call is made as the aglet whose code is running. @internal */
+export function shareProxiesInRealm(running: () => HostLink): void {
+  runningAglet = running;
+}
+
+/** For a program: all links to one server give the same proxies. @internal */
+export function shareProxiesOnServer(link: HostLink, server: object): void {
+  serversOf.set(link, server);
+}
+
+/**
+ * A handle on an aglet, which follows it from host to host. It can be kept in state and sent in messages.
+ * However it is got, one aglet has one proxy, so `===`, `Map` and `Set` work.
+ */
+export class AgletProxy {
+  private ref: Whereabouts;
+  #source: Source;
+  /** Without one, it uses the link of the aglet that is running. */
+  #link?: HostLink;
+
+  /** A proxy apart from the shared one. @internal */
+  constructor(ref: AgletRef, link?: HostLink, source: Source = 'host') {
+    this.ref = copyOfRef(ref);
+    this.#source = source;
+    this.#link = link;
+    // A field that one holder added would show to all, and would not travel.
+    Object.preventExtensions(this);
+  }
+
+  /** The one proxy for this aglet, brought up to date. @internal */
+  static of(ref: AgletRef, link: HostLink, source: Source): AgletProxy {
+    const holder = runningAglet ?? serversOf.get(link) ?? link;
+    const known = proxies.get(holder) ?? new WeakValues();
+    proxies.set(holder, known);
+    let proxy = known.get(ref.id);
+    if (proxy) proxy.#learn(ref, source);
+    else {
+      proxy = new AgletProxy(ref, undefined, source);
+      known.set(ref.id, proxy);
+    }
+    // Of a server's contexts, `isRemote` then speaks of the one that last had the aglet.
+    if (!runningAglet && (source === 'host' || !proxy.#link)) proxy.#link = link;
+    return proxy;
+  }
+
+  static {
+    registerBuiltInClass<AgletProxy>(AgletProxy, 'AgletProxy', {
+      fieldsOf: ({ ref }) => ({ ref: { ...ref, ...(ref.fallback && { fallback: copyOfRef(ref.fallback) }) } }),
+      instanceFor({ ref }, link) {
+        const first = checkedRef(ref);
+        const proxy = link ? AgletProxy.of(first, link, 'value') : new AgletProxy(first, undefined, 'value');
+        const { fallback } = ref as Whereabouts;
+        if (fallback) proxy.#learn({ ...checkedRef(fallback), id: first.id }, 'value');
+        return proxy;
+      },
+    });
   }
 
   /**
@@ -83,8 +130,10 @@ export class AgletProxy {
 
   /** Resolves to the copy, which lives beside the original. */
   async clone(): Promise<AgletProxy> {
+    const link = this.link();
     const { copy } = await this.request({ op: 'clone' });
-    return new AgletProxy(copy as AgletRef, this.link());
+    // Another server may have named it.
+    return AgletProxy.of(copy as AgletRef, link, 'value');
   }
 
   /** Store the aglet for `duration` milliseconds; with 0, until it is activated. */
@@ -109,9 +158,10 @@ export class AgletProxy {
     return new AgletID(this.ref.id);
   }
 
-  /** Where this proxy last found the aglet. */
+  /** Where the aglet was last heard of. */
   getAddress(): string {
-    return this.ref.address;
+    const { address, hop, fallback } = this.ref;
+    return fallback && fallback.hop > hop ? fallback.address : address;
   }
 
   async getAgletInfo(): Promise<AgletInfo> {
@@ -150,16 +200,17 @@ export class AgletProxy {
   }
 
   toString(): string {
-    return `${this.ref.address}#${this.ref.id}`;
+    return `${this.getAddress()}#${this.ref.id}`;
   }
 
   toJSON(): { id: string; address: string } {
-    return { id: this.ref.id, address: this.ref.address };
+    return { id: this.ref.id, address: this.getAddress() };
   }
 
   private async send<Reply>(message: Message | string, type: number, timeout?: number): Promise<Reply> {
+    const link = this.link();
     const { reply } = await this.request({ op: 'message', ...serializeMessage(toMessage(message)), type, timeout });
-    return (reply === undefined ? null : deserialize(reply, { link: this.link() })) as Reply;
+    return (reply === undefined ? null : deserialize(reply, { link })) as Reply;
   }
 
   private async describe(): Promise<AgletDescription> {
@@ -167,15 +218,32 @@ export class AgletProxy {
   }
 
   private async request(request: AgletRequest): Promise<RequestResult> {
-    const result = await this.link().call('request', { target: this.ref, request });
-    if (result.ref.hop >= this.ref.hop) this.ref = result.ref;
-    return result;
+    const link = this.link();
+    try {
+      const result = await link.call('request', { target: this.ref, request });
+      // It has been found, so there is nothing to fall back on.
+      if (this.ref.fallback) this.ref = copyOfRef(this.ref);
+      this.#learn(result.ref, 'host');
+      return result;
+    } catch (error) {
+      // An address that the program only guessed must not stand in the way of the one that it displaced.
+      if (this.#source === 'program' && this.ref.fallback) [this.ref, this.#source] = [this.ref.fallback, 'value'];
+      restoreThrown(error, link);
+      throw error;
+    }
+  }
+
+  #learn(news: AgletRef, source: Source): void {
+    if (source === this.#source && isSameRef(this.ref, news)) return;
+    const [ref, from] = withNews(this.ref, this.#source, news, source);
+    // Left alone, it does not count as a change to its holders' state.
+    if (!isSameRef(this.ref, ref)) this.ref = ref;
+    this.#source = from;
   }
 
   private link(): HostLink {
-    const link = linkOf(this);
+    const link = this.#link ?? runningAglet?.();
     if (!link) throw new IllegalStateException('This proxy belongs to no context. Get one from getAgletProxy.');
     return link;
   }
 }
-registerBuiltInClass(AgletProxy, 'AgletProxy');

@@ -76,27 +76,27 @@ export abstract class Aglet extends Printable {
 
   /** Move. On success this never returns: the aglet goes on there, with `onArrival` and `run`. */
   async dispatch(destination: Destination): Promise<void> {
-    await this.getProxy().dispatch(destination);
+    await this.#self.dispatch(destination);
   }
 
   /** Make a copy with a new ID in this context. */
   clone(): Promise<AgletProxy> {
-    return this.getProxy().clone();
+    return this.#self.clone();
   }
 
   /** Sleep on disk for `duration` milliseconds (0: until activated). On success this never returns. */
   deactivate(duration = 0): Promise<void> {
-    return this.getProxy().deactivate(duration);
+    return this.#self.deactivate(duration);
   }
 
   /** Sleep in memory, and go on with `run`. On success this never returns. */
   suspend(duration = 0): Promise<void> {
-    return this.getProxy().suspend(duration);
+    return this.#self.suspend(duration);
   }
 
   /** End this aglet. Never returns. */
   dispose(): Promise<void> {
-    return this.getProxy().dispose();
+    return this.#self.dispose();
   }
 
   /** Commit a checkpoint, to go on from after a crash. */
@@ -121,6 +121,11 @@ export abstract class Aglet extends Printable {
   }
 
   getProxy(): AgletProxy {
+    return AgletProxy.of(this.#stub.facts, this.#stub.link, 'host');
+  }
+
+  /** It acts as this aglet, even in code that another aglet of the realm has resumed. */
+  get #self(): AgletProxy {
     return new AgletProxy(this.#stub.facts, this.#stub.link);
   }
 

@@ -7,6 +7,8 @@ export interface ErrorRecord {
   /** The stack frames alone, one a line. */
   frames?: string;
   cause?: ErrorRecord;
+  /** What a handler threw, as `serialize` writes it, for the sender of the message. Hosts only pass it along. */
+  value?: string;
 }
 
 const MAX_CAUSES = 4;
@@ -15,6 +17,13 @@ const MAX_TEXT_LENGTH = 8000;
 const classesByName = new Map<string, new (message: string, options?: ErrorOptions) => Error>(
   Object.entries({ ...exceptions, TypeError, RangeError, SyntaxError, ReferenceError }),
 );
+
+const thrownValues = new WeakMap<Error, string>();
+
+/** The `value` of the record that this error was made from. */
+export function thrownValueOf(error: Error): string | undefined {
+  return thrownValues.get(error);
+}
 
 export function toErrorRecord(thrown: unknown, depth = 0): ErrorRecord {
   try {
@@ -40,11 +49,12 @@ function recordOf(thrown: unknown, depth: number): ErrorRecord {
 }
 
 /** Without frames in the record, the error keeps the stack of the place where it is made. */
-export function fromErrorRecord({ name, message, frames, cause }: ErrorRecord): Error {
+export function fromErrorRecord({ name, message, frames, cause, value }: ErrorRecord): Error {
   const ErrorClass = classesByName.get(name) ?? Error;
   const error = new ErrorClass(message, cause && { cause: fromErrorRecord(cause) });
   if (error.name !== name) error.name = name;
   if (frames) error.stack = `${name}: ${message}\n${frames}`;
+  if (value) thrownValues.set(error, value);
   return error;
 }
 

@@ -166,14 +166,3 @@ export interface HostLink {
     args: Parameters<HostQueries[Name]>[0],
   ): ReturnType<HostQueries[Name]>;
 }
-
-// Beside the objects and not in them, because a link belongs to one host and must not travel.
-const links = new WeakMap<object, HostLink>();
-
-export function bindLink(holder: object, link: HostLink): void {
-  links.set(holder, link);
-}
-
-export function linkOf(holder: object): HostLink | undefined {
-  return links.get(holder);
-}

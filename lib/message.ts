@@ -1,10 +1,10 @@
 import { Arguments } from './arguments.ts';
 import { registerBuiltInClass } from './class-registry.ts';
-import { toErrorRecord } from './error-record.ts';
 import { IllegalArgumentException, IllegalStateException } from './exceptions.ts';
 import type { Answer, Serialized } from './host-link.ts';
 import { Printable } from './printable.ts';
 import { serialize } from './serialization.ts';
+import { toThrownRecord } from './thrown-values.ts';
 
 /** The receiving side of a message: its way back to the sender. */
 export interface Delivery {
@@ -92,7 +92,7 @@ export class Message extends Printable {
 
   /** Answer with a failure: the sender gets a `MessageException`. */
   sendException(exception: unknown): void {
-    answerMessage(this, { exception: toErrorRecord(exception) });
+    answerMessage(this, { exception: toThrownRecord(exception) });
   }
 
   /** Keep the reply open after the handler has returned true. Keep the message in a `#private` field meanwhile. */
@@ -106,18 +106,37 @@ export class Message extends Printable {
 }
 registerBuiltInClass(Message, 'Message');
 
+/** Takes the place of the argument when a message is more than a kind and an argument: a subclass, or one with fields. */
+class WholeMessage {
+  readonly message: Message;
+
+  constructor(message: Message) {
+    this.message = message;
+  }
+}
+registerBuiltInClass(WholeMessage, 'WholeMessage');
+
 /** Wherever a message is wanted, a kind alone will do. */
 export function toMessage(message: Message | string): Message {
   return message instanceof Message ? message : new Message(message);
 }
 
 export function serializeMessage(message: Message): { kind: string; arg: Serialized } {
-  const describe = (path: string): string => `In the message "${message.getKind()}", arg${path}`;
-  return { kind: message.getKind(), arg: serialize(message.getArg(), { describe }) };
+  const kind = message.getKind();
+  const isPlain = Object.getPrototypeOf(message) === Message.prototype && Reflect.ownKeys(message).length === 2;
+  const describe = (path: string): string => {
+    const part = isPlain ? `arg${path}` : path.replace(/^\.message\.?/, '');
+    return part ? `In the message "${kind}", ${part}` : `The message "${kind}"`;
+  };
+  return { kind, arg: serialize(isPlain ? message.getArg() : new WholeMessage(message), { describe }) };
 }
 
 export function receivedMessage(kind: string, arg: unknown, delivery: Delivery): Message {
-  const message = new Message(kind, arg);
+  const message = arg instanceof WholeMessage ? arg.message : new Message(kind, arg);
+  // The host has admitted it by this kind, which the sender must not be able to swap for another.
+  if (!(message instanceof Message) || message.getKind() !== kind) {
+    throw new IllegalArgumentException(`The message "${kind}" holds one of another kind.`);
+  }
   deliveries.set(message, delivery);
   return message;
 }

@@ -30,7 +30,7 @@ const foldersAmong = (imports: string[]) => imports.filter((name) => name.endsWi
 
 describe('the layout', () => {
   it('keeps lib free of Node and of the other folders, so that it runs in the sandbox', () => {
-    expect(importsOf('lib')).to.deep.equal(['devalue', 'lib/']);
+    expect(importsOf('lib')).to.deep.equal(['lib/']);
   });
 
   it('keeps atp ignorant of running aglets', () => {
@@ -50,9 +50,7 @@ describe('the layout', () => {
   it('puts nothing of the host into the kernel of a realm', async () => {
     const entryPoints = ['contexts/domains/guest/kernel.ts'];
     const { metafile } = await build({ entryPoints, absWorkingDir: root, bundle: true, write: false, metafile: true });
-    const strangers = Object.keys(metafile.inputs).filter(
-      (file) => !/^(lib|contexts\/domains\/guest|node_modules\/devalue)\//.test(file),
-    );
+    const strangers = Object.keys(metafile.inputs).filter((file) => !/^(lib|contexts\/domains\/guest)\//.test(file));
     expect(strangers).to.deep.equal([]);
   });
 });

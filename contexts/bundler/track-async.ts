@@ -1,12 +1,6 @@
-import {
-  decodedMap,
-  encodedMap,
-  presortedDecodedMap,
-  type SourceMapSegment,
-  TraceMap,
-} from '@jridgewell/trace-mapping';
 import { type AnyNode, type Function as FunctionNode, parse } from 'acorn';
 import { fullAncestor } from 'acorn-walk';
+import { applyEdits, type Edit } from './script-edits.ts';
 
 // A realm cannot see the promise that an `async` function makes, but it sees each one that `then` makes. So
 //
@@ -15,13 +9,6 @@ import { fullAncestor } from 'acorn-walk';
 // esbuild can turn such functions into generators instead, but QuickJS cannot compile `for (x of yield y)`,
 // and esbuild's async generators skip what follows an `await` in a `finally` block.
 
-interface Edit {
-  at: number;
-  text: string;
-  /** How many characters the text replaces: none, or as many as it has. */
-  replaces?: number;
-}
-
 /** Gives the script with its async functions wrapped, and its source map to match. No line is added. */
 export function trackAsyncFunctions(code: string, map?: string): { code: string; map: string } {
   const edits: Edit[] = [];
@@ -29,15 +16,7 @@ export function trackAsyncFunctions(code: string, map?: string): { code: string;
     if ('async' in node && node.async && !node.generator) edits.push(...wrap(code, node, ancestors.at(-2) as AnyNode));
   });
   // Inner functions come first, which is the order for those that end at the same place.
-  edits.sort((a, b) => a.at - b.at);
-
-  let end = 0;
-  const pieces = edits.map(({ at, text, replaces = 0 }) => {
-    const before = code.slice(end, at);
-    end = at + replaces;
-    return before + text;
-  });
-  return { code: pieces.join('') + code.slice(end), map: map ? shiftMap(map, code, edits) : '' };
+  return applyEdits(code, map, edits);
 }
 
 function wrap(code: string, node: FunctionNode, parent: AnyNode): Edit[] {
@@ -73,30 +52,4 @@ function nameOf(node: FunctionNode, parent: AnyNode): string | undefined {
   const isNaming = parent.type === 'CallExpression' && 'name' in parent.callee && parent.callee.name === '__name';
   const given = isNaming ? parent.arguments[1] : undefined;
   return given?.type === 'Literal' ? String(given.value) : undefined;
-}
-
-/** What was put in maps to nothing, so that stack traces leave the wrappers out. */
-function shiftMap(map: string, code: string, edits: Edit[]): string {
-  const decoded = decodedMap(new TraceMap(map));
-  const insertions = edits.filter(({ replaces }) => !replaces);
-  let next = 0;
-  let lineStart = 0;
-  const mappings = code.split('\n').map((line, index) => {
-    const shifted: SourceMapSegment[] = [];
-    let shift = 0;
-    const insertUpTo = (column: number): void => {
-      for (let edit = insertions[next]; edit && edit.at - lineStart <= column; edit = insertions[++next]) {
-        shifted.push([edit.at - lineStart + shift]);
-        shift += edit.text.length;
-      }
-    };
-    for (const [column, ...source] of decoded.mappings[index] ?? []) {
-      insertUpTo(column);
-      shifted.push([column + shift, ...source] as SourceMapSegment);
-    }
-    insertUpTo(line.length);
-    lineStart += line.length + 1;
-    return shifted;
-  });
-  return JSON.stringify(encodedMap(presortedDecodedMap({ ...decoded, mappings })));
 }

@@ -6,15 +6,13 @@ import type { Compressed } from '../../lib/services/compressed.ts';
 const MAX_BYTES = 1_000_000;
 
 export function compress({ value }: { value: string }): Compressed<never> {
-  // devalue leaves lone surrogates as they are, and UTF-8 would lose them.
-  const text = value.replace(/\p{Surrogate}/gu, (unit) => JSON.stringify(unit).slice(1, -1));
-  const originalSize = Buffer.byteLength(text);
+  const originalSize = Buffer.byteLength(value);
   if (originalSize > MAX_BYTES) {
     throw new LimitExceededException(
       `compress takes ${MAX_BYTES} bytes at a time, not ${originalSize}. Split the value.`,
     );
   }
-  const bytes = deflateRawSync(text);
+  const bytes = deflateRawSync(value);
   return { base64: bytes.toString('base64'), size: bytes.length, originalSize };
 }
 

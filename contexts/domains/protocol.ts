@@ -51,7 +51,7 @@ export type Report = { instance: number } & (
   | { op: 'call'; call: number; task: number; name: string; args: unknown }
   | { op: 'setTimer'; timer: number; delay: number }
   | { op: 'clearTimer'; timer: number }
-  | { op: 'log'; text: string; level?: 'debug' }
+  | { op: 'log'; text: string; level?: 'debug' | 'warn' }
   | { op: 'machine'; note: MachineNote }
   | {
       op: 'uncaught';

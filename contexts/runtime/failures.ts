@@ -1,4 +1,4 @@
-import { type ErrorRecord, fromErrorRecord, toErrorRecord } from '../../lib/error-record.ts';
+import { type ErrorRecord, fromErrorRecord, thrownValueOf, toErrorRecord } from '../../lib/error-record.ts';
 
 // An aglet's stack frames help its author, wherever it failed. The host's would only give away its paths.
 
@@ -31,5 +31,6 @@ function withAgletFrames({ name, message, cause }: ErrorRecord, thrown: unknown)
     message,
     frames: error && agletFrames.get(error),
     cause: cause && withAgletFrames(cause, error?.cause),
+    value: error && thrownValueOf(error),
   };
 }

@@ -4,6 +4,8 @@ import type { ErrorRecord } from '../../lib/error-record.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import type { AgletRef, AgletRequest, Answer, RequestResult } from '../../lib/host-link.ts';
 import type { ProtectionRecord } from '../../lib/protections.ts';
+import { MAX_THROWN_LENGTH } from '../../lib/thrown-values.ts';
+import type { Whereabouts } from '../../lib/whereabouts.ts';
 import { listOf } from '../common/bounded-json.ts';
 
 // The shapes of what aglets and other servers send. Nothing from either is used before it has passed one.
@@ -22,12 +24,16 @@ export const name = z
   .max(4096)
   .refine((text) => !/\0|\p{Surrogate}/u.test(text), 'expected text without NUL or broken characters');
 
-export const agletRef: z.ZodType<AgletRef> = z.object({ id: agletId, address, home: address, hop: count });
+const refFields = { id: agletId, address, home: address, hop: count };
+export const agletRef: z.ZodType<AgletRef> = z.object(refFields);
+export const whereabouts: z.ZodType<Whereabouts> = z.object({ ...refFields, fallback: agletRef.optional() });
+
+const thrownValue = z.string().max(MAX_THROWN_LENGTH).optional();
 
 function errorRecordOfDepth(depth: number): z.ZodType<ErrorRecord> {
   const text = z.string().transform((long) => long.slice(0, 16_000));
   const cause = depth > 0 ? errorRecordOfDepth(depth - 1).optional() : z.undefined().catch(undefined).optional();
-  return z.object({ name: text, message: text, frames: text.optional(), cause });
+  return z.object({ name: text, message: text, frames: text.optional(), cause, value: thrownValue });
 }
 export const errorRecord = errorRecordOfDepth(4);
 
@@ -66,7 +72,7 @@ export const requestResult: z.ZodType<RequestResult> = z.object({
 export const answer: z.ZodType<Answer> = z.union([
   z.object({ reply: z.string() }),
   z.object({ exception: errorRecord }),
-  z.object({ delegate: agletRef, kind: name, arg: z.string() }),
+  z.object({ delegate: whereabouts, kind: name, arg: z.string() }),
 ]);
 
 export const protection: z.ZodType<ProtectionRecord> = z.object({

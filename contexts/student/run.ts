@@ -4,6 +4,7 @@ import path from 'node:path';
 import { messageOf } from '../../lib/error-record.ts';
 import type { Bundle } from '../bundler/bundle.ts';
 import { compileAglet } from '../bundler/compile.ts';
+import { exposePrivateFields } from '../bundler/private-fields.ts';
 import { warn } from '../cli/terminal.ts';
 import { failureOf } from '../runtime/failures.ts';
 import { releaseClosedDatabases } from '../store/sqlite/closed-files.ts';
@@ -110,7 +111,8 @@ class Runner {
   }
 
   /** The network stays up until `signal` is aborted, also when the run is over. */
-  async #play(bundle: Bundle, signal: AbortSignal): Promise<void> {
+  async #play(compiled: Bundle, signal: AbortSignal): Promise<void> {
+    const bundle = exposePrivateFields(compiled);
     const { hosts: size, property = [], site: sites = [], init, inspect, watch } = this.#options;
     const folder = watch ? path.join(this.#folder, String(++this.#runs)) : this.#folder;
     const server = inspect === undefined ? {} : (await import('./debugging.ts')).debuggableServers(this.#file, bundle);

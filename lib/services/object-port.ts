@@ -89,7 +89,7 @@ export class ObjectPort<Value = unknown> extends Printable {
   /** Start the port's aglets here, and bring its posts to this server. Only for aglets of this server's own owner. */
   async collect(): Promise<Collected> {
     const { aglets, ...rest } = await this.#link.call('collectFromPort', this.#ref);
-    return { ...rest, aglets: aglets.map((ref) => new AgletProxy(ref, this.#link)) };
+    return { ...rest, aglets: aglets.map((ref) => AgletProxy.of(ref, this.#link, 'host')) };
   }
 
   /** The oldest post in the port of this name on this server, or null. */

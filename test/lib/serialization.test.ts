@@ -79,7 +79,7 @@ describe('Serialization', () => {
     class Stranger {}
     for (const base of [Map, Set, Array] as (new () => object)[]) {
       class Tally extends base {}
-      expect(() => serialize({ tally: new Tally() })).to.throw(/value\.tally.*Tally extends a built-in/);
+      expect(() => serialize({ tally: new Tally() })).to.throw(/value\.tally.*instance of Tally.*export it/);
     }
     expect(() => serialize({ list: [0, new Stranger()] })).to.throw(/value\.list\[1\].*instance of Stranger/);
     expect(() => serialize({ soon: Promise.resolve() })).to.throw(/value\.soon.*promise/);
@@ -90,6 +90,6 @@ describe('Serialization', () => {
     const { state } = readSnapshot(JSON.stringify({ format: 1, state: GOLDEN_STATE }));
     expect(deserialize(state as string)).to.eql(fields);
     expect(serialize(fields)).to.equal(GOLDEN_STATE);
-    expect(() => readSnapshot('{"format":2}')).to.throw('format 2');
+    expect(() => readSnapshot('{"format":3}')).to.throw('format 3');
   });
 });

@@ -2,7 +2,7 @@ import type { Aglet } from '../../../lib/aglet.ts';
 import { AgletContext, announce } from '../../../lib/aglet-context.ts';
 import { type AgletStub, constructWithStub, type Listeners } from '../../../lib/aglet-stub.ts';
 import { EVENT_IDS } from '../../../lib/event-ids.ts';
-import { CloneEvent, MobilityEvent, PersistencyEvent } from '../../../lib/events.ts';
+import { type Callback, CloneEvent, MobilityEvent, PersistencyEvent } from '../../../lib/events.ts';
 import type { AgletFacts, ContextEventRecord, Serialized } from '../../../lib/host-link.ts';
 import { ITINERARY_STEP, takeItinerarySteps } from '../../../lib/itineraries/seq-itinerary.ts';
 import { MachineAglet } from '../../../lib/machine/machine-aglet.ts';
@@ -10,6 +10,7 @@ import { type Delivery, receivedMessage } from '../../../lib/message.ts';
 import { deserialize, serialize } from '../../../lib/serialization.ts';
 import type { CallbackCall, Handling, MessageTask } from '../protocol.ts';
 import type { GuestLink } from './guest-link.ts';
+import { LeftBehind } from './left-behind.ts';
 
 const LISTENER_OR_CALLBACK = /^\[1\]\.\w+(\.on[A-Z]\w*)?$/;
 const LISTENER_ADVICE = 'Make its callbacks methods of the aglet itself, or of a named class that you export.';
@@ -19,12 +20,14 @@ export class Guest {
   readonly #link: GuestLink;
   readonly #stub: AgletStub;
   readonly #aglet: Aglet;
+  readonly #leftBehind?: LeftBehind;
 
   constructor(type: new () => Aglet, link: GuestLink, facts: AgletFacts, state: Serialized | null) {
     this.#link = link;
     this.#stub = { link, facts, context: new AgletContext(link, facts.address) };
     this.#aglet = constructWithStub(type, this.#stub);
     if (state !== null) this.#restore(state);
+    this.#leftBehind = LeftBehind.watch(this.#aglet);
   }
 
   get machine(): MachineAglet<string, string> | undefined {
@@ -47,6 +50,12 @@ export class Guest {
   }
 
   async runCallback(call: CallbackCall): Promise<void> {
+    await this.#callBack(call);
+    for (const text of this.#leftBehind?.warningsAfter(call.name) ?? [])
+      this.#link.report({ op: 'log', text, level: 'warn' });
+  }
+
+  #callBack(call: CallbackCall): Callback {
     const aglet = this.#aglet;
     switch (call.name) {
       case 'onCreation':

@@ -1,6 +1,8 @@
+import { shareProxiesInRealm } from '../../../lib/aglet-proxy.ts';
 import { toErrorRecord } from '../../../lib/error-record.ts';
 import { observers } from '../../../lib/machine/notes.ts';
 import { deserialize, serialize } from '../../../lib/serialization.ts';
+import { toThrownRecord } from '../../../lib/thrown-values.ts';
 import { onGivingUp } from '../../../lib/way-home.ts';
 import type { Command, Kernel, KernelPorts, Outcome, Task } from '../protocol.ts';
 import { AgletClasses, type BundleFunction } from './aglet-classes.ts';
@@ -12,6 +14,7 @@ import { setSeed } from './globals/random.ts';
 import { Guest } from './guest.ts';
 import { GuestLink } from './guest-link.ts';
 import { computeThrough } from './outcome.ts';
+import { trackProxies } from './proxy-tracking.ts';
 import { Rejections } from './rejections.ts';
 import { trackPromises } from './tracked-promise.ts';
 
@@ -39,6 +42,8 @@ export function boot(ports: KernelPorts): Kernel {
   trackPromises(rejections);
   keepAsyncFunctionsRecognisable();
   installGlobals(ports, () => running);
+  trackProxies();
+  shareProxiesInRealm(() => running);
   onGivingUp((error) => running.report({ op: 'uncaught', source: 'journey', error: toErrorRecord(error) }));
 
   async function perform(instance: Instance, task: Task & { task: number }): Promise<unknown> {
@@ -93,7 +98,7 @@ export function boot(ports: KernelPorts): Kernel {
         void ends.push(() => link.report({ op: 'done', task: command.task, outcome }));
       perform(instance, command).then(
         (value) => done({ value }),
-        (error) => done({ error: toErrorRecord(error) }),
+        (error) => done({ error: command.op === 'message' ? toThrownRecord(error) : toErrorRecord(error) }),
       );
     }
   }

@@ -10,7 +10,7 @@ import type { Requests } from '../operations/requests.ts';
 import { parseDestination } from '../places.ts';
 import { noteRequest } from '../policy/egress.ts';
 import type { Residents } from '../resident/residents.ts';
-import { address, agletId, agletRef, agletRequest, name } from '../schemas.ts';
+import { address, agletId, agletRequest, name, whereabouts } from '../schemas.ts';
 import { refsIn } from './context-queries.ts';
 import type { CallTable, Scope } from './scope.ts';
 
@@ -38,7 +38,7 @@ export function contextCalls(
 
   return {
     request: {
-      args: z.object({ target: agletRef, request: agletRequest }),
+      args: z.object({ target: whereabouts, request: agletRequest }),
       handle: ({ target, request }, { caller }) => requests.send(target, request, caller),
     },
     createAglet: {

@@ -1,11 +1,16 @@
+import { types } from 'node:util';
 import { AgletContext, announce } from '../../../lib/aglet-context.ts';
+import { shareProxiesOnServer } from '../../../lib/aglet-proxy.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { IllegalStateException } from '../../../lib/exceptions.ts';
 import type { HostLink } from '../../../lib/host-link.ts';
+import { recogniseProxiesBy } from '../../../lib/values/writer.ts';
 import type { Environment } from '../environment.ts';
 import type { RuntimeEvent } from '../events.ts';
 import type { HostApi } from './host-api.ts';
 import type { Scope } from './scope.ts';
+
+recogniseProxiesBy(types.isProxy);
 
 /** Gives a program that embeds the server the same calls that an aglet has, with no realm in between. */
 export function operatorContext(
@@ -38,6 +43,7 @@ export function operatorContext(
     call: async (method, args) => (await running().call(method, args, scope)) as never,
     ask: (method, args) => running().ask(method, args, scope) as never,
   };
+  shareProxiesOnServer(link, api);
   const context = new AgletContext(link, places.urlOf(place.context));
   return { context, link };
 }

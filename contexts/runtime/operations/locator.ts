@@ -4,6 +4,7 @@ import { Passport } from '../../../atp/identity/passport.ts';
 import type { Link } from '../../../atp/transport.ts';
 import { InvalidAgletException } from '../../../lib/exceptions.ts';
 import type { AgletRef } from '../../../lib/host-link.ts';
+import type { Whereabouts } from '../../../lib/whereabouts.ts';
 import type { Environment } from '../environment.ts';
 import { linkTo } from '../network/peers.ts';
 import { Unknown } from '../network/wire.ts';
@@ -36,14 +37,16 @@ export class Locator {
     this.#residents = residents;
   }
 
-  async follow<Result>(start: AgletRef, errand: Errand<Result>): Promise<Result> {
-    let ref = start;
+  async follow<Result>(start: Whereabouts, errand: Errand<Result>): Promise<Result> {
+    let ref: AgletRef = start;
+    let fallback = start.fallback && { ...start.fallback, id: start.id };
     let hasAskedHome = ref.home === ref.address;
     for (let step = 0; step < MAX_STEPS; step++) {
       try {
-        return await this.#try(ref, errand);
+        return await this.#try(ref, errand, fallback !== undefined);
       } catch (error) {
         if (error instanceof Moved && error.ref.id === start.id) ref = error.ref;
+        else if (error instanceof Unknown && fallback) [ref, fallback, hasAskedHome] = [fallback, undefined, false];
         else if (error instanceof Unknown && !hasAskedHome) {
           hasAskedHome = true;
           // The hop stays, or this server's own trace would seem newer and lead back to the dead end.
@@ -65,7 +68,7 @@ export class Locator {
     throw new Unknown(`There is no aglet ${id} at ${this.#environment.places.urlOf('')}.`);
   }
 
-  async #try<Result>(ref: AgletRef, errand: Errand<Result>): Promise<Result> {
+  async #try<Result>(ref: AgletRef, errand: Errand<Result>, hasFallback: boolean): Promise<Result> {
     const { reach, identity } = this.#environment;
     const resident = this.#residents.load(ref.id);
     // One that is leaving may be known to have arrived before this server has heard so.
@@ -75,7 +78,12 @@ export class Locator {
 
     const address = parseDestination(ref.address);
     const { by = { owner: identity.owner, isOperator: true } } = errand;
-    const link = await linkTo(this.#environment, address.url, () => reach.connect(by, address.url));
+    const link = await linkTo(this.#environment, address.url, () => reach.connect(by, address.url)).catch(
+      (error: unknown) => {
+        // Nothing has been sent yet, so the request may still go elsewhere.
+        throw hasFallback ? new Unknown(`${address.url} cannot be reached.`) : error;
+      },
+    );
     if (!link) return this.atHome(ref.id, errand.here);
     return errand.there(link, ref, address).catch((error: unknown) => {
       if (!(error instanceof Moved) || !this.#isConfined(ref.id)) throw error;

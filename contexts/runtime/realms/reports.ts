@@ -29,7 +29,7 @@ export const report: z.ZodType<Report> = z.discriminatedUnion('op', [
   z.object({ op: z.literal('call'), call: count, ...hostCall }),
   z.object({ op: z.literal('setTimer'), instance: count, timer: count, delay: duration }),
   z.object({ op: z.literal('clearTimer'), instance: count, timer: count }),
-  z.object({ op: z.literal('log'), instance: count, text: z.string(), level: z.literal('debug').optional() }),
+  z.object({ op: z.literal('log'), instance: count, text: z.string(), level: z.enum(['debug', 'warn']).optional() }),
   z.object({ op: z.literal('machine'), instance: count, note: machineNote }),
   z.object({
     op: z.literal('uncaught'),

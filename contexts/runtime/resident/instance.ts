@@ -40,7 +40,7 @@ export interface Occasion {
 export interface InstanceHost {
   call(name: string, args: unknown, occasion: Occasion | undefined): Promise<unknown>;
   ask(name: string, args: unknown, occasion: Occasion | undefined): unknown;
-  log(text: string, level?: 'debug'): void;
+  log(text: string, level?: 'debug' | 'warn'): void;
   machine?(note: MachineNote): void;
   uncaught(what: string, error: ErrorRecord): void;
   fault(reason: string, isCulprit: boolean): void;

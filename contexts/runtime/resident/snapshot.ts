@@ -2,13 +2,15 @@ import { z } from 'zod';
 import { AgletNotFoundException } from '../../../lib/exceptions.ts';
 import type { Serialized } from '../../../lib/host-link.ts';
 import { MessageManager } from '../../../lib/message-manager.ts';
+import { CLASS, DETAILED } from '../../../lib/values/format.ts';
 import { listOf, parseBoundedJson } from '../../common/bounded-json.ts';
 import { DEFAULT_LIMITS } from '../limits.ts';
 import { checked, name, protection } from '../schemas.ts';
 import { checkCron } from '../time/cron.ts';
 
-/** Covers the serialized text too, so a devalue that writes differently needs a new number. */
-const FORMAT = 1;
+/** Covers the serialized text too. Format 2 only added kinds of item to that. */
+const FORMAT = 2;
+const FORMAT_2_ITEM = new RegExp(`\\["(${DETAILED}|${CLASS})",`);
 /** Room for the most traits that an aglet can have. Its state is one value here. */
 export const MAX_SNAPSHOT_VALUES = 100_000;
 /** Alarms with a cron expression. Each can take the server's thread tens of milliseconds to check. */
@@ -59,15 +61,17 @@ export function newbornSnapshot(init: Serialized): string {
 
 export function writeSnapshot(parts: Snapshot): string {
   const filled = Object.entries(parts).filter(([, part]) => part !== undefined && part.length > 0);
-  return JSON.stringify({ format: FORMAT, ...Object.fromEntries(filled) });
+  // The lowest that holds it, since a server refuses an aglet whose format it does not know.
+  const format = FORMAT_2_ITEM.test(parts.state ?? parts.init ?? '') ? FORMAT : 1;
+  return JSON.stringify({ format, ...Object.fromEntries(filled) });
 }
 
 export function readSnapshot(text: string): Snapshot {
   const what = "The aglet's snapshot";
   const parsed = parseBoundedJson(text, what, MAX_SNAPSHOT_VALUES);
   const { format } = checked(versioned, parsed, what);
-  if (format !== FORMAT) {
-    throw new AgletNotFoundException(`The aglet's state has format ${format}, and this server reads ${FORMAT}.`);
+  if (format !== 1 && format !== FORMAT) {
+    throw new AgletNotFoundException(`The aglet's state has format ${format}, and this server reads up to ${FORMAT}.`);
   }
   const parts = checked(snapshot, parsed, what);
   if (parts.alarms) checked(schedules, { cron: schedulesAmong(parts.alarms) }, what);

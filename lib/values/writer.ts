@@ -1,0 +1,279 @@
+import { BUILT_IN_PREFIX, registeredNameOf, sharingOf } from '../class-registry.ts';
+import { dateItem, itemOf } from './built-in-items.ts';
+import {
+  CLASS,
+  CLASS_KEY,
+  CONFIGURABLE,
+  DETAILED,
+  type Details,
+  ENUMERABLE,
+  ERRORS,
+  escapeKey,
+  type Fields,
+  INFINITY,
+  NAN,
+  NEGATIVE_INFINITY,
+  NEGATIVE_ZERO,
+  SPARSE,
+  UNDEFINED,
+  VIEWS,
+  WRITABLE,
+} from './format.ts';
+import { classOf, type Lineage, lineageOf } from './lineage.ts';
+import { missingClassOf, outlineOf } from './missing-classes.ts';
+import { LEFT_BEHIND, REFUSALS, Refusal, refusalOfClass, refusalOfKind, stepped, stepTo } from './refusals.ts';
+
+export interface WriteOptions {
+  /** An object to write as plain fields whatever its class: the aglet itself. */
+  self?: object;
+  /** Refuse nothing. A note takes the place of what cannot travel, and an instance of any class keeps its fields. */
+  isLenient?: boolean;
+}
+
+const { getOwnPropertyDescriptor, getPrototypeOf, isExtensible } = Object;
+const { ownKeys } = Reflect;
+const OBJECT_PROTOTYPE = Object.prototype;
+const ARRAY_PROTOTYPE = Array.prototype;
+const DATE_PROTOTYPE = Date.prototype;
+
+/** To find a typed array's other properties, an engine lists each of its indexes as a string. */
+const MAX_SEARCHED_LENGTH = 4096;
+
+let isProxy: ((value: object) => boolean) | undefined;
+
+/** JavaScript cannot tell a `Proxy` from its target, so whoever runs this code says how. */
+export function recogniseProxiesBy(test: (value: object) => boolean): void {
+  isProxy = test;
+}
+
+/** Instances that were read although their class has private members. They have none to lose. */
+export const withoutPrivateMembers = new WeakSet<object>();
+
+/** The items of a value's text. Equal values give equal items. Throws a `Refusal`, and runs none of the value's code. */
+export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unknown[] | number {
+  const items: unknown[] = [];
+  const indexes = new Map<unknown, number>();
+
+  function write(value: unknown): number {
+    if (typeof value === 'number') {
+      // biome-ignore lint/suspicious/noSelfCompare: in the sandbox, a call would cost as much as all the rest
+      if (value !== value) return NAN;
+      if (value === Infinity) return INFINITY;
+      if (value === -Infinity) return NEGATIVE_INFINITY;
+      if (value === 0 && 1 / value < 0) return NEGATIVE_ZERO;
+    } else if (value === undefined) return UNDEFINED;
+    let index = indexes.get(value);
+    if (index !== undefined) return index;
+    index = items.length;
+    indexes.set(value, index);
+    items[index] = value;
+    if (typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean' || value === null) {
+      return index;
+    }
+    try {
+      if (typeof value === 'object') {
+        if (isProxy?.(value)) throw REFUSALS.proxy();
+        const prototype = getPrototypeOf(value);
+        let item: unknown;
+        // Most objects have nothing unusual, and are written without the search for it.
+        if (isExtensible(value)) {
+          if (prototype === OBJECT_PROTOTYPE) item = plainFields(value, {});
+          else if (prototype === ARRAY_PROTOTYPE) item = plainElements(value as unknown[]);
+          else if (prototype === DATE_PROTOTYPE) item = ownKeys(value).length === 0 ? dateItem(value) : undefined;
+          else if (isPlainInstance(value, prototype)) item = plainFields(value, classField(value, prototype));
+        }
+        items[index] = item ?? anyItem(value, prototype);
+      } else if (typeof value === 'bigint') items[index] = ['BigInt', String(value)];
+      else throw typeof value === 'symbol' ? REFUSALS.symbol() : REFUSALS.function();
+    } catch (error) {
+      if (!isLenient || !(error instanceof Refusal)) throw error;
+      items[index] = `${LEFT_BEHIND}${error.fault})`;
+    }
+    return index;
+  }
+
+  /** Gives up at the first thing that is unusual. `anyItem` then finds what is written so far by its index. */
+  function plainFields(object: object, fields: Fields): Fields | undefined {
+    for (const key of ownKeys(object)) {
+      const property = getOwnPropertyDescriptor(object, key) as PropertyDescriptor;
+      if (!(property.writable && property.enumerable && property.configurable)) return undefined;
+      if (typeof key !== 'string' || key === '__proto__' || key[0] === CLASS_KEY) return undefined;
+      try {
+        fields[key] = write(property.value);
+      } catch (error) {
+        throw stepped(error, stepTo(key));
+      }
+    }
+    return fields;
+  }
+
+  function isPlainInstance(object: object, prototype: object): boolean {
+    const { builtIn, prototypes } = lineageOf(prototype);
+    return builtIn === 'Object' && prototypes.length > 0 && object !== self && !sharingOf(prototype);
+  }
+
+  function classField(object: object, prototype: object): Fields {
+    return { [CLASS_KEY]: classIndex(object, prototype, lineageOf(prototype)) as number };
+  }
+
+  function plainElements(array: unknown[]): number[] | undefined {
+    const { length } = array;
+    if (!Array.isArray(array) || ownKeys(array).length !== length + 1) return undefined;
+    if (!getOwnPropertyDescriptor(array, 'length')?.writable) return undefined;
+    const elements: number[] = [];
+    for (let position = 0; position < length; position++) {
+      const property = getOwnPropertyDescriptor(array, position);
+      if (!(property?.writable && property.enumerable && property.configurable)) return undefined;
+      try {
+        elements[position] = write(property.value);
+      } catch (error) {
+        throw stepped(error, `[${position}]`);
+      }
+    }
+    return elements;
+  }
+
+  function anyItem(object: object, prototype: object | null): unknown {
+    const lineage = lineageOf(prototype);
+    const { builtIn, builtInPrototype } = lineage;
+    // Node's own bytes, which may lie in a pool among others' secrets.
+    if (builtIn === 'Buffer') return anyItem(new Uint8Array(object as Uint8Array), Uint8Array.prototype);
+    const sharing = prototype && sharingOf(prototype);
+    if (sharing) return plainFields(sharing.fieldsOf(object), { [CLASS_KEY]: write(registeredNameOf(prototype)) });
+
+    const details: Details = {};
+    const type = object === self ? undefined : classIndex(object, prototype as object, lineage);
+    if (!isExtensible(object)) details.lock = isFrozen(object, builtIn) ? 'frozen' : 'inextensible';
+
+    let item: unknown;
+    if (builtIn === 'Object') {
+      const fields = fieldsOf(object, ownKeys(object), details, type === undefined ? {} : { [CLASS_KEY]: type });
+      if (object === self) addAccessorFields(object, lineage, fields);
+      item = builtInPrototype === null && type === undefined ? withoutPrototype(fields) : fields;
+    } else {
+      details.class = type;
+      const keys = builtIn === 'Array' ? ownKeys(object) : addedKeysOf(object, lineage);
+      item =
+        builtIn === 'Array'
+          ? elementsOf(object as unknown[], keys, details)
+          : itemOf(object, builtIn, builtInPrototype as object, write);
+      if (keys.length > 0) details.fields = fieldsOf(object, keys, details, {}, ERRORS.has(builtIn));
+    }
+    const hasDetails = details.class !== undefined || details.fields || details.attributes || details.lock;
+    return hasDetails || ERRORS.has(builtIn) ? [DETAILED, item, details] : item;
+  }
+
+  /** Undefined for a bare built-in. */
+  function classIndex(object: object, prototype: object, lineage: Lineage): number | undefined {
+    const isBare = lineage.prototypes.length === 0;
+    const missing = isBare ? undefined : missingClassOf(prototype);
+    let name = isBare ? undefined : (missing?.[0] ?? registeredNameOf(prototype));
+    const losesMembers = lineage.privateMember !== undefined && !withoutPrivateMembers.has(object);
+    if (name === undefined || losesMembers || !lineage.canBeWritten) {
+      const refusal = isBare && lineage.canBeWritten ? undefined : refusalOfKind(object, lineage);
+      if (refusal) throw refusal;
+      if (isBare) return undefined;
+      if (!isLenient) throw refusalOfClass(lineage);
+      name = `${classOf(prototype)?.name ?? 'Object'}, which its sender ${losesMembers ? 'gave #private members' : 'did not export'}`;
+    }
+    // Every receiver has the framework's classes, and an aglet's state is read by its own code.
+    if (!missing && (self || name.startsWith(BUILT_IN_PREFIX))) return write(name);
+    const outline = missing ?? outlineOf(prototype, name);
+    if (!indexes.has(outline)) indexes.set(outline, items.push([CLASS, ...outline]) - 1);
+    return indexes.get(outline);
+  }
+
+  function fieldsOf(object: object, keys: (string | symbol)[], details: Details, fields: Fields, isError = false) {
+    for (const key of keys) {
+      if (typeof key !== 'string' || key === '__proto__') {
+        if (isLenient) continue;
+        throw REFUSALS.key();
+      }
+      try {
+        fields[escapeKey(key)] = write(ownValue(object, key, details, isError));
+      } catch (error) {
+        throw stepped(error, stepTo(key));
+      }
+    }
+    return fields;
+  }
+
+  /** Notes the property's attributes, if they are unusual. */
+  function ownValue(object: object, key: string, details: Details, isError = false): unknown {
+    let property = getOwnPropertyDescriptor(object, key) as PropertyDescriptor;
+    if (!('value' in property)) {
+      // Newer versions of V8 give each error a getter for this.
+      if (isError && key === 'stack') property = { ...property, value: (object as Error).stack, writable: true };
+      else if (isLenient) return `${LEFT_BEHIND}${REFUSALS.accessor().fault})`;
+      else throw REFUSALS.accessor();
+    }
+    const { enumerable, writable, configurable } = property;
+    if (object === self && !writable && !configurable) throw REFUSALS.fixed();
+    const bits = (enumerable ? ENUMERABLE : 0) | (writable ? WRITABLE : 0) | (configurable ? CONFIGURABLE : 0);
+    if (bits !== (details.lock === 'frozen' ? ENUMERABLE : ENUMERABLE | WRITABLE | CONFIGURABLE)) {
+      details.attributes ??= [];
+      details.attributes.push([key, bits]);
+    }
+    return property.value;
+  }
+
+  /** Takes the array's positions and its length out of `keys`. */
+  function elementsOf(array: unknown[], keys: (string | symbol)[], details: Details): number[] {
+    if (!Array.isArray(array)) throw REFUSALS.imitation('Array');
+    const positions = keys.splice(0, keys.lastIndexOf('length') + 1).slice(0, -1) as string[];
+    const isSparse = positions.length < array.length;
+    const item = isSparse ? [SPARSE, array.length] : [];
+    for (const position of positions) {
+      if (isSparse) item.push(Number(position));
+      try {
+        item.push(write(ownValue(array, position, details)));
+      } catch (error) {
+        throw stepped(error, stepTo(position));
+      }
+    }
+    if (details.lock !== 'frozen' && !getOwnPropertyDescriptor(array, 'length')?.writable) {
+      ownValue(array, 'length', details);
+    }
+    return item;
+  }
+
+  /** The aglet's constructor runs on every host, so these can be set again there. */
+  function addAccessorFields(aglet: object, { accessorFields }: Lineage, fields: Fields): void {
+    for (const key of accessorFields) {
+      try {
+        fields[key] = write(Reflect.get(aglet, key));
+      } catch (error) {
+        throw stepped(error, stepTo(key));
+      }
+    }
+  }
+
+  const index = write(root);
+  return index < 0 ? index : items;
+}
+
+function withoutPrototype(fields: Fields): unknown[] {
+  return ['null', ...Object.entries(fields).flat()];
+}
+
+function isFrozen(object: object, builtIn: string): boolean {
+  // V8 overlooks an array's length, and a typed array's elements cannot be frozen.
+  if (builtIn === 'Array' && getOwnPropertyDescriptor(object, 'length')?.writable) return false;
+  return !VIEWS.has(builtIn) && Object.isFrozen(object);
+}
+
+/** The keys of a built-in object, without those that it was born with. */
+function addedKeysOf(object: object, { builtIn, builtInPrototype, prototypes }: Lineage): (string | symbol)[] {
+  if (builtIn === 'String')
+    return ownKeys(object)
+      .slice((object as string[]).length)
+      .filter((key) => key !== 'length');
+  if (builtIn === 'RegExp') {
+    const { value, writable } = getOwnPropertyDescriptor(object, 'lastIndex') ?? {};
+    return ownKeys(object).filter((key) => key !== 'lastIndex' || !(Object.is(value, 0) && writable));
+  }
+  if (builtIn === 'DataView' || !ArrayBuffer.isView(object)) return ownKeys(object);
+  const length: number = Reflect.get(builtInPrototype as object, 'length', object);
+  if (length > MAX_SEARCHED_LENGTH && prototypes.length === 0) return Object.getOwnPropertySymbols(object);
+  return ownKeys(object).slice(length);
+}
