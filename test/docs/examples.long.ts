@@ -1,5 +1,7 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
+import { packageFile } from '../../contexts/common/package-files.ts';
 import { TestNetwork } from '../../contexts/testing/index.ts';
 import { shell, TSC } from '../support/project.ts';
 import { writeFiles } from '../support/scratch.ts';
@@ -16,6 +18,24 @@ async function readerInProject() {
 function agletsIn(page: string) {
   const aglets = blocksOf(page).filter(({ kind, text }) => kind === 'ts' && /^import.*^export default/ms.test(text));
   return Object.fromEntries(aglets.map(({ text }, index) => [`${path.parse(page).name}-${index + 1}.ts`, text]));
+}
+
+/** The code in the column "Write" of porting.md, but for single words, as files that give it what it names. */
+function portingLines() {
+  const rows = fs.readFileSync(packageFile('docs/porting.md'), 'utf8').match(/^\|.*/gm) ?? [];
+  const lines = rows.flatMap((row) => row.split(' | ')[1]?.match(/`[^`]*`/g) ?? []).map((span) => span.slice(1, -1));
+  const fileOf = (line: string): string => {
+    if (line.startsWith('import ')) return line;
+    const imports =
+      "import { Aglet, AgletContext, AgletID, AgletProxy, Message, RequestRefusedException } from 'aglets';";
+    if (line.startsWith('export ')) return `${imports}\n${line}`;
+    return `${imports}
+      declare const context: AgletContext, proxy: AgletProxy, id1: AgletID, id2: AgletID, msg: Message;
+      declare const url: URL, ms: number, init: unknown, items: string[], table: Map<string, string>;
+      export class Child extends Aglet { async method() { ${line} } }`;
+  };
+  const code = lines.filter((line) => /[ (]/.test(line));
+  return Object.fromEntries(code.map((line, index) => [`porting-line-${index + 1}.ts`, fileOf(line)]));
 }
 
 describe('the examples in the docs', () => {
@@ -48,6 +68,15 @@ describe('the examples in the docs', () => {
       }
     });
   }
+
+  it('type-check in porting.md, in its table too', async () => {
+    const reader = await readerInProject();
+    const [lines, aglets] = [portingLines(), agletsIn('docs/porting.md')];
+    expect(Object.values(lines).join()).to.include('setTimeout');
+    expect(Object.keys(aglets)).to.have.length(blocksOf('docs/porting.md').filter(({ kind }) => kind === 'ts').length);
+    writeFiles(reader.folder, { ...lines, ...aglets });
+    await shell(TSC, reader.folder);
+  });
 
   it('type-check, and print what is shown, in embedding.md', async () => {
     const reader = await readerInProject();
