@@ -46,6 +46,7 @@ export const MACHINE_KINDS: readonly string[] = [STEP, TIMEOUT];
 export abstract class MachineAglet<State extends string, Event extends string = never> extends Aglet {
   private machinePosition?: Position<State, Event>;
   #definition?: MachineDefinition<State, Event>;
+  #hasReadFailure = false;
 
   /** Describe the machine. It is called on every host, so read fields inside the actions, not here. */
   abstract define(): MachineDefinition<State, Event>;
@@ -64,6 +65,7 @@ export abstract class MachineAglet<State extends string, Event extends string = 
    * If that is the state that failed, it ends as soon as the entry action succeeds.
    */
   getFailure(): string | undefined {
+    this.#hasReadFailure = true;
     return this.machinePosition?.failure;
   }
 
@@ -198,11 +200,15 @@ export abstract class MachineAglet<State extends string, Event extends string = 
       const destination = at && String(at());
       if (destination !== undefined && !this.#isAt(destination)) return await this.#goTo(destination);
       this.#endPauses();
+      this.#hasReadFailure = false;
       raised = this.#eventFrom(await entry?.());
     } catch (error) {
       return this.#fail(error);
     }
-    if (this.#position.isRetry) this.#position.failure = undefined;
+    const { failure, isRetry } = this.#position;
+    // Or a host would be passed over, or an error dropped, without a trace in the log.
+    if (failure !== undefined && !this.#hasReadFailure) console.warn(`Going on after a failure: ${failure}`);
+    if (isRetry) this.#position.failure = undefined;
     if (final) await this.dispose();
     else if (raised !== undefined || next !== undefined) this.#leave({ raised, to: next });
     else this.#rest();

@@ -5,9 +5,9 @@ import { deserialize, serialize } from '../serialization.ts';
 export function linkedService<Service extends object>(link: HostLink, service: string): Service {
   return new Proxy({} as Service, {
     get(_target, method) {
+      if (method === Symbol.toPrimitive || method === 'toJSON') return () => `the service "${service}"`;
       // With a `then`, it would be taken for a promise.
       if (typeof method !== 'string' || method === 'then') return undefined;
-      if (method === 'toString' || method === 'toJSON') return () => `the service "${service}"`;
       return async (...args: unknown[]) =>
         deserialize(await link.call('service', { service, method, args: serialize(args) }), { link });
     },

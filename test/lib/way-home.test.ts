@@ -90,6 +90,7 @@ for (const domain of DOMAINS) {
     it('can still be taken by a slave that has given up', async () => {
       const slave = await cutOff('Slave');
       await network.advance(2 * HOUR_MS);
+      expect(network.failures).to.have.length(1);
       await network.host('home').start();
       await network.host('home').context.retractAglet(A, slave.getAgletID());
       await expectBackOnce();

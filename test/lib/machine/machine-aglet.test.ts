@@ -41,6 +41,13 @@ describeInBothDomains('A state machine', (hosts) => {
     await expectTrace(hosts.home, aglet, '[created] true');
   });
 
+  it('logs a host that it passes over, if its own code does not ask why', async () => {
+    const aglet = await hosts.home.create(
+      machine(`a: { at: () => '${hosts.away.url}nowhere', onFailure: 'b' }, b: {}`),
+    );
+    await eventually(() => expect(traceOf(hosts.home, aglet)).to.match(/Going on after a failure: .*nowhere/));
+  });
+
   it('has a failure only in the state that handles it, also over a hop and a restart', async () => {
     const server = await hosts.start();
     const aglet = await hosts.home.create(
