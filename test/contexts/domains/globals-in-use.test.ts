@@ -34,6 +34,10 @@ for (const domain of DOMAINS) {
       expect(reply).to.deep.equal([30_500, 'TimeoutError', '03/02/2001, 00:00:30']);
     });
 
+    it("logs an error's cause", async () => {
+      expect((await ask('cause', { domain })).output[0]).to.match(/^Error: outer\n.*\nCaused by: TypeError: inner/s);
+    });
+
     it("reports a listener's error, and calls the next", async () => {
       const { output, failures } = await ask('listen', { domain });
       expect([output, failures.length]).to.deep.equal([['heard'], 1]);

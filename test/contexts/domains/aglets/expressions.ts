@@ -78,10 +78,17 @@ export const EXPRESSIONS: Record<string, () => unknown> = {
       .concat('2027-02-30T00:00:00.000Z', '2027-03-14T02:30', '2027-13-01', 'soon', '1', '', String(day))
       .flatMap((text) => [Date.parse(text), new Date(text).getTime()]),
   'local time': () =>
-    [1800, 1971, 2027].flatMap((year) =>
+    [-50, 1800, 1971, 2027, 2100, 200_000].flatMap((year) =>
       Array.from({ length: 30 }, (_, hour) => {
         const date = new Date(year, 2, 13, 12 + hour, 30);
-        const read = [date.getTime(), date.getHours(), date.getSeconds(), date.getDay(), String(date)];
+        const read = [
+          date.getTime(),
+          date.getHours(),
+          date.getSeconds(),
+          date.getDay(),
+          date.getTimezoneOffset(),
+          String(date),
+        ];
         return [...read, date.setMonth(10, 7), date.toTimeString(), date.toDateString(), date.setHours(bad('x'))];
       }),
     ),

@@ -18,6 +18,7 @@ const ANSWERS: Record<string, () => unknown> = {
     controller.signal.addEventListener('abort', () => console.log('heard'));
     controller.abort();
   },
+  cause: () => console.log(new Error('outer', { cause: new TypeError('inner') })),
   newer: async () => [
     { ...Object.groupBy([1, 2, 3], (n) => n % 2) },
     new Set([1]).union(new Set([2])),
