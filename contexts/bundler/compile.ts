@@ -72,7 +72,11 @@ export async function compileAglet(file: string, onRead?: (file: string) => void
   } catch (error) {
     const { errors } = error as BuildFailure;
     if (!errors) throw error;
-    const details = await formatMessages(errors.slice(0, 5), { kind: 'error', color: false });
+    // An aglet's author has no such setting of esbuild's.
+    const shown = errors
+      .slice(0, 5)
+      .map((each) => ({ ...each, notes: each.notes.filter(({ text }) => !text.includes('as external')) }));
+    const details = await formatMessages(shown, { kind: 'error', color: false });
     throw new AgletNotFoundException(`${file} does not compile:\n\n${details.join('').trimEnd()}`);
   }
 }

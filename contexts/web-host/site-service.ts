@@ -21,6 +21,7 @@ import { Expiry } from './expiry.ts';
 import { Frontier } from './frontier.ts';
 import { type Judgement, PageJudge, type PageJudgeParts } from './page-judge.ts';
 import type { Verdict } from './reader/jobs.ts';
+import { RULE_LIMITS } from './reader/rules.ts';
 import { closedError } from './reader-thread.ts';
 import { Catalogue } from './records/catalogue.ts';
 import { gatherConsignment } from './records/consignment.ts';
@@ -53,10 +54,10 @@ const READ_SLICE_MS = 1000;
 
 // Arguments come from visitors, whose types nobody has checked.
 const batchSchema = z.array(z.string()).max(SITE_BATCH_LIMIT);
-const ruleListSchema = z.array(z.string().max(1000)).max(100).default([]);
+const ruleListSchema = z.array(z.string().max(RULE_LIMITS.length)).max(RULE_LIMITS.count).default([]);
 const rulesSchema = z.object({
   ignore: ruleListSchema.transform((selectors) => [...new Set(selectors)].sort()),
-  content: z.string().max(1000).optional(),
+  content: z.string().max(RULE_LIMITS.length).optional(),
   ignorePatterns: ruleListSchema,
   keepHtml: z.boolean().default(false),
 });

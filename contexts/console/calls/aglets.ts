@@ -4,6 +4,7 @@ import { AGLET_ID_PATTERN } from '../../../lib/aglet-id.ts';
 import type { AgletRef, AgletRequest, RequestResult } from '../../../lib/host-link.ts';
 import { Message } from '../../../lib/message.ts';
 import { deserialize } from '../../../lib/serialization.ts';
+import { DAY_MS } from '../../../lib/time-units.ts';
 import { parseDuration } from '../../config/units.ts';
 import type { LogEntry } from '../../runtime/logs/log-trail.ts';
 import type { AgletCommands, Creation } from '../../server/control/aglet-commands.ts';
@@ -17,6 +18,7 @@ import { serializeTyped } from './aglets/typed-json.ts';
 import { inField, parseName } from './in-field.ts';
 
 const ACTS = ['clone', 'activate', 'dispose'] as const;
+const MAX_SLEEP_DAYS = 36_500;
 
 type One = { id: string };
 
@@ -58,7 +60,7 @@ export function agletCalls(parts: ConsoleParts): AgletCalls {
     retract: async ({ id, from }) =>
       commands.retract({ id: inField('Its ID', () => checkedId(id)), address: addressIn('From', from) }),
     async deactivate({ id, duration }) {
-      const ms = duration.trim() ? inField('For how long', () => parseDuration(duration)) : 0;
+      const ms = duration.trim() ? inField('For how long', () => parseSleep(duration)) : 0;
       await request(id, { op: 'deactivate', duration: ms });
     },
     async send({ id, kind, arg }) {
@@ -76,6 +78,12 @@ export function agletCalls(parts: ConsoleParts): AgletCalls {
 
 function addressIn(label: string, typed: string): string {
   return inField(label, () => addressOf(typed.trim()));
+}
+
+function parseSleep(typed: string): number {
+  const ms = parseDuration(typed);
+  if (ms <= MAX_SLEEP_DAYS * DAY_MS) return ms;
+  throw new Error(`Give at most ${MAX_SLEEP_DAYS}d, or leave it empty.`);
 }
 
 function checkedId(typed: string): string {

@@ -1,6 +1,8 @@
 import type { RegionCommands } from '../../crawler/regions/region-commands.ts';
 import type { IndexerCommands } from '../../indexer/indexer-commands.ts';
+import { parsePastedUrl } from '../../indexer/removing/pasted-url.ts';
 import { type ConsoleParts, pickCommands } from '../server/parts.ts';
+import { inField } from './in-field.ts';
 import { type SiteCalls, siteCalls } from './indexer/sites.ts';
 import { type SteeringCalls, steeringCalls } from './indexer/steering.ts';
 
@@ -9,7 +11,6 @@ const COMMANDS = [
   'unwatch',
   'holds',
   'approveRemovals',
-  'remove',
   'feed',
   'wholeChange',
   'activity',
@@ -19,7 +20,7 @@ const COMMANDS = [
 
 type Commands = IndexerCommands & RegionCommands;
 
-export type IndexerCalls = Pick<Commands, (typeof COMMANDS)[number]> & SiteCalls & SteeringCalls;
+export type IndexerCalls = Pick<Commands, (typeof COMMANDS)[number] | 'remove'> & SiteCalls & SteeringCalls;
 
 export function indexerCalls({ commands: all, changed, onClose }: ConsoleParts): Partial<IndexerCalls> {
   if (!all.watch) return {};
@@ -27,5 +28,9 @@ export function indexerCalls({ commands: all, changed, onClose }: ConsoleParts):
   const closing = new AbortController();
   onClose(() => closing.abort());
   void commands.news({}, { signal: closing.signal, progress() {}, item: async (topic) => changed(String(topic)) });
-  return { ...pickCommands(commands, COMMANDS), ...siteCalls(commands), ...steeringCalls(commands) };
+  const remove: Commands['remove'] = async (args) => {
+    inField('Address', () => parsePastedUrl(args.url));
+    return commands.remove(args);
+  };
+  return { ...pickCommands(commands, COMMANDS), remove, ...siteCalls(commands), ...steeringCalls(commands) };
 }

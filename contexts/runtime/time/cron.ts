@@ -23,6 +23,15 @@ export function pinZone(schedule: string, fallback = localZone()): string {
   return `CRON_TZ=${zone} ${expression}`;
 }
 
+const FIELD_RULES: Record<string, string> = {
+  second: 'its second takes 0 to 59',
+  minute: 'its minute takes 0 to 59',
+  hour: 'its hour takes 0 to 23',
+  dayOfMonth: 'its date takes 1 to 31, a day that its month has',
+  month: 'its month takes 1 to 12, or jan to dec',
+  dayOfWeek: 'its weekday takes 0 to 7, or sun to sat',
+};
+
 /** Returns what is wrong with a schedule, if anything. */
 export function checkCron(schedule: string): string | undefined {
   const { zone, expression } = splitSchedule(schedule);
@@ -35,7 +44,7 @@ function expressionFault(expression: string): string | undefined {
   // node-cron writes a range out in full before it checks it, so a long one would take all the server's memory.
   if (/\d{3}/.test(expression)) return 'its numbers have one or two digits';
   const [fault] = cron.validateDetailed(expression).errors;
-  if (fault) return fault.message;
+  if (fault) return FIELD_RULES[fault.field] ?? 'it takes a minute, an hour, a date, a month and a weekday';
   return new Schedule(`CRON_TZ=UTC ${expression}`).nextAfter(Date.now()) === undefined ? 'no date fits it' : undefined;
 }
 

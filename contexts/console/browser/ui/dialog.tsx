@@ -40,6 +40,8 @@ interface FormDialogProps extends DialogProps {
   onSubmit(values: Record<string, string>, progress: (text: string) => void): Promise<unknown>;
   /** For a form that shows its own result. */
   staysOpen?: boolean;
+  /** Why it can no longer be submitted. */
+  obstacle?: string;
 }
 
 export function FormDialog({
@@ -47,6 +49,7 @@ export function FormDialog({
   isDangerous,
   onSubmit,
   staysOpen,
+  obstacle,
   children,
   ...dialog
 }: FormDialogProps): JSX.Element {
@@ -77,15 +80,20 @@ export function FormDialog({
         class="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          if (!isBusy) void send(event.currentTarget);
+          if (!isBusy && !obstacle) void send(event.currentTarget);
         }}
       >
         {children}
         {error !== undefined && <ErrorState error={error} />}
         <div ref={buttons} class="dialog-buttons">
-          <span role="status">{progress}</span>
+          <span role="status">{obstacle ?? progress}</span>
           <Button onClick={dialog.onClose}>{staysOpen || isBusy ? 'Close' : 'Cancel'}</Button>
-          <Button type="submit" kind={isDangerous ? 'danger' : 'primary'} aria-busy={isBusy}>
+          <Button
+            type="submit"
+            kind={isDangerous ? 'danger' : 'primary'}
+            aria-busy={isBusy}
+            disabled={Boolean(obstacle)}
+          >
             {submit}
           </Button>
         </div>

@@ -1,4 +1,5 @@
 import { addressOf, withIds } from '../../../../atp/addresses/key-address.ts';
+import type { ReadingRules } from '../../../../lib/services/site.ts';
 import { checkPathPattern } from '../../../../lib/watch-paths.ts';
 import { parseDuration, parsePause } from '../../../config/units.ts';
 import { normalRate } from '../../../crawler/schedule/request-rate.ts';
@@ -7,7 +8,7 @@ import { DEFAULT_SCHEDULE } from '../../../indexer/reports.ts';
 import type { Orders } from '../../../indexer/repository/repository.ts';
 import { checkCron, splitSchedule } from '../../../runtime/time/cron.ts';
 import { zoneFault } from '../../../runtime/time/zones.ts';
-import { compileRules } from '../../../web-host/reader/rules.ts';
+import { compileRules, RULE_LIMITS } from '../../../web-host/reader/rules.ts';
 import { normalizeSiteUrl } from '../../../web-host/site-url.ts';
 import { inField, parseCount } from '../in-field.ts';
 
@@ -53,9 +54,9 @@ export function readWatchForm(form: WatchForm): WatchArguments {
   const ignore = read('ignore', 'Leave out parts', linesOf);
   // A space at either end of a regular expression is a part of it.
   const ignorePatterns = form.ignorePatterns?.trim() ? form.ignorePatterns.split(/\r?\n/).filter(isFilled) : undefined;
-  inField('Keep only', () => compileRules({ content }));
-  inField('Leave out parts', () => compileRules({ ignore }));
-  inField('Leave out text', () => compileRules({ ignorePatterns }));
+  inField('Keep only', () => checkRules({ content }));
+  inField('Leave out parts', () => checkRules({ ignore }));
+  inField('Leave out text', () => checkRules({ ignorePatterns }));
   return {
     sites: [site],
     pull: form.route === 'crawl',
@@ -112,6 +113,14 @@ export function linesOf(text = ''): string[] {
 
 function isFilled(line: string): boolean {
   return line.trim() !== '';
+}
+
+function checkRules(rules: Omit<ReadingRules, 'keepHtml'>): void {
+  const { count, length } = RULE_LIMITS;
+  const lines = Object.values(rules).flatMap((rule) => rule ?? []);
+  if (lines.length > count) throw new Error(`Give at most ${count} lines.`);
+  if (lines.some((line) => line.length > length)) throw new Error(`Give at most ${length} characters on a line.`);
+  compileRules(rules);
 }
 
 function parseZone(text: string): string {

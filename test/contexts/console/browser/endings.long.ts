@@ -82,6 +82,17 @@ describe('an aglet that has left its home', () => {
     await inState(page, 'active');
   });
 
+  it('cannot be retracted from a dialog that was open when it ended', async () => {
+    const { home, b } = await startThree();
+    const aglet = await home.create(MORTAL);
+    await aglet.dispatch(b.url);
+    const page = await openConsole(home.options.data, `/aglets/${aglet.getAgletID()}`);
+    await button(page, 'Retract').click();
+    await aglet.dispose();
+    await page.getByRole('dialog').getByText('It has ended.').waitFor();
+    expect(await button(page, 'Retract').getAttribute('aria-disabled')).to.equal('true');
+  });
+
   it('offers no Retract on a host that it only passed through', async () => {
     const { home, b, c } = await startThree();
     const aglet = await home.create(MORTAL);

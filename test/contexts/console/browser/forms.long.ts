@@ -70,6 +70,7 @@ describe("the console's buttons and forms", () => {
       ['', 'Message', { Kind: 'add', Argument: '{a: 1}' }, 'Give JSON'],
       ['', 'Dispatch', { To: 'there' }, 'Give an address'],
       ['', 'Deactivate', { 'For how long': 'a while' }, 'such as 90s'],
+      ['', 'Deactivate', { 'For how long': '99999999d' }, 'at most 36500d'],
       ['Aglets', 'Create', { 'Initial value': 'hello' }, 'Give JSON'],
       ['Aglets', 'Retract', { From: 'there', 'Its ID': '7' }, '16 hex digits'],
       ['Ports', 'Open a port', { Name: 'x'.repeat(5000) }, 'at most 4096'],

@@ -20,6 +20,15 @@ describe("the console's form for a watch", () => {
     expect(readWatchForm(form)).to.deep.include({ sites: [site], pull: true, rules, ...limits, ...timing });
   });
 
+  it('says how many rules it takes', () => {
+    expect(() => readWatchForm({ site, ignore: 'a\n'.repeat(101) })).to.throw('Leave out parts: Give at most 100');
+    expect(() => readWatchForm({ site, content: 'a'.repeat(1001) })).to.throw('Keep only: Give at most 1000');
+  });
+
+  it('says what the wrong field of a schedule takes', () => {
+    expect(() => readWatchForm({ site, schedule: 'cron', cron: '61 * * * *' })).to.throw('minute takes 0 to 59');
+  });
+
   const mistakes: [WatchForm, string][] = [
     [{ site: ' ' }, 'Address'],
     [{ site: 'example.org' }, 'Address'],

@@ -10,7 +10,8 @@ import { DeactivateDialog, DispatchDialog, MessageDialog, RetractDialog } from '
 export function AgletActions({ aglet, hosts }: { aglet: Inspection; hosts: string[] }): JSX.Element {
   const { id, className, state, machine, absence } = aglet;
   const [dialog, setDialog] = useState<'message' | 'dispatch' | 'retract' | 'deactivate'>();
-  const props = { id, onClose: () => setDialog(undefined) };
+  const obstacle = state === 'disposed' ? 'It has ended.' : undefined;
+  const props = { id, obstacle, onClose: () => setDialog(undefined) };
   const isStored = state === 'inactive' || state === 'quarantined';
   const canWork = state === 'active' || state === 'inactive';
 

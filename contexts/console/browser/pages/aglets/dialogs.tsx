@@ -8,17 +8,18 @@ import { OutlineView } from './outline-view.tsx';
 
 interface Props {
   id: string;
+  obstacle?: string;
   onClose(): void;
 }
 
 const ADDRESS_HINT = 'An atp(s):// or http(s):// address, or the id of a server that dials in.';
 const ADDRESS_EXAMPLE = 'atp://example.org:4434';
 
-export function DispatchDialog({ id, hosts, onClose }: Props & { hosts: string[] }): JSX.Element {
+export function DispatchDialog({ id, hosts, ...dialog }: Props & { hosts: string[] }): JSX.Element {
   const dispatch = async ({ to = '' }): Promise<string> =>
     `It has moved to ${(await call('dispatch', { id, to })).address}`;
   return (
-    <FormDialog title="Dispatch the aglet" submit="Dispatch" onSubmit={dispatch} onClose={onClose}>
+    <FormDialog title="Dispatch the aglet" submit="Dispatch" onSubmit={dispatch} {...dialog}>
       <TextField
         label="To"
         name="to"
@@ -35,12 +36,12 @@ export function DispatchDialog({ id, hosts, onClose }: Props & { hosts: string[]
 export function RetractDialog({
   id,
   from,
-  onClose,
+  ...dialog
 }: Partial<Props> & Pick<Props, 'onClose'> & { from?: string }): JSX.Element {
   const retract = async (values: Record<string, string>): Promise<string> =>
     `${(await call('retract', { id: id ?? values.id ?? '', from: values.from ?? '' })).id} is here.`;
   return (
-    <FormDialog title="Retract an aglet" submit="Retract" onSubmit={retract} onClose={onClose}>
+    <FormDialog title="Retract an aglet" submit="Retract" onSubmit={retract} {...dialog}>
       {!id && <TextField label="Its ID" name="id" required hint="16 hex digits." />}
       <TextField
         label="From"
@@ -55,10 +56,10 @@ export function RetractDialog({
   );
 }
 
-export function DeactivateDialog({ id, onClose }: Props): JSX.Element {
+export function DeactivateDialog({ id, ...dialog }: Props): JSX.Element {
   const deactivate = ({ duration = '' }): Promise<void> => call('deactivate', { id, duration });
   return (
-    <FormDialog title="Deactivate the aglet" submit="Deactivate" onSubmit={deactivate} onClose={onClose}>
+    <FormDialog title="Deactivate the aglet" submit="Deactivate" onSubmit={deactivate} {...dialog}>
       <p>It is stored on disk with its fields, and stops running.</p>
       <TextField
         label="For how long"
@@ -69,14 +70,14 @@ export function DeactivateDialog({ id, onClose }: Props): JSX.Element {
   );
 }
 
-export function MessageDialog({ id, kinds, onClose }: Props & { kinds: string[] }): JSX.Element {
+export function MessageDialog({ id, kinds, ...dialog }: Props & { kinds: string[] }): JSX.Element {
   const [answer, setAnswer] = useState<{ reply?: Outline }>();
   async function send({ kind = '', arg = '' }): Promise<void> {
     setAnswer(undefined);
     setAnswer(await call('send', { id, kind: kind.trim(), arg }));
   }
   return (
-    <FormDialog title="Send a message" submit="Send" staysOpen onSubmit={send} onClose={onClose}>
+    <FormDialog title="Send a message" submit="Send" staysOpen onSubmit={send} {...dialog}>
       <TextField
         label="Kind"
         name="kind"
