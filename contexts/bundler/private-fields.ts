@@ -7,6 +7,9 @@ import { applyEdits, type Edit } from './script-edits.ts';
 /** As esbuild writes the setter of an `accessor` field, which travels. */
 const ACCESSOR_STORAGE = /\bset\s+[^(]+\(\s*_\d*\)\s*\{\s*this\.(#[^=\s]+)/g;
 
+/** A timer stays behind, so its number is of no use elsewhere. */
+const TIMER = /\.(#[^\s=?|.]+)\s*[?|]*=\s*set(?:Timeout|Interval)\(/g;
+
 /**
  * The same code, in which each subclass has a static method that reads its `#private` fields. Nothing outside a class
  * can. `aglets run` and the test network use it to point out a value that is left behind.
@@ -26,12 +29,13 @@ export function exposePrivateFields(bundle: Bundle): Bundle {
 
 function readerFor({ superClass, body }: Class, code: string): string | undefined {
   if (!superClass) return undefined;
-  const travelling = Array.from(code.slice(body.start, body.end).matchAll(ACCESSOR_STORAGE), ([, name]) => name);
+  const source = code.slice(body.start, body.end);
+  const harmless = [...source.matchAll(ACCESSOR_STORAGE), ...source.matchAll(TIMER)].map(([, name]) => name);
   const names = body.body.flatMap((member) =>
     member.type === 'PropertyDefinition' && !member.static && member.key.type === 'PrivateIdentifier'
       ? `#${member.key.name}`
       : [],
   );
-  const fields = names.filter((name) => !travelling.includes(name)).map((name) => `"${name}":it.${name}`);
+  const fields = names.filter((name) => !harmless.includes(name)).map((name) => `"${name}":it.${name}`);
   return fields.length > 0 ? `;static[Symbol.for("${PRIVATE_FIELDS_KEY}")](it){return{${fields}}}` : undefined;
 }

@@ -5,6 +5,7 @@ import type { AgletProxy } from '../../lib/aglet-proxy.ts';
 import type { AgletRequest, AgletState, HostLink } from '../../lib/host-link.ts';
 import { Message } from '../../lib/message.ts';
 import { compileAglet } from '../bundler/compile.ts';
+import { exposePrivateFields } from '../bundler/private-fields.ts';
 import type { DomainName } from '../domains/domain.ts';
 import { SandboxDomain } from '../domains/sandbox/sandbox-domain.ts';
 import { TrustedDomain } from '../domains/trusted-domain.ts';
@@ -210,7 +211,7 @@ export class TestHost {
       store: this.#store,
       transport: network.transportFor(() => station),
       isNative: () => domain === 'trusted',
-      loadCode: (file) => scheduler.track(compileAglet(file)),
+      loadCode: (file) => scheduler.track(compileAglet(file).then(exposePrivateFields)),
     });
     const { web, services } = this.#options;
     const offered = { ...(web && { web: standInWeb(web, clock) }), ...services };
@@ -222,7 +223,7 @@ export class TestHost {
       peer: { owner, server: serverKey, storeId: this.#store.id },
     };
     const stopRecording = runtime.events.listen((event) => {
-      if (event.type === 'showMessage' && event.aglet) this.output.push(event.text ?? '');
+      if (event.type === 'showMessage' && event.aglet && event.level !== 'warn') this.output.push(event.text ?? '');
       record(event, this);
       // A listener that throws fails the test, as an unhandled rejection.
       if (event.context === '') void announce(this.context, this.#link, event);

@@ -44,8 +44,11 @@ export class TestNetwork {
   private constructor(hosts: HostOptions[], domain: DomainName, now: number, seed: number) {
     const clock = new VirtualClock(now);
     const scheduler = new Scheduler(clock, seededBytes(seed, 'order'));
-    const record = (event: RuntimeEvent, { name }: TestHost): void =>
-      void this.events.push({ ...event, host: name, time: clock.now() });
+    const record = (event: RuntimeEvent, { name }: TestHost): void => {
+      if (isWarning(event) && !this.warnings.includes(event.text ?? ''))
+        console.warn(`${event.className}: ${event.text}`);
+      this.events.push({ ...event, host: name, time: clock.now() });
+    };
     const surroundings = { clock, scheduler, domain, record, seed, network: new MemoryNetwork(scheduler) };
     const addresses = hosts.map(({ name }) => urlOfHost(name));
     this.seed = seed;
@@ -84,6 +87,11 @@ export class TestNetwork {
   /** The lines that aglets have logged, on all hosts. */
   get output(): string[] {
     return this.#textsOf('showMessage');
+  }
+
+  /** Each changed `#private` field that an aglet has left behind. These are printed too, but are no failures. */
+  get warnings(): string[] {
+    return this.events.filter(isWarning).map(({ text = '' }) => text);
   }
 
   /** What has failed in aglets. `stop` rejects if one has thrown since this was last read. */
@@ -126,7 +134,9 @@ export class TestNetwork {
   }
 
   #textsOf(type: RuntimeEvent['type']): string[] {
-    return this.events.filter((event) => event.type === type && event.aglet).map(({ text = '' }) => text);
+    return this.events
+      .filter((event) => event.type === type && event.aglet && !isWarning(event))
+      .map(({ text = '' }) => text);
   }
 }
 
@@ -136,4 +146,8 @@ function describeUnseen(failures: NetworkEvent[]): string {
     .map(({ className, host, text, error }) => `${className} on ${host}: ${text}${framesOf(error)}`);
   if (failures.length > shown.length) shown.push(`… and ${failures.length - shown.length} more`);
   return `${shown.join('\n')}\nMend that; or if the test expects it, check network.failures before network.stop().`;
+}
+
+function isWarning({ type, aglet, level }: RuntimeEvent): boolean {
+  return type === 'showMessage' && aglet !== undefined && level === 'warn';
 }

@@ -68,7 +68,7 @@ export function refusalOfKind(value: object, { builtIn, prototypes, canBeWritten
 }
 
 /** For an instance of a class that has private members, or is not registered. */
-export function refusalOfClass({ prototypes: [prototype], privateMember }: Lineage): Refusal {
+export function refusalOfClass({ prototypes: [prototype], privateMember, builtIn }: Lineage): Refusal {
   const type = classOf(prototype as object);
   if (!type) return new Refusal('it inherits from another object', 'Copy what it needs with { ...both }.');
   if (privateMember) {
@@ -80,6 +80,6 @@ export function refusalOfClass({ prototypes: [prototype], privateMember }: Linea
   if (!type.name) return new Refusal('its class has no name', `Name the class, and export it. ${KEEP_BEHIND}`);
   return new Refusal(
     `it is an instance of ${type.name}`,
-    `If that class is yours, export it or pass it to registerClass. ${KEEP_BEHIND}`,
+    `If that class is yours, export it or pass it to registerClass. ${builtIn.endsWith('Error') ? 'Otherwise keep its message.' : KEEP_BEHIND}`,
   );
 }

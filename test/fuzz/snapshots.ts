@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readSnapshot, type Snapshot, writeSnapshot } from '../../contexts/runtime/resident/snapshot.ts';
 import { AgletException } from '../../lib/exceptions.ts';
-import { Message } from '../../lib/index.ts';
+import { AgletProxy, Message } from '../../lib/index.ts';
 import { deserialize, serialize } from '../../lib/serialization.ts';
 import type { Target } from './fuzz.ts';
 import { mutateJson } from './mutations.ts';
@@ -16,6 +16,10 @@ const STATES = [
   { ring, bare: Object.assign(Object.create(null), { a: -0 }), sparse: Object.assign([], { 900: 1 }) },
   { bytes: new Uint16Array(4).subarray(1), pattern: /a+/g, url: new URL('https://example.org/'), boxed: Object(1) },
   { failure },
+  {
+    match: Object.freeze('ab'.match(/(?<a>a)/)),
+    proxy: new AgletProxy({ id: '0'.repeat(16), address: 'a', home: 'a', hop: 1 }),
+  },
 ].map((fields) => serialize([fields]));
 
 const TRAITS: Snapshot[] = [

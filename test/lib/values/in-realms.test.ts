@@ -29,6 +29,7 @@ describeOnNetworks('Values', (start) => {
       [true, 'h', 'home'],
       [true, 5, 'close'],
     ]);
+    expect(network.warnings).to.eql([]);
   });
 
   it('are refused by their paths when they cannot', async () => {
@@ -63,6 +64,37 @@ describeOnNetworks('Values', (start) => {
     const thrown = await ask(keeper, 'fail', 'unexported').catch((error) => error.getException());
     expect(thrown).to.include({ message: 'lost', attempts: 3, retry: '(left behind: it is a function)' });
     expect(thrown.constructor.name).to.include('Unexported, which its sender did not export');
+  });
+
+  it('are pointed out when they were changed and stay behind in a #private field', async () => {
+    const network = await start();
+    const keeper = await keeperOn(network);
+    const { warn } = console;
+    const printed: string[] = [];
+    console.warn = (text) => printed.push(text);
+    try {
+      for (const leave of [() => keeper.dispatch(A), () => keeper.clone(), () => keeper.dispatch(B)]) {
+        if (network.warnings.length < 4) await ask(keeper, 'changePrivately');
+        await leave();
+      }
+      await ask(keeper, 'changePrivately');
+      await keeper.deactivate();
+    } finally {
+      console.warn = warn;
+    }
+    const fates = [
+      'stays behind when the aglet moves',
+      'is not copied to a clone',
+      'is not kept while the aglet sleeps',
+    ];
+    const expected = fates.flatMap((fate) =>
+      ['visits', 'seen'].map(
+        (name) =>
+          `warning: this.#${name} has changed, but a #private field ${fate}. To keep it, write "private ${name}".`,
+      ),
+    );
+    expect([network.warnings, network.output]).to.eql([expected, []]);
+    expect(printed).to.eql(expected.map((text) => `Keeper: ${text}`));
   });
 });
 

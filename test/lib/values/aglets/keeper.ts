@@ -61,6 +61,7 @@ export default class Keeper extends Aglet {
   #seen: string[] = [];
   #untouched = new Map([['a', 1]]);
   #pending?: FutureReply;
+  #timer?: ReturnType<typeof setTimeout>;
 
   override async handleMessage(message: Message): Promise<boolean> {
     message.sendReply(await Reflect.get(this, message.getKind()).call(this, message.getArg(), message));
@@ -165,6 +166,8 @@ export default class Keeper extends Aglet {
   }
 
   changePrivately(): unknown[] {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {}, 1000);
     this.#pending = this.getProxy().sendFutureMessage('where');
     return [++this.#visits, this.#seen.push('x'), this.#untouched.size, this.#pending.isAvailable()];
   }
