@@ -20,7 +20,7 @@ function agletsIn(page: string) {
   return Object.fromEntries(aglets.map(({ text }, index) => [`${path.parse(page).name}-${index + 1}.ts`, text]));
 }
 
-/** The code in the column "Write" of porting.md, but for single words, as files that give it what it names. */
+/** The code in the column "Write" of porting.md, but for single words and commands, as files that give it what it names. */
 function portingLines() {
   const rows = fs.readFileSync(packageFile('docs/porting.md'), 'utf8').match(/^\|.*/gm) ?? [];
   const lines = rows.flatMap((row) => row.split(' | ')[1]?.match(/`[^`]*`/g) ?? []).map((span) => span.slice(1, -1));
@@ -34,7 +34,7 @@ function portingLines() {
       declare const url: URL, ms: number, init: unknown, items: string[], table: Map<string, string>;
       export class Child extends Aglet { async method() { ${line} } }`;
   };
-  const code = lines.filter((line) => /[ (]/.test(line));
+  const code = lines.filter((line) => /[ (]/.test(line) && !line.startsWith('aglets '));
   return Object.fromEntries(code.map((line, index) => [`porting-line-${index + 1}.ts`, fileOf(line)]));
 }
 
