@@ -188,6 +188,8 @@ export function valueFrom(items: unknown, { link, self }: ReadOptions): unknown 
     }
     if (type !== undefined) {
       check(object !== self, 'it names a class for the aglet itself');
+      // A second class would let a short text ask for any number of stand-ins.
+      check(lineageOf(builtInPrototype).prototypes.length === 0);
       adopt(object, prototypeAt(type, builtInPrototype));
     }
     for (const [key, bits] of attributes) {

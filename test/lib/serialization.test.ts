@@ -63,6 +63,8 @@ describe('Serialization', () => {
   it('lets no text choose a prototype, or nest without end', () => {
     const chain = JSON.stringify([...Array.from({ length: 100_000 }, (_, index) => [index + 1]), 0]);
     expect(() => deserialize(chain)).to.throw(NotSerializableException, 'nested too deeply');
+    const twice = JSON.stringify([['Detailed', { '\0': 1 }, { class: 1 }], 'Class']);
+    expect(() => deserialize(twice)).to.throw(NotSerializableException, 'damaged');
     const escaped = JSON.stringify([{ '\0__proto__': 1 }, {}]);
     expect(() => deserialize(escaped)).to.throw(NotSerializableException, '__proto__');
     expect(() => deserialize(serialize(new Message('m')), { self: {} })).to.throw('names a class for the aglet');
