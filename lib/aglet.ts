@@ -38,6 +38,12 @@ export abstract class Aglet extends Printable {
   static readonly MAJOR_VERSION = API_VERSION.major;
   static readonly MINOR_VERSION = API_VERSION.minor;
 
+  /**
+   * Whatever a turn changes in the fields is on disk before its reply or any other effect leaves the server.
+   * A class that sets this to false is quicker, and after a crash goes on from its last `snapshot()`, move or write.
+   */
+  static durable = true;
+
   readonly #stub = claimStub();
   #text = '';
 

@@ -147,6 +147,10 @@ export interface HostQueries {
   getProtections(args: object): ProtectionRecord[];
   /** With neither `delay` nor `cron`, it cancels. */
   setAlarm(args: { kind: string; delay?: number; cron?: string }): void;
+  /** From the kernel: the aglet's fields have changed. Throws if the host has no room for them. */
+  keepState(args: { state: Serialized; endsTurn: boolean }): void;
+  /** From the kernel: the fields are back at what was last kept, or else only a new instance can bring them back. */
+  undoChanges(args: { isRestored: boolean }): void;
   exitMonitor(args: object): void;
   closeMailbox(args: object): void;
 }

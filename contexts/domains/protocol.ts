@@ -24,7 +24,7 @@ export interface MessageTask {
 export type Task =
   /** Gives the name of that aglet class, or for an empty name that of the default export. */
   | { op: 'findClass'; name: string }
-  /** Without `state`, the aglet is new. */
+  /** Without `state`, the aglet is new. Gives whether it is durable. */
   | { op: 'start'; facts: AgletFacts; state: Serialized | null }
   | { op: 'callback'; callback: CallbackCall }
   /** Gives a `Handling`. */
@@ -32,14 +32,26 @@ export type Task =
   | { op: 'contextEvent'; event: ContextEventRecord }
   /** Gives the `Sketch` of a state machine, or null for another aglet. */
   | { op: 'sketch' }
-  /** Gives the aglet's state. */
-  | { op: 'capture' };
+  /** Gives the aglet's state, to be looked at. */
+  | { op: 'capture' }
+  /** Has the state given to `keepState`. */
+  | { op: 'checkpoint'; mode: CheckpointMode };
+
+/** `ifIdle` is `ifChanged`, unless the aglet is waiting for a service. */
+export type CheckpointMode = 'always' | 'ifChanged' | 'ifIdle';
+
+/** The host calls that may make something of an aglet's state known to others. Posts wait for a checkpoint anyway. */
+export const OUTWARD_CALLS = ['request', 'createAglet', 'retractAglet', 'listAgletsAt', 'collectFromPort', 'service'];
 
 export type Handling = 'handled' | 'deferred' | 'not-handled';
 
 /** `now` and `seed` are given only by a host whose time is virtual. */
-export type Command = { instance: number; now?: number; seed?: string } & (
-  | (Task & { task: number })
+export type Command = {
+  instance: number;
+  now?: number;
+  seed?: string;
+} /** `isInner`: it is part of an operation, or of a turn that has begun already. */ & (
+  | (Task & { task: number; isInner?: boolean })
   | { op: 'settle'; call: number; outcome: Outcome }
   | { op: 'timer'; timer: number }
   | { op: 'drop' }

@@ -11,12 +11,14 @@ import type { Policies } from './policy/policies.ts';
 import type { Quotas } from './policy/quotas.ts';
 import type { Reach } from './policy/reach.ts';
 import type { Realms } from './realms/realms.ts';
+import type { UnsavedCheckpoints } from './resident/unsaved-checkpoints.ts';
 import type { Clock } from './time/clock.ts';
 
 /** What every part of a runtime stands on. */
 export interface Environment {
   readonly identity: Identity;
   readonly store: Store;
+  readonly unsaved: UnsavedCheckpoints;
   readonly transport: Transport;
   readonly clock: Clock;
   readonly limits: Limits;

@@ -36,6 +36,8 @@ export const DEFAULT_LIMITS = {
   /** Calls at work on one site at one time, for all aglets together. */
   concurrentServices: 4,
 
+  /** How long a change that nothing has revealed stays in memory at each of two steps: in its turn, and after it. */
+  unsavedMs: 250,
   replyMs: 60 * SECOND_MS,
   futureReplyMs: 3500 * SECOND_MS,
   /** How long a retract, a dispose or a stop waits for the aglet before acting on its last checkpoint. */

@@ -44,6 +44,7 @@ import { Restored } from './recovery/restored.ts';
 import { Tracer } from './recovery/tracer.ts';
 import { Transfers } from './recovery/transfers.ts';
 import { Residents } from './resident/residents.ts';
+import { UnsavedCheckpoints } from './resident/unsaved-checkpoints.ts';
 import { keepSweeping } from './sweeping.ts';
 import { type Clock, StoppableClock } from './time/clock.ts';
 
@@ -126,6 +127,7 @@ export class Runtime {
       ...governance,
       identity,
       store,
+      unsaved: new UnsavedCheckpoints(store, this.#clock, limits),
       transport,
       limits,
       clock: this.#clock,

@@ -1,6 +1,6 @@
 import { Aglet } from '../aglet.ts';
 import { messageOf, toErrorRecord } from '../error-record.ts';
-import { IllegalStateException } from '../exceptions.ts';
+import { IllegalStateException, NotSerializableException } from '../exceptions.ts';
 import { isAnswered, Message } from '../message.ts';
 import { sameAddress } from '../ticket.ts';
 import { giveUp, isHome, mayPass, nextPause } from '../way-home.ts';
@@ -46,6 +46,8 @@ export const MACHINE_KINDS: readonly string[] = [STEP, TIMEOUT];
 export abstract class MachineAglet<State extends string, Event extends string = never> extends Aglet {
   private machinePosition?: Position<State, Event>;
   #definition?: MachineDefinition<State, Event>;
+  /** Whether its latest turn was a step of its own, and not an event or a timeout. */
+  #isStepping = true;
   #hasReadFailure = false;
 
   /** Describe the machine. It is called on every host, so read fields inside the actions, not here. */
@@ -109,6 +111,7 @@ export abstract class MachineAglet<State extends string, Event extends string = 
 
   override async handleMessage(message: Message): Promise<boolean> {
     const kind = message.getKind();
+    this.#isStepping = kind === STEP;
     const transition = this.#transitionFor(kind);
     if (kind === STEP) await this.#advance();
     else if (kind === TIMEOUT) await this.#timeOut();
@@ -118,6 +121,20 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     else if (this.#position.phase === 'leaving') this.getProxy().delegateMessage(message);
     else return false;
     return true;
+  }
+
+  /** A turn has made state that cannot be stored, and the fields are back at the last checkpoint. @internal */
+  afterUndo(reason: string): void {
+    this.#showState();
+    const { phase = 'resting', pauses } = this.machinePosition ?? {};
+    // After another turn, a step that was to come still comes.
+    const isDue = phase === 'leaving' || pauses !== undefined;
+    if (phase === 'resting' || (isDue && !this.#isStepping)) return;
+    try {
+      this.#fail(new NotSerializableException(reason));
+    } catch {
+      // It has no failure transition, and the turn's own failure tells why it stays.
+    }
   }
 
   get #position(): Position<State, Event> {
@@ -189,8 +206,12 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     const { after } = this.#state;
     if (after) context.setAlarm(TIMEOUT, typeof after.ms === 'number' ? after.ms : after.ms());
     this.#showState();
-    // Its writes and posts wait for the next checkpoint, so going on is safe, and stopping here would strand it.
-    await this.snapshot().catch((error) => console.error(`No checkpoint on entering "${state}": ${messageOf(error)}`));
+    await this.snapshot().catch((error) => {
+      // The turn will be undone.
+      if (error.name !== 'StorageError' && (this.constructor as typeof Aglet).durable) throw error;
+      // Its writes and posts wait for the next checkpoint, so going on is safe, and stopping here would strand it.
+      console.error(`No checkpoint on entering "${state}": ${messageOf(error)}`);
+    });
   }
 
   async #enter(): Promise<void> {

@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import { Argument, InvalidArgumentError, program } from 'commander';
 import type { BenchOptions } from './options.ts';
 
-const DEFAULT_PARTS = ['mobility', 'freshness', 'framework', 'growth'];
+const DEFAULT_PARTS = ['mobility', 'freshness', 'framework', 'turns', 'growth'];
 /** It needs PostgreSQL and OpenSearch. */
 const PARTS = [...DEFAULT_PARTS, 'cluster'];
 

@@ -6,6 +6,7 @@ import type { KernelPorts, Outcome, Query, Report, WithoutInstance } from '../pr
 import { computeThrough, unwrap } from './outcome.ts';
 
 interface PendingCall {
+  name: string;
   task: number;
   /** Made when the call was, so that a failure points to the caller's line. */
   site: Error;
@@ -25,6 +26,8 @@ let lastId = 0;
 export class GuestLink implements HostLink {
   /** The task whose code is running. Calls and timers remember it, and restore it when they come back. */
   task = 0;
+  /** Present if its aglet is durable. */
+  keeper?: { holds(report: WithoutInstance<Report>): boolean };
   #instance: number;
   readonly #ports: KernelPorts;
   readonly #calls = new LazyMap<number, PendingCall>();
@@ -54,6 +57,10 @@ export class GuestLink implements HostLink {
     for (const report of kept) this.report(report);
   }
 
+  get pendingCalls(): string[] {
+    return Array.from(this.#calls.values(), ({ name }) => name);
+  }
+
   call(name: string, args: unknown): Promise<never> {
     return new Promise<never>((resolve, reject) => {
       this.#checkNotRevoked();
@@ -61,7 +68,7 @@ export class GuestLink implements HostLink {
         return resolve(computeThrough(this.#ports)(name, args as never) as never);
       const call = ++lastId;
       this.report({ op: 'call', call, task: this.task, name, args });
-      this.#calls.set(call, { task: this.task, site: new Error(), resolve, reject });
+      this.#calls.set(call, { name, task: this.task, site: new Error(), resolve, reject });
     });
   }
 
@@ -72,6 +79,10 @@ export class GuestLink implements HostLink {
   }
 
   report(report: WithoutInstance<Report>): void {
+    if (!this.keeper?.holds(report)) this.send(report);
+  }
+
+  send(report: WithoutInstance<Report>): void {
     if (this.#kept && report.op !== 'done' && report.op !== 'log') {
       this.#kept.push(report);
       return;

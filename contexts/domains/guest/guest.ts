@@ -3,6 +3,7 @@ import { AgletContext, announce } from '../../../lib/aglet-context.ts';
 import { type AgletStub, constructWithStub, type Listeners } from '../../../lib/aglet-stub.ts';
 import { EVENT_IDS } from '../../../lib/event-ids.ts';
 import { type Callback, CloneEvent, MobilityEvent, PersistencyEvent } from '../../../lib/events.ts';
+import { LimitExceededException } from '../../../lib/exceptions.ts';
 import type { AgletFacts, ContextEventRecord, Serialized } from '../../../lib/host-link.ts';
 import { ITINERARY_STEP, takeItinerarySteps } from '../../../lib/itineraries/seq-itinerary.ts';
 import { MachineAglet } from '../../../lib/machine/machine-aglet.ts';
@@ -10,6 +11,7 @@ import { type Delivery, receivedMessage } from '../../../lib/message.ts';
 import { deserialize, serialize } from '../../../lib/serialization.ts';
 import type { CallbackCall, Handling, MessageTask } from '../protocol.ts';
 import type { GuestLink } from './guest-link.ts';
+import { largestField } from './largest-field.ts';
 import { LeftBehind } from './left-behind.ts';
 
 const LISTENER_OR_CALLBACK = /^\[1\]\.\w+(\.on[A-Z]\w*)?$/;
@@ -34,6 +36,28 @@ export class Guest {
     return this.#aglet instanceof MachineAglet ? this.#aglet : undefined;
   }
 
+  get id(): string {
+    return this.#stub.facts.id;
+  }
+
+  get isDurable(): boolean {
+    return (this.#aglet.constructor as typeof Aglet).durable !== false;
+  }
+
+  /** All of its state can be reached from these. */
+  get roots(): object[] {
+    const stub = this.#stub;
+    const listening = {
+      get listeners() {
+        return stub.listeners;
+      },
+      set listeners(listeners) {
+        stub.listeners = listeners;
+      },
+    };
+    return [this.#aglet, listening];
+  }
+
   /** The state is `[aglet]`, or `[aglet, listeners]` when there are any. */
   capture(): Serialized {
     const { listeners } = this.#stub;
@@ -47,6 +71,16 @@ export class Guest {
           .replace(/^\[1\]\.(\w+)/, 'A $1 listener'),
       advise: (path) => (LISTENER_OR_CALLBACK.test(path) ? LISTENER_ADVICE : undefined),
     });
+  }
+
+  /** For its next checkpoint. */
+  giveState(endsTurn: boolean): void {
+    try {
+      this.#link.ask('keepState', { state: this.capture(), endsTurn });
+    } catch (error) {
+      if (!(error instanceof LimitExceededException)) throw error;
+      throw new LimitExceededException(`${error.message} Its largest field is this.${largestField(this.#aglet)}.`);
+    }
   }
 
   async runCallback(call: CallbackCall): Promise<void> {

@@ -16,11 +16,13 @@ import { GuestLink } from './guest-link.ts';
 import { computeThrough } from './outcome.ts';
 import { trackProxies } from './proxy-tracking.ts';
 import { Rejections } from './rejections.ts';
+import { StateKeeper } from './state-keeper.ts';
 import { trackPromises } from './tracked-promise.ts';
 
 interface Instance {
   link: GuestLink;
   guest?: Guest;
+  keeper?: StateKeeper;
 }
 
 /**
@@ -33,6 +35,7 @@ export function boot(ports: KernelPorts): Kernel {
   const instances = new Map<number, Instance>();
   let classes: AgletClasses;
   let running: GuestLink;
+  let unfinished: StateKeeper | undefined;
   /** Under which the top of the file ran, if that was only to find its class. */
   let topLevel: GuestLink | undefined;
   const rejections = new Rejections(() => running);
@@ -46,7 +49,7 @@ export function boot(ports: KernelPorts): Kernel {
   shareProxiesInRealm(() => running);
   onGivingUp((error) => running.report({ op: 'uncaught', source: 'journey', error: toErrorRecord(error) }));
 
-  async function perform(instance: Instance, task: Task & { task: number }): Promise<unknown> {
+  async function perform(instance: Instance, task: Task & { task: number; isInner?: boolean }): Promise<unknown> {
     if (task.op === 'findClass') return classes.find(task.name).name;
     if (task.op === 'start') {
       instance.guest = new Guest(classes.find(task.facts.className).type, instance.link, task.facts, task.state);
@@ -54,11 +57,16 @@ export function boot(ports: KernelPorts): Kernel {
       // New or arrived, a machine that is wrong fails here, before any of its callbacks.
       machine?.getDefinition();
       if (machine) observers.set(machine, (note) => instance.link.report({ op: 'machine', note }));
-      return;
+      if (instance.guest.isDurable)
+        instance.keeper = new StateKeeper(instance.guest, instance.link, task.state === null);
+      instance.link.keeper = instance.keeper;
+      return instance.guest.isDurable;
     }
     const guest = instance.guest as Guest;
     if (task.op === 'capture') return guest.capture();
     if (task.op === 'sketch') return guest.machine?.getSketch() ?? null;
+    if (task.op === 'checkpoint') return instance.keeper ? instance.keeper.keep(task.mode) : guest.giveState(false);
+    instance.keeper?.beginTurn(task.task, task.isInner ?? false);
     if (task.op === 'message') return guest.handleMessage(task.task, task);
     // Whatever a callback returns is none of the host's business, and might not be fit for JSON.
     await (task.op === 'callback' ? guest.runCallback(task.callback) : guest.announce(task.event));
@@ -81,11 +89,12 @@ export function boot(ports: KernelPorts): Kernel {
     if (command.now !== undefined) setVirtualTime(command.now);
     if (command.seed !== undefined) setSeed(command.seed);
     const isNew = command.op === 'start' || command.op === 'findClass';
-    const instance = isNew ? { link: linkFor(command) } : instances.get(command.instance);
+    const instance: Instance | undefined = isNew ? { link: linkFor(command) } : instances.get(command.instance);
     if (!instance) return;
     if (command.op === 'start') instances.set(command.instance, instance);
     const { link } = instance;
     running = link;
+    if (command.op !== 'drop') unfinished = instance.keeper;
 
     if (command.op === 'settle') link.settle(command.call, command.outcome);
     else if (command.op === 'timer') link.fireTimer(command.timer);
@@ -111,6 +120,8 @@ export function boot(ports: KernelPorts): Kernel {
     finish() {
       rejections.report();
       for (const end of ends.splice(0)) end();
+      unfinished?.finish();
+      unfinished = undefined;
     },
   };
 }

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { IllegalArgumentException } from '../../../lib/exceptions.ts';
+import { OUTWARD_CALLS } from '../../domains/protocol.ts';
 import type { Environment } from '../environment.ts';
 import { chainLink, type Operations } from '../operations/operations.ts';
 import { principalOf } from '../policy/admission.ts';
@@ -25,8 +26,10 @@ type AnyTable = Record<string, { args: z.ZodType; handle(args: unknown, scope: S
 export class HostApi {
   readonly #calls: CallTable;
   readonly #queries: QueryTable;
+  readonly #unsaved: Environment['unsaved'];
 
   constructor(environment: Environment, parts: HostApiParts) {
+    this.#unsaved = environment.unsaved;
     const parcels = new Parcels(environment.limits.stagedSize);
     const self = selfCalls(environment, parts.operations);
     const sites = siteCalls(environment, parts.sites, parcels, parts.messaging);
@@ -43,6 +46,8 @@ export class HostApi {
   }
 
   async call(name: string, args: unknown, scope: Scope): Promise<unknown> {
+    // A request waits only if its aglet turns out to be elsewhere.
+    if (scope.visitor && name !== 'request' && OUTWARD_CALLS.includes(name)) await this.#unsaved.saved();
     return serve(this.#calls, name, args, scope);
   }
 

@@ -20,6 +20,8 @@ const schedule = z
 type SelfCalls = Pick<CallTable, 'snapshot' | 'waitMessage' | 'notifyMessage'>;
 type SelfQueries = Pick<
   QueryTable,
+  | 'keepState'
+  | 'undoChanges'
   | 'setText'
   | 'setSubscribed'
   | 'setPriority'
@@ -43,6 +45,7 @@ export function selfCalls(
         'The mailbox cannot be released while the aglet is being moved, copied or stored.',
       );
     }
+    occasion?.releaseReply?.();
     return { mailbox: resident.mailbox, turn: occasion?.turn.id ?? 0 };
   }
 
@@ -68,6 +71,20 @@ export function selfCalls(
   };
 
   const queries: SelfQueries = {
+    keepState: {
+      args: z.object({ state: z.string(), endsTurn: z.boolean() }),
+      handle({ state, endsTurn }, scope) {
+        const { resident, instance, occasion } = visitorOf(scope);
+        resident.checkpoints.take(instance, state, endsTurn ? occasion?.turn : undefined);
+      },
+    },
+    undoChanges: {
+      args: z.object({ isRestored: z.boolean() }),
+      handle({ isRestored }, scope) {
+        const { resident, instance } = visitorOf(scope);
+        resident.checkpoints.undo(instance, isRestored);
+      },
+    },
     exitMonitor: {
       args: z.object({}),
       handle(_args, scope) {

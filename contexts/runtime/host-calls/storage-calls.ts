@@ -56,7 +56,10 @@ export function storageCalls(
         // What a failure leaves, the daily sweep removes.
         if (change.clears) purgeCleared(environment).catch(() => {});
       },
-      discarded: () => noteStaged(-growth),
+      discarded() {
+        noteStaged(-growth);
+        draft.forget(change);
+      },
     });
     noteStaged(growth);
     draft.add(change);

@@ -45,7 +45,7 @@ export class Births {
 
   /** Resolves once it is stored and constructed. If it cannot be constructed, nothing of it stays. */
   async create({ source, className, init, context, id, home, isDormant }: Conception): Promise<Resident> {
-    const { identity, store } = this.#environment;
+    const { identity, store, unsaved } = this.#environment;
     if ('bundle' in source) await store.commit(() => store.bundles.put(source.bundle));
     const passportAs = (name: string): Passport => {
       const bearer = { ...this.#bearer(name, context, id), ...(home && { home }) };
@@ -55,7 +55,7 @@ export class Births {
     const passport = passportAs(className ?? (await this.#defaultClassName(passportAs('default'))));
 
     const row = residentRow(passport, context, 0, { snapshot: newbornSnapshot(init), owed: 'onCreation' });
-    await store.commit(() => this.#put(passport, { ...row, activity: isDormant ? 'inactive' : 'active' }));
+    await unsaved.commit(() => this.#put(passport, { ...row, activity: isDormant ? 'inactive' : 'active' }));
     const resident = this.#residents.load(passport.id) as Resident;
     if (!isDormant) resident.emit('agletCreated');
     const failure = await this.#residents.started(passport.id);

@@ -28,18 +28,17 @@ export class Lifecycle {
 
   /** For one that is inactive already, this only sets when it wakes. */
   deactivate(resident: Resident, caller: Caller, duration: number): Promise<void> {
-    const { store, clock, quotas } = this.#environment;
+    const { store, clock } = this.#environment;
     return this.#operations.run(resident, caller, async (occasion, byTurn) => {
       checkNotPosted(resident, this.#environment);
       const wasStored = resident.activity === 'inactive';
       if (resident.activity === 'active') await resident.callback(occasion, { name: 'onDeactivating', duration });
       const wakeAt = duration > 0 ? Math.ceil(clock.now() + duration) : null;
-      const { size } = store.aglets.holdingsOf(resident.passport.owner);
       await whilePaused(resident, () =>
-        resident.checkpoint(() => {
-          if (!caller.isOperator) quotas.checkStoredStates(resident.passport.owner, size);
-          store.aglets.setActivity(resident.id, 'inactive', wakeAt);
-        }),
+        resident.checkpoints.commit(
+          () => store.aglets.setActivity(resident.id, 'inactive', wakeAt),
+          caller.isOperator === true,
+        ),
       );
       resident.activity = 'inactive';
       resident.drop(new Interrupted('The aglet was deactivated.', { byTurn }));
@@ -145,6 +144,8 @@ export class Lifecycle {
     for (let residents = this.#running(); residents.length > 0; residents = this.#running()) {
       await Promise.all(residents.map((resident) => this.#store(resident, stopping)));
     }
+    // One that could not be stored just now still has its last good state here. A failure has been reported.
+    await this.#environment.unsaved.saved().catch(() => {});
   }
 
   #running(): Resident[] {

@@ -15,6 +15,11 @@ export function handlerFailed(kind: string, cause: Error): Error {
   return new MessageException(`The handler of "${kind}" failed: ${cause.name}: ${cause.message}`, { cause });
 }
 
+export function notSaved(kind: string, cause: Error): Error {
+  const text = `"${kind}" is not acknowledged, though what it changed may yet be stored. ${cause.message}`;
+  return new MessageException(text, { cause });
+}
+
 export function turnName({ machine }: Resident, kind: string): string {
   return machine && MACHINE_KINDS.includes(kind) ? `The state "${machine.state}"` : `Handling "${kind}"`;
 }

@@ -28,7 +28,7 @@ import { within } from '../time/clock.ts';
 import { type Deferred, deferred } from '../time/deferred.ts';
 import { type Caller, Moved } from './caller.ts';
 import type { Lifecycle } from './lifecycle.ts';
-import { handlerFailed, interrupted, notHandled, refusal, turnName } from './message-errors.ts';
+import { handlerFailed, interrupted, notHandled, notSaved, refusal, turnName } from './message-errors.ts';
 import { checkNoCycle } from './operations.ts';
 
 export type Send = (target: AgletRef, request: AgletRequest, caller: Caller) => Promise<RequestResult>;
@@ -36,11 +36,11 @@ export type Send = (target: AgletRef, request: AgletRequest, caller: Caller) => 
 interface Source {
   sender?: string;
   isAlarm: boolean;
+  /** The answer will leave this server. */
+  isOutside?: boolean;
 }
 
 const NULL: Serialized = serialize(null);
-/** How long a reply waits for the end of a turn that has something to commit. */
-const COMMIT_WAIT_MS = 250;
 
 /** Takes a message through an aglet's mailbox and handler, and brings back the reply. */
 export class Messaging {
@@ -57,7 +57,7 @@ export class Messaging {
   }
 
   async deliver(resident: Resident, message: MessageRequest, caller: Caller): Promise<RequestResult> {
-    const { admission, clock } = this.#environment;
+    const { admission, clock, unsaved } = this.#environment;
     admission.checkMayMessage(caller, resident, message.kind);
     if (MACHINE_KINDS.includes(message.kind)) {
       throw new IllegalArgumentException(`"${message.kind}" is a state machine's own. Send one of its events.`);
@@ -79,17 +79,20 @@ export class Messaging {
       return { ref: resident.ref };
     }
     const waitMs = replyTimeout(message, this.#environment);
-    return within(clock, waitMs, result, () => {
+    const saved = (): Promise<unknown> =>
+      unsaved.saved().catch((error) => Promise.reject(notSaved(message.kind, error)));
+    const sendable = this.#isFromOutside(message, caller) ? result.finally(saved) : result;
+    return within(clock, waitMs, sendable, () => {
       const late = `The aglet did not answer "${message.kind}" within ${waitMs / 1000} s. It may still handle it.`;
       throw new LimitExceededException(late);
     });
   }
 
   /** Queue a message from the host itself. It is not forwarded; its turn is skipped unless `claim` agrees. */
-  ring(resident: Resident, kind: string, claim: () => boolean, arg: Serialized = serialize({})): void {
+  ring(resident: Resident, kind: string, claim: (turn: Turn) => boolean, arg: Serialized = serialize({})): void {
     const priority = Math.min(resident.traits.priorityOf(kind), MessageManager.MAX_PRIORITY);
     void resident.schedule(priority, async (turn) => {
-      if (!claim()) return;
+      if (!claim(turn)) return;
       const message: MessageRequest = { op: 'message', kind, arg, type: Message.ONEWAY };
       const answer = deferred<Answer>();
       this.#conclude(resident, message, answer.promise, []).catch((error) =>
@@ -112,6 +115,7 @@ export class Messaging {
       this.#handle(resident, message, { turn, isOperating: own?.turn === turn && own.isOperating }, answer, {
         sender: senderOf(caller, resident),
         isAlarm: false,
+        isOutside: message.type !== Message.ONEWAY && this.#isFromOutside(message, caller),
       });
 
     let turn: Promise<void>;
@@ -134,8 +138,8 @@ export class Messaging {
     answer: Deferred<Answer>,
     source: Source,
   ): Promise<void> {
-    const { clock } = this.#environment;
-    const { instance } = resident;
+    const { clock, limits } = this.#environment;
+    const { instance, checkpoints } = resident;
     const { kind } = message;
     if (!instance || resident.activity !== 'active') {
       const wakes = resident.activity === 'inactive' && resident.traits.wakesOn(kind);
@@ -143,13 +147,20 @@ export class Messaging {
     }
 
     if (this.#environment.events.isTraced) this.#trace(resident, message, source, answer.promise);
-    const turnEnd = deferred();
+    const turnEnd = deferred<Error | undefined>();
+    let failure: Error | undefined;
     let isAnswered = false;
+    // The rest of the turn may be what the reply tells of, so it gets a moment to end.
+    const afterTurn = async (given: Answer): Promise<Answer> => {
+      occasion.releaseReply = () => turnEnd.resolve(undefined);
+      const undone = await within<unknown>(clock, limits.unsavedMs, turnEnd.promise, () => checkpoints.catchUp());
+      if (undone) throw undone;
+      return given;
+    };
     const answered = (given: Answer): void => {
       isAnswered = true;
-      // A reply should not tell of a write or a post that a crash could still undo.
-      const committed = instance.ledger.isDirty && within(clock, COMMIT_WAIT_MS, turnEnd.promise, () => {});
-      answer.resolve(committed ? committed.then(() => given) : given);
+      const waits = instance.ledger.isPending || (source.isOutside && checkpoints.isDurable);
+      answer.resolve(waits ? afterTurn(given) : given);
     };
     const abandoned = (why: Interrupted): void => {
       const { byTurn, movedTo, isFault } = why.circumstances;
@@ -160,6 +171,7 @@ export class Messaging {
       else answer.reject(interrupted(kind, why));
     };
 
+    const { undoCount } = checkpoints;
     try {
       const handling = await instance.perform({ timeStamp: clock.now(), ...message }, occasion, {
         answered,
@@ -171,9 +183,15 @@ export class Messaging {
       if (error instanceof Interrupted) abandoned(error);
       else if (isAnswered) resident.fail(turnName(resident, kind), error);
       else answer.reject(handlerFailed(kind, error as Error));
+      if (checkpoints.undoCount > undoCount) failure = handlerFailed(kind, error as Error);
     }
-    if (!occasion.isOperating) await resident.finishTurn(instance, false, turnName(resident, kind));
-    turnEnd.resolve();
+    if (!occasion.isOperating) await resident.finishTurn(instance);
+    turnEnd.resolve(failure);
+  }
+
+  /** One that an aglet here has passed on is answered to that aglet first. */
+  #isFromOutside(message: MessageRequest, { local }: Caller): boolean {
+    return !local && !this.#passes.has(message);
   }
 
   #trace(resident: Resident, { kind, arg, type }: MessageRequest, source: Source, answer: Promise<Answer>): void {

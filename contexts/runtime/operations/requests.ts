@@ -51,6 +51,8 @@ export class Requests {
       by: caller,
       here: (resident) => this.perform(resident, request, caller),
       there: async (link, { id, hop }, { context, url }) => {
+        caller.local?.occasion?.releaseReply?.();
+        if (caller.passport) await this.#environment.unsaved.saved();
         noteRequest(this.#environment, caller, { place: url, ...describeRequest(request) });
         const result = await ask(
           link,

@@ -67,19 +67,16 @@ export class Quotas {
     throw this.#refusal(owner, `store ${formatSize(storage)}`, 'storage', 'Delete some');
   }
 
-  /** States may pass the quota by one state's worth, or an aglet at its limit could not commit the post that says so. */
-  checkState({ id, owner }: Passport, size: number): void {
+  /**
+   * States may pass the quota by one state's worth, or an aglet at its limit could not commit the post that says so.
+   * Gives the growth that counts. `unsaved` gives that of the owner's other states, which the store does not have yet.
+   */
+  checkState({ id, owner }: Passport, size: number, unsaved: () => number): number {
     const { store, limits, policies } = this.#ground;
-    if (size <= SMALL_STATE || !policies.isVisitor(owner)) return;
+    if (size <= SMALL_STATE || !policies.isVisitor(owner)) return 0;
     const growth = size - store.aglets.stateSizeOf(id);
-    if (growth > 0) this.checkStorage(owner, growth - limits.stateSize);
-  }
-
-  /** The same, inside a commit that has stored a state. `sizeBefore` is what all the owner's took until then. */
-  checkStoredStates(owner: string, sizeBefore: number): void {
-    const { store, limits, policies } = this.#ground;
-    const growth = store.aglets.holdingsOf(owner).size - sizeBefore;
-    if (growth > SMALL_STATE && policies.isVisitor(owner)) this.checkStorage(owner, -limits.stateSize);
+    if (growth > 0) this.checkStorage(owner, growth + unsaved() - limits.stateSize);
+    return growth;
   }
 
   checkMaySend(owner: string): void {

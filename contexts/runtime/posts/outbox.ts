@@ -80,6 +80,7 @@ export class Outbox {
         this.send(route);
       },
       discarded: () => reserve(-1),
+      isRetried: false,
     };
   }
 

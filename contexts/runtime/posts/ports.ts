@@ -133,6 +133,7 @@ export class Ports {
         this.#taken.delete(post.id);
         this.announce(name);
       },
+      isRetried: true,
     };
     return { post, removal };
   }

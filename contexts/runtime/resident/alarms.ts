@@ -2,22 +2,28 @@ import { LimitExceededException } from '../../../lib/exceptions.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { Cancel, Clock } from '../time/clock.ts';
 import { Schedule } from '../time/cron.ts';
+import type { Turn } from './mailbox.ts';
 import { type AlarmTime, MAX_SCHEDULES, schedulesAmong } from './snapshot.ts';
 
 /** Queues an alarm's message. When its turn comes, `claim` says whether it is still to be handled. */
-export type Ring = (kind: string, claim: () => boolean) => void;
+export type Ring = (kind: string, claim: (turn: Turn) => boolean) => void;
+
+/** An alarm has left the table, to be handled in that turn. */
+type OnTaken = (turn: Turn, kind: string, time: AlarmTime) => void;
 
 /** Runs the alarms in an aglet's traits while it is active. One stays in the table until its message is handled. */
 export class Alarms {
   readonly #table: LazyMap<string, AlarmTime>;
   readonly #clock: Clock;
   readonly #ring: Ring;
+  readonly #onTaken: OnTaken;
   readonly #armed = new LazyMap<string, Cancel>();
 
-  constructor(table: LazyMap<string, AlarmTime>, clock: Clock, ring: Ring) {
+  constructor(table: LazyMap<string, AlarmTime>, clock: Clock, ring: Ring, onTaken: OnTaken) {
     this.#table = table;
     this.#clock = clock;
     this.#ring = ring;
+    this.#onTaken = onTaken;
   }
 
   /** Replaces any alarm of that kind. Null cancels it. */
@@ -44,10 +50,12 @@ export class Alarms {
   #arm(kind: string, time: AlarmTime): void {
     let isArmed = true;
     let isQueued = false;
-    const claim = (): boolean => {
+    const claim = (turn: Turn): boolean => {
       isQueued = false;
       if (!isArmed) return false;
-      if ('at' in time) this.set(kind, null);
+      if ('cron' in time) return true;
+      this.set(kind, null);
+      this.#onTaken(turn, kind, time);
       return true;
     };
     // Ticks that come while the aglet is busy count as one.

@@ -35,6 +35,8 @@ export interface Occasion {
   turn: Turn;
   /** Inside a callback such as `onDispatching`, while the operation that caused it waits. */
   isOperating?: boolean;
+  /** Present while its reply waits for the end of the turn. Call it before a wait that may depend on that reply. */
+  releaseReply?(): void;
 }
 
 export interface InstanceHost {
@@ -42,6 +44,10 @@ export interface InstanceHost {
   ask(name: string, args: unknown, occasion: Occasion | undefined): unknown;
   log(text: string, level?: 'debug' | 'warn'): void;
   machine?(note: MachineNote): void;
+  /** Its code is about to run. */
+  runs?(): void;
+  /** It has answered a message, or ended that turn. Nothing that it has done since has been heard yet. */
+  progressed?(endedTurn?: Turn): void;
   uncaught(what: string, error: ErrorRecord): void;
   fault(reason: string, isCulprit: boolean): void;
 }
@@ -54,6 +60,7 @@ export interface AnswerListener {
 
 interface PendingTask {
   occasion?: Occasion;
+  isInner?: boolean;
   resolve(value: unknown): void;
   reject(error: Error): void;
 }
@@ -79,6 +86,7 @@ export class Instance {
   readonly #calls = new Set<{ name: string; args: unknown }>();
   readonly #cleanUps = new LazyMap<unknown, () => void>();
   #lastTask = 0;
+  #endedInner = false;
   /** Present while it is paused. */
   #heldBack?: SeatCommand[];
   /** Errors are counted by themselves, so that much output does not hide them. */
@@ -114,6 +122,11 @@ export class Instance {
     return this.#timers.size > 0 || [...this.#calls].some((call) => !isEndlessWait(call));
   }
 
+  /** Its code has ended, as a turn and not inside an operation, and waits for nothing but timers. */
+  get isAtRest(): boolean {
+    return this.#tasks.size === 0 && this.#calls.size === 0 && !this.#endedInner;
+  }
+
   isIn(realm: RealmKey): boolean {
     return this.#seat.isIn(realm);
   }
@@ -122,10 +135,12 @@ export class Instance {
   perform(task: Task, occasion?: Occasion, listener?: AnswerListener): Promise<unknown> {
     if (this.#endedBy) return Promise.reject(this.#endedBy);
     const id = ++this.#lastTask;
+    const isInner = occasion && (occasion.isOperating || this.#isRunning(occasion.turn));
     return new Promise((resolve, reject) => {
-      this.#tasks.set(id, { occasion, resolve, reject });
+      this.#tasks.set(id, { occasion, isInner, resolve, reject });
+      if (occasion) this.#host.runs?.();
       if (listener) this.#listeners.set(id, listener);
-      this.#seat.deliver({ task: id, ...task });
+      this.#seat.deliver({ task: id, isInner, ...task });
     });
   }
 
@@ -188,6 +203,7 @@ export class Instance {
         break;
       case 'answer': {
         const { answer } = report;
+        this.#host.progressed?.();
         this.#listeners
           .get(report.task)
           ?.answered('exception' in answer ? { exception: stacks.mapError(answer.exception) } : answer);
@@ -225,6 +241,8 @@ export class Instance {
   #finish(id: number, outcome: Outcome): void {
     const task = this.#tasks.get(id);
     this.#tasks.delete(id);
+    if (task?.occasion) this.#endedInner = task.isInner === true;
+    if (task?.occasion && !task.isInner) this.#host.progressed?.(task.occasion.turn);
     this.#uncaught?.endTurn(id);
     if ('error' in outcome) task?.reject(revivedError(this.#seat.stacks.mapError(outcome.error)));
     else task?.resolve(outcome.value);
@@ -274,7 +292,15 @@ export class Instance {
   #wake(command: SeatCommand): void {
     if (this.#endedBy) return;
     if (this.#heldBack) this.#heldBack.push(command);
-    else this.#seat.deliver(command);
+    else {
+      this.#host.runs?.();
+      this.#seat.deliver(command);
+    }
+  }
+
+  #isRunning(turn: Turn): boolean {
+    for (const { occasion } of this.#tasks.values()) if (occasion?.turn === turn) return true;
+    return false;
   }
 
   #mayLog(kind: 'output' | 'errors'): boolean {

@@ -7,8 +7,10 @@ export interface Effect {
   /** Runs inside the checkpoint's transaction. */
   apply(): void;
   committed?(): void;
-  /** The instance ended first, so it will never be applied. */
+  /** It will never be applied: the instance has ended first, or its turn was undone. */
   discarded?(): void;
+  /** Discarding it brings about another turn like the one that made it. */
+  isRetried?: boolean;
 }
 
 /** What each effect costs, however small it is. */
@@ -18,6 +20,8 @@ const OVERHEAD = 256;
 export class Ledger {
   readonly #maxSize: number;
   #effects: Effect[] = [];
+  /** Undone, but discarded only when the instance ends, since a retry now would fail in the same way. */
+  #setAside?: Effect[];
   #size = 0;
   #isClosed = false;
 
@@ -29,6 +33,11 @@ export class Ledger {
     return this.#effects.length > 0;
   }
 
+  /** It has effects that are not on disk yet, here or in a checkpoint. */
+  get isPending(): boolean {
+    return this.#size > 0;
+  }
+
   add(effect: Effect): void {
     if (this.#size + effect.size + OVERHEAD > this.#maxSize) {
       const limit = megabytes(this.#maxSize);
@@ -36,6 +45,19 @@ export class Ledger {
     }
     this.#size += effect.size + OVERHEAD;
     this.#effects.push(effect);
+  }
+
+  /** The effects so far become part of a checkpoint, which outlives the instance. */
+  handOver(): Effect[] {
+    return this.#effects.splice(0).map((effect) => ({ ...effect, committed: () => this.#committed(effect) }));
+  }
+
+  undo(): void {
+    for (const effect of this.#effects.splice(0)) {
+      this.#size -= effect.size + OVERHEAD;
+      if (effect.isRetried) this.#setAside = [...(this.#setAside ?? []), effect];
+      else effect.discarded?.();
+    }
   }
 
   /** `commit` must run the function that it is given inside its transaction. If it fails, the effects wait on. */
@@ -52,15 +74,17 @@ export class Ledger {
       if (this.#isClosed) this.close();
       throw error;
     }
-    for (const effect of effects) {
-      this.#size -= effect.size + OVERHEAD;
-      effect.committed?.();
-    }
+    for (const effect of effects) this.#committed(effect);
     return result;
   }
 
   close(): void {
     this.#isClosed = true;
-    for (const effect of this.#effects.splice(0)) effect.discarded?.();
+    for (const effect of [...(this.#setAside?.splice(0) ?? []), ...this.#effects.splice(0)]) effect.discarded?.();
+  }
+
+  #committed(effect: Effect): void {
+    this.#size -= effect.size + OVERHEAD;
+    effect.committed?.();
   }
 }

@@ -9,12 +9,11 @@ import type { Environment } from '../environment.ts';
 import type { RuntimeEvent, Trace } from '../events.ts';
 import { failureOf } from '../failures.ts';
 import type { RealmKey } from '../realms/realms.ts';
-import { Alarms } from './alarms.ts';
+import { Alarms, type Ring } from './alarms.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { Instance, Interrupted, type Occasion } from './instance.ts';
 import { Mailbox, Priority, type Turn } from './mailbox.ts';
 import { readSnapshot, type Snapshot } from './snapshot.ts';
-import { StateCheck } from './state-check.ts';
 import { Traits } from './traits.ts';
 
 /** The aglet whose code is calling its host. */
@@ -28,7 +27,7 @@ export interface Visitor {
 export interface ResidentHooks {
   call(name: string, args: unknown, visitor: Visitor): Promise<unknown>;
   ask(name: string, args: unknown, visitor: Visitor): unknown;
-  ring(resident: Resident, kind: string, claim: () => boolean): void;
+  ring(resident: Resident, kind: string, claim: (turn: Turn) => boolean): void;
 }
 
 /** An aglet in this server's custody: its mailbox, its checkpoints, and its instance while it is active. */
@@ -38,6 +37,7 @@ export class Resident {
   readonly context: string;
   readonly hop: number;
   readonly mailbox: Mailbox;
+  readonly checkpoints: Checkpoints;
   /** A suspended aglet is stored as active, so a restart wakes it. */
   activity: Activity | 'suspended';
   custody: 'here' | 'leaving' | 'in-doubt' | 'released';
@@ -53,15 +53,12 @@ export class Resident {
   isSeized = false;
   readonly #environment: Environment;
   readonly #hooks: ResidentHooks;
-  readonly #stateCheck?: StateCheck;
-  readonly #checkpoints: Checkpoints;
   #strikes: number[] = [];
 
   constructor(environment: Environment, hooks: ResidentHooks, row: AgletRow) {
     this.#environment = environment;
     this.#hooks = hooks;
-    this.#checkpoints = new Checkpoints(environment, this, (instance, reason) => this.#fault(instance, reason, true));
-    if (environment.checksState) this.#stateCheck = new StateCheck();
+    this.checkpoints = new Checkpoints(environment, this, (instance, reason) => this.#fault(instance, reason, true));
     this.id = row.id;
     this.passport = Passport.verify(row.passport);
     this.context = row.context;
@@ -123,9 +120,10 @@ export class Resident {
     let started: Instance | undefined;
     const loading = new Promise<Error | undefined>((loaded) => {
       const revive = async (turn: Turn): Promise<void> => {
-        await this.#checkpoints.settled;
+        // Its storage must show what its last instance wrote. If the disk refuses, that has been reported.
+        await this.#environment.unsaved.saved().catch(() => {});
         if (this.instance || this.activity !== 'active' || this.isSeized || this.waiting) return;
-        const owed = await this.#load();
+        const owed = await this.#load(turn);
         loaded(owed instanceof Error ? owed : undefined);
         if (owed instanceof Error) return;
         started = this.instance;
@@ -158,28 +156,24 @@ export class Resident {
       this.fail(this.#nameOf(callback), error);
     }
     // The operation commits what its callback wrote.
-    if (!occasion.isOperating) await this.finishTurn(instance, mustCheckpoint, this.#nameOf(callback));
+    if (!occasion.isOperating) await this.finishTurn(instance, mustCheckpoint);
   }
 
-  /** Commit what a turn wrote, posted or took. If the disk refuses, this is tried again until it takes it. */
-  async finishTurn(instance: Instance | undefined, mustCheckpoint = false, turnName = 'A turn'): Promise<void> {
-    if (this.#stateCheck && instance && !instance.isPaused) {
-      const fault = await this.#stateCheck.findNewFault(instance);
-      if (fault) this.emit('agletFailed', { text: `${turnName} made state that would stop a move: ${fault.message}` });
-    }
-    if (!instance || instance.isEnded || instance.isPaused || !(mustCheckpoint || instance.ledger.isDirty)) return;
-    await this.checkpoint().catch((error) => {
-      this.fail('Its checkpoint', error);
-      if (error instanceof StorageError) this.#checkpoints.retryLater(instance);
+  /** Commit what a turn wrote, posted or took. If the disk refuses, that is reported, and tried again. */
+  async finishTurn(instance: Instance | undefined, mustCheckpoint = false): Promise<void> {
+    if (!instance || instance.isEnded || instance.isPaused || !(mustCheckpoint || instance.ledger.isPending)) return;
+    const isTaken = this.checkpoints.isDurable && !instance.ledger.isDirty;
+    await (isTaken ? this.#environment.unsaved.saved() : this.checkpoint()).catch((error) => {
+      if (!(error instanceof StorageError)) this.fail('Its checkpoint', error);
     });
   }
 
   checkpoint<Result = void>(also?: (checkpoint: Checkpoint) => Result): Promise<Result> {
-    return this.#checkpoints.commit(also);
+    return this.checkpoints.commit(also);
   }
 
   commitLast(also: () => void): Promise<void> {
-    return this.#checkpoints.commitLast(also);
+    return this.checkpoints.commitLast(also);
   }
 
   /** End its instance where it stands. */
@@ -205,9 +199,7 @@ export class Resident {
   fail(what: string, thrown: unknown): void {
     if (thrown instanceof Interrupted) return;
     const { error } = failureOf(thrown);
-    const isRepeat = this.#stateCheck?.isRepeatedBy(error.message);
-    const why = isRepeat ? 'its state still cannot be saved.' : `${error.name}: ${error.message}`;
-    this.emit('agletFailed', { text: `${what} failed: ${why}`, error });
+    this.emit('agletFailed', { text: `${what} failed: ${error.name}: ${error.message}`, error });
   }
 
   /** A machine's author knows its `run` as the entry of a state. */
@@ -216,14 +208,16 @@ export class Resident {
   }
 
   /** Gives the callback that is owed, or why there is no instance. */
-  async #load(): Promise<CallbackCall | Error> {
+  async #load(turn: Turn): Promise<CallbackCall | Error> {
     try {
-      const { snapshot: text, owed, subscriptions } = this.#environment.store.aglets.checkpointOf(this.id);
+      const { snapshot: text, owed, subscriptions } = this.#environment.unsaved.checkpointOf(this.id);
       const snapshot = readSnapshot(text);
       [this.traits, this.alarms] = this.#traitsFrom(snapshot, subscriptions);
       this.refusesMessages = false;
       this.instance = this.#newInstance();
-      await this.instance.perform({ op: 'start', facts: this.describe(), state: snapshot.state ?? null });
+      this.checkpoints.reset(turn, snapshot.init === undefined ? owed : 'onCreation', snapshot.init);
+      const start = { op: 'start', facts: this.describe(), state: snapshot.state ?? null } as const;
+      this.checkpoints.isDurable = (await this.instance.perform(start)) === true;
       this.alarms.start();
       if (snapshot.init !== undefined) return { name: 'onCreation', init: snapshot.init };
       if (owed === 'onArrival') return { name: owed, location: this.ref.address };
@@ -251,6 +245,8 @@ export class Resident {
         if (note.type === 'position') this.machine = note;
         this.trace(note);
       },
+      runs: () => this.checkpoints.watch(),
+      progressed: (endedTurn) => this.checkpoints.isDurable && this.checkpoints.take(instance, undefined, endedTurn),
       uncaught: (what, error) =>
         this.emit('agletFailed', { text: `${what} failed: ${error.name}: ${error.message}`, error }),
       fault: (reason, isCulprit) => this.#fault(instance, reason, isCulprit),
@@ -261,7 +257,8 @@ export class Resident {
   #traitsFrom(snapshot: Snapshot, subscriptions: string[]): [Traits, Alarms] {
     const { clock, limits } = this.#environment;
     const traits = new Traits(snapshot, subscriptions, limits);
-    return [traits, new Alarms(traits.alarms, clock, (kind, claim) => this.#hooks.ring(this, kind, claim))];
+    const ring: Ring = (kind, claim) => this.#hooks.ring(this, kind, claim);
+    return [traits, new Alarms(traits.alarms, clock, ring, (...taken) => this.checkpoints.noteAlarm(...taken))];
   }
 
   #fault(instance: Instance, reason: string, isCulprit: boolean): void {

@@ -38,6 +38,15 @@ export class Traits {
     throw new LimitExceededException(`An aglet may have ${this.#limits.traitCount} ${table}.`);
   }
 
+  /** All but the alarms, which `Alarms` must set. */
+  restore({ priorities = [], protections = [] }: Snapshot, subscriptions: string[]): void {
+    this.protections = protections;
+    this.priorities.clear();
+    for (const [kind, priority] of priorities) this.priorities.set(kind, priority);
+    this.subscriptions.clear();
+    for (const kind of subscriptions) this.subscriptions.add(kind);
+  }
+
   toSnapshot(): Snapshot {
     return { priorities: [...this.priorities], alarms: [...this.alarms], protections: this.protections };
   }

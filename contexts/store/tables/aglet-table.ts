@@ -186,10 +186,12 @@ export class AgletTable {
     );
   }
 
+  /** Writes nothing if it has that one already, or is no longer here. */
   saveCheckpoint(id: string, { snapshot, owed, subscriptions }: Checkpoint): void {
     const kinds = subscriptions.length > 0 ? JSON.stringify(subscriptions) : null;
-    const sql = `UPDATE aglets SET snapshot = ?, owed = ?, subscriptions = ? WHERE id = ? AND status = 'here'`;
-    if (this.#db.run(sql, snapshot, owed, kinds, id) === 0) throw new Error(`The aglet ${id} is no longer here.`);
+    const sql = `UPDATE aglets SET snapshot = ?1, owed = ?2, subscriptions = ?3
+                 WHERE id = ?4 AND status = 'here' AND (snapshot, owed, subscriptions) IS NOT (?1, ?2, ?3)`;
+    this.#db.run(sql, snapshot, owed, kinds, id);
   }
 
   setActivity(id: string, activity: Activity, wakeAt: number | null = null): void {

@@ -27,13 +27,16 @@ export class Rig {
   }
 
   /** A new runner at that host. Its 1,000 characters of state are random, so that they hardly compress. */
-  async runnerAt(host: Host): Promise<AgletProxy> {
-    const ballast = randomBytes(750).toString('base64');
-    const runner = await this.#owner.getAgletContext().createAglet(RUNNER, 'Runner', ballast);
-    await runner.dispatch(host.url);
-    // Its sandbox starts after it has arrived.
-    await runner.sendMessage('hops');
-    return runner;
+  runnerAt(host: Host): Promise<AgletProxy> {
+    return this.agletAt(host, RUNNER, 'Runner', randomBytes(750).toString('base64'));
+  }
+
+  async agletAt(host: Host, file: string, className: string, init: unknown): Promise<AgletProxy> {
+    const aglet = await this.#owner.getAgletContext().createAglet(file, className, init);
+    await aglet.dispatch(host.url);
+    // Its sandbox starts after it has arrived. Any answer shows that it has, a refusal too.
+    await aglet.sendMessage('hops').catch(() => {});
+    return aglet;
   }
 
   proxyAt(host: Host, id: string): AgletProxy {

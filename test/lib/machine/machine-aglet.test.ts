@@ -82,16 +82,13 @@ describeInBothDomains('A state machine', (hosts) => {
     expect(hosts.home.textsOf('agletStateChanged').slice(-2)).to.eql(['a (failed: stuck)', 'a (failed: stuck)']);
   });
 
-  it('goes on, and says so, when a transition cannot be checkpointed', async () => {
+  it('takes its failure transition when an entry makes state that cannot be stored', async () => {
     const aglet = await hosts.home.create(
-      machine(
-        `a: { entry: () => { this.junk = () => {}; }, next: 'b' }, b: { entry: () => { this.junk = 0; }, on: { go: 'c' } }, c: {}`,
-      ),
+      machine(`a: { entry: () => { this.junk = () => {}; }, next: 'b', onFailure: 'c' }, b: {},
+      c: { entry: () => console.log(this.junk, this.getFailure()), on: { go: 'b' } }`),
     );
-    await eventually(() =>
-      expect(hosts.home.output.join()).to.include('No checkpoint on entering "b": this.junk cannot travel'),
-    );
-    expect(await aglet.sendMessage('go')).to.equal('c');
+    await eventually(() => expect(traceOf(hosts.home, aglet)).to.include('undefined this.junk cannot travel'));
+    expect(await aglet.sendMessage('go')).to.equal('b');
   });
 
   it('lets the event of a slow entry action win over a timeout that came meanwhile', async () => {

@@ -100,7 +100,7 @@ describeInBothDomains("An aglet's life", (hosts) => {
   });
 
   it('stays when its state cannot travel, and says which value', async () => {
-    const aglet = await witness(hosts.home, { run: 'this.junk = { list: [() => {}] }' });
+    const aglet = await witness(hosts.home, { onDispatching: 'this.junk = { list: [() => {}] }' });
     await expectFailure(aglet.dispatch(hosts.away.url), 'NotSerializableException', 'this.junk.list[0]');
     await aglet.sendMessage('count');
     await expectTrace(hosts.home, aglet, `${BORN} onDispatching count`);
@@ -215,7 +215,7 @@ describeInBothDomains("An aglet's life", (hosts) => {
   it('goes on after a crash from its last checkpoint, with the writes that belong to it and no others', async () => {
     const server = await hosts.start();
     const aglet = await witness(server, {
-      hang: `this.count = 9; await this.getAgletContext().getStorage('s').set('k', 9); console.log('staged'); await this.waitMessage()`,
+      hang: `this.count = 9; await this.getAgletContext().getStorage('s').set('k', 9); console.log('staged'); ${FOR_EVER}`,
     });
     await play(aglet, 'this.count = 1; await this.getAgletContext().getStorage("s").set("k", 1)');
     await play(aglet, 'this.count = 2; await this.snapshot(); this.count = 3');
@@ -230,7 +230,7 @@ describeInBothDomains("An aglet's life", (hosts) => {
     const revived = await hosts.start({ data });
     const again = revived.context.getAgletProxy(revived.url, aglet.getAgletID());
     expect(await play(again, 'return [this.count, await this.getAgletContext().getStorage("s").get("k")]')).to.eql([
-      2, 1,
+      3, 1,
     ]);
     await expectTrace(revived, aglet, WOKE);
   });
@@ -239,7 +239,7 @@ describeInBothDomains("An aglet's life", (hosts) => {
     const strict = await hosts.start({ limits: { patienceMs: 300 } });
     const stuck = async () => {
       const aglet = await (await witness(hosts.home)).dispatch(strict.url);
-      await aglet.sendOnewayMessage(new Message('do', `this.count = 9; console.log('stuck'); ${FOR_EVER}`));
+      await aglet.sendOnewayMessage(new Message('do', `console.log('stuck'); ${FOR_EVER}`));
       await eventually(() => expect(traceOf(strict, aglet)).to.include('stuck'));
       return aglet;
     };
