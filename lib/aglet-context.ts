@@ -3,6 +3,7 @@ import { ACTIVE, AgletProxy, INACTIVE, matchesMask } from './aglet-proxy.ts';
 import { checkedListener } from './aglet-stub.ts';
 import { type AnyClass, registeredNameOf } from './class-registry.ts';
 import { ContextEvent, type ContextListener, tellListener } from './context-events.ts';
+import { messageOf } from './error-record.ts';
 import { IllegalArgumentException } from './exceptions.ts';
 import { ReplySet } from './future-reply.ts';
 import type { AgletRef, ContextEventRecord, HostLink } from './host-link.ts';
@@ -222,7 +223,10 @@ export async function announce(context: AgletContext, link: HostLink, record: Co
     proxy(record.aglet),
     proxy(record.parent) ?? record.text ?? null,
   );
-  await Promise.all([...(listenersOf.get(context) ?? [])].map(async (listener) => tellListener(listener, event)));
+  const told = [...(listenersOf.get(context) ?? [])].map(async (listener) => tellListener(listener, event));
+  const errors = (await Promise.allSettled(told)).flatMap((each) => ('reason' in each ? [each.reason] : []));
+  if (errors.length > 1) throw new AggregateError(errors, errors.map(messageOf).join('; '));
+  if (errors.length > 0) throw errors[0];
 }
 
 /** The name by which every host will find the class in that code. Null stands for the default export. */

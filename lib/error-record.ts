@@ -1,4 +1,5 @@
 import * as exceptions from './exceptions.ts';
+import { RecentMap } from './recent-map.ts';
 
 /** An error as it crosses a protection domain or a socket. */
 export interface ErrorRecord {
@@ -20,6 +21,13 @@ const classesByName = new Map<string, new (message: string, options?: ErrorOptio
 
 const thrownValues = new WeakMap<Error, string>();
 
+const throwSites = new RecentMap<unknown, Error>(32);
+
+/** A value that is no Error has no stack. This gives it that of the caller. */
+export function noteThrowSite(thrown: unknown): void {
+  if (!(thrown instanceof Error)) throwSites.set(thrown, new Error());
+}
+
 /** The `value` of the record that this error was made from. */
 export function thrownValueOf(error: Error): string | undefined {
   return thrownValues.get(error);
@@ -35,17 +43,30 @@ export function toErrorRecord(thrown: unknown, depth = 0): ErrorRecord {
 }
 
 function recordOf(thrown: unknown, depth: number): ErrorRecord {
-  if (!(thrown instanceof Error)) return { name: 'Error', message: describe(thrown).slice(0, MAX_TEXT_LENGTH) };
-  const frames = String(thrown.stack ?? '')
-    .split('\n')
-    .filter((line) => /^\s+at /.test(line))
-    .join('\n');
+  if (!(thrown instanceof Error)) {
+    const site = throwSites.get(thrown);
+    return {
+      name: 'Error',
+      message: describe(thrown).slice(0, MAX_TEXT_LENGTH),
+      ...(site && { frames: framesOf(site) }),
+    };
+  }
+  // That of `Promise.any` has no line of its own.
+  const cause = thrown instanceof AggregateError ? (thrown.cause ?? thrown.errors?.[0]) : thrown.cause;
   return {
     name: String(thrown.name),
     message: String(thrown.message).slice(0, MAX_TEXT_LENGTH),
-    frames: frames.slice(0, MAX_TEXT_LENGTH),
-    cause: thrown.cause !== undefined && depth < MAX_CAUSES ? toErrorRecord(thrown.cause, depth + 1) : undefined,
+    frames: framesOf(thrown),
+    cause: cause !== undefined && depth < MAX_CAUSES ? toErrorRecord(cause, depth + 1) : undefined,
   };
+}
+
+function framesOf({ stack = '' }: Error): string {
+  const lines = String(stack).split('\n');
+  return lines
+    .filter((line) => /^\s+at /.test(line))
+    .join('\n')
+    .slice(0, MAX_TEXT_LENGTH);
 }
 
 /** Without frames in the record, the error keeps the stack of the place where it is made. */

@@ -11,6 +11,8 @@ export interface Edit {
   text: string;
   /** How many characters the text replaces: none, or as many as it has. */
   replaces?: number;
+  /** It counts as part of the source before it. */
+  isMapped?: boolean;
 }
 
 /** Gives the script with the edits, which add no line, and its source map to match. Those at one place keep their order. */
@@ -37,7 +39,7 @@ function shiftMap(map: string, code: string, edits: Edit[]): string {
     let shift = 0;
     const insertUpTo = (column: number): void => {
       for (let edit = insertions[next]; edit && edit.at - lineStart <= column; edit = insertions[++next]) {
-        shifted.push([edit.at - lineStart + shift]);
+        if (!edit.isMapped) shifted.push([edit.at - lineStart + shift]);
         shift += edit.text.length;
       }
     };

@@ -9,11 +9,14 @@ import { applyEdits, type Edit } from './script-edits.ts';
 // esbuild can turn such functions into generators instead, but QuickJS cannot compile `for (x of yield y)`,
 // and esbuild's async generators skip what follows an `await` in a `finally` block.
 
+const NO_ERRORS = /^(Literal|TemplateLiteral|(Object|Array|Binary)Expression)$/;
+
 /** Gives the script with its async functions wrapped, and its source map to match. No line is added. */
 export function trackAsyncFunctions(code: string, map?: string): { code: string; map: string } {
   const edits: Edit[] = [];
   fullAncestor(parse(code, { ecmaVersion: 'latest' }), (node, _state, ancestors) => {
     if ('async' in node && node.async && !node.generator) edits.push(...wrap(code, node, ancestors.at(-2) as AnyNode));
+    if (node.type === 'ThrowStatement' && NO_ERRORS.test(node.argument.type)) edits.push(...showThrowSite(node));
   });
   // Inner functions come first, which is the order for those that end at the same place.
   return applyEdits(code, map, edits);
@@ -42,6 +45,15 @@ function wrap(code: string, node: FunctionNode, parent: AnyNode): Edit[] {
     { at: paramsStart, text: `(${params.join()}){return/*async*/${open}async` },
     { at: code.lastIndexOf(')', node.body.start) + 1, text: '=>' },
     { at: node.end, text: `${close}(...arguments).then()}` },
+  ];
+}
+
+/** In a realm, rejecting a promise with a value that has no stack notes the line for it. */
+function showThrowSite({ start, end }: AnyNode): Edit[] {
+  return [
+    { at: start, text: '{const __thrown=' },
+    { at: start, text: '     ', replaces: 'throw'.length },
+    { at: end, text: ';globalThis.Promise.reject(__thrown).catch(()=>{});throw __thrown}', isMapped: true },
   ];
 }
 

@@ -1,3 +1,5 @@
+import { noteThrowSite } from '../../../lib/error-record.ts';
+
 // The sandbox's engine does not tell of unhandled rejections, and V8 tells the whole process. So a realm has a
 // `Promise` that tells the kernel, and the bundler has each `async` function return one of those.
 
@@ -33,7 +35,14 @@ export function trackPromises<Owner>(listener: RejectionListener<Owner>): void {
 
   function Tracked(executor: Executor): Promise<unknown> {
     if (!new.target) throw new TypeError("Promise must be called with 'new'.");
-    const promise = track(new Native(executor));
+    if (typeof executor !== 'function') throw new TypeError('Promise needs a function to call.');
+    const promise = new Native((resolve, reject) =>
+      executor(resolve, (error) => {
+        noteThrowSite(error);
+        reject(error);
+      }),
+    );
+    track(promise);
     return new.target === Tracked ? promise : Object.setPrototypeOf(promise, new.target.prototype);
   }
 

@@ -14,6 +14,8 @@ const PROGRAMS = {
   'names that must not be hidden':
     'const m=()=>1,o={async m(){return m()},async:async function(){return 2},async __proto__(){return 3}};' +
     'return Promise.all([o.m(),o.async(),o.__proto__(),(async function r(n){return n?r(n-1):"done"})(2)])',
+  'throws of what is no Error':
+    'async function f(n){if(n)throw"a"+await n;else throw{n}}return Promise.allSettled([f(0),f(1)])',
   'functions that touch':
     'async function a(){return 1}async function b(f=async()=>async()=>({x:2})){return(await f())()}return Promise.all([a(),b()])',
 };

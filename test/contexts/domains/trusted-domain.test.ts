@@ -7,11 +7,11 @@ import { agletFile, scratchFolder } from '../../support/scratch.ts';
 
 describe('The trusted domain', () => {
   // In a process of its own, because mocha listens for unhandled rejections too.
-  it("keeps an aglet's unhandled rejections from ending the server", async () => {
+  it('keeps a rejection that the kernel cannot track from ending the server', async () => {
     const aglet = agletFile(`import { Aglet } from 'aglets';
       export default class extends Aglet {
         async handleMessage() {
-          for (const type of [Promise, class extends Promise {}]) type.reject(new Error('loose'));
+          new Function('return async () => { throw new Error() }')()();
           await new Promise((resolve) => setTimeout(resolve, 10));
           return true;
         }

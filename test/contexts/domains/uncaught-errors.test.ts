@@ -43,7 +43,8 @@ for (const domain of DOMAINS) {
       expect(failures()[0]?.error?.frames?.split('\n')[0]).to.include(placeOf(source));
     }
 
-    const kinds = 'function,private method,generator,forEach,in then,finally,reject,resolve,all,race,subclass,branches';
+    const kinds =
+      'function,private method,generator,forEach,in then,finally,reject,resolve,all,race,subclass,branches,abort';
     for (const kind of kinds.split(',')) {
       it(`is reported once, with its line: ${kind}`, async () => {
         await send(kind);
@@ -58,10 +59,21 @@ for (const domain of DOMAINS) {
       });
     }
 
-    it('need not be an Error', async () => {
-      await send('no error');
-      await network.settle();
-      expect(failures().map(({ text }) => text)).to.eql([`${UNAWAITED} Error: {"code":7}`]);
+    for (const [kind, text, source] of [
+      ['object', '{"code":7}', 'code: 7'],
+      ['text', 'too slow', "reject('too slow')"],
+      ['thrown text', 'no thrown text', 'throw `no'],
+    ] as const) {
+      it(`need not be an Error to have its line: ${kind}`, async () => {
+        await send(kind);
+        await expectFailure(`${UNAWAITED} Error: ${text}`, source);
+      });
+    }
+
+    it('has the first error of Promise.any as its cause', async () => {
+      await send('any');
+      await network.advance(100);
+      expect(failures()[0]?.error?.cause?.frames).to.include(placeOf("new Error('any')"));
     });
 
     it("points to the sender's line for a message, and for a future reply that is not read in a minute", async () => {

@@ -62,7 +62,19 @@ export default class Careless extends Aglet {
         void trunk.then(ignore);
         void trunk.then(ignore);
       },
-      'no error': () => void Promise.reject({ code: 7 }),
+      object: () => void Promise.reject({ code: 7 }),
+      text: () => void new Promise((_, reject) => setTimeout(() => reject('too slow'))),
+      'thrown text': () =>
+        void pause().then(() => {
+          if (!message) return;
+          throw `no ${message.getKind()}`;
+        }),
+      any: () => void Promise.any([fail(new Error('any'))]),
+      abort: () => {
+        const controller = new AbortController();
+        controller.signal.addEventListener('abort', () => fail(new Error('abort')));
+        controller.abort();
+      },
       message: () => void other.sendMessage('throw'),
       future: () => void other.sendFutureMessage('throw'),
       throw: () => fail(new Error('thrown')),
