@@ -19,15 +19,15 @@ export function trackPromises<Owner>(listener: RejectionListener<Owner>): void {
   const Native = Promise;
   const { prototype } = Native;
   const nativeThen = prototype.then;
-  const handled = new WeakSet<object>();
-  const unhandled = new WeakSet<object>();
+  const states = new WeakMap<object, 'open' | 'handled' | 'unhandled'>();
 
   /** To the engine this is a handler, so V8 has nothing to tell the process. */
   function track(promise: Promise<unknown>): Promise<unknown> {
     const owner = listener.owner();
+    states.set(promise, 'open');
     nativeThen.call(promise, undefined, (error) => {
-      if (handled.has(promise)) return;
-      unhandled.add(promise);
+      if (states.get(promise) === 'handled') return;
+      states.set(promise, 'unhandled');
       listener.rejected(promise, error, owner);
     });
     return promise;
@@ -49,9 +49,12 @@ export function trackPromises<Owner>(listener: RejectionListener<Owner>): void {
   const methods = {
     // biome-ignore lint/suspicious/noThenProperty: it is a promise's
     then(this: Promise<unknown>, onFulfilled?: () => unknown, onRejected?: () => unknown): Promise<unknown> {
+      const state = states.get(this);
+      // This is how the bundler hands over an async function's promise.
+      if (!state && !onFulfilled && !onRejected) return track(this);
       const next = nativeThen.call(this, onFulfilled, onRejected);
-      handled.add(this);
-      if (unhandled.delete(this)) listener.handled(this);
+      states.set(this, 'handled');
+      if (state === 'unhandled') listener.handled(this);
       // That of a subclass came from its constructor, and is tracked already.
       return Object.getPrototypeOf(this) === prototype ? track(next) : next;
     },

@@ -84,7 +84,9 @@ export class Births {
       } catch (error) {
         throw new CloneNotSupportedException(`The aglet was not cloned: ${messageOf(error)}`, { cause: error });
       } finally {
-        await original.callback({ turn: occasion.turn, isOperating: true }, { name: 'onCloned' }).catch(() => {});
+        await original
+          .callback({ turn: occasion.turn, isOperating: true }, { name: 'onCloned' })
+          .catch((error) => original.fail('onCloned', error));
         await original.finishTurn(original.instance);
       }
     });

@@ -83,6 +83,8 @@ export class Messaging {
       unsaved.saved().catch((error) => Promise.reject(notSaved(message.kind, error)));
     const sendable = this.#isFromOutside(message, caller) ? result.finally(saved) : result;
     return within(clock, waitMs, sendable, () => {
+      // Its sender will not hear of an error now.
+      result.catch((error) => error instanceof MessageException && this.#reportUnheard(resident, message.kind, error));
       const late = `The aglet did not answer "${message.kind}" within ${waitMs / 1000} s. It may still handle it.`;
       throw new LimitExceededException(late);
     });

@@ -101,6 +101,16 @@ for (const domain of DOMAINS) {
       expect(failures()[0]?.error?.cause?.frames).to.include(placeOf("new Error('thrown')"));
     });
 
+    it('is reported from a handler whose sender has stopped waiting', async () => {
+      await rejectionOf(aglet.sendMessage('throw', { timeout: 1 }));
+      await expectFailure('Handling "throw" failed: Error: thrown', "new Error('thrown')");
+    });
+
+    it('is reported from onCloned, where it is no veto', async () => {
+      await aglet.clone();
+      await expectFailure('onCloned failed: SecurityException: too late to refuse', 'too late to refuse');
+    });
+
     it('is reported from the last jobs of onDisposing', async () => {
       await aglet.dispose();
       await expectFailure(`${UNAWAITED} Error: last words`, "new Error('last words')");

@@ -1,4 +1,4 @@
-import { Aglet, type AgletProxy, type Message } from 'aglets';
+import { Aglet, type AgletProxy, type Message, SecurityException } from 'aglets';
 
 // Each error's message names its case. A test finds the line that it should point to by that name.
 
@@ -29,6 +29,10 @@ export default class Careless extends Aglet {
   async #hidden() {
     await pause();
     throw new Error('private method');
+  }
+
+  onCloned() {
+    throw new SecurityException('too late to refuse');
   }
 
   onDisposing() {
