@@ -36,7 +36,6 @@ export default class ForagerDispatcher extends Aglet {
     );
     for (const group of this.crew.members.keys()) if (group > groups) await this.crew.dismiss(group);
     this.groups = groups;
-    await this.snapshot();
   }
 
   /** Sends each forager the items of its own origins. */

@@ -29,7 +29,6 @@ export default class ScoutDispatcher extends Aglet {
     if (message.sameKind('report')) await this.enter(message.getArg<Round>(), settings);
     await this.recallOverdue(settings);
     await this.sendOut(settings);
-    await this.snapshot();
     return true;
   }
 

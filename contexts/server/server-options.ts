@@ -85,7 +85,7 @@ export interface ServerOptions {
   control?: { port?: number };
   /** The file with the token for `GET /metrics`. Default: `metrics.token` in the data folder. */
   metrics?: { tokenFile?: string };
-  /** Report state that could not travel at the turn that made it. It slows every turn. */
+  /** Report state that could not travel at the turn that made it, even in aglets that are not durable. */
   checksState?: boolean;
   /** Hears of all that happens, aglets' console output included. */
   onEvent?: (event: RuntimeEvent) => void;

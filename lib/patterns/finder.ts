@@ -28,7 +28,6 @@ export class Finder extends Aglet {
     if (kind === 'Unregister') this.directory.delete(name);
     else if (proxy instanceof AgletProxy) this.directory.set(name, proxy);
     else throw new IllegalArgumentException('"Register" needs an AgletProxy as its argument PROXY.');
-    await this.snapshot();
     return true;
   }
 }

@@ -33,7 +33,9 @@ describe('a server whose disk is full', () => {
     await b.run.untilPrinted(/An aglet could not come in.*the disk is full/);
 
     fs.writeFileSync(marker(a), '');
-    await a.tell(id, 'post', 4 * CARGO);
+    const refused = await a.command('send', id, 'post', String(4 * CARGO));
+    expect(refused.status).to.equal(1);
+    expect(refused.stderr).to.match(/"post" is not acknowledged.*the disk is full/);
     await a.run.untilPrinted(/Its checkpoint failed.*the disk is full/);
     expect(a.sql('SELECT 1 FROM posts')).to.have.length(0);
     fs.rmSync(marker(a));

@@ -11,7 +11,7 @@ type Fields = Record<PropertyKey, unknown>;
 const { ownKeys } = Reflect;
 
 /**
- * A shallow copy of each object that can be reached from the roots. Comparing with it is tens of times quicker than
+ * A shallow copy of each object that can be reached from the roots. Comparing with it is about eight times quicker than
  * serializing, and restoring it leaves every object where it is, so that references from outside stay good.
  */
 export class StateCopy {

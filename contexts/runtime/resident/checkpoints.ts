@@ -1,4 +1,4 @@
-import { LimitExceededException } from '../../../lib/exceptions.ts';
+import { LimitExceededException, NotSerializableException } from '../../../lib/exceptions.ts';
 import type { Serialized } from '../../../lib/host-link.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { Checkpoint, OwedCallback } from '../../store/tables/aglet-table.ts';
@@ -30,6 +30,8 @@ export class Checkpoints {
   #surroundings = '';
   #mayPassQuota = false;
   #isWatching = false;
+  /** What `check` last found. */
+  #fault?: string;
 
   /** `stop` ends an instance for a fault of its own. */
   constructor(environment: Environment, resident: Resident, stop: (instance: Instance, reason: string) => void) {
@@ -84,6 +86,14 @@ export class Checkpoints {
       const time = wanted.get(kind);
       if (JSON.stringify(time) !== JSON.stringify(now.alarms.get(kind))) alarms.set(kind, time ?? null);
     }
+  }
+
+  /** For an aglet that has opted out: report state that would stop its next checkpoint, once. */
+  async check(instance: Instance): Promise<void> {
+    const outcome = await instance.perform({ op: 'capture' }).catch((error: unknown) => error);
+    const fault = outcome instanceof NotSerializableException ? outcome : undefined;
+    if (fault && fault.message !== this.#fault) this.#resident.fail('Checking its state', fault);
+    this.#fault = fault?.message;
   }
 
   /** Its code is about to run. Should it then wait for long, what it has changed must not wait with it. */

@@ -161,6 +161,8 @@ export class Resident {
 
   /** Commit what a turn wrote, posted or took. If the disk refuses, that is reported, and tried again. */
   async finishTurn(instance: Instance | undefined, mustCheckpoint = false): Promise<void> {
+    if (instance && this.#environment.checksState && !this.checkpoints.isDurable)
+      await this.checkpoints.check(instance);
     if (!instance || instance.isEnded || instance.isPaused || !(mustCheckpoint || instance.ledger.isPending)) return;
     const isTaken = this.checkpoints.isDurable && !instance.ledger.isDirty;
     await (isTaken ? this.#environment.unsaved.saved() : this.checkpoint()).catch((error) => {

@@ -32,6 +32,9 @@ export async function run({ isQuick }: { isQuick: boolean }): Promise<void> {
         'same server': await rig.agletAt(near, RECORDS, 'Records', 1),
         'other server': await rig.agletAt(far, RECORDS, 'Records', 1),
       };
+      // The first rounds only warm the compilers up.
+      await measure(rig, callers['other server'], callers['same server'], 'change', 2 * ms);
+      await measure(rig, callers['same server'], await rig.agletAt(near, RECORDS, 'Records', 20), 'change', ms);
       for (const [size, count] of Object.entries(SIZES)) {
         for (const className of CLASSES) {
           const callee = await rig.agletAt(near, RECORDS, className, count);

@@ -229,6 +229,14 @@ for (const domain of DOMAINS) {
         expect(await auction.sendMessage('bid')).to.equal(1);
       });
 
+      it('are reported once in a test, even for a class that opts out', async () => {
+        const quick = await create('QuickTill');
+        for (const kind of ['spoilForGood', 'add']) await quick.sendMessage(kind);
+        await network.settle();
+        expect(network.failures).to.have.length(1);
+        expect(network.failures[0]).to.match(/this\.things\[0\] cannot travel/);
+      });
+
       it('refuse to create an aglet that begins with it', async () => {
         expect((await rejectionOf(create('Forgetful'))).message).to.match(/this\.basket cannot travel.*export/);
         expect(home.list()).to.have.length(1);

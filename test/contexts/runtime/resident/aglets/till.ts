@@ -38,9 +38,6 @@ export default class Till extends Aglet {
     const cases: Record<string, () => unknown> = {
       read: () => message.sendReply({ ...this, level: this.level }),
       add: () => message.sendReply(++this.total),
-      same: () => {
-        this.things = [...this.things];
-      },
       replyFirst: () => {
         message.sendReply();
         this.total++;
