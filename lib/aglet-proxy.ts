@@ -5,6 +5,7 @@ import { IllegalArgumentException, IllegalStateException, InvalidAgletException 
 import { FutureReply } from './future-reply.ts';
 import type { AgletDescription, AgletRef, AgletRequest, HostLink, PortRef, RequestResult } from './host-link.ts';
 import { answerMessage, Message, serializeMessage, toMessage } from './message.ts';
+import { RecentMap } from './recent-map.ts';
 import { deserialize } from './serialization.ts';
 import { restoreThrown } from './thrown-values.ts';
 import type { Destination } from './ticket.ts';
@@ -26,6 +27,8 @@ function strayArgument(): Error {
 
 /** By the server whose operator holds them. Each server acts with its own key, so a program has a set for each. */
 const proxies = new WeakMap<object, WeakValues<AgletProxy>>();
+const held = new WeakMap<object, RecentMap<string, AgletProxy>>();
+const MAX_HELD = 1000;
 const serversOf = new WeakMap<HostLink, object>();
 let runningAglet: (() => HostLink) | undefined;
 
@@ -37,6 +40,15 @@ export function shareProxiesInRealm(running: () => HostLink): void {
 /** For a program: all links to one server give the same proxies. @internal */
 export function shareProxiesOnServer(link: HostLink, server: object): void {
   serversOf.set(link, server);
+}
+
+/** For runs that a seed must repeat: which addresses are still known then does not depend on the garbage collector. @internal */
+export function holdRecentProxies(link: HostLink): void {
+  if (!held.has(holderOf(link))) held.set(holderOf(link), new RecentMap(MAX_HELD));
+}
+
+function holderOf(link: HostLink): object {
+  return runningAglet ?? serversOf.get(link) ?? link;
 }
 
 /**
@@ -60,7 +72,7 @@ export class AgletProxy {
 
   /** The one proxy for this aglet, brought up to date. @internal */
   static of(ref: AgletRef, link: HostLink, source: Source): AgletProxy {
-    const holder = runningAglet ?? serversOf.get(link) ?? link;
+    const holder = holderOf(link);
     const known = proxies.get(holder) ?? new WeakValues();
     proxies.set(holder, known);
     let proxy = known.get(ref.id);
@@ -69,6 +81,7 @@ export class AgletProxy {
       proxy = new AgletProxy(ref, undefined, source);
       known.set(ref.id, proxy);
     }
+    held.get(holder)?.set(ref.id, proxy);
     // Of a server's contexts, `isRemote` then speaks of the one that last had the aglet.
     if (!runningAglet && (source === 'host' || !proxy.#link)) proxy.#link = link;
     return proxy;

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { generateKeys, Identity } from '../../atp/identity/identity.ts';
 import { AgletContext, announce } from '../../lib/aglet-context.ts';
-import type { AgletProxy } from '../../lib/aglet-proxy.ts';
+import { type AgletProxy, holdRecentProxies } from '../../lib/aglet-proxy.ts';
 import type { AgletRequest, AgletState, HostLink } from '../../lib/host-link.ts';
 import { Message } from '../../lib/message.ts';
 import { compileAglet } from '../bundler/compile.ts';
@@ -85,6 +85,7 @@ export class TestHost {
         return request?.op === 'message' && request.type === Message.FUTURE ? call : scheduler.waitFor(call);
       },
     };
+    holdRecentProxies(this.#link);
     this.context = new AgletContext(this.#link, this.url);
   }
 

@@ -1,4 +1,4 @@
-import { shareProxiesInRealm } from '../../../lib/aglet-proxy.ts';
+import { holdRecentProxies, shareProxiesInRealm } from '../../../lib/aglet-proxy.ts';
 import { toErrorRecord } from '../../../lib/error-record.ts';
 import { observers } from '../../../lib/machine/notes.ts';
 import { deserialize, serialize } from '../../../lib/serialization.ts';
@@ -94,6 +94,7 @@ export function boot(ports: KernelPorts): Kernel {
     if (command.op === 'start') instances.set(command.instance, instance);
     const { link } = instance;
     running = link;
+    if (command.now !== undefined) holdRecentProxies(link);
     if (command.op !== 'drop') unfinished = instance.keeper;
 
     if (command.op === 'settle') link.settle(command.call, command.outcome);

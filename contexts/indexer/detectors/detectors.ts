@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { keyIn, withIds } from '../../../atp/addresses/key-address.ts';
 import { Passport } from '../../../atp/identity/passport.ts';
-import type { AgletProxy } from '../../../lib/aglet-proxy.ts';
+import { AgletProxy } from '../../../lib/aglet-proxy.ts';
 import {
   DIGEST_PORT,
   type Examination,
@@ -236,8 +236,12 @@ export class Detectors {
     return host === CRAWL || this.#traces.get(agletId) ? this.home : host;
   }
 
+  /** Not the shared proxy, which would prefer the address where it last found the detector. */
   #proxy(detector: Placed, address = this.#addressOf(detector)): AgletProxy {
-    return this.#runtime.operatorContext().context.getAgletProxy(address, detector.agletId);
+    return new AgletProxy(
+      { id: detector.agletId, address, home: address, hop: 0 },
+      this.#runtime.operatorContext().link,
+    );
   }
 }
 

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { expect } from 'chai';
 import { copyDatabases } from '../../../../contexts/recovery/snapshots.ts';
 import { Store } from '../../../../contexts/store/store.ts';
+import { AgletProxy } from '../../../../lib/index.ts';
 import { eventually, rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 import { type Host, loseReply, loseRequest, tell, useHosts } from '../handover/hosts.ts';
 
@@ -48,7 +49,8 @@ describe('a restored store', () => {
     await aglet.dispatch(c.url);
     await bringBack();
 
-    const copy = a.context.getAgletProxy(b.url, aglet.getAgletID());
+    // The shared proxy knows where the true aglet is.
+    const copy = new AgletProxy({ id, address: b.url, home: b.url, hop: 0 }, a.runtime.operatorContext().link);
     const attempts = {
       activate: () => copy.activate(),
       deactivate: () => copy.deactivate(1),
