@@ -27,7 +27,7 @@ export class GuestLink implements HostLink {
   /** The task whose code is running. Calls and timers remember it, and restore it when they come back. */
   task = 0;
   /** Present if its aglet is durable. */
-  keeper?: { holds(report: WithoutInstance<Report>): boolean };
+  keeper?: { holds(report: WithoutInstance<Report>): boolean; keep(mode: 'ifChanged'): void };
   #instance: number;
   readonly #ports: KernelPorts;
   readonly #calls = new LazyMap<number, PendingCall>();
@@ -74,6 +74,8 @@ export class GuestLink implements HostLink {
 
   ask(name: string, args: unknown): never {
     this.#checkNotRevoked();
+    // Other aglets can read a property at once, and tell of it.
+    if (name === 'setProperty') this.keeper?.keep('ifChanged');
     const query: Query = { instance: this.#instance, task: this.task, name, args };
     return unwrap<never>(this.#ports.query(JSON.stringify(query)));
   }
