@@ -1,3 +1,4 @@
+import { sharingOf } from '../../../lib/class-registry.ts';
 import { lineageOf } from '../../../lib/values/lineage.ts';
 
 /** What one object held when it was copied. */
@@ -80,6 +81,8 @@ class FieldsPart implements Part {
 
   restore(): void {
     const { object, keys, values } = this;
+    // A proxy is the whole realm's, and keeps the address that it has learnt.
+    if (sharingOf(Object.getPrototypeOf(object))) return;
     const keysNow = ownKeys(object);
     // Keys keep their order only if all after the first difference are added anew.
     const firstMoved = keysNow.findIndex((key, index) => key !== keys[index]);
