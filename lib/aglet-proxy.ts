@@ -112,7 +112,9 @@ export class AgletProxy {
   /** Send a message and collect the reply later, within an hour. */
   sendFutureMessage<Reply = unknown>(message: Message | string, ...stray: []): FutureReply<Reply> {
     if (stray.length > 0) throw strayArgument();
-    return new FutureReply(this.send<Reply>(message, Message.FUTURE));
+    const send = (): Promise<Reply> => this.send(message, Message.FUTURE);
+    const [reply, noteWait] = (this.#link ?? runningAglet?.())?.inBackground?.(send) ?? [send()];
+    return new FutureReply(reply, noteWait);
   }
 
   sendAsyncMessage<Reply = unknown>(message: Message | string, ...stray: []): FutureReply<Reply> {

@@ -17,12 +17,15 @@ const gathered = new WeakSet<FutureReply>();
 export class FutureReply<Reply = unknown> extends Printable {
   readonly #reply: Promise<Reply>;
   readonly #settled: Promise<void>;
+  readonly #noteWait?: () => void;
   #outcome?: { reply: Reply } | { failure: string };
 
-  constructor(reply: Promise<Reply>) {
+  /** `noteWait` tells the realm that a turn waits for it, so that a circle of waits is found. */
+  constructor(reply: Promise<Reply>, noteWait?: () => void) {
     super();
     this.#reply = reply.then();
     watchUnread(this.#reply);
+    this.#noteWait = noteWait;
     this.#settled = reply.then(
       (value) => {
         this.#outcome = { reply: value };
@@ -36,6 +39,7 @@ export class FutureReply<Reply = unknown> extends Printable {
 
   /** Rejects as `sendMessage` does. */
   getReply(): Promise<Reply> {
+    this.#noteWait?.();
     return this.#reply;
   }
 
@@ -71,7 +75,13 @@ export class FutureReply<Reply = unknown> extends Printable {
 
   /** Wait at most `timeout` milliseconds (0: no limit). Never rejects; ask `isAvailable` afterwards. */
   waitForReply(timeout = 0): Promise<void> {
+    if (timeout === 0) this.#noteWait?.();
     return waitAtMost(timeout, this.#settled);
+  }
+
+  /** Hear of its arrival without waiting for it. @internal */
+  whenAvailable(listener: () => void): void {
+    void this.#settled.then(listener);
   }
 
   override toJSON(): object {
@@ -90,12 +100,14 @@ export class FutureReply<Reply = unknown> extends Printable {
 export class ReplySet<Reply = unknown> extends Printable {
   readonly #pending = new Set<FutureReply<Reply>>();
   readonly #available: FutureReply<Reply>[] = [];
+  readonly #unawaited: FutureReply<Reply>[] = [];
   #waiters: (() => void)[] = [];
 
   addFutureReply(future: FutureReply<Reply>): void {
     gathered.add(future);
     this.#pending.add(future);
-    void future.waitForReply().then(() => {
+    this.#unawaited.push(future);
+    future.whenAvailable(() => {
       if (this.#pending.delete(future)) this.#available.push(future);
       const waiters = this.#waiters;
       this.#waiters = [];
@@ -109,7 +121,7 @@ export class ReplySet<Reply = unknown> extends Printable {
 
   /** Resolves to null when none is left. */
   async getNextFutureReply(): Promise<FutureReply<Reply> | null> {
-    while (!this.isAnyAvailable() && !this.areAllAvailable()) await this.#nextArrival();
+    while (!this.isAnyAvailable() && !this.areAllAvailable()) await this.waitForNextFutureReply();
     return this.#available.shift() ?? null;
   }
 
@@ -131,11 +143,15 @@ export class ReplySet<Reply = unknown> extends Printable {
 
   /** Wait at most `timeout` milliseconds (0: no limit). Never rejects. */
   async waitForNextFutureReply(timeout = 0): Promise<void> {
-    if (!this.isAnyAvailable() && !this.areAllAvailable()) await waitAtMost(timeout, this.#nextArrival());
+    if (this.isAnyAvailable() || this.areAllAvailable()) return;
+    // Each is now something that this turn waits for.
+    if (timeout === 0) for (const future of this.#unawaited.splice(0)) void future.waitForReply();
+    await waitAtMost(timeout, this.#nextArrival());
   }
 
   /** Wait at most `timeout` milliseconds (0: no limit). Never rejects. */
   waitForAllReplies(timeout = 0): Promise<void> {
+    if (timeout === 0) void Promise.all([...this.#pending].map((future) => future.waitForReply()));
     const allArrivals = async (): Promise<void> => {
       while (!this.areAllAvailable()) await this.#nextArrival();
     };

@@ -169,4 +169,6 @@ export interface HostLink {
     name: Name,
     args: Parameters<HostQueries[Name]>[0],
   ): ReturnType<HostQueries[Name]>;
+  /** In a realm: that call holds up no turn, until one uses the function that comes with its result. */
+  inBackground?<Result>(makeCall: () => Result): [Result, () => void];
 }

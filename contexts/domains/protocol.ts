@@ -30,6 +30,8 @@ export type Task =
   /** Gives a `Handling`. */
   | MessageTask
   | { op: 'contextEvent'; event: ContextEventRecord }
+  /** Gives the calls that hold up these tasks: see `Awaited.callsOf`. */
+  | { op: 'waits'; tasks: number[]; isClosed: boolean }
   /** Gives the `Sketch` of a state machine, or null for another aglet. */
   | { op: 'sketch' }
   /** Gives the aglet's state, to be looked at. */

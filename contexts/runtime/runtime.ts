@@ -9,6 +9,7 @@ import type { DomainName, ProtectionDomain } from '../domains/domain.ts';
 import type { Store } from '../store/store.ts';
 import { AuditLog } from './audit/audit-log.ts';
 import { Classroom } from './classes/classroom.ts';
+import { CycleFinder } from './cycles/cycle-finder.ts';
 import type { Environment } from './environment.ts';
 import { Events } from './events.ts';
 import { Arrivals } from './handover/arrivals.ts';
@@ -111,7 +112,7 @@ export class Runtime {
     this.#clock = new StoppableClock(options.clock);
     this.places = new Places(server, limits, keyAddress(identity.owner));
     const transport = new Switchboard(options.transport, this.#clock, limits);
-    this.operator = { owner: identity.owner, isOperator: true, chain: [] };
+    this.operator = { owner: identity.owner, isOperator: true };
     this.audit = new AuditLog({ owner: identity.owner, store, clock: this.#clock, events: this.events });
     const governance = govern(options, {
       transport,
@@ -144,7 +145,9 @@ export class Runtime {
       isStopping: () => this.#isStopping,
     };
 
+    const cycles = new CycleFinder(this.#clock, options.randomBytes);
     const residents = new Residents(environment, {
+      cycles,
       call: (name, args, visitor) => this.#api.call(name, args, scopeOf(visitor)),
       ask: (name, args, visitor) => this.#api.ask(name, args, scopeOf(visitor)),
       ring: (resident, kind, claim) => messaging.ring(resident, kind, claim),
@@ -202,6 +205,7 @@ export class Runtime {
       tracer: this.tracer,
       keyring,
       lines: this.lines,
+      cycles,
     });
     this.residents = residents;
     this.births = births;

@@ -3,6 +3,7 @@ import { IllegalStateException } from '../../../lib/exceptions.ts';
 import type { HostLink } from '../../../lib/host-link.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { KernelPorts, Outcome, Query, Report, WithoutInstance } from '../protocol.ts';
+import { Awaited } from './awaited.ts';
 import { computeThrough, unwrap } from './outcome.ts';
 
 interface PendingCall {
@@ -26,6 +27,7 @@ let lastId = 0;
 export class GuestLink implements HostLink {
   /** The task whose code is running. Calls and timers remember it, and restore it when they come back. */
   task = 0;
+  readonly awaited = new Awaited();
   /** Present if its aglet is durable. */
   keeper?: { holds(report: WithoutInstance<Report>): boolean; keep(mode: 'ifChanged'): void };
   #instance: number;
@@ -69,7 +71,23 @@ export class GuestLink implements HostLink {
       const call = ++lastId;
       this.report({ op: 'call', call, task: this.task, name, args });
       this.#calls.set(call, { name, task: this.task, site: new Error(), resolve, reject });
+      this.awaited.add(call, this.task, 'call');
     });
+  }
+
+  inBackground<Result>(makeCall: () => Result): [Result, () => void] {
+    const earlier = lastId;
+    const result = makeCall();
+    const call = lastId;
+    const pending = call > earlier ? this.#calls.get(call) : undefined;
+    if (pending) this.awaited.delete(call);
+    const noteWait = (): void => {
+      if (!pending || !this.#calls.has(call)) return;
+      // What follows the reply belongs to the turn that asks for it, which may be a later one.
+      if (!this.awaited.has(call)) pending.task = this.task;
+      this.awaited.add(call, this.task, 'call');
+    };
+    return [result, noteWait];
   }
 
   ask(name: string, args: unknown): never {
@@ -105,6 +123,7 @@ export class GuestLink implements HostLink {
     const pending = this.#calls.get(call);
     if (!pending) return;
     this.#calls.delete(call);
+    this.awaited.delete(call);
     this.task = pending.task;
     if ('error' in outcome)
       pending.reject(fromErrorRecord({ ...outcome.error, frames: toErrorRecord(pending.site).frames }));
@@ -114,11 +133,13 @@ export class GuestLink implements HostLink {
   setTimer(callback: () => unknown, delay: number, repeats: boolean): number {
     const timer = ++lastId;
     this.#timers.set(timer, { task: this.task, callback, repeatAfter: repeats ? delay : undefined });
+    this.awaited.add(timer, this.task, repeats ? 'interval' : 'timer');
     this.report({ op: 'setTimer', timer, delay });
     return timer;
   }
 
   clearTimer(timer: number): void {
+    if (this.#timers.has(timer)) this.awaited.delete(timer);
     if (this.#timers.delete(timer)) this.report({ op: 'clearTimer', timer });
   }
 

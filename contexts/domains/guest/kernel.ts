@@ -7,6 +7,7 @@ import { onGivingUp } from '../../../lib/way-home.ts';
 import type { Command, Kernel, KernelPorts, Outcome, Task } from '../protocol.ts';
 import { AgletClasses, type BundleFunction } from './aglet-classes.ts';
 import { keepAsyncFunctionsRecognisable } from './async-functions.ts';
+import { noteCombinations } from './awaited.ts';
 import { consoleWritingTo } from './console.ts';
 import { installStandardGlobals } from './globals/install.ts';
 import { setVirtualTime } from './globals/local-time.ts';
@@ -45,6 +46,7 @@ export function boot(ports: KernelPorts): Kernel {
   trackPromises(rejections);
   keepAsyncFunctionsRecognisable();
   installGlobals(ports, () => running);
+  noteCombinations(() => running?.awaited);
   trackProxies();
   shareProxiesInRealm(() => running);
   onGivingUp((error) => running.report({ op: 'uncaught', source: 'journey', error: toErrorRecord(error) }));
@@ -62,6 +64,7 @@ export function boot(ports: KernelPorts): Kernel {
       instance.link.keeper = instance.keeper;
       return instance.guest.isDurable;
     }
+    if (task.op === 'waits') return instance.link.awaited.callsOf(task.tasks, task.isClosed);
     const guest = instance.guest as Guest;
     if (task.op === 'capture') return guest.capture();
     if (task.op === 'sketch') return guest.machine?.getSketch() ?? null;
@@ -94,6 +97,7 @@ export function boot(ports: KernelPorts): Kernel {
     if (command.op === 'start') instances.set(command.instance, instance);
     const { link } = instance;
     running = link;
+    link.awaited.wake(command.op === 'timer' ? command.timer : undefined);
     if (command.now !== undefined) holdRecentProxies(link);
     if (command.op !== 'drop') unfinished = instance.keeper;
 

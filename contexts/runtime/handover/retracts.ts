@@ -1,8 +1,14 @@
 import { Passport } from '../../../atp/identity/passport.ts';
 import type { Link } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
-import { AgletException, SecurityException, TransferInDoubtException } from '../../../lib/exceptions.ts';
+import {
+  AgletException,
+  CallCycleException,
+  SecurityException,
+  TransferInDoubtException,
+} from '../../../lib/exceptions.ts';
 import type { AgletRef } from '../../../lib/host-link.ts';
+import { noteSent } from '../cycles/wait.ts';
 import type { Environment } from '../environment.ts';
 import { ask, callerFields, type RequestOf } from '../network/wire.ts';
 import { type Caller, Moved } from '../operations/caller.ts';
@@ -48,7 +54,8 @@ export class Retracts {
         },
         there: async (link, { hop }, { url: place }) => {
           noteRequest(this.#environment, caller, { place, detail: 'retract' });
-          const fields = { id, hop, to, detain: ++steps > STEPS_BEFORE_DETAINING, ...callerFields(caller) };
+          const wait = noteSent(caller.wait, link);
+          const fields = { id, hop, to, detain: ++steps > STEPS_BEFORE_DETAINING, wait, ...callerFields(caller) };
           const failure = await ask(link, 'RETRACT', fields, { timeoutMs }).then(
             () => new AgletException('Its holder did not send it.'),
             (error: unknown) => error,
@@ -60,7 +67,7 @@ export class Retracts {
         },
       });
     } catch (error) {
-      if (error instanceof TransferInDoubtException) throw error;
+      if (error instanceof TransferInDoubtException || error instanceof CallCycleException) throw error;
       throw new AgletException(`The aglet ${id} was not retracted. ${messageOf(error)}`, { cause: error });
     }
   }

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { IllegalArgumentException } from '../../../lib/exceptions.ts';
 import { OUTWARD_CALLS } from '../../domains/protocol.ts';
 import type { Environment } from '../environment.ts';
-import { chainLink, type Operations } from '../operations/operations.ts';
+import type { Operations } from '../operations/operations.ts';
 import { principalOf } from '../policy/admission.ts';
 import type { Visitor } from '../resident/resident.ts';
 import { checked } from '../schemas.ts';
@@ -57,12 +57,9 @@ export class HostApi {
 }
 
 export function scopeOf(visitor: Visitor): Scope {
-  const { resident, occasion } = visitor;
-  const { id, passport, context, mailbox } = resident;
-  const turn = occasion?.turn;
-  // Whoever waits for this turn waits for what it calls; the aglet's other callers only if it holds the mailbox.
-  const chain = turn ? [...turn.callers, ...(turn === mailbox.holder ? [chainLink(resident, turn)] : [])] : [];
-  return { context, visitor, caller: { chain, local: { id, occasion }, ...principalOf(passport) } };
+  const { resident, occasion, wait } = visitor;
+  const { id, passport, context } = resident;
+  return { context, visitor, caller: { wait, local: { id, occasion }, ...principalOf(passport) } };
 }
 
 function serve(table: AnyTable, name: string, args: unknown, scope: Scope): unknown {

@@ -4,6 +4,7 @@ import type { AtpHandler, AtpResponse, Link } from '../../../atp/transport.ts';
 import { AgletException, IllegalArgumentException, SecurityException } from '../../../lib/exceptions.ts';
 import { noteOnRefusal } from '../audit/notes.ts';
 import type { Classroom } from '../classes/classroom.ts';
+import type { CycleFinder } from '../cycles/cycle-finder.ts';
 import type { Environment } from '../environment.ts';
 import { failureOf } from '../failures.ts';
 import type { Arrivals } from '../handover/arrivals.ts';
@@ -37,6 +38,7 @@ export interface AtpParts {
   tracer: Tracer;
   keyring: Keyring;
   lines: Lines;
+  cycles: CycleFinder;
 }
 
 interface Envelope {
@@ -50,14 +52,14 @@ type Handlers = { [Name in Method]: (fields: RequestOf<Name>, envelope: Envelope
 /** Answers other servers. ATP has proved who is asking; each method decides whether they may. */
 export function atpHandler(environment: Environment, parts: AtpParts): AtpHandler {
   const { admission, audit, places, store } = environment;
-  const { residents, locator, requests, courier, arrivals, retracts } = parts;
+  const { residents, locator, requests, courier, arrivals, retracts, cycles } = parts;
   const { teacher, student, logbook } = parts.classroom;
   const ownerOf = (id: string): string | undefined => store.aglets.get(id)?.owner;
-  function callerOf({ passport, chain = [] }: RequestOf<'LIST'>, link: Link, reclaimer?: string): Caller {
+  function callerOf({ passport }: RequestOf<'LIST'>, link: Link, reclaimer?: string): Caller {
     const principal = admission.admitCaller(link.peer, passport, reclaimer);
     // An owner who is no longer admitted may ask for its aglet, and no more.
     if (reclaimer === undefined) link.welcome?.();
-    return { ...principal, chain };
+    return principal;
   }
 
   const handlers: Handlers = {
@@ -69,15 +71,21 @@ export function atpHandler(environment: Environment, parts: AtpParts): AtpHandle
     FETCH: async ({ bundle }, { link }) => ({ text: courier.codeFor(link, bundle) }),
     DISPATCH: (fields, { link, context, payload }) => arrivals.receive(link, context, fields, payload.toString()),
     RESOLVE: (fields, { link }) => arrivals.resolve(link, fields),
-    RETRACT: async (fields, { link }) => ({
-      ref: await retracts.answer(fields, callerOf(fields, link, ownerOf(fields.id)), link),
-    }),
+    async RETRACT(fields, { link }) {
+      const caller = callerOf(fields, link, ownerOf(fields.id));
+      return {
+        ref: await cycles.serve(link, fields.wait, (wait) => retracts.answer(fields, { wait, ...caller }, link)),
+      };
+    },
     async MESSAGE(fields, { link }) {
       const caller = callerOf(fields, link, fields.request.op === 'dispose' ? ownerOf(fields.id) : undefined);
-      return locator.atHome(fields.id, (resident) =>
-        requests.answer(resident, fields.request, caller, link.peer.owner),
+      return cycles.serve(link, fields.wait, (wait) =>
+        locator.atHome(fields.id, (resident) =>
+          requests.answer(resident, fields.request, { wait, ...caller }, link.peer.owner),
+        ),
       );
     },
+    STUCK: (fields, { link }) => cycles.answer(link, fields),
     async KNOCK({ passport, port }, { link }) {
       if (passport !== undefined && port !== undefined) admitSender(environment, link, passport, port);
       else callerOf({ passport }, link);

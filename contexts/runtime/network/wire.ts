@@ -5,7 +5,7 @@ import { isPublicKey } from '../../../atp/identity/identity.ts';
 import { MAX_STRANGER_BODY_BYTES } from '../../../atp/limits.ts';
 import type { AtpResponse, Link } from '../../../atp/transport.ts';
 import { AgletException, InvalidAgletException } from '../../../lib/exceptions.ts';
-import { parseBoundedJson } from '../../common/bounded-json.ts';
+import { listOf, parseBoundedJson } from '../../common/bounded-json.ts';
 import { revivedError } from '../failures.ts';
 import { time, visitReport } from '../logs/visits.ts';
 import { Moved } from '../operations/caller.ts';
@@ -27,7 +27,9 @@ import { sendInTurn } from './knocking.ts';
 // The ATP methods that servers use between them. docs/atp.md describes each.
 
 const passport = z.string();
-const caller = { passport: passport.optional(), chain: z.array(z.string().max(40)).max(256).optional() };
+const caller = { passport: passport.optional() };
+/** The number by which `STUCK` can ask about this request. */
+const wait = count.optional();
 const attempt = { destination: z.string(), seq: count, floor: count };
 const verdict = z.discriminatedUnion('verdict', [
   z.object({ verdict: z.literal('accepted') }),
@@ -53,6 +55,8 @@ const roster = z.object({ isOpen: z.boolean(), members: z.array(member).max(MAX_
 export const MAX_LINE_WAIT_MS = 45_000;
 export const MAX_LINE_REFUSALS = 100;
 
+export const MAX_CIRCLE_NAMES = 100;
+
 export const METHODS = {
   ADMIT: { request: z.object({ evicted, port, passport }), response: nothing },
   FETCH: { request: z.object({ bundle: z.string() }), response: z.object({ text: z.string() }) },
@@ -63,12 +67,20 @@ export const METHODS = {
   },
   RESOLVE: { request: z.object(attempt), response: verdict },
   RETRACT: {
-    request: z.object({ ...caller, id: agletId, hop: count, to: address, detain: z.boolean().optional() }),
+    request: z.object({ ...caller, wait, id: agletId, hop: count, to: address, detain: z.boolean().optional() }),
     response: z.object({ ref: agletRef }),
   },
   MESSAGE: {
-    request: z.object({ ...caller, id: agletId, hop: count, request: agletRequest }),
+    request: z.object({ ...caller, wait, id: agletId, hop: count, request: agletRequest }),
     response: requestResult,
+  },
+  STUCK: {
+    request: z.object({
+      wait: count,
+      probe: z.string().regex(/^[\da-f]{32}$/),
+      rank: z.string().regex(/^[\da-f]{16}$/),
+    }),
+    response: z.object({ isStuck: z.boolean(), circle: listOf(agletId, MAX_CIRCLE_NAMES).optional() }),
   },
   /** Comes before a large MESSAGE or ANNOUNCE, or a large POST to that `port`. */
   KNOCK: { request: z.object({ passport: passport.optional(), port: name.optional() }), response: nothing },
@@ -170,6 +182,6 @@ function read<Value>({ status, body }: AtpResponse, schema: z.ZodType<Value>): V
 }
 
 /** The fields that tell another server on whose behalf we ask. */
-export function callerFields({ passport, chain }: { passport?: object; chain: readonly string[] }): RequestOf<'LIST'> {
-  return { passport: passport && String(passport), chain: chain.length > 0 ? chain.slice(-256) : undefined };
+export function callerFields({ passport }: { passport?: object }): RequestOf<'LIST'> {
+  return { passport: passport && String(passport) };
 }

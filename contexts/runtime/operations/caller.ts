@@ -1,11 +1,12 @@
 import type { AgletRef } from '../../../lib/host-link.ts';
+import type { Wait } from '../cycles/wait.ts';
 import type { Principal } from '../policy/admission.ts';
 import type { Occasion } from '../resident/instance.ts';
 
 /** Who asks, and what waits for the answer. */
 export interface Caller extends Principal {
-  /** The turns that are held up until this is answered, as `aglet:turn`. */
-  chain: readonly string[];
+  /** Present when an aglet, on any server, may be held up until this is answered. */
+  wait?: Wait;
   /** Present when the caller is an aglet on this server. */
   local?: { id: string; occasion: Occasion | undefined };
 }

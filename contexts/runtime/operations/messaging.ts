@@ -17,6 +17,7 @@ import { MACHINE_KINDS } from '../../../lib/machine/machine-aglet.ts';
 import { Message } from '../../../lib/message.ts';
 import { MessageManager } from '../../../lib/message-manager.ts';
 import { serialize } from '../../../lib/serialization.ts';
+import type { Wait } from '../cycles/wait.ts';
 import type { Environment } from '../environment.ts';
 import { failureOf, revivedError } from '../failures.ts';
 import { checkValueSize } from '../limits.ts';
@@ -29,13 +30,13 @@ import { type Deferred, deferred } from '../time/deferred.ts';
 import { type Caller, Moved } from './caller.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { handlerFailed, interrupted, notHandled, notSaved, refusal, turnName } from './message-errors.ts';
-import { checkNoCycle } from './operations.ts';
 
 export type Send = (target: AgletRef, request: AgletRequest, caller: Caller) => Promise<RequestResult>;
 
 interface Source {
   sender?: string;
   isAlarm: boolean;
+  wait?: Wait;
   /** The answer will leave this server. */
   isOutside?: boolean;
 }
@@ -97,9 +98,7 @@ export class Messaging {
       if (!claim(turn)) return;
       const message: MessageRequest = { op: 'message', kind, arg, type: Message.ONEWAY };
       const answer = deferred<Answer>();
-      this.#conclude(resident, message, answer.promise, []).catch((error) =>
-        this.#reportUnheard(resident, kind, error),
-      );
+      this.#conclude(resident, message, answer.promise).catch((error) => this.#reportUnheard(resident, kind, error));
       await this.#handle(resident, message, { turn }, answer, { isAlarm: true });
     });
   }
@@ -107,8 +106,7 @@ export class Messaging {
   /** Throws at once if the message cannot be queued. */
   #enqueue(resident: Resident, message: MessageRequest, caller: Caller, isRequeued = false): Promise<RequestResult> {
     const { mailbox } = resident;
-    const isAwaited = message.type === Message.SYNCHRONOUS;
-    const callers = isAwaited ? caller.chain : [];
+    const wait = message.type === Message.ONEWAY ? undefined : caller.wait;
     const own = caller.local?.id === resident.id ? caller.local.occasion : undefined;
     const priority = isRequeued ? MessageManager.NORM_PRIORITY : resident.traits.priorityOf(message.kind);
 
@@ -117,19 +115,20 @@ export class Messaging {
       this.#handle(resident, message, { turn, isOperating: own?.turn === turn && own.isOperating }, answer, {
         sender: senderOf(caller, resident),
         isAlarm: false,
+        wait,
         isOutside: message.type !== Message.ONEWAY && this.#isFromOutside(message, caller),
       });
 
     let turn: Promise<void>;
     if (own && own.turn === mailbox.holder && message.type !== Message.ONEWAY) turn = mailbox.nest(own.turn, work);
-    else if (priority === MessageManager.NOT_QUEUED && isRunning(resident)) turn = mailbox.beside(callers, work);
+    else if (priority === MessageManager.NOT_QUEUED && isRunning(resident)) turn = mailbox.beside(work);
     else {
-      if (isAwaited) checkNoCycle(resident, caller);
+      resident.noteWait(wait);
       const size = message.arg.length;
-      turn = mailbox.post({ priority: Math.min(priority, MessageManager.MAX_PRIORITY), size, callers }, work);
+      turn = mailbox.post({ priority: Math.min(priority, MessageManager.MAX_PRIORITY), size, wait }, work);
     }
     turn.catch(answer.reject);
-    return this.#conclude(resident, message, answer.promise, callers);
+    return this.#conclude(resident, message, answer.promise, wait);
   }
 
   /** Run the handler, and resolve when its turn ends. The answer may come before that, or when deferred long after. */
@@ -138,7 +137,7 @@ export class Messaging {
     message: MessageRequest,
     occasion: Occasion,
     answer: Deferred<Answer>,
-    source: Source,
+    { wait, ...source }: Source,
   ): Promise<void> {
     const { clock, limits } = this.#environment;
     const { instance, checkpoints } = resident;
@@ -148,6 +147,7 @@ export class Messaging {
       return answer.reject(wakes ? new Moved(resident.ref) : refusal(resident, kind));
     }
 
+    resident.noteWait(wait, occasion.turn);
     if (this.#environment.events.isTraced) this.#trace(resident, message, source, answer.promise);
     const turnEnd = deferred<Error | undefined>();
     let failure: Error | undefined;
@@ -161,6 +161,7 @@ export class Messaging {
     };
     const answered = (given: Answer): void => {
       isAnswered = true;
+      if (wait) wait.place = undefined;
       const waits = instance.ledger.isPending || (source.isOutside && checkpoints.isDurable);
       answer.resolve(waits ? afterTurn(given) : given);
     };
@@ -215,10 +216,10 @@ export class Messaging {
     resident: Resident,
     message: MessageRequest,
     pending: Promise<Answer>,
-    chain: readonly string[],
+    wait?: Wait,
   ): Promise<RequestResult> {
     // The message was admitted to this aglet, so from here on it goes under the aglet's own passport.
-    const asItself: Caller = { chain, ...principalOf(resident.passport) };
+    const asItself: Caller = { wait, ...principalOf(resident.passport) };
     let answer: Answer;
     try {
       answer = await pending;

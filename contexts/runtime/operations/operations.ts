@@ -1,9 +1,4 @@
-import {
-  CallCycleException,
-  IllegalStateException,
-  LimitExceededException,
-  TransferInDoubtException,
-} from '../../../lib/exceptions.ts';
+import { IllegalStateException, LimitExceededException, TransferInDoubtException } from '../../../lib/exceptions.ts';
 import type { Environment } from '../environment.ts';
 import { Interrupted, type Occasion } from '../resident/instance.ts';
 import { Priority, type Turn } from '../resident/mailbox.ts';
@@ -64,6 +59,7 @@ export class Operations {
       if (resident.mailbox.closedBy) throw resident.mailbox.closedBy;
       if (isAbandoned) throw new IllegalStateException('Nobody waits for this any longer.');
       if (!terms.suitsCopies) this.#checkNotCopy(resident);
+      resident.noteWait(caller.wait, turn);
       business.running++;
       try {
         return await operation({ turn, isOperating: true }, own?.occasion?.turn.id);
@@ -82,8 +78,8 @@ export class Operations {
       return result;
     }
 
-    checkNoCycle(resident, caller);
-    const result = resident.mailbox.post({ priority: Priority.REQUEST, callers: caller.chain }, work);
+    resident.noteWait(caller.wait);
+    const result = resident.mailbox.post({ priority: Priority.REQUEST, wait: caller.wait }, work);
     if (own) return result;
     const { clock, limits } = this.#environment;
     return within(clock, limits.operationMs, result, () => {
@@ -152,18 +148,4 @@ export class Operations {
         'It stays stored and frozen here, and moves or goes on by itself when that server answers.',
     );
   }
-}
-
-/** Names the turn that holds an aglet's mailbox, for the chains of those that it waits for. */
-export function chainLink(resident: Resident, turn: Turn): string {
-  return `${resident.id}:${turn.id}`;
-}
-
-/** Throws if the turn that holds the aglet's mailbox is itself waiting for this caller. */
-export function checkNoCycle(resident: Resident, { chain }: Caller): void {
-  const { holder } = resident.mailbox;
-  const start = holder ? chain.indexOf(chainLink(resident, holder)) : -1;
-  if (start < 0) return;
-  const circle = [...chain.slice(start).map((link) => link.split(':')[0]), resident.id].join(' -> ');
-  throw new CallCycleException(`These aglets wait for each other: ${circle}. Let one use sendOnewayMessage.`);
 }

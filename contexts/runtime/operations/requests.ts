@@ -4,6 +4,7 @@ import { NotHandledException } from '../../../lib/exceptions.ts';
 import type { AgletRef, AgletRequest, RequestResult } from '../../../lib/host-link.ts';
 import { Message } from '../../../lib/message.ts';
 import { bearerOf, describeRequest } from '../audit/notes.ts';
+import { noteSent } from '../cycles/wait.ts';
 import type { Environment } from '../environment.ts';
 import { failureOf, quotesAnAglet } from '../failures.ts';
 import type { Departures } from '../handover/departures.ts';
@@ -57,7 +58,7 @@ export class Requests {
         const result = await ask(
           link,
           'MESSAGE',
-          { id, hop, request, ...callerFields(caller) },
+          { id, hop, request, wait: noteSent(caller.wait, link), ...callerFields(caller) },
           { context, timeoutMs },
         );
         // The answer may say where the aglet is, but not make the proxy stand for another.

@@ -4,12 +4,14 @@ import type { AgletRef, Answer } from '../../../lib/host-link.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { MachineNote } from '../../../lib/machine/notes.ts';
 import type { Outcome, Report, Task } from '../../domains/protocol.ts';
+import type { Wait } from '../cycles/wait.ts';
 import type { Environment } from '../environment.ts';
 import { failureOf, revivedError } from '../failures.ts';
 import type { RealmKey, Seat, SeatCommand } from '../realms/realms.ts';
 import type { Cancel } from '../time/clock.ts';
 import { Ledger } from './ledger.ts';
 import type { Turn } from './mailbox.ts';
+import { OpenCalls } from './open-calls.ts';
 import { UncaughtErrors } from './uncaught-errors.ts';
 
 interface Circumstances {
@@ -40,7 +42,9 @@ export interface Occasion {
 }
 
 export interface InstanceHost {
-  call(name: string, args: unknown, occasion: Occasion | undefined): Promise<unknown>;
+  call(name: string, args: unknown, occasion: Occasion | undefined, wait: Wait): Promise<unknown>;
+  /** Its code is to run, or has made a call, while it has calls open. */
+  waitsChanged?(): void;
   ask(name: string, args: unknown, occasion: Occasion | undefined): unknown;
   log(text: string, level?: 'debug' | 'warn'): void;
   machine?(note: MachineNote): void;
@@ -65,10 +69,6 @@ interface PendingTask {
   reject(error: Error): void;
 }
 
-function isEndlessWait({ name, args }: { name: string; args: unknown }): boolean {
-  return name === 'waitMessage' && (args as { timeout?: number } | null)?.timeout === 0;
-}
-
 /** Only the sender is told of these. A handler that was stopped at a limit is reported where it ran. */
 function isHandlersError({ name, cause }: ErrorRecord): boolean {
   return name === 'MessageException' && cause?.name !== 'LimitExceededException';
@@ -77,13 +77,13 @@ function isHandlersError({ name, cause }: ErrorRecord): boolean {
 /** The host's handle on one aglet object in a realm. Its timers, calls and writes end with it. */
 export class Instance {
   readonly ledger: Ledger;
+  readonly calls = new OpenCalls();
   readonly #environment: Environment;
   readonly #host: InstanceHost;
   readonly #seat: Seat;
   readonly #tasks = new LazyMap<number, PendingTask>();
   readonly #listeners = new LazyMap<number, AnswerListener>();
   readonly #timers = new LazyMap<number, Cancel>();
-  readonly #calls = new Set<{ name: string; args: unknown }>();
   readonly #cleanUps = new LazyMap<unknown, () => void>();
   #lastTask = 0;
   #endedInner = false;
@@ -119,12 +119,12 @@ export class Instance {
 
   /** It has a timer, or a call that will come back without anybody's help. */
   get willBeWoken(): boolean {
-    return this.#timers.size > 0 || [...this.#calls].some((call) => !isEndlessWait(call));
+    return this.#timers.size > 0 || this.calls.willEnd;
   }
 
   /** Its code has ended, as a turn and not inside an operation, and waits for nothing but timers. */
   get isAtRest(): boolean {
-    return this.#tasks.size === 0 && this.#calls.size === 0 && !this.#endedInner;
+    return this.#tasks.size === 0 && this.calls.size === 0 && !this.#endedInner;
   }
 
   isIn(realm: RealmKey): boolean {
@@ -135,6 +135,7 @@ export class Instance {
   perform(task: Task, occasion?: Occasion, listener?: AnswerListener): Promise<unknown> {
     if (this.#endedBy) return Promise.reject(this.#endedBy);
     const id = ++this.#lastTask;
+    if (task.op !== 'waits') this.#noteChange();
     const isInner = occasion && (occasion.isOperating || this.#isRunning(occasion.turn));
     return new Promise((resolve, reject) => {
       this.#tasks.set(id, { occasion, isInner, resolve, reject });
@@ -142,6 +143,14 @@ export class Instance {
       if (listener) this.#listeners.set(id, listener);
       this.#seat.deliver({ task: id, isInner, ...task });
     });
+  }
+
+  /** The calls that hold up this turn, as `OpenCalls.holdingUp` gives them. */
+  async waitsOf(turn: Turn, isClosed: boolean): Promise<Wait[][]> {
+    const tasks = [...this.#tasks].flatMap(([id, { occasion }]) => (occasion?.turn === turn ? id : []));
+    if (this.isPaused || tasks.length === 0 || this.calls.size === 0) return [];
+    const groups = await this.calls.holdingUp(turn, tasks.length, () => this.perform({ op: 'waits', tasks, isClosed }));
+    return tasks.every((task) => this.#tasks.has(task)) ? groups : [];
   }
 
   /** Hold back its timers and the results of its calls, so that its state stays as it is. */
@@ -177,7 +186,7 @@ export class Instance {
     for (const { reject } of this.#tasks.values()) reject(why);
     this.#listeners.clear();
     this.#tasks.clear();
-    this.#calls.clear();
+    this.calls.clear();
   }
 
   /** For when no more of its code will run that could handle them. */
@@ -253,17 +262,18 @@ export class Instance {
   async #serve(request: Extract<Report, { op: 'call' }>): Promise<void> {
     const { pendingCount } = this.#environment.limits;
     const { call, name, args, task } = request;
-    this.#calls.add(request);
+    const open = this.calls.add(request);
+    this.#noteChange();
     let outcome: Outcome;
     try {
-      if (this.#calls.size > pendingCount) {
+      if (this.calls.size > pendingCount) {
         throw new LimitExceededException(`An aglet may wait for ${pendingCount} things at a time.`);
       }
-      outcome = { value: await this.#host.call(name, args, this.#tasks.get(task)?.occasion) };
+      outcome = { value: await this.#host.call(name, args, this.#tasks.get(task)?.occasion, open.wait) };
     } catch (error) {
       outcome = failureOf(error);
     }
-    if (this.#calls.delete(request)) this.#wake({ op: 'settle', call, outcome });
+    if (this.calls.delete(open)) this.#wake({ op: 'settle', call, outcome });
     else if ('error' in outcome && isHandlersError(outcome.error)) {
       this.#host.uncaught('A message that it no longer waited for', outcome.error);
     }
@@ -289,8 +299,14 @@ export class Instance {
     if (size > pendingCount) this.#host.fault(`it had more than ${pendingCount} ${what}`, true);
   }
 
+  #noteChange(): void {
+    this.calls.forgetAnswers();
+    if (this.calls.size > 0) this.#host.waitsChanged?.();
+  }
+
   #wake(command: SeatCommand): void {
     if (this.#endedBy) return;
+    this.#noteChange();
     if (this.#heldBack) this.#heldBack.push(command);
     else {
       this.#host.runs?.();

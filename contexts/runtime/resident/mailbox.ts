@@ -1,5 +1,6 @@
 import { IllegalMonitorStateException, LimitExceededException } from '../../../lib/exceptions.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
+import type { Wait } from '../cycles/wait.ts';
 import { type Limits, megabytes } from '../limits.ts';
 import type { Cancel, Clock } from '../time/clock.ts';
 
@@ -9,8 +10,6 @@ export const Priority = { REQUEST: 10, RUN: 11, START: 12 } as const;
 /** One callback or handler, from its start to its end, with whatever it has nested inside. */
 export interface Turn {
   readonly id: number;
-  /** The turns of other aglets that are waiting for this one, as `aglet:turn`. */
-  readonly callers: readonly string[];
 }
 
 export type Work<Result> = (turn: Turn) => Promise<Result>;
@@ -19,7 +18,7 @@ export interface JobOptions {
   priority: number;
   /** Given for a message, which counts against the mailbox's limits. */
   size?: number;
-  callers?: readonly string[];
+  wait?: Wait;
 }
 
 interface Job extends JobOptions {
@@ -59,6 +58,11 @@ export class Mailbox {
     return this.#holder;
   }
 
+  /** An aglet's call is in the queue. */
+  get isWaitedFor(): boolean {
+    return this.#queue.some(({ wait }) => wait);
+  }
+
   /** What `close` was given. */
   get closedBy(): Error | undefined {
     return this.#closedBy;
@@ -70,7 +74,7 @@ export class Mailbox {
     if (options.size !== undefined) this.#checkRoom(options.size);
     return new Promise((resolve, reject) => {
       const start = (): void => {
-        this.#holder = { id: ++lastTurn, callers: options.callers ?? [] };
+        this.#holder = { id: ++lastTurn };
         this.nest(this.#holder, work).then(resolve, reject);
       };
       const behind = this.#queue.findLastIndex(({ priority }) => priority >= options.priority);
@@ -81,9 +85,9 @@ export class Mailbox {
   }
 
   /** Run at once, as a turn that does not hold the mailbox. */
-  beside<Result>(callers: readonly string[], work: Work<Result>): Promise<Result> {
+  beside<Result>(work: Work<Result>): Promise<Result> {
     this.#checkRoom(0);
-    return this.nest({ id: ++lastTurn, callers }, work);
+    return this.nest({ id: ++lastTurn }, work);
   }
 
   /** Run at once as part of `turn`, which cannot end before this does. */
@@ -126,6 +130,19 @@ export class Mailbox {
     this.#release();
   }
 
+  /** It has waited or notified, and goes on when the holder lets go. */
+  isReturning(turn: Turn): boolean {
+    return this.#returning.some((parked) => parked.turn === turn);
+  }
+
+  /** Reject that call, if it is still queued. */
+  withdraw(wait: Wait, reason: Error): boolean {
+    if (!this.#queue.some((job) => job.wait === wait)) return false;
+    wait.place = undefined;
+    this.#cancel((job) => job.wait === wait, reason);
+    return true;
+  }
+
   /** Reject the messages that are queued. */
   cancelMessages(reason: Error): void {
     this.#cancel(({ size }) => size !== undefined, reason);
@@ -147,8 +164,10 @@ export class Mailbox {
   #cancel(isCancelled: (job: Job) => boolean, reason: Error): void {
     const cancelled = this.#queue.filter(isCancelled);
     this.#queue = this.#queue.filter((job) => !isCancelled(job));
-    this.#queuedSize = 0;
-    for (const job of cancelled) job.cancel(reason);
+    for (const job of cancelled) {
+      this.#queuedSize -= job.size ?? 0;
+      job.cancel(reason);
+    }
   }
 
   #checkRoom(size: number): void {

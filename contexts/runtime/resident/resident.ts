@@ -5,6 +5,7 @@ import type { ProtectionRecord } from '../../../lib/protections.ts';
 import type { CallbackCall } from '../../domains/protocol.ts';
 import { StorageError } from '../../store/sqlite/storage-errors.ts';
 import type { Activity, AgletRow, Checkpoint } from '../../store/tables/aglet-table.ts';
+import type { Wait } from '../cycles/wait.ts';
 import type { Environment } from '../environment.ts';
 import type { RuntimeEvent, Trace } from '../events.ts';
 import { failureOf } from '../failures.ts';
@@ -21,6 +22,7 @@ export interface Visitor {
   resident: Resident;
   instance: Instance;
   occasion: Occasion | undefined;
+  wait?: Wait;
 }
 
 /** What a resident needs from the parts of the runtime that are built on it. */
@@ -28,6 +30,7 @@ export interface ResidentHooks {
   call(name: string, args: unknown, visitor: Visitor): Promise<unknown>;
   ask(name: string, args: unknown, visitor: Visitor): unknown;
   ring(resident: Resident, kind: string, claim: (turn: Turn) => boolean): void;
+  cycles: { noteQueued(resident: Resident): void; noteChange(resident: Resident): void };
 }
 
 /** An aglet in this server's custody: its mailbox, its checkpoints, and its instance while it is active. */
@@ -140,6 +143,13 @@ export class Resident {
     return loading;
   }
 
+  /** That call is now this turn's to answer. Without a turn, it is about to be queued. */
+  noteWait(wait: Wait | undefined, turn?: Turn): void {
+    if (!wait) return;
+    wait.place = { resident: this, turn };
+    if (!turn && this.mailbox.holder) this.#hooks.cycles.noteQueued(this);
+  }
+
   /** Queue work that nobody waits for. It is dropped if the aglet leaves first. */
   schedule(priority: number, work: (turn: Turn) => Promise<void>): Promise<void> {
     const reported = (turn: Turn): Promise<void> => work(turn).catch((error) => this.fail('Its host', error));
@@ -240,7 +250,8 @@ export class Resident {
 
   #newInstance(): Instance {
     const instance: Instance = new Instance(this.#environment, this.#realm(), {
-      call: (name, args, occasion) => this.#hooks.call(name, args, { resident: this, instance, occasion }),
+      call: (name, args, occasion, wait) => this.#hooks.call(name, args, { resident: this, instance, occasion, wait }),
+      waitsChanged: () => this.#hooks.cycles.noteChange(this),
       ask: (name, args, occasion) => this.#hooks.ask(name, args, { resident: this, instance, occasion }),
       log: (text, level) => this.emit('showMessage', { text, ...(level && { level }) }),
       machine: (note) => {

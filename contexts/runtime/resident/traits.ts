@@ -28,6 +28,10 @@ export class Traits {
     return (this.priorities.get(kind) ?? 0) & ~ACTIVATE_AGLET || NORM_PRIORITY;
   }
 
+  get hasUnqueuedKinds(): boolean {
+    return [...this.priorities.keys()].some((kind) => this.priorityOf(kind) === MessageManager.NOT_QUEUED);
+  }
+
   wakesOn(kind: string): boolean {
     return ((this.priorities.get(kind) ?? 0) & ACTIVATE_AGLET) !== 0;
   }
