@@ -203,7 +203,8 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
     let property = getOwnPropertyDescriptor(object, key) as PropertyDescriptor;
     if (!('value' in property)) {
       // Newer versions of V8 give each error a getter for this.
-      if (isError && key === 'stack') property = { ...property, value: (object as Error).stack, writable: true };
+      if (isError && key === 'stack')
+        property = { ...property, value: (object as Error).stack, writable: details.lock !== 'frozen' };
       else if (isLenient) return `${LEFT_BEHIND}${REFUSALS.accessor().fault})`;
       else throw REFUSALS.accessor();
     }

@@ -89,7 +89,11 @@ function portraitOf(root: unknown): unknown[] {
   const portrait = [refer(root)];
   for (const object of objects) {
     const properties = Reflect.ownKeys(object).map((key) => {
-      const { enumerable, configurable, writable = true } = Object.getOwnPropertyDescriptor(object, key) ?? {};
+      const {
+        enumerable,
+        configurable,
+        writable = !Object.isFrozen(object),
+      } = Object.getOwnPropertyDescriptor(object, key) ?? {};
       return [key, enumerable, configurable, writable, refer(Reflect.get(object, key))];
     });
     portrait.push([Object.getPrototypeOf(object), Object.isExtensible(object), insideOf(object), properties]);
