@@ -34,7 +34,7 @@ export abstract class SeqItinerary extends MobilityAdapter {
   private nextIndex = 0;
   private missesInARow = 0;
   /** How often it has paused on its way to the current stop. */
-  private pausesForStop?: number;
+  declare private pausesForStop?: number;
   private repeats = false;
   private origin: string | null = null;
 

@@ -34,7 +34,7 @@ function isRefusal(error: unknown): boolean {
 abstract class OneStopItinerary extends MobilityAdapter {
   protected readonly aglet: Aglet;
   private message: Message | null = null;
-  private retryOfMove?: Retry;
+  declare private retryOfMove?: Retry;
 
   constructor(aglet: Aglet) {
     super();
@@ -76,7 +76,7 @@ abstract class OneStopItinerary extends MobilityAdapter {
   }
 
   override toJSON(): unknown {
-    return { aglet: this.aglet.getProxy(), goals: this.goalsOfMove().filter(Boolean), message: this.message };
+    return { aglet: this.aglet.getProxy(), goals: this.goalsOfMove(), message: this.message };
   }
 
   protected abstract goalsOfMove(): string[];
@@ -136,7 +136,7 @@ abstract class OneStopItinerary extends MobilityAdapter {
 
 /** @example await this.itinerary.go('atp://127.0.0.1:4435', 'sayHello'); */
 export class SimpleItinerary extends OneStopItinerary {
-  private addressOfMove = '';
+  declare private addressOfMove: string;
 
   /** Move, and there handle the message. On success this never returns. */
   go(address: Destination, message?: Message | string): Promise<void> {
@@ -145,7 +145,7 @@ export class SimpleItinerary extends OneStopItinerary {
   }
 
   protected override goalsOfMove(): string[] {
-    return [this.addressOfMove];
+    return this.addressOfMove ? [this.addressOfMove] : [];
   }
 
   protected override tryToMove(): Promise<void> {
