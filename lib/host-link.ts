@@ -132,6 +132,9 @@ export interface HostCalls {
   sitePack(args: { site: string; digest: Digest }): { handle: number; size: number };
 }
 
+/** The host calls that may make something of an aglet's state known to others. Posts wait for a checkpoint anyway. */
+export const OUTWARD_CALLS = ['request', 'createAglet', 'retractAglet', 'listAgletsAt', 'collectFromPort', 'service'];
+
 /** Calls that the host answers at once. */
 export interface HostQueries {
   getProperty(args: { key: string }): Serialized | null;

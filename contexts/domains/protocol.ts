@@ -42,9 +42,6 @@ export type Task =
 /** `ifIdle` is `ifChanged`, unless the aglet is waiting for a service. */
 export type CheckpointMode = 'always' | 'ifChanged' | 'ifIdle';
 
-/** The host calls that may make something of an aglet's state known to others. Posts wait for a checkpoint anyway. */
-export const OUTWARD_CALLS = ['request', 'createAglet', 'retractAglet', 'listAgletsAt', 'collectFromPort', 'service'];
-
 export type Handling = 'handled' | 'deferred' | 'not-handled';
 
 /** `now` and `seed` are given only by a host whose time is virtual. */

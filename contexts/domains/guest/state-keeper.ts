@@ -1,7 +1,7 @@
 import { type ErrorRecord, toErrorRecord } from '../../../lib/error-record.ts';
-import type { AgletRef, HostLink } from '../../../lib/host-link.ts';
+import { type AgletRef, type HostLink, OUTWARD_CALLS } from '../../../lib/host-link.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
-import { type CheckpointMode, OUTWARD_CALLS, type Report, type WithoutInstance } from '../protocol.ts';
+import type { CheckpointMode, Report, WithoutInstance } from '../protocol.ts';
 import type { Guest } from './guest.ts';
 import type { GuestLink } from './guest-link.ts';
 import { StateCopy } from './state-copy.ts';

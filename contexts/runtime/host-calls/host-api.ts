@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { IllegalArgumentException } from '../../../lib/exceptions.ts';
-import { OUTWARD_CALLS } from '../../domains/protocol.ts';
+import { OUTWARD_CALLS } from '../../../lib/host-link.ts';
 import type { Environment } from '../environment.ts';
 import type { Operations } from '../operations/operations.ts';
 import { principalOf } from '../policy/admission.ts';

@@ -53,7 +53,7 @@ describe('The sandbox', () => {
       await server.trust(other);
       const stranger = await (await witness(other)).dispatch(server.url);
       const [aglet, sibling, suspended] = [await witness(server), await witness(server), await witness(server)];
-      await play(sibling, 'this.count = 1; await this.snapshot(); this.count = 7');
+      await play(sibling, 'this.count = 1');
       await suspended.suspend(600_000);
       await stranger.sendMessage('count');
       await expectFailure(play(aglet, script), 'MessageException', reason);

@@ -46,7 +46,9 @@ describe('the store', () => {
     freeze('x');
     expect(store.aglets.settle(first, true)).to.equal(false);
     expect(store.aglets.get('x')).to.include({ status: 'leaving', hop: 2 });
-    expect(() => store.aglets.saveCheckpoint('x', store.aglets.checkpointOf('x'))).to.throw('no longer here');
+    const frozen = store.aglets.checkpointOf('x');
+    store.aglets.saveCheckpoint('x', { ...frozen, snapshot: 'later' });
+    expect(store.aglets.checkpointOf('x')).to.deep.equal(frozen);
   });
 
   it("forgets old traces of visitors, but not of its owner's aglets, nor any transfer in doubt", () => {

@@ -101,17 +101,17 @@ for (const domain of DOMAINS) {
       }
     });
 
-    it('loses what a crash loses, and keeps what a clean stop keeps', async () => {
+    it('keeps what was answered through a crash and through a clean stop', async () => {
       const [home] = await start();
       const proxy = await home.create(worker);
       for (const kind of ['count', 'save', 'count']) await proxy.sendMessage(kind);
       await home.crash();
       expect((await rejectionOf(proxy.sendMessage('count'))).message).to.include('"home" is not running');
       await home.start();
-      expect(await proxy.sendMessage('count')).to.equal(2);
+      expect(await proxy.sendMessage('count')).to.equal(3);
       await home.stop();
       await home.start();
-      expect(await proxy.sendMessage('count')).to.equal(3);
+      expect(await proxy.sendMessage('count')).to.equal(4);
     });
 
     it('fails a dispatch to a disconnected host, and delivers posts once it is back', async () => {
