@@ -67,7 +67,10 @@ export class LogTrail {
           yield this.#gap(serverOf(visit.from), visit.hop - 1);
       }
       if (!visit) {
-        if (!follow) return;
+        const ending = this.#environment.store.aglets.endingOf(this.#id);
+        if (ending)
+          yield { host: ending.host, hop: ending.hop, at: ending.since, kind: 'journey', text: 'disposed of' };
+        if (ending || !follow) return;
         delays ??= retryDelays(limits);
         await sleep(clock, delays.next().value);
         this.#problems.clear();

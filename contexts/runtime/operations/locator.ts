@@ -51,6 +51,8 @@ export class Locator {
           hasAskedHome = true;
           // The hop stays, or this server's own trace would seem newer and lead back to the dead end.
           ref = { ...ref, address: ref.home };
+        } else if ((error instanceof Unknown || error instanceof AtpError) && this.#hasEnded(start.id)) {
+          throw disposedOf(start.id);
         } else if (error instanceof AtpError) {
           throw new InvalidAgletException(`The aglet ${ref.id} cannot be reached. ${error.message}`, { cause: error });
         } else throw error;
@@ -90,6 +92,10 @@ export class Locator {
       // It cannot have left, so its host must not get to choose whom this server calls next.
       throw new InvalidAgletException(`The aglet ${ref.id} is no longer at ${address.url}, where it had to stay.`);
     });
+  }
+
+  #hasEnded(id: string): boolean {
+    return this.#environment.store.aglets.endingOf(id) !== undefined;
   }
 
   #isConfined(id: string): boolean {

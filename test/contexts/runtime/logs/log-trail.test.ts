@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import type { LogEntry } from '../../../../contexts/runtime/logs/log-trail.ts';
 import type { AgletProxy } from '../../../../lib/aglet-proxy.ts';
 import { POST_WAITING } from '../../../../lib/services/object-port.ts';
-import { eventually } from '../../../support/scratch.ts';
+import { eventually, rejectionOf } from '../../../support/scratch.ts';
 import { type Host, tell, useHosts } from '../handover/hosts.ts';
 
 describe("an aglet's log", () => {
@@ -43,6 +43,17 @@ describe("an aglet's log", () => {
     await tour(b, c, a);
     await b.crash();
     expect(await read(a)).to.equal('a created; a left for b; b ?; c arrived from b; c left for a; a arrived from c');
+  });
+
+  it('ends with an ending that is known, when that host is down, and so do requests', async () => {
+    const id = String(aglet.getAgletID());
+    await tour(b);
+    await aglet.dispose();
+    await a.runtime.tracer.where(id);
+    await b.crash();
+    expect(await read(a, true)).to.equal('a created; a left for b; b ?; b disposed of');
+    for (const request of [() => aglet.sendMessage('hello'), () => a.context.retractAglet(b.url, aglet.getAgletID())])
+      expect((await rejectionOf(request())).message).to.include('has been disposed of');
   });
 
   it('still leads on from a host that lost its latest lines in a crash', async () => {
