@@ -69,6 +69,8 @@ export class Story {
     const id = event.aglet?.id;
     const aglet = id && this.nameOf(id, event.className);
     const telling = 'context' in event ? this.#tellEvent(event) : this.#tellTrace(event);
+    // The runtime's errors call aglets by their IDs, which the story shows nowhere else.
+    if (telling?.frames) telling.text = telling.text.replace(/\b[0-9a-f]{16}\b/g, (other) => this.nameOf(other));
     return telling && { time: Date.now() - this.#start, host: host.name, aglet, id, ...telling };
   }
 
