@@ -61,12 +61,16 @@ function recordOf(thrown: unknown, depth: number): ErrorRecord {
   };
 }
 
-function framesOf({ stack = '' }: Error): string {
-  const lines = String(stack).split('\n');
-  return lines
-    .filter((line) => /^\s+at /.test(line))
-    .join('\n')
-    .slice(0, MAX_TEXT_LENGTH);
+function framesOf(error: Error): string {
+  const frames = String(error.stack ?? '')
+    .split('\n')
+    .filter((line) => /^\s+at /.test(line));
+  // QuickJS begins with the constructors of the error's own classes, and V8 with the line that made it.
+  let own = 0;
+  for (let type = error.constructor; type?.prototype instanceof Error; type = Object.getPrototypeOf(type)) {
+    own = Math.max(own, frames.findIndex((frame) => frame.includes(`at ${type.name} (`)) + 1);
+  }
+  return frames.slice(own).join('\n').slice(0, MAX_TEXT_LENGTH);
 }
 
 /** Without frames in the record, the error keeps the stack of the place where it is made. */

@@ -12,6 +12,8 @@ export interface Delivery {
   timeStamp: number;
   isDeferred: boolean;
   isAnswered: boolean;
+  /** Its handler has returned without an answer, so the host has given one. */
+  isOverdue?: boolean;
   send(answer: Answer): void;
 }
 
@@ -144,6 +146,12 @@ export function receivedMessage(kind: string, arg: unknown, delivery: Delivery):
 export function answerMessage(message: Message, answer: Answer): void {
   const delivery = deliveryOf(message);
   if (delivery.isAnswered) throw new IllegalStateException(`The message "${message.getKind()}" is answered already.`);
+  if (delivery.isOverdue && delivery.type !== Message.ONEWAY) {
+    throw new IllegalStateException(
+      `The reply to "${message.getKind()}" comes too late: its handler has returned. ` +
+        'Await the work in an async handleMessage, or call enableDeferedReply() before it returns.',
+    );
+  }
   delivery.isAnswered = true;
   delivery.send(answer);
 }

@@ -1,5 +1,5 @@
-import { type Class, parse } from 'acorn';
-import { simple } from 'acorn-walk';
+import { type ArrowFunctionExpression, type BlockStatement, type Class, type ClassBody, parse } from 'acorn';
+import { findNodeAfter, simple } from 'acorn-walk';
 import { PRIVATE_FIELDS_KEY } from '../domains/guest/left-behind.ts';
 import { type Bundle, makeBundle } from './bundle.ts';
 import { applyEdits, type Edit } from './script-edits.ts';
@@ -36,6 +36,25 @@ function readerFor({ superClass, body }: Class, code: string): string | undefine
       ? `#${member.key.name}`
       : [],
   );
+  harmless.push(...setAfreshByRun(body, code));
   const fields = names.filter((name) => !harmless.includes(name)).map((name) => `"${name}":it.${name}`);
   return fields.length > 0 ? `;static[Symbol.for("${PRIVATE_FIELDS_KEY}")](it){return{${fields}}}` : undefined;
+}
+
+/** The fields that `run` sets, on every host and whatever they held, such as a cache of what is in storage. */
+function setAfreshByRun({ body: members }: ClassBody, code: string): string[] {
+  const run = members.find(
+    (member) => member.type === 'MethodDefinition' && member.key.type === 'Identifier' && member.key.name === 'run',
+  );
+  if (run?.type !== 'MethodDefinition') return [];
+  const { start } = run.value.body;
+  // An async method's statements are in the function that `trackAsyncFunctions` has put inside it.
+  const inner =
+    code.startsWith('{return/*async*/', start) && findNodeAfter(run.value, start, 'ArrowFunctionExpression');
+  const { body } = inner ? (inner.node as ArrowFunctionExpression) : run.value;
+  return (body as BlockStatement).body.flatMap((statement) => {
+    const name = /^this\.(#[\w$]+)\s*=[^=]/.exec(code.slice(statement.start, statement.end))?.[1];
+    const isReadFirst = name && code.slice(start, statement.end).split(name).length > 2;
+    return name && !isReadFirst ? name : [];
+  });
 }

@@ -4,6 +4,8 @@ import { BUNDLE_FILE, KERNEL_FILE } from '../domains/protocol.ts';
 
 const POSITION = new RegExp(`${BUNDLE_FILE}:(\\d+):(\\d+)`.replace('.', '\\.'), 'g');
 const FRAME = /^\s+at /;
+/** As in Node. More would bury the message of a recursion that never ends. */
+const MAX_FRAMES = 10;
 
 /** Makes stack traces point to the lines that an aglet's author wrote. */
 export class StackMapper {
@@ -17,7 +19,7 @@ export class StackMapper {
   mapError(error: ErrorRecord): ErrorRecord {
     return {
       ...error,
-      frames: error.frames && this.mapText(error.frames),
+      frames: error.frames && this.mapText(error.frames).split('\n', MAX_FRAMES).join('\n'),
       cause: error.cause && this.mapError(error.cause),
     };
   }

@@ -15,7 +15,7 @@ export class Refusal {
 /** Begins the note that a lenient writer puts in the place of such a part. */
 export const LEFT_BEHIND = '(left behind: ';
 
-const KEEP_BEHIND = 'A #private field stays behind.';
+const KEEP_BEHIND = 'If it need not travel, keep it in a #private field.';
 const KEEP_LOCAL = 'Keep it in a local variable, or in a #private field, which stays behind.';
 
 /** The framework's classes whose instances are tied to one host. By name, since they import this file. */
