@@ -130,12 +130,17 @@ export class GuestLink implements HostLink {
     else pending.resolve(outcome.value as never);
   }
 
-  setTimer(callback: () => unknown, delay: number, repeats: boolean): number {
+  setTimer(callback: () => unknown, delay: number, repeats: boolean, task = this.task): number {
     const timer = ++lastId;
-    this.#timers.set(timer, { task: this.task, callback, repeatAfter: repeats ? delay : undefined });
-    this.awaited.add(timer, this.task, repeats ? 'interval' : 'timer');
+    this.#timers.set(timer, { task, callback, repeatAfter: repeats ? delay : undefined });
+    this.awaited.add(timer, task, repeats ? 'interval' : 'timer');
     this.report({ op: 'setTimer', timer, delay });
     return timer;
+  }
+
+  /** Go on with that task in a command of this instance's own. */
+  resume(task: number, callback: () => void): void {
+    this.setTimer(callback, 0, false, task);
   }
 
   clearTimer(timer: number): void {

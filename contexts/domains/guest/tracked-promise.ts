@@ -5,6 +5,15 @@ import { noteThrowSite } from '../../../lib/error-record.ts';
 
 type Executor = (resolve: (value: unknown) => void, reject: (error: unknown) => void) => void;
 
+type Handler = (value: unknown) => unknown;
+
+/** The aglet whose code makes a promise or gives it a handler. */
+interface Caller {
+  task: number;
+  isRevoked: boolean;
+  resume(task: number, callback: () => void): void;
+}
+
 export interface RejectionListener<Owner> {
   /** Asked as each promise is made. */
   owner(): Owner;
@@ -15,7 +24,7 @@ export interface RejectionListener<Owner> {
 }
 
 /** Replaces the global `Promise`. It keeps its prototype, so the engine's own promises are instances too. */
-export function trackPromises<Owner>(listener: RejectionListener<Owner>): void {
+export function trackPromises<Owner extends Caller>(listener: RejectionListener<Owner>): void {
   const Native = Promise;
   const { prototype } = Native;
   const nativeThen = prototype.then;
@@ -46,13 +55,36 @@ export function trackPromises<Owner>(listener: RejectionListener<Owner>): void {
     return new.target === Tracked ? promise : Object.setPrototypeOf(promise, new.target.prototype);
   }
 
+  /**
+   * Aglets share a module's promises. Run on the spot, the code of one would count as that of the aglet that settled the
+   * promise: it would lose its replies when that one left.
+   */
+  function asCaller(handler: Handler | undefined, caller: Owner): Handler | undefined {
+    if (typeof handler !== 'function') return undefined;
+    const { task } = caller;
+    return (value) => {
+      if (listener.owner() === caller || caller.isRevoked) return handler(value);
+      // No promise, since that would be the other aglet's too.
+      const then: Executor = (resolve, reject) =>
+        caller.resume(task, () => {
+          try {
+            resolve(handler(value));
+          } catch (error) {
+            reject(error);
+          }
+        });
+      return { then };
+    };
+  }
+
   const methods = {
     // biome-ignore lint/suspicious/noThenProperty: it is a promise's
-    then(this: Promise<unknown>, onFulfilled?: () => unknown, onRejected?: () => unknown): Promise<unknown> {
+    then(this: Promise<unknown>, onFulfilled?: Handler, onRejected?: Handler): Promise<unknown> {
       const state = states.get(this);
       // This is how the bundler hands over an async function's promise.
       if (!state && !onFulfilled && !onRejected) return track(this);
-      const next = nativeThen.call(this, onFulfilled, onRejected);
+      const caller = listener.owner();
+      const next = nativeThen.call(this, asCaller(onFulfilled, caller), asCaller(onRejected, caller));
       states.set(this, 'handled');
       if (state === 'unhandled') listener.handled(this);
       // That of a subclass came from its constructor, and is tracked already.
