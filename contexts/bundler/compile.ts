@@ -53,6 +53,8 @@ export async function compileAglet(file: string, onRead?: (file: string) => void
       format: 'cjs',
       platform: 'browser',
       target: LANGUAGE_TARGET,
+      // QuickJS's own loop does not wait for its iterator to close, and closes one that has ended.
+      supported: { 'for-await': false },
       keepNames: true,
       minifyWhitespace: true,
       // Engines get columns wrong or slow on very long lines.
@@ -62,7 +64,7 @@ export async function compileAglet(file: string, onRead?: (file: string) => void
       // The same file gives the same bundle, whatever tsconfig.json happens to lie above it.
       tsconfigRaw: { compilerOptions: { alwaysStrict: true, useDefineForClassFields: true } },
       banner: { js: '(function(module,exports,require){' },
-      footer: { js: '})' },
+      footer: { js: 'module.keepsValuesWhole=true})' },
       plugins: [agletImports, ...(onRead ? [readReporter(onRead)] : [])],
       logLevel: 'silent',
     });

@@ -158,7 +158,8 @@ export function valueFrom(items: unknown, { link, self }: ReadOptions): unknown 
       case 'URL':
         return new URL(text(first));
       case 'URLSearchParams':
-        return new URLSearchParams(text(first));
+        if (second === undefined) return new URLSearchParams(text(first));
+        return Reflect.get(URL.prototype, 'searchParams', read(second));
       case 'DOMException':
         return new DOMException(text(first), text(second));
       case 'ArrayBuffer':

@@ -46,6 +46,13 @@ export function recogniseProxiesBy(test: (value: object) => boolean): void {
   isProxy = test;
 }
 
+let simplify: ((object: object, isSelf: boolean) => object) | undefined;
+
+/** From now on, write what this gives in place of each object. */
+export function simplifyObjectsBy(change: typeof simplify): void {
+  simplify = change;
+}
+
 /** Instances that were read although their class has private members. They have none to lose. */
 export const withoutPrivateMembers = new WeakSet<object>();
 
@@ -53,6 +60,7 @@ export const withoutPrivateMembers = new WeakSet<object>();
 export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unknown[] | number {
   const items: unknown[] = [];
   const indexes = new Map<unknown, number>();
+  const urls: object[] = [];
 
   function write(value: unknown): number {
     if (typeof value === 'number') {
@@ -72,17 +80,18 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
     }
     try {
       if (typeof value === 'object') {
-        if (isProxy?.(value)) throw REFUSALS.proxy();
-        const prototype = getPrototypeOf(value);
+        const object = simplify ? simplify(value, value === self) : value;
+        if (isProxy?.(object)) throw REFUSALS.proxy();
+        const prototype = getPrototypeOf(object);
         let item: unknown;
         // Most objects have nothing unusual, and are written without the search for it.
-        if (isExtensible(value)) {
-          if (prototype === OBJECT_PROTOTYPE) item = plainFields(value, {});
-          else if (prototype === ARRAY_PROTOTYPE) item = plainElements(value as unknown[]);
-          else if (prototype === DATE_PROTOTYPE) item = ownKeys(value).length === 0 ? dateItem(value) : undefined;
-          else if (isPlainInstance(value, prototype)) item = plainFields(value, classField(value, prototype));
+        if (isExtensible(object)) {
+          if (prototype === OBJECT_PROTOTYPE) item = plainFields(object, {});
+          else if (prototype === ARRAY_PROTOTYPE) item = plainElements(object as unknown[]);
+          else if (prototype === DATE_PROTOTYPE) item = ownKeys(object).length === 0 ? dateItem(object) : undefined;
+          else if (isPlainInstance(object, prototype)) item = plainFields(object, classField(object, prototype));
         }
-        items[index] = item ?? anyItem(value, prototype);
+        items[index] = item ?? anyItem(object, prototype);
       } else if (typeof value === 'bigint') items[index] = ['BigInt', String(value)];
       else throw typeof value === 'symbol' ? REFUSALS.symbol() : REFUSALS.function();
     } catch (error) {
@@ -152,6 +161,7 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
       item = builtInPrototype === null && type === undefined ? withoutPrototype(fields) : fields;
     } else {
       details.class = type;
+      if (builtIn === 'URL') urls.push(object);
       const keys = builtIn === 'Array' ? ownKeys(object) : addedKeysOf(object, lineage);
       item =
         builtIn === 'Array'
@@ -249,7 +259,15 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
     }
   }
 
+  /** A URL's `searchParams` that is held apart as well goes on changing that URL. */
+  function linkSearchParams(url: object): void {
+    const { builtInPrototype } = lineageOf(getPrototypeOf(url));
+    const item = items[indexes.get(Reflect.get(builtInPrototype as object, 'searchParams', url)) ?? -1];
+    if (Array.isArray(item)) (item[0] === DETAILED ? item[1] : item).push(indexes.get(url));
+  }
+
   const index = write(root);
+  for (const url of urls) linkSearchParams(url);
   return index < 0 ? index : items;
 }
 

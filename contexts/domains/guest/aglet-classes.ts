@@ -1,8 +1,11 @@
 import { type AnyClass, registerClass, registeredClass, registeredNameOf } from '../../../lib/class-registry.ts';
 import * as api from '../../../lib/index.ts';
+import { asFirstReleased } from '../../../lib/values/as-first-released.ts';
+import { simplifyObjectsBy } from '../../../lib/values/writer.ts';
 
 type AgletClass = new () => api.Aglet;
-type Module = { exports: Record<string, unknown> };
+/** Code that 0.1.0 compiled does not set `keepsValuesWhole`. */
+type Module = { exports: Record<string, unknown>; keepsValuesWhole?: boolean };
 export type BundleFunction = (module: Module, exports: object, require: (name: string) => unknown) => void;
 
 // Bundling renames some classes. esbuild's `keepNames` would undo that, but it slows the making of every closure.
@@ -39,6 +42,7 @@ export class AgletClasses {
       if (name !== 'aglets') throw new api.AgletNotFoundException(`An aglet cannot load "${name}" as it runs.`);
       return api;
     });
+    if (!module.keepsValuesWhole) simplifyObjectsBy(asFirstReleased);
     for (const [exportName, value] of Object.entries(module.exports)) {
       const isClass = typeof value === 'function' && value.prototype !== undefined;
       if (!isClass || registeredNameOf(value.prototype)) continue;

@@ -32,6 +32,10 @@ describeOnNetworks('Values', (start) => {
     expect(network.warnings).to.eql([]);
   });
 
+  it('keep a URL and its searchParams linked', async () => {
+    expect(await ask(await keeperOn(await start()), 'relink')).to.eql(['http://h/?a=2', 'http://h/?b=3']);
+  });
+
   it('are refused by their paths when they cannot', async () => {
     const refusals = await ask<string[]>(await keeperOn(await start()), 'refusals');
     expect(refusals.map((text) => text.replace(/\. [A-Z].*/, ''))).to.eql([
@@ -44,6 +48,14 @@ describeOnNetworks('Values', (start) => {
       'value.weak cannot travel: it is a built-in WeakSet, whose contents are hidden',
       'value.error cannot travel: it is an instance of Unexported',
     ]);
+  });
+
+  it('are not refused in code that 0.1.0 compiled, if it took them', async () => {
+    const veteran = await (await start()).host('home').create(new URL('aglets/veteran.ts', import.meta.url));
+    await ask(veteran, 'pack');
+    await veteran.dispatch(A);
+    const kept = ['lost', '"1970-01-01T00:00:00.005Z"', '{"0":7}', '{"coins":2}', '{"one":1}', '{"a":1}', '[1]'];
+    expect(await ask(veteran, 'show')).to.eql(kept);
   });
 
   it('arrive whole as a subclass of Message, and when a handler throws them', async () => {

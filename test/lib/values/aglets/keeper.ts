@@ -91,6 +91,19 @@ export default class Keeper extends Aglet {
     ];
   }
 
+  relink(): string[] {
+    const [first, second] = [new URL('http://h/?a=1'), new Link('http://h/')];
+    const [params, one, other, later] = structuredClone([
+      first.searchParams,
+      first,
+      second,
+      second.searchParams,
+    ] as const);
+    params.set('a', '2');
+    later.set('b', '3');
+    return [one.href, other.href];
+  }
+
   refusals(): string[] {
     return Object.entries(UNFIT).map(([name, make]) => {
       try {
