@@ -17,12 +17,14 @@ const TRIAL_LIMIT_MS = 4000;
 const verdicts = new RecentMap<string, boolean>(1000);
 
 /** Throws if `formatToParts` or `formatRangeToParts` of a format with these options would end the process. */
-export function checkDateParts(format: Intl.DateTimeFormat, options: object, method: string): void {
+export function checkDateParts(format: Intl.DateTimeFormat, options: { hour12?: unknown }, method: string): void {
   const { locale, calendar } = format.resolvedOptions();
   // Date libraries ask for these all the time, and they are known to be sound.
   if (/^en(-US)?$/.test(locale) && calendar === 'gregory') return;
 
-  const trial = JSON.stringify([locale, { ...options, timeZone: 'UTC' }, method]);
+  // JSON would make a true `Infinity` false, and so try another pattern.
+  const hour12 = options.hour12 === undefined ? undefined : Boolean(options.hour12);
+  const trial = JSON.stringify([locale, { ...options, hour12, timeZone: 'UTC' }, method]);
   let isSound = verdicts.get(trial);
   if (isSound === undefined) {
     const settings = { stdio: 'ignore', env: {}, timeout: TRIAL_LIMIT_MS, windowsHide: true } as const;

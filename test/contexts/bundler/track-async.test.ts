@@ -16,6 +16,8 @@ const PROGRAMS = {
     'return Promise.all([o.m(),o.async(),o.__proto__(),(async function r(n){return n?r(n-1):"done"})(2)])',
   'throws of what is no Error':
     'async function f(n){if(n)throw"a"+await n;else throw{n}}return Promise.allSettled([f(0),f(1)])',
+  "the script's own variables":
+    'const __rest=1,__0=2,$_=3,$_0=4,$__=5;return(async a=>{try{throw[__rest,__0,$_,$_0,$__]}catch(e){return e}})(0)',
   'functions that touch':
     'async function a(){return 1}async function b(f=async()=>async()=>({x:2})){return(await f())()}return Promise.all([a(),b()])',
 };

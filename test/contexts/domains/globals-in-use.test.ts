@@ -34,6 +34,15 @@ for (const domain of DOMAINS) {
       expect(reply).to.deep.equal([30_500, 'TimeoutError', '03/02/2001, 00:00:30']);
     });
 
+    it('waits for a generator to close when it leaves a loop', async () => {
+      const { reply } = await ask('loops', { domain });
+      expect(reply).to.deep.equal(['closed', 'in closing', 'closed', 'breaks', 'closed', 'ends']);
+    });
+
+    it('can get at the class of async functions', async () => {
+      expect((await ask('asyncClass', { domain })).reply).to.deep.equal([1, true, false]);
+    });
+
     it("logs an error's cause", async () => {
       expect((await ask('cause', { domain })).output[0]).to.match(/^Error: outer\n.*\nCaused by: TypeError: inner/s);
     });

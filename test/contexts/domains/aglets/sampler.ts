@@ -25,6 +25,38 @@ const ANSWERS: Record<string, () => unknown> = {
     Iterator.from([1, 2, 3]).drop(1).toArray(),
     await Array.fromAsync([Promise.try(() => 4)]),
   ],
+  async loops() {
+    const seen: unknown[] = [];
+    async function* count(failure?: string) {
+      try {
+        yield* [1, 2];
+      } finally {
+        await pause(1);
+        seen.push('closed');
+        // biome-ignore lint/correctness/noUnsafeFinally: the loop must hear of it
+        if (failure) throw new Error(failure);
+      }
+    }
+    for (const leaves of ['fails', 'breaks', 'ends']) {
+      try {
+        for await (const _ of count(leaves === 'fails' ? 'in closing' : undefined)) {
+          if (leaves === 'breaks') break;
+        }
+        seen.push(leaves);
+      } catch (error) {
+        seen.push((error as Error).message);
+      }
+    }
+    return seen;
+  },
+  async asyncClass() {
+    const AsyncFunction = Object.getPrototypeOf(async () => {}).constructor;
+    return [
+      await new AsyncFunction('return await 1')(),
+      ANSWERS.loops instanceof AsyncFunction,
+      pause instanceof AsyncFunction,
+    ];
+  },
   // It would end the process if the host did not try it first.
   parts: () =>
     new Intl.DateTimeFormat('my', { calendar: 'buddhist', hour: '2-digit' }).formatRangeToParts(-1e14, 1e14).length > 0,
