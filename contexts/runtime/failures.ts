@@ -2,14 +2,18 @@ import { type ErrorRecord, fromErrorRecord, thrownValueOf, toErrorRecord } from 
 
 // An aglet's stack frames help its author, wherever it failed. The host's would only give away its paths.
 
-const agletFrames = new WeakMap<Error, string>();
+/**
+ * Kept on the error, not in this module: where tsx runs a program as CommonJS, `import()` loads a second copy
+ * of each module, and the console is loaded that way.
+ */
+const AGLET_FRAMES = Symbol.for('aglets.frames');
 const revived = new WeakSet<Error>();
 
 /** An error that came from an aglet, or from another server. */
 export function revivedError(record: ErrorRecord): Error {
   const error = fromErrorRecord({ ...record, cause: undefined });
   if (record.cause) error.cause = revivedError(record.cause);
-  if (record.frames) agletFrames.set(error, record.frames);
+  if (record.frames) Object.defineProperty(error, AGLET_FRAMES, { value: record.frames });
   revived.add(error);
   return error;
 }
@@ -29,7 +33,7 @@ function withAgletFrames({ name, message, cause }: ErrorRecord, thrown: unknown)
   return {
     name,
     message,
-    frames: error && agletFrames.get(error),
+    frames: error && Reflect.get(error, AGLET_FRAMES),
     cause: cause && withAgletFrames(cause, error?.cause),
     value: error && thrownValueOf(error),
   };

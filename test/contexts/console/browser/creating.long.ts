@@ -2,8 +2,7 @@ import { expect } from 'chai';
 import type { Page } from 'playwright-core';
 import { listSamples } from '../../../../contexts/console/calls/aglets/code.ts';
 import { review, useBrowser } from '../../../support/browser.ts';
-import { aglets, useRuns } from '../../../support/command.ts';
-import { eventually, scratchFolder } from '../../../support/scratch.ts';
+import { eventually } from '../../../support/scratch.ts';
 import { DOMAINS, useServers } from '../../../support/servers.ts';
 import { field, press, submit } from './steps.ts';
 
@@ -38,7 +37,6 @@ async function followPlace(page: Page, within: string) {
 describe('creating an aglet in the console', () => {
   const { openConsole } = useBrowser();
   const start = useServers();
-  const run = useRuns();
 
   it('offers only samples that run on one server, in plain words', async () => {
     const server = await start();
@@ -64,11 +62,7 @@ describe('creating an aglet in the console', () => {
 
   for (const domain of DOMAINS) {
     it(`leads from each kind of error to its line (${domain})`, async () => {
-      const data = scratchFolder();
-      const { id } = (await aglets('id', '--data', data, '--json')).json;
-      await aglets('trust', id, '--domain', domain, '--data', data);
-      await run(['serve', '--data', data, '--port', '0']).listening();
-      const page = await openConsole(data, '/aglets');
+      const page = await openConsole((await start({ domain })).options.data, '/aglets');
       await press(page, 'Create');
       for (const fault of [{ top: 'const = 1;' }, { top: `${BOOM};` }, { member: `field = ${BOOM};` }]) {
         await paste(page, sourceWith(fault));
