@@ -55,7 +55,7 @@ export class SharedQueue implements DigestQueue {
   }
 
   async open(onArrival: () => void): Promise<void> {
-    await this.#runtime.ports.open(this.#runtime.operator, DIGEST_PORT, undefined, { takesAglets: false });
+    await this.#runtime.ports.open(this.#runtime.operator, DIGEST_PORT);
     this.#database.listen(CHANNEL, (holder) => holder === this.#membership.id && onArrival());
     // Each look also brings search up to date with what a member applied just before it died.
     this.#polls = new Routine(this.#membership.intervalMs, async () => onArrival());

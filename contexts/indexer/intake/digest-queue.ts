@@ -24,7 +24,7 @@ export function portQueue({ ports, operator, postOffice }: Runtime): DigestQueue
   return {
     batchMs: 0,
     async open(onArrival) {
-      await ports.open(operator, DIGEST_PORT, undefined, { takesAglets: false });
+      await ports.open(operator, DIGEST_PORT);
       ports.watch(DIGEST_PORT, onArrival);
     },
     take: async (use) =>

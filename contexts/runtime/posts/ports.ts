@@ -22,6 +22,7 @@ const NEW_PORT: PortAccess = { senders: [], collectors: [], takesAglets: true };
 /** The object ports on this server: opening and closing them, and taking their posts here. */
 export class Ports {
   readonly #environment: Environment;
+  readonly #postsOnly = new Set<string>();
   readonly #watchers = new Map<string, Set<() => void>>();
   readonly #changes = new Map<string, number>();
   /** Posts that somebody has taken, but whose removal is not committed yet. */
@@ -31,6 +32,11 @@ export class Ports {
 
   constructor(environment: Environment) {
     this.#environment = environment;
+  }
+
+  /** For a port that the server itself reads: aglets would lie in it for ever, so no opening lets them in. */
+  keepForPosts(name: string): void {
+    this.#postsOnly.add(name);
   }
 
   /** Make the port, or open it again. It keeps the settings that are not given. */
@@ -51,6 +57,7 @@ export class Ports {
         if (!hasRoom()) throw new LimitExceededException(`An owner may have ${limits.portCount} ports on a server.`);
       }
       const access = changed(store.ports.get(name) ?? NEW_PORT, changes);
+      if (this.#postsOnly.has(name)) access.takesAglets = false;
       store.ports.put({ ...access, name, owner: opener.owner, state });
     });
   }

@@ -49,6 +49,7 @@ export class Reception {
   /** For a port that the server itself reads: `objection` says why a sender's posts are refused for good, if they are. */
   screen(port: string, objection: (sender: Passport) => string | undefined): void {
     this.#screens.set(port, objection);
+    this.#ports.keepForPosts(port);
   }
 
   /** From now on the port's posts go to `sink`, and it takes no aglets. What it holds already stays in it. */

@@ -70,6 +70,11 @@ describe('a host that was sent a detector', () => {
     await control(operator.folder, 'unwatch', { sites: [OWN], keepPages: false }).catch(() => {});
   });
 
+  it('finds the digest port closed to aglets, however its operator opens it', async () => {
+    const { settings } = await control(operator.folder, 'openPort', { port: 'digests', access: { takesAglets: true } });
+    expect(settings.takesAglets).to.equal(false);
+  });
+
   it('is believed about its own site', async () => {
     await liar.postDigest(await newPassport(), { site: OWN, pages: { [`${OWN}a`]: FORGED } });
     await expectNeighbourUntouched();
