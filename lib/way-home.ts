@@ -1,6 +1,6 @@
 import type { Aglet } from './aglet.ts';
 import { messageOf } from './error-record.ts';
-import { RequestRefusedException } from './exceptions.ts';
+import { RequestRefusedException, ServerNotFoundException } from './exceptions.ts';
 import { Ticket } from './ticket.ts';
 import { HOUR_MS, SECOND_MS } from './time-units.ts';
 
@@ -8,11 +8,22 @@ const LONGEST_PAUSE_MS = 30 * SECOND_MS;
 /** The pauses of 1, 2, 4, 8 and 16 s, and an hour of the longest. Counted, so that time spent stored is not. */
 const MAX_PAUSES = 5 + HOUR_MS / LONGEST_PAUSE_MS;
 
-let tellOwner: (error: Error) => void = () => {};
+interface JourneyHost {
+  /** Tell the owner, even if the aglet handles it. */
+  reportGivingUp(error: Error): void;
+  /** Reply with null to the message that is being handled, unless it has its answer. */
+  answerSender(): void;
+}
 
-/** For hosts: hear of each journey that is given up, even if its aglet handles that. */
-export function onGivingUp(listener: (error: Error) => void): void {
-  tellOwner = listener;
+let host: JourneyHost | undefined;
+
+export function setJourneyHost(given: JourneyHost): void {
+  host = given;
+}
+
+/** For a handler that waits for home, which may take longer than a sender can wait. */
+export function answerSender(): void {
+  host?.answerSender();
 }
 
 /** Whether the address names the context where the aglet was created or cloned. */
@@ -31,9 +42,14 @@ export function isSamePlace(one: string, other: string): boolean {
   }
 }
 
-/** Only a host's absence or refusal may pass. A veto, or state that cannot travel, would be the same next time. */
-export function mayPass(error: unknown): boolean {
+/** Whether a later try may succeed. A veto, or state that cannot travel, would be the same next time. */
+export function isTemporary(error: unknown): boolean {
   return error instanceof RequestRefusedException;
+}
+
+/** Whether a move failed because of its destination, so that one to another host may succeed. */
+export function isDestinationsFault(error: unknown): boolean {
+  return isTemporary(error) || error instanceof ServerNotFoundException;
 }
 
 /**
@@ -54,6 +70,6 @@ export function giveUp(aglet: Aglet, goal: string, cause: unknown): Error {
     cause,
   });
   aglet.setText(`gave up trying to reach ${goal}`);
-  tellOwner(error);
+  host?.reportGivingUp(error);
   return error;
 }

@@ -3,12 +3,10 @@ import type { AgletProxy } from '../aglet-proxy.ts';
 import { messageOf } from '../error-record.ts';
 import { type Callback, MobilityAdapter } from '../events.ts';
 import { IllegalArgumentException } from '../exceptions.ts';
+import { ITINERARY_STEP } from '../own-alarms.ts';
 import { Printable } from '../printable.ts';
 import type { Destination } from '../ticket.ts';
-import { giveUp, isHome, isSamePlace, mayPass, nextPause } from '../way-home.ts';
-
-/** The alarm that gives an itinerary a turn. It never reaches `handleMessage`. */
-export const ITINERARY_STEP = 'itinerary:step';
+import { giveUp, isHome, isSamePlace, isTemporary, nextPause } from '../way-home.ts';
 
 /** Work to do at a stop. It travels, so export your subclass, and give it no `#private` members. */
 export abstract class Task extends Printable {
@@ -222,7 +220,7 @@ export abstract class SeqItinerary extends MobilityAdapter {
     } catch (error) {
       const isAwaited = this.waitsForStop(address);
       const pauses = this.pausesForStop ?? 0;
-      const pause = isAwaited && mayPass(error) ? nextPause(this.aglet, address, error, pauses) : undefined;
+      const pause = isAwaited && isTemporary(error) ? nextPause(this.aglet, address, error, pauses) : undefined;
       if (pause !== undefined) {
         this.phase = 'waiting';
         this.pausesForStop = pauses + 1;

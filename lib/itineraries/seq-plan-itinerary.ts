@@ -1,7 +1,8 @@
 import { registerBuiltInClass } from '../class-registry.ts';
 import { type Message, toMessage } from '../message.ts';
+import { ITINERARY_STEP } from '../own-alarms.ts';
 import type { Destination } from '../ticket.ts';
-import { ITINERARY_STEP, SeqItinerary, Task } from './seq-itinerary.ts';
+import { SeqItinerary, Task } from './seq-itinerary.ts';
 
 class PlanTask extends Task {
   readonly message: Message;

@@ -2,16 +2,11 @@ import type { Aglet } from '../aglet.ts';
 import { registerBuiltInClass } from '../class-registry.ts';
 import { messageOf } from '../error-record.ts';
 import { type Callback, MobilityAdapter } from '../events.ts';
-import {
-  IllegalMonitorStateException,
-  LimitExceededException,
-  RequestRefusedException,
-  ServerNotFoundException,
-} from '../exceptions.ts';
+import { IllegalMonitorStateException, ServerNotFoundException } from '../exceptions.ts';
 import { type Message, toMessage } from '../message.ts';
 import type { Destination } from '../ticket.ts';
 import { SECOND_MS } from '../time-units.ts';
-import { giveUp, isHome, isSamePlace, nextPause } from '../way-home.ts';
+import { answerSender, giveUp, isDestinationsFault, isHome, isSamePlace, nextPause } from '../way-home.ts';
 
 /** A move that has failed, and is tried again because it may lead home. */
 interface Retry {
@@ -19,17 +14,10 @@ interface Retry {
   isMoving: boolean;
 }
 
-/** The aglets that have had to wait for their home on this host. */
-const homeward = new WeakSet<Aglet>();
-
-/** A veto, or state that cannot travel, would be the same for every host and at any time. */
-function isRefusal(error: unknown): boolean {
-  return error instanceof RequestRefusedException || error instanceof ServerNotFoundException;
-}
-
 /**
  * One move, and a message that the aglet sends itself on arrival, before `run`.
- * Home is tried for an hour. Meanwhile `go` does not return, and the aglet handles other messages.
+ * Home is tried for an hour. Meanwhile `go` does not return, the message at hand is answered with null,
+ * and the aglet handles others.
  */
 abstract class OneStopItinerary extends MobilityAdapter {
   protected readonly aglet: Aglet;
@@ -54,12 +42,7 @@ abstract class OneStopItinerary extends MobilityAdapter {
       return this.onActivation();
     const { message } = this;
     this.forgetMove();
-    try {
-      if (message) await this.aglet.getProxy().sendFutureMessage(message).getReply();
-    } catch (error) {
-      // A handler that tries the way home outlasts the wait for its reply, and is none the worse.
-      if (!(error instanceof LimitExceededException && homeward.has(this.aglet))) throw error;
-    }
+    if (message) await this.aglet.getProxy().sendFutureMessage(message).getReply();
   }
 
   onActivation(): void {
@@ -95,7 +78,7 @@ abstract class OneStopItinerary extends MobilityAdapter {
       // Only a failed dispatch comes back.
       const error = await this.tryToMove().catch((error) => error);
       const home = this.goalsOfMove().find((goal) => isHome(aglet, goal));
-      const pause = home && isRefusal(error) ? nextPause(aglet, home, error, retry.pauses) : undefined;
+      const pause = home && isDestinationsFault(error) ? nextPause(aglet, home, error, retry.pauses) : undefined;
       if (pause === undefined) {
         if (home && retry.pauses > 0) giveUp(aglet, home, error);
         this.forgetMove();
@@ -109,12 +92,12 @@ abstract class OneStopItinerary extends MobilityAdapter {
   private async beginRetry(retry: Retry): Promise<void> {
     const { aglet } = this;
     this.retryOfMove = retry;
-    homeward.add(aglet);
     aglet.addPersistencyListener(this);
     aglet.addCloneListener(this);
     await aglet.snapshot();
     try {
       aglet.exitMonitor();
+      answerSender();
     } catch (error) {
       // A timer, say, has no mailbox to release.
       if (!(error instanceof IllegalMonitorStateException)) throw error;
@@ -181,7 +164,7 @@ export class AlternateItinerary extends OneStopItinerary {
       try {
         await this.aglet.dispatch(address);
       } catch (error) {
-        if (!isRefusal(error)) throw error;
+        if (!isDestinationsFault(error)) throw error;
         refusals.push(messageOf(error));
       }
     }

@@ -2,8 +2,8 @@ import { Aglet } from '../aglet.ts';
 import { messageOf, toErrorRecord } from '../error-record.ts';
 import { IllegalStateException, NotSerializableException } from '../exceptions.ts';
 import { isAnswered, Message } from '../message.ts';
-import { sameAddress } from '../ticket.ts';
-import { giveUp, isHome, mayPass, nextPause } from '../way-home.ts';
+import { MACHINE_STEP, MACHINE_TIMEOUT } from '../own-alarms.ts';
+import { AcceptedEvents } from './accepted-events.ts';
 import { checkMachine } from './check.ts';
 import {
   type AnyMachine,
@@ -14,16 +14,10 @@ import {
   targetOf,
 } from './definition.ts';
 import { mermaidOf } from './mermaid.ts';
-import { suggestion } from './near-name.ts';
 import { type MachineNote, observers } from './notes.ts';
 import type { Position } from './position.ts';
 import { type Sketch, sketchOf } from './sketch.ts';
-
-/** Alarms that the machine sets for itself. */
-const STEP = 'machine:step';
-const TIMEOUT = 'machine:timeout';
-/** Hosts let nobody send these, or a stranger could make a timeout come early. */
-export const MACHINE_KINDS: readonly string[] = [STEP, TIMEOUT];
+import { goTo, isAt, stopTrying } from './travel.ts';
 
 /**
  * An aglet written as a state machine. Each transition commits a checkpoint, and each entry action is a turn
@@ -90,7 +84,7 @@ export abstract class MachineAglet<State extends string, Event extends string = 
 
   /** The events that would be accepted now. */
   getExpectedEvents(): Event[] {
-    return Object.keys({ ...this.#state.on, ...this.getDefinition().on }) as Event[];
+    return this.#events.names;
   }
 
   /** The machine's shape, as plain data. @internal */
@@ -111,12 +105,12 @@ export abstract class MachineAglet<State extends string, Event extends string = 
 
   override async handleMessage(message: Message): Promise<boolean> {
     const kind = message.getKind();
-    this.#isStepping = kind === STEP;
-    const transition = this.#transitionFor(kind);
-    if (kind === STEP) await this.#advance();
-    else if (kind === TIMEOUT) await this.#timeOut();
+    this.#isStepping = kind === MACHINE_STEP;
+    const transition = this.#events.transitionFor(kind);
+    if (kind === MACHINE_STEP) await this.#advance();
+    else if (kind === MACHINE_TIMEOUT) await this.#timeOut();
     else if (transition !== undefined) await this.#take(transition, 'event', message);
-    else if (!this.#isEvent(kind)) return false;
+    else if (!this.#events.isAcceptedInSomeState(kind)) return false;
     // The machine is about to move on, and the next state may wait for this: queue it again, behind the step.
     else if (this.#position.phase === 'leaving') this.getProxy().delegateMessage(message);
     else return false;
@@ -146,14 +140,8 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     return this.getDefinition().states[this.getState()];
   }
 
-  #transitionFor(event: string): Transition<State> | undefined {
-    const table = [this.#state.on, this.getDefinition().on].find((on) => on && Object.hasOwn(on, event));
-    return table?.[event as Event];
-  }
-
-  #isEvent(kind: string): boolean {
-    const states = Object.values<StateDefinition<State, Event>>(this.getDefinition().states);
-    return states.some(({ on }) => on && Object.hasOwn(on, kind));
+  get #events(): AcceptedEvents<State, Event> {
+    return new AcceptedEvents(this.getDefinition(), this.getState());
   }
 
   async #advance(): Promise<void> {
@@ -163,12 +151,12 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     const { raised, to, hasFailed } = position;
     // Still `leaving` meanwhile, so that a checkpoint taken in the action does not lose the way on.
     if (raised === undefined) await this.#take(to, hasFailed ? 'failure' : 'next');
-    else await this.#take(this.#transitionFor(raised), 'event', undefined, raised);
+    else await this.#take(this.#events.transitionFor(raised), 'event', undefined, raised);
   }
 
   /** What a slow entry action has achieved comes first, and cancels the timeout if it leaves the state. */
   async #timeOut(): Promise<void> {
-    if (this.#position.phase === 'leaving') this.getAgletContext().setAlarm(TIMEOUT, 0);
+    if (this.#position.phase === 'leaving') this.getAgletContext().setAlarm(MACHINE_TIMEOUT, 0);
     else await this.#take(this.#state.after?.to, 'timeout');
   }
 
@@ -182,7 +170,7 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     const action = typeof transition === 'object' ? transition.action : undefined;
     let reply: unknown;
     try {
-      reply = await action?.(message ?? new Message(raised ?? STEP));
+      reply = await action?.(message ?? new Message(raised ?? MACHINE_STEP));
     } catch (error) {
       // A sender hears of its failed event, and the machine stays as it is. A raised event has no sender.
       if (message) throw error;
@@ -198,13 +186,13 @@ export abstract class MachineAglet<State extends string, Event extends string = 
   async #moveTo(state: State, cause?: Edge['cause'], event?: string): Promise<void> {
     this.#note({ type: 'transition', from: this.machinePosition?.state, to: state, cause, event });
     const context = this.getAgletContext();
-    if (this.machinePosition && this.#state.after) context.cancelAlarm(TIMEOUT);
-    this.#endPauses();
+    if (this.machinePosition && this.#state.after) context.cancelAlarm(MACHINE_TIMEOUT);
+    stopTrying(this, this.#position);
     const { state: from, failure, trip } = this.#position;
     const handling = cause === 'failure' && { failure, isRetry: from === state };
     this.machinePosition = { state, phase: 'entering', trip, ...handling };
     const { after } = this.#state;
-    if (after) context.setAlarm(TIMEOUT, typeof after.ms === 'number' ? after.ms : after.ms());
+    if (after) context.setAlarm(MACHINE_TIMEOUT, typeof after.ms === 'number' ? after.ms : after.ms());
     this.#showState();
     await this.snapshot().catch((error) => {
       // The turn will be undone.
@@ -219,10 +207,15 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     let raised: Event | undefined;
     try {
       const destination = at && String(at());
-      if (destination !== undefined && !this.#isAt(destination)) return await this.#goTo(destination);
-      this.#endPauses();
+      if (destination !== undefined && !isAt(this, this.#position, destination)) {
+        const failure = await goTo(this, this.#position, destination);
+        if (failure) this.#fail(failure, { isReported: true });
+        return;
+      }
+      stopTrying(this, this.#position);
       this.#hasReadFailure = false;
-      raised = this.#eventFrom(await entry?.());
+      const result = await entry?.();
+      raised = this.#events.raisedBy(result);
     } catch (error) {
       return this.#fail(error);
     }
@@ -233,45 +226,6 @@ export abstract class MachineAglet<State extends string, Event extends string = 
     if (final) await this.dispose();
     else if (raised !== undefined || next !== undefined) this.#leave({ raised, to: next });
     else this.#rest();
-  }
-
-  #eventFrom(result: unknown): Event | undefined {
-    if (typeof result !== 'string') return undefined;
-    if (this.#transitionFor(result) !== undefined) return result as Event;
-    const events = this.getExpectedEvents();
-    const expected = (events.join(', ') || 'no event') + suggestion(result, events);
-    throw new IllegalStateException(
-      `The entry of "${this.getState()}" raised "${result}", but it accepts ${expected}.`,
-    );
-  }
-
-  #isAt(destination: string): boolean {
-    const { trip } = this.#position;
-    if (trip?.to === destination && trip.arrivalHop === this.getAgletInfo().getHopCount()) return true;
-    return sameAddress(destination, this.getAgletContext().getHostingURL());
-  }
-
-  /** It returns only if home is out of reach, with the next try or the failure arranged. */
-  async #goTo(destination: string): Promise<void> {
-    const position = this.#position;
-    position.trip = { to: destination, arrivalHop: this.getAgletInfo().getHopCount() + 1 };
-    try {
-      await this.dispatch(destination);
-    } catch (error) {
-      position.trip = undefined;
-      if (!(mayPass(error) && isHome(this, destination))) throw error;
-      const { pauses = 0, state } = position;
-      const pause = nextPause(this, destination, error, pauses, state);
-      if (pause === undefined) return this.#fail(giveUp(this, destination, error), { isReported: true });
-      position.pauses = pauses + 1;
-      this.getAgletContext().setAlarm(STEP, pause);
-    }
-  }
-
-  #endPauses(): void {
-    if (this.#position.pauses === undefined) return;
-    this.#position.pauses = undefined;
-    this.getAgletContext().cancelAlarm(STEP);
   }
 
   #fail(error: unknown, { isReported = false } = {}): void {
@@ -294,7 +248,7 @@ export abstract class MachineAglet<State extends string, Event extends string = 
   /** The next transition is a turn of its own, so that waiting messages get through. */
   #leave({ raised, to, hasFailed }: Pick<Position<State, Event>, 'raised' | 'to' | 'hasFailed'>): void {
     Object.assign(this.#position, { phase: 'leaving', raised, to, hasFailed });
-    this.getAgletContext().setAlarm(STEP, 0);
+    this.getAgletContext().setAlarm(MACHINE_STEP, 0);
   }
 
   #rest(): void {

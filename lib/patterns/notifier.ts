@@ -6,12 +6,11 @@ import { messageOf } from '../error-record.ts';
 import type { Callback } from '../events.ts';
 import { IllegalArgumentException, NotSerializableException } from '../exceptions.ts';
 import { Message } from '../message.ts';
+import { NOTIFIER_CHECK } from '../own-alarms.ts';
 import type { Destination } from '../ticket.ts';
 import { HOUR_MS } from '../time-units.ts';
 import { giveUp, nextPause } from '../way-home.ts';
 import { type Orders, ordersFrom, Servant } from './servant.ts';
-
-const CHECK = 'notifier:check';
 
 interface Watch {
   destination: string;
@@ -90,7 +89,7 @@ export abstract class Notifier<Argument = unknown> extends Servant<Argument> {
   }
 
   override async handleMessage(message: Message): Promise<boolean> {
-    if (!message.sameKind(CHECK)) return false;
+    if (!message.sameKind(NOTIFIER_CHECK)) return false;
     await this.#orEnd(() => this.#check());
     return true;
   }
@@ -108,7 +107,7 @@ export abstract class Notifier<Argument = unknown> extends Servant<Argument> {
   }
 
   async #wakeAfter(ms: number): Promise<void> {
-    this.getAgletContext().setAlarm(CHECK, ms);
+    this.getAgletContext().setAlarm(NOTIFIER_CHECK, ms);
     await this.snapshot();
   }
 

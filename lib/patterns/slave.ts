@@ -4,10 +4,9 @@ import type { AgletProxy } from '../aglet-proxy.ts';
 import type { AnyClass } from '../class-registry.ts';
 import { messageOf } from '../error-record.ts';
 import type { Callback } from '../events.ts';
-import { ServerNotFoundException } from '../exceptions.ts';
 import { Message } from '../message.ts';
 import type { Destination } from '../ticket.ts';
-import { giveUp, isHome, mayPass, nextPause } from '../way-home.ts';
+import { giveUp, isDestinationsFault, isHome, isTemporary, nextPause } from '../way-home.ts';
 import { type Orders, ordersFrom, Servant } from './servant.ts';
 
 interface Tour {
@@ -76,10 +75,9 @@ export abstract class Slave<Result = unknown, Argument = unknown> extends Servan
       tour.arrivalHop = this.getAgletInfo().getHopCount() + 1;
       const error = await this.dispatch(stop).catch((error) => error);
       tour.arrivalHop = undefined;
-      if (isHome(this, stop) && mayPass(error) && this.#triesAgain(stop, error)) return;
+      if (isHome(this, stop) && isTemporary(error) && this.#triesAgain(stop, error)) return;
       tour.stops.shift();
-      if (mayPass(error) || error instanceof ServerNotFoundException)
-        console.warn(`Skipping ${stop}: ${messageOf(error)}`);
+      if (isDestinationsFault(error)) console.warn(`Skipping ${stop}: ${messageOf(error)}`);
       else this.#abandon(error);
     }
     await this.#report();
@@ -90,7 +88,7 @@ export abstract class Slave<Result = unknown, Argument = unknown> extends Servan
     if (tour.hasReported) return this.dispose();
     const isAway = this.getAgletContext().getHostingURL() !== this.getOrigin();
     const obstacle = isAway ? await this.dispatch(this.getOrigin()).catch((error) => error) : undefined;
-    if (obstacle && !mayPass(obstacle)) this.#abandon(obstacle);
+    if (obstacle && !isTemporary(obstacle)) this.#abandon(obstacle);
     const report = tour.failure === null ? new Message('result', this.RESULT) : new Message('error', tour.failure);
     const error = await this.tellMaster(report);
     if (error && (this.#triesAgain('its master', error) || isAway)) return;

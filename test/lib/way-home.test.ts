@@ -4,7 +4,7 @@ import { TestNetwork } from '../../contexts/testing/index.ts';
 import { type AgletContext, type AgletProxy, Message, Messenger, Notifier, Slave } from '../../lib/index.ts';
 import { HOUR_MS, MINUTE_MS } from '../../lib/time-units.ts';
 import { A, B, HOME } from '../support/networks.ts';
-import { eventually } from '../support/scratch.ts';
+import { eventually, rejectionOf } from '../support/scratch.ts';
 import { DOMAINS } from '../support/servers.ts';
 import { describeInBothDomains } from '../support/witness.ts';
 
@@ -84,6 +84,23 @@ for (const domain of DOMAINS) {
         await expectBackOnce();
         expect(network.journeyOf(aglet)).to.deep.equal(['home', 'a', 'b', 'home']);
         expect(network.failures).to.deep.equal([]);
+      });
+    }
+
+    it('does not keep waiting whoever sent the aglet home', async () => {
+      const sent = await network.host('home').context.createAglet(FILE, 'Guest');
+      await network.settle();
+      await network.host('home').stop();
+      const aglet = network.host('a').context.getAgletProxy(A, sent.getAgletID());
+      expect(await aglet.sendMessage('return')).to.equal(null);
+      await network.host('home').start();
+      await expectBackOnce();
+    });
+
+    for (const [kind, alarm] of Object.entries({ Planner: 'itinerary:step', Notifier: 'notifier:check' })) {
+      it(`cannot be hurried by sending ${alarm}`, async () => {
+        const aglet = await cutOff(kind);
+        expect(String(await rejectionOf(aglet.sendMessage(alarm)))).to.include('cannot be sent');
       });
     }
 

@@ -3,7 +3,7 @@ import { toErrorRecord } from '../../../lib/error-record.ts';
 import { observers } from '../../../lib/machine/notes.ts';
 import { deserialize, serialize } from '../../../lib/serialization.ts';
 import { toThrownRecord } from '../../../lib/thrown-values.ts';
-import { onGivingUp } from '../../../lib/way-home.ts';
+import { setJourneyHost } from '../../../lib/way-home.ts';
 import type { Command, Kernel, KernelPorts, Outcome, Task } from '../protocol.ts';
 import { AgletClasses, type BundleFunction } from './aglet-classes.ts';
 import { keepAsyncFunctionsRecognisable } from './async-functions.ts';
@@ -49,7 +49,10 @@ export function boot(ports: KernelPorts): Kernel {
   noteCombinations(() => running?.awaited);
   trackProxies();
   shareProxiesInRealm(() => running);
-  onGivingUp((error) => running.report({ op: 'uncaught', source: 'journey', error: toErrorRecord(error) }));
+  setJourneyHost({
+    reportGivingUp: (error) => running.report({ op: 'uncaught', source: 'journey', error: toErrorRecord(error) }),
+    answerSender: () => running.report({ op: 'answer', task: running.task, answer: { reply: serialize(null) } }),
+  });
 
   async function perform(instance: Instance, task: Task & { task: number; isInner?: boolean }): Promise<unknown> {
     if (task.op === 'findClass') return classes.find(task.name).name;

@@ -1,6 +1,6 @@
 import { LimitExceededException, MessageException, NotHandledException } from '../../../lib/exceptions.ts';
-import { MACHINE_KINDS } from '../../../lib/machine/machine-aglet.ts';
 import { suggestion } from '../../../lib/machine/near-name.ts';
+import { MACHINE_KINDS } from '../../../lib/own-alarms.ts';
 import type { Interrupted } from '../resident/instance.ts';
 import type { Resident } from '../resident/resident.ts';
 

@@ -13,9 +13,9 @@ import type {
   RequestResult,
   Serialized,
 } from '../../../lib/host-link.ts';
-import { MACHINE_KINDS } from '../../../lib/machine/machine-aglet.ts';
 import { Message } from '../../../lib/message.ts';
 import { MessageManager } from '../../../lib/message-manager.ts';
+import { MACHINE_KINDS, OWN_ALARMS } from '../../../lib/own-alarms.ts';
 import { serialize } from '../../../lib/serialization.ts';
 import type { Wait } from '../cycles/wait.ts';
 import type { Environment } from '../environment.ts';
@@ -60,8 +60,10 @@ export class Messaging {
   async deliver(resident: Resident, message: MessageRequest, caller: Caller): Promise<RequestResult> {
     const { admission, clock, unsaved } = this.#environment;
     admission.checkMayMessage(caller, resident, message.kind);
-    if (MACHINE_KINDS.includes(message.kind)) {
-      throw new IllegalArgumentException(`"${message.kind}" is a state machine's own. Send one of its events.`);
+    if (OWN_ALARMS.includes(message.kind)) {
+      throw new IllegalArgumentException(
+        `"${message.kind}" is an alarm that an aglet sets for itself, and cannot be sent.`,
+      );
     }
     checkValueSize(message.arg, `The message "${message.kind}"`, this.#environment);
     if (resident.waiting) throw refusal(resident, message.kind);

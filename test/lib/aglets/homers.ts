@@ -19,6 +19,7 @@ abstract class Homer extends api.Aglet {
   override async handleMessage(message: api.Message) {
     if (message.sameKind('ping')) message.sendReply('pong');
     else if (message.sameKind('back')) console.log('back');
+    else if (message.sameKind('return')) await this.afterWork();
     else {
       await sleep(1000);
       await this.afterWork();
@@ -51,6 +52,13 @@ export class Simple extends Homer {
 
   override async afterWork() {
     await this.itinerary.go(this.getAgletInfo().getOrigin(), 'back').catch(() => console.log('handled'));
+  }
+}
+
+/** It stays away until it is told to return. */
+export class Guest extends Simple {
+  override setOut() {
+    return this.itinerary.go(this.away);
   }
 }
 
