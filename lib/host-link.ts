@@ -135,6 +135,11 @@ export interface HostCalls {
 /** The host calls that may make something of an aglet's state known to others. Posts wait for a checkpoint anyway. */
 export const OUTWARD_CALLS = ['request', 'createAglet', 'retractAglet', 'listAgletsAt', 'collectFromPort', 'service'];
 
+/** What the aglet `id` asks of itself stays with it, or makes a checkpoint of its own. */
+export function isToItself(id: string, args: unknown): boolean {
+  return (args as { target?: AgletRef } | null)?.target?.id === id;
+}
+
 /** Calls that the host answers at once. */
 export interface HostQueries {
   getProperty(args: { key: string }): Serialized | null;

@@ -1,5 +1,5 @@
 import { type ErrorRecord, toErrorRecord } from '../../../lib/error-record.ts';
-import { type AgletRef, type HostLink, OUTWARD_CALLS } from '../../../lib/host-link.ts';
+import { type HostLink, isToItself, OUTWARD_CALLS } from '../../../lib/host-link.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { CheckpointMode, Report, WithoutInstance } from '../protocol.ts';
 import type { Guest } from './guest.ts';
@@ -71,7 +71,8 @@ export class StateKeeper {
     const running = this.#turns.get(this.#link.task);
     if (running) running.hasRun = true;
     const held = this.#held;
-    const isAtRest = this.#turns.size === 0 && !this.#goesOn;
+    const isMidTurn = this.#isMidTurn;
+    const isAtRest = !isMidTurn && !this.#goesOn;
     this.#goesOn = false;
     if (held.length === 0 && !isAtRest) return;
     this.#held = [];
@@ -83,8 +84,8 @@ export class StateKeeper {
     } catch (error) {
       fault = toErrorRecord(error);
       // Within a turn a field may hold anything for a while. What it sends meanwhile fails.
-      if (ending.length > 0 || this.#turns.size === 0) this.#undo(fault);
-      if (this.#turns.size === 0) this.#link.send({ op: 'uncaught', source: 'timer', error: fault });
+      if (ending.length > 0 || !isMidTurn) this.#undo(fault);
+      if (!isMidTurn) this.#link.send({ op: 'uncaught', source: 'timer', error: fault });
     }
 
     for (const report of held) {
@@ -102,9 +103,18 @@ export class StateKeeper {
     try {
       this.#keep({ isForced: mode === 'always' });
     } catch (error) {
-      if (this.#turns.size === 0) this.#undo(toErrorRecord(error));
-      throw error;
+      if (this.#isMidTurn) throw error;
+      this.#undo(toErrorRecord(error));
+      // Nobody waits for such a checkpoint.
+      if (mode !== 'ifIdle') throw error;
+      this.#link.send({ op: 'uncaught', source: 'callback', error: toErrorRecord(error) });
     }
+  }
+
+  /** The changes since the state was last compared may be those of a turn that has not ended. */
+  get #isMidTurn(): boolean {
+    const parked = this.#link.pendingCalls.filter((name) => name === 'waitMessage');
+    return this.#turns.has(this.#link.task) || this.#turns.size > parked.length;
   }
 
   #keep({ endsTurn = false, isForced = false }): void {
@@ -139,10 +149,9 @@ export class StateKeeper {
     }
   }
 
-  /** What an aglet asks of itself stays with it, or makes a checkpoint of its own. */
   #reveals(report: Held): boolean {
     if (report.op === 'done') return this.#turns.has(report.task);
-    return report.op === 'answer' || (report.args as { target?: AgletRef }).target?.id !== this.#guest.id;
+    return report.op === 'answer' || !isToItself(this.#guest.id, report.args);
   }
 
   /** Sends the report, or `error` in its place. */

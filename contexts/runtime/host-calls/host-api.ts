@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { IllegalArgumentException } from '../../../lib/exceptions.ts';
-import { OUTWARD_CALLS } from '../../../lib/host-link.ts';
+import { isToItself, OUTWARD_CALLS } from '../../../lib/host-link.ts';
 import type { Environment } from '../environment.ts';
 import type { Operations } from '../operations/operations.ts';
 import { principalOf } from '../policy/admission.ts';
@@ -46,8 +46,12 @@ export class HostApi {
   }
 
   async call(name: string, args: unknown, scope: Scope): Promise<unknown> {
-    // A request waits only if its aglet turns out to be elsewhere.
-    if (scope.visitor && name !== 'request' && OUTWARD_CALLS.includes(name)) await this.#unsaved.saved();
+    const { visitor } = scope;
+    if (visitor && OUTWARD_CALLS.includes(name) && !isToItself(visitor.resident.id, args)) {
+      visitor.resident.checkpoints.takeBeforeSending(visitor.instance);
+      // A request waits only if its aglet turns out to be elsewhere.
+      if (name !== 'request') await this.#unsaved.saved();
+    }
     return serve(this.#calls, name, args, scope);
   }
 

@@ -61,12 +61,14 @@ export class Operations {
       if (!terms.suitsCopies) this.#checkNotCopy(resident);
       resident.noteWait(caller.wait, turn);
       business.running++;
+      const { instance } = resident;
       try {
         return await operation({ turn, isOperating: true }, own?.occasion?.turn.id);
       } catch (error) {
         throw error instanceof Interrupted ? new LimitExceededException(error.message) : error;
       } finally {
         business.running--;
+        if (!own && instance?.isEnded === false) await this.#keepChanges(resident, caller);
       }
     };
 
@@ -124,6 +126,12 @@ export class Operations {
         void resident.start();
       }
     }
+  }
+
+  /** What `onCloned` has changed, say, or a callback that has vetoed. If the disk refuses, the outcome still stands. */
+  async #keepChanges(resident: Resident, caller: Caller): Promise<void> {
+    await resident.checkpoints.catchUp();
+    if (!caller.local) await this.#environment.unsaved.saved().catch(() => {});
   }
 
   #businessOf(resident: Resident): Business {

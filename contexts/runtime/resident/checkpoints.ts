@@ -70,6 +70,14 @@ export class Checkpoints {
     unsaved.add(id, { owner: passport.owner, checkpoint, growth, effects: instance.ledger.handOver(), failed });
   }
 
+  /**
+   * Its fields have been taken if they had changed. If they had not, they hold nothing of a post that the turn has
+   * taken, so a crash must give that post back.
+   */
+  takeBeforeSending(instance: Instance): void {
+    if (this.isDurable && !instance.ledger.hasTakenPost) this.take(instance);
+  }
+
   /** The aglet's fields are back at the last checkpoint. What it has asked of its host since then goes back too. */
   undo(instance: Instance, isRestored: boolean): void {
     // After the failure of its turn, which names the cause.
@@ -115,7 +123,7 @@ export class Checkpoints {
     const { instance } = this.#resident;
     if (!this.isDurable || !instance || instance.isPaused || instance.ledger.isDirty || this.#causes.size > 0) return;
     if (instance.isAtRest) this.take(instance);
-    // State that cannot be stored fails the turn when that ends.
+    // State that cannot be stored fails the turn when that ends, and the realm reports it if there is none.
     else await instance.perform({ op: 'checkpoint', mode: 'ifIdle' }).catch(() => {});
   }
 

@@ -212,7 +212,8 @@ export class Instance {
         break;
       case 'answer': {
         const { answer } = report;
-        this.#host.progressed?.();
+        // An exception may stand in for a reply whose state could not be stored, and writes must not go without that.
+        if (!('exception' in answer)) this.#host.progressed?.();
         this.#listeners
           .get(report.task)
           ?.answered('exception' in answer ? { exception: stacks.mapError(answer.exception) } : answer);

@@ -33,6 +33,10 @@ export class Ledger {
     return this.#effects.length > 0;
   }
 
+  get hasTakenPost(): boolean {
+    return this.#effects.some(({ isRetried }) => isRetried);
+  }
+
   /** It has effects that are not on disk yet, here or in a checkpoint. */
   get isPending(): boolean {
     return this.#size > 0;
