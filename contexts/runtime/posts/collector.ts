@@ -145,8 +145,7 @@ export class Collector {
 
   async #openInbox(name: string): Promise<void> {
     const { store, identity } = this.#environment;
-    if (!store.ports.get(name))
-      await this.#parts.ports.open({ owner: identity.owner }, name, [], { takesAglets: false });
+    if (!store.ports.get(name)) await this.#parts.ports.open({ owner: identity.owner }, name);
   }
 
   /** Collections from one port run one after the other, so that each post has one place to go. */

@@ -109,8 +109,7 @@ export class PostOffice {
       throw new IllegalArgumentException(`${from} has another owner. A port moves only between one owner's servers.`);
     }
     // Whatever would keep it from opening here should come to light before the old one closes.
-    if (this.#environment.store.ports.get(port)?.owner !== owner)
-      await this.ports.open({ owner }, port, [], { takesAglets: false });
+    if (this.#environment.store.ports.get(port)?.owner !== owner) await this.ports.open({ owner }, port, []);
     const access = { maxCount: null, maxSize: null, ...(await ask(office.link, 'MOVE', { port })) };
     await this.ports.open({ owner }, port, access.senders, { ...access, state: 'arriving' });
     const collection = await this.collector.collect({ port, address: from }, { keepsAgletsPosted: true });

@@ -25,6 +25,13 @@ describe('a port on a third server', () => {
   }
   const idsOn = (host: Host) => host.runtime.residents.list().map(({ id, state }) => `${id} ${state}`);
 
+  it('gives its collector a port like any new one', async () => {
+    const { c, collect } = await mailbox();
+    await collect();
+    await c.context.getPort('inbox').open();
+    expect(c.store.ports.get('inbox')).to.deep.include({ senders: [], takesAglets: true });
+  });
+
   describe('keeps an aglet', () => {
     it('that was posted while it was down, and its collector runs it with its state', async () => {
       const { a, b, c, collect, postAglet } = await mailbox();
