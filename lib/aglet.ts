@@ -223,10 +223,6 @@ export abstract class Aglet extends Printable {
     if (event instanceof CloneEvent) return this.processCloneEvent(event);
   }
 
-  override toJSON(): unknown {
-    return { agletID: this.#stub.facts.id, ...(super.toJSON() as object) };
-  }
-
   /** Calls the aglet's own method, then its listeners. An override must await or return `super`'s result. */
   protected processCloneEvent(event: CloneEvent): Callback {
     return tellInTurn(audienceOf(this.#stub, this, 'clone'), event);

@@ -19,6 +19,11 @@ describeOnNetworks("the API's classes", (start) => {
     });
   });
 
+  it("add nothing to an aglet's JSON", async () => {
+    const aglet = await (await start()).host('home').create(EXHIBITS);
+    expect(await aglet.sendMessage('json')).to.deep.equal(['plan', 'me']);
+  });
+
   it("print in a command's output, and in Node's console", async () => {
     const { context } = (await start()).host('home');
     const aglet = await context.createAglet(EXHIBITS.pathname);

@@ -23,7 +23,7 @@ async function exhibitsOf(aglet: api.Aglet): Promise<[object, string][]> {
   for (const trip of trips) trip.addAddress(PLACE);
   const exceptions = Object.values(api).filter((type) => /Exception$/.test((type as { name?: string }).name ?? ''));
   return [
-    [aglet, id],
+    [aglet, 'plan'],
     [proxy, id],
     [aglet.getAgletID(), id],
     [aglet.getAgletInfo(), 'Exhibits'],
@@ -66,6 +66,10 @@ export default class Exhibits extends api.Aglet {
   me = this;
 
   override async handleMessage(message: api.Message) {
+    if (message.sameKind('json')) {
+      message.sendReply(Object.keys(JSON.parse(JSON.stringify(this))));
+      return true;
+    }
     if (message.sameKind('info')) {
       message.sendReply([this.getAgletInfo(), new api.Message('bid', new Map([['vase', 5n]]))]);
       return true;
