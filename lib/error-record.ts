@@ -12,7 +12,7 @@ export interface ErrorRecord {
   value?: string;
 }
 
-const MAX_CAUSES = 4;
+export const MAX_CAUSES = 4;
 const MAX_TEXT_LENGTH = 8000;
 
 const classesByName = new Map<string, new (message: string, options?: ErrorOptions) => Error>(

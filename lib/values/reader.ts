@@ -1,5 +1,5 @@
 import { registeredClass, sharingOf } from '../class-registry.ts';
-import { type ErrorRecord, fromErrorRecord } from '../error-record.ts';
+import { type ErrorRecord, fromErrorRecord, MAX_CAUSES } from '../error-record.ts';
 import type { HostLink } from '../host-link.ts';
 import {
   CLASS,
@@ -166,7 +166,7 @@ export function valueFrom(items: unknown, { link, self }: ReadOptions): unknown 
         return bufferOf(text(first));
     }
     // Format 1 wrote only the record of an error.
-    if (kind === 'Error' && first !== undefined) return fromErrorRecord(read(first) as ErrorRecord);
+    if (kind === 'Error' && first !== undefined) return fromErrorRecord(checkedRecord(read(first)));
     const type = ERRORS.has(kind as string) || VIEWS.has(kind as string) ? Reflect.get(globalThis, text(kind)) : null;
     check(type, `it has a ${String(kind)}, which is unknown here`);
     if (ERRORS.has(kind as string)) return emptied(new type([]));
@@ -261,6 +261,14 @@ function adopt(object: object, prototype: object): object {
   Object.setPrototypeOf(object, prototype);
   if (lineageOf(prototype).privateMember) withoutPrivateMembers.add(object);
   return object;
+}
+
+/** Any number of errors may share one record, so making an error from it must be quick. */
+function checkedRecord(record: unknown, depth = 0): ErrorRecord {
+  const { name, message, frames = '', cause }: Partial<Record<string, unknown>> = Object(record);
+  check(depth <= MAX_CAUSES);
+  const checkedCause = cause === undefined ? undefined : checkedRecord(cause, depth + 1);
+  return { name: text(name), message: text(message), frames: text(frames), cause: checkedCause };
 }
 
 /** Its message and its stack follow as fields. */

@@ -65,6 +65,13 @@ describe('Serialization', () => {
     expect(() => deserialize(chain)).to.throw(NotSerializableException, 'nested too deeply');
     const twice = JSON.stringify([['Detailed', { '\0': 1 }, { class: 1 }], 'Class']);
     expect(() => deserialize(twice)).to.throw(NotSerializableException, 'damaged');
+    const causes = Array.from({ length: 10 }, (_, index) => ({
+      name: 1,
+      message: 1,
+      cause: index < 9 ? index + 3 : -1,
+    }));
+    expect(() => deserialize(JSON.stringify([['Error', 2], 'x', ...causes]))).to.throw('damaged');
+    expect(() => deserialize(JSON.stringify([['Error', 1], { name: 2, message: 3 }, 'x', [2, 2]]))).to.throw('damaged');
     const escaped = JSON.stringify([{ '\0__proto__': 1 }, {}]);
     expect(() => deserialize(escaped)).to.throw(NotSerializableException, '__proto__');
     expect(() => deserialize(serialize(new Message('m')), { self: {} })).to.throw('names a class for the aglet');
