@@ -18,6 +18,9 @@ await build({
   format: 'iife',
   globalName: 'kernel',
   target: LANGUAGE_TARGET,
+  // Parsing this is nearly all of a realm's start in the sandbox.
+  minifyWhitespace: true,
+  lineLimit: 200,
   // The script's value is `boot`, and it leaves no global behind.
   banner: { js: '(function () {' },
   footer: { js: 'return kernel.boot; })()' },
