@@ -5,6 +5,7 @@ import { LazyMap } from '../../../lib/lazy-map.ts';
 import type { KernelPorts, Outcome, Query, Report, WithoutInstance } from '../protocol.ts';
 import { Awaited } from './awaited.ts';
 import { computeThrough, unwrap } from './outcome.ts';
+import type { StateKeeper } from './state-keeper.ts';
 
 interface PendingCall {
   name: string;
@@ -23,13 +24,16 @@ interface Timer {
 
 let lastId = 0;
 
+/** Those whose keepers have work when this command ends: its own, and any that its code made reply through a module's variable. */
+export const unfinished = new Set<GuestLink>();
+
 /** One instance's line to its host. All that the instance waits for is here, so dropping this ends it. */
 export class GuestLink implements HostLink {
   /** The task whose code is running. Calls and timers remember it, and restore it when they come back. */
   task = 0;
   readonly awaited = new Awaited();
   /** Present if its aglet is durable. */
-  keeper?: { holds(report: WithoutInstance<Report>): boolean; keep(mode: 'ifChanged'): void };
+  keeper?: StateKeeper;
   #instance: number;
   readonly #ports: KernelPorts;
   readonly #calls = new LazyMap<number, PendingCall>();
@@ -99,7 +103,8 @@ export class GuestLink implements HostLink {
   }
 
   report(report: WithoutInstance<Report>): void {
-    if (!this.keeper?.holds(report)) this.send(report);
+    if (this.keeper?.holds(report)) unfinished.add(this);
+    else this.send(report);
   }
 
   send(report: WithoutInstance<Report>): void {

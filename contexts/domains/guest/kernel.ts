@@ -13,7 +13,7 @@ import { installStandardGlobals } from './globals/install.ts';
 import { setVirtualTime } from './globals/local-time.ts';
 import { setSeed } from './globals/random.ts';
 import { Guest } from './guest.ts';
-import { GuestLink } from './guest-link.ts';
+import { GuestLink, unfinished } from './guest-link.ts';
 import { computeThrough } from './outcome.ts';
 import { trackProxies } from './proxy-tracking.ts';
 import { Rejections } from './rejections.ts';
@@ -23,7 +23,6 @@ import { trackPromises } from './tracked-promise.ts';
 interface Instance {
   link: GuestLink;
   guest?: Guest;
-  keeper?: StateKeeper;
 }
 
 /**
@@ -36,7 +35,6 @@ export function boot(ports: KernelPorts): Kernel {
   const instances = new Map<number, Instance>();
   let classes: AgletClasses;
   let running: GuestLink;
-  let unfinished: StateKeeper | undefined;
   /** Under which the top of the file ran, if that was only to find its class. */
   let topLevel: GuestLink | undefined;
   const rejections = new Rejections(() => running);
@@ -63,16 +61,16 @@ export function boot(ports: KernelPorts): Kernel {
       machine?.getDefinition();
       if (machine) observers.set(machine, (note) => instance.link.report({ op: 'machine', note }));
       if (instance.guest.isDurable)
-        instance.keeper = new StateKeeper(instance.guest, instance.link, task.state === null);
-      instance.link.keeper = instance.keeper;
+        instance.link.keeper = new StateKeeper(instance.guest, instance.link, task.state === null);
       return instance.guest.isDurable;
     }
     if (task.op === 'waits') return instance.link.awaited.callsOf(task.tasks, task.isClosed);
     const guest = instance.guest as Guest;
     if (task.op === 'capture') return guest.capture();
     if (task.op === 'sketch') return guest.machine?.getSketch() ?? null;
-    if (task.op === 'checkpoint') return instance.keeper ? instance.keeper.keep(task.mode) : guest.giveState(false);
-    instance.keeper?.beginTurn(task.task, task.isInner ?? false);
+    const { keeper } = instance.link;
+    if (task.op === 'checkpoint') return keeper ? keeper.keep(task.mode) : guest.giveState(false);
+    keeper?.beginTurn(task.task, task.isInner ?? false);
     if (task.op === 'message') return guest.handleMessage(task.task, task);
     // Whatever a callback returns is none of the host's business, and might not be fit for JSON.
     await (task.op === 'callback' ? guest.runCallback(task.callback) : guest.announce(task.event));
@@ -102,7 +100,7 @@ export function boot(ports: KernelPorts): Kernel {
     running = link;
     link.awaited.wake(command.op === 'timer' ? command.timer : undefined);
     if (command.now !== undefined) holdRecentProxies(link);
-    if (command.op !== 'drop') unfinished = instance.keeper;
+    if (link.keeper) unfinished.add(link);
 
     if (command.op === 'settle') link.settle(command.call, command.outcome);
     else if (command.op === 'timer') link.fireTimer(command.timer);
@@ -128,8 +126,8 @@ export function boot(ports: KernelPorts): Kernel {
     finish() {
       rejections.report();
       for (const end of ends.splice(0)) end();
-      unfinished?.finish();
-      unfinished = undefined;
+      for (const link of unfinished) if (!link.isRevoked) link.keeper?.finish();
+      unfinished.clear();
     },
   };
 }

@@ -13,4 +13,8 @@ describeOnNetworks("Aglets that share a module's variables", (start) => {
   it('go on as themselves when another settles their promise and leaves', async () => {
     expect(await openFor('pass')).to.eql([1, 'pondered']);
   });
+
+  it("send a reply that another's turn has made for them", async () => {
+    expect(await openFor('watch')).to.equal('opened');
+  });
 });
