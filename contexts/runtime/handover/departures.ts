@@ -150,7 +150,7 @@ export class Departures {
       await refusedOnFailure(to, () => this.#courier.prepare(link, passport, to.context, journey));
       if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped as it was about to leave.');
 
-      const { transfer, snapshot } = await resident.checkpoint(({ snapshot }) => {
+      const { transfer, snapshot } = await resident.checkpoints.commit(({ snapshot }) => {
         audit.write({ event: 'left', ...bearerOf(passport), place: to.url, bytes: Buffer.byteLength(snapshot) });
         return { snapshot, transfer: store.aglets.freeze(resident.id, to.url, storeNameOf(link.peer)) };
       });
@@ -182,7 +182,7 @@ export class Departures {
     const { resident, to } = journey;
     if (!places.has(to.context)) throw new RequestRefusedException(places.noSuchContext(to.context));
     await whilePaused(resident, () =>
-      resident.checkpoint(({ snapshot }) =>
+      resident.checkpoints.commit(({ snapshot }) =>
         store.aglets.putHere(
           residentRow(resident.passport, to.context, resident.hop + 1, { snapshot, owed: 'onArrival' }),
         ),

@@ -83,7 +83,7 @@ function announceTo(
         await instance
           .perform({ op: 'contextEvent', event }, { turn })
           .catch((error) => resident.fail('A context listener', error));
-        await resident.finishTurn(instance);
+        await resident.checkpoints.finishTurn(instance);
       },
     );
     turn.catch(() => {});

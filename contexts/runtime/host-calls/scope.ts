@@ -45,6 +45,6 @@ export function stage({ resident, instance, occasion }: Visitor, effect: Effect)
   awaitingCheckpoint.add(instance);
   void resident.schedule(Priority.REQUEST, () => {
     awaitingCheckpoint.delete(instance);
-    return resident.finishTurn(instance);
+    return resident.checkpoints.finishTurn(instance);
   });
 }

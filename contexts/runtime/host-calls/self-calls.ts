@@ -52,7 +52,7 @@ export function selfCalls(
   const calls: SelfCalls = {
     snapshot: {
       args: z.object({}),
-      handle: (_args, scope) => visitorOf(scope).resident.checkpoint(),
+      handle: (_args, scope) => visitorOf(scope).resident.checkpoints.commit(),
     },
     waitMessage: {
       args: z.object({ timeout: duration }),

@@ -62,7 +62,7 @@ export class Births {
     if (!failure) return resident;
 
     resident.isSeized = true;
-    await resident.commitLast(() => store.aglets.markDisposed(passport.id));
+    await resident.checkpoints.commitLast(() => store.aglets.markDisposed(passport.id));
     this.#residents.close(resident, failure);
     resident.emit('agletDisposed');
     throw cannotStart(passport.className, failure);
@@ -75,7 +75,7 @@ export class Births {
         await original.callback(occasion, { name: 'onCloning' });
         const { context } = original;
         const passport = original.passport.forOffspring(identity, this.#bearer(original.passport.className, context));
-        await original.checkpoint(({ snapshot }) =>
+        await original.checkpoints.commit(({ snapshot }) =>
           this.#put(passport, residentRow(passport, context, 0, { snapshot, owed: 'onClone' })),
         );
         const copy = this.#residents.load(passport.id) as Resident;
@@ -87,7 +87,7 @@ export class Births {
         await original
           .callback({ turn: occasion.turn, isOperating: true }, { name: 'onCloned' })
           .catch((error) => original.fail('onCloned', error));
-        await original.finishTurn(original.instance);
+        await original.checkpoints.finishTurn(original.instance);
       }
     });
   }

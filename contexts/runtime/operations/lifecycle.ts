@@ -53,7 +53,7 @@ export class Lifecycle {
       if (!instance || resident.activity !== 'active') {
         throw new IllegalStateException(`The aglet ${resident.id} is not active, so it cannot be suspended.`);
       }
-      await resident.finishTurn(instance);
+      await resident.checkpoints.finishTurn(instance);
       resident.activity = 'suspended';
       resident.alarms.stop();
       resident.mailbox.forgetParked();
@@ -95,7 +95,7 @@ export class Lifecycle {
           .callback(occasion, { name: 'onDisposing' })
           .catch((error) => resident.fail('onDisposing', error));
       }
-      await whilePaused(resident, () => resident.commitLast(() => store.aglets.markDisposed(resident.id)));
+      await whilePaused(resident, () => resident.checkpoints.commitLast(() => store.aglets.markDisposed(resident.id)));
       this.#residents.close(resident, disposedOf(resident.id), byTurn);
       resident.emit('agletDisposed');
     };
@@ -178,7 +178,7 @@ export class Lifecycle {
     if (activity === 'active')
       await resident.callback(occasion, { name: 'onDeactivating', duration: 0 }).catch(() => {});
     resident.instance?.pause();
-    if (instance) await resident.checkpoint().catch((error) => resident.fail('Storing it', error));
+    if (instance) await resident.checkpoints.commit().catch((error) => resident.fail('Storing it', error));
   }
 
   #resume(resident: Resident): void {

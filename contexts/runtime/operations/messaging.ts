@@ -37,8 +37,6 @@ interface Source {
   sender?: string;
   isAlarm: boolean;
   wait?: Wait;
-  /** The answer will leave this server. */
-  isOutside?: boolean;
 }
 
 const NULL: Serialized = serialize(null);
@@ -49,6 +47,8 @@ export class Messaging {
   readonly #lifecycle: Lifecycle;
   readonly #send: Send;
   readonly #passes = new WeakMap<MessageRequest, number>();
+  /** Messages whose answer will leave this server, whichever aglet gives it. */
+  readonly #fromOutside = new WeakSet<MessageRequest>();
   #lastSerial = 0;
 
   constructor(environment: Environment, lifecycle: Lifecycle, send: Send) {
@@ -76,6 +76,8 @@ export class Messaging {
     }
     if (resident.activity !== 'active' || resident.refusesMessages) throw refusal(resident, message.kind);
 
+    const isFirstStop = !this.#passes.has(message);
+    if (isFirstStop && !caller.local && message.type !== Message.ONEWAY) this.#fromOutside.add(message);
     const result = this.#enqueue(resident, message, caller);
     if (message.type === Message.ONEWAY) {
       result.catch((error) => this.#reportUnheard(resident, message.kind, error));
@@ -84,7 +86,7 @@ export class Messaging {
     const waitMs = replyTimeout(message, this.#environment);
     const saved = (): Promise<unknown> =>
       unsaved.saved().catch((error) => Promise.reject(notSaved(message.kind, error)));
-    const sendable = this.#isFromOutside(message, caller) ? result.finally(saved) : result;
+    const sendable = this.#fromOutside.has(message) ? result.finally(saved) : result;
     return within(clock, waitMs, sendable, () => {
       // Its sender will not hear of an error now.
       result.catch((error) => error instanceof MessageException && this.#reportUnheard(resident, message.kind, error));
@@ -118,7 +120,6 @@ export class Messaging {
         sender: senderOf(caller, resident),
         isAlarm: false,
         wait,
-        isOutside: message.type !== Message.ONEWAY && this.#isFromOutside(message, caller),
       });
 
     let turn: Promise<void>;
@@ -164,7 +165,7 @@ export class Messaging {
     const answered = (given: Answer): void => {
       isAnswered = true;
       if (wait) wait.place = undefined;
-      const waits = instance.ledger.isPending || (source.isOutside && checkpoints.isDurable);
+      const waits = instance.ledger.isPending || (this.#fromOutside.has(message) && checkpoints.isDurable);
       answer.resolve(waits ? afterTurn(given) : given);
     };
     const abandoned = (why: Interrupted): void => {
@@ -190,13 +191,8 @@ export class Messaging {
       else answer.reject(handlerFailed(kind, error as Error));
       if (checkpoints.undoCount > undoCount) failure = handlerFailed(kind, error as Error);
     }
-    if (!occasion.isOperating) await resident.finishTurn(instance);
+    if (!occasion.isOperating) await resident.checkpoints.finishTurn(instance);
     turnEnd.resolve(failure);
-  }
-
-  /** One that an aglet here has passed on is answered to that aglet first. */
-  #isFromOutside(message: MessageRequest, { local }: Caller): boolean {
-    return !local && !this.#passes.has(message);
   }
 
   #trace(resident: Resident, { kind, arg, type }: MessageRequest, source: Source, answer: Promise<Answer>): void {
@@ -249,6 +245,7 @@ export class Messaging {
     }
     const next = { ...message, kind, arg };
     this.#passes.set(next, passes);
+    if (this.#fromOutside.has(message)) this.#fromOutside.add(next);
     return next;
   }
 

@@ -52,7 +52,7 @@ export class PostedAglets {
         }
         if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped in onDispatching.');
         await whilePaused(resident, () =>
-          resident.checkpoint(({ snapshot }) => {
+          resident.checkpoints.commit(({ snapshot }) => {
             outbox.admit(passport, ref, snapshot.length);
             store.aglets.setActivity(id, 'posted');
             store.outbox.addAglet(route, id, String(passport), snapshot.length, holds.onNewPost(passport, undefined));

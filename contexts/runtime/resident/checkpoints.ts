@@ -1,6 +1,7 @@
 import { LimitExceededException, NotSerializableException } from '../../../lib/exceptions.ts';
 import type { Serialized } from '../../../lib/host-link.ts';
 import { LazyMap } from '../../../lib/lazy-map.ts';
+import { StorageError } from '../../store/sqlite/storage-errors.ts';
 import type { Checkpoint, OwedCallback } from '../../store/tables/aglet-table.ts';
 import type { Environment } from '../environment.ts';
 import { megabytes } from '../limits.ts';
@@ -30,7 +31,7 @@ export class Checkpoints {
   #surroundings = '';
   #mayPassQuota = false;
   #isWatching = false;
-  /** What `check` last found. */
+  /** What `#checkState` last found. */
   #fault?: string;
 
   /** `stop` ends an instance for a fault of its own. */
@@ -96,8 +97,19 @@ export class Checkpoints {
     }
   }
 
+  /** Commit what a turn wrote, posted or took. If the disk refuses, that is reported, and tried again. */
+  async finishTurn(instance: Instance | undefined, mustCommit = false): Promise<void> {
+    const { checksState, unsaved } = this.#environment;
+    if (instance && checksState && !this.isDurable) await this.#checkState(instance);
+    if (!instance || instance.isEnded || instance.isPaused || !(mustCommit || instance.ledger.isPending)) return;
+    const isTaken = this.isDurable && !instance.ledger.isDirty;
+    await (isTaken ? unsaved.saved() : this.commit()).catch((error) => {
+      if (!(error instanceof StorageError)) this.#resident.fail('Its checkpoint', error);
+    });
+  }
+
   /** For an aglet that has opted out: report state that would stop its next checkpoint, once. */
-  async check(instance: Instance): Promise<void> {
+  async #checkState(instance: Instance): Promise<void> {
     const outcome = await instance.perform({ op: 'capture' }).catch((error: unknown) => error);
     const fault = outcome instanceof NotSerializableException ? outcome : undefined;
     if (fault && fault.message !== this.#fault) this.#resident.fail('Checking its state', fault);

@@ -3,8 +3,7 @@ import { SecurityException } from '../../../lib/exceptions.ts';
 import type { AgletDescription, AgletRef, AgletState, ContextEventType } from '../../../lib/host-link.ts';
 import type { ProtectionRecord } from '../../../lib/protections.ts';
 import type { CallbackCall } from '../../domains/protocol.ts';
-import { StorageError } from '../../store/sqlite/storage-errors.ts';
-import type { Activity, AgletRow, Checkpoint } from '../../store/tables/aglet-table.ts';
+import type { Activity, AgletRow } from '../../store/tables/aglet-table.ts';
 import type { Wait } from '../cycles/wait.ts';
 import type { Environment } from '../environment.ts';
 import type { RuntimeEvent, Trace } from '../events.ts';
@@ -166,26 +165,7 @@ export class Resident {
       this.fail(this.#nameOf(callback), error);
     }
     // The operation commits what its callback wrote.
-    if (!occasion.isOperating) await this.finishTurn(instance, mustCheckpoint);
-  }
-
-  /** Commit what a turn wrote, posted or took. If the disk refuses, that is reported, and tried again. */
-  async finishTurn(instance: Instance | undefined, mustCheckpoint = false): Promise<void> {
-    if (instance && this.#environment.checksState && !this.checkpoints.isDurable)
-      await this.checkpoints.check(instance);
-    if (!instance || instance.isEnded || instance.isPaused || !(mustCheckpoint || instance.ledger.isPending)) return;
-    const isTaken = this.checkpoints.isDurable && !instance.ledger.isDirty;
-    await (isTaken ? this.#environment.unsaved.saved() : this.checkpoint()).catch((error) => {
-      if (!(error instanceof StorageError)) this.fail('Its checkpoint', error);
-    });
-  }
-
-  checkpoint<Result = void>(also?: (checkpoint: Checkpoint) => Result): Promise<Result> {
-    return this.checkpoints.commit(also);
-  }
-
-  commitLast(also: () => void): Promise<void> {
-    return this.checkpoints.commitLast(also);
+    if (!occasion.isOperating) await this.checkpoints.finishTurn(instance, mustCheckpoint);
   }
 
   /** End its instance where it stands. */

@@ -57,6 +57,13 @@ for (const domain of DOMAINS) {
       expect(await read()).to.include({ clones: 1, vetoes: 1 });
     });
 
+    it("hold a delegate's reply for the rest of its turn too", async () => {
+      const till = await home.create(TILL);
+      await (await home.context.createAglet(CLERK, null, till)).sendMessage('replyPauseAdd');
+      await crash();
+      expect(await till.sendMessage('read')).to.include({ total: 1 });
+    });
+
     it('commit no write of a turn whose reply was refused for its state', async () => {
       expect((await rejectionOf(clerk.sendMessage('writeSpoilReply'))).message).to.match(/this\.things\[0\]/);
       await network.advance(1000);

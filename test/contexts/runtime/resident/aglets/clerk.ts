@@ -51,6 +51,7 @@ export default class Clerk extends Aglet {
         message.sendReply();
         await pause(10);
       },
+      replyPauseAdd: () => this.helper?.delegateMessage(message),
       park: () => this.waitMessage(),
       spoilInTimer: () => setTimeout(() => this.things.push(Symbol()), 10),
       spoilInCallback: () => {
