@@ -8,7 +8,7 @@ const HINTS: [error: RegExp, hint: string][] = [
   ],
   [
     /^TypeError: .*not a function$/,
-    'Is the name misspelt, or is an await missing before the value that it is called on?',
+    "Is the name misspelt, or is an await missing before the value that it is called on? A proxy has none of its aglet's methods: send a message.",
   ],
   [
     /parent class must be constructor$|Class extends value undefined/,

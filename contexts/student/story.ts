@@ -152,7 +152,8 @@ export class Story {
       }
       case 'caught': {
         const { state, error } = trace;
-        return { type: 'caught', text: `${state} failed: ${error.name}: ${error.message}`, frames: frameLines(error) };
+        const text = withHint(`${state} failed: ${error.name}: ${error.message}`, error);
+        return { type: 'caught', text, frames: frameLines(error) };
       }
       case 'message': {
         const { kind, isAlarm } = trace;
@@ -165,7 +166,8 @@ export class Story {
       case 'reply': {
         const { kind, error, reply } = trace;
         const to = trace.sender && this.nameOf(trace.sender);
-        if (error) return { type: 'caught', text: error.message, kind, to, frames: frameLines(error) };
+        if (error)
+          return { type: 'caught', text: withHint(error.message, error.cause), kind, to, frames: frameLines(error) };
         const { value, words } = shown(reply as Serialized);
         return { type: 'reply', text: `${words} to ${to ? `${to}'s ` : ''}"${kind}"`, kind, to, value };
       }

@@ -18,7 +18,7 @@ describe('A message that a student types', () => {
     const file = agletFile(`import { MachineAglet } from 'aglets';
       export default class Door extends MachineAglet { define() { return { initial: 'shut', states: { shut: {
         at: () => this.getAgletContext().getProperty('hosts')[1],
-        on: { slam: { action: () => { throw new Error(this.getAgletID() + ' is stuck'); } }, knock: { action: (message) => message.getArg('times') + 1 } } } } }; } }`);
+        on: { kick: { action: () => this.getProxy().open() }, slam: { action: () => { throw new Error(this.getAgletID() + ' is stuck'); } }, knock: { action: (message) => message.getArg('times') + 1 } } } } }; } }`);
     network = await Network.start({ folder: scratchFolder(), size: 2, properties: {}, sites: [] });
     session = new Session(network, {
       showHosts() {},
@@ -38,12 +38,16 @@ describe('A message that a student types', () => {
   it('is told what the machine waits for, once', async () => {
     expect(await answerTo('knokc')).to.deep.equal([
       '"knokc"',
-      'Door did not handle "knokc": in "shut" it waits for slam, knock (did you mean "knock"?).',
+      'Door did not handle "knokc": in "shut" it waits for kick, slam, knock (did you mean "knock"?).',
     ]);
   });
 
   it("gets errors with the aglets' names for their IDs", async () => {
     expect((await answerTo('slam')).join()).to.include('Door is stuck');
+  });
+
+  it("gets a hint with the handler's error", async () => {
+    expect((await answerTo('kick')).join()).to.include("A proxy has none of its aglet's methods");
   });
 
   it('is refused with advice when it is not JSON, or names no aglet', async () => {
