@@ -51,9 +51,11 @@
 /// <reference lib="es2026.array" />
 
 declare var console: Record<
-  'log' | 'info' | 'debug' | 'warn' | 'error' | 'dir' | 'table' | 'trace' | 'assert',
+  'log' | 'info' | 'debug' | 'warn' | 'error' | 'dir' | 'trace' | 'assert' | 'group' | 'groupCollapsed' | 'timeLog',
   (...values: unknown[]) => void
->;
+> &
+  Record<'time' | 'timeEnd' | 'count' | 'countReset', (label?: string) => void> &
+  Record<'groupEnd' | 'clear', () => void> & { table(rows: unknown, columns?: string[]): void };
 
 /** Timers stay behind when the aglet leaves. An alarm travels: see `AgletContext.setAlarm`. */
 // biome-ignore lint/suspicious/noConfusingVoidType: it lets a promise's `resolve` be given

@@ -24,6 +24,8 @@ export class Guest {
   readonly #stub: AgletStub;
   readonly #aglet: Aglet;
   readonly #leftBehind?: LeftBehind;
+  /** Of handlers that have returned. Until the host hears of that, a reply is still in time. */
+  #returned?: Delivery[];
 
   constructor(type: new () => Aglet, link: GuestLink, facts: AgletFacts, state: Serialized | null) {
     this.#link = link;
@@ -123,8 +125,15 @@ export class Guest {
       send: (answer) => this.#link.report({ op: 'answer', task, answer }),
     };
     const message = receivedMessage(kind, deserialize(arg, { link: this.#link }), delivery);
-    if (!(await this.#aglet.handleMessage(message))) return 'not-handled';
-    return delivery.isDeferred ? 'deferred' : 'handled';
+    const isKnown = await this.#aglet.handleMessage(message);
+    if (isKnown && delivery.isDeferred) return 'deferred';
+    this.#returned = [...(this.#returned ?? []), delivery];
+    return isKnown ? 'handled' : 'not-handled';
+  }
+
+  closeReplies(): void {
+    for (const delivery of this.#returned ?? []) delivery.isOverdue = true;
+    this.#returned = undefined;
   }
 
   announce(event: ContextEventRecord): Promise<void> {

@@ -110,7 +110,10 @@ export function boot(ports: KernelPorts): Kernel {
     } else {
       link.task = command.task;
       const done = (outcome: Outcome): void =>
-        void ends.push(() => link.report({ op: 'done', task: command.task, outcome }));
+        void ends.push(() => {
+          instance.guest?.closeReplies();
+          link.report({ op: 'done', task: command.task, outcome });
+        });
       perform(instance, command).then(
         (value) => done({ value }),
         (error) => done({ error: command.op === 'message' ? toThrownRecord(error) : toErrorRecord(error) }),
@@ -143,7 +146,7 @@ function installGlobals(ports: KernelPorts, running: () => GuestLink): void {
 
   installStandardGlobals(computeThrough(ports));
   Object.assign(globalThis, {
-    console: consoleWritingTo((text, level) => running().report({ op: 'log', text, level })),
+    console: consoleWritingTo(running),
     setTimeout: timerSetter(false),
     setInterval: timerSetter(true),
     clearTimeout: clearTimer,

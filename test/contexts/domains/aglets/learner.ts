@@ -35,6 +35,10 @@ export default class Learner extends Aglet {
     message.sendReply('late');
   }
 
+  async tellOfLateReply(message: Message) {
+    await this.replyLate(message).catch((error) => console.log(String(error)));
+  }
+
   async replyDeferred(message: Message) {
     message.enableDeferedReply();
     await this.replyLate(message);
