@@ -53,8 +53,8 @@ export async function compileAglet(file: string, onRead?: (file: string) => void
       format: 'cjs',
       platform: 'browser',
       target: LANGUAGE_TARGET,
-      // QuickJS's own loop does not wait for its iterator to close, and closes one that has ended.
-      supported: { 'for-await': false },
+      // QuickJS's own `for await` does not wait for its iterator to close. No realm can see an `import()` fail.
+      supported: { 'for-await': false, 'dynamic-import': false },
       keepNames: true,
       minifyWhitespace: true,
       // Engines get columns wrong or slow on very long lines.

@@ -1,13 +1,14 @@
-import { type AnyNode, type ForStatement, type Function as FunctionNode, parse } from 'acorn';
+import { type AnyNode, type Function as FunctionNode, parse } from 'acorn';
 import { fullAncestor } from 'acorn-walk';
+import { resetLoopVariables, yieldBeforeLoop } from './loops.ts';
 import { applyEdits, type Edit } from './script-edits.ts';
 
 // A realm cannot see the promise that an `async` function makes, but it sees each one that `then` makes. So
 //
 //   async f(a) { … }   becomes   f($_0) { return (async (a) => { … })(...arguments).then(); }
 //
-// esbuild can turn such functions into generators instead, but QuickJS cannot compile `for (x of yield y)`,
-// and esbuild's async generators skip what follows an `await` in a `finally` block.
+// esbuild can turn such functions into generators instead, but its async generators skip
+// what follows an `await` in a `finally` block.
 
 const NO_ERRORS = /^(Literal|TemplateLiteral|(Object|Array|Binary)Expression)$/;
 
@@ -19,6 +20,8 @@ export function trackAsyncFunctions(code: string, map?: string): { code: string;
   while (code.includes(prefix)) prefix += '_';
   fullAncestor(parse(code, { ecmaVersion: 'latest' }), (node, _state, ancestors) => {
     if (canReject(node)) edits.push(...wrap(code, node, ancestors.at(-2) as AnyNode, prefix));
+    if (node.type === 'ForOfStatement')
+      edits.push(...yieldBeforeLoop(code, node, ancestors as AnyNode[], `${prefix}list`));
     if (node.type === 'ForStatement') edits.push(...resetLoopVariables(node));
     if (node.type === 'ThrowStatement' && NO_ERRORS.test(node.argument.type))
       edits.push(...showThrowSite(node, prefix));
@@ -66,15 +69,6 @@ function showThrowSite({ start, end }: AnyNode, thrown: string): Edit[] {
     { at: start, text: '     ', replaces: 'throw'.length },
     { at: end, text: `;globalThis.Promise.reject(${thrown}).catch(()=>{});throw ${thrown}}`, isMapped: true },
   ];
-}
-
-/** esbuild's form of `for await` keeps an error in a `var`, and would throw it again on the loop's next use. */
-function resetLoopVariables({ init }: ForStatement): Edit[] {
-  const variables = init?.type === 'VariableDeclaration' ? init.declarations : [];
-  const first = variables[0]?.init;
-  if (!(first?.type === 'CallExpression' && 'name' in first.callee && /^__forAwait\d*$/.test(first.callee.name)))
-    return [];
-  return variables.filter((each) => !each.init).map(({ end }) => ({ at: end, text: '=void 0', isMapped: true }));
 }
 
 function nameOf(node: FunctionNode, parent: AnyNode): string | undefined {

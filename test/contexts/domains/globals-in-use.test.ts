@@ -39,6 +39,14 @@ for (const domain of DOMAINS) {
       expect(reply).to.deep.equal(['closed', 'in closing', 'closed', 'breaks', 'closed', 'ends']);
     });
 
+    it('can yield in the head of a loop', async () => {
+      expect((await ask('yieldInLoop', { domain })).reply).to.deep.equal([0, 1, 10, 22]);
+    });
+
+    it('reports an import that fails', async () => {
+      expect((await ask('importLater', { domain })).failures.join()).to.include('cannot load "missing"');
+    });
+
     it('can get at the class of async functions', async () => {
       expect((await ask('asyncClass', { domain })).reply).to.deep.equal([1, true, false]);
     });

@@ -49,6 +49,21 @@ const ANSWERS: Record<string, () => unknown> = {
     }
     return seen;
   },
+  yieldInLoop() {
+    function* sum(): Generator<number, number, number[]> {
+      let total = 0;
+      outer: for (const a of yield 0) {
+        for (const b of (yield a).slice(1)) {
+          if (b > 2) continue outer;
+          total += a * b;
+        }
+      }
+      return total;
+    }
+    const steps = sum();
+    return [steps.next(), steps.next([1, 10]), steps.next([1, 2, 3]), steps.next([1, 2])].map(({ value }) => value);
+  },
+  importLater: (name = 'missing') => void import(name),
   async asyncClass() {
     const AsyncFunction = Object.getPrototypeOf(async () => {}).constructor;
     return [
