@@ -282,7 +282,7 @@ function isFrozen(object: object, builtIn: string): boolean {
 }
 
 /** The keys of a built-in object, without those that it was born with. */
-function addedKeysOf(object: object, { builtIn, builtInPrototype, prototypes }: Lineage): (string | symbol)[] {
+export function addedKeysOf(object: object, { builtIn, builtInPrototype, prototypes }: Lineage): (string | symbol)[] {
   if (builtIn === 'String')
     return ownKeys(object)
       .slice((object as string[]).length)

@@ -1,5 +1,6 @@
 import { sharingOf } from '../../../lib/class-registry.ts';
 import { lineageOf } from '../../../lib/values/lineage.ts';
+import { addedKeysOf } from '../../../lib/values/writer.ts';
 
 /** What one object held when it was copied. */
 interface Part {
@@ -35,8 +36,8 @@ export class StateCopy {
       const prototype = Object.getPrototypeOf(object);
       const contents = prototype === Object.prototype ? undefined : contentsOf(object, prototype, follow);
       if (contents) this.#parts.push(contents);
-      // Its keys are its indices, which would take long to list.
-      if (!(contents && ArrayBuffer.isView(object))) this.#parts.push(new FieldsPart(object as Fields, follow));
+      const keysOf = contents && ArrayBuffer.isView(object) ? keysBesideElements : ownKeys;
+      this.#parts.push(new FieldsPart(object as Fields, keysOf, follow));
     }
   }
 
@@ -53,13 +54,17 @@ export class StateCopy {
 
 type Follow = (values: unknown[]) => unknown[];
 
+const keysBesideElements = (view: object): PropertyKey[] => addedKeysOf(view, lineageOf(Object.getPrototypeOf(view)));
+
 class FieldsPart implements Part {
+  readonly keysOf: (object: object) => PropertyKey[];
   readonly object: Fields;
   readonly keys: PropertyKey[];
   readonly values: unknown[] = [];
 
-  constructor(object: Fields, follow: Follow) {
-    const keys = ownKeys(object);
+  constructor(object: Fields, keysOf: FieldsPart['keysOf'], follow: Follow) {
+    const keys = keysOf(object);
+    this.keysOf = keysOf;
     this.object = object;
     this.keys = keys;
     for (let index = 0; index < keys.length; index++) this.values[index] = object[keys[index] as PropertyKey];
@@ -68,7 +73,7 @@ class FieldsPart implements Part {
 
   isUnchanged(): boolean {
     const { object, keys, values } = this;
-    const keysNow = ownKeys(object);
+    const keysNow = this.keysOf(object);
     const count = keysNow.length;
     if (count !== keys.length) return false;
     for (let index = 0; index < count; index++) {
@@ -83,7 +88,7 @@ class FieldsPart implements Part {
     const { object, keys, values } = this;
     // A proxy is the whole realm's, and keeps the address that it has learnt.
     if (sharingOf(Object.getPrototypeOf(object))) return;
-    const keysNow = ownKeys(object);
+    const keysNow = this.keysOf(object);
     // Keys keep their order only if all after the first difference are added anew.
     const firstMoved = keysNow.findIndex((key, index) => key !== keys[index]);
     if (firstMoved >= 0) for (const key of keysNow.slice(firstMoved)) Reflect.deleteProperty(object, key);

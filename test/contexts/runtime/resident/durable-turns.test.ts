@@ -11,7 +11,7 @@ interface Fields {
   total: number;
   things: unknown[];
   isReady: boolean;
-  nested: { url: URL; sparse: number[] };
+  nested: { url: URL; sparse: number[]; bytes: Uint8Array };
 }
 
 const read = (till: AgletProxy) => till.sendMessage<Fields>('read');
@@ -19,7 +19,7 @@ const totalOf = async (till: AgletProxy) => (await read(till)).total;
 /** Comparing a long, empty array would take minutes. */
 const shown = ({ nested, ...rest }: Fields) => ({
   ...rest,
-  nested: { ...nested, url: nested.url.href, sparse: Object.keys(nested.sparse) },
+  nested: { ...nested, url: nested.url.href, bytes: { ...nested.bytes }, sparse: Object.keys(nested.sparse) },
 });
 
 for (const domain of DOMAINS) {
@@ -60,7 +60,17 @@ for (const domain of DOMAINS) {
     });
 
     it('notice a change at any depth', async () => {
-      for (const kind of ['inMap', 'inSet', 'inDate', 'inBytes', 'inUrl', 'inSparse', 'inAccessor', 'newKey']) {
+      for (const kind of [
+        'inMap',
+        'inSet',
+        'inDate',
+        'inBytes',
+        'besideBytes',
+        'inUrl',
+        'inSparse',
+        'inAccessor',
+        'newKey',
+      ]) {
         const before = shown(await read(till));
         await till.sendMessage(kind);
         const changed = shown(await read(till));

@@ -94,6 +94,7 @@ export default class Till extends Aglet {
       inSet: () => nested.set.add(1),
       inDate: () => nested.date.setTime(1),
       inBytes: () => nested.bytes[4]++,
+      besideBytes: () => Object.assign(nested.bytes, { used: 1 }),
       inUrl: () => nested.url.searchParams.set('a', 'b'),
       inSparse: () => Object.assign(nested.sparse, { 100000000: 1 }),
       inAccessor: () => this.level++,
