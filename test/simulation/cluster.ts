@@ -3,8 +3,11 @@ import type { Bundle } from '../../contexts/bundler/bundle.ts';
 import { compileAglet } from '../../contexts/bundler/compile.ts';
 import { type Biography, CustodyCheck } from './custody-check.ts';
 import { type Life, Machine } from './machine.ts';
+import { MemoryCheck } from './memory-check.ts';
 import { Network } from './network.ts';
+import { Operators } from './operators.ts';
 import { PostCheck } from './post-check.ts';
+import { steadyWeakRefs } from './weak-refs.ts';
 import { demand, Violation, World } from './world.ts';
 
 export interface Outcome {
@@ -19,7 +22,7 @@ export interface Outcome {
 const RECOVERY_MS = 900_000;
 const compiled = (name: string): Promise<Bundle> =>
   compileAglet(fileURLToPath(new URL(`aglets/${name}.ts`, import.meta.url)));
-const code = { rover: await compiled('rover'), keeper: await compiled('keeper') };
+const code = { rover: await compiled('rover'), keeper: await compiled('keeper'), scribe: await compiled('scribe') };
 
 /** Machines on one network, with the checks that hold after every commit and every step. */
 export class Cluster {
@@ -28,6 +31,9 @@ export class Cluster {
   readonly machines: Machine[];
   readonly custody: CustodyCheck;
   readonly posts: PostCheck;
+  readonly memory: MemoryCheck;
+  readonly operators: Operators;
+  readonly onEnd: (() => void)[] = [];
 
   private constructor(seed: number, names: string[]) {
     const world = new World(seed);
@@ -39,15 +45,26 @@ export class Cluster {
     this.machines = network.machines;
     this.custody = new CustodyCheck(world, this.machines);
     this.posts = new PostCheck(world, this.custody);
+    this.memory = new MemoryCheck(world, this.custody);
+    this.operators = new Operators(world);
 
     for (const machine of this.machines) {
       machine.disk.onChange = () =>
-        this.#guard(() => {
+        this.guard(() => {
           this.custody.afterCommit(machine);
           this.posts.afterCommit(machine);
+          this.memory.afterCommit(machine);
         });
+      machine.onBirth.push((life) => {
+        life.domain.witnessFor = (id) => {
+          const { instance } = [...life.runtime.residents.inMemory()].find((each) => each.id === id) ?? {};
+          const body = { id, life, instance: instance ?? { isEnded: true } };
+          return { ...this.memory.witness(body), asks: () => 0, answers: () => {}, hears: () => {} };
+        };
+      });
     }
-    network.onAnswer.push((exchange) => this.#guard(() => this.custody.onAnswer(exchange)));
+    network.onSend = (body, what) => this.guard(() => this.memory.see(body, `in ${what}`));
+    network.onAnswer.push((exchange) => this.guard(() => this.custody.onAnswer(exchange)));
     world.afterStep.push(() => this.custody.afterStep());
   }
 
@@ -55,6 +72,8 @@ export class Cluster {
   static async run(seed: number, names: string[], story: (cluster: Cluster) => Promise<void>): Promise<Outcome> {
     const cluster = new Cluster(seed, names);
     const { world } = cluster;
+    const [realWeakRef, weakRefs] = [WeakRef, steadyWeakRefs()];
+    globalThis.WeakRef = weakRefs.WeakRef;
     const unhandled = (error: unknown): void => world.fail(error);
     process.on('unhandledRejection', unhandled);
     const violation = await story(cluster).then(
@@ -66,6 +85,9 @@ export class Cluster {
       machine.crash();
       machine.disk.giveBack();
     }
+    for (const end of cluster.onEnd) end();
+    globalThis.WeakRef = realWeakRef;
+    weakRefs.collect();
     process.off('unhandledRejection', unhandled);
     return { violation, trace, counts: world.counts, steps: world.steps };
   }
@@ -110,7 +132,8 @@ export class Cluster {
     demand(false, () => `Stuck, long after the last fault: ${waiting().join('; ')}.`);
   }
 
-  #guard(check: () => void): void {
+  /** For a check in code that the product calls. */
+  guard(check: () => void): void {
     try {
       check();
     } catch (error) {

@@ -5,6 +5,8 @@ import { builtFile } from '../../contexts/common/package-files.ts';
 import type { ProtectionDomain, Realm, RealmHost } from '../../contexts/domains/domain.ts';
 import { compute } from '../../contexts/domains/natives.ts';
 import { KERNEL_FILE, type Kernel, type KernelPorts } from '../../contexts/domains/protocol.ts';
+import type { WitnessFor } from './script.ts';
+import { steadyWeakRefs } from './weak-refs.ts';
 
 const boot = new vm.Script(fs.readFileSync(builtFile(KERNEL_FILE), 'utf8'), { filename: KERNEL_FILE });
 const runJobs = new vm.Script('');
@@ -12,7 +14,9 @@ const runJobs = new vm.Script('');
 /** The real kernel, with one bundle loaded. Starting one takes milliseconds, so it serves one realm after another. */
 class Engine {
   host?: RealmHost;
-  readonly #context = vm.createContext({}, { microtaskMode: 'afterEvaluate' });
+  witnessFor?: WitnessFor;
+  readonly weakRefs = steadyWeakRefs();
+  readonly #context = vm.createContext({ WeakRef: this.weakRefs.WeakRef }, { microtaskMode: 'afterEvaluate' });
   readonly #kernel: Kernel;
 
   constructor({ code }: Bundle) {
@@ -22,6 +26,7 @@ class Engine {
       compute,
     };
     this.#kernel = boot.runInContext(this.#context)(ports);
+    this.#context.witnessFor = (agletId: string) => this.witnessFor?.(agletId);
     this.#kernel.load(vm.runInContext(code, this.#context));
   }
 
@@ -36,6 +41,7 @@ const spareEngines = new Map<string, Engine[]>();
 
 /** Runs aglets on this thread and within the step that causes it, so that the seed decides every order. */
 export class SimulatedDomain implements ProtectionDomain {
+  witnessFor?: WitnessFor;
   readonly #realms = new Set<Realm>();
   #isClosed = false;
 
@@ -45,6 +51,7 @@ export class SimulatedDomain implements ProtectionDomain {
     spareEngines.set(bundle.hash, spare);
     const engine = spare.pop() ?? new Engine(bundle);
     engine.host = host;
+    engine.witnessFor = this.witnessFor;
     const instances = new Set<number>();
     const realm: Realm = {
       deliver: (instance, command) => {
@@ -55,6 +62,7 @@ export class SimulatedDomain implements ProtectionDomain {
         if (!this.#realms.delete(realm)) return;
         engine.host = undefined;
         for (const instance of instances) engine.run(JSON.stringify({ op: 'drop', instance }));
+        engine.weakRefs.collect();
         spare.push(engine);
       },
     };

@@ -56,6 +56,10 @@ export class Machine {
   life?: Life;
   /** How far its calendar is ahead. Timers do not follow a jump, just as Node's do not. */
   skewMs = 0;
+  /** How long commits have taken in all, the one under way included; when that one ends; and when one last failed. */
+  diskBusyMs = 0;
+  diskBusyUntil = 0;
+  diskFailedAt = 0;
   options: Partial<RuntimeOptions> = {};
   nextFlush: () => { delayMs: number; fate: FlushFate } = () => ({ delayMs: 1, fate: 'stored' });
   /** Called for each life: before its runtime starts, and after. */
@@ -155,11 +159,14 @@ export class Machine {
     const { world } = this.#parts;
     if (this.life && this.life.clock !== clock) return;
     const { delayMs, fate } = this.nextFlush();
+    this.diskBusyMs += delayMs;
+    this.diskBusyUntil = world.clock.now() + delayMs;
     clock.after(delayMs, () => {
       if (fate !== 'stored') world.count(`commit: ${fate}`);
       if (fate === 'crash before') return this.crash('crashes before a commit');
       if (fate !== 'stored' && fate !== 'crash after') {
         world.note(this.name, `its disk answers a commit with: ${fate}`);
+        this.diskFailedAt = world.clock.now();
         const fates = [fate];
         this.disk.fate = () => fates.pop() ?? 'stored';
       }

@@ -47,6 +47,8 @@ export class Network {
   mishap: (method: string) => Mishap | undefined = () => undefined;
   /** Told of every answer as it is given, whether or not it arrives. */
   readonly onAnswer: ((exchange: Exchange) => void)[] = [];
+  /** Told of every request and answer as it leaves its server. */
+  onSend: (body: string, what: string) => void = () => {};
   onLink: (link: Link, life: Life) => void = () => {};
   readonly #world: World;
 
@@ -122,6 +124,7 @@ export class Network {
       const [from, to] = [near.life.machine, far.life.machine];
       const fields = fieldsOf(request);
       const label = describe(method, fields);
+      this.onSend(Buffer.from(request.body).toString(), `${from.name}'s ${label}`);
       const timeout = (): void => fail(new AtpError('timeout', `${to.server} did not answer ${method}.`));
       const cancel = near.life.clock.after(options?.timeoutMs ?? DEFAULT_ATP_LIMITS.requestMs, timeout);
       const fail = (error: Error): void => {
@@ -148,6 +151,7 @@ export class Network {
         const link = isSameLife ? far.link : { peer: from.peer, request: () => Promise.reject(closed()) };
         const response = await receiver.handler(request, link);
         if (receiver.isOver) return;
+        this.onSend(Buffer.from(response.body).toString(), `${to.name}'s answer to ${label}`);
         const answer = fieldsOf(response);
         for (const listener of this.onAnswer) listener({ from, to, method, fields, answer });
         const reply = `${label}: ${describeAnswer(response.status, answer)}`;

@@ -13,6 +13,8 @@ const RARE_PATHS = [
   ...['refused', 'refused again', 'accepted again'].map((each) => `RESOLVE: ${each}`),
   ...['applied', 'with a difference', 'set aside as stale'].map((each) => `digest: ${each}`),
   ...['mail', 'post aglet', 'collect'].map((each) => `${each}: done`),
+  ...['relay twice', 'change in a timer', 'change and clone', 'change on arrival'].map((each) => `${each}: done`),
+  'spoil: failed',
   'aglet collected',
   'post set aside',
   'post promised to a collector',
@@ -27,7 +29,7 @@ const RARE_PATHS = [
 ];
 
 describe('the simulator', () => {
-  it(`finds nothing lost or doubled in ${SEEDS} seeds, which take every rare path`, async () => {
+  it(`finds nothing lost, doubled or forgotten in ${SEEDS} seeds, which take every rare path`, async () => {
     const untaken = new Set(RARE_PATHS);
     for (let seed = 1; seed <= (untaken.size > 0 ? MOST_SEEDS : SEEDS); seed++) {
       const outcome = await simulate(seed);
@@ -38,9 +40,9 @@ describe('the simulator', () => {
   }).timeout(300_000);
 
   it('gives the same trace for the same seed, whatever has run before', async () => {
-    const [withIndex, without] = [await simulate(8), await simulate(9)];
-    expect(withIndex.trace).to.have.length.above(100).and.not.deep.equal(without.trace);
-    expect(await simulate(9)).to.deep.equal(without);
+    const [withIndex, withScribes] = [await simulate(8), await simulate(9)];
+    expect(withIndex.trace).to.have.length.above(100).and.not.deep.equal(withScribes.trace);
+    expect(await simulate(9)).to.deep.equal(withScribes);
     expect(await simulate(8)).to.deep.equal(withIndex);
   });
 });

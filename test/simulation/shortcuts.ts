@@ -8,7 +8,7 @@ import { fieldsOf } from './network.ts';
 
 // Tempting ways to get a hand-over wrong. Each replaces a method of a server's store or of its links.
 
-interface Shortcut {
+export interface Shortcut {
   /** What the checks say of it. */
   result: RegExp;
   apply(cluster: Cluster): void;
@@ -20,7 +20,7 @@ const DOUBLED = /^(Two copies|Verdict changed)/;
 const LOST = /^Lost:/;
 const lastVerdicts = new WeakMap<object, number>();
 
-function inEveryLife(change: (life: Life) => void): Shortcut['apply'] {
+export function inEveryLife(change: (life: Life) => void): Shortcut['apply'] {
   return ({ machines }) => {
     for (const machine of machines) machine.onBirth.push(change);
   };

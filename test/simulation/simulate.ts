@@ -5,15 +5,18 @@ import { fileURLToPath } from 'node:url';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { SHORTCUTS } from './shortcuts.ts';
 import { explainFailure, simulate } from './simulation.ts';
+import { TURN_SHORTCUTS } from './turn-shortcuts.ts';
 
 // `npm run simulate`. Each job is a process that runs this file for its share of the seeds.
+
+const ALL_SHORTCUTS = { ...SHORTCUTS, ...TURN_SHORTCUTS };
 
 interface Options {
   seeds: number;
   from: number;
   jobs: number;
   seed?: number;
-  shortcut?: keyof typeof SHORTCUTS;
+  shortcut?: keyof typeof ALL_SHORTCUTS;
   job?: number;
 }
 
@@ -33,19 +36,19 @@ const atLeast =
   };
 
 const options = new Command('npm run simulate --')
-  .description('Run the real runtime under seeded faults, and check that no aglet or post is lost or doubled.')
+  .description('Run the real runtime under seeded faults, and check that no aglet, post or answer is lost.')
   .option('--seeds <count>', 'how many seeds', atLeast(1), 10_000)
   .option('--from <seed>', 'the first seed', atLeast(0), 1)
   .option('--jobs <count>', 'how many processes', atLeast(1), os.availableParallelism())
   .addOption(
     new Option('--seed <seed>', 'run one, and print its trace').argParser(atLeast(0)).conflicts(['seeds', 'from']),
   )
-  .addOption(new Option('--shortcut <name>', 'break the protocol in this way').choices(Object.keys(SHORTCUTS)))
+  .addOption(new Option('--shortcut <name>', 'break the protocol in this way').choices(Object.keys(ALL_SHORTCUTS)))
   .addOption(new Option('--job <index>').argParser(atLeast(0)).hideHelp())
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
   .parse()
   .opts<Options>();
-const vary = options.shortcut && SHORTCUTS[options.shortcut].apply;
+const vary = options.shortcut && ALL_SHORTCUTS[options.shortcut].apply;
 
 async function replay(seed: number): Promise<boolean> {
   const { trace, violation } = await simulateOrSayStuck(seed);

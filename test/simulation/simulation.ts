@@ -1,11 +1,15 @@
 import { Cluster, type Outcome } from './cluster.ts';
 import { Faults } from './faults.ts';
 import { Indexing } from './indexing.ts';
+import { Scribes } from './scribes.ts';
 import { Workload } from './workload.ts';
 
 const ERRANDS = 24;
 const OUTAGES = 5;
 const EDITS = 8;
+
+/** The other seeds have rovers. */
+export const hasScribes = (seed: number): boolean => seed % 2 === 1;
 
 /** One seed: errands under faults, and then the recovery. `vary` may change the servers before they start. */
 export function simulate(seed: number, vary?: (cluster: Cluster) => void): Promise<Outcome> {
@@ -16,11 +20,11 @@ export function simulate(seed: number, vary?: (cluster: Cluster) => void): Promi
     const limits = dice.chance(0.3) ? { unsettledSpan: 1, backlogCount: 4, postPatienceMs: 200 } : {};
     for (const machine of machines) machine.options.limits = limits;
     vary?.(cluster);
-    const workload = new Workload(cluster);
+    const rovers = new Workload(cluster);
+    const workload = hasScribes(seed) ? new Scribes(cluster) : rovers;
     const indexing = seed % 4 === 0 ? new Indexing(cluster) : undefined;
     await cluster.open();
-    const rovers = [1, 2, 3].map(() => workload.create(dice.pick(machines)));
-    await world.finish('Creating aglets', Promise.all(rovers));
+    await world.finish('Creating aglets', workload.begin());
 
     if (indexing && dice.chance(0.5)) await world.finish('Watching the site', indexing.watch());
 
@@ -40,8 +44,8 @@ export function simulate(seed: number, vary?: (cluster: Cluster) => void): Promi
     await faults.end();
     // Whatever was delayed arrives, and whatever was dropped times out.
     await world.run(100_000);
-    await cluster.recover(() => workload.unanswered());
-    await workload.emptyDepots();
+    await cluster.recover(() => [...cluster.operators.unanswered(), ...cluster.memory.waiting()]);
+    await rovers.emptyDepots();
     await workload.examineAll();
     await (indexing?.check() ?? cluster.recover());
     await indexing?.close();

@@ -1,9 +1,10 @@
-import { AgletProxy } from '../../lib/aglet-proxy.ts';
+import type { AgletProxy } from '../../lib/aglet-proxy.ts';
 import { DIGEST_PORT } from '../../lib/digest.ts';
 import { Message } from '../../lib/message.ts';
 import type { Cluster } from './cluster.ts';
 import type { Biography } from './custody-check.ts';
 import { type Life, type Machine, nick } from './machine.ts';
+import { proxyFor } from './operators.ts';
 import { demand } from './world.ts';
 
 const MOST_ROVERS = 6;
@@ -11,14 +12,18 @@ const MOST_COLLECTIONS = 30;
 
 type Errand = (proxy: AgletProxy, aglet: Biography, life: Life) => Promise<unknown>;
 
-/** What the operators ask of their aglets. They wait for no answer, so their requests overlap. */
+/** The workload for hand-overs and posts. */
 export class Workload {
   readonly #cluster: Cluster;
-  readonly #unanswered = new Set<{ text: string; life: Life }>();
   #lastNumber = 0;
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
+  }
+
+  begin(): Promise<unknown> {
+    const { world, machines } = this.#cluster;
+    return Promise.all([1, 2, 3].map(() => this.create(world.dice.pick(machines))));
   }
 
   create(machine: Machine): Promise<AgletProxy> {
@@ -32,25 +37,22 @@ export class Workload {
     const rovers = cluster.custody.living('Rover');
     if (rovers.length < 2) {
       const machine = dice.pick(cluster.machines);
-      this.#ask(machine, 'create', '', () => this.create(machine));
+      cluster.operators.ask(machine, 'create', '', () => this.create(machine));
       return;
     }
     if (dice.chance(0.15)) {
       const holder = dice.pick(cluster.machines);
-      this.#ask(dice.pick(cluster.machines), 'collect', `from ${holder.name}`, (life) => collect(life, holder));
+      cluster.operators.ask(dice.pick(cluster.machines), 'collect', `from ${holder.name}`, (life) =>
+        collect(life, holder),
+      );
       return;
     }
     const aglet = dice.pick(rovers);
     const [name, errand] = dice.pick(this.#errands(rovers.length < MOST_ROVERS));
-    // Its owner knows where it is, or only where it began.
     const isKnown = dice.chance(0.5);
-    this.#ask(cluster.ownerOf(aglet), name, nick(aglet.id), (life) =>
+    cluster.operators.ask(cluster.ownerOf(aglet), name, nick(aglet.id), (life) =>
       errand(proxyFor(aglet, life, isKnown), aglet, life),
     );
-  }
-
-  unanswered(): string[] {
-    return [...this.#unanswered].flatMap(({ text, life }) => (life.isOver ? [] : `${text} has no answer`));
   }
 
   /** What only an operator can do: offer again what was set aside, and collect. A post may be promised to any server. */
@@ -129,34 +131,9 @@ export class Workload {
     }
   }
 
-  #ask(machine: Machine, name: string, subject: string, work: (life: Life) => Promise<unknown>): void {
-    const { world } = this.#cluster;
-    const { life } = machine;
-    if (!life || life.isStopping) return;
-    const call = { text: `"${name} ${subject}"`, life };
-    world.note(machine.name, `is asked ${call.text}`);
-    this.#unanswered.add(call);
-    const answered = (outcome: string, detail = ''): void => {
-      this.#unanswered.delete(call);
-      world.count(`${name}: ${outcome}`);
-      world.note(machine.name, `answers ${call.text}: ${outcome}${detail}`);
-    };
-    machine.call(work).then(
-      () => answered('done'),
-      (error) => answered(error.name === 'TransferInDoubtException' ? 'in doubt' : 'failed', ` (${error.message})`),
-    );
-  }
-
   readonly #anyAddress = (): string => this.#cluster.world.dice.pick(this.#cluster.machines).url;
 }
 
 function collect({ runtime }: Life, holder: Machine): Promise<unknown> {
   return runtime.postOffice.collector.collect({ port: 'depot', address: holder.url }, { into: 'inbox' });
-}
-
-function proxyFor({ id, home, holder, hop }: Biography, { operator }: Life, isKnown: boolean): AgletProxy {
-  return new AgletProxy(
-    { id, home, ...(isKnown ? { address: holder.url, hop } : { address: home, hop: 0 }) },
-    operator.link,
-  );
 }

@@ -31,7 +31,6 @@ export default class Rover extends Aglet {
     switch (message.getKind()) {
       case 'count':
         this.counted.push(arg + this.counted.length);
-        await this.snapshot();
         message.sendReply(arg);
         break;
       case 'tour':
