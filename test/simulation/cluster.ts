@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Bundle } from '../../contexts/bundler/bundle.ts';
 import { compileAglet } from '../../contexts/bundler/compile.ts';
+import { CircleCheck } from './circle-check.ts';
 import { type Biography, CustodyCheck } from './custody-check.ts';
 import { type Life, Machine } from './machine.ts';
 import { MemoryCheck } from './memory-check.ts';
@@ -32,6 +33,7 @@ export class Cluster {
   readonly custody: CustodyCheck;
   readonly posts: PostCheck;
   readonly memory: MemoryCheck;
+  readonly circles: CircleCheck;
   readonly operators: Operators;
   readonly onEnd: (() => void)[] = [];
 
@@ -46,6 +48,7 @@ export class Cluster {
     this.custody = new CustodyCheck(world, this.machines);
     this.posts = new PostCheck(world, this.custody);
     this.memory = new MemoryCheck(world, this.custody);
+    this.circles = new CircleCheck(world);
     this.operators = new Operators(world);
 
     for (const machine of this.machines) {
@@ -59,7 +62,7 @@ export class Cluster {
         life.domain.witnessFor = (id) => {
           const { instance } = [...life.runtime.residents.inMemory()].find((each) => each.id === id) ?? {};
           const body = { id, life, instance: instance ?? { isEnded: true } };
-          return { ...this.memory.witness(body), asks: () => 0, answers: () => {}, hears: () => {} };
+          return { ...this.memory.witness(body), ...this.circles.witness(body) };
         };
       });
     }

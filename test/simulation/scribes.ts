@@ -5,11 +5,13 @@ import type { Biography } from './custody-check.ts';
 import { type Life, type Machine, nick } from './machine.ts';
 import { proxyFor } from './operators.ts';
 import type { Step } from './script.ts';
-import { ask, reply, scriptsFor } from './scripts.ts';
+import { ask, pause, reply, scriptsFor } from './scripts.ts';
 import { demand } from './world.ts';
 
 const CLASSES = ['Scribe', 'MachineScribe', 'HastyScribe'];
 const MOST_SCRIBES = 6;
+/** For a circle across servers, while nothing else is wrong. */
+const CIRCLE_MS = 5000;
 
 /** The workload for what an aglet remembers, and for aglets that wait for each other. */
 export class Scribes {
@@ -52,6 +54,7 @@ export class Scribes {
       await world.finish(`The last call on ${nick(aglet.id)}`, this.#play(aglet, life, steps));
     }
     await this.#checkNothingIsWritten(scribes);
+    await this.#checkCircle(scribes.slice(0, world.dice.between(2, 4)));
   }
 
   #actOnce(): void {
@@ -138,6 +141,29 @@ export class Scribes {
         () => `Needless write: a turn of ${nick(aglet.id)} had nothing to store.`,
       );
     }
+  }
+
+  /** Each asks the next from a turn of its own. The last asks the first, or only keeps the others waiting. */
+  async #checkCircle(ring: Biography[]): Promise<void> {
+    const { world, circles } = this.#cluster;
+    const isClosed = world.dice.chance(0.7);
+    const brokenBefore = circles.broken;
+    const pauses = ring.map(() => world.dice.duration(50, 3000));
+    const turns = ring.map((aglet, index) => {
+      const life = aglet.holder.life as Life;
+      const next = ring[index + 1] ?? (isClosed ? ring[0] : undefined);
+      const wait = next ? ask(proxyFor(next, life, true), this.#change(), reply) : pause(20_000);
+      return this.#play(aglet, life, [pause(pauses[index] as number), wait, reply]);
+    });
+    const ends = Promise.allSettled(turns);
+    const isBroken = await world.run(Math.max(...pauses) + CIRCLE_MS, () => circles.broken > brokenBefore);
+    demand(!isClosed || isBroken, () => `Unbroken circle: ${ring.map(({ id }) => nick(id))} have waited too long.`);
+    await world.finish(
+      'Asking each other',
+      ends.then(() => Promise.all(turns)),
+    );
+    const servers = new Set(ring.map(({ holder }) => holder)).size;
+    world.count(`${isClosed ? 'circle' : 'line'} of waits: ${servers > 1 ? 'across servers' : 'on one server'}`);
   }
 
   #change(): Step {

@@ -14,6 +14,7 @@ const RARE_PATHS = [
   ...['applied', 'with a difference', 'set aside as stale'].map((each) => `digest: ${each}`),
   ...['mail', 'post aglet', 'collect'].map((each) => `${each}: done`),
   ...['relay twice', 'change in a timer', 'change and clone', 'change on arrival'].map((each) => `${each}: done`),
+  ...['circle', 'line'].flatMap((each) => [`${each} of waits: on one server`, `${each} of waits: across servers`]),
   'spoil: failed',
   'aglet collected',
   'post set aside',

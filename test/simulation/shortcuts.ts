@@ -41,7 +41,7 @@ function aroundVerdicts(sql: (life: Life) => { before?: string; after?: string }
   });
 }
 
-function withLinks(change: (request: Link['request'], life: Life) => Link['request']): Shortcut['apply'] {
+export function withLinks(change: (request: Link['request'], life: Life) => Link['request']): Shortcut['apply'] {
   return ({ network }) => {
     network.onLink = (link, life) => {
       link.request = change(link.request, life);

@@ -1,8 +1,9 @@
 import { UnsavedCheckpoints } from '../../contexts/runtime/resident/unsaved-checkpoints.ts';
 import type { Cluster } from './cluster.ts';
-import { inEveryLife, type Shortcut } from './shortcuts.ts';
+import { inEveryLife, type Shortcut, withLinks } from './shortcuts.ts';
+import { silence } from './world.ts';
 
-// Tempting ways to get durable turns wrong.
+// Tempting ways to get durable turns, and circles of waits, wrong.
 
 const LEFT_OUT_MS = 100;
 
@@ -71,5 +72,9 @@ export const TURN_SHORTCUTS = {
         if (type === 'reply') store.commit(rewrite).catch(() => {});
       }),
     ),
+  },
+  'circles-only-on-one-server': {
+    result: /^Unbroken circle/,
+    apply: withLinks((send) => (request, options) => (request.method === 'STUCK' ? silence() : send(request, options))),
   },
 } satisfies Record<string, Shortcut>;
