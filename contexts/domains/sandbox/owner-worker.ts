@@ -52,7 +52,7 @@ export class OwnerWorker {
       execArgv: [],
       env: {},
       // The engine's frames are on this thread's stack too, and are far larger than it reckons.
-      resourceLimits: { stackSizeMb: 64, maxYoungGenerationSizeMb: 8 },
+      resourceLimits: { stackSizeMb: 128, maxYoungGenerationSizeMb: 8 },
     });
     this.#worker.on('message', (message: FromWorker) => this.#ending || this.#inbox.add(message));
     this.#worker.on('error', (error: NodeJS.ErrnoException) => {

@@ -2,7 +2,7 @@ import type { QuickJSContext, QuickJSHandle, QuickJSRuntime, QuickJSWASMModule }
 import { BUNDLE_FILE, KERNEL_FILE, type KernelPorts } from '../protocol.ts';
 
 /** Well within the engine's own stack, so that deep recursion is an ordinary error. */
-const STACK_BYTES = 1 << 20;
+const STACK_BYTES = 2 << 20;
 
 export interface RealmScripts {
   kernel: string;

@@ -11,7 +11,7 @@ import { Waiters } from '../time/waiters.ts';
 import { type Line, LOG_LIMITS, type VisitReport, Visits } from './visits.ts';
 
 /** Logs are stored together, so that no hop or line waits for the disk. A crash loses this much. */
-const SAVE_AFTER_MS = 5000;
+const SAVE_AFTER_MS = 1000;
 /** So many new characters are stored at once, which bounds the memory that logs take. */
 const SAVE_AT_SIZE = 16 * 2 ** 20;
 

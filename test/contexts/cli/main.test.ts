@@ -92,12 +92,11 @@ describe('the aglets command', () => {
     expect(json).to.have.keys('id');
   });
 
-  it('keeps an aglet that is refused or cannot travel, and moves it once it is trusted', async () => {
+  it('keeps an aglet that is refused or spoils its state, and moves it once it is trusted', async () => {
     const [other, id, spoilt] = await Promise.all([start(), create(), create()]);
     expectFailure(await here('dispatch', id, other.url), 1, `aglets trust ${server.server.id}`);
     await aglets('trust', server.server.id, '--data', other.options.data);
-    await here('send', spoilt, 'spoil');
-    expectFailure(await here('dispatch', spoilt, other.url), 1, 'this.callback');
+    expectFailure(await here('send', spoilt, 'spoil'), 1, 'this.callback');
     expect((await here('dispatch', id, other.url, '--json')).json).to.eql({ id, address: other.url });
 
     const ids = (await here('list', '--json')).json.map((aglet: { id: string }) => aglet.id);
