@@ -30,7 +30,7 @@ function pruneDeclarations() {
 
 fs.rmSync('dist', { recursive: true, force: true });
 node('node_modules/typescript/bin/tsc');
-node('dist/contexts/bundler/prebuild.js');
-node('dist/contexts/console/prebuild.js');
+node('dist/contexts/tools/prebuild.js');
+node('dist/contexts/tools/console/prebuild.js');
 pruneDeclarations();
 fs.writeFileSync('dist/.built', '');

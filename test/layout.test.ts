@@ -48,9 +48,11 @@ describe('the layout', () => {
   });
 
   it('puts nothing of the host into the kernel of a realm', async () => {
-    const entryPoints = ['contexts/domains/guest/kernel.ts'];
+    const entryPoints = ['contexts/runtime/domains/guest/kernel.ts'];
     const { metafile } = await build({ entryPoints, absWorkingDir: root, bundle: true, write: false, metafile: true });
-    const strangers = Object.keys(metafile.inputs).filter((file) => !/^(lib|contexts\/domains\/guest)\//.test(file));
+    const strangers = Object.keys(metafile.inputs).filter(
+      (file) => !/^(lib|contexts\/runtime\/domains\/guest)\//.test(file),
+    );
     expect(strangers).to.deep.equal([]);
   });
 });

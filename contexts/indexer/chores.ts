@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '../../lib/error-record.ts';
-import { type Cancel, systemClock } from '../runtime/time/clock.ts';
+import { type Cancel, systemClock } from '../common/time/clock.ts';
 import { StoreUnavailableError } from './repository/unavailable.ts';
 
 const LONGEST_RETRY_MS = 900_000;

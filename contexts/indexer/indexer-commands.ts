@@ -1,11 +1,10 @@
 import { addressOf, withIds } from '../../atp/addresses/key-address.ts';
 import type { WatchRules } from '../../lib/digest.ts';
 import { messageOf } from '../../lib/error-record.ts';
-import { type ScoutCommands, scoutCommands } from '../crawler/scouting/assembly.ts';
-import { systemClock, within } from '../runtime/time/clock.ts';
-import type { CommandRun } from '../server/control-protocol.ts';
-import { pageUrlsOn, resolveLink } from '../web-host/page-url.ts';
-import { normalizeSiteUrl } from '../web-host/site-url.ts';
+import type { CommandRun } from '../common/control-protocol.ts';
+import { normalizeSiteUrl } from '../common/site-url.ts';
+import { systemClock, within } from '../common/time/clock.ts';
+import { pageUrlsOn, resolveLink } from '../sites/page-url.ts';
 import { forEachSite, type SiteDesk } from './desk/site-desk.ts';
 import { type OverviewCommands, overviewCommands } from './overview/overview-commands.ts';
 import type { IndexerParts } from './parts.ts';
@@ -23,6 +22,7 @@ import { StoreUnavailableError } from './repository/unavailable.ts';
 import type { RouteWish } from './routes/first-route.ts';
 import { scheduleFault, withZone } from './schedule.ts';
 import { QueryError, type SearchIndex, type SearchQuery, type SearchResults } from './search/search-index.ts';
+import { type ScoutCommands, scoutCommands } from './steering/scouting/assembly.ts';
 import type { Waitlist } from './supervision/waitlist.ts';
 import { watchOf } from './watches.ts';
 
@@ -140,7 +140,7 @@ export function indexerCommands(
 }
 
 async function compileDetector(file: string): Promise<Orders['aglet']> {
-  const { compileAglet } = await import('../bundler/compile.ts');
+  const { compileAglet } = await import('../runtime/bundler/compile.ts');
   return { file, bundle: (await compileAglet(file)).text };
 }
 

@@ -1,4 +1,4 @@
-import type { Log } from '../runtime/events.ts';
+import type { Log } from '../runtime/core/events.ts';
 import type { Chores } from './chores.ts';
 import type { Detectors } from './detectors/detectors.ts';
 import type { Dismissals } from './detectors/dismissals.ts';

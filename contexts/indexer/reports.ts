@@ -4,11 +4,11 @@ import type { PageContent } from '../../lib/services/site.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../lib/time-units.ts';
 import { counted, grouped } from '../common/figures.ts';
 import { shellWord } from '../common/shell-word.ts';
-import type { CrawlReport, Rank } from '../crawler/schedule/reports.ts';
-import type { RouteReport } from '../crawler/scouting/report.ts';
+import type { CrawlReport, Rank } from '../sites/crawler/schedule/reports.ts';
 import type { Orders } from './repository/repository.ts';
 import type { ScheduleReport } from './schedule.ts';
 import type { SiteState } from './site-states.ts';
+import type { RouteReport } from './steering/scouting/report.ts';
 
 // What the indexer tells its operator, and the words for it. Cheap to import.
 

@@ -1,7 +1,7 @@
 import cronstrue from 'cronstrue';
-import { isCron } from '../crawler/schedule/terms.ts';
-import { checkCron, pinZone, Schedule, splitSchedule } from '../runtime/time/cron.ts';
-import { zoneFault } from '../runtime/time/zones.ts';
+import { checkCron, pinZone, Schedule, splitSchedule } from '../common/time/cron.ts';
+import { zoneFault } from '../common/time/zones.ts';
+import { isCron } from '../sites/crawler/schedule/terms.ts';
 
 const DEFAULT_MAX_DELAY_MS = 300_000;
 

@@ -1,4 +1,4 @@
-import { type CrawlReport, isFull } from '../crawler/schedule/reports.ts';
+import { type CrawlReport, isFull } from '../sites/crawler/schedule/reports.ts';
 
 // The command, the console and the metrics all go by this. It runs in the browser too.
 

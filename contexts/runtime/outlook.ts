@@ -1,5 +1,5 @@
-import type { Environment } from './environment.ts';
-import type { Resident } from './resident/resident.ts';
+import type { Environment } from './core/environment.ts';
+import type { Resident } from './core/resident/resident.ts';
 
 /** Whether anything more can happen on a server if nobody outside it does anything. */
 export interface Outlook {

@@ -1,5 +1,5 @@
 import { messageOf } from '../../lib/error-record.ts';
-import type { Environment } from './environment.ts';
+import type { Environment } from './core/environment.ts';
 
 /** Remove the records that have been kept long enough: now, and at intervals until the server stops. */
 export async function keepSweeping(environment: Environment): Promise<void> {

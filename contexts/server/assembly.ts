@@ -6,16 +6,17 @@ import { keyAddress } from '../../atp/addresses/key-address.ts';
 import { makeOffer } from '../../atp/addresses/well-known.ts';
 import { AtpEndpoint } from '../../atp/endpoint.ts';
 import type { AtpHandler } from '../../atp/transport.ts';
-import { ConsoleEntrance } from '../console/entrance.ts';
-import { SandboxDomain } from '../domains/sandbox/sandbox-domain.ts';
-import { TrustedDomain } from '../domains/trusted-domain.ts';
-import { Keyring } from '../runtime/recovery/keyring.ts';
+import type { Hooks } from '../common/hooks.ts';
+import { systemClock } from '../common/time/clock.ts';
+import { deferred } from '../common/time/deferred.ts';
+import { SandboxDomain } from '../runtime/domains/sandbox/sandbox-domain.ts';
+import { TrustedDomain } from '../runtime/domains/trusted-domain.ts';
 import { Runtime } from '../runtime/runtime.ts';
-import { systemClock } from '../runtime/time/clock.ts';
-import { deferred } from '../runtime/time/deferred.ts';
-import { Store } from '../store/store.ts';
-import { dryRunCommands } from '../web-host/commands/dry-run-command.ts';
-import { webHostCommands } from '../web-host/commands/web-host-commands.ts';
+import { Keyring } from '../runtime/services/recovery/keyring.ts';
+import { Store } from '../runtime/store/store.ts';
+import { dryRunCommands } from '../sites/commands/dry-run-command.ts';
+import { webHostCommands } from '../sites/commands/web-host-commands.ts';
+import { ConsoleEntrance } from '../tools/console/entrance.ts';
 import { agletCommands } from './control/aglet-commands.ts';
 import { auditCommands } from './control/audit-commands.ts';
 import { listenForCommands } from './control/control-listener.ts';
@@ -25,7 +26,6 @@ import { DataFolder } from './data-folder.ts';
 import { declareTrust, reloadConsent } from './declared-trust.ts';
 import { lockFolder } from './folder-lock.ts';
 import { closeOwnFiles } from './folder-privacy.ts';
-import type { Hooks } from './hooks.ts';
 import { standingOf } from './indexer-standing.ts';
 import { Health } from './monitoring/health.ts';
 import { Metrics } from './monitoring/metrics.ts';
@@ -119,7 +119,7 @@ export async function assemble(options: ServerOptions, role: Role | undefined, h
       trusted: options.debugging?.domain ?? new TrustedDomain(),
     },
     isNative: (bundle) => options.domain === 'trusted' || (role?.nativeBundles.includes(bundle) ?? false),
-    loadCode: async (file) => (await import('../bundler/compile.ts')).compileAglet(file),
+    loadCode: async (file) => (await import('../runtime/bundler/compile.ts')).compileAglet(file),
   });
   runtime.events.listen(onEvent);
   reloadConsent(runtime, store, hooks, warn);

@@ -10,7 +10,7 @@ import {
   withOwnServerKey,
 } from '../../atp/identity/identity.ts';
 import { messageOf } from '../../lib/error-record.ts';
-import { flush } from '../recovery/files.ts';
+import { flush } from '../common/files.ts';
 import { closeIfEmpty, type OWN_FILES } from './folder-privacy.ts';
 
 /** How commands reach a running server. */

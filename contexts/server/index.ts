@@ -2,8 +2,13 @@ import { AgletServer } from './aglet-server.ts';
 import { checkOptions } from './option-checks.ts';
 import type { ServerOptions } from './server-options.ts';
 
-export type { RuntimeEvent } from '../runtime/events.ts';
-export type { Eviction, OwnerUsage, PolicyInput, PolicySettingsInput } from '../runtime/policy/public-types.ts';
+export type { RuntimeEvent } from '../runtime/core/events.ts';
+export type {
+  Eviction,
+  OwnerUsage,
+  PolicyInput,
+  PolicySettingsInput,
+} from '../runtime/services/policy/public-types.ts';
 export { AgletRuntime, Aglets } from './aglet-runtime.ts';
 export { type AgletsMiddleware, agletsMiddleware, type MiddlewareOptions } from './middleware.ts';
 export type { ServerContext } from './server-context.ts';

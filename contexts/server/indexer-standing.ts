@@ -1,7 +1,7 @@
-import { offersPage, offersSite } from '../runtime/policy/effective.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import type { Store } from '../store/store.ts';
-import type { Standing } from '../web-host/records/deliveries.ts';
+import { offersPage, offersSite } from '../runtime/services/policy/effective.ts';
+import type { Store } from '../runtime/store/store.ts';
+import type { Standing } from '../sites/records/deliveries.ts';
 import { worksOn } from './site-hosting.ts';
 
 /** What a site's record of deliveries does not show: whether its changes can still reach that indexer. */

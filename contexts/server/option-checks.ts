@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
-import { expectation, problemsOf } from '../config/problems.ts';
-import { nameOf } from '../config/setting-names.ts';
-import { settingsSchema } from '../config/settings.ts';
-import { domainName } from '../config/trust.ts';
+import { expectation, problemsOf } from '../tools/config/problems.ts';
+import { nameOf } from '../tools/config/setting-names.ts';
+import { settingsSchema } from '../tools/config/settings.ts';
+import { domainName } from '../tools/config/trust.ts';
 import type { ServerLimits, ServerOptions } from './server-options.ts';
 
 // Types do not reach a program in JavaScript, where a misspelt `exclude` would quietly publish pages.

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Hooks } from './hooks.ts';
+import type { Hooks } from '../common/hooks.ts';
 import { checkChanges } from './option-checks.ts';
 import type { ServerOptions } from './server-options.ts';
 

@@ -2,10 +2,10 @@ import type { Resolver } from '../../atp/addresses/private-addresses.ts';
 import type { TappedFrame } from '../../atp/frames/tap.ts';
 import type { AtpLimits } from '../../atp/limits.ts';
 import type { ScoutSettings } from '../../lib/services/routes.ts';
-import type { CrawlSettings } from '../crawler/settings.ts';
-import type { DomainName, ProtectionDomain } from '../domains/domain.ts';
-import type { RuntimeEvent } from '../runtime/events.ts';
-import type { PolicyInput } from '../runtime/policy/public-types.ts';
+import type { RuntimeEvent } from '../runtime/core/events.ts';
+import type { DomainName, ProtectionDomain } from '../runtime/domains/domain.ts';
+import type { PolicyInput } from '../runtime/services/policy/public-types.ts';
+import type { CrawlSettings } from '../sites/crawler/settings.ts';
 
 /** Paths of files in PEM. */
 export interface TlsOptions {

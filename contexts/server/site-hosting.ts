@@ -1,15 +1,15 @@
 import { ProxySettings } from '../../atp/connections/proxy-settings.ts';
 import type { Network } from '../../atp/http/outgoing-http.ts';
 import { messageOf } from '../../lib/error-record.ts';
-import type { ServedSite, SiteDirectory } from '../runtime/host-calls/site-calls.ts';
-import type { Resident } from '../runtime/resident/resident.ts';
+import type { Hooks } from '../common/hooks.ts';
+import { normalizeSiteUrl } from '../common/site-url.ts';
+import { systemClock, within } from '../common/time/clock.ts';
+import type { Resident } from '../runtime/core/resident/resident.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { systemClock, within } from '../runtime/time/clock.ts';
-import type { SiteService } from '../web-host/site-service.ts';
-import { normalizeSiteUrl } from '../web-host/site-url.ts';
-import type { WebHost } from '../web-host/web-host.ts';
+import type { ServedSite, SiteDirectory } from '../sites/site-calls.ts';
+import type { SiteService } from '../sites/site-service.ts';
+import type { WebHost } from '../sites/web-host.ts';
 import type { DataFolder } from './data-folder.ts';
-import type { Hooks } from './hooks.ts';
 import type { ServerOptions } from './server-options.ts';
 
 /** A visitor that is busy for longer is restarted after the reload has answered. */
@@ -46,7 +46,7 @@ export class SiteHosting implements SiteDirectory {
   /** Checks the sites, and returns how to offer them. That gives the URLs of those that it changed. */
   async prepare({ sites = [], minDelay }: ServerOptions): Promise<() => Promise<string[]>> {
     if (!this.#host && sites.length === 0) return async () => [];
-    const { WebHost } = await import('../web-host/web-host.ts');
+    const { WebHost } = await import('../sites/web-host.ts');
     const { tls, resolver } = this.#network;
     const network = { tls, resolver, proxies: new ProxySettings(process.env) };
     this.#host ??= await WebHost.open({

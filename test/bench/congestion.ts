@@ -4,10 +4,10 @@
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { control } from '../../contexts/cli/control-client.ts';
-import { SCOUT_DEFAULTS } from '../../contexts/crawler/scouting/settings.ts';
-import { CRAWL_DEFAULTS } from '../../contexts/crawler/settings.ts';
+import { SCOUT_DEFAULTS } from '../../contexts/indexer/steering/scouting/settings.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
+import { CRAWL_DEFAULTS } from '../../contexts/sites/crawler/settings.ts';
+import { control } from '../../contexts/tools/cli/control-client.ts';
 import { Run } from '../support/command.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { type Climate, CongestedSite } from './congested-site.ts';

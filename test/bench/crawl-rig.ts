@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { Crawls } from '../../contexts/crawler/crawls.ts';
-import type { Fetcher, FetchRequest, Observation, TimedReply } from '../../contexts/crawler/fetching/fetcher.ts';
-import { Scheduler } from '../../contexts/crawler/schedule/scheduler.ts';
-import type { Steering } from '../../contexts/crawler/schedule/steering.ts';
-import type { ScheduleSettings, ScheduleTerms } from '../../contexts/crawler/schedule/terms.ts';
-import { CRAWL_DEFAULTS } from '../../contexts/crawler/settings.ts';
-import type { CrawledSite } from '../../contexts/crawler/site/crawled-site.ts';
-import { VirtualClock } from '../../contexts/testing/virtual-clock.ts';
+import { Crawls } from '../../contexts/sites/crawler/crawls.ts';
+import type { Fetcher, FetchRequest, Observation, TimedReply } from '../../contexts/sites/crawler/fetching/fetcher.ts';
+import { Scheduler } from '../../contexts/sites/crawler/schedule/scheduler.ts';
+import type { Steering } from '../../contexts/sites/crawler/schedule/steering.ts';
+import type { ScheduleSettings, ScheduleTerms } from '../../contexts/sites/crawler/schedule/terms.ts';
+import { CRAWL_DEFAULTS } from '../../contexts/sites/crawler/settings.ts';
+import type { CrawledSite } from '../../contexts/sites/crawler/site/crawled-site.ts';
+import { VirtualClock } from '../../contexts/tools/testing/virtual-clock.ts';
 import { messageOf } from '../../lib/error-record.ts';
 
 /** A body, a status, or nothing for a 404. */

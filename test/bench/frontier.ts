@@ -3,10 +3,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Agenda } from '../../contexts/crawler/schedule/agenda.ts';
-import { rankOf, reportOn } from '../../contexts/crawler/schedule/explain.ts';
+import type { Agenda } from '../../contexts/sites/crawler/schedule/agenda.ts';
+import { rankOf, reportOn } from '../../contexts/sites/crawler/schedule/explain.ts';
 import { HOUR_MS } from '../../lib/time-units.ts';
-import { Liking } from '../contexts/crawler/schedule/sites.ts';
+import { Liking } from '../contexts/sites/crawler/schedule/sites.ts';
 import { CrawlRig } from './crawl-rig.ts';
 
 const SITE = 'https://large.test/';

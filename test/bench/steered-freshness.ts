@@ -1,7 +1,7 @@
 // How fresh a region's relevant pages stay on a fixed budget, against uniform revisits, and what the other pages lose.
 // Run: npm run build && npx tsx test/bench/steered-freshness.ts FOLDER [SEED] [SECONDS]
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sum } from '../../contexts/crawler/regions/interest-board.ts';
+import { sum } from '../../contexts/indexer/steering/regions/interest-board.ts';
 import { Dice } from '../simulation/dice.ts';
 import { withCrawl } from './steering/steered-crawl.ts';
 import { HELD_OUT_TOPICS, pagesAbout, TUNING_TOPICS, textsIn } from './steering/topics.ts';

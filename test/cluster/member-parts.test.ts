@@ -1,14 +1,14 @@
 import { expect } from 'chai';
-import { Restraints } from '../../contexts/crawler/fetching/restraints.ts';
+import { deferred } from '../../contexts/common/time/deferred.ts';
 import { Leases } from '../../contexts/indexer/cluster/leases.ts';
 import { Membership } from '../../contexts/indexer/cluster/membership.ts';
+import { Database } from '../../contexts/indexer/cluster/postgres/database.ts';
 import { ensureClusterTables } from '../../contexts/indexer/cluster/schema.ts';
 import { SharedNotes } from '../../contexts/indexer/cluster/shared-notes.ts';
 import { SharedQueue } from '../../contexts/indexer/cluster/shared-queue.ts';
 import { Steward } from '../../contexts/indexer/cluster/steward.ts';
-import { Database } from '../../contexts/indexer/postgres/database.ts';
-import type { PostSink } from '../../contexts/runtime/posts/reception.ts';
-import { deferred } from '../../contexts/runtime/time/deferred.ts';
+import type { PostSink } from '../../contexts/runtime/services/ports/reception.ts';
+import { Restraints } from '../../contexts/sites/crawler/fetching/restraints.ts';
 import { DIGEST_PORT } from '../../lib/digest.ts';
 import { usePostgres } from '../support/postgres.ts';
 import { eventually, rejectionOf } from '../support/scratch.ts';

@@ -1,10 +1,10 @@
 import { ownerKeysIn } from '../../atp/identity/identity.ts';
-import { control } from '../../contexts/cli/control-client.ts';
 import { indexerRole } from '../../contexts/indexer/indexer-role.ts';
 import type { IndexerLimits } from '../../contexts/indexer/parts.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
 import type { ServerOptions } from '../../contexts/server/server-options.ts';
-import { LOOPBACK } from '../contexts/crawler/support.ts';
+import { control } from '../../contexts/tools/cli/control-client.ts';
+import { LOOPBACK } from '../contexts/sites/crawler/support.ts';
 import { siteFiles } from '../support/indexing.ts';
 import { useOpenSearch } from '../support/opensearch.ts';
 import { usePostgres } from '../support/postgres.ts';

@@ -1,7 +1,10 @@
 import { copyFileSync } from 'node:fs';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { OpenSearchIndex, type OpenSearchOptions } from '../../contexts/indexer/search/opensearch/open-search-index.ts';
+import {
+  OpenSearchIndex,
+  type OpenSearchOptions,
+} from '../../contexts/indexer/cluster/opensearch/open-search-index.ts';
 import { catchUp } from '../../contexts/indexer/search/projection.ts';
 import {
   IndexIncompleteError,

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
-import { Database } from '../../contexts/store/sqlite/database.ts';
+import { Database } from '../../contexts/common/sqlite/database.ts';
 import { rejectionOf, scratchFolder } from '../support/scratch.ts';
 
 describe('a COMMIT that fails', () => {

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { releaseClosedDatabases } from '../../contexts/store/sqlite/closed-files.ts';
+import { releaseClosedDatabases } from '../../contexts/common/sqlite/closed-files.ts';
 import { useRuns } from '../support/command.ts';
 import { eventually } from '../support/scratch.ts';
 import { type ServerProcess, startPair, untilSettled } from './shuttles.ts';

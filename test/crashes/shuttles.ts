@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
-import { control } from '../../contexts/cli/control-client.ts';
+import { Store } from '../../contexts/runtime/store/store.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
-import { Store } from '../../contexts/store/store.ts';
+import { control } from '../../contexts/tools/cli/control-client.ts';
 import type { Run, useRuns } from '../support/command.ts';
 import { freePort } from '../support/free-port.ts';
 import { agletFile, eventually, scratchFolder } from '../support/scratch.ts';

@@ -1,7 +1,7 @@
 // Loaded into a server before its own code. While the file that FULL_WHILE names exists, SQLite finds that no
 // database can grow, and answers SQLITE_FULL as it does when a disk is full.
 import fs from 'node:fs';
-import { Database } from '../../dist/contexts/store/sqlite/database.js';
+import { Database } from '../../dist/contexts/common/sqlite/database.js';
 
 const { commit } = Database.prototype;
 Database.prototype.commit = function (work) {

@@ -6,7 +6,7 @@ import { builtFile, packageFile } from '../../contexts/common/package-files.ts';
 const ENTRIES = {
   aglets: 'lib/index.d.ts',
   'aglets/server': 'contexts/server/index.d.ts',
-  'aglets/testing': 'contexts/testing/index.d.ts',
+  'aglets/testing': 'contexts/tools/testing/index.d.ts',
 };
 
 /** Of values and types alike, from a file of declarations as the compiler writes them. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
 import { packageFile } from '../../contexts/common/package-files.ts';
-import { TestNetwork } from '../../contexts/testing/index.ts';
+import { TestNetwork } from '../../contexts/tools/testing/index.ts';
 import { shell, TSC } from '../support/project.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { blocksOf } from './page.ts';

@@ -7,7 +7,7 @@ import { lendTools, shell, userEnvironment } from '../support/project.ts';
 import { eventually, scratchFolder, writeFiles } from '../support/scratch.ts';
 import type { Block } from './page.ts';
 
-const AGLETS = `node ${shellWord(builtFile('contexts/cli/main.js'))}`;
+const AGLETS = `node ${shellWord(builtFile('contexts/tools/cli/main.js'))}`;
 
 /** Without what differs from run to run: times, ports, scratch folders and the width of columns. */
 function steadyLines(output: string) {

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
-import { pack } from '../../contexts/digests/packing.ts';
-import { unpack, unpackWith } from '../../contexts/digests/unpacking.ts';
-import { versionOf } from '../../contexts/digests/version.ts';
+import { pack } from '../../contexts/sites/digests/packing.ts';
+import { unpack, unpackWith } from '../../contexts/sites/digests/unpacking.ts';
+import { versionOf } from '../../contexts/sites/digests/version.ts';
 import type { PageContent } from '../../lib/services/site.ts';
-import { digestOf, SITE } from '../contexts/web-host/fixture.ts';
+import { digestOf, SITE } from '../contexts/sites/fixture.ts';
 import type { Target } from './fuzz.ts';
 import { mutateBytes, mutateJson } from './mutations.ts';
 

@@ -5,7 +5,7 @@ import { decompress } from '../../atp/frames/compression.ts';
 import { type Draft, encodeFrame, type Frame } from '../../atp/frames/frame.ts';
 import { FrameParser } from '../../atp/frames/parser.ts';
 import { MAX_HEAD_BYTES } from '../../atp/limits.ts';
-import { readBody } from '../../contexts/runtime/network/wire.ts';
+import { readBody } from '../../contexts/runtime/core/network/wire.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import type { Target } from './fuzz.ts';
 import { mutateBytes } from './mutations.ts';

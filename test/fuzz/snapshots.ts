@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readSnapshot, type Snapshot, writeSnapshot } from '../../contexts/runtime/resident/snapshot.ts';
+import { readSnapshot, type Snapshot, writeSnapshot } from '../../contexts/runtime/core/resident/snapshot.ts';
 import { AgletException } from '../../lib/exceptions.ts';
 import { AgletProxy, Message } from '../../lib/index.ts';
 import { deserialize, serialize } from '../../lib/serialization.ts';

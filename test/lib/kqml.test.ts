@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { TestNetwork } from '../../contexts/testing/index.ts';
+import { TestNetwork } from '../../contexts/tools/testing/index.ts';
 import { type AgletProxy, advertise, askOne, kqmlMessage, kqmlText, Message, sorry, tell } from '../../lib/index.ts';
 import { agletFile, rejectionOf } from '../support/scratch.ts';
 

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import type { TestNetwork } from '../../contexts/testing/index.ts';
+import type { TestNetwork } from '../../contexts/tools/testing/index.ts';
 import type { AgletProxy } from '../../lib/index.ts';
 import { A, describeOnNetworks } from '../support/networks.ts';
 import { expectFailure } from '../support/witness.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import type { TestNetwork } from '../../contexts/testing/index.ts';
+import type { TestNetwork } from '../../contexts/tools/testing/index.ts';
 import { Finder, Message, Messenger, Notifier, Slave } from '../../lib/index.ts';
 import { A, agletsOn, B, DEAD, describeOnNetworks, HOME, linesOf } from '../support/networks.ts';
 import { agletFile } from '../support/scratch.ts';

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { stringify } from 'devalue';
 import fc from 'fast-check';
-import { readSnapshot } from '../../contexts/runtime/resident/snapshot.ts';
+import { readSnapshot } from '../../contexts/runtime/core/resident/snapshot.ts';
 import { Message, NotSerializableException } from '../../lib/index.ts';
 import { deserialize, serialize } from '../../lib/serialization.ts';
 

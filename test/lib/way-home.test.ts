@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
-import { TestNetwork } from '../../contexts/testing/index.ts';
+import { TestNetwork } from '../../contexts/tools/testing/index.ts';
 import { type AgletContext, type AgletProxy, Message, Messenger, Notifier, Slave } from '../../lib/index.ts';
 import { HOUR_MS, MINUTE_MS } from '../../lib/time-units.ts';
 import { A, B, HOME } from '../support/networks.ts';

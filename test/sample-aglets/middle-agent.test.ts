@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { packageFile } from '../../contexts/common/package-files.ts';
-import { ProfileAgents } from '../../contexts/indexer/profiles/profile-agents.ts';
-import { parseInterests } from '../../contexts/indexer/profiles/stated-interests.ts';
-import { TestNetwork } from '../../contexts/testing/index.ts';
+import { ProfileAgents } from '../../contexts/indexer/steering/profiles/profile-agents.ts';
+import { parseInterests } from '../../contexts/indexer/steering/profiles/stated-interests.ts';
+import { TestNetwork } from '../../contexts/tools/testing/index.ts';
 import { type AgletProxy, Message, type ProfileService, type RegionalWishes } from '../../lib/index.ts';
 import { DAY_MS } from '../../lib/time-units.ts';
 

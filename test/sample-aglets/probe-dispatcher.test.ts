@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { packageFile } from '../../contexts/common/package-files.ts';
-import type { StandInWeb } from '../../contexts/testing/index.ts';
+import type { StandInWeb } from '../../contexts/tools/testing/index.ts';
 import type { Candidates, ProbingTerms } from '../../lib/index.ts';
 import { describeOnNetworks } from '../support/networks.ts';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { packageFile } from '../../contexts/common/package-files.ts';
-import { TestNetwork } from '../../contexts/testing/index.ts';
+import { TestNetwork } from '../../contexts/tools/testing/index.ts';
 import { A, agletsOn, B, describeOnNetworks, HOME, linesOf } from '../support/networks.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { DOMAINS } from '../support/servers.ts';

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import type { Bundle } from '../../contexts/bundler/bundle.ts';
-import { compileAglet } from '../../contexts/bundler/compile.ts';
+import type { Bundle } from '../../contexts/runtime/bundler/bundle.ts';
+import { compileAglet } from '../../contexts/runtime/bundler/compile.ts';
 import { CircleCheck } from './circle-check.ts';
 import { type Biography, CustodyCheck } from './custody-check.ts';
 import { type Life, Machine } from './machine.ts';

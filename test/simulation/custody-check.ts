@@ -1,4 +1,4 @@
-import type { Custody } from '../../contexts/store/tables/aglet-table.ts';
+import type { Custody } from '../../contexts/runtime/store/tables/aglet-table.ts';
 import { type Machine, nick } from './machine.ts';
 import type { Exchange } from './network.ts';
 import { demand, type World } from './world.ts';

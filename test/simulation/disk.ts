@@ -1,6 +1,6 @@
 import { DatabaseSync } from '@photostructure/sqlite';
-import type { Connection, SqlValue } from '../../contexts/store/sqlite/database.ts';
-import { Store } from '../../contexts/store/store.ts';
+import type { Connection, SqlValue } from '../../contexts/common/sqlite/database.ts';
+import { Store } from '../../contexts/runtime/store/store.ts';
 
 /** How a COMMIT ends. The last two report a fault of the disk, and differ in whether the data is there. */
 export type CommitFate = 'stored' | 'full' | 'error, stored' | 'error, not stored';

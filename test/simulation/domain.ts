@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import vm from 'node:vm';
-import type { Bundle } from '../../contexts/bundler/bundle.ts';
 import { builtFile } from '../../contexts/common/package-files.ts';
-import type { ProtectionDomain, Realm, RealmHost } from '../../contexts/domains/domain.ts';
-import { compute } from '../../contexts/domains/natives.ts';
-import { KERNEL_FILE, type Kernel, type KernelPorts } from '../../contexts/domains/protocol.ts';
+import type { Bundle } from '../../contexts/runtime/bundler/bundle.ts';
+import type { ProtectionDomain, Realm, RealmHost } from '../../contexts/runtime/domains/domain.ts';
+import { compute } from '../../contexts/runtime/domains/natives.ts';
+import { KERNEL_FILE, type Kernel, type KernelPorts } from '../../contexts/runtime/domains/protocol.ts';
 import type { WitnessFor } from './script.ts';
 import { steadyWeakRefs } from './weak-refs.ts';
 

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { readBundle } from '../../contexts/bundler/bundle.ts';
 import { DETECTOR_BUNDLE } from '../../contexts/indexer/detectors/detector-bundle.ts';
 import { Detectors } from '../../contexts/indexer/detectors/detectors.ts';
 import { portQueue } from '../../contexts/indexer/intake/digest-queue.ts';
@@ -8,6 +7,7 @@ import type { FeedPosition, Repository } from '../../contexts/indexer/repository
 import { catchUp } from '../../contexts/indexer/search/projection.ts';
 import type { SearchIndex, Writing } from '../../contexts/indexer/search/search-index.ts';
 import { SqliteRepository } from '../../contexts/indexer/sqlite/sqlite-repository.ts';
+import { readBundle } from '../../contexts/runtime/bundler/bundle.ts';
 import { DIGEST_PORT, writeInventory } from '../../lib/digest.ts';
 import type { Cluster } from './cluster.ts';
 import { type Life, type Machine, nick } from './machine.ts';

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { Identity } from '../../atp/identity/identity.ts';
 import type { AtpHandler, Peer, Transport } from '../../atp/transport.ts';
-import type { Bundle } from '../../contexts/bundler/bundle.ts';
-import type { RuntimeEvent } from '../../contexts/runtime/events.ts';
+import { type Clock, StoppableClock } from '../../contexts/common/time/clock.ts';
+import type { Bundle } from '../../contexts/runtime/bundler/bundle.ts';
+import type { RuntimeEvent } from '../../contexts/runtime/core/events.ts';
 import { Runtime, type RuntimeOptions } from '../../contexts/runtime/runtime.ts';
-import { type Clock, StoppableClock } from '../../contexts/runtime/time/clock.ts';
-import { Store } from '../../contexts/store/store.ts';
+import { Store } from '../../contexts/runtime/store/store.ts';
 import type { AgletContext } from '../../lib/aglet-context.ts';
 import type { HostLink } from '../../lib/host-link.ts';
 import { type CommitFate, Disk } from './disk.ts';

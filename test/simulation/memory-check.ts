@@ -1,4 +1,4 @@
-import { DEFAULT_LIMITS } from '../../contexts/runtime/limits.ts';
+import { DEFAULT_LIMITS } from '../../contexts/runtime/core/limits.ts';
 import type { CustodyCheck } from './custody-check.ts';
 import { type Life, type Machine, nick } from './machine.ts';
 import type { Witness } from './script.ts';

@@ -1,7 +1,7 @@
 import { AtpStatus } from '../../atp/frames/status.ts';
 import type { Link } from '../../atp/transport.ts';
-import { writeBody } from '../../contexts/runtime/network/wire.ts';
-import type { Transfer } from '../../contexts/store/tables/aglet-table.ts';
+import { writeBody } from '../../contexts/runtime/core/network/wire.ts';
+import type { Transfer } from '../../contexts/runtime/store/tables/aglet-table.ts';
 import type { Cluster } from './cluster.ts';
 import type { Life } from './machine.ts';
 import { fieldsOf } from './network.ts';

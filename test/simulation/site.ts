@@ -1,6 +1,6 @@
-import { pack } from '../../contexts/digests/packing.ts';
-import { serializeContent, versionOf } from '../../contexts/digests/version.ts';
-import type { ServedSite } from '../../contexts/runtime/host-calls/site-calls.ts';
+import { pack } from '../../contexts/sites/digests/packing.ts';
+import { serializeContent, versionOf } from '../../contexts/sites/digests/version.ts';
+import type { ServedSite } from '../../contexts/sites/site-calls.ts';
 import type { Digest } from '../../lib/digest.ts';
 import type { ChangedUrls, FreshnessOffer, PageContent, PageReading } from '../../lib/services/site.ts';
 

@@ -1,4 +1,4 @@
-import { UnsavedCheckpoints } from '../../contexts/runtime/resident/unsaved-checkpoints.ts';
+import { UnsavedCheckpoints } from '../../contexts/runtime/core/resident/unsaved-checkpoints.ts';
 import type { Cluster } from './cluster.ts';
 import { inEveryLife, type Shortcut, withLinks } from './shortcuts.ts';
 import { silence } from './world.ts';

@@ -1,4 +1,4 @@
-import { VirtualClock } from '../../contexts/testing/virtual-clock.ts';
+import { VirtualClock } from '../../contexts/tools/testing/virtual-clock.ts';
 import { Dice } from './dice.ts';
 
 const START = Date.UTC(2030, 0, 1);

@@ -3,8 +3,8 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { expect } from 'chai';
 import type { Browser, BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
-import { control } from '../../contexts/cli/control-client.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
+import { control } from '../../contexts/tools/cli/control-client.ts';
 import { needs } from './needs.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];

@@ -13,7 +13,7 @@ export class Run {
   readonly ended: Promise<Run>;
 
   constructor(args: string[], options: SpawnOptionsWithoutStdio = {}) {
-    this.child = spawn(process.execPath, [builtFile('contexts/cli/main.js'), ...args], options);
+    this.child = spawn(process.execPath, [builtFile('contexts/tools/cli/main.js'), ...args], options);
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream].setEncoding('utf8').on('data', (text) => {
         this[stream] += text;

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { type NetworkOptions, TestNetwork } from '../../contexts/testing/index.ts';
+import { type NetworkOptions, TestNetwork } from '../../contexts/tools/testing/index.ts';
 import { DOMAINS } from './servers.ts';
 
 export const [HOME, A, B, DEAD] = ['home', 'a', 'b', 'dead'].map((name) => `atp://${name}:4434/`);

@@ -1,5 +1,5 @@
-import type { DomainName } from '../../contexts/domains/domain.ts';
-import type { RuntimeEvent } from '../../contexts/runtime/events.ts';
+import type { RuntimeEvent } from '../../contexts/runtime/core/events.ts';
+import type { DomainName } from '../../contexts/runtime/domains/domain.ts';
 import { AgletServer } from '../../contexts/server/aglet-server.ts';
 import type { Role } from '../../contexts/server/role.ts';
 import type { ServerOptions } from '../../contexts/server/server-options.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import type { DomainName } from '../../contexts/domains/domain.ts';
+import type { DomainName } from '../../contexts/runtime/domains/domain.ts';
 import type { ServerOptions } from '../../contexts/server/server-options.ts';
 import { type AgletProxy, Message } from '../../lib/index.ts';
 import { eventually, rejectionOf } from './scratch.ts';

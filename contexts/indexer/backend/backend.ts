@@ -1,5 +1,5 @@
-import type { CommandTable } from '../../server/control-protocol.ts';
-import type { Notebook } from '../../store/tables/notes.ts';
+import type { CommandTable } from '../../common/control-protocol.ts';
+import type { Notebook } from '../../runtime/store/tables/notes.ts';
 import type { SharedTopic } from '../cluster/shared-notes.ts';
 import type { SiteDesk } from '../desk/site-desk.ts';
 import type { Maker } from '../detectors/detectors.ts';

@@ -1,10 +1,10 @@
-import type { Log } from '../../runtime/events.ts';
+import type { Hooks } from '../../common/hooks.ts';
+import type { Log } from '../../runtime/core/events.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
+import type { Store } from '../../runtime/store/store.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
-import type { Hooks } from '../../server/hooks.ts';
-import type { Store } from '../../store/store.ts';
+import { OpenSearchIndex } from '../cluster/opensearch/open-search-index.ts';
 import { portQueue } from '../intake/digest-queue.ts';
-import { OpenSearchIndex } from '../search/opensearch/open-search-index.ts';
 import { catchUp, checkIsFree } from '../search/projection.ts';
 import { reindexCommand } from '../search/reindex-command.ts';
 import { SqliteSearchIndex } from '../search/sqlite/sqlite-search-index.ts';

@@ -1,7 +1,7 @@
+import type { Hooks } from '../../common/hooks.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
+import type { Store } from '../../runtime/store/store.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
-import type { Hooks } from '../../server/hooks.ts';
-import type { Store } from '../../store/store.ts';
 import { clusterJoinedBy } from '../cluster/admission.ts';
 import { type ClusterOptions, openCluster } from '../cluster/cluster-backend.ts';
 import type { Backend } from './backend.ts';

@@ -1,10 +1,10 @@
-import type { Store } from '../../store/store.ts';
-import { checkNotMigrating } from '../migration/migration-record.ts';
-import { type Database, hasTable } from '../postgres/database.ts';
-import { headOf } from '../postgres/feed-reads.ts';
+import type { Store } from '../../runtime/store/store.ts';
 import { checkIsFree } from '../search/projection.ts';
 import type { SearchIndex } from '../search/search-index.ts';
 import { OrderBook } from '../supervision/order-book.ts';
+import { checkNotMigrating } from './migration/migration-record.ts';
+import { type Database, hasTable } from './postgres/database.ts';
+import { headOf } from './postgres/feed-reads.ts';
 import { ensureClusterTables } from './schema.ts';
 import type { SharedNotes } from './shared-notes.ts';
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../../lib/error-record.ts';
-import { type Deferred, deferred } from '../../runtime/time/deferred.ts';
+import { type Deferred, deferred } from '../../common/time/deferred.ts';
 import type { Requester } from '../desk/site-desk.ts';
-import type { Database } from '../postgres/database.ts';
 import type { Member, Membership } from './membership.ts';
+import type { Database } from './postgres/database.ts';
 import { Routine } from './routine.ts';
 
 /** The member that was asked is dead, or no longer the one to ask. The work may have been begun. */

@@ -1,6 +1,6 @@
-import type { Database } from '../postgres/database.ts';
 import type { Leases } from './leases.ts';
 import type { Membership } from './membership.ts';
+import type { Database } from './postgres/database.ts';
 import type { Safeguards } from './safeguards.ts';
 import type { SharedNotes } from './shared-notes.ts';
 import type { SharedQueue } from './shared-queue.ts';

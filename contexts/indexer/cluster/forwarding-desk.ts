@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { groupBy } from '../../common/group-by.ts';
-import { systemClock, within } from '../../runtime/time/clock.ts';
+import { systemClock, within } from '../../common/time/clock.ts';
 import type { Workforce } from '../backend/backend.ts';
 import type { Requester, SiteDesk } from '../desk/site-desk.ts';
 import { stalledStatus } from '../desk/status.ts';

@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
-import type { Database } from '../postgres/database.ts';
 import type { Membership } from './membership.ts';
+import type { Database } from './postgres/database.ts';
 
 /** The lease for sending webhooks and IndexNow. Every other is named by an origin. */
 export const FEEDS = 'feeds';

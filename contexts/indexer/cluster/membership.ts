@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../../lib/error-record.ts';
-import { type Cancel, systemClock } from '../../runtime/time/clock.ts';
+import { type Cancel, systemClock } from '../../common/time/clock.ts';
 import type { Maker } from '../detectors/detectors.ts';
-import type { Database } from '../postgres/database.ts';
+import type { Database } from './postgres/database.ts';
 import { Routine } from './routine.ts';
 import { MIGRATIONS } from './schema.ts';
 

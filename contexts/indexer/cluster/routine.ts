@@ -1,4 +1,4 @@
-import { type Cancel, systemClock } from '../../runtime/time/clock.ts';
+import { type Cancel, systemClock } from '../../common/time/clock.ts';
 
 /** Work that is done again and again, never twice at once, and sooner when there is cause. It must not reject. */
 export class Routine {

@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
-import type { Store } from '../../store/store.ts';
-import type { Notebook } from '../../store/tables/notes.ts';
+import type { Store } from '../../runtime/store/store.ts';
+import type { Notebook } from '../../runtime/store/tables/notes.ts';
 import type { SafeguardTopic, SharedNotes } from './shared-notes.ts';
 
 type SafeguardStore = Pick<Store, 'notes' | 'trust' | 'commit'>;

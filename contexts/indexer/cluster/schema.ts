@@ -1,5 +1,5 @@
-import type { Database } from '../postgres/database.ts';
-import { ensureTables } from '../postgres/formats.ts';
+import type { Database } from './postgres/database.ts';
+import { ensureTables } from './postgres/formats.ts';
 
 const TABLES = `
   CREATE TABLE cluster (is_the_one boolean PRIMARY KEY DEFAULT true CHECK (is_the_one), owner text NOT NULL);

@@ -1,6 +1,6 @@
-import type { Notebook } from '../../store/tables/notes.ts';
-import type { Database } from '../postgres/database.ts';
-import { ensureTables } from '../postgres/formats.ts';
+import type { Notebook } from '../../runtime/store/tables/notes.ts';
+import type { Database } from './postgres/database.ts';
+import { ensureTables } from './postgres/formats.ts';
 
 /** What an indexer notes about its sites, and the members of a cluster must therefore all know. */
 export const SHARED_TOPICS = [

@@ -1,12 +1,12 @@
 import { DIGEST_PORT } from '../../../lib/digest.ts';
-import type { DivertedPost } from '../../runtime/posts/reception.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
+import type { DivertedPost } from '../../runtime/services/ports/reception.ts';
 import { siteOfDetector } from '../detectors/detectors.ts';
 import { type DigestQueue, objectionTo, type QueuedDigest } from '../intake/digest-queue.ts';
-import type { Database, Queries } from '../postgres/database.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
 import { leaseOf } from './leases.ts';
 import type { Membership } from './membership.ts';
+import type { Database, Queries } from './postgres/database.ts';
 import { Routine } from './routine.ts';
 
 const CHANNEL = 'aglets_digests';

@@ -2,7 +2,7 @@ import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 import { groupBy } from '../../common/group-by.ts';
-import type { Hold } from '../../crawler/fetching/fetcher.ts';
+import type { Hold } from '../../sites/crawler/fetching/fetcher.ts';
 import type { Workforce } from '../backend/backend.ts';
 import type { Orders } from '../repository/repository.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';

@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
 import { withIds } from '../../../atp/addresses/key-address.ts';
 import type { WatchRules } from '../../../lib/digest.ts';
-import { systemClock, within } from '../../runtime/time/clock.ts';
-import type { CommandRun } from '../../server/control-protocol.ts';
+import type { CommandRun } from '../../common/control-protocol.ts';
+import { systemClock, within } from '../../common/time/clock.ts';
 import type { IndexerParts } from '../parts.ts';
 import type { BlockReport, BlockRequest } from '../removing/block-list.ts';
 import {

@@ -2,7 +2,7 @@ import { keyIn, withIds } from '../../../atp/addresses/key-address.ts';
 import type { Examination } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
-import { type CrawlReport, isFull, type Rank } from '../../crawler/schedule/reports.ts';
+import { type CrawlReport, isFull, type Rank } from '../../sites/crawler/schedule/reports.ts';
 import type { IndexerParts } from '../parts.ts';
 import { crawlCommand, type PageStatus, type SiteStatus, watchCommand } from '../reports.ts';
 import { textVersionOf } from '../repository/contents.ts';

@@ -1,6 +1,6 @@
 import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
-import type { Notes } from '../../store/tables/notes.ts';
+import type { Notes } from '../../runtime/store/tables/notes.ts';
 import type { Chores } from '../chores.ts';
 import type { Detectors, Placed } from './detectors.ts';
 

@@ -1,5 +1,5 @@
-import { systemClock, within } from '../../runtime/time/clock.ts';
-import { deferred } from '../../runtime/time/deferred.ts';
+import { systemClock, within } from '../../common/time/clock.ts';
+import { deferred } from '../../common/time/deferred.ts';
 import type { Chores } from '../chores.ts';
 import type { Intake, Receipt } from '../intake/intake.ts';
 import type { Watch } from '../repository/repository.ts';

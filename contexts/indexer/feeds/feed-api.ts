@@ -1,7 +1,7 @@
 import { type Request, type RequestHandler, type Response, Router } from 'express';
 import { messageOf } from '../../../lib/error-record.ts';
-import type { Clock } from '../../runtime/time/clock.ts';
-import { normalizeSiteUrl } from '../../web-host/site-url.ts';
+import { normalizeSiteUrl } from '../../common/site-url.ts';
+import type { Clock } from '../../common/time/clock.ts';
 import type { FeedEntry, Wording } from '../repository/history.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
 import { readParameter, wholeNumber } from '../request-parameters.ts';

@@ -1,5 +1,5 @@
-import type { Clock } from '../../runtime/time/clock.ts';
-import type { CommandRun } from '../../server/control-protocol.ts';
+import type { CommandRun } from '../../common/control-protocol.ts';
+import type { Clock } from '../../common/time/clock.ts';
 import type { FeedCursor, FeedEntry, Revision } from '../repository/history.ts';
 import type { Repository } from '../repository/repository.ts';
 import { watchOf } from '../watches.ts';

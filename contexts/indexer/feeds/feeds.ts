@@ -1,6 +1,6 @@
 import type { Router } from 'express';
 import type { Network } from '../../../atp/http/outgoing-http.ts';
-import { type Clock, StoppableClock, systemClock } from '../../runtime/time/clock.ts';
+import { type Clock, StoppableClock, systemClock } from '../../common/time/clock.ts';
 import type { Repository } from '../repository/repository.ts';
 import { Announcer } from './delivery/announcer.ts';
 import type { CourierParts } from './delivery/courier.ts';

@@ -1,8 +1,8 @@
 import type { Passport } from '../../../atp/identity/passport.ts';
 import { DIGEST_PORT } from '../../../lib/digest.ts';
-import { isConfined } from '../../runtime/policy/confinement.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import type { StoredPost } from '../../store/tables/port-table.ts';
+import { isConfined } from '../../runtime/services/policy/confinement.ts';
+import type { StoredPost } from '../../runtime/store/tables/port-table.ts';
 
 export type QueuedDigest = Pick<StoredPost, 'sender' | 'type' | 'body'>;
 

@@ -2,9 +2,9 @@ import { summarize } from '../../../atp/error.ts';
 import type { Digest } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { deserialize } from '../../../lib/serialization.ts';
-import { type BaseLookup, checkDigest, decodeDigest, type PackedDigest } from '../../digests/codec.ts';
-import type { Log } from '../../runtime/events.ts';
-import { type Cancel, type Clock, systemClock } from '../../runtime/time/clock.ts';
+import { type Cancel, type Clock, systemClock } from '../../common/time/clock.ts';
+import type { Log } from '../../runtime/core/events.ts';
+import { type BaseLookup, checkDigest, decodeDigest, type PackedDigest } from '../../sites/digests/codec.ts';
 import type { ApplyOutcome, Repository } from '../repository/repository.ts';
 import type { DigestQueue, QueuedDigest } from './digest-queue.ts';
 

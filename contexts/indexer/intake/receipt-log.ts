@@ -1,4 +1,4 @@
-import type { Log } from '../../runtime/events.ts';
+import type { Log } from '../../runtime/core/events.ts';
 import { describeBytes, describeCounts } from '../reports.ts';
 import type { Receipt } from './intake.ts';
 

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import type { PageFailure, PassProgress } from '../../../lib/digest.ts';
-import type { Clock } from '../../runtime/time/clock.ts';
-import type { CommandRun } from '../../server/control-protocol.ts';
+import type { CommandRun } from '../../common/control-protocol.ts';
+import type { Clock } from '../../common/time/clock.ts';
 import type { Intake } from '../intake/intake.ts';
 import { type ActivityStep, SPANS, type Span } from '../repository/activity.ts';
 import type { ChangeKind } from '../repository/history.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { grouped } from '../../common/figures.ts';
 import { shellWord } from '../../common/shell-word.ts';
-import type { Notebook } from '../../store/tables/notes.ts';
+import type { Notebook } from '../../runtime/store/tables/notes.ts';
 import type { Intake } from '../intake/intake.ts';
 import { type Block, blockedBy, rootOf } from '../repository/blocks.ts';
 import type { Repository } from '../repository/repository.ts';

@@ -1,5 +1,5 @@
 import type { PageContent } from '../../../lib/services/site.ts';
-import { versionOf, versionOfSerialized } from '../../digests/version.ts';
+import { versionOf, versionOfSerialized } from '../../sites/digests/version.ts';
 import type { Wording } from './history.ts';
 import type { PageText } from './repository.ts';
 

@@ -1,6 +1,6 @@
 import type { Contract, DigestStatus, PageFailure, WatchOrders } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
-import type { PackedDigest } from '../../digests/codec.ts';
+import type { PackedDigest } from '../../sites/digests/codec.ts';
 import type { Routing } from '../routes/routing.ts';
 import type { Activity } from './activity.ts';
 import type { Block } from './blocks.ts';

@@ -1,6 +1,6 @@
 import type { Digest, RemovalCause } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
-import type { PackedDigest } from '../../digests/codec.ts';
+import type { PackedDigest } from '../../sites/digests/codec.ts';
 import { isSameWording } from './contents.ts';
 import type { RowKind } from './history.ts';
 import type { RefusalReason, WatchState } from './repository.ts';

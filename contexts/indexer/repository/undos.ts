@@ -1,7 +1,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { DAY_MS } from '../../../lib/time-units.ts';
-import { applyEdits, findEdits } from '../../digests/edits.ts';
-import { serializeContent, versionOfSerialized } from '../../digests/version.ts';
+import { applyEdits, findEdits } from '../../sites/digests/edits.ts';
+import { serializeContent, versionOfSerialized } from '../../sites/digests/version.ts';
 import { type FeedEntry, RETENTION, type Revision, type Wording } from './history.ts';
 
 /** How to take a modification back. Pages' earlier texts follow from their present ones, and are not stored. */

@@ -1,7 +1,7 @@
-import type { Crawler } from '../../crawler/crawler.ts';
-import type { CrawlTerms } from '../../crawler/crawls.ts';
-import type { Scouting } from '../../crawler/scouting/scouting.ts';
+import type { Crawler } from '../../sites/crawler/crawler.ts';
+import type { CrawlTerms } from '../../sites/crawler/crawls.ts';
 import type { Orders, Repository } from '../repository/repository.ts';
+import type { Scouting } from '../steering/scouting/scouting.ts';
 import { type SiteFilter, watchesWhere } from '../watches.ts';
 import { givenPages } from './given-pages.ts';
 import type { Refusals } from './refusals.ts';

@@ -4,9 +4,9 @@ import { publicAddressesOf } from '../../../atp/addresses/private-addresses.ts';
 import { WELL_KNOWN_PATH } from '../../../atp/addresses/well-known.ts';
 import type { Transport } from '../../../atp/transport.ts';
 import { messageOf } from '../../../lib/error-record.ts';
-import type { Fetcher, Reach } from '../../crawler/fetching/fetcher.ts';
+import type { Notebook } from '../../runtime/store/tables/notes.ts';
 import type { Dialling } from '../../server/network/dialling.ts';
-import type { Notebook } from '../../store/tables/notes.ts';
+import type { Fetcher, Reach } from '../../sites/crawler/fetching/fetcher.ts';
 import { type FoundOffer, lookUpOffer } from './offer-lookup.ts';
 
 /** The site names a server that cannot be reached, or must not be. */

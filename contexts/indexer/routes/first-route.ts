@@ -1,9 +1,9 @@
 import { WELL_KNOWN_PATH } from '../../../atp/addresses/well-known.ts';
 import { messageOf } from '../../../lib/error-record.ts';
-import type { Fetcher, Reach } from '../../crawler/fetching/fetcher.ts';
-import { normalRate } from '../../crawler/schedule/request-rate.ts';
-import { systemClock, within } from '../../runtime/time/clock.ts';
-import { hasMadeUpName } from '../../web-host/site-url.ts';
+import { hasMadeUpName } from '../../common/site-url.ts';
+import { systemClock, within } from '../../common/time/clock.ts';
+import type { Fetcher, Reach } from '../../sites/crawler/fetching/fetcher.ts';
+import { normalRate } from '../../sites/crawler/schedule/request-rate.ts';
 import type { Orders } from '../repository/repository.ts';
 import { type Discovery, UnusableOffer } from './discovery.ts';
 import { FailedLookup } from './offer-lookup.ts';

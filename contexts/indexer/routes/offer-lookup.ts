@@ -1,7 +1,7 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { type Offer, readOffer, WELL_KNOWN_PATH } from '../../../atp/addresses/well-known.ts';
 import { messageOf } from '../../../lib/error-record.ts';
-import { FetchError, type Fetcher, type Reach } from '../../crawler/fetching/fetcher.ts';
+import { FetchError, type Fetcher, type Reach } from '../../sites/crawler/fetching/fetcher.ts';
 
 export const LOOKUP_LIMITS = { maxBytes: 16 * 1024, timeoutMs: 10_000, redirects: 3 };
 

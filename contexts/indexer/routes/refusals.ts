@@ -1,5 +1,5 @@
 import { withIds } from '../../../atp/addresses/key-address.ts';
-import type { Notebook } from '../../store/tables/notes.ts';
+import type { Notebook } from '../../runtime/store/tables/notes.ts';
 
 /** Whether a failure is a host's refusal of this indexer or of this site. Only the words survive a digest. */
 export function isRefusal(site: string, failure: string): boolean {

@@ -3,7 +3,7 @@ import { withIds } from '../../../atp/addresses/key-address.ts';
 import { UNSEEN_BY_HOST } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { DAY_MS, HOUR_MS } from '../../../lib/time-units.ts';
-import { tryCrawling } from '../../crawler/trial.ts';
+import { tryCrawling } from '../../sites/crawler/trial.ts';
 import { EVICTED } from '../detectors/detectors.ts';
 import type { Receipt } from '../intake/intake.ts';
 import type { IndexerParts } from '../parts.ts';

@@ -1,6 +1,6 @@
 import { withIds } from '../../../atp/addresses/key-address.ts';
 import { WELL_KNOWN_PATH } from '../../../atp/addresses/well-known.ts';
-import type { Reach } from '../../crawler/fetching/fetcher.ts';
+import type { Reach } from '../../sites/crawler/fetching/fetcher.ts';
 
 /** The host of a watch whose detector stays at home. */
 export const CRAWL = 'crawl';

@@ -1,4 +1,4 @@
-import type { Log } from '../../runtime/events.ts';
+import type { Log } from '../../runtime/core/events.ts';
 import type { PageUpdate, Repository } from '../repository/repository.ts';
 import { IndexReplacedError, type SearchIndex } from './search-index.ts';
 

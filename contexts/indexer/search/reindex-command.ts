@@ -1,6 +1,6 @@
-import type { CommandRun } from '../../server/control-protocol.ts';
+import type { CommandRun } from '../../common/control-protocol.ts';
+import type { OpenSearchIndex } from '../cluster/opensearch/open-search-index.ts';
 import type { Repository } from '../repository/repository.ts';
-import type { OpenSearchIndex } from './opensearch/open-search-index.ts';
 
 /** Builds the search index anew, while the old one answers. */
 export type ReindexCommand = (args: object, run: CommandRun) => Promise<void>;

@@ -1,6 +1,6 @@
 import type { Request, Response } from 'express';
-import { WrongProfileError } from '../profiles/profile-book.ts';
 import { readParameter } from '../request-parameters.ts';
+import { WrongProfileError } from '../steering/profiles/profile-book.ts';
 import { callerOf, clientAddressOf, isInsider } from './caller.ts';
 import type { HeardSearches } from './heard-searches.ts';
 import { type RateLimit, RateLimiter } from './rate-limiter.ts';

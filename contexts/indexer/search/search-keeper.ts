@@ -1,7 +1,7 @@
 import { messageOf } from '../../../lib/error-record.ts';
-import type { Log } from '../../runtime/events.ts';
-import { systemClock, within } from '../../runtime/time/clock.ts';
-import { sharedLook } from '../../server/hooks.ts';
+import { sharedLook } from '../../common/hooks.ts';
+import { systemClock, within } from '../../common/time/clock.ts';
+import type { Log } from '../../runtime/core/events.ts';
 import type { Chores } from '../chores.ts';
 import type { Intake } from '../intake/intake.ts';
 import {

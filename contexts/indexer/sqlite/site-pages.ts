@@ -1,6 +1,6 @@
 import { addToChecksum, type PageFailure, type RemovalCause } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
-import type { Database } from '../../store/sqlite/database.ts';
+import type { Database } from '../../common/sqlite/database.ts';
 import type { Bounds } from '../repository/blocks.ts';
 import { textVersionFor, textVersionOf } from '../repository/contents.ts';
 import { judge, type PassEnd, sortOut } from '../repository/holds.ts';

@@ -1,4 +1,4 @@
-import type { Database } from '../../store/sqlite/database.ts';
+import type { Database } from '../../common/sqlite/database.ts';
 import {
   type Activity,
   type ActivityStep,

@@ -1,5 +1,5 @@
 import type { PageContent } from '../../../lib/services/site.ts';
-import type { Database } from '../../store/sqlite/database.ts';
+import type { Database } from '../../common/sqlite/database.ts';
 import { type ContentRow, toContent, toRow } from '../repository/contents.ts';
 import type { Fallbacks } from '../repository/repository.ts';
 

@@ -1,4 +1,4 @@
-import { Database, type SqlValue } from '../../store/sqlite/database.ts';
+import { Database, type SqlValue } from '../../common/sqlite/database.ts';
 import type { FeedStore, Message, Progress, Step, Subscriber, TokenRecord } from '../feeds/feed-store.ts';
 import { cursorText, fromRow, type SubscriberRow, toValues } from '../feeds/subscriber-row.ts';
 

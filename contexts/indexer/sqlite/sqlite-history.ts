@@ -1,4 +1,4 @@
-import type { Database } from '../../store/sqlite/database.ts';
+import type { Database } from '../../common/sqlite/database.ts';
 import { TEXT_COLUMNS, toWording, type WordingRow } from '../repository/contents.ts';
 import { cursorAfter, endOfStretch } from '../repository/feed-places.ts';
 import {

@@ -1,4 +1,4 @@
-import type { Database } from '../../store/sqlite/database.ts';
+import type { Database } from '../../common/sqlite/database.ts';
 import { type Loss, lossHorizons, type Situation } from '../repository/holds.ts';
 
 /** What one site has lost lately, and when its hold began. All methods belong inside a commit. */

@@ -1,7 +1,7 @@
 import type { PageFailure } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
-import type { PackedDigest } from '../../digests/codec.ts';
-import { Database } from '../../store/sqlite/database.ts';
+import { Database } from '../../common/sqlite/database.ts';
+import type { PackedDigest } from '../../sites/digests/codec.ts';
 import { type Block, blockedBy, rootOf } from '../repository/blocks.ts';
 import { TEXT_COLUMNS, type TextRow, toText } from '../repository/contents.ts';
 import { passEndOf } from '../repository/holds.ts';

@@ -1,5 +1,5 @@
 import type { Digest } from '../../../lib/digest.ts';
-import type { Database } from '../../store/sqlite/database.ts';
+import type { Database } from '../../common/sqlite/database.ts';
 import type { Delivery, Watch, WatchState } from '../repository/repository.ts';
 import { originRange } from '../repository/site-range.ts';
 import { newsIn, SELECT_STATES, type StateRow, toState, type WatchKey } from '../repository/watch-rows.ts';

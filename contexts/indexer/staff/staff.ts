@@ -5,11 +5,11 @@ import { messageOf } from '../../../lib/error-record.ts';
 import { InvalidAgletException } from '../../../lib/exceptions.ts';
 import { Message } from '../../../lib/message.ts';
 import { serialize } from '../../../lib/serialization.ts';
-import { type Bundle, readBundle } from '../../bundler/bundle.ts';
+import { deferred } from '../../common/time/deferred.ts';
+import { type Bundle, readBundle } from '../../runtime/bundler/bundle.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import { deferred } from '../../runtime/time/deferred.ts';
-import type { Store } from '../../store/store.ts';
-import type { Notes } from '../../store/tables/notes.ts';
+import type { Store } from '../../runtime/store/store.ts';
+import type { Notes } from '../../runtime/store/tables/notes.ts';
 import { STAFF, staffBundleFile } from './roster.ts';
 
 /** The code of each member, by name. */

@@ -1,7 +1,7 @@
 import { withIds } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
-import type { Log } from '../../runtime/events.ts';
-import type { Notebook } from '../../store/tables/notes.ts';
+import type { Log } from '../../runtime/core/events.ts';
+import type { Notebook } from '../../runtime/store/tables/notes.ts';
 
 /** The beginning or the end of a time in which the index of a site cannot be kept up, or its removals are held. */
 export interface Alert {

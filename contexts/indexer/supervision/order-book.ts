@@ -1,4 +1,4 @@
-import type { Notebook } from '../../store/tables/notes.ts';
+import type { Notebook } from '../../runtime/store/tables/notes.ts';
 import type { Intake } from '../intake/intake.ts';
 import type { Repository, Watch } from '../repository/repository.ts';
 import { type SiteFilter, watchesWhere } from '../watches.ts';

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../lib/error-record.ts';
-import type { Notebook } from '../../store/tables/notes.ts';
+import type { Notebook } from '../../runtime/store/tables/notes.ts';
 import { sendDetector } from '../detectors/send-detector.ts';
 import type { IndexerParts } from '../parts.ts';
 import { notConnected } from '../reports.ts';

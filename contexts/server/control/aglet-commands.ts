@@ -1,11 +1,11 @@
 import { InvalidAgletException } from '../../../lib/exceptions.ts';
 import type { AgletRef, AgletRequest, RequestResult, Serialized } from '../../../lib/host-link.ts';
-import type { RuntimeEvent } from '../../runtime/events.ts';
-import { Unknown } from '../../runtime/network/wire.ts';
-import { Priority } from '../../runtime/resident/mailbox.ts';
-import type { Listing } from '../../runtime/resident/residents.ts';
+import { systemClock, within } from '../../common/time/clock.ts';
+import type { RuntimeEvent } from '../../runtime/core/events.ts';
+import { Unknown } from '../../runtime/core/network/wire.ts';
+import { Priority } from '../../runtime/core/resident/mailbox.ts';
+import type { Listing } from '../../runtime/core/resident/residents.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import { systemClock, within } from '../../runtime/time/clock.ts';
 import { type ClassroomCommands, classroomCommands } from './classroom-commands.ts';
 import { type PolicyCommands, policyCommands } from './policy-commands.ts';
 

@@ -1,7 +1,7 @@
-import type { AuditLog } from '../../runtime/audit/audit-log.ts';
-import { deferred } from '../../runtime/time/deferred.ts';
-import type { AuditFilter } from '../../store/tables/audit-table.ts';
-import type { CommandRun } from '../control-protocol.ts';
+import type { CommandRun } from '../../common/control-protocol.ts';
+import { deferred } from '../../common/time/deferred.ts';
+import type { AuditLog } from '../../runtime/services/audit/audit-log.ts';
+import type { AuditFilter } from '../../runtime/store/tables/audit-table.ts';
 
 export type AuditCommands = {
   /** Its items are `AuditEntry`s, oldest first. Without `limit`, all that match. */

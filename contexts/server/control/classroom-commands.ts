@@ -1,7 +1,7 @@
 import { IllegalStateException } from '../../../lib/exceptions.ts';
-import type { ClassListing, Classroom } from '../../runtime/classes/classroom.ts';
-import type { Enrolment } from '../../runtime/classes/teacher.ts';
-import type { CommandRun } from '../control-protocol.ts';
+import type { CommandRun } from '../../common/control-protocol.ts';
+import type { ClassListing, Classroom } from '../../runtime/services/classroom/classroom.ts';
+import type { Enrolment } from '../../runtime/services/classroom/teacher.ts';
 
 export type ClassroomCommands = {
   invite(args: Enrolment & { durationMs: number }): Promise<ClassListing>;

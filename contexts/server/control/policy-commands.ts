@@ -1,5 +1,5 @@
-import type { Eviction, OwnerUsage } from '../../runtime/policy/public-types.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
+import type { Eviction, OwnerUsage } from '../../runtime/services/policy/public-types.ts';
 
 export type PolicyCommands = {
   untrust(args: { key: string; keep?: boolean }): Promise<Eviction[]>;

@@ -1,16 +1,16 @@
 import { IllegalArgumentException } from '../../../lib/exceptions.ts';
 import type { PortRef, Serialized } from '../../../lib/host-link.ts';
-import { handedOut } from '../../runtime/host-calls/post-calls.ts';
-import type { Collection, CollectOptions } from '../../runtime/posts/collector.ts';
-import type { OutboxEntry } from '../../runtime/posts/desk.ts';
-import type { PortChanges } from '../../runtime/posts/methods.ts';
-import type { PortListing } from '../../runtime/posts/ports.ts';
-import type { RegistrationReport } from '../../runtime/posts/registrar.ts';
-import type { OrderListing } from '../../runtime/posts/standing-orders.ts';
+import type { CommandRun } from '../../common/control-protocol.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import type { Registration } from '../../store/tables/name-table.ts';
-import type { PortEntry, PortRecord } from '../../store/tables/port-table.ts';
-import type { CommandRun } from '../control-protocol.ts';
+import type { Collection, CollectOptions } from '../../runtime/services/ports/collector.ts';
+import type { OutboxEntry } from '../../runtime/services/ports/desk.ts';
+import type { PortChanges } from '../../runtime/services/ports/methods.ts';
+import type { PortListing } from '../../runtime/services/ports/ports.ts';
+import { handedOut } from '../../runtime/services/ports/post-calls.ts';
+import type { RegistrationReport } from '../../runtime/services/ports/registrar.ts';
+import type { OrderListing } from '../../runtime/services/ports/standing-orders.ts';
+import type { Registration } from '../../runtime/store/tables/name-table.ts';
+import type { PortEntry, PortRecord } from '../../runtime/store/tables/port-table.ts';
 
 export type TakenPost = ReturnType<typeof handedOut>;
 

@@ -1,8 +1,8 @@
-import type { Whereabouts } from '../../runtime/recovery/tracer.ts';
-import type { TransferInDoubt } from '../../runtime/recovery/transfers.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import type { RestoredAglet } from '../../store/tables/restoration-table.ts';
-import type { Settlement } from '../../store/tables/settlement-table.ts';
+import type { Whereabouts } from '../../runtime/services/recovery/tracer.ts';
+import type { TransferInDoubt } from '../../runtime/services/recovery/transfers.ts';
+import type { RestoredAglet } from '../../runtime/store/tables/restoration-table.ts';
+import type { Settlement } from '../../runtime/store/tables/settlement-table.ts';
 
 export type RecoveryCommands = {
   where(args: { id: string; from?: string }): Promise<Whereabouts>;

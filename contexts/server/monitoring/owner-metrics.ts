@@ -1,5 +1,5 @@
-import type { OwnerUsage } from '../../runtime/policy/public-types.ts';
-import { type Metric, type Sample, sharedLook } from '../hooks.ts';
+import { type Metric, type Sample, sharedLook } from '../../common/hooks.ts';
+import type { OwnerUsage } from '../../runtime/services/policy/public-types.ts';
 
 const RESOURCES = ['cpu', 'memory', 'storage', 'aglets', 'clones', 'bytes'] as const;
 

@@ -1,6 +1,6 @@
+import type { Hooks, Sample } from '../../common/hooks.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import type { Census } from '../../store/tables/census.ts';
-import type { Hooks, Sample } from '../hooks.ts';
+import type { Census } from '../../runtime/store/tables/census.ts';
 import { ownerMetrics } from './owner-metrics.ts';
 
 export interface Measured {

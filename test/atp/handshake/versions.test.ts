@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { encodeFrame } from '../../../atp/frames/frame.ts';
 import { refusal } from '../../../atp/handshake/accept.ts';
 import { offerHandshake } from '../../../atp/handshake/handshake.ts';
-import { isSilence } from '../../../contexts/runtime/posts/refusals.ts';
+import { isSilence } from '../../../contexts/runtime/services/ports/refusals.ts';
 import { failure, newIdentity, openSocket, readToEnd, startHost, startTcpServer, stopAll } from '../support.ts';
 
 describe('Servers of different versions', () => {

@@ -1,7 +1,8 @@
 // Whether a cluster has exactly the pages of the generated sites.
-import { control } from '../../../contexts/cli/control-client.ts';
+
+import { idOf } from '../../../contexts/indexer/cluster/opensearch/documents.ts';
 import type { StoredPage } from '../../../contexts/indexer/repository/repository.ts';
-import { idOf } from '../../../contexts/indexer/search/opensearch/documents.ts';
+import { control } from '../../../contexts/tools/cli/control-client.ts';
 import { type GeneratedSite, MARKER } from './generated-sites.ts';
 import { type Rig, sum } from './rig.ts';
 

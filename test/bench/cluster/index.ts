@@ -1,6 +1,7 @@
 // One web host's sites into two indexers on PostgreSQL and OpenSearch, of which one is killed midway.
-import { control } from '../../../contexts/cli/control-client.ts';
+
 import type { SiteStatus } from '../../../contexts/indexer/reports.ts';
+import { control } from '../../../contexts/tools/cli/control-client.ts';
 import { Dice } from '../../simulation/dice.ts';
 import type { BenchOptions } from '../options.ts';
 import { differences } from './comparison.ts';

@@ -1,11 +1,11 @@
 // The processes of the cluster benchmark, and what they use.
 import path from 'node:path';
-import { control } from '../../../contexts/cli/control-client.ts';
-import { Database } from '../../../contexts/indexer/postgres/database.ts';
-import { PostgresRepository } from '../../../contexts/indexer/postgres/postgres-repository.ts';
+import { Database } from '../../../contexts/indexer/cluster/postgres/database.ts';
+import { PostgresRepository } from '../../../contexts/indexer/cluster/postgres/postgres-repository.ts';
 import type { SiteStatus } from '../../../contexts/indexer/reports.ts';
 import type { SearchResults } from '../../../contexts/indexer/search/search-index.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
+import { control } from '../../../contexts/tools/cli/control-client.ts';
 import { aglets, Run } from '../../support/command.ts';
 import { startOpenSearch } from '../../support/opensearch.ts';
 import { startPostgres } from '../../support/postgres.ts';

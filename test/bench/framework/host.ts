@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import type { DomainName } from '../../../contexts/domains/domain.ts';
+import type { DomainName } from '../../../contexts/runtime/domains/domain.ts';
+import { Store } from '../../../contexts/runtime/store/store.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
-import { Store } from '../../../contexts/store/store.ts';
 import { Run } from '../../support/command.ts';
 import { freePort } from '../../support/free-port.ts';
 import { scratchFolder } from '../../support/scratch.ts';

@@ -1,4 +1,4 @@
-import type { DomainName } from '../../../contexts/domains/domain.ts';
+import type { DomainName } from '../../../contexts/runtime/domains/domain.ts';
 import { figure, printTable, verdict } from '../table.ts';
 import { inactiveCrowd, memoryPerIdleAglet } from './crowds.ts';
 import { flushesPerSecond } from './disk.ts';

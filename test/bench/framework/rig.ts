@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
-import type { DomainName } from '../../../contexts/domains/domain.ts';
+import type { DomainName } from '../../../contexts/runtime/domains/domain.ts';
 import type { AgletServer } from '../../../contexts/server/aglet-server.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { startServer } from '../../../contexts/server/index.ts';

@@ -1,13 +1,13 @@
 import { brotliCompressSync, constants } from 'node:zlib';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { readBundle } from '../../../contexts/bundler/bundle.ts';
 import { parseBoundedJson } from '../../../contexts/common/bounded-json.ts';
 import { MAX_JSON_DEPTH } from '../../../contexts/common/json-excess.ts';
-import { MAX_DIGEST_VALUES } from '../../../contexts/digests/format.ts';
-import { unpack } from '../../../contexts/digests/unpacking.ts';
-import { DEFAULT_LIMITS } from '../../../contexts/runtime/limits.ts';
-import { MAX_SCHEDULES, readSnapshot, writeSnapshot } from '../../../contexts/runtime/resident/snapshot.ts';
+import { readBundle } from '../../../contexts/runtime/bundler/bundle.ts';
+import { DEFAULT_LIMITS } from '../../../contexts/runtime/core/limits.ts';
+import { MAX_SCHEDULES, readSnapshot, writeSnapshot } from '../../../contexts/runtime/core/resident/snapshot.ts';
+import { MAX_DIGEST_VALUES } from '../../../contexts/sites/digests/format.ts';
+import { unpack } from '../../../contexts/sites/digests/unpacking.ts';
 import { Message } from '../../../lib/message.ts';
 import { rejectionOf } from '../../support/scratch.ts';
 import { DOMAINS, useServers } from '../../support/servers.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
-import { control } from '../../../contexts/cli/control-client.ts';
 import { atKnownOrigins, meantAmong, parsePastedUrl } from '../../../contexts/indexer/removing/pasted-url.ts';
+import { control } from '../../../contexts/tools/cli/control-client.ts';
 import { aglets } from '../../support/command.ts';
 import { SITE, siteFiles } from '../../support/indexing.ts';
 import { eventually, rejectionOf, writeFiles } from '../../support/scratch.ts';

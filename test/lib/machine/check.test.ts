@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { TestNetwork } from '../../../contexts/testing/index.ts';
+import { TestNetwork } from '../../../contexts/tools/testing/index.ts';
 import { checkMachine } from '../../../lib/machine/check.ts';
 import { agletFile } from '../../support/scratch.ts';
 

@@ -1,7 +1,7 @@
 import v8 from 'node:v8';
 import vm from 'node:vm';
 import { expect } from 'chai';
-import type { TestNetwork } from '../../../contexts/testing/index.ts';
+import type { TestNetwork } from '../../../contexts/tools/testing/index.ts';
 import { AgletID, AgletProxy, Message } from '../../../lib/index.ts';
 import { A, B, DEAD, describeOnNetworks, HOME } from '../../support/networks.ts';
 

@@ -1,11 +1,11 @@
-import type { Standing, StoredRoute } from '../../../contexts/crawler/scouting/route-table.ts';
-import { Scouting } from '../../../contexts/crawler/scouting/scouting.ts';
-import { SCOUT_DEFAULTS } from '../../../contexts/crawler/scouting/settings.ts';
 import { Chores } from '../../../contexts/indexer/chores.ts';
-import { type StandInWeb, TestNetwork } from '../../../contexts/testing/index.ts';
+import type { Standing, StoredRoute } from '../../../contexts/indexer/steering/scouting/route-table.ts';
+import { Scouting } from '../../../contexts/indexer/steering/scouting/scouting.ts';
+import { SCOUT_DEFAULTS } from '../../../contexts/indexer/steering/scouting/settings.ts';
+import { type StandInWeb, TestNetwork } from '../../../contexts/tools/testing/index.ts';
 import { Message } from '../../../lib/message.ts';
 import type { RouteSample, ScoutSettings } from '../../../lib/services/routes.ts';
-import { testFetcher } from '../../contexts/crawler/support.ts';
+import { testFetcher } from '../../contexts/sites/crawler/support.ts';
 
 export const answers = (count: number, ms: number): RouteSample[] => Array(count).fill({ outcome: 'answered', ms });
 export const timeouts = (count: number): RouteSample[] => Array(count).fill({ outcome: 'timeout', ms: 20_000 });

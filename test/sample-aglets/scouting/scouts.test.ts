@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import type { StandInWeb } from '../../../contexts/testing/index.ts';
+import type { StandInWeb } from '../../../contexts/tools/testing/index.ts';
 import { Dice } from '../../simulation/dice.ts';
 import { fractionalNoise } from '../../support/noise.ts';
 import { useHive } from './hive.ts';

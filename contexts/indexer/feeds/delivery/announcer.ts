@@ -1,6 +1,6 @@
 import { messageOf } from '../../../../lib/error-record.ts';
-import { within } from '../../../runtime/time/clock.ts';
-import { deferred } from '../../../runtime/time/deferred.ts';
+import { within } from '../../../common/time/clock.ts';
+import { deferred } from '../../../common/time/deferred.ts';
 import { StoreUnavailableError } from '../../repository/unavailable.ts';
 import type { Message } from '../feed-store.ts';
 import { type CourierParts, newMessage } from './courier.ts';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf } from '../../../../lib/error-record.ts';
-import type { Log } from '../../../runtime/events.ts';
-import type { Clock } from '../../../runtime/time/clock.ts';
+import type { Clock } from '../../../common/time/clock.ts';
+import type { Log } from '../../../runtime/core/events.ts';
 import { StoreUnavailableError } from '../../repository/unavailable.ts';
 import type { FeedStore, Message, Subscriber } from '../feed-store.ts';
 import { type FeedSource, isInFeed } from '../reading.ts';

@@ -1,5 +1,5 @@
-import { type Clock, within } from '../../../runtime/time/clock.ts';
-import { deferred } from '../../../runtime/time/deferred.ts';
+import { type Clock, within } from '../../../common/time/clock.ts';
+import { deferred } from '../../../common/time/deferred.ts';
 
 export const UNTIL_WOKEN = Number.POSITIVE_INFINITY;
 

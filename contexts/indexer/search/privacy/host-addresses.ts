@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import PQueue from 'p-queue';
 import type { Resolver } from '../../../../atp/addresses/private-addresses.ts';
-import type { Log } from '../../../runtime/events.ts';
-import type { Notebook } from '../../../store/tables/notes.ts';
-import { hasMadeUpName } from '../../../web-host/site-url.ts';
+import { hasMadeUpName } from '../../../common/site-url.ts';
+import type { Log } from '../../../runtime/core/events.ts';
+import type { Notebook } from '../../../runtime/store/tables/notes.ts';
 
 export interface HostAddressParts {
   resolver: Resolver;

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
-import { hasMadeUpName, normalizeSiteUrl } from '../../../web-host/site-url.ts';
+import { hasMadeUpName, normalizeSiteUrl } from '../../../common/site-url.ts';
 import { CRAWL } from '../../routes/routing.ts';
 import type { OrderBook } from '../../supervision/order-book.ts';
 import { notWatched } from '../../watches.ts';

@@ -1,4 +1,4 @@
-import type { Hooks } from '../../../server/hooks.ts';
+import type { Hooks } from '../../../common/hooks.ts';
 import type { ServerOptions } from '../../../server/server-options.ts';
 import type { IndexerParts } from '../../parts.ts';
 import type { Waitlist } from '../../supervision/waitlist.ts';

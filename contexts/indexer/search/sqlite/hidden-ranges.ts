@@ -1,4 +1,4 @@
-import type { Connection } from '../../../store/sqlite/database.ts';
+import type { Connection } from '../../../common/sqlite/database.ts';
 import { siteRange } from '../../repository/site-range.ts';
 
 /** The condition on a row of `documents` that its URL is not hidden. It costs one look-up, however many sites there are. */

@@ -1,6 +1,6 @@
 import { DatabaseSync } from '@photostructure/sqlite';
 import { messageOf } from '../../../../lib/error-record.ts';
-import { isBusy } from '../../../store/sqlite/storage-errors.ts';
+import { isBusy } from '../../../common/sqlite/storage-errors.ts';
 
 const BUSY_TIMEOUT_MS = 10_000;
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { DAY_MS } from '../../../../lib/time-units.ts';
-import { systemClock, within } from '../../../runtime/time/clock.ts';
-import { deleteDatabase } from '../../../store/sqlite/rebuildable.ts';
+import { deleteDatabase } from '../../../common/sqlite/rebuildable.ts';
+import { systemClock, within } from '../../../common/time/clock.ts';
 import { IndexThread } from './index-thread.ts';
 
 /** How long searches wait for a check. They go on beside a longer one, which is that of a large file. */

@@ -1,4 +1,4 @@
-import { Database } from '../../../store/sqlite/database.ts';
+import { Database } from '../../../common/sqlite/database.ts';
 import type { FeedPosition, PageText, PageUpdate } from '../../repository/repository.ts';
 import { quotableOf } from '../snippet.ts';
 import { forAsciiTokenizer } from '../words.ts';

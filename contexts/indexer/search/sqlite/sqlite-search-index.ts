@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Log } from '../../../runtime/events.ts';
-import { systemClock, within } from '../../../runtime/time/clock.ts';
+import { systemClock, within } from '../../../common/time/clock.ts';
+import type { Log } from '../../../runtime/core/events.ts';
 import type { FeedPosition } from '../../repository/repository.ts';
 import { parseQuery } from '../query.ts';
 import {

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { createServer } from 'node:http';
 import { expect } from 'chai';
-import { makeBundle, readBundle } from '../../../../contexts/bundler/bundle.ts';
-import { control } from '../../../../contexts/cli/control-client.ts';
 import { DETECTOR_BUNDLE } from '../../../../contexts/indexer/detectors/detector-bundle.ts';
+import { makeBundle, readBundle } from '../../../../contexts/runtime/bundler/bundle.ts';
+import { control } from '../../../../contexts/tools/cli/control-client.ts';
 import { aglets } from '../../../support/command.ts';
 import { type Operator, SITE, siteFiles, useWebServers } from '../../../support/indexing.ts';
 import { eventually, rejectionOf, writeFiles } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';
-import { page, reply } from '../../web-host/web-server.ts';
+import { page, reply } from '../../sites/web-server.ts';
 import { startTrustingPair } from '../trusting-pair.ts';
 
 describe("a site's status", () => {

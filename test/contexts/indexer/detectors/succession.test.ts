@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { control } from '../../../../contexts/cli/control-client.ts';
 import { Detectors } from '../../../../contexts/indexer/detectors/detectors.ts';
+import { control } from '../../../../contexts/tools/cli/control-client.ts';
 import { idsOn, SITE, startPair } from '../../../support/indexing.ts';
 import { eventually, writeFiles } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';

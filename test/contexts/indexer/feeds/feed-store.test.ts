@@ -1,7 +1,7 @@
 import { expect } from 'chai';
+import { Database } from '../../../../contexts/indexer/cluster/postgres/database.ts';
+import { PostgresFeedStore } from '../../../../contexts/indexer/cluster/postgres/postgres-feed-store.ts';
 import type { FeedStore, Subscriber } from '../../../../contexts/indexer/feeds/feed-store.ts';
-import { Database } from '../../../../contexts/indexer/postgres/database.ts';
-import { PostgresFeedStore } from '../../../../contexts/indexer/postgres/postgres-feed-store.ts';
 import { SqliteFeedStore } from '../../../../contexts/indexer/sqlite/sqlite-feed-store.ts';
 import { usePostgres } from '../../../support/postgres.ts';
 import { scratchFolder } from '../../../support/scratch.ts';

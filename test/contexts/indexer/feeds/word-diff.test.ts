@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { describeDiff } from '../../../../contexts/cli/reports/page-diff.ts';
 import { diffPages } from '../../../../contexts/indexer/feeds/word-diff.ts';
+import { describeDiff } from '../../../../contexts/tools/cli/reports/page-diff.ts';
 
 const page = (text: string) => ({ title: '', description: '', text, links: [] });
 const shown = (before: string, after: string, hasColour = false) =>

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { encodeDigest } from '../../../../contexts/digests/codec.ts';
-import { versionOf } from '../../../../contexts/digests/version.ts';
 import { Intake } from '../../../../contexts/indexer/intake/intake.ts';
 import { StoreUnavailableError } from '../../../../contexts/indexer/repository/unavailable.ts';
+import { encodeDigest } from '../../../../contexts/sites/digests/codec.ts';
+import { versionOf } from '../../../../contexts/sites/digests/version.ts';
 import { eventually } from '../../../support/scratch.ts';
 import { SITE } from '../repository/fixtures.ts';
 

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
+import { Database } from '../../../../contexts/common/sqlite/database.ts';
 import { SPANS } from '../../../../contexts/indexer/repository/activity.ts';
 import { ACTIVITY_SCHEMA, SqliteActivity } from '../../../../contexts/indexer/sqlite/sqlite-activity.ts';
-import { Database } from '../../../../contexts/store/sqlite/database.ts';
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
 
 const [A, B] = ['https://a.example/', 'https://b.example/'];

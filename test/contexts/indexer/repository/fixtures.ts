@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { versionOf } from '../../../../contexts/digests/version.ts';
 import type { ApplyOutcome, Repository, Watch } from '../../../../contexts/indexer/repository/repository.ts';
+import { versionOf } from '../../../../contexts/sites/digests/version.ts';
 import type { Digest, DigestStatus, PageChange, WatchRules } from '../../../../lib/digest.ts';
 import type { PageContent } from '../../../../lib/services/site.ts';
 

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import type { PackedDigest } from '../../../../contexts/digests/codec.ts';
-import { versionOf } from '../../../../contexts/digests/version.ts';
 import type { Repository, Watch } from '../../../../contexts/indexer/repository/repository.ts';
+import type { PackedDigest } from '../../../../contexts/sites/digests/codec.ts';
+import { versionOf } from '../../../../contexts/sites/digests/version.ts';
 import { addToChecksum, type DigestStatus, type PageChange } from '../../../../lib/digest.ts';
 import type { PageContent } from '../../../../lib/services/site.ts';
 import { DAY_MS } from '../../../../lib/time-units.ts';

@@ -10,7 +10,7 @@ import { aglets } from '../../../support/command.ts';
 import { idsOn, Operator, siteFiles, useWebServers } from '../../../support/indexing.ts';
 import { rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';
-import { useFetchers } from '../../crawler/support.ts';
+import { useFetchers } from '../../sites/crawler/support.ts';
 
 const OFFER = { version: 1, address: 'atp://127.0.0.1:4434/' };
 

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import { control } from '../../../../contexts/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/cli/control-client.ts';
 import { aglets } from '../../../support/command.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
-import { linksTo } from '../../crawler/crawled-site.ts';
-import { FRESH, IMPATIENT, useHostedSites } from '../../crawler/hosted-site.ts';
-import { reply } from '../../web-host/web-server.ts';
+import { linksTo } from '../../sites/crawler/crawled-site.ts';
+import { FRESH, IMPATIENT, useHostedSites } from '../../sites/crawler/hosted-site.ts';
+import { reply } from '../../sites/web-server.ts';
 
 describe('a crawl of a site that has a host', () => {
   const { siteWithHost } = useHostedSites();

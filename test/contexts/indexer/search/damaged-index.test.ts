@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
+import { deferred } from '../../../../contexts/common/time/deferred.ts';
 import { Chores } from '../../../../contexts/indexer/chores.ts';
 import { Intake } from '../../../../contexts/indexer/intake/intake.ts';
 import { catchUp } from '../../../../contexts/indexer/search/projection.ts';
@@ -9,7 +10,6 @@ import { IndexIncompleteError } from '../../../../contexts/indexer/search/search
 import { SearchKeeper } from '../../../../contexts/indexer/search/search-keeper.ts';
 import { SqliteSearchIndex } from '../../../../contexts/indexer/search/sqlite/sqlite-search-index.ts';
 import { SqliteRepository } from '../../../../contexts/indexer/sqlite/sqlite-repository.ts';
-import { deferred } from '../../../../contexts/runtime/time/deferred.ts';
 import { siteFiles, startPair } from '../../../support/indexing.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';

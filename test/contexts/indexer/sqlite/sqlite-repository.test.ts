@@ -1,6 +1,6 @@
+import { Database } from '../../../../contexts/common/sqlite/database.ts';
 import { MIGRATIONS } from '../../../../contexts/indexer/sqlite/repository-schema.ts';
 import { SqliteRepository } from '../../../../contexts/indexer/sqlite/sqlite-repository.ts';
-import { Database } from '../../../../contexts/store/sqlite/database.ts';
 import { useScratch } from '../repository/fixtures.ts';
 import { repositoryContract } from '../repository/repository-contract.ts';
 

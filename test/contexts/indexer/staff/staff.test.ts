@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { Router } from 'express';
-import { compileAglet } from '../../../../contexts/bundler/compile.ts';
 import { Staff, type StaffBundles } from '../../../../contexts/indexer/staff/staff.ts';
+import { compileAglet } from '../../../../contexts/runtime/bundler/compile.ts';
 import type { Role } from '../../../../contexts/server/role.ts';
 import { Message } from '../../../../lib/message.ts';
 import { describeOnNetworks } from '../../../support/networks.ts';

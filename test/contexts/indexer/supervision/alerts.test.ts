@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { Alerts } from '../../../../contexts/indexer/supervision/alerts.ts';
-import { Store } from '../../../../contexts/store/store.ts';
+import { Store } from '../../../../contexts/runtime/store/store.ts';
 import { SITE } from '../../../support/indexing.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
-import { makeBundle, readBundle } from '../../../../contexts/bundler/bundle.ts';
-import { control } from '../../../../contexts/cli/control-client.ts';
 import { DETECTOR_BUNDLE } from '../../../../contexts/indexer/detectors/detector-bundle.ts';
+import { makeBundle, readBundle } from '../../../../contexts/runtime/bundler/bundle.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
+import { control } from '../../../../contexts/tools/cli/control-client.ts';
 import { idsOn, SITE, siteFiles, startPair } from '../../../support/indexing.ts';
 import { eventually, scratchFolder, writeFiles } from '../../../support/scratch.ts';
 import { type TestServer, useServers } from '../../../support/servers.ts';

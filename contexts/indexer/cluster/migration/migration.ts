@@ -1,0 +1,165 @@
+import type { DataFolder } from '../../../server/data-folder.ts';
+import type { Repository } from '../../repository/repository.ts';
+import { checkIsFree } from '../../search/projection.ts';
+import { OpenSearchIndex } from '../opensearch/open-search-index.ts';
+import { Database } from '../postgres/database.ts';
+import { PostgresRepository } from '../postgres/postgres-repository.ts';
+import { SHARED_TOPICS } from '../shared-notes.ts';
+import { claim, type MigrationRecord, noteDone, noteFingerprint, readRecord } from './migration-record.ts';
+import { fill, lookUp } from './search-copy.ts';
+import { Source } from './source.ts';
+import { TABLES } from './tables.ts';
+import { Tally } from './tally.ts';
+import { Target } from './target.ts';
+
+export interface MigrationReport {
+  /**
+   * - `copied`: from the start.
+   * - `resumed`: from where an earlier run stopped.
+   * - `restarted`: what an earlier run had copied was dropped, since the source has changed.
+   * - `verified`: an earlier run had ended, so this one only compared.
+   */
+  outcome: 'copied' | 'resumed' | 'restarted' | 'verified';
+  database: string;
+  /** Those of tables that this run has written. */
+  rowsCopied: number;
+  pages: number;
+  /** The tables and the topics of notes, which are the same on both sides. */
+  tables: { name: string; rows: number; hash: string }[];
+}
+
+interface Sides {
+  source: Source;
+  target: Target;
+  database: Database;
+  repository: Repository;
+  index: OpenSearchIndex;
+}
+
+/** A table or a topic of notes. */
+interface Part {
+  name: string;
+  original: Tally;
+  tallyCopy(): Promise<Tally>;
+}
+
+type OnProgress = (text: string) => void;
+
+/** Nobody waits for these searches, and an index that was just filled is cold. */
+const SEARCH_LIMIT_MS = 20_000;
+
+/** Copies a stopped embedded indexer into an empty cluster, and verifies the copy. It may be killed and run again. */
+export async function migrate(
+  folder: DataFolder,
+  urls: { database: string; search: string },
+  onProgress: OnProgress,
+): Promise<MigrationReport> {
+  const opened: { close(): unknown }[] = [];
+  const closing = <Thing extends (typeof opened)[number]>(thing: Thing): Thing => {
+    opened.unshift(thing);
+    return thing;
+  };
+  try {
+    const source = closing(new Source(folder));
+    const database = closing(await Database.open(urls.database));
+    const index = closing(await OpenSearchIndex.open(urls.search, { searchLimitMs: SEARCH_LIMIT_MS }));
+    await checkIsFree(index, (await readRecord(database))?.feed);
+    const record = await claim(database, source.feed, folder.path);
+    const target = await Target.open(database, source);
+    const repository = closing(await PostgresRepository.open(database));
+    return await new Migration({ source, target, database, repository, index }, onProgress).run(record);
+  } finally {
+    for (const thing of opened) await thing.close();
+  }
+}
+
+class Migration {
+  readonly #sides: Sides;
+  readonly #onProgress: OnProgress;
+
+  constructor(sides: Sides, onProgress: OnProgress) {
+    this.#sides = sides;
+    this.#onProgress = onProgress;
+  }
+
+  async run(record: MigrationRecord): Promise<MigrationReport> {
+    const { database } = this.#sides;
+    const parts = this.#readSource();
+    const tables = parts.map(({ name, original: { rows, hash } }) => ({ name, rows, hash }));
+    const fingerprint = new Tally(tables.map(Object.values)).hash;
+    const outcome = this.#outcomeOf(record, fingerprint);
+    if (outcome === 'copied' || outcome === 'restarted') await this.#begin(fingerprint);
+    const rowsCopied = record.isDone ? 0 : await this.#copy();
+
+    const { pages, differences } = await this.#verify(parts);
+    if (differences.length > 0) {
+      if (!record.isDone) await noteFingerprint(database, null);
+      const advice = record.isDone
+        ? 'The migration had ended before, so this is to be expected if the cluster has run since.'
+        : 'No indexer will start on it. Run the command again to copy everything afresh.';
+      throw new Error([`The copy in ${database.label} differs from the source:`, ...differences, advice].join('\n'));
+    }
+    await noteDone(database);
+    return { outcome, database: database.label, rowsCopied, pages, tables };
+  }
+
+  #readSource(): Part[] {
+    const { source, target } = this.#sides;
+    const tables = TABLES.map((table) => {
+      this.#onProgress(`Reading ${table.name}`);
+      return { name: table.name, original: new Tally(source.rowsOf(table)), tallyCopy: () => target.tally(table) };
+    });
+    const notes = SHARED_TOPICS.map((topic) => ({
+      name: `notes on ${topic}`,
+      original: new Tally(source.notesOn(topic)),
+      tallyCopy: () => target.tallyNotes(topic),
+    }));
+    return [...tables, ...notes];
+  }
+
+  #outcomeOf(record: MigrationRecord, fingerprint: string): MigrationReport['outcome'] {
+    if (record.fingerprint === fingerprint) return record.isDone ? 'verified' : 'resumed';
+    if (!record.isDone) return record.fingerprint === null ? 'copied' : 'restarted';
+    throw new Error(
+      `This indexer has changed since it was migrated into ${this.#sides.database.label}, which may be in use ` +
+        'and is left as it is. To migrate it again, give a new, empty database and search index.',
+    );
+  }
+
+  async #begin(fingerprint: string): Promise<void> {
+    const { target, index, repository, database } = this.#sides;
+    await target.clear();
+    // A catch-up would not empty it: the feed has the same id, but a restore may have given its numbers new meanings.
+    await index.rebuild(repository, () => {});
+    await noteFingerprint(database, fingerprint);
+  }
+
+  async #copy(): Promise<number> {
+    const { target, index, repository } = this.#sides;
+    let copied = 0;
+    for (const table of TABLES) {
+      for await (const rows of target.copy(table)) {
+        copied += rows;
+        this.#onProgress(`Copied ${copied} rows; now at the table "${table.name}"`);
+      }
+    }
+    for (const topic of SHARED_TOPICS) await target.copyNotes(topic);
+    await fill(index, repository, this.#onProgress);
+    return copied;
+  }
+
+  async #verify(parts: Part[]): Promise<{ pages: number; differences: string[] }> {
+    const { source, index } = this.#sides;
+    const differences: string[] = [];
+    for (const { name, original, tallyCopy } of parts) {
+      this.#onProgress(`Verifying ${name}`);
+      const copy = await tallyCopy();
+      if (copy.rows !== original.rows) differences.push(`  ${name}: ${copy.rows} rows instead of ${original.rows}`);
+      else if (copy.hash !== original.hash) differences.push(`  ${name}: as many rows, but other content`);
+    }
+    this.#onProgress('Verifying the search index');
+    const { pages, found } = await lookUp(index, source.pageUrls());
+    if (found < pages) differences.push(`  search: ${pages - found} of ${pages} pages are missing`);
+    return { pages, differences };
+  }
+}

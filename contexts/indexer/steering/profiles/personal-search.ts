@@ -1,0 +1,164 @@
+import { messageOf } from '../../../../lib/error-record.ts';
+import type { IndexQuery, PersonalAnswer } from '../../../../lib/services/profiles.ts';
+import { normalizeSiteUrl } from '../../../common/site-url.ts';
+import { type Clock, within } from '../../../common/time/clock.ts';
+import { parseQuery } from '../../search/query.ts';
+import { RateLimiter } from '../../search/rate-limiter.ts';
+import {
+  SEARCH_TIME_LIMIT_MS,
+  type SearchIndex,
+  type SearchQuery,
+  type SearchResult,
+  type SearchResults,
+} from '../../search/search-index.ts';
+import { keywordsOf } from '../regions/keywords.ts';
+import type { ProfileAgents } from './profile-agents.ts';
+import type { Profile } from './profile-book.ts';
+
+/** Only so many results change places. The rest follow in the index's order. */
+const RERANKED = 50;
+const AGENTS_TIME_MS = 1000;
+const SUGGESTIONS_SHOWN = 3;
+const KEYWORDS_LEARNT = 10;
+const LONGEST_KEYWORD = 64;
+/** A stuck agent is sent no more than this. */
+const OPEN_QUESTIONS = 8;
+const ORDERS_KEPT = 1000;
+
+export interface PersonalResults extends SearchResults {
+  /** False if the agents gave no answer in time, and the order is the index's. */
+  personalized: boolean;
+  /** Pages that like-minded people have found. Only a first page has any. */
+  suggestions: { url: string; title: string }[];
+}
+
+export interface PersonalSearchParts {
+  agents: Pick<ProfileAgents, 'search'>;
+  search(query: SearchQuery): Promise<SearchResults>;
+  index: Pick<SearchIndex, 'rate'>;
+  clock: Clock;
+  warn(text: string): void;
+}
+
+type Advice = Omit<PersonalResults, keyof SearchResults> & { order: string[] };
+
+const NO_ADVICE: Advice = { order: [], personalized: false, suggestions: [] };
+
+/** Searches for a profile. The agents only advise: the results, the time limit and the paging are kept here. */
+export class PersonalSearch {
+  readonly #parts: PersonalSearchParts;
+  readonly #warnings: RateLimiter;
+  /** The heads that agents are about to ask for, so that the index is searched once. */
+  readonly #heads = new Map<string, SearchResults>();
+  /** What each recent first page was cut from. Its later pages must be cut from the same, whatever is learnt meanwhile. */
+  readonly #orders = new Map<string, Advice>();
+  readonly #openQuestions = new WeakMap<Profile, number>();
+
+  constructor(parts: PersonalSearchParts) {
+    this.#parts = parts;
+    this.#warnings = new RateLimiter({ burst: 1, perSecond: 1 / 60 }, () => parts.clock.now());
+  }
+
+  async search(profile: Profile, query: SearchQuery): Promise<PersonalResults> {
+    const { search, clock } = this.#parts;
+    const { limit, offset } = parseQuery(query);
+    const deadline = clock.now() + SEARCH_TIME_LIMIT_MS;
+    const beyond = Math.min(limit, offset + limit - RERANKED);
+    const [head, tail] = await Promise.all([
+      this.#searchHead(query),
+      beyond > 0 ? search({ ...query, offset: Math.max(offset, RERANKED), limit: beyond }) : undefined,
+    ]);
+
+    const key = `${profile.id} ${keyOf(query)}`;
+    const kept = offset > 0 ? this.#orders.get(key) : undefined;
+    const { order, ...advice } = kept ?? (await this.#consult(profile, query, head, deadline));
+    if (!profile.isDeleted) this.#keep(key, { ...advice, order, suggestions: [] });
+    const results = [...inOrder(head.results, order).slice(offset, offset + limit), ...(tail?.results ?? [])];
+    return { total: head.total, results, ...advice };
+  }
+
+  /** For the search agent. */
+  async urlsFor({ text, site }: IndexQuery): Promise<string[]> {
+    const { results } = this.#heads.get(keyOf({ text, site })) ?? (await this.#searchHead({ text, site }));
+    return results.map(({ url }) => url);
+  }
+
+  forget({ id }: Profile): void {
+    for (const key of this.#orders.keys()) if (key.startsWith(`${id} `)) this.#orders.delete(key);
+  }
+
+  #searchHead({ text, site, within }: Omit<SearchQuery, 'limit'>): Promise<SearchResults> {
+    return this.#parts.search({ text, site, within, limit: RERANKED });
+  }
+
+  async #consult(profile: Profile, query: SearchQuery, head: SearchResults, deadline: number): Promise<Advice> {
+    const { clock, warn } = this.#parts;
+    this.#heads.set(keyOf(query), head);
+    try {
+      return await within(clock, Math.min(AGENTS_TIME_MS, deadline - clock.now()), this.#ask(profile, query), () => {
+        throw new Error('They took too long.');
+      });
+    } catch (error) {
+      if (this.#warnings.take('') === 0)
+        warn(`A search was answered without its profile's agents: ${messageOf(error)}`);
+      return NO_ADVICE;
+    } finally {
+      this.#heads.delete(keyOf(query));
+    }
+  }
+
+  async #ask(profile: Profile, query: SearchQuery): Promise<Advice> {
+    const count = (change: number): number => {
+      const open = (this.#openQuestions.get(profile) ?? 0) + change;
+      this.#openQuestions.set(profile, open);
+      return open;
+    };
+    try {
+      if (count(1) > OPEN_QUESTIONS) throw new Error('They have not answered its earlier searches.');
+      const { text, site, limit, offset } = query;
+      const keywords = keywordsOf(text).filter(isLearnable).slice(0, KEYWORDS_LEARNT);
+      const answer = await this.#parts.agents.search(profile, { text, site, keywords, shown: offset ? 0 : limit });
+      return { order: answer.order, personalized: true, suggestions: await this.#screen(answer, query) };
+    } finally {
+      count(-1);
+    }
+  }
+
+  /** The agents remember pages as they were. Only those that the index has now, and the query allows, are shown. */
+  async #screen({ suggestions }: PersonalAnswer, query: SearchQuery): Promise<Advice['suggestions']> {
+    const { site, within, excluded } = parseQuery(query);
+    const urls = suggestions
+      .filter((url) => !site || url.startsWith(normalizeSiteUrl(site)))
+      .filter((url) => !within || within.some((prefix) => url.startsWith(prefix)));
+    if (urls.length === 0) return [];
+    const pages = await this.#parts.index.rate(
+      urls,
+      excluded.map((phrase) => [phrase]),
+    );
+    const allowed = pages.filter(({ scores }) => scores.every((score) => score === 0));
+    return allowed.slice(0, SUGGESTIONS_SHOWN).map(({ url, title }) => ({ url, title }));
+  }
+
+  #keep(key: string, advice: Advice): void {
+    this.#orders.delete(key);
+    this.#orders.set(key, advice);
+    const [oldest = key] = this.#orders.keys();
+    if (this.#orders.size > ORDERS_KEPT) this.#orders.delete(oldest);
+  }
+}
+
+/** A longer word is an identifier that somebody has pasted, and no interest. */
+function isLearnable(keyword: string): boolean {
+  return keyword.length <= LONGEST_KEYWORD;
+}
+
+function keyOf({ text, site }: IndexQuery): string {
+  return JSON.stringify([text, site]);
+}
+
+/** Whatever the order names, each result comes once. Those that it lacks come last. */
+function inOrder(results: SearchResult[], order: string[]): SearchResult[] {
+  const places = new Map(order.map((url, place) => [url, place]));
+  const placeOf = ({ url }: SearchResult): number => places.get(url) ?? order.length;
+  return results.toSorted((one, other) => placeOf(one) - placeOf(other));
+}

@@ -1,0 +1,85 @@
+import { messageOf } from '../../../../lib/error-record.ts';
+import type { ProfileFacts } from '../../../../lib/services/profiles.ts';
+import { shellWord } from '../../../common/shell-word.ts';
+import type { Clock } from '../../../common/time/clock.ts';
+import type { SearchQuery } from '../../search/search-index.ts';
+import type { PersonalResults } from './personal-search.ts';
+import type { ProfileAgents } from './profile-agents.ts';
+import type { Profile, ProfileBook } from './profile-book.ts';
+import { parseInterests, parseProfileName } from './stated-interests.ts';
+
+export type ProfileEntry = Omit<Profile, 'id'>;
+
+export interface ProfileReport extends ProfileEntry, ProfileFacts {
+  /** The ID of its personal agent. */
+  agent: string;
+}
+
+export type ProfileCommands = {
+  newProfile(args: { name: string; interests: string[] }): Promise<{ name: string; token: string }>;
+  /** It wakes no agent. */
+  profiles(args: object): Promise<ProfileEntry[]>;
+  profile(args: { name: string }): Promise<ProfileReport>;
+  setInterests(args: { name: string; interests: string[] }): Promise<ProfileReport>;
+  deleteProfile(args: { name: string }): Promise<{ name: string }>;
+  personalSearch(args: SearchQuery & { token: string }): Promise<PersonalResults>;
+};
+
+interface Parts {
+  book: ProfileBook;
+  agents: ProfileAgents;
+  clock: Clock;
+  search(query: SearchQuery, token: string): Promise<PersonalResults>;
+  remove(profile: Profile): Promise<void>;
+}
+
+export function profileCommands({ book, agents, clock, search, remove }: Parts): ProfileCommands {
+  const toFinish = ({ name }: Profile): string => `To finish, run: aglets profile delete ${shellWord(name)}`;
+
+  function living(name: string): Profile {
+    const profile = book.named(name);
+    if (profile.isDeleted) throw new Error(`The profile "${profile.name}" is half deleted. ${toFinish(profile)}`);
+    return profile;
+  }
+
+  async function reportOn(profile: Profile): Promise<ProfileReport> {
+    const agent = String((await agents.open(profile)).getAgletID());
+    return { ...entryOf(profile), agent, ...(await agents.facts(profile)) };
+  }
+
+  return {
+    async newProfile({ name, interests }) {
+      const stated = parseInterests(interests);
+      const { profile, token } = await book.add(parseProfileName(name), clock.now());
+      await agents.state(profile, stated).catch(async (error) => {
+        // Nobody has its token, so it would be of no use.
+        await remove(profile).catch(() => {});
+        throw error;
+      });
+      return { name: profile.name, token };
+    },
+
+    profiles: async () => book.all().map(entryOf),
+    profile: async ({ name }) => reportOn(living(name)),
+
+    async setInterests({ name, interests }) {
+      const profile = living(name);
+      await agents.state(profile, parseInterests(interests));
+      return reportOn(profile);
+    },
+
+    async deleteProfile({ name }) {
+      const profile = book.named(name);
+      await remove(profile).catch((error) => {
+        throw new Error(`Its token is void, but it is not forgotten yet: ${messageOf(error)} ${toFinish(profile)}`);
+      });
+      return { name: profile.name };
+    },
+
+    personalSearch: ({ token, ...query }) => search(query, token),
+  };
+}
+
+function entryOf({ id: _id, ...entry }: Profile): ProfileEntry {
+  return entry;
+}

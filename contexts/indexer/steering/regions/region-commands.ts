@@ -1,0 +1,156 @@
+import { normalizeRange, parseAddress } from '../../../../atp/addresses/address-range.ts';
+import { shellWord } from '../../../common/shell-word.ts';
+import { badLines } from '../saved-table.ts';
+import { type Interest, type InterestBoard, interestKey, type WeightedInterest } from './interest-board.ts';
+import { extended, nameKey, parseInterestWords, parseRegionName, parseWeight, type Region } from './region.ts';
+import { RangeTakenError, REGION_SOURCE, type Regions } from './regions.ts';
+
+export interface RegionReport extends Region {
+  source: string;
+  /** Faded, and with each caller's limited. */
+  searches: number;
+  /** The keywords most searched for, each weighing its count. */
+  learnt: Interest[];
+  /** What steers the crawl, heaviest first. */
+  steering: WeightedInterest[];
+}
+
+interface ImportReport {
+  added: string[];
+  replaced: string[];
+  removed: string[];
+}
+
+export type RegionCommands = {
+  /** `withOthers` adds the audiences that steer the crawl and are no regions. */
+  regions(args: { withOthers?: boolean }): Promise<RegionReport[]>;
+  /** `name` may be an address in the region. */
+  region(args: { name: string }): Promise<RegionReport>;
+  addRegion(args: Region): Promise<RegionReport & { isNew: boolean }>;
+  removeRegion(args: { name: string }): Promise<Region>;
+  trimRegion(args: { name: string; ranges: string[]; interests: string[]; learnt: boolean }): Promise<RegionReport>;
+  /** Each replaces the region of its name. With `isWhole`, the others are removed. */
+  importRegions(args: { regions: Region[]; lines: Record<string, number>; isWhole: boolean }): Promise<ImportReport>;
+};
+
+const LEARNT_SHOWN = 50;
+
+export function regionCommands(regions: Regions, board: InterestBoard): RegionCommands {
+  const named = (name: string): Region => {
+    const region = regions.named(name);
+    if (!region) throw new Error(`There is no region "${name}". See them with: aglets region list`);
+    return region;
+  };
+
+  function reportOn(region: Region): RegionReport {
+    const tally = regions.learning.tallyOf(nameKey(region.name));
+    const learnt = tally?.interests().slice(0, LEARNT_SHOWN) ?? [];
+    const steering = board.weightedOf(REGION_SOURCE, region.name);
+    return { ...region, source: REGION_SOURCE, searches: tally?.searches ?? 0, learnt, steering };
+  }
+
+  function otherAudiences(): RegionReport[] {
+    const others = board.audiences().filter(({ source }) => source !== REGION_SOURCE);
+    return others.map(({ name, source, activity }) => ({
+      name,
+      ranges: [],
+      interests: [],
+      source,
+      searches: activity,
+      learnt: [],
+      steering: board.weightedOf(source, name),
+    }));
+  }
+
+  return {
+    regions: async ({ withOthers }) => [...regions.all().map(reportOn), ...(withOthers ? otherAudiences() : [])],
+
+    async region({ name }) {
+      const other = regions.named(name) ? undefined : otherAudiences().find((audience) => audience.name === name);
+      if (other) return other;
+      const address = parseAddress(name.trim());
+      const region = address === undefined ? named(name) : regions.at(address);
+      if (!region) throw new Error(`${name} is in no region. Add it with: aglets region add NAME ${shellWord(name)}`);
+      await regions.learning.catchUp();
+      return reportOn(region);
+    },
+
+    async addRegion(given) {
+      const more = checked(given);
+      const { region, isNew } = await regions.change((table) => {
+        const former = table.get(nameKey(more.name));
+        const region = former ? extended(former, more) : more;
+        table.set(nameKey(more.name), region);
+        return { region, isNew: !former };
+      });
+      return { ...reportOn(region), isNew };
+    },
+
+    removeRegion: ({ name }) =>
+      regions.change((table) => {
+        const region = named(name);
+        table.delete(nameKey(name));
+        return region;
+      }),
+
+    async trimRegion({ name, ranges, interests, learnt }) {
+      const region = await regions.change((table) => {
+        const region = without(named(name), ranges.map(normalizeRange), interests);
+        table.set(nameKey(name), region);
+        return region;
+      });
+      if (learnt) await regions.forgetSearches((key) => key === nameKey(name));
+      return reportOn(region);
+    },
+
+    async importRegions({ regions: given, lines, isWhole }) {
+      const imported = new Map(given.map(checked).map((region) => [nameKey(region.name), region]));
+      const importing = regions.change((table) => {
+        const report: ImportReport = { added: [], replaced: [], removed: [] };
+        for (const [key, { name }] of table) {
+          if (isWhole && !imported.has(key) && table.delete(key)) report.removed.push(name);
+        }
+        for (const [key, region] of imported) {
+          (table.has(key) ? report.replaced : report.added).push(region.name);
+          table.set(key, region);
+        }
+        return report;
+      });
+      return importing.catch((error) => {
+        const line = error instanceof RangeTakenError && lines[error.range];
+        throw line ? badLines([{ line, problem: error.message }]) : error;
+      });
+    },
+  };
+}
+
+function checked({ name, ranges, interests }: Region): Region {
+  if (ranges.length + interests.length === 0) throw new Error(`Give "${name}" an address range or an interest.`);
+  return extended(
+    { name: parseRegionName(name), ranges: [], interests: [] },
+    {
+      ranges: ranges.map(normalizeRange),
+      interests: interests.map(({ words, weight }) => ({
+        words: parseInterestWords(words),
+        weight: parseWeight(String(weight)),
+      })),
+    },
+  );
+}
+
+function without(region: Region, ranges: string[], interests: string[]): Region {
+  const held = region.interests.map(({ words }) => interestKey(words));
+  const missing =
+    ranges.find((range) => !region.ranges.includes(range)) ??
+    interests.find((words) => !held.includes(interestKey(words)));
+  const name = shellWord(region.name);
+  if (missing) throw new Error(`"${missing}" is not set for "${region.name}". See what is: aglets region show ${name}`);
+  const dropped = interests.map(interestKey);
+  const rest = {
+    name: region.name,
+    ranges: region.ranges.filter((range) => !ranges.includes(range)),
+    interests: region.interests.filter(({ words }) => !dropped.includes(interestKey(words))),
+  };
+  if (rest.ranges.length + rest.interests.length > 0) return rest;
+  throw new Error(`Nothing would be left of "${region.name}". To remove it, run: aglets region remove ${name}`);
+}

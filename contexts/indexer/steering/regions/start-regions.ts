@@ -1,0 +1,40 @@
+import type { Hooks } from '../../../common/hooks.ts';
+import type { Store } from '../../../runtime/store/store.ts';
+import type { Crawler } from '../../../sites/crawler/crawler.ts';
+import type { IndexerCommands } from '../../indexer-commands.ts';
+import type { HeardSearches } from '../../search/heard-searches.ts';
+import { type ExplainCommands, explain } from './explanation.ts';
+import type { InterestBoard } from './interest-board.ts';
+import { InterestSteering } from './interest-steering.ts';
+import { type RegionCommands, regionCommands } from './region-commands.ts';
+import { Regions } from './regions.ts';
+
+interface RegionalParts {
+  store: Pick<Store, 'notes'>;
+  hooks: Hooks;
+  interests: InterestBoard;
+  searches: HeardSearches;
+  crawler: Crawler;
+  status: IndexerCommands['status'];
+  log(text: string): void;
+}
+
+/** Joins the regions to an indexer's searches and its crawl. */
+export function startRegions(parts: RegionalParts): RegionCommands & ExplainCommands {
+  const { store, hooks, interests, searches, crawler, status, log } = parts;
+  const regions = new Regions({
+    table: store.notes('regions'),
+    tallies: store.notes('region searches'),
+    board: interests,
+    now: Date.now,
+    log,
+  });
+  searches.listen((search) => regions.hear(search));
+  hooks.onStop(() => regions.learning.close());
+  const steering = new InterestSteering(interests);
+  crawler.steer(steering);
+  return {
+    ...regionCommands(regions, interests),
+    explain: ({ url }) => explain(url, { crawler, status, steering, regions }),
+  };
+}

@@ -1,0 +1,34 @@
+import { ROUTE_SERIES_LENGTH, type RouteSample, type Traffic } from '../../../../lib/services/routes.ts';
+import type { Chores } from '../../chores.ts';
+
+const BATCH_MS = 500;
+const TELLING = 'tell the foragers of their traffic';
+
+/** Brings the crawl's samples to the foragers one batch at a time, so that they gather here, bounded, not in a mailbox. */
+export class TrafficFeed {
+  readonly #chores: Chores;
+  readonly #deliver: (traffic: Traffic) => Promise<unknown>;
+  readonly #gathered = new Map<string, RouteSample[]>();
+  #delivery: Promise<unknown> = Promise.resolve();
+
+  constructor(chores: Chores, deliver: (traffic: Traffic) => Promise<unknown>) {
+    this.#chores = chores;
+    this.#deliver = deliver;
+  }
+
+  add(origin: string, sample: RouteSample, isUrgent: boolean): void {
+    this.#gathered.set(origin, [...(this.#gathered.get(origin) ?? []), sample].slice(-ROUTE_SERIES_LENGTH));
+    if (isUrgent || !this.#chores.has(TELLING))
+      this.#chores.after(TELLING, isUrgent ? 0 : BATCH_MS, () => this.#tell());
+  }
+
+  #tell(): Promise<unknown> {
+    const deliver = async (): Promise<void> => {
+      const traffic = [...this.#gathered];
+      this.#gathered.clear();
+      if (traffic.length > 0) await this.#deliver(traffic);
+    };
+    this.#delivery = this.#delivery.then(deliver, deliver);
+    return this.#delivery;
+  }
+}

@@ -1,0 +1,147 @@
+import { AtpError } from '../../../../atp/error.ts';
+import type { Passport } from '../../../../atp/identity/passport.ts';
+import type { Link } from '../../../../atp/transport.ts';
+import { messageOf } from '../../../../lib/error-record.ts';
+import { AgletNotFoundException, LimitExceededException } from '../../../../lib/exceptions.ts';
+import { within } from '../../../common/time/clock.ts';
+import { deferred } from '../../../common/time/deferred.ts';
+import type { Transfer } from '../../store/tables/aglet-table.ts';
+import type { Verdict } from '../../store/tables/receipt-table.ts';
+import type { Environment } from '../environment.ts';
+import { retryDelays } from '../limits.ts';
+import { storeNameOf } from '../network/peers.ts';
+import { ask, type RequestOf } from '../network/wire.ts';
+
+/** What sets a hand-over apart from a plain dispatch. */
+export type Purpose = Pick<RequestOf<'ADMIT'>, 'evicted' | 'port'>;
+
+export interface Consignment extends Purpose {
+  passport: Passport;
+  hop: number;
+  snapshot: string;
+  /** The address of the context that it leaves, and the name of the one that it enters. */
+  from: string;
+  context: string;
+}
+
+export const NEVER_CAME = 'The connection broke before it arrived.';
+
+export interface Inquiry {
+  /** A link that the peer opened, to try before dialling it. */
+  link?: Link;
+  isWanted(): boolean;
+  warn(text: string): void;
+}
+
+/** The sender's half of the conversation in a hand-over. docs/hand-over.md has the protocol. */
+export class Courier {
+  readonly #environment: Environment;
+  /** For each link, the code that it may fetch, and the owners, bundles and contexts that it has admitted. */
+  readonly #dealings = new WeakMap<Link, { offered: Set<string>; admitted: Map<string, Promise<unknown>> }>();
+  /** For each transfer in doubt: how to give it a link to its peer. */
+  readonly #inDoubt = new Map<Transfer, (link: Link) => void>();
+  /** For each transfer: the error with which the peer answered, in place of a verdict. */
+  readonly #objections = new WeakMap<Transfer, string>();
+  /** Why the last request for a verdict got none, by the transfer's number. */
+  readonly #problems = new Map<number, string>();
+
+  constructor(environment: Environment) {
+    this.#environment = environment;
+  }
+
+  /** Step 1: learn that the peer would admit the aglet, and let it fetch the code. Nothing is at stake yet. */
+  async prepare(link: Link, passport: Passport, context: string, { evicted, port }: Purpose = {}): Promise<void> {
+    const { store, limits } = this.#environment;
+    const peer = storeNameOf(link.peer);
+    if (store.aglets.countAboveFloor(peer) > limits.unsettledSpan) {
+      throw new LimitExceededException('An earlier transfer to that server is still in doubt.');
+    }
+    const dealings = this.#dealings.get(link) ?? { offered: new Set(), admitted: new Map() };
+    this.#dealings.set(link, dealings);
+    const admission = `${passport.owner} ${passport.bundle} ${context} ${port?.name ?? ''}`;
+    dealings.offered.add(passport.bundle);
+    // Aglets that leave together share the question, or each would have the code fetched again.
+    const answer =
+      dealings.admitted.get(admission) ??
+      ask(link, 'ADMIT', { passport: String(passport), evicted, port }, { context });
+    dealings.admitted.set(admission, answer);
+    try {
+      await answer;
+    } catch (error) {
+      dealings.admitted.delete(admission);
+      throw error;
+    }
+  }
+
+  /** Answers FETCH. Code goes only to a server that has been offered an aglet made of it. */
+  codeFor(link: Link, bundle: string): string {
+    const text = this.#dealings.get(link)?.offered.has(bundle)
+      ? this.#environment.store.bundles.text(bundle)
+      : undefined;
+    if (text === undefined) throw new AgletNotFoundException(`The code ${bundle} has not been offered to you.`);
+    return text;
+  }
+
+  /** Step 3. Gives no verdict if anything else comes back, or nothing. The snapshot is never sent again. */
+  async send(link: Link, transfer: Transfer, consignment: Consignment): Promise<Verdict | undefined> {
+    const { passport, hop, snapshot, from, context, evicted, port } = consignment;
+    try {
+      const fields = { ...this.#attempt(transfer), hop, passport: String(passport), evicted, port, from };
+      const verdict = await ask(link, 'DISPATCH', fields, { context, payload: Buffer.from(snapshot) });
+      // What the peer once admitted may be what it now refuses.
+      if (verdict.verdict === 'refused') this.#dealings.get(link)?.admitted.clear();
+      return verdict;
+    } catch (error) {
+      if (!(error instanceof AtpError)) this.#objections.set(transfer, messageOf(error));
+      return undefined;
+    }
+  }
+
+  /** Step 5: ask until there is a verdict. Gives none if the aglet came back first, which settles it too. */
+  resolve(transfer: Transfer, inquiry: Inquiry): Promise<Verdict | undefined> {
+    return this.#inquire(transfer, inquiry).finally(() => this.#problems.delete(transfer.seq));
+  }
+
+  problemWith(seq: number): string | undefined {
+    return this.#problems.get(seq);
+  }
+
+  async #inquire(transfer: Transfer, { link, isWanted, warn }: Inquiry): Promise<Verdict | undefined> {
+    const { transport, clock, limits } = this.#environment;
+    for (const delay of retryDelays(limits)) {
+      if (!isWanted()) break;
+      const call = deferred<Link>();
+      this.#inDoubt.set(transfer, call.resolve);
+      try {
+        link ??= await Promise.race([transport.connect(transfer.destination), call.promise]);
+        if (storeNameOf(link.peer) !== transfer.peer) throw new Error('Another server has that address now.');
+        return this.#explained(transfer, await ask(link, 'RESOLVE', this.#attempt(transfer)));
+      } catch (error) {
+        if (messageOf(error) !== this.problemWith(transfer.seq) && isWanted()) {
+          this.#problems.set(transfer.seq, messageOf(error));
+          warn(`Its transfer to ${transfer.destination} is in doubt. ${messageOf(error)}`);
+        }
+        link = await within(clock, delay, call.promise, () => undefined);
+      } finally {
+        this.#inDoubt.delete(transfer);
+      }
+    }
+    return undefined;
+  }
+
+  /** A peer has called. One that is behind NAT, or has changed its address, can be asked in no other way. */
+  notice(link: Link): void {
+    for (const [{ peer }, offer] of this.#inDoubt) if (peer === storeNameOf(link.peer)) offer(link);
+  }
+
+  /** A peer whose disk was full has no record of that, and knows only that the aglet never came. */
+  #explained(transfer: Transfer, verdict: Verdict): Verdict {
+    const objection = this.#objections.get(transfer);
+    const isBlank = verdict.verdict === 'refused' && verdict.reason === NEVER_CAME;
+    return isBlank && objection ? { ...verdict, reason: objection } : verdict;
+  }
+
+  #attempt({ peer, seq }: Transfer): { destination: string; seq: number; floor: number } {
+    return { destination: peer, seq, floor: this.#environment.store.aglets.floorTowards(peer) };
+  }
+}

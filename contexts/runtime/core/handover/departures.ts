@@ -1,0 +1,265 @@
+import type { AtpAddress } from '../../../../atp/addresses/address.ts';
+import type { Link } from '../../../../atp/transport.ts';
+import { messageOf } from '../../../../lib/error-record.ts';
+import { RequestRefusedException } from '../../../../lib/exceptions.ts';
+import type { AgletRef } from '../../../../lib/host-link.ts';
+import { sleep, within } from '../../../common/time/clock.ts';
+import { type Deferred, deferred } from '../../../common/time/deferred.ts';
+import { bearerOf } from '../../services/audit/notes.ts';
+import { principalOf } from '../../services/policy/admission.ts';
+import type { AgletRow, Transfer } from '../../store/tables/aglet-table.ts';
+import type { Verdict } from '../../store/tables/receipt-table.ts';
+import type { Environment } from '../environment.ts';
+import { retryDelays } from '../limits.ts';
+import { isThisServer, storeNameOf } from '../network/peers.ts';
+import { residentRow } from '../operations/births.ts';
+import type { Caller } from '../operations/caller.ts';
+import { whilePaused } from '../operations/lifecycle.ts';
+import type { Operations } from '../operations/operations.ts';
+import { parseDestination } from '../places.ts';
+import { Priority } from '../resident/mailbox.ts';
+import type { Resident } from '../resident/resident.ts';
+import type { Residents } from '../resident/residents.ts';
+import type { Courier, Purpose } from './courier.ts';
+
+interface Journey extends Purpose {
+  resident: Resident;
+  to: AtpAddress;
+  /** A link that the destination opened. Using it lets a server retract from behind NAT. */
+  link?: Link;
+  event: 'agletDispatched' | 'agletReverted';
+  byTurn?: number;
+  /** Who asks for it. Unless that is the operator, the aglet goes only where its owner's policy allows. */
+  caller?: Caller;
+}
+
+/** The next leg of a posted aglet's way: into a port, or to its collector. */
+export interface Forwarding extends Pick<Journey, 'link' | 'port'> {
+  to: string;
+  /** Whether it still waits for this leg when its turn comes. */
+  isDue(): boolean;
+}
+
+/** The sender's custody in a hand-over: it freezes the aglet first, and lets go or resumes only on a verdict. */
+export class Departures {
+  readonly #environment: Environment;
+  readonly #residents: Residents;
+  readonly #operations: Operations;
+  readonly #courier: Courier;
+  /** For each aglet that is leaving: how to end its transfer, as moved or as failed. */
+  readonly #underWay = new Map<string, { hop: number; complete(): void; cancel(reason: string): void }>();
+  /** The aglets that a retract has been chasing, each until it catches up or its time is over. */
+  readonly #detained = new Map<string, Deferred<void>>();
+
+  constructor(environment: Environment, residents: Residents, operations: Operations, courier: Courier) {
+    this.#environment = environment;
+    this.#residents = residents;
+    this.#operations = operations;
+    this.#courier = courier;
+  }
+
+  async dispatch(resident: Resident, caller: Caller, destination: string): Promise<AgletRef> {
+    const to = parseDestination(destination);
+    return this.#operations.run(resident, caller, async (occasion, byTurn) => {
+      const { instance } = resident;
+      if (!this.#operations.isWanted(resident)) await this.#detained.get(resident.id)?.promise;
+      // Or an aglet that is always on the move could never be caught. A stopping server loses nothing by letting it go.
+      if (this.#operations.isWanted(resident) && !this.#environment.isStopping()) {
+        throw new RequestRefusedException('The aglet is being retracted or disposed of.');
+      }
+      if (resident.activity === 'active')
+        await resident.callback(occasion, { name: 'onDispatching', location: to.url });
+      if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped in onDispatching.');
+      return this.#move({ resident, to, event: 'agletDispatched', byTurn, caller });
+    });
+  }
+
+  /** The holder's half of a retract: an ordinary hand-over, which the aglet cannot delay. */
+  async revert(resident: Resident, caller: Caller, destination: string, link?: Link): Promise<AgletRef> {
+    const to = parseDestination(destination);
+    if (link) this.#environment.reach.checkCaller(principalOf(resident.passport), to.url, link);
+    this.#detained.get(resident.id)?.resolve();
+    return this.#operations.seize(resident, caller, async (occasion) => {
+      if (resident.activity === 'active') await resident.callback(occasion, { name: 'onReverting', location: to.url });
+      return this.#move({ resident, to, link, event: 'agletReverted' });
+    });
+  }
+
+  /** Send an aglet that is no longer running to its owner. */
+  async evict(resident: Resident, operator: Caller, home: string): Promise<AgletRef> {
+    const journey: Journey = { resident, to: parseDestination(home), event: 'agletDispatched', evicted: true };
+    return this.#operations.seize(resident, operator, () => this.#move(journey));
+  }
+
+  forward(resident: Resident, operator: Caller, { to, isDue, ...leg }: Forwarding): Promise<AgletRef> {
+    return this.#operations.run(resident, operator, async () => {
+      if (!isDue()) throw new RequestRefusedException(`The aglet ${resident.id} is no longer waiting.`);
+      return this.#move({ ...leg, resident, to: parseDestination(to), event: 'agletDispatched' });
+    });
+  }
+
+  /** Make that aglet's next dispatch from here wait a while, for a retract that it keeps outrunning. */
+  detain(id: string): void {
+    if (this.#detained.has(id)) return;
+    const { clock, limits } = this.#environment;
+    const detention = deferred();
+    this.#detained.set(id, detention);
+    void within(clock, limits.patienceMs, detention.promise, detention.resolve).then(() => this.#detained.delete(id));
+  }
+
+  /** Take up a transfer that the last run of this server left in doubt. */
+  resume(resident: Resident): void {
+    const transfer = this.#environment.store.aglets.get(resident.id) as AgletRow & Transfer;
+    const journey: Journey = { resident, to: parseDestination(transfer.destination), event: 'agletDispatched' };
+    void resident.schedule(Priority.START, async () => {
+      await this.#await(journey, transfer, Promise.resolve(undefined)).catch((error) => {
+        resident.fail('Its dispatch', error);
+        void resident.start();
+      });
+    });
+  }
+
+  /** The aglet has come back, which proves that its transfer succeeded, though the verdict has not come yet. */
+  confirmByReturn(id: string, hop: number): void {
+    const transfer = this.#underWay.get(id);
+    if (transfer && transfer.hop < hop) transfer.complete();
+  }
+
+  /** The operator has settled its transfer, and the store has that. */
+  overrule(id: string, isMoved: boolean): void {
+    const transfer = this.#underWay.get(id);
+    if (isMoved) transfer?.complete();
+    else transfer?.cancel("This server's operator has called the transfer off.");
+  }
+
+  /** The caller may stop waiting. An inactive aglet must stay in memory even so, or a second one could be loaded. */
+  #move(journey: Journey): Promise<AgletRef> {
+    return this.#residents.using(journey.resident, () => this.#handOver(journey));
+  }
+
+  async #handOver(journey: Journey): Promise<AgletRef> {
+    const { identity, store, places, quotas, audit } = this.#environment;
+    const { resident, to, evicted, port } = journey;
+    if (places.isOurs(to)) return this.#moveWithin(journey);
+
+    return whilePaused(resident, async () => {
+      const { instance } = resident;
+      const link = journey.link ?? (await refusedOnFailure(to, () => this.#connect(journey)));
+      if (isThisServer(link.peer, this.#environment)) return this.#moveWithin(journey);
+      const passport = await refusedOnFailure(to, async () => resident.passport.withHost(identity, link.peer.owner));
+      await refusedOnFailure(to, () => this.#courier.prepare(link, passport, to.context, journey));
+      if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped as it was about to leave.');
+
+      const { transfer, snapshot } = await resident.checkpoints.commit(({ snapshot }) => {
+        audit.write({ event: 'left', ...bearerOf(passport), place: to.url, bytes: Buffer.byteLength(snapshot) });
+        return { snapshot, transfer: store.aglets.freeze(resident.id, to.url, storeNameOf(link.peer)) };
+      });
+      resident.custody = 'leaving';
+      quotas.noteSent(passport.owner, Buffer.byteLength(snapshot));
+      const consignment = {
+        evicted,
+        port,
+        passport,
+        snapshot,
+        hop: resident.hop + 1,
+        from: resident.ref.address,
+        context: to.context,
+      };
+      return this.#await(journey, transfer, this.#courier.send(link, transfer, consignment));
+    });
+  }
+
+  #connect({ resident, to, caller }: Journey): Promise<Link> {
+    const { transport, reach, quotas } = this.#environment;
+    if (!caller || caller.isOperator) return transport.connect(to.url);
+    quotas.checkMaySend(resident.passport.owner);
+    return reach.connect(principalOf(resident.passport), to.url);
+  }
+
+  /** Between contexts of one server, a single transaction does it. */
+  async #moveWithin(journey: Journey): Promise<AgletRef> {
+    const { store, places } = this.#environment;
+    const { resident, to } = journey;
+    if (!places.has(to.context)) throw new RequestRefusedException(places.noSuchContext(to.context));
+    await whilePaused(resident, () =>
+      resident.checkpoints.commit(({ snapshot }) =>
+        store.aglets.putHere(
+          residentRow(resident.passport, to.context, resident.hop + 1, { snapshot, owed: 'onArrival' }),
+        ),
+      ),
+    );
+    const ref = this.#letGo({ ...journey, to: { ...to, url: places.urlOf(to.context) } });
+    this.#residents.load(resident.id)?.emit('agletArrived', { text: resident.ref.address });
+    return ref;
+  }
+
+  #await(journey: Journey, transfer: Transfer, firstAnswer: Promise<Verdict | undefined>): Promise<AgletRef> {
+    const { id, hop } = journey.resident;
+    return new Promise((resolve, reject) => {
+      const entry = {
+        hop,
+        complete: (): void => {
+          if (forget()) resolve(this.#letGo(journey));
+        },
+        cancel: (reason: string): void => {
+          if (!forget()) return;
+          journey.resident.custody = 'here';
+          const refusal = { place: transfer.destination, detail: reason };
+          this.#environment.audit.tally({ event: 'stayed', ...bearerOf(journey.resident.passport), ...refusal });
+          reject(new RequestRefusedException(`The aglet did not go to ${transfer.destination}. ${reason}`));
+        },
+      };
+      const forget = (): boolean => this.#underWay.get(id) === entry && this.#underWay.delete(id);
+      this.#underWay.set(id, entry);
+      this.#settle(journey, transfer, firstAnswer)
+        .then((verdict) => {
+          if (verdict?.verdict === 'accepted') entry.complete();
+          else if (verdict) entry.cancel(verdict.reason);
+        })
+        .catch(reject);
+    });
+  }
+
+  /** Steps 4 and 5. Gives the verdict once it is committed, or none if the transfer ended in another way. */
+  async #settle(
+    { resident, link }: Journey,
+    transfer: Transfer,
+    firstAnswer: Promise<Verdict | undefined>,
+  ): Promise<Verdict | undefined> {
+    const { store, clock, limits } = this.#environment;
+    const entry = this.#underWay.get(resident.id);
+    const isWanted = (): boolean => resident.custody !== 'released' && this.#underWay.get(resident.id) === entry;
+    const warn = (text: string): void => resident.emit('agletFailed', { text });
+    let verdict = await firstAnswer;
+    if (!verdict && isWanted()) {
+      resident.custody = 'in-doubt';
+      verdict = await this.#courier.resolve(transfer, { link, isWanted, warn });
+    }
+    for (const delay of retryDelays(limits)) {
+      if (!verdict || !isWanted()) break;
+      const isAccepted = verdict.verdict === 'accepted';
+      try {
+        return (await store.commit(() => store.aglets.settle(transfer, isAccepted))) ? verdict : undefined;
+      } catch (error) {
+        warn(`The outcome of its transfer cannot be stored: ${messageOf(error)}`);
+        await sleep(clock, delay);
+      }
+    }
+    return undefined;
+  }
+
+  #letGo({ resident, to, event, byTurn }: Journey): AgletRef {
+    const ref = { ...resident.ref, address: to.url, hop: resident.hop + 1 };
+    this.#residents.release(resident, ref, byTurn);
+    resident.emit(event, { aglet: ref, text: to.url });
+    return ref;
+  }
+}
+
+async function refusedOnFailure<Result>(to: AtpAddress, attempt: () => Promise<Result>): Promise<Result> {
+  try {
+    return await attempt();
+  } catch (error) {
+    throw new RequestRefusedException(`The aglet did not go to ${to.url}. ${messageOf(error)}`, { cause: error });
+  }
+}

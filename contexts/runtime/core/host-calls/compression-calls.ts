@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import { SecurityException } from '../../../../lib/exceptions.ts';
+import { compress, decompress } from '../../domains/compression.ts';
+import type { CallTable, Scope } from './scope.ts';
+
+function forPrograms<Args, Result>(work: (args: Args) => Result): (args: Args, scope: Scope) => Promise<Result> {
+  return async (args, { visitor }) => {
+    if (visitor) throw new SecurityException('An aglet compresses in its own realm.');
+    return work(args);
+  };
+}
+
+/** For a program that embeds the server. A realm does this work on its own thread, and in its owner's time. */
+export const compressionCalls: Pick<CallTable, 'compress' | 'decompress'> = {
+  compress: { args: z.object({ value: z.string() }), handle: forPrograms(compress) },
+  decompress: { args: z.object({ base64: z.string() }), handle: forPrograms(decompress) },
+};

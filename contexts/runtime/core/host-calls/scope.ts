@@ -1,0 +1,50 @@
+import type { z } from 'zod';
+import { IllegalStateException } from '../../../../lib/exceptions.ts';
+import type { HostCalls, HostQueries } from '../../../../lib/host-link.ts';
+import type { Caller } from '../operations/caller.ts';
+import type { Effect } from '../resident/ledger.ts';
+import { Priority } from '../resident/mailbox.ts';
+import type { Visitor } from '../resident/resident.ts';
+
+/** Where a call to the host comes from: an aglet, or a program that embeds the server. */
+export interface Scope {
+  context: string;
+  caller: Caller;
+  visitor?: Visitor;
+  /** For a program: how to tell it of its context's events, or to stop. */
+  listen?(listening: boolean): void;
+}
+
+interface Handler<Args, Result> {
+  args: z.ZodType<Args>;
+  handle(args: Args, scope: Scope): Result;
+}
+
+type ArgsOf<Method extends (args: never) => unknown> = Parameters<Method>[0];
+
+export type CallTable = {
+  [Name in keyof HostCalls]: Handler<ArgsOf<HostCalls[Name]>, Promise<ReturnType<HostCalls[Name]>>>;
+};
+export type QueryTable = {
+  [Name in keyof HostQueries]: Handler<ArgsOf<HostQueries[Name]>, ReturnType<HostQueries[Name]>>;
+};
+
+export function visitorOf({ visitor }: Scope): Visitor {
+  if (!visitor) throw new IllegalStateException('Only an aglet can do this. Create one, and send it a message.');
+  return visitor;
+}
+
+/** One queued checkpoint serves any number of writes, which could otherwise fill the mailbox. */
+const awaitingCheckpoint = new WeakSet<Visitor['instance']>();
+
+/** Stage a write for the aglet's next checkpoint. Outside a turn, nothing else would bring one about. */
+export function stage({ resident, instance, occasion }: Visitor, effect: Effect): void {
+  if (instance.isEnded) throw new IllegalStateException('The aglet is no longer here.');
+  instance.ledger.add(effect);
+  if (occasion || awaitingCheckpoint.has(instance)) return;
+  awaitingCheckpoint.add(instance);
+  void resident.schedule(Priority.REQUEST, () => {
+    awaitingCheckpoint.delete(instance);
+    return resident.checkpoints.finishTurn(instance);
+  });
+}

@@ -1,0 +1,154 @@
+import { z } from 'zod';
+import { IllegalMonitorStateException, NotHandledException } from '../../../../lib/exceptions.ts';
+import { pinZone } from '../../../common/time/cron.ts';
+import type { Environment } from '../environment.ts';
+import type { Operations } from '../operations/operations.ts';
+import type { Mailbox } from '../resident/mailbox.ts';
+import { cronExpression, priority } from '../resident/snapshot.ts';
+import { duration, name, protection } from '../schemas.ts';
+import { type CallTable, type QueryTable, type Scope, visitorOf } from './scope.ts';
+
+const MAX_TEXT_LENGTH = 1000;
+
+/** It takes the zone of the server where it is set, and keeps that on its travels. */
+const schedule = z
+  .string()
+  .max(250)
+  .transform((text) => pinZone(text))
+  .pipe(cronExpression);
+
+type SelfCalls = Pick<CallTable, 'snapshot' | 'waitMessage' | 'notifyMessage'>;
+type SelfQueries = Pick<
+  QueryTable,
+  | 'keepState'
+  | 'undoChanges'
+  | 'setText'
+  | 'setSubscribed'
+  | 'setPriority'
+  | 'setProtections'
+  | 'getProtections'
+  | 'setAlarm'
+  | 'exitMonitor'
+  | 'closeMailbox'
+>;
+
+/** What an aglet asks about itself: its checkpoints, its mailbox and its traits. */
+export function selfCalls(
+  environment: Environment,
+  operations: Operations,
+): { calls: SelfCalls; queries: SelfQueries } {
+  /** An operation counts on having the mailbox to its end, so the turn that it is part of cannot give that away. */
+  function monitorOf(scope: Scope): { mailbox: Mailbox; turn: number } {
+    const { resident, occasion } = visitorOf(scope);
+    if (operations.isUnderWay(resident)) {
+      throw new IllegalMonitorStateException(
+        'The mailbox cannot be released while the aglet is being moved, copied or stored.',
+      );
+    }
+    occasion?.releaseReply?.();
+    return { mailbox: resident.mailbox, turn: occasion?.turn.id ?? 0 };
+  }
+
+  const calls: SelfCalls = {
+    snapshot: {
+      args: z.object({}),
+      handle: (_args, scope) => visitorOf(scope).resident.checkpoints.commit(),
+    },
+    waitMessage: {
+      args: z.object({ timeout: duration }),
+      async handle({ timeout }, scope) {
+        const { mailbox, turn } = monitorOf(scope);
+        await mailbox.wait(turn, timeout);
+      },
+    },
+    notifyMessage: {
+      args: z.object({ all: z.boolean() }),
+      async handle({ all }, scope) {
+        const { mailbox, turn } = monitorOf(scope);
+        await mailbox.notify(turn, all);
+      },
+    },
+  };
+
+  const queries: SelfQueries = {
+    keepState: {
+      args: z.object({ state: z.string(), endsTurn: z.boolean() }),
+      handle({ state, endsTurn }, scope) {
+        const { resident, instance, occasion } = visitorOf(scope);
+        resident.checkpoints.take(instance, state, endsTurn ? occasion?.turn : undefined);
+      },
+    },
+    undoChanges: {
+      args: z.object({ isRestored: z.boolean() }),
+      handle({ isRestored }, scope) {
+        const { resident, instance } = visitorOf(scope);
+        resident.checkpoints.undo(instance, isRestored);
+      },
+    },
+    exitMonitor: {
+      args: z.object({}),
+      handle(_args, scope) {
+        const { mailbox, turn } = monitorOf(scope);
+        mailbox.exit(turn);
+      },
+    },
+    closeMailbox: {
+      args: z.object({}),
+      handle(_args, scope) {
+        const { resident } = visitorOf(scope);
+        resident.refusesMessages = true;
+        resident.mailbox.cancelMessages(new NotHandledException(`The aglet ${resident.id} has closed its mailbox.`));
+      },
+    },
+    setText: {
+      args: z.object({ text: z.string() }),
+      handle({ text }, scope) {
+        const { resident } = visitorOf(scope);
+        resident.text = text.slice(0, MAX_TEXT_LENGTH);
+        resident.emit('agletStateChanged', { text: resident.text });
+      },
+    },
+    setSubscribed: {
+      args: z.object({ kind: name.nullable(), subscribed: z.boolean() }),
+      handle({ kind, subscribed }, scope) {
+        const { traits } = visitorOf(scope).resident;
+        if (kind === null) traits.subscriptions.clear();
+        else if (!subscribed) return traits.subscriptions.delete(kind);
+        else {
+          traits.checkRoom('subscriptions', kind);
+          traits.subscriptions.add(kind);
+        }
+        return true;
+      },
+    },
+    setPriority: {
+      args: z.object({ kind: name, priority }),
+      handle(args, scope) {
+        const { traits } = visitorOf(scope).resident;
+        traits.checkRoom('priorities', args.kind);
+        traits.priorities.set(args.kind, args.priority);
+      },
+    },
+    setProtections: {
+      args: z.object({ protections: z.array(protection).max(environment.limits.traitCount) }),
+      handle({ protections }, scope) {
+        visitorOf(scope).resident.traits.protections = protections;
+      },
+    },
+    getProtections: {
+      args: z.object({}),
+      handle: (_args, scope) => visitorOf(scope).resident.traits.protections,
+    },
+    setAlarm: {
+      args: z.object({ kind: name, delay: duration.optional(), cron: schedule.optional() }),
+      handle({ kind, delay, cron }, scope) {
+        const { traits, alarms } = visitorOf(scope).resident;
+        if (delay === undefined && cron === undefined) return alarms.set(kind, null);
+        traits.checkRoom('alarms', kind);
+        alarms.set(kind, cron === undefined ? { at: environment.clock.now() + (delay ?? 0) } : { cron });
+      },
+    },
+  };
+
+  return { calls, queries };
+}

@@ -1,0 +1,214 @@
+import { IllegalStateException, InvalidAgletException } from '../../../../lib/exceptions.ts';
+import type { Cancel } from '../../../common/time/clock.ts';
+import { checkNotInPort, checkNotPosted } from '../../services/ports/posted-state.ts';
+import type { Environment } from '../environment.ts';
+import { Interrupted, type Occasion } from '../resident/instance.ts';
+import { Priority } from '../resident/mailbox.ts';
+import type { Resident } from '../resident/resident.ts';
+import type { Residents } from '../resident/residents.ts';
+import type { Caller } from './caller.ts';
+import type { Operation, Operations } from './operations.ts';
+
+const WAKE_BATCH = 100;
+
+/** What happens to an aglet while it stays in one place: deactivate, suspend, activate and dispose. */
+export class Lifecycle {
+  readonly #environment: Environment;
+  readonly #residents: Residents;
+  readonly #operations: Operations;
+  readonly #host: Caller;
+  #cancelWaking?: Cancel;
+
+  constructor(environment: Environment, residents: Residents, operations: Operations, host: Caller) {
+    this.#environment = environment;
+    this.#residents = residents;
+    this.#operations = operations;
+    this.#host = host;
+  }
+
+  /** For one that is inactive already, this only sets when it wakes. */
+  deactivate(resident: Resident, caller: Caller, duration: number): Promise<void> {
+    const { store, clock } = this.#environment;
+    return this.#operations.run(resident, caller, async (occasion, byTurn) => {
+      checkNotPosted(resident, this.#environment);
+      const wasStored = resident.activity === 'inactive';
+      if (resident.activity === 'active') await resident.callback(occasion, { name: 'onDeactivating', duration });
+      const wakeAt = duration > 0 ? Math.ceil(clock.now() + duration) : null;
+      await whilePaused(resident, () =>
+        resident.checkpoints.commit(
+          () => store.aglets.setActivity(resident.id, 'inactive', wakeAt),
+          caller.isOperator === true,
+        ),
+      );
+      resident.activity = 'inactive';
+      resident.drop(new Interrupted('The aglet was deactivated.', { byTurn }));
+      if (!wasStored) resident.emit('agletDeactivated');
+      this.scheduleWaking();
+    });
+  }
+
+  suspend(resident: Resident, caller: Caller, duration: number): Promise<void> {
+    return this.#operations.run(resident, caller, async (_occasion, byTurn) => {
+      const { instance } = resident;
+      if (!instance || resident.activity !== 'active') {
+        throw new IllegalStateException(`The aglet ${resident.id} is not active, so it cannot be suspended.`);
+      }
+      await resident.checkpoints.finishTurn(instance);
+      resident.activity = 'suspended';
+      resident.alarms.stop();
+      resident.mailbox.forgetParked();
+      instance.pause();
+      instance.interrupt(new Interrupted('The aglet was suspended.', { byTurn }));
+      resident.emit('agletSuspended');
+      if (duration > 0)
+        instance.onEnd(
+          'resume',
+          this.#environment.clock.after(duration, () => this.#wake(resident)),
+        );
+    });
+  }
+
+  /** Does nothing to an active aglet. A quarantined one gets another chance. */
+  async activate(resident: Resident, caller: Caller): Promise<void> {
+    if (resident.activity === 'active') return;
+    const { store } = this.#environment;
+    const { loading } = await this.#operations.run(resident, caller, async () => {
+      if (resident.activity === 'active') return {};
+      checkNotInPort(resident, this.#environment);
+      if (resident.activity === 'suspended' && resident.instance) {
+        this.#resume(resident);
+        return {};
+      }
+      await store.commit(() => store.aglets.setActivity(resident.id, 'active'));
+      resident.activity = 'active';
+      return { loading: resident.start() };
+    });
+    const failure = await loading;
+    if (failure) throw new InvalidAgletException(`The aglet ${resident.id} cannot be loaded: ${failure.message}`);
+  }
+
+  dispose(resident: Resident, caller: Caller): Promise<void> {
+    const { store } = this.#environment;
+    const end: Operation<void> = async (occasion, byTurn) => {
+      if (resident.activity === 'active') {
+        await resident
+          .callback(occasion, { name: 'onDisposing' })
+          .catch((error) => resident.fail('onDisposing', error));
+      }
+      await whilePaused(resident, () => resident.checkpoints.commitLast(() => store.aglets.markDisposed(resident.id)));
+      this.#residents.close(resident, disposedOf(resident.id), byTurn);
+      resident.emit('agletDisposed');
+    };
+    return this.#operations.seize(resident, caller, end, { suitsCopies: true });
+  }
+
+  /**
+   * Store it as a stop of the server does, which it can neither veto nor delay. Unless it is to stay inactive, it
+   * then starts again as soon as its owner's policy allows.
+   */
+  stow(resident: Resident, caller: Caller, { staysInactive = false } = {}): Promise<void> {
+    const { store } = this.#environment;
+    return this.#operations.seize(resident, caller, async (occasion) => {
+      await this.#save(resident, occasion);
+      const wasRunning = resident.instance !== undefined;
+      resident.drop(new Interrupted('The aglet was deactivated by its host.'));
+      if (resident.activity === 'suspended') resident.activity = 'active';
+      if (staysInactive && resident.activity !== 'quarantined' && resident.activity !== 'posted') {
+        resident.activity = 'inactive';
+        await store.commit(() => store.aglets.setActivity(resident.id, 'inactive'));
+      }
+      if (wasRunning) resident.emit('agletDeactivated');
+      void resident.start();
+    });
+  }
+
+  /** One timer serves all sleepers, so that they cost no memory each. */
+  scheduleWaking(): void {
+    const { store, clock, limits } = this.#environment;
+    this.#cancelWaking?.();
+    const next = store.aglets.nextWake();
+    if (next === undefined || this.#environment.isStopping()) return;
+    this.#cancelWaking = clock.after(next - clock.now(), async () => {
+      const due = store.aglets.dueToWake(WAKE_BATCH);
+      const woken = await Promise.allSettled(due.map(async (id) => this.#wake(this.#residents.load(id) as Resident)));
+      if (woken.every(({ status }) => status === 'fulfilled')) this.scheduleWaking();
+      else this.#cancelWaking = clock.after(limits.longestRetryMs, () => this.scheduleWaking());
+    });
+  }
+
+  /** Deactivate every aglet for a stop of the server. They stay marked as active, so that the next start wakes them. */
+  async storeAll(): Promise<void> {
+    this.#cancelWaking?.();
+    const stopping = new InvalidAgletException("The aglet's server is stopping.");
+    // Until then, the aglets that are still running can create or wake others.
+    for (let residents = this.#running(); residents.length > 0; residents = this.#running()) {
+      await Promise.all(residents.map((resident) => this.#store(resident, stopping)));
+    }
+    // One that could not be stored just now still has its last good state here. A failure has been reported.
+    await this.#environment.unsaved.saved().catch(() => {});
+  }
+
+  #running(): Resident[] {
+    return this.#residents.inMemory().filter(({ mailbox }) => !mailbox.closedBy);
+  }
+
+  async #store(resident: Resident, stopping: Error): Promise<void> {
+    const { clock, limits } = this.#environment;
+    // A peer that is slow with its verdict must not hold up the stop: the next start asks it again.
+    const cancel = clock.after(limits.patienceMs, () => {
+      if (resident.custody !== 'here') this.#residents.retire(resident, stopping);
+    });
+    try {
+      await this.#operations.seize(resident, this.#host, async (occasion) => {
+        const { instance } = resident;
+        await this.#save(resident, occasion);
+        this.#residents.retire(resident, stopping);
+        if (instance) resident.emit('agletDeactivated');
+      });
+    } catch {
+      // It has left, or is frozen in mid-transfer: either way the store has all there is.
+      this.#residents.retire(resident, stopping);
+    } finally {
+      cancel();
+    }
+  }
+
+  async #save(resident: Resident, occasion: Occasion): Promise<void> {
+    const { instance, activity } = resident;
+    if (activity === 'active')
+      await resident.callback(occasion, { name: 'onDeactivating', duration: 0 }).catch(() => {});
+    resident.instance?.pause();
+    if (instance) await resident.checkpoints.commit().catch((error) => resident.fail('Storing it', error));
+  }
+
+  #resume(resident: Resident): void {
+    resident.activity = 'active';
+    resident.instance?.cleanUp('resume');
+    resident.instance?.resume();
+    resident.alarms.start();
+    resident.emit('agletResumed');
+    void resident.schedule(Priority.RUN, (turn) => resident.callback({ turn }, { name: 'run' }));
+  }
+
+  #wake(resident: Resident): Promise<void> {
+    const waking = this.#residents.using(resident, () => this.activate(resident, this.#host));
+    waking.catch((error) => resident.custody === 'here' && resident.fail('Waking it', error));
+    return waking;
+  }
+}
+
+/** Keep the aglet's state still while `work` stores it. If that fails, the aglet goes on. */
+export async function whilePaused<Result>(resident: Resident, work: () => Promise<Result>): Promise<Result> {
+  const { instance } = resident;
+  instance?.pause();
+  try {
+    return await work();
+  } catch (error) {
+    if (resident.activity === 'active') instance?.resume();
+    throw error;
+  }
+}
+
+export function disposedOf(id: string): Error {
+  return new InvalidAgletException(`The aglet ${id} has been disposed of.`);
+}

@@ -1,0 +1,113 @@
+import type { AtpAddress } from '../../../../atp/addresses/address.ts';
+import { AtpError } from '../../../../atp/error.ts';
+import { Passport } from '../../../../atp/identity/passport.ts';
+import type { Link } from '../../../../atp/transport.ts';
+import { InvalidAgletException } from '../../../../lib/exceptions.ts';
+import type { AgletRef } from '../../../../lib/host-link.ts';
+import type { Whereabouts } from '../../../../lib/whereabouts.ts';
+import type { Principal } from '../../services/policy/admission.ts';
+import { isConfined } from '../../services/policy/confinement.ts';
+import type { Environment } from '../environment.ts';
+import { linkTo } from '../network/peers.ts';
+import { Unknown } from '../network/wire.ts';
+import { parseDestination } from '../places.ts';
+import type { Resident } from '../resident/resident.ts';
+import type { Residents } from '../resident/residents.ts';
+import { Moved } from './caller.ts';
+import { disposedOf } from './lifecycle.ts';
+
+/** What to do with an aglet once it is found. Either may reject with `Moved`, and the search goes on. */
+export interface Errand<Result> {
+  here(resident: Resident): Promise<Result>;
+  /** On whose behalf other servers are called. Default: this server's own. */
+  by?: Principal;
+  there(link: Link, ref: AgletRef, address: AtpAddress): Promise<Result>;
+}
+
+/** Hops rise along a trail, so it cannot loop; but an aglet can outrun its pursuer. */
+const MAX_STEPS = 100;
+
+/** Finds aglets by following the trail that they leave. */
+export class Locator {
+  readonly #environment: Environment;
+  readonly #residents: Residents;
+
+  constructor(environment: Environment, residents: Residents) {
+    this.#environment = environment;
+    this.#residents = residents;
+  }
+
+  async follow<Result>(start: Whereabouts, errand: Errand<Result>): Promise<Result> {
+    let ref: AgletRef = start;
+    let fallback = start.fallback && { ...start.fallback, id: start.id };
+    let hasAskedHome = ref.home === ref.address;
+    for (let step = 0; step < MAX_STEPS; step++) {
+      try {
+        return await this.#try(ref, errand, fallback !== undefined);
+      } catch (error) {
+        if (error instanceof Moved && error.ref.id === start.id) ref = error.ref;
+        else if (error instanceof Unknown && fallback) [ref, fallback, hasAskedHome] = [fallback, undefined, false];
+        else if (error instanceof Unknown && !hasAskedHome) {
+          hasAskedHome = true;
+          // The hop stays, or this server's own trace would seem newer and lead back to the dead end.
+          ref = { ...ref, address: ref.home };
+        } else if ((error instanceof Unknown || error instanceof AtpError) && this.#hasEnded(start.id)) {
+          throw disposedOf(start.id);
+        } else if (error instanceof AtpError) {
+          throw new InvalidAgletException(`The aglet ${ref.id} cannot be reached. ${error.message}`, { cause: error });
+        } else throw error;
+      }
+    }
+    throw new InvalidAgletException(`The aglet ${ref.id} moved on ${MAX_STEPS} times while it was being followed.`);
+  }
+
+  /** Do `work` with the aglet if it is here. Otherwise reject with `Moved`, `Unknown`, or that it is disposed of. */
+  async atHome<Result>(id: string, work: (resident: Resident) => Promise<Result>): Promise<Result> {
+    const resident = this.#residents.load(id);
+    if (resident) return this.#residents.using(resident, () => work(resident));
+    const trace = this.#traceOf(id);
+    if (trace) throw new Moved(trace);
+    throw new Unknown(`There is no aglet ${id} at ${this.#environment.places.urlOf('')}.`);
+  }
+
+  async #try<Result>(ref: AgletRef, errand: Errand<Result>, hasFallback: boolean): Promise<Result> {
+    const { reach, identity } = this.#environment;
+    const resident = this.#residents.load(ref.id);
+    // One that is leaving may be known to have arrived before this server has heard so.
+    if (resident && (resident.custody === 'here' || resident.hop >= ref.hop)) return this.atHome(ref.id, errand.here);
+    const trace = this.#traceOf(ref.id);
+    if (trace && trace.hop > ref.hop) throw new Moved(trace);
+
+    const address = parseDestination(ref.address);
+    const { by = { owner: identity.owner, isOperator: true } } = errand;
+    const link = await linkTo(this.#environment, address.url, () => reach.connect(by, address.url)).catch(
+      (error: unknown) => {
+        // Nothing has been sent yet, so the request may still go elsewhere.
+        throw hasFallback ? new Unknown(`${address.url} cannot be reached.`) : error;
+      },
+    );
+    if (!link) return this.atHome(ref.id, errand.here);
+    return errand.there(link, ref, address).catch((error: unknown) => {
+      if (!(error instanceof Moved) || !this.#isConfined(ref.id)) throw error;
+      // It cannot have left, so its host must not get to choose whom this server calls next.
+      throw new InvalidAgletException(`The aglet ${ref.id} is no longer at ${address.url}, where it had to stay.`);
+    });
+  }
+
+  #hasEnded(id: string): boolean {
+    return this.#environment.store.aglets.endingOf(id) !== undefined;
+  }
+
+  #isConfined(id: string): boolean {
+    const row = this.#environment.store.aglets.get(id);
+    return row !== undefined && isConfined(Passport.verify(row.passport));
+  }
+
+  #traceOf(id: string): AgletRef | undefined {
+    const row = this.#environment.store.aglets.get(id);
+    if (row?.status === 'disposed') throw disposedOf(id);
+    return row?.status === 'gone'
+      ? { id, address: row.destination as string, home: row.home, hop: row.hop }
+      : undefined;
+  }
+}

@@ -1,0 +1,275 @@
+import { AgletProxy } from '../../../../lib/aglet-proxy.ts';
+import {
+  IllegalArgumentException,
+  InvalidAgletException,
+  LimitExceededException,
+  MessageException,
+} from '../../../../lib/exceptions.ts';
+import type {
+  AgletRef,
+  AgletRequest,
+  Answer,
+  MessageRequest,
+  RequestResult,
+  Serialized,
+} from '../../../../lib/host-link.ts';
+import { Message } from '../../../../lib/message.ts';
+import { MessageManager } from '../../../../lib/message-manager.ts';
+import { MACHINE_KINDS, OWN_ALARMS } from '../../../../lib/own-alarms.ts';
+import { serialize } from '../../../../lib/serialization.ts';
+import { within } from '../../../common/time/clock.ts';
+import { type Deferred, deferred } from '../../../common/time/deferred.ts';
+import { principalOf } from '../../services/policy/admission.ts';
+import type { Wait } from '../cycles/wait.ts';
+import type { Environment } from '../environment.ts';
+import { failureOf, revivedError } from '../failures.ts';
+import { checkValueSize } from '../limits.ts';
+import { Interrupted, type Occasion } from '../resident/instance.ts';
+import type { Turn } from '../resident/mailbox.ts';
+import type { Resident } from '../resident/resident.ts';
+import { type Caller, Moved } from './caller.ts';
+import type { Lifecycle } from './lifecycle.ts';
+import { handlerFailed, interrupted, notHandled, notSaved, refusal, turnName } from './message-errors.ts';
+
+export type Send = (target: AgletRef, request: AgletRequest, caller: Caller) => Promise<RequestResult>;
+
+interface Source {
+  sender?: string;
+  isAlarm: boolean;
+  wait?: Wait;
+}
+
+const NULL: Serialized = serialize(null);
+
+/** Takes a message through an aglet's mailbox and handler, and brings back the reply. */
+export class Messaging {
+  readonly #environment: Environment;
+  readonly #lifecycle: Lifecycle;
+  readonly #send: Send;
+  readonly #passes = new WeakMap<MessageRequest, number>();
+  /** Messages whose answer will leave this server, whichever aglet gives it. */
+  readonly #fromOutside = new WeakSet<MessageRequest>();
+  #lastSerial = 0;
+
+  constructor(environment: Environment, lifecycle: Lifecycle, send: Send) {
+    this.#environment = environment;
+    this.#lifecycle = lifecycle;
+    this.#send = send;
+  }
+
+  async deliver(resident: Resident, message: MessageRequest, caller: Caller): Promise<RequestResult> {
+    const { admission, clock, unsaved } = this.#environment;
+    admission.checkMayMessage(caller, resident, message.kind);
+    if (OWN_ALARMS.includes(message.kind)) {
+      throw new IllegalArgumentException(
+        `"${message.kind}" is an alarm that an aglet sets for itself, and cannot be sent.`,
+      );
+    }
+    checkValueSize(message.arg, `The message "${message.kind}"`, this.#environment);
+    if (resident.waiting) throw refusal(resident, message.kind);
+    if (
+      resident.activity !== 'active' &&
+      resident.activity !== 'quarantined' &&
+      resident.traits.wakesOn(message.kind)
+    ) {
+      await this.#lifecycle.activate(resident, caller);
+    }
+    if (resident.activity !== 'active' || resident.refusesMessages) throw refusal(resident, message.kind);
+
+    const isFirstStop = !this.#passes.has(message);
+    if (isFirstStop && !caller.local && message.type !== Message.ONEWAY) this.#fromOutside.add(message);
+    const result = this.#enqueue(resident, message, caller);
+    if (message.type === Message.ONEWAY) {
+      result.catch((error) => this.#reportUnheard(resident, message.kind, error));
+      return { ref: resident.ref };
+    }
+    const waitMs = replyTimeout(message, this.#environment);
+    const saved = (): Promise<unknown> =>
+      unsaved.saved().catch((error) => Promise.reject(notSaved(message.kind, error)));
+    const sendable = this.#fromOutside.has(message) ? result.finally(saved) : result;
+    return within(clock, waitMs, sendable, () => {
+      // Its sender will not hear of an error now.
+      result.catch((error) => error instanceof MessageException && this.#reportUnheard(resident, message.kind, error));
+      const late = `The aglet did not answer "${message.kind}" within ${waitMs / 1000} s. It may still handle it.`;
+      throw new LimitExceededException(late);
+    });
+  }
+
+  /** Queue a message from the host itself. It is not forwarded; its turn is skipped unless `claim` agrees. */
+  ring(resident: Resident, kind: string, claim: (turn: Turn) => boolean, arg: Serialized = serialize({})): void {
+    const priority = Math.min(resident.traits.priorityOf(kind), MessageManager.MAX_PRIORITY);
+    void resident.schedule(priority, async (turn) => {
+      if (!claim(turn)) return;
+      const message: MessageRequest = { op: 'message', kind, arg, type: Message.ONEWAY };
+      const answer = deferred<Answer>();
+      this.#conclude(resident, message, answer.promise).catch((error) => this.#reportUnheard(resident, kind, error));
+      await this.#handle(resident, message, { turn }, answer, { isAlarm: true });
+    });
+  }
+
+  /** Throws at once if the message cannot be queued. */
+  #enqueue(resident: Resident, message: MessageRequest, caller: Caller, isRequeued = false): Promise<RequestResult> {
+    const { mailbox } = resident;
+    const wait = message.type === Message.ONEWAY ? undefined : caller.wait;
+    const own = caller.local?.id === resident.id ? caller.local.occasion : undefined;
+    const priority = isRequeued ? MessageManager.NORM_PRIORITY : resident.traits.priorityOf(message.kind);
+
+    const answer = deferred<Answer>();
+    const work = (turn: Turn): Promise<void> =>
+      this.#handle(resident, message, { turn, isOperating: own?.turn === turn && own.isOperating }, answer, {
+        sender: senderOf(caller, resident),
+        isAlarm: false,
+        wait,
+      });
+
+    let turn: Promise<void>;
+    if (own && own.turn === mailbox.holder && message.type !== Message.ONEWAY) turn = mailbox.nest(own.turn, work);
+    else if (priority === MessageManager.NOT_QUEUED && isRunning(resident)) turn = mailbox.beside(work);
+    else {
+      resident.noteWait(wait);
+      const size = message.arg.length;
+      turn = mailbox.post({ priority: Math.min(priority, MessageManager.MAX_PRIORITY), size, wait }, work);
+    }
+    turn.catch(answer.reject);
+    return this.#conclude(resident, message, answer.promise, wait);
+  }
+
+  /** Run the handler, and resolve when its turn ends. The answer may come before that, or when deferred long after. */
+  async #handle(
+    resident: Resident,
+    message: MessageRequest,
+    occasion: Occasion,
+    answer: Deferred<Answer>,
+    { wait, ...source }: Source,
+  ): Promise<void> {
+    const { clock, limits } = this.#environment;
+    const { instance, checkpoints } = resident;
+    const { kind } = message;
+    if (!instance || resident.activity !== 'active') {
+      const wakes = resident.activity === 'inactive' && resident.traits.wakesOn(kind);
+      return answer.reject(wakes ? new Moved(resident.ref) : refusal(resident, kind));
+    }
+
+    resident.noteWait(wait, occasion.turn);
+    if (this.#environment.events.isTraced) this.#trace(resident, message, source, answer.promise);
+    const turnEnd = deferred<Error | undefined>();
+    let failure: Error | undefined;
+    let isAnswered = false;
+    // The rest of the turn may be what the reply tells of, so it gets a moment to end.
+    const afterTurn = async (given: Answer): Promise<Answer> => {
+      occasion.releaseReply = () => turnEnd.resolve(undefined);
+      const undone = await within<unknown>(clock, limits.unsavedMs, turnEnd.promise, () => checkpoints.catchUp());
+      if (undone) throw undone;
+      return given;
+    };
+    const answered = (given: Answer): void => {
+      isAnswered = true;
+      if (wait) wait.place = undefined;
+      const waits = instance.ledger.isPending || (this.#fromOutside.has(message) && checkpoints.isDurable);
+      answer.resolve(waits ? afterTurn(given) : given);
+    };
+    const abandoned = (why: Interrupted): void => {
+      const { byTurn, movedTo, isFault } = why.circumstances;
+      // A handler that moved its aglet answers with the proxy; one that stored or ended it, with null.
+      if (byTurn === occasion.turn.id) answer.resolve({ reply: movedTo ? serialize(new AgletProxy(movedTo)) : NULL });
+      // The fault is reported where it is found, and a one-way message has no sender who must hear of it too.
+      else if (isFault && message.type === Message.ONEWAY) answer.resolve({ reply: NULL });
+      else answer.reject(interrupted(kind, why));
+    };
+
+    const { undoCount } = checkpoints;
+    try {
+      const handling = await instance.perform({ timeStamp: clock.now(), ...message }, occasion, {
+        answered,
+        abandoned,
+      });
+      if (handling === 'not-handled') answer.reject(notHandled(resident, kind));
+      else if (handling !== 'deferred' && !isAnswered) answered({ reply: NULL });
+    } catch (error) {
+      if (error instanceof Interrupted) abandoned(error);
+      else if (isAnswered) resident.fail(turnName(resident, kind), error);
+      else answer.reject(handlerFailed(kind, error as Error));
+      if (checkpoints.undoCount > undoCount) failure = handlerFailed(kind, error as Error);
+    }
+    if (!occasion.isOperating) await resident.checkpoints.finishTurn(instance);
+    turnEnd.resolve(failure);
+  }
+
+  #trace(resident: Resident, { kind, arg, type }: MessageRequest, source: Source, answer: Promise<Answer>): void {
+    if (MACHINE_KINDS.includes(kind)) return;
+    const serial = ++this.#lastSerial;
+    resident.trace({ type: 'message', serial, kind, arg, ...source });
+    if (type === Message.ONEWAY) return;
+    const reply = { type: 'reply', serial, kind, sender: source.sender } as const;
+    answer.then(
+      (given) => {
+        if ('reply' in given) resident.trace({ ...reply, reply: given.reply });
+        else if ('exception' in given) resident.trace({ ...reply, error: given.exception });
+      },
+      (error) => resident.trace({ ...reply, ...failureOf(error) }),
+    );
+  }
+
+  async #conclude(
+    resident: Resident,
+    message: MessageRequest,
+    pending: Promise<Answer>,
+    wait?: Wait,
+  ): Promise<RequestResult> {
+    // The message was admitted to this aglet, so from here on it goes under the aglet's own passport.
+    const asItself: Caller = { wait, ...principalOf(resident.passport) };
+    let answer: Answer;
+    try {
+      answer = await pending;
+    } catch (error) {
+      if (error instanceof Moved) return this.#send(error.ref, this.#passOn(message), asItself);
+      throw error;
+    }
+    if ('exception' in answer) throw handlerFailed(message.kind, revivedError(answer.exception));
+    if ('reply' in answer) {
+      checkValueSize(answer.reply, `The reply to "${message.kind}"`, this.#environment);
+      return { ref: resident.ref, reply: answer.reply };
+    }
+    const passedOn = this.#passOn(message, answer);
+    checkValueSize(passedOn.arg, `The message "${passedOn.kind}"`, this.#environment);
+    if (answer.delegate.id === resident.id) return this.#enqueue(resident, passedOn, asItself, true);
+    return { ...(await this.#send(answer.delegate, passedOn, asItself)), ref: resident.ref };
+  }
+
+  /** Each pass holds memory until the last is answered, so a message must not go round for ever. */
+  #passOn(message: MessageRequest, { kind, arg }: { kind: string; arg: Serialized } = message): MessageRequest {
+    const { passCount } = this.#environment.limits;
+    const passes = (this.#passes.get(message) ?? 0) + 1;
+    if (passes > passCount) {
+      throw new LimitExceededException(`"${kind}" was passed on ${passCount} times, and no aglet answered it.`);
+    }
+    const next = { ...message, kind, arg };
+    this.#passes.set(next, passes);
+    if (this.#fromOutside.has(message)) this.#fromOutside.add(next);
+    return next;
+  }
+
+  /** A one-way message has no sender to tell. */
+  #reportUnheard(resident: Resident, kind: string, error: unknown): void {
+    if (error instanceof MessageException) resident.fail(turnName(resident, kind), error.cause);
+    else if (!this.#isDisposedOf(resident)) resident.fail(`The one-way message "${kind}"`, error);
+  }
+
+  /** Then its queue is dropped on purpose. What a stopping server drops is a loss, since the aglet lives on. */
+  #isDisposedOf({ mailbox }: Resident): boolean {
+    return mailbox.closedBy instanceof InvalidAgletException && !this.#environment.isStopping();
+  }
+}
+
+export function replyTimeout({ type, timeout }: MessageRequest, { limits }: Environment): number {
+  return Math.min(timeout ?? (type === Message.FUTURE ? limits.futureReplyMs : limits.replyMs), limits.futureReplyMs);
+}
+
+function isRunning({ instance }: Resident): boolean {
+  return instance !== undefined && !instance.isPaused;
+}
+
+/** A message that has followed an aglet comes under that aglet's own passport, so its sender is not known. */
+function senderOf({ local, passport }: Caller, receiver: Resident): string | undefined {
+  return local?.id ?? (passport?.id === receiver.id ? undefined : passport?.id);
+}

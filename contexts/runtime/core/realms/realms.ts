@@ -1,0 +1,140 @@
+import { AgletNotFoundException } from '../../../../lib/exceptions.ts';
+import type { Cancel, Clock } from '../../../common/time/clock.ts';
+import { readBundle } from '../../bundler/bundle.ts';
+import { StackMapper } from '../../bundler/stack-mapper.ts';
+import type { DomainName, ProtectionDomain, Realm, RealmHost, Terms } from '../../domains/domain.ts';
+import type { Command, WithoutInstance } from '../../domains/protocol.ts';
+import type { BundleTable } from '../../store/tables/bundle-table.ts';
+import { type Occupant, SharedRealm } from './shared-realm.ts';
+
+/** An empty realm stays this long, since its aglets often come back. */
+const KEEP_WARM_MS = 60_000;
+const MAX_WARM_REALMS = 16;
+
+/** Which realm an aglet belongs in. */
+export interface RealmKey {
+  domain: DomainName;
+  owner: string;
+  bundle: string;
+}
+
+export type SeatCommand = WithoutInstance<Command>;
+
+/** One instance's place in a realm. */
+export interface Seat {
+  readonly stacks: StackMapper;
+  deliver(command: SeatCommand): void;
+  leave(): void;
+  /** Whether that key, under its owner's present terms, leads to this realm. */
+  isIn(key: RealmKey): boolean;
+}
+
+/** Keeps one realm for each domain, owner and bundle, and routes what comes out of them. */
+export class Realms {
+  readonly #domains: Record<DomainName, ProtectionDomain>;
+  readonly #bundles: BundleTable;
+  readonly #clock: Clock;
+  readonly #randomBytes: (length: number) => Uint8Array;
+  readonly #termsOf: (owner: string) => Terms;
+  readonly #open = new Map<string, SharedRealm>();
+  /** The empty ones, longest empty first. */
+  readonly #warm = new Map<SharedRealm, Cancel>();
+  #lastInstance = 0;
+  #steps = 0;
+
+  constructor(
+    domains: Record<DomainName, ProtectionDomain>,
+    bundles: BundleTable,
+    clock: Clock,
+    randomBytes: (length: number) => Uint8Array,
+    termsOf: (owner: string) => Terms,
+  ) {
+    this.#termsOf = termsOf;
+    this.#domains = domains;
+    this.#bundles = bundles;
+    this.#clock = clock;
+    this.#randomBytes = randomBytes;
+  }
+
+  join(key: RealmKey, occupant: Occupant): Seat {
+    const shared = this.#realmFor(key);
+    this.#stopCooling(shared);
+    // Sandboxes keep the number in 32 bits.
+    this.#lastInstance = (this.#lastInstance % (2 ** 31 - 1)) + 1;
+    const instance = this.#lastInstance;
+    const deliver = (command: SeatCommand): void => {
+      this.#steps++;
+      const now = this.#clock.isVirtual ? this.#clock.now() : undefined;
+      const needsSeed = this.#clock.isVirtual && (command.op === 'start' || command.op === 'findClass');
+      const seed = needsSeed ? Buffer.from(this.#randomBytes(16)).toString('hex') : undefined;
+      shared.realm.deliver(instance, JSON.stringify({ instance, now, seed, ...command }));
+    };
+    shared.occupants.set(instance, occupant);
+    return {
+      stacks: shared.stacks,
+      deliver,
+      isIn: (other) => this.#nameOf(other) === shared.name,
+      leave: () => {
+        if (!shared.occupants.delete(instance)) return;
+        deliver({ op: 'drop' });
+        if (shared.occupants.size > 0) return;
+        if (this.#nameOf(key) === shared.name) this.#startCooling(shared);
+        else this.#close(shared);
+      },
+    };
+  }
+
+  /** How many commands have been delivered. */
+  get steps(): number {
+    return this.#steps;
+  }
+
+  /** Resolves once those commands have run. */
+  async whenIdle(): Promise<void> {
+    await Promise.all(Object.values(this.#domains).map((domain) => domain.whenIdle()));
+  }
+
+  async close(): Promise<void> {
+    for (const shared of this.#open.values()) this.#close(shared);
+    await Promise.all(Object.values(this.#domains).map((domain) => domain.close()));
+  }
+
+  #nameOf({ domain, owner, bundle }: RealmKey): string {
+    return `${domain} ${owner} ${bundle} ${domain === 'sandbox' ? this.#termsOf(owner).memoryBytes : ''}`;
+  }
+
+  #realmFor(key: RealmKey): SharedRealm {
+    const name = this.#nameOf(key);
+    let shared = this.#open.get(name);
+    if (!shared) {
+      const text = this.#bundles.text(key.bundle);
+      if (text === undefined) throw new AgletNotFoundException(`The code ${key.bundle} is not on this server.`);
+      const bundle = readBundle(text);
+      const open = (host: RealmHost): Realm =>
+        this.#domains[key.domain].openRealm(key.owner, bundle, host, this.#termsOf(key.owner));
+      shared = new SharedRealm(name, new StackMapper(bundle.map), open, (lost) => this.#close(lost));
+      this.#open.set(name, shared);
+    }
+    return shared;
+  }
+
+  #startCooling(shared: SharedRealm): void {
+    this.#warm.set(
+      shared,
+      this.#clock.after(KEEP_WARM_MS, () => this.#close(shared)),
+    );
+    const [coldest] = this.#warm.keys();
+    if (coldest && this.#warm.size > MAX_WARM_REALMS) this.#close(coldest);
+  }
+
+  #stopCooling(shared: SharedRealm): void {
+    this.#warm.get(shared)?.();
+    this.#warm.delete(shared);
+  }
+
+  #close(shared: SharedRealm): void {
+    this.#stopCooling(shared);
+    if (this.#open.get(shared.name) === shared) this.#open.delete(shared.name);
+    shared.realm.close();
+  }
+}

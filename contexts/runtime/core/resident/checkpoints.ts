@@ -1,0 +1,218 @@
+import { LimitExceededException, NotSerializableException } from '../../../../lib/exceptions.ts';
+import type { Serialized } from '../../../../lib/host-link.ts';
+import { LazyMap } from '../../../../lib/lazy-map.ts';
+import { StorageError } from '../../../common/sqlite/storage-errors.ts';
+import { within } from '../../../common/time/clock.ts';
+import type { Checkpoint, OwedCallback } from '../../store/tables/aglet-table.ts';
+import type { Environment } from '../environment.ts';
+import { megabytes } from '../limits.ts';
+import { type Instance, Interrupted } from './instance.ts';
+import type { Turn } from './mailbox.ts';
+import type { Resident } from './resident.ts';
+import { type AlarmTime, type Snapshot, writeSnapshot } from './snapshot.ts';
+
+/** What has caused a turn. It stays in the checkpoints until that turn ends, so that a crash makes it happen again. */
+type Cause = { owed: OwedCallback; init?: Serialized } | { alarm: [kind: string, time: AlarmTime] };
+
+/** All of a checkpoint that the host knows without asking the aglet. */
+type Surroundings = Omit<Checkpoint, 'snapshot'> & { traits: Snapshot };
+
+/** Takes one resident's checkpoints, and gives them to the server's `UnsavedCheckpoints`. */
+export class Checkpoints {
+  /** False for an aglet that has opted out, and so has a checkpoint only when it or its host asks for one. */
+  isDurable = false;
+  /** How often its changes have been undone. */
+  undoCount = 0;
+  readonly #environment: Environment;
+  readonly #resident: Resident;
+  readonly #stop: (instance: Instance, reason: string) => void;
+  readonly #causes = new LazyMap<Turn, Cause>();
+  /** The `Surroundings` of the last checkpoint, as JSON. */
+  #surroundings = '';
+  #mayPassQuota = false;
+  #isWatching = false;
+  /** What `#checkState` last found. */
+  #fault?: string;
+
+  /** `stop` ends an instance for a fault of its own. */
+  constructor(environment: Environment, resident: Resident, stop: (instance: Instance, reason: string) => void) {
+    this.#environment = environment;
+    this.#resident = resident;
+    this.#stop = stop;
+  }
+
+  /** A new instance goes on from the last checkpoint, in that turn. */
+  reset(turn: Turn, owed: OwedCallback, init: Serialized | undefined): void {
+    this.isDurable = false;
+    this.#causes.clear();
+    if (owed !== 'onActivation') this.#causes.set(turn, { owed, init });
+    this.#surroundings = JSON.stringify(this.#surroundingsNow());
+  }
+
+  /** That turn handles an alarm that is no longer in the aglet's table. */
+  noteAlarm(turn: Turn, kind: string, time: AlarmTime): void {
+    if (this.isDurable) this.#causes.set(turn, { alarm: [kind, time] });
+  }
+
+  /** Take a checkpoint of all that has changed, without waiting for the disk. Without `state`, its fields have not. */
+  take(instance: Instance, state?: Serialized, endedTurn?: Turn): void {
+    const { unsaved } = this.#environment;
+    const { id, passport } = this.#resident;
+    if (endedTurn) this.#causes.delete(endedTurn);
+    const surroundings = this.#surroundingsNow();
+    const text = JSON.stringify(surroundings);
+    const isChanged = state !== undefined || text !== this.#surroundings;
+    if (!isChanged && !instance.ledger.isDirty) return;
+
+    const checkpoint = isChanged ? this.#checkpointWith(state, surroundings) : undefined;
+    const growth = checkpoint && state !== undefined ? this.#checkRoom(state, checkpoint) : undefined;
+    this.#surroundings = text;
+    const failed = (error: unknown): void => this.#resident.fail('Its checkpoint', error);
+    unsaved.add(id, { owner: passport.owner, checkpoint, growth, effects: instance.ledger.handOver(), failed });
+  }
+
+  /**
+   * Its fields have been taken if they had changed. If they had not, they hold nothing of a post that the turn has
+   * taken, so a crash must give that post back.
+   */
+  takeBeforeSending(instance: Instance): void {
+    if (this.isDurable && !instance.ledger.hasTakenPost) this.take(instance);
+  }
+
+  /** The aglet's fields are back at the last checkpoint. What it has asked of its host since then goes back too. */
+  undo(instance: Instance, isRestored: boolean): void {
+    // After the failure of its turn, which names the cause.
+    if (!isRestored) this.#environment.clock.after(0, () => this.#stop(instance, 'its fields could not be put back'));
+    const { traits: now, alarms } = this.#resident;
+    const { traits, subscriptions }: Surroundings = JSON.parse(this.#surroundings);
+    this.undoCount++;
+    instance.ledger.undo();
+    now.restore(traits, subscriptions);
+    const wanted = new Map(traits.alarms);
+    // If it rang again, it would only fail again.
+    for (const cause of this.#causes.values()) if ('alarm' in cause) wanted.delete(cause.alarm[0]);
+    for (const kind of new Set([...now.alarms.keys(), ...wanted.keys()])) {
+      const time = wanted.get(kind);
+      if (JSON.stringify(time) !== JSON.stringify(now.alarms.get(kind))) alarms.set(kind, time ?? null);
+    }
+  }
+
+  /** Commit what a turn wrote, posted or took. If the disk refuses, that is reported, and tried again. */
+  async finishTurn(instance: Instance | undefined, mustCommit = false): Promise<void> {
+    const { checksState, unsaved } = this.#environment;
+    if (instance && checksState && !this.isDurable) await this.#checkState(instance);
+    if (!instance || instance.isEnded || instance.isPaused || !(mustCommit || instance.ledger.isPending)) return;
+    const isTaken = this.isDurable && !instance.ledger.isDirty;
+    await (isTaken ? unsaved.saved() : this.commit()).catch((error) => {
+      if (!(error instanceof StorageError)) this.#resident.fail('Its checkpoint', error);
+    });
+  }
+
+  /** For an aglet that has opted out: report state that would stop its next checkpoint, once. */
+  async #checkState(instance: Instance): Promise<void> {
+    const outcome = await instance.perform({ op: 'capture' }).catch((error: unknown) => error);
+    const fault = outcome instanceof NotSerializableException ? outcome : undefined;
+    if (fault && fault.message !== this.#fault) this.#resident.fail('Checking its state', fault);
+    this.#fault = fault?.message;
+  }
+
+  /** Its code is about to run. Should it then wait for long, what it has changed must not wait with it. */
+  watch(): void {
+    if (!this.isDurable || this.#isWatching) return;
+    const { clock, limits } = this.#environment;
+    this.#isWatching = true;
+    clock.after(limits.unsavedMs, () => {
+      this.#isWatching = false;
+      void this.catchUp();
+    });
+  }
+
+  /**
+   * Take what a turn has changed so far. Not if the turn would be repeated after a crash, or if it has written,
+   * posted or taken: the rest of it may belong with that.
+   */
+  async catchUp(): Promise<void> {
+    const { instance } = this.#resident;
+    if (!this.isDurable || !instance || instance.isPaused || instance.ledger.isDirty || this.#causes.size > 0) return;
+    if (instance.isAtRest) this.take(instance);
+    // State that cannot be stored fails the turn when that ends, and the realm reports it if there is none.
+    else await instance.perform({ op: 'checkpoint', mode: 'ifIdle' }).catch(() => {});
+  }
+
+  /**
+   * Commit its state, all that it has staged, and `also`, together. Without an instance, the last checkpoint stands.
+   * By default a paused aglet may pass its quota, since it is being stored or moved, which must not fail for that.
+   */
+  async commit<Result = void>(
+    also?: (checkpoint: Checkpoint) => Result,
+    mayPassQuota = this.#resident.instance?.isPaused ?? false,
+  ): Promise<Result> {
+    const { store, unsaved } = this.#environment;
+    const { id, instance } = this.#resident;
+    if (instance) {
+      this.#causes.clear();
+      this.#mayPassQuota = mayPassQuota;
+      await this.#askForState(instance, also ? 'always' : 'ifChanged').finally(() => {
+        this.#mayPassQuota = false;
+      });
+      this.take(instance);
+    }
+    return unsaved.commit(() => also?.(store.aglets.checkpointOf(id)) as Result);
+  }
+
+  /** Commit what it has staged, and `also`, for an aglet whose state will never be needed again. */
+  commitLast(also: () => void): Promise<void> {
+    const commit = (applyEffects?: () => void): Promise<void> =>
+      this.#environment.unsaved.commit(() => {
+        applyEffects?.();
+        also();
+      });
+    return this.#resident.instance?.ledger.commitWith(commit) ?? commit();
+  }
+
+  #askForState(instance: Instance, mode: 'always' | 'ifChanged'): Promise<unknown> {
+    const { clock, limits, quotas } = this.#environment;
+    const { owner } = this.#resident.passport;
+    // It may have to wait for its owner's other aglets, but an aglet must not hold on by never answering.
+    const asked = instance.perform({ op: 'checkpoint', mode });
+    const wait = (): Promise<unknown> =>
+      within(clock, limits.operationMs, asked, () => {
+        if (quotas.cpuOf(owner).wasPausedSince(clock.now() - limits.operationMs)) return wait();
+        this.#stop(instance, 'it did not give up its state');
+        throw new Interrupted('It did not give up its state.', { isFault: true });
+      });
+    return wait();
+  }
+
+  #surroundingsNow(): Surroundings {
+    const { traits } = this.#resident;
+    const now: Surroundings = {
+      owed: 'onActivation',
+      traits: traits.toSnapshot(),
+      subscriptions: [...traits.subscriptions],
+    };
+    for (const cause of this.#causes.values()) {
+      if ('owed' in cause) now.owed = cause.owed;
+      else if (!traits.alarms.has(cause.alarm[0])) now.traits.alarms?.push(cause.alarm);
+    }
+    return now;
+  }
+
+  #checkpointWith(changed: Serialized | undefined, { traits, ...rest }: Surroundings): Checkpoint {
+    const state = changed ?? JSON.parse(this.#environment.unsaved.checkpointOf(this.#resident.id).snapshot).state;
+    const [init] = [...this.#causes.values()].flatMap((cause) => ('init' in cause ? cause.init : []));
+    return { snapshot: writeSnapshot({ state, init, ...traits }), ...rest };
+  }
+
+  /** Gives how much more of its owner's quota the checkpoint takes. */
+  #checkRoom(state: Serialized, { snapshot }: Checkpoint): number {
+    const { limits, quotas, unsaved } = this.#environment;
+    const { id, passport } = this.#resident;
+    if (state.length > limits.stateSize) {
+      const advice = "Keep what is large in its context's storage.";
+      throw new LimitExceededException(`The aglet's state is larger than ${megabytes(limits.stateSize)}. ${advice}`);
+    }
+    if (this.#mayPassQuota) return 0;
+    return quotas.checkState(passport, snapshot.length, () => unsaved.growthBeside(id, passport.owner));
+  }
+}

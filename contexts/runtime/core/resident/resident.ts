@@ -1,0 +1,283 @@
+import { Passport } from '../../../../atp/identity/passport.ts';
+import { SecurityException } from '../../../../lib/exceptions.ts';
+import type { AgletDescription, AgletRef, AgletState, ContextEventType } from '../../../../lib/host-link.ts';
+import type { ProtectionRecord } from '../../../../lib/protections.ts';
+import type { CallbackCall } from '../../domains/protocol.ts';
+import type { Activity, AgletRow } from '../../store/tables/aglet-table.ts';
+import type { Wait } from '../cycles/wait.ts';
+import type { Environment } from '../environment.ts';
+import type { RuntimeEvent, Trace } from '../events.ts';
+import { failureOf } from '../failures.ts';
+import type { RealmKey } from '../realms/realms.ts';
+import { Alarms, type Ring } from './alarms.ts';
+import { Checkpoints } from './checkpoints.ts';
+import { Instance, Interrupted, type Occasion } from './instance.ts';
+import { Mailbox, Priority, type Turn } from './mailbox.ts';
+import { readSnapshot, type Snapshot } from './snapshot.ts';
+import { Traits } from './traits.ts';
+
+/** The aglet whose code is calling its host. */
+export interface Visitor {
+  resident: Resident;
+  instance: Instance;
+  occasion: Occasion | undefined;
+  wait?: Wait;
+}
+
+/** What a resident needs from the parts of the runtime that are built on it. */
+export interface ResidentHooks {
+  call(name: string, args: unknown, visitor: Visitor): Promise<unknown>;
+  ask(name: string, args: unknown, visitor: Visitor): unknown;
+  ring(resident: Resident, kind: string, claim: (turn: Turn) => boolean): void;
+  cycles: { noteQueued(resident: Resident): void; noteChange(resident: Resident): void };
+}
+
+/** An aglet in this server's custody: its mailbox, its checkpoints, and its instance while it is active. */
+export class Resident {
+  readonly id: string;
+  readonly passport: Passport;
+  readonly context: string;
+  readonly hop: number;
+  readonly mailbox: Mailbox;
+  readonly checkpoints: Checkpoints;
+  /** A suspended aglet is stored as active, so a restart wakes it. */
+  activity: Activity | 'suspended';
+  custody: 'here' | 'leaving' | 'in-doubt' | 'released';
+  instance?: Instance;
+  traits: Traits;
+  alarms: Alarms;
+  text = '';
+  /** For a state machine: where it is, and the events that it would accept. */
+  machine?: { state: string; accepts: string[] };
+  /** Set by `MessageManager.destroy`. */
+  refusesMessages = false;
+  /** While true it is not started again, because a request is to act on its last checkpoint. */
+  isSeized = false;
+  readonly #environment: Environment;
+  readonly #hooks: ResidentHooks;
+  #strikes: number[] = [];
+
+  constructor(environment: Environment, hooks: ResidentHooks, row: AgletRow) {
+    this.#environment = environment;
+    this.#hooks = hooks;
+    this.checkpoints = new Checkpoints(environment, this, (instance, reason) => this.#fault(instance, reason, true));
+    this.id = row.id;
+    this.passport = Passport.verify(row.passport);
+    this.context = row.context;
+    this.hop = row.hop;
+    this.activity = row.activity;
+    this.custody = row.status === 'leaving' ? 'in-doubt' : 'here';
+    this.mailbox = new Mailbox(environment.clock, environment.limits);
+    const { snapshot, subscriptions } = environment.store.aglets.checkpointOf(row.id);
+    [this.traits, this.alarms] = this.#traitsFrom(readSnapshot(snapshot), subscriptions);
+  }
+
+  get ref(): AgletRef {
+    return {
+      id: this.id,
+      address: this.#environment.places.urlOf(this.context),
+      home: this.passport.home,
+      hop: this.hop,
+    };
+  }
+
+  get state(): AgletState {
+    if (this.custody !== 'here') return 'leaving';
+    return this.activity === 'suspended' || (this.activity === 'active' && this.waiting) ? 'inactive' : this.activity;
+  }
+
+  /** Why its owner's policy keeps it from running now. It is stored as active, and goes on when that ends. */
+  get waiting(): string | undefined {
+    return this.instance ? undefined : this.#environment.policies.holdOn(this.passport.owner);
+  }
+
+  /** False once its owner has been given another domain, or another amount of memory. */
+  get isInItsRealm(): boolean {
+    return this.instance?.isIn(this.#realm()) ?? true;
+  }
+
+  get protections(): ProtectionRecord[] {
+    return this.traits.protections;
+  }
+
+  describe(): AgletDescription {
+    const { className, bundle, owner, createdAt } = this.passport;
+    return {
+      ...this.ref,
+      className,
+      bundle,
+      owner,
+      createdAt,
+      state: this.state,
+      text: this.text,
+      waiting: this.waiting,
+    };
+  }
+
+  /**
+   * If it should be active and has no instance, go on from its checkpoint: the owed callback, then `run`.
+   * Resolves when the instance exists, or with the reason why it could not be made.
+   */
+  start(): Promise<Error | undefined> {
+    let started: Instance | undefined;
+    const loading = new Promise<Error | undefined>((loaded) => {
+      const revive = async (turn: Turn): Promise<void> => {
+        // Its storage must show what its last instance wrote. If the disk refuses, that has been reported.
+        await this.#environment.unsaved.saved().catch(() => {});
+        if (this.instance || this.activity !== 'active' || this.isSeized || this.waiting) return;
+        const owed = await this.#load(turn);
+        loaded(owed instanceof Error ? owed : undefined);
+        if (owed instanceof Error) return;
+        started = this.instance;
+        if (owed.name === 'onActivation') this.emit('agletActivated');
+        // These two happen once in a life, so a crash should not make them happen again.
+        await this.callback({ turn }, owed, owed.name === 'onCreation' || owed.name === 'onClone');
+      };
+      void this.schedule(Priority.START, revive).then(() => loaded(undefined));
+    });
+    // A turn of its own, so that it waits for a dispatch that the callback began without awaiting.
+    void this.schedule(Priority.RUN, async (turn) => {
+      if (started?.isEnded === false && this.activity === 'active') await this.callback({ turn }, { name: 'run' });
+    });
+    return loading;
+  }
+
+  /** That call is now this turn's to answer. Without a turn, it is about to be queued. */
+  noteWait(wait: Wait | undefined, turn?: Turn): void {
+    if (!wait) return;
+    wait.place = { resident: this, turn };
+    if (!turn && this.mailbox.holder) this.#hooks.cycles.noteQueued(this);
+  }
+
+  /** Queue work that nobody waits for. It is dropped if the aglet leaves first. */
+  schedule(priority: number, work: (turn: Turn) => Promise<void>): Promise<void> {
+    const reported = (turn: Turn): Promise<void> => work(turn).catch((error) => this.fail('Its host', error));
+    return this.mailbox.post({ priority }, reported).catch(() => {});
+  }
+
+  /** A failing callback is reported, and the aglet lives on. Only a veto, during an operation, is thrown. */
+  async callback(occasion: Occasion, callback: CallbackCall, mustCheckpoint = false): Promise<void> {
+    const { instance } = this;
+    try {
+      await instance?.perform({ op: 'callback', callback }, occasion);
+    } catch (error) {
+      if (occasion.isOperating && error instanceof SecurityException) throw error;
+      this.fail(this.#nameOf(callback), error);
+    }
+    // The operation commits what its callback wrote.
+    if (!occasion.isOperating) await this.checkpoints.finishTurn(instance, mustCheckpoint);
+  }
+
+  /** End its instance where it stands. */
+  drop(why: Interrupted): void {
+    const { instance } = this;
+    this.instance = undefined;
+    this.alarms.stop();
+    this.mailbox.forgetParked();
+    instance?.end(why);
+  }
+
+  emit(type: ContextEventType, details: Partial<RuntimeEvent> = {}): void {
+    const { className, owner } = this.passport;
+    this.#environment.events.emit({ type, context: this.context, aglet: this.ref, className, owner, ...details });
+  }
+
+  trace(trace: Trace): void {
+    const { events } = this.#environment;
+    if (events.isTraced) events.trace({ ...trace, aglet: this.ref, className: this.passport.className });
+  }
+
+  /** Tell its owner and the operator that `what` failed. */
+  fail(what: string, thrown: unknown): void {
+    if (thrown instanceof Interrupted) return;
+    const { error } = failureOf(thrown);
+    this.emit('agletFailed', { text: `${what} failed: ${error.name}: ${error.message}`, error });
+  }
+
+  /** A machine's author knows its `run` as the entry of a state. */
+  #nameOf({ name }: CallbackCall): string {
+    return name === 'run' && this.machine ? `The state "${this.machine.state}"` : name;
+  }
+
+  /** Gives the callback that is owed, or why there is no instance. */
+  async #load(turn: Turn): Promise<CallbackCall | Error> {
+    try {
+      const { snapshot: text, owed, subscriptions } = this.#environment.unsaved.checkpointOf(this.id);
+      const snapshot = readSnapshot(text);
+      [this.traits, this.alarms] = this.#traitsFrom(snapshot, subscriptions);
+      this.refusesMessages = false;
+      this.instance = this.#newInstance();
+      this.checkpoints.reset(turn, snapshot.init === undefined ? owed : 'onCreation', snapshot.init);
+      const start = { op: 'start', facts: this.describe(), state: snapshot.state ?? null } as const;
+      this.checkpoints.isDurable = (await this.instance.perform(start)) === true;
+      this.alarms.start();
+      if (snapshot.init !== undefined) return { name: 'onCreation', init: snapshot.init };
+      if (owed === 'onArrival') return { name: owed, location: this.ref.address };
+      return owed === 'onClone' ? { name: owed } : { name: 'onActivation', duration: 0 };
+    } catch (error) {
+      if (error instanceof Interrupted) return error;
+      this.drop(new Interrupted('It could not be loaded.'));
+      this.fail('Loading it', error);
+      this.#quarantine('it could not be loaded');
+      return error as Error;
+    }
+  }
+
+  #realm(): RealmKey {
+    const { owner, bundle } = this.passport;
+    return { domain: this.#environment.admission.domainFor(this.passport), owner, bundle };
+  }
+
+  #newInstance(): Instance {
+    const instance: Instance = new Instance(this.#environment, this.#realm(), {
+      call: (name, args, occasion, wait) => this.#hooks.call(name, args, { resident: this, instance, occasion, wait }),
+      waitsChanged: () => this.#hooks.cycles.noteChange(this),
+      ask: (name, args, occasion) => this.#hooks.ask(name, args, { resident: this, instance, occasion }),
+      log: (text, level) => this.emit('showMessage', { text, ...(level && { level }) }),
+      machine: (note) => {
+        if (note.type === 'position') this.machine = note;
+        this.trace(note);
+      },
+      runs: () => this.checkpoints.watch(),
+      progressed: (endedTurn) => this.checkpoints.isDurable && this.checkpoints.take(instance, undefined, endedTurn),
+      uncaught: (what, error) =>
+        this.emit('agletFailed', { text: `${what} failed: ${error.name}: ${error.message}`, error }),
+      fault: (reason, isCulprit) => this.#fault(instance, reason, isCulprit),
+    });
+    return instance;
+  }
+
+  #traitsFrom(snapshot: Snapshot, subscriptions: string[]): [Traits, Alarms] {
+    const { clock, limits } = this.#environment;
+    const traits = new Traits(snapshot, subscriptions, limits);
+    const ring: Ring = (kind, claim) => this.#hooks.ring(this, kind, claim);
+    return [traits, new Alarms(traits.alarms, clock, ring, (...taken) => this.checkpoints.noteAlarm(...taken))];
+  }
+
+  #fault(instance: Instance, reason: string, isCulprit: boolean): void {
+    if (instance !== this.instance) return;
+    const { clock, limits } = this.#environment;
+    const text = isCulprit
+      ? `The aglet was stopped: ${reason}.`
+      : `The aglet was stopped with another of its owner's aglets: ${reason}.`;
+    this.drop(new Interrupted(text, { isFault: true }));
+    this.emit('agletFailed', { text });
+    // What would have resumed it has ended with its instance.
+    if (this.activity === 'suspended') this.activity = 'active';
+    const recent = this.#strikes.filter((time) => clock.now() - time < limits.strikeWindowMs);
+    this.#strikes = isCulprit ? [...recent, clock.now()] : recent;
+    if (this.#strikes.length >= limits.strikes) this.#quarantine(`it was stopped ${limits.strikes} times`);
+    else void this.start();
+  }
+
+  #quarantine(reason: string): void {
+    const { store } = this.#environment;
+    this.activity = 'quarantined';
+    this.#strikes = [];
+    this.emit('agletFailed', { text: `The aglet is quarantined, with its last checkpoint, because ${reason}.` });
+    const save = async (): Promise<void> => {
+      if (this.activity === 'quarantined') await store.commit(() => store.aglets.setActivity(this.id, 'quarantined'));
+    };
+    void this.schedule(Priority.START, save);
+  }
+}

@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { AgletNotFoundException } from '../../../../lib/exceptions.ts';
+import type { Serialized } from '../../../../lib/host-link.ts';
+import { MessageManager } from '../../../../lib/message-manager.ts';
+import { CLASS, DETAILED } from '../../../../lib/values/format.ts';
+import { listOf, parseBoundedJson } from '../../../common/bounded-json.ts';
+import { checkCron } from '../../../common/time/cron.ts';
+import { DEFAULT_LIMITS } from '../limits.ts';
+import { checked, name, protection } from '../schemas.ts';
+
+/** Covers the serialized text too. Format 2 only added kinds of item to that. */
+const FORMAT = 2;
+const FORMAT_2_ITEM = new RegExp(`\\["(${DETAILED}|${CLASS})",`);
+/** Room for the most traits that an aglet can have. Its state is one value here. */
+export const MAX_SNAPSHOT_VALUES = 100_000;
+/** Alarms with a cron expression. Each can take the server's thread tens of milliseconds to check. */
+export const MAX_SCHEDULES = 16;
+
+const { ACTIVATE_AGLET, NOT_QUEUED } = MessageManager;
+
+/** `ACTIVATE_AGLET` alone keeps the normal priority. */
+export const priority = z
+  .number()
+  .int()
+  .min(1)
+  .max(ACTIVATE_AGLET | NOT_QUEUED)
+  .refine((value) => (value & ~ACTIVATE_AGLET) <= NOT_QUEUED, 'expected 1 to 10 or NOT_QUEUED');
+
+/** 200 characters for the expression, and room for its zone. */
+const cronText = z.string().max(250, { abort: true });
+export const cronExpression = cronText.superRefine((expression, context) => {
+  const fault = checkCron(expression);
+  if (fault) context.addIssue(fault);
+});
+
+const alarmTime = z.union([z.object({ at: z.number() }), z.object({ cron: cronText })]);
+export type AlarmTime = z.infer<typeof alarmTime>;
+
+const few = <Item>(item: z.ZodType<Item>): z.ZodOptional<z.ZodType<Item[]>> =>
+  listOf(item, DEFAULT_LIMITS.traitCount).optional();
+
+const versioned = z.object({ format: z.number() });
+
+const snapshot = z.object({
+  /** The aglet's fields and listeners; or, until `onCreation` has run, what that will be given. */
+  state: z.string().optional(),
+  init: z.string().optional(),
+  priorities: few(z.tuple([name, priority])),
+  protections: few(protection),
+  alarms: few(z.tuple([name, alarmTime])),
+});
+
+const schedules = z.object({ cron: listOf(cronExpression, MAX_SCHEDULES) });
+
+/** All of an aglet that is stored and that travels, but for its code and its passport. */
+export type Snapshot = z.infer<typeof snapshot>;
+
+export function newbornSnapshot(init: Serialized): string {
+  return writeSnapshot({ init });
+}
+
+export function writeSnapshot(parts: Snapshot): string {
+  const filled = Object.entries(parts).filter(([, part]) => part !== undefined && part.length > 0);
+  // The lowest that holds it, since a server refuses an aglet whose format it does not know.
+  const format = FORMAT_2_ITEM.test(parts.state ?? parts.init ?? '') ? FORMAT : 1;
+  return JSON.stringify({ format, ...Object.fromEntries(filled) });
+}
+
+export function readSnapshot(text: string): Snapshot {
+  const what = "The aglet's snapshot";
+  const parsed = parseBoundedJson(text, what, MAX_SNAPSHOT_VALUES);
+  const { format } = checked(versioned, parsed, what);
+  if (format !== 1 && format !== FORMAT) {
+    throw new AgletNotFoundException(`The aglet's state has format ${format}, and this server reads up to ${FORMAT}.`);
+  }
+  const parts = checked(snapshot, parsed, what);
+  if (parts.alarms) checked(schedules, { cron: schedulesAmong(parts.alarms) }, what);
+  return parts;
+}
+
+export function schedulesAmong(alarms: Iterable<[string, AlarmTime]>): string[] {
+  return [...alarms].flatMap(([, time]) => ('cron' in time ? time.cron : []));
+}

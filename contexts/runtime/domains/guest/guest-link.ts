@@ -1,0 +1,183 @@
+import { type ErrorRecord, fromErrorRecord, toErrorRecord } from '../../../../lib/error-record.ts';
+import { IllegalStateException } from '../../../../lib/exceptions.ts';
+import type { HostLink } from '../../../../lib/host-link.ts';
+import { LazyMap } from '../../../../lib/lazy-map.ts';
+import type { KernelPorts, Outcome, Query, Report, WithoutInstance } from '../protocol.ts';
+import { Awaited } from './awaited.ts';
+import { computeThrough, unwrap } from './outcome.ts';
+import type { StateKeeper } from './state-keeper.ts';
+
+interface PendingCall {
+  name: string;
+  task: number;
+  /** Made when the call was, so that a failure points to the caller's line. */
+  site: Error;
+  resolve(value: never): void;
+  reject(error: Error): void;
+}
+
+interface Timer {
+  task: number;
+  callback(): unknown;
+  repeatAfter?: number;
+}
+
+let lastId = 0;
+
+/** Those whose keepers have work when this command ends: its own, and any that its code made reply through a module's variable. */
+export const unfinished = new Set<GuestLink>();
+
+/** One instance's line to its host. All that the instance waits for is here, so dropping this ends it. */
+export class GuestLink implements HostLink {
+  /** The task whose code is running. Calls and timers remember it, and restore it when they come back. */
+  task = 0;
+  readonly awaited = new Awaited();
+  /** Present if its aglet is durable. */
+  keeper?: StateKeeper;
+  #instance: number;
+  readonly #ports: KernelPorts;
+  readonly #calls = new LazyMap<number, PendingCall>();
+  readonly #timers = new LazyMap<number, Timer>();
+  /** Present while its reports wait for the aglet that will take it over. */
+  #kept?: WithoutInstance<Report>[];
+  #isRevoked = false;
+
+  constructor(instance: number, ports: KernelPorts) {
+    this.#instance = instance;
+    this.#ports = ports;
+  }
+
+  get isRevoked(): boolean {
+    return this.#isRevoked;
+  }
+
+  /** For code that runs before there is an aglet: its timers and errors are to be the first aglet's. */
+  keepForFirstAglet(): void {
+    this.#kept = [];
+  }
+
+  passTo(instance: number): void {
+    const kept = this.#kept ?? [];
+    this.#instance = instance;
+    this.#kept = undefined;
+    for (const report of kept) this.report(report);
+  }
+
+  get pendingCalls(): string[] {
+    return Array.from(this.#calls.values(), ({ name }) => name);
+  }
+
+  call(name: string, args: unknown): Promise<never> {
+    return new Promise<never>((resolve, reject) => {
+      this.#checkNotRevoked();
+      if (name === 'compress' || name === 'decompress')
+        return resolve(computeThrough(this.#ports)(name, args as never) as never);
+      const call = ++lastId;
+      this.report({ op: 'call', call, task: this.task, name, args });
+      this.#calls.set(call, { name, task: this.task, site: new Error(), resolve, reject });
+      this.awaited.add(call, this.task, 'call');
+    });
+  }
+
+  inBackground<Result>(makeCall: () => Result): [Result, () => void] {
+    const earlier = lastId;
+    const result = makeCall();
+    const call = lastId;
+    const pending = call > earlier ? this.#calls.get(call) : undefined;
+    if (pending) this.awaited.delete(call);
+    const noteWait = (): void => {
+      if (!pending || !this.#calls.has(call)) return;
+      // What follows the reply belongs to the turn that asks for it, which may be a later one.
+      if (!this.awaited.has(call)) pending.task = this.task;
+      this.awaited.add(call, this.task, 'call');
+    };
+    return [result, noteWait];
+  }
+
+  ask(name: string, args: unknown): never {
+    this.#checkNotRevoked();
+    // Other aglets can read a property at once, and tell of it.
+    if (name === 'setProperty') this.keeper?.keep('ifChanged');
+    const query: Query = { instance: this.#instance, task: this.task, name, args };
+    return unwrap<never>(this.#ports.query(JSON.stringify(query)));
+  }
+
+  report(report: WithoutInstance<Report>): void {
+    if (this.keeper?.holds(report)) unfinished.add(this);
+    else this.send(report);
+  }
+
+  send(report: WithoutInstance<Report>): void {
+    if (this.#kept && report.op !== 'done' && report.op !== 'log') {
+      this.#kept.push(report);
+      return;
+    }
+    const send = (sent: typeof report): string | undefined =>
+      this.#ports.report(JSON.stringify({ instance: this.#instance, ...sent }));
+    const refusal = send(report);
+    if (refusal === undefined) return;
+    // Whoever waits for the report hears why it does not come.
+    const { error } = JSON.parse(refusal) as { error: ErrorRecord };
+    if (report.op === 'done') send({ ...report, outcome: { error } });
+    else if (report.op === 'answer') send({ ...report, answer: { exception: error } });
+    else if (report.op === 'call') throw fromErrorRecord(error);
+    else send({ op: 'log', text: `(output is left out. ${error.message})` });
+  }
+
+  settle(call: number, outcome: Outcome): void {
+    const pending = this.#calls.get(call);
+    if (!pending) return;
+    this.#calls.delete(call);
+    this.awaited.delete(call);
+    this.task = pending.task;
+    if ('error' in outcome)
+      pending.reject(fromErrorRecord({ ...outcome.error, frames: toErrorRecord(pending.site).frames }));
+    else pending.resolve(outcome.value as never);
+  }
+
+  setTimer(callback: () => unknown, delay: number, repeats: boolean, task = this.task): number {
+    const timer = ++lastId;
+    this.#timers.set(timer, { task, callback, repeatAfter: repeats ? delay : undefined });
+    this.awaited.add(timer, task, repeats ? 'interval' : 'timer');
+    this.report({ op: 'setTimer', timer, delay });
+    return timer;
+  }
+
+  /** Go on with that task in a command of this instance's own. */
+  resume(task: number, callback: () => void): void {
+    this.setTimer(callback, 0, false, task);
+  }
+
+  clearTimer(timer: number): void {
+    if (this.#timers.has(timer)) this.awaited.delete(timer);
+    if (this.#timers.delete(timer)) this.report({ op: 'clearTimer', timer });
+  }
+
+  fireTimer(timer: number): void {
+    const due = this.#timers.get(timer);
+    if (!due) return;
+    if (due.repeatAfter === undefined) this.#timers.delete(timer);
+    else this.report({ op: 'setTimer', timer, delay: due.repeatAfter });
+    this.task = due.task;
+    void this.guard(due.callback, 'timer');
+  }
+
+  /** Run a callback that nobody awaits, and tell the host if it fails. */
+  async guard(callback: () => unknown, source: 'timer' | 'callback' = 'callback'): Promise<void> {
+    try {
+      await callback();
+    } catch (error) {
+      this.report({ op: 'uncaught', source, error: toErrorRecord(error) });
+    }
+  }
+
+  revoke(): void {
+    this.#isRevoked = true;
+    this.#calls.clear();
+    this.#timers.clear();
+  }
+
+  #checkNotRevoked(): void {
+    if (this.#isRevoked) throw new IllegalStateException('The aglet that this belongs to is no longer here.');
+  }
+}

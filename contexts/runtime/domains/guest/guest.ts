@@ -1,0 +1,149 @@
+import type { Aglet } from '../../../../lib/aglet.ts';
+import { AgletContext, announce } from '../../../../lib/aglet-context.ts';
+import { type AgletStub, constructWithStub, type Listeners } from '../../../../lib/aglet-stub.ts';
+import { EVENT_IDS } from '../../../../lib/event-ids.ts';
+import { type Callback, CloneEvent, MobilityEvent, PersistencyEvent } from '../../../../lib/events.ts';
+import { LimitExceededException } from '../../../../lib/exceptions.ts';
+import type { AgletFacts, ContextEventRecord, Serialized } from '../../../../lib/host-link.ts';
+import { takeItinerarySteps } from '../../../../lib/itineraries/seq-itinerary.ts';
+import { MachineAglet } from '../../../../lib/machine/machine-aglet.ts';
+import { type Delivery, receivedMessage } from '../../../../lib/message.ts';
+import { ITINERARY_STEP } from '../../../../lib/own-alarms.ts';
+import { deserialize, serialize } from '../../../../lib/serialization.ts';
+import type { CallbackCall, Handling, MessageTask } from '../protocol.ts';
+import type { GuestLink } from './guest-link.ts';
+import { largestField } from './largest-field.ts';
+import { LeftBehind } from './left-behind.ts';
+
+const LISTENER_OR_CALLBACK = /^\[1\]\.\w+(\.on[A-Z]\w*)?$/;
+const LISTENER_ADVICE = 'Make its callbacks methods of the aglet itself, or of a named class that you export.';
+
+/** One aglet inside a realm: the object itself, and what the host may ask of it. */
+export class Guest {
+  readonly #link: GuestLink;
+  readonly #stub: AgletStub;
+  readonly #aglet: Aglet;
+  readonly #leftBehind?: LeftBehind;
+  /** Of handlers that have returned. Until the host hears of that, a reply is still in time. */
+  #returned?: Delivery[];
+
+  constructor(type: new () => Aglet, link: GuestLink, facts: AgletFacts, state: Serialized | null) {
+    this.#link = link;
+    this.#stub = { link, facts, context: new AgletContext(link, facts.address) };
+    this.#aglet = constructWithStub(type, this.#stub);
+    if (state !== null) this.#restore(state);
+    this.#leftBehind = LeftBehind.watch(this.#aglet);
+  }
+
+  get machine(): MachineAglet<string, string> | undefined {
+    return this.#aglet instanceof MachineAglet ? this.#aglet : undefined;
+  }
+
+  get id(): string {
+    return this.#stub.facts.id;
+  }
+
+  get isDurable(): boolean {
+    return (this.#aglet.constructor as typeof Aglet).durable !== false;
+  }
+
+  /** All of its state can be reached from these. */
+  get roots(): object[] {
+    const stub = this.#stub;
+    const listening = {
+      get listeners() {
+        return stub.listeners;
+      },
+      set listeners(listeners) {
+        stub.listeners = listeners;
+      },
+    };
+    return [this.#aglet, listening];
+  }
+
+  /** The state is `[aglet]`, or `[aglet, listeners]` when there are any. */
+  capture(): Serialized {
+    const { listeners } = this.#stub;
+    const hasListeners = listeners && Object.values(listeners).some((set) => set.size > 0);
+    return serialize(hasListeners ? [this.#aglet, listeners] : [this.#aglet], {
+      self: this.#aglet,
+      describe: (path) =>
+        path
+          .replace(/^\[0\]/, 'this')
+          .replace(/^\[1\]\.(\w+)\./, "A $1 listener's ")
+          .replace(/^\[1\]\.(\w+)/, 'A $1 listener'),
+      advise: (path) => (LISTENER_OR_CALLBACK.test(path) ? LISTENER_ADVICE : undefined),
+    });
+  }
+
+  /** For its next checkpoint. */
+  giveState(endsTurn: boolean): void {
+    try {
+      this.#link.ask('keepState', { state: this.capture(), endsTurn });
+    } catch (error) {
+      if (!(error instanceof LimitExceededException)) throw error;
+      throw new LimitExceededException(`${error.message} Its largest field is this.${largestField(this.#aglet)}.`);
+    }
+  }
+
+  async runCallback(call: CallbackCall): Promise<void> {
+    await this.#callBack(call);
+    for (const text of this.#leftBehind?.warningsAfter(call.name) ?? [])
+      this.#link.report({ op: 'log', text, level: 'warn' });
+  }
+
+  #callBack(call: CallbackCall): Callback {
+    const aglet = this.#aglet;
+    switch (call.name) {
+      case 'onCreation':
+        return aglet.onCreation(deserialize(call.init, { link: this.#link }));
+      case 'run':
+      case 'onDisposing':
+        return aglet[call.name]();
+      case 'onDispatching':
+      case 'onReverting':
+      case 'onArrival':
+        return aglet.dispatchEvent(new MobilityEvent(EVENT_IDS[call.name], aglet.getProxy(), call.location));
+      case 'onDeactivating':
+      case 'onActivation':
+        return aglet.dispatchEvent(new PersistencyEvent(EVENT_IDS[call.name], aglet.getProxy(), call.duration));
+      default:
+        return aglet.dispatchEvent(new CloneEvent(EVENT_IDS[call.name], aglet.getProxy()));
+    }
+  }
+
+  async handleMessage(task: number, { kind, arg, type, timeStamp }: MessageTask): Promise<Handling> {
+    if (kind === ITINERARY_STEP) {
+      await takeItinerarySteps(this.#stub.listeners?.mobility ?? []);
+      return 'handled';
+    }
+    const delivery: Delivery = {
+      type,
+      timeStamp,
+      isDeferred: false,
+      isAnswered: false,
+      send: (answer) => this.#link.report({ op: 'answer', task, answer }),
+    };
+    const message = receivedMessage(kind, deserialize(arg, { link: this.#link }), delivery);
+    const isKnown = await this.#aglet.handleMessage(message);
+    if (isKnown && delivery.isDeferred) return 'deferred';
+    this.#returned = [...(this.#returned ?? []), delivery];
+    return isKnown ? 'handled' : 'not-handled';
+  }
+
+  closeReplies(): void {
+    for (const delivery of this.#returned ?? []) delivery.isOverdue = true;
+    this.#returned = undefined;
+  }
+
+  announce(event: ContextEventRecord): Promise<void> {
+    return announce(this.#stub.context, this.#link, event);
+  }
+
+  /** What the constructor set up gives way to what travelled. */
+  #restore(state: Serialized): void {
+    for (const field of Object.keys(this.#aglet)) Reflect.deleteProperty(this.#aglet, field);
+    const [, listeners] = deserialize<[Aglet, Listeners?]>(state, { link: this.#link, self: this.#aglet });
+    this.#stub.listeners = listeners;
+  }
+}

@@ -1,0 +1,171 @@
+import { type ErrorRecord, toErrorRecord } from '../../../../lib/error-record.ts';
+import { type HostLink, isToItself, OUTWARD_CALLS } from '../../../../lib/host-link.ts';
+import { LazyMap } from '../../../../lib/lazy-map.ts';
+import type { CheckpointMode, Report, WithoutInstance } from '../protocol.ts';
+import type { Guest } from './guest.ts';
+import type { GuestLink } from './guest-link.ts';
+import { StateCopy } from './state-copy.ts';
+
+type AnyReport = WithoutInstance<Report>;
+type Held = Extract<AnyReport, { op: 'call' | 'answer' | 'done' }>;
+
+interface OpenTurn {
+  /** It is part of another turn or of an operation, which answers for what it changes. */
+  isInner: boolean;
+  /** It has run since the state was last compared. */
+  hasRun: boolean;
+  /** Its changes were undone with those of another turn, for this reason. */
+  failure?: ErrorRecord;
+}
+
+/** After these, other turns run. */
+const MONITOR_CALLS = ['waitMessage', 'notifyMessage'];
+
+/** Whether others can learn something from this call. The rest are services, which are part of the aglet's work. */
+const isRevealing = (name: string): boolean => OUTWARD_CALLS.includes(name) || MONITOR_CALLS.includes(name);
+
+/**
+ * Gives the host a durable aglet's changed state ahead of anything that could reveal it.
+ *
+ * Replies, messages and the ends of turns wait here until the aglet's code has nothing more to run, so it makes no
+ * difference whether a handler replies before or after it changes a field.
+ */
+export class StateKeeper {
+  readonly #guest: Guest;
+  readonly #link: GuestLink;
+  readonly #turns = new LazyMap<number, OpenTurn>();
+  #held: Held[] = [];
+  /** Of the last good state. */
+  #copy: StateCopy;
+  /** The code that is running has called a service, or ended an inner turn, and so will go on. */
+  #goesOn = false;
+
+  constructor(guest: Guest, link: GuestLink, isNew: boolean) {
+    this.#guest = guest;
+    this.#link = link;
+    if (isNew) guest.giveState(false);
+    this.#copy = new StateCopy(guest.roots);
+  }
+
+  beginTurn(task: number, isInner: boolean): void {
+    this.#turns.set(task, { isInner, hasRun: true });
+  }
+
+  /** True if the report is to wait for `finish`. */
+  holds(report: AnyReport): boolean {
+    if (report.op === 'call' && !isRevealing(report.name)) {
+      this.#goesOn = true;
+      return false;
+    }
+    if (report.op === 'done' && (this.#turns.get(report.task)?.isInner ?? true)) {
+      this.#turns.delete(report.task);
+      this.#goesOn = true;
+    } else if (report.op !== 'call' && report.op !== 'answer' && report.op !== 'done') return false;
+    if (this.#held.length === 0 && !this.#reveals(report)) return false;
+    this.#held.push(report);
+    return true;
+  }
+
+  /** The aglet's code has nothing more to run. */
+  finish(): void {
+    const running = this.#turns.get(this.#link.task);
+    if (running) running.hasRun = true;
+    const held = this.#held;
+    const isMidTurn = this.#isMidTurn;
+    const isAtRest = !isMidTurn && !this.#goesOn;
+    this.#goesOn = false;
+    if (held.length === 0 && !isAtRest) return;
+    this.#held = [];
+
+    const ending = held.filter(({ op, task }) => op === 'done' && this.#turns.has(task));
+    let fault: ErrorRecord | undefined;
+    try {
+      this.#keep({ endsTurn: ending.some(({ task }) => task === this.#link.task) });
+    } catch (error) {
+      fault = toErrorRecord(error);
+      // Within a turn a field may hold anything for a while. What it sends meanwhile fails.
+      if (ending.length > 0 || !isMidTurn) this.#undo(fault);
+      if (!isMidTurn) this.#link.send({ op: 'uncaught', source: 'timer', error: fault });
+    }
+
+    for (const report of held) {
+      const error = this.#reveals(report) ? (fault ?? this.#turns.get(report.task)?.failure) : undefined;
+      // The turn's own failure tells its sender.
+      if (error && report.op === 'answer' && ending.some(({ task }) => task === report.task)) continue;
+      this.#release(report, error);
+    }
+    for (const { task } of ending) this.#turns.delete(task);
+  }
+
+  /** For a checkpoint. An aglet that waits for a service is in the middle of a step, and so is not idle. */
+  keep(mode: CheckpointMode): void {
+    if (mode === 'ifIdle' && !this.#link.pendingCalls.every(isRevealing)) return;
+    try {
+      this.#keep({ isForced: mode === 'always' });
+    } catch (error) {
+      if (this.#isMidTurn) throw error;
+      this.#undo(toErrorRecord(error));
+      // Nobody waits for such a checkpoint.
+      if (mode !== 'ifIdle') throw error;
+      this.#link.send({ op: 'uncaught', source: 'callback', error: toErrorRecord(error) });
+    }
+  }
+
+  /** The changes since the state was last compared may be those of a turn that has not ended. */
+  get #isMidTurn(): boolean {
+    const parked = this.#link.pendingCalls.filter((name) => name === 'waitMessage');
+    return this.#turns.has(this.#link.task) || this.#turns.size > parked.length;
+  }
+
+  #keep({ endsTurn = false, isForced = false }): void {
+    const isUnchanged = this.#copy.isUnchanged();
+    if (!isUnchanged || isForced) this.#guest.giveState(endsTurn);
+    if (!isUnchanged) this.#copy = new StateCopy(this.#guest.roots);
+    for (const turn of this.#turns.values()) turn.hasRun = false;
+  }
+
+  #undo(fault: ErrorRecord): void {
+    this.#copy.restore();
+    const isRestored = this.#isStorable();
+    (this.#link as HostLink).ask('undoChanges', { isRestored });
+    for (const turn of this.#turns.values()) if (turn.hasRun) turn.failure = fault;
+    const { machine } = this.#guest;
+    if (!machine || !isRestored) return;
+    machine.afterUndo(fault.message);
+    try {
+      this.#keep({});
+    } catch {
+      // There is no room even for the failure. Its next turn finds that too.
+    }
+  }
+
+  /** An object that has been frozen since, say, cannot be put back. */
+  #isStorable(): boolean {
+    try {
+      this.#guest.capture();
+      return this.#copy.isUnchanged();
+    } catch {
+      return false;
+    }
+  }
+
+  #reveals(report: Held): boolean {
+    if (report.op === 'done') return this.#turns.has(report.task);
+    return report.op === 'answer' || !isToItself(this.#guest.id, report.args);
+  }
+
+  /** Sends the report, or `error` in its place. */
+  #release(report: Held, error: ErrorRecord | undefined): void {
+    const link = this.#link;
+    if (!error) {
+      try {
+        link.send(report);
+      } catch (refusal) {
+        this.#release(report, toErrorRecord(refusal));
+      }
+    } else if (report.op === 'done') link.send({ ...report, outcome: { error } });
+    else if (report.op === 'answer') link.send({ ...report, answer: { exception: error } });
+    // The aglet's code can run again only in a new command.
+    else link.setTimer(() => link.settle(report.call, { error }), 0, false);
+  }
+}

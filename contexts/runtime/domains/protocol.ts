@@ -1,0 +1,109 @@
+import type { ErrorRecord } from '../../../lib/error-record.ts';
+import type { AgletFacts, Answer, ContextEventRecord, Serialized } from '../../../lib/host-link.ts';
+import type { MachineNote } from '../../../lib/machine/notes.ts';
+
+// What a host and the kernel inside a realm say to each other, as JSON text.
+
+export type CallbackCall =
+  | { name: 'run' | 'onDisposing' | 'onCloning' | 'onClone' | 'onCloned' }
+  | { name: 'onCreation'; init: Serialized }
+  | { name: 'onDispatching' | 'onReverting' | 'onArrival'; location: string }
+  | { name: 'onDeactivating' | 'onActivation'; duration: number };
+
+export type Outcome = { value?: unknown } | { error: ErrorRecord };
+
+export interface MessageTask {
+  op: 'message';
+  kind: string;
+  arg: Serialized;
+  type: number;
+  timeStamp: number;
+}
+
+/** Work that the kernel answers with a `done` report. */
+export type Task =
+  /** Gives the name of that aglet class, or for an empty name that of the default export. */
+  | { op: 'findClass'; name: string }
+  /** Without `state`, the aglet is new. Gives whether it is durable. */
+  | { op: 'start'; facts: AgletFacts; state: Serialized | null }
+  | { op: 'callback'; callback: CallbackCall }
+  /** Gives a `Handling`. */
+  | MessageTask
+  | { op: 'contextEvent'; event: ContextEventRecord }
+  /** Gives the calls that hold up these tasks: see `Awaited.callsOf`. */
+  | { op: 'waits'; tasks: number[]; isClosed: boolean }
+  /** Gives the `Sketch` of a state machine, or null for another aglet. */
+  | { op: 'sketch' }
+  /** Gives the aglet's state, to be looked at. */
+  | { op: 'capture' }
+  /** Has the state given to `keepState`. */
+  | { op: 'checkpoint'; mode: CheckpointMode };
+
+/** `ifIdle` is `ifChanged`, unless the aglet is waiting for a service. */
+export type CheckpointMode = 'always' | 'ifChanged' | 'ifIdle';
+
+export type Handling = 'handled' | 'deferred' | 'not-handled';
+
+/** `now` and `seed` are given only by a host whose time is virtual. */
+export type Command = {
+  instance: number;
+  now?: number;
+  seed?: string;
+} /** `isInner`: it is part of an operation, or of a turn that has begun already. */ & (
+  | (Task & { task: number; isInner?: boolean })
+  | { op: 'settle'; call: number; outcome: Outcome }
+  | { op: 'timer'; timer: number }
+  | { op: 'drop' }
+);
+
+export type Report = { instance: number } & (
+  | { op: 'done'; task: number; outcome: Outcome }
+  | { op: 'answer'; task: number; answer: Answer }
+  | { op: 'call'; call: number; task: number; name: string; args: unknown }
+  | { op: 'setTimer'; timer: number; delay: number }
+  | { op: 'clearTimer'; timer: number }
+  | { op: 'log'; text: string; level?: 'debug' | 'warn' }
+  | { op: 'machine'; note: MachineNote }
+  | {
+      op: 'uncaught';
+      source: 'timer' | 'callback' | 'promise' | 'future' | 'journey';
+      error: ErrorRecord;
+      /** Of one that may yet be `handled`. */
+      rejection?: { id: number; task: number };
+    }
+  | { op: 'handled'; rejection: number }
+);
+
+/** A command or a report, for one who speaks for a single instance. */
+export type WithoutInstance<Union> = Union extends unknown ? Omit<Union, 'instance'> : never;
+
+/** Answered at once with an `Outcome`. */
+export interface Query {
+  instance: number;
+  /** The task whose code is asking. It may be done by now. */
+  task: number;
+  name: string;
+  args: unknown;
+}
+
+/** What a domain gives the kernel. */
+export interface KernelPorts {
+  /** Gives an `Outcome` if the report is refused. */
+  report(text: string): string | undefined;
+  query(text: string): string;
+  /** Runs one of the pure functions in `natives.ts`. */
+  compute(text: string): string;
+}
+
+/** What the kernel gives a domain. */
+export interface Kernel {
+  /** Takes the function that a bundle evaluates to. */
+  load(bundle: unknown): void;
+  deliver(command: string): void;
+  /** To be called when all the promise jobs of that command have run. */
+  finish(): void;
+}
+
+/** The names under which stack traces know the two scripts of a realm. */
+export const KERNEL_FILE = 'aglets-kernel.js';
+export const BUNDLE_FILE = 'aglet-bundle.js';

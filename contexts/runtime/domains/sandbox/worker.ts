@@ -1,0 +1,172 @@
+import fs from 'node:fs';
+import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
+import releaseVariant from '@jitl/quickjs-wasmfile-release-sync';
+import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSSyncVariant } from 'quickjs-emscripten-core';
+import { messageOf } from '../../../../lib/error-record.ts';
+import { builtFile } from '../../../common/package-files.ts';
+import { compute } from '../natives.ts';
+import { KERNEL_FILE, type KernelPorts } from '../protocol.ts';
+import { Agenda } from './agenda.ts';
+import { QuickJsRealm } from './quickjs-realm.ts';
+import { refusalOf } from './screening.ts';
+import {
+  cpuLimitReason,
+  type FromWorker,
+  memoryLimitReason,
+  Signal,
+  type ToWorker,
+  type WorkerSetup,
+} from './worker-protocol.ts';
+
+// The thread that runs all the sandboxed aglets of one owner.
+
+declare const WebAssembly: {
+  Memory: new (size: { initial: number; maximum: number }) => { buffer: ArrayBuffer; grow(pages: number): number };
+};
+
+const WASM_PAGE_BYTES = 1 << 16;
+/** What the engine was built to start with. */
+const INITIAL_PAGES = 256;
+/** After this much unanswered output the worker waits, so that a loop cannot flood the main thread. */
+const MAX_BYTES_AHEAD = 1 << 18;
+const BYTES_PER_REPORT = 1 << 10;
+/** After this much work the worker waits until it has been charged, which may pause it. */
+const MAX_UNCHARGED_MICROSECONDS = 20_000;
+
+const { limits, signals, answers } = workerData as WorkerSetup;
+const port = parentPort as MessagePort;
+const post = (message: FromWorker): void => port.postMessage(message);
+
+let deadline = Number.POSITIVE_INFINITY;
+let isOverdue = false;
+let isOutOfMemory = false;
+let bytesAhead = 0;
+let workingSince = 0;
+
+// QuickJS's own memory limit misses some allocations. A WebAssembly memory cannot pass its maximum.
+const memory = new WebAssembly.Memory({
+  initial: INITIAL_PAGES,
+  maximum: Math.max(INITIAL_PAGES, Math.floor(limits.memoryBytes / WASM_PAGE_BYTES)),
+});
+const grow = memory.grow.bind(memory);
+memory.grow = (pages) => {
+  // The allocator first asks for more than it needs, so only its last attempt counts.
+  isOutOfMemory = true;
+  const previous = grow(pages);
+  isOutOfMemory = false;
+  showMemory();
+  return previous;
+};
+showMemory();
+
+const variant = newVariant(releaseVariant as unknown as QuickJSSyncVariant, { wasmMemory: memory as never });
+const engine = await newQuickJSWASMModuleFromVariant(variant);
+const kernel = fs.readFileSync(builtFile(KERNEL_FILE), 'utf8');
+const realms = new Map<number, QuickJsRealm>();
+/** Bundles wait here for their first command, so that an instance answers for their top-level code. */
+const unloaded = new Map<number, string>();
+
+function showMemory(): void {
+  Atomics.store(signals, Signal.MEMORY, memory.buffer.byteLength / 1024);
+}
+
+function noteWork(): void {
+  const now = performance.now();
+  Atomics.add(signals, Signal.SPENT, Math.round((now - workingSince) * 1000));
+  workingSince = now;
+}
+
+function shouldStop(): boolean {
+  isOverdue ||= performance.now() > deadline;
+  return isOverdue || isOutOfMemory;
+}
+
+function query(realm: number, text?: string): string {
+  noteWork();
+  Atomics.store(signals, Signal.ANSWERED, 0);
+  post({ op: 'query', realm, text });
+  // The notice of the previous answer can come late, and wake it before this one is ready.
+  while (Atomics.load(signals, Signal.ANSWERED) === 0) Atomics.wait(signals, Signal.ANSWERED, 0);
+  workingSince = performance.now();
+  bytesAhead = 0;
+  return receiveMessageOnPort(answers)?.message;
+}
+
+function portsFor(realm: number): KernelPorts {
+  const whileRunning = (action: (text: string) => string) => (text: string) =>
+    shouldStop() ? '{}' : (refusalOf(text, limits) ?? action(text));
+  return {
+    report(text) {
+      if (shouldStop()) return undefined;
+      const refusal = refusalOf(text, limits);
+      if (refusal) return refusal;
+      post({ op: 'report', realm, text });
+      bytesAhead += text.length + BYTES_PER_REPORT;
+      if (bytesAhead > MAX_BYTES_AHEAD) query(realm);
+      return undefined;
+    },
+    query: whileRunning((text) => query(realm, text)),
+    compute: whileRunning(compute),
+  };
+}
+
+function deliver(realm: number, instance: number, text: string): void {
+  workingSince = performance.now();
+  deadline = workingSince + limits.cpuMs;
+  isOverdue = false;
+  const bundle = unloaded.get(realm);
+  if (bundle !== undefined) {
+    unloaded.delete(realm);
+    realms.set(realm, new QuickJsRealm(engine, { kernel, bundle }, portsFor(realm), shouldStop));
+  }
+  realms.get(realm)?.deliver(text);
+  if (isOutOfMemory) throw new Error('out of memory');
+  if (isOverdue) post({ op: 'stopped', realm, instance });
+  noteWork();
+  if (Atomics.load(signals, Signal.SPENT) > MAX_UNCHARGED_MICROSECONDS) query(realm);
+}
+
+function handle(message: ToWorker): void {
+  Atomics.store(signals, Signal.INSTANCE, message.op === 'deliver' ? message.instance : 0);
+  if (message.op === 'open') unloaded.set(message.realm, message.code);
+  else if (message.op === 'echo') post(message);
+  else if (message.op === 'deliver') deliver(message.realm, message.instance, message.text);
+  else {
+    realms.get(message.realm)?.dispose();
+    realms.delete(message.realm);
+    unloaded.delete(message.realm);
+  }
+}
+
+function reasonFor(error: unknown): string {
+  if (isOutOfMemory) return memoryLimitReason(limits);
+  return isOverdue ? cpuLimitReason(limits) : `its code broke the sandbox (${messageOf(error).slice(0, 200)})`;
+}
+
+const agenda = new Agenda();
+
+function next(): ToWorker | undefined {
+  Atomics.store(signals, Signal.INSTANCE, 0);
+  while (Atomics.load(signals, Signal.PAUSED) === 1) Atomics.wait(signals, Signal.PAUSED, 1);
+  while (agenda.takesMore) {
+    const received = receiveMessageOnPort(port);
+    if (!received) break;
+    agenda.add(received.message);
+  }
+  return agenda.take();
+}
+
+port.on('message', (first: ToWorker) => {
+  try {
+    agenda.add(first);
+    for (let message = next(); message; message = next()) {
+      handle(message);
+      Atomics.add(signals, Signal.FINISHED, 1);
+    }
+  } catch (error) {
+    noteWork();
+    // The engine's heap cannot be relied on now, and only a new worker gives the memory back.
+    post({ op: 'broken', reason: reasonFor(error) });
+    process.exit();
+  }
+});

@@ -1,0 +1,115 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Invitation } from '../../../../atp/identity/invitation.ts';
+import type { Link } from '../../../../atp/transport.ts';
+import { messageOf } from '../../../../lib/error-record.ts';
+import { AgletException, IllegalArgumentException, SecurityException } from '../../../../lib/exceptions.ts';
+import { sleep, within } from '../../../common/time/clock.ts';
+import type { Environment } from '../../core/environment.ts';
+import { retryDelays } from '../../core/limits.ts';
+import { ask } from '../../core/network/wire.ts';
+import type { ClassRecord } from '../../store/tables/class-table.ts';
+import type { Enrolment } from './teacher.ts';
+
+/** How long an unknown key's request waits for the teacher's word on it. */
+const CATCH_UP_MS = 3000;
+
+/** A student's half of a class: it joins, and keeps its copy of the teacher's roster up to date. */
+export class Student {
+  readonly #environment: Environment;
+  readonly #followed = new Set<string>();
+  #lastCatchUp: Promise<unknown> = Promise.resolve();
+  #nextCatchUp?: Promise<unknown>;
+
+  constructor(environment: Environment) {
+    this.#environment = environment;
+  }
+
+  start(): void {
+    for (const record of this.#attended()) void this.#follow(record);
+  }
+
+  /** Gives the class's id. Joining again replaces the name, the address and the sites. */
+  async join(word: string, { name, sites }: Enrolment): Promise<string> {
+    const { identity, store, clock, places } = this.#environment;
+    const invitation = Invitation.read(word);
+    const { classId: id, teacher, address, expiresAt: endsAt } = invitation;
+    if (teacher === identity.owner) {
+      throw new IllegalArgumentException("This is your own invitation. Run `aglets join` on each student's server.");
+    }
+    if (endsAt <= clock.now()) {
+      throw new SecurityException(`This invitation expired at ${new Date(endsAt).toISOString()}. Ask for a new one.`);
+    }
+    const record = { id, teacher, address, endsAt, sites, invitation: null };
+    const proof = invitation.proofFor(identity.owner);
+    const { members } = await ask(await this.#dial(record), 'JOIN', { id, proof, name, address: places.urlOf('') });
+    await store.commit(() => {
+      store.classes.put(record);
+      for (const member of members) store.classes.putMember(id, member);
+    });
+    void this.#follow(record);
+    return id;
+  }
+
+  /** Ask the teachers now, for a newcomer can be quicker than the news of it. False if there is nobody to ask. */
+  async catchUp(): Promise<boolean> {
+    if (this.#attended().length === 0) return false;
+    // One question at a time, however many strangers call; but one that was asked before the call may be too old.
+    this.#nextCatchUp ??= this.#lastCatchUp.then(() => {
+      this.#nextCatchUp = undefined;
+      this.#lastCatchUp = Promise.allSettled(this.#attended().map((record) => this.#copyRoster(record)));
+      return this.#lastCatchUp;
+    });
+    await within(this.#environment.clock, CATCH_UP_MS, this.#nextCatchUp, () => {});
+    return true;
+  }
+
+  async #follow(record: ClassRecord): Promise<void> {
+    const { clock, limits, events, isStopping } = this.#environment;
+    const { id } = record;
+    if (this.#followed.has(id)) return;
+    this.#followed.add(id);
+    let known: number | undefined;
+    let delays: Generator<number, never> | undefined;
+    while (!isStopping() && this.#attended().some((open) => open.id === id)) {
+      try {
+        known = await this.#copyRoster(record, known);
+        delays = undefined;
+      } catch (error) {
+        if (isStopping()) return;
+        if (!delays) events.log(`The class ${id} goes on with the members known so far. ${messageOf(error)}`);
+        delays ??= retryDelays(limits);
+        await sleep(clock, delays.next().value);
+      }
+    }
+    this.#followed.delete(id);
+    if (!isStopping()) events.log(`The class ${id} has ended.`);
+  }
+
+  /** Given the number of members that are `known`, the teacher answers when there is news. Returns their number now. */
+  async #copyRoster(record: ClassRecord, known?: number): Promise<number> {
+    const { store, clock } = this.#environment;
+    const { id } = record;
+    const { isOpen, members } = await ask(await this.#dial(record), 'ROSTER', { id, known });
+    const stored = store.classes.membersOf(id).map((member) => ({ ...member }));
+    if (isOpen && isDeepStrictEqual(members, stored)) return members.length;
+    await store.commit(() => {
+      for (const member of members) store.classes.putMember(id, member);
+      if (!isOpen) store.classes.endBy(id, clock.now());
+    });
+    return members.length;
+  }
+
+  async #dial({ teacher, address }: ClassRecord): Promise<Link> {
+    const link = await this.#environment.transport.connect(address).catch((error) => {
+      throw new AgletException(`The teacher's server does not answer. ${messageOf(error)}`);
+    });
+    if (link.peer.owner === teacher) return link;
+    throw new SecurityException(
+      `The server at ${address} is not the teacher's. The teacher may need \`aglets serve --advertise\`, and a new invitation.`,
+    );
+  }
+
+  #attended(): ClassRecord[] {
+    return this.#environment.store.classes.open().filter(({ invitation }) => !invitation);
+  }
+}

@@ -1,0 +1,84 @@
+import { randomBytes } from 'node:crypto';
+import { parseAtpAddress } from '../../../../atp/addresses/address.ts';
+import { Invitation, SECRET_BYTES } from '../../../../atp/identity/invitation.ts';
+import type { Peer } from '../../../../atp/transport.ts';
+import { LimitExceededException, SecurityException } from '../../../../lib/exceptions.ts';
+import { Waiters } from '../../../common/time/waiters.ts';
+import type { Environment } from '../../core/environment.ts';
+import { MAX_CLASS_SIZE, type RequestOf, type ResponseOf } from '../../core/network/wire.ts';
+import type { ClassRecord, Member } from '../../store/tables/class-table.ts';
+
+/** What a server brings to a class, whether it teaches or joins. */
+export interface Enrolment {
+  name: string;
+  sites: string[];
+}
+
+/** The teacher's half of a class: it issues the invitation, and keeps the roster that all the others copy. */
+export class Teacher {
+  readonly #environment: Environment;
+  readonly #waiters: Waiters;
+
+  constructor(environment: Environment) {
+    this.#environment = environment;
+    this.#waiters = new Waiters(environment.clock);
+  }
+
+  async invite(durationMs: number, { name, sites }: Enrolment): Promise<Invitation> {
+    const { identity, store, clock, places } = this.#environment;
+    const [teacher, address, now] = [identity.owner, parseAtpAddress(places.urlOf('')).server, clock.now()];
+    const endsAt = now + durationMs;
+    // Not the runtime's randomness, which a simulation may seed.
+    const invitation = Invitation.issue({ teacher, address, expiresAt: endsAt, secret: randomBytes(SECRET_BYTES) });
+    const id = invitation.classId;
+    await store.commit(() => {
+      store.classes.put({ id, teacher, address, endsAt, sites, invitation: String(invitation) });
+      store.classes.putMember(id, { key: teacher, address, name, joinedAt: now });
+    });
+    return invitation;
+  }
+
+  /** For a class that another server teaches, this ends only this server's part in it. */
+  async end(id: string): Promise<void> {
+    const { store, clock } = this.#environment;
+    await store.commit(() => store.classes.endBy(id, clock.now()));
+    this.#waiters.wake(id);
+  }
+
+  /** Answers JOIN. */
+  async enrol({ owner: key }: Peer, { id, proof, address, name }: RequestOf<'JOIN'>): Promise<ResponseOf<'JOIN'>> {
+    const { store, clock, events } = this.#environment;
+    const member: Member = { key, name, address: parseAtpAddress(address).server, joinedAt: clock.now() };
+    await store.commit(() => {
+      const record = store.classes.get(id);
+      if (!record?.invitation || !Invitation.read(record.invitation).isProvedBy(key, proof)) {
+        throw new SecurityException("The teacher's server did not issue this invitation. Ask for the word again.");
+      }
+      if (!store.classes.isOpen(record)) throw new SecurityException('This class has ended. Ask for a new invitation.');
+      if (store.classes.membersOf(id).filter((other) => other.key !== key).length >= MAX_CLASS_SIZE) {
+        throw new LimitExceededException(`This class is full: it has ${MAX_CLASS_SIZE} members.`);
+      }
+      store.classes.putMember(id, member);
+    });
+    events.log(`${key} at ${member.address} has joined the class ${id}.`);
+    this.#waiters.wake(id);
+    return this.#rosterOf(id);
+  }
+
+  /** Answers ROSTER. Members are never removed, so their number says whether the caller is up to date. */
+  async roster({ owner }: Peer, { id, known }: RequestOf<'ROSTER'>): Promise<ResponseOf<'ROSTER'>> {
+    const { classes } = this.#environment.store;
+    if (!classes.joinedBy(owner).some((record) => record.id === id && record.invitation)) {
+      throw new SecurityException('You have joined no such class here.');
+    }
+    const { isOpen, members } = this.#rosterOf(id);
+    if (isOpen && members.length === known) await this.#waiters.wait(id);
+    return this.#rosterOf(id);
+  }
+
+  #rosterOf(id: string): ResponseOf<'ROSTER'> {
+    const { classes } = this.#environment.store;
+    const isOpen = classes.isOpen(classes.get(id) as ClassRecord);
+    return { isOpen, members: isOpen ? classes.membersOf(id) : [] };
+  }
+}

@@ -1,0 +1,87 @@
+import { keyAddress } from '../../../../atp/addresses/key-address.ts';
+import type { Link } from '../../../../atp/transport.ts';
+import { within } from '../../../common/time/clock.ts';
+import { deferred } from '../../../common/time/deferred.ts';
+import type { Environment } from '../../core/environment.ts';
+import type { RequestOf, ResponseOf } from '../../core/network/wire.ts';
+import { portFor } from '../ports/port-ref.ts';
+import type { PostOffice } from '../ports/post-office.ts';
+import { LineKeeper } from './line-keeper.ts';
+import type { Switchboard } from './switchboard.ts';
+
+/** A start waits this long for its lines, so that what is asked right after it finds them open. */
+const FIRST_CALL_MS = 2000;
+
+type RefusalListener = (agletId: string, reason: string) => void;
+
+/** How a server that can only dial out stays within another's reach. docs/nat.md says how it behaves. */
+export class Lines {
+  readonly switchboard: Switchboard;
+  /** This server's key address. */
+  readonly address: string;
+  readonly #environment: Environment;
+  readonly #office: PostOffice;
+  /** The links whose callers have said that they do not trust this server. */
+  readonly #distrustful = new WeakSet<Link>();
+  /** The calls that are being held, each with its sender's id. */
+  readonly #held = new Set<{ key: string; end(): void }>();
+  readonly #refusalListeners = new Set<RefusalListener>();
+
+  constructor(environment: Environment, switchboard: Switchboard, office: PostOffice) {
+    this.#environment = environment;
+    this.#office = office;
+    this.switchboard = switchboard;
+    this.address = keyAddress(environment.identity.owner);
+  }
+
+  /** Keep a line open to each of these servers, for as long as this one runs. */
+  async keepOpen(urls: string[]): Promise<void> {
+    if (urls.length === 0) return;
+    const firstCalls = [...new Set(urls)].map((url) => {
+      const keeper = new LineKeeper(this.#environment, this.switchboard, this.#office.collector, url);
+      return new Promise<void>((onTried) => void keeper.run(onTried));
+    });
+    await within<unknown>(this.#environment.clock, FIRST_CALL_MS, Promise.all(firstCalls), () => {});
+  }
+
+  /** Put a dormant newborn of the operator's into a port from which only the server with this id may collect it. */
+  async leaveFor(key: string, agletId: string): Promise<void> {
+    const operator = { owner: this.#environment.identity.owner, isOperator: true };
+    await this.#office.ports.open(operator, portFor(key), [], { collectors: [key], takesAglets: false });
+    await this.#office.deposit(agletId, portFor(key));
+    for (const call of this.#held) if (call.key === key) call.end();
+  }
+
+  /** Hear of each such aglet that its collector would not take. Returns how to stop. */
+  onRefusal(listener: RefusalListener): () => void {
+    this.#refusalListeners.add(listener);
+    return () => void this.#refusalListeners.delete(listener);
+  }
+
+  /** Answers LINE. It needs no trust: a line lets this server call the other, and gives the caller nothing. */
+  async answer(link: Link, { waitMs, trusts, refusals = [] }: RequestOf<'LINE'>): Promise<ResponseOf<'LINE'>> {
+    const key = link.peer.owner;
+    this.switchboard.plugIn(link);
+    if (!trusts) this.#distrustful.add(link);
+    else if (this.#distrustful.delete(link)) this.switchboard.announce(key);
+
+    const waiting = this.#waitingFor(key);
+    for (const id of waiting) {
+      const reason = refusals.find((refusal) => refusal.startsWith(`${id}: `))?.slice(id.length + 2);
+      if (reason !== undefined) for (const listener of [...this.#refusalListeners]) listener(id, reason);
+    }
+    if (trusts && waiting.length > 0) return { isDue: true };
+
+    const news = deferred();
+    const call = { key, end: news.resolve };
+    this.#held.add(call);
+    await within(this.#environment.clock, waitMs, news.promise, () => {});
+    this.#held.delete(call);
+    return this.#waitingFor(key).length > 0 ? { isDue: true } : {};
+  }
+
+  #waitingFor(key: string): string[] {
+    if (!this.#environment.store.ports.get(portFor(key))) return [];
+    return this.#office.ports.contents(portFor(key)).flatMap(({ aglet }) => aglet ?? []);
+  }
+}

@@ -1,0 +1,132 @@
+import { type ErrorRecord, messageOf } from '../../../../lib/error-record.ts';
+import { SecurityException } from '../../../../lib/exceptions.ts';
+import type { ContextEventType } from '../../../../lib/host-link.ts';
+import type { Cancel } from '../../../common/time/clock.ts';
+import { Waiters } from '../../../common/time/waiters.ts';
+import type { Environment } from '../../core/environment.ts';
+import type { RuntimeEvent } from '../../core/events.ts';
+import type { RequestOf } from '../../core/network/wire.ts';
+import type { AgletRow } from '../../store/tables/aglet-table.ts';
+import type { Principal } from '../policy/admission.ts';
+import { type Line, LOG_LIMITS, type VisitReport, Visits } from './visits.ts';
+
+/** Logs are stored together, so that no hop or line waits for the disk. A crash loses this much. */
+const SAVE_AFTER_MS = 1000;
+/** So many new characters are stored at once, which bounds the memory that logs take. */
+const SAVE_AT_SIZE = 16 * 2 ** 20;
+
+const JOURNEY: { [Type in ContextEventType]?: string } = {
+  agletCreated: 'created',
+  agletCloned: 'cloned from',
+  agletArrived: 'arrived from',
+  agletDispatched: 'left for',
+  agletReverted: 'retracted to',
+  agletDeactivated: 'deactivated',
+  agletActivated: 'activated',
+  agletSuspended: 'suspended',
+  agletResumed: 'resumed',
+  agletDisposed: 'disposed of',
+};
+
+/** What each aglet has printed and done on this host. */
+export class Logbook {
+  readonly #environment: Environment;
+  readonly #waiters: Waiters;
+  readonly #unsaved = new Map<string, { owner: string; visits: Visits }>();
+  #unsavedSize = 0;
+  #cancelSave?: Cancel;
+
+  constructor(environment: Environment) {
+    this.#environment = environment;
+    this.#waiters = new Waiters(environment.clock);
+    environment.events.listen((event) => this.#record(event));
+  }
+
+  /** Answers LOG, with the aglet's first visit here at that hop or later. Its owner need not be admitted any more. */
+  async read(reader: Principal, query: RequestOf<'LOG'>): Promise<VisitReport | undefined> {
+    const report = this.#report(reader, query);
+    if (!query.wait || report?.state !== 'here' || report.lines.length > 0) return report;
+    await this.#waiters.wait(query.id);
+    return this.#report(reader, query);
+  }
+
+  async save(): Promise<void> {
+    const { store, events } = this.#environment;
+    this.#cancelSave?.();
+    this.#cancelSave = undefined;
+    this.#unsavedSize = 0;
+    if (this.#unsaved.size === 0) return;
+    try {
+      await store.commit(() => {
+        const logs = [...this.#unsaved];
+        this.#unsaved.clear();
+        for (const [id, { owner, visits }] of logs) store.logs.put(id, owner, JSON.stringify(visits.all));
+        for (const owner of new Set(logs.map(([, log]) => log.owner))) store.logs.trim(owner, LOG_LIMITS.ownerSize);
+      });
+    } catch (error) {
+      this.#unsaved.clear();
+      events.log(`The latest lines of the aglets' logs could not be stored: ${messageOf(error)}`, 'error');
+    }
+  }
+
+  #record(event: RuntimeEvent): void {
+    const { clock } = this.#environment;
+    const { type, aglet, owner, context, text } = event;
+    const line = lineOf(event);
+    if (!line || !aglet || !owner) return;
+    // A departure's event has the aglet as it will be at the other end.
+    const place =
+      type === 'agletDispatched' || type === 'agletReverted'
+        ? { hop: aglet.hop - 1, to: text }
+        : { hop: aglet.hop, ...(type === 'agletArrived' && { from: text }) };
+    const visits = this.#visitsOf(aglet.id, owner);
+    visits.add({ ...place, context }, { ...line, at: clock.now() });
+    this.#unsaved.set(aglet.id, { owner, visits });
+    this.#waiters.wake(aglet.id);
+
+    this.#unsavedSize += line.text.length;
+    if (this.#unsavedSize > SAVE_AT_SIZE) void this.save();
+    else this.#cancelSave ??= clock.after(SAVE_AFTER_MS, () => void this.save());
+  }
+
+  #report({ owner, isOperator }: Principal, { id, hop, after }: RequestOf<'LOG'>): VisitReport | undefined {
+    const row = this.#environment.store.aglets.get(id);
+    if (isOperator && !row) return undefined;
+    if (!row || !(isOperator || row.owner === owner)) {
+      throw new SecurityException("It has no such aglet of yours, and gives a log only to the aglet's owner.");
+    }
+    const last = lastVisit(row);
+    const visit = this.#visitsOf(id, row.owner).all.find((each) => each.hop >= hop) ?? last;
+    if (visit.hop < hop) return undefined;
+    // After a crash, numbers are used again, but at a later time.
+    const lines = visit.lines.filter(({ n, at }) => !after || visit.hop > hop || n > after.n || at > after.at);
+    if (visit.to) return { ...visit, lines, state: 'left' };
+    return visit.hop === last.hop
+      ? { ...visit, lines, to: last.to, state: last.state }
+      : { ...visit, lines, state: 'lost' };
+  }
+
+  #visitsOf(id: string, owner: string): Visits {
+    const unsaved = this.#unsaved.get(id);
+    if (unsaved?.owner === owner) return unsaved.visits;
+    return new Visits(JSON.parse(this.#environment.store.logs.get(id, owner) ?? '[]'));
+  }
+}
+
+/** What the record of custody says of the latest visit. Unlike the log, it survives any crash. */
+function lastVisit({ status, hop, context, destination }: AgletRow): VisitReport {
+  const visit = { context, lineCount: 0, lines: [] };
+  if (status === 'gone') return { ...visit, hop: hop - 1, to: destination as string, state: 'left' };
+  return { ...visit, hop, state: status === 'disposed' ? 'disposed' : 'here' };
+}
+
+function lineOf({ type, text = '', error, parent }: RuntimeEvent): Omit<Line, 'n' | 'at'> | undefined {
+  if (type === 'showMessage') return { kind: 'output', text };
+  if (type === 'agletFailed') return { kind: 'failure', text, frames: deepestFrames(error) };
+  const words = JOURNEY[type];
+  return words ? { kind: 'journey', text: `${words} ${parent?.id ?? text}`.trimEnd() } : undefined;
+}
+
+function deepestFrames(error: ErrorRecord | undefined): string | undefined {
+  return error && (deepestFrames(error.cause) ?? error.frames);
+}

@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { address, count } from '../../core/schemas.ts';
+
+/** What one host keeps. Sizes count characters. */
+export const LOG_LIMITS = {
+  lineSize: 4000,
+  /** Of one aglet, each. */
+  lines: 1000,
+  size: 256 * 1024,
+  visits: 200,
+  /** Of all the aglets of one owner. */
+  ownerSize: 32 * 2 ** 20,
+};
+
+const text = z.string().max(LOG_LIMITS.lineSize);
+/** Up to the last moment that a `Date` can show. */
+export const time = z.number().min(0).max(8.64e15);
+
+const line = z.object({
+  /** Counts the lines of a visit, from 1. */
+  n: count,
+  at: time,
+  kind: z.enum(['output', 'failure', 'journey']),
+  text,
+  /** Where in the aglet's source it failed. */
+  frames: text.optional(),
+});
+
+/** An aglet's stay in one context, from its birth or arrival. Its `hop` orders it among those on other hosts. */
+export const visit = z.object({
+  hop: count,
+  context: z.string().max(64),
+  from: address.optional(),
+  to: address.optional(),
+  /** How many lines it has had, of which `lines` are the last. */
+  lineCount: count,
+  lines: z.array(line).max(LOG_LIMITS.lines),
+});
+
+/** A visit that is `lost` is over, but the record of its end went in a crash. */
+export const visitReport = visit.extend({ state: z.enum(['here', 'left', 'disposed', 'lost']) });
+
+export type Line = z.infer<typeof line>;
+export type Visit = z.infer<typeof visit>;
+export type VisitReport = z.infer<typeof visitReport>;
+
+/** One aglet's visits to this host, within the limits. Old lines go first, so that the trail outlasts chatter. */
+export class Visits {
+  readonly all: Visit[];
+  #lineCount = 0;
+  #size = 0;
+
+  constructor(visits: Visit[] = []) {
+    this.all = visits;
+    for (const line of visits.flatMap(({ lines }) => lines)) this.#count(line, 1);
+  }
+
+  add(
+    { hop, context, ...ends }: Omit<Visit, 'lines' | 'lineCount'>,
+    { at, kind, text, frames }: Omit<Line, 'n'>,
+  ): void {
+    const visit = Object.assign(this.#visitAt(hop, context), ends);
+    // Readers keep their place by time too, so it must not run backwards.
+    const time = Math.max(at, visit.lines.at(-1)?.at ?? 0);
+    const line = { n: ++visit.lineCount, at: time, kind, text: clipped(text), frames: frames && clipped(frames) };
+    visit.lines.push(line);
+    this.#count(line, 1);
+
+    if (this.all.length > LOG_LIMITS.visits) for (const old of this.all.shift()?.lines ?? []) this.#count(old, -1);
+    while (this.#lineCount > LOG_LIMITS.lines || this.#size > LOG_LIMITS.size) {
+      this.#count(this.all.find(({ lines }) => lines.length > 0)?.lines.shift() as Line, -1);
+    }
+  }
+
+  #visitAt(hop: number, context: string): Visit {
+    const index = this.all.findLastIndex((visit) => visit.hop <= hop);
+    const known = this.all[index];
+    if (known?.hop === hop) return known;
+    const visit = { hop, context, lineCount: 0, lines: [] };
+    this.all.splice(index + 1, 0, visit);
+    return visit;
+  }
+
+  #count({ text, frames = '' }: Line, sign: 1 | -1): void {
+    this.#lineCount += sign;
+    this.#size += sign * (text.length + frames.length);
+  }
+}
+
+function clipped(text: string): string {
+  return text.length > LOG_LIMITS.lineSize ? `${text.slice(0, LOG_LIMITS.lineSize - 1)}…` : text;
+}

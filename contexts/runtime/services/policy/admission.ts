@@ -1,0 +1,206 @@
+import { parseAtpAddress } from '../../../../atp/addresses/address.ts';
+import { Passport } from '../../../../atp/identity/passport.ts';
+import type { Peer } from '../../../../atp/transport.ts';
+import { AGLET_ID_PATTERN } from '../../../../lib/aglet-id.ts';
+import { messageOf } from '../../../../lib/error-record.ts';
+import { SecurityException } from '../../../../lib/exceptions.ts';
+import type { AgletAction, ProtectionRecord } from '../../../../lib/protections.ts';
+import type { DomainName } from '../../domains/domain.ts';
+import type { TrustTable } from '../../store/tables/trust-table.ts';
+import type { Keyring } from '../recovery/keyring.ts';
+import { checkNotConfined } from './confinement.ts';
+import { offersSite } from './effective.ts';
+import type { Policies } from './policies.ts';
+
+/** On whose behalf something is asked. */
+export interface Principal {
+  owner: string;
+  /** Present when an aglet asks, and not its owner's server. */
+  passport?: Passport;
+  /** This server's own operator, who may do anything here. */
+  isOperator?: boolean;
+}
+
+export interface Protected {
+  passport: Passport;
+  protections: readonly ProtectionRecord[];
+}
+
+export interface AdmissionOptions {
+  owner: string;
+  server: string;
+  trust: TrustTable;
+  /** Knows which keys have been replaced. */
+  keyring?: Pick<Keyring, 'checkPassport'>;
+  policies: Pick<Policies, 'of'>;
+  /** Whether our own aglet with this code runs natively, as long as it has been on no other host. */
+  isNative(bundle: string): boolean;
+}
+
+/** Refused for want of trust in a key, before anything was done. */
+export class NotAdmitted extends SecurityException {
+  readonly key: string;
+  /** Of the aglet that was turned away, if it was one. */
+  readonly passport?: Passport;
+
+  constructor(key: string, message: string, passport?: Passport) {
+    super(message);
+    this.key = key;
+    this.passport = passport;
+  }
+}
+
+/** Every decision on who may come in, and what they may do. */
+export class Admission {
+  readonly #options: AdmissionOptions;
+  #reserved: readonly string[] = [];
+
+  constructor(options: AdmissionOptions) {
+    this.#options = options;
+  }
+
+  /** Our own aglets with this code work for the server, and take no message from a visitor. */
+  reserve(bundles: readonly string[]): void {
+    this.#reserved = bundles;
+  }
+
+  /**
+   * An arrival needs a trusted owner, and a passport that names both ends. Trust in the sender is no substitute:
+   * one that left itself out could pass off state of its own making as having been in better hands only.
+   */
+  admitArrival(peer: Peer, passportText: string, isEvicted = false): Passport {
+    const passport = this.admitAglet(peer, passportText);
+    // A host must be able to get rid of a confined aglet. Its owner takes it back, and does not run it.
+    // Not so its offspring, of which the host could make any number.
+    const isTakenBack = isEvicted && passport.owner === this.#options.owner && passport.id === passport.family;
+    if (!isTakenBack) checkNotConfined(passport, peer);
+    if (!passport.admits(this.#options.owner)) {
+      throw new SecurityException(`The aglet's passport was not made out for ${this.#options.server}.`);
+    }
+    return passport;
+  }
+
+  /**
+   * A server speaks for its owner, or for the aglet whose passport it shows. `reclaimer` is the owner of an aglet that
+   * the request would take away, who may do that even when no longer admitted.
+   */
+  admitCaller(peer: Peer, passportText: string | undefined, reclaimer?: string): Principal {
+    if (passportText !== undefined) {
+      const passport = this.admitAglet(peer, passportText, reclaimer);
+      checkNotConfined(passport, peer);
+      return principalOf(passport);
+    }
+    if (peer.owner !== reclaimer) this.#requireTrust(peer.owner, 'the sender');
+    return { owner: peer.owner };
+  }
+
+  /** Passports are shown to many, so having one is not enough: the aglet must have been handed to that server. */
+  admitAglet(peer: Peer, passportText: string, reclaimer?: string): Passport {
+    const passport = this.#verify(passportText);
+    this.#options.keyring?.checkPassport(passport);
+    if (passport.owner !== reclaimer) this.#requireTrust(passport.owner, "the aglet's owner", passport);
+    const { owner, trust } = this.#options;
+    if (passport.owner !== owner && passport.owner !== reclaimer && trust.fateOf(peer.owner))
+      this.#requireTrust(peer.owner, 'the sender');
+    if (!passport.admits(peer.owner)) {
+      throw new SecurityException(`The aglet ${passport.id} has never been handed to ${peer.owner}.`);
+    }
+    return passport;
+  }
+
+  /** Any host may have rewritten the aglet's state, so it is trusted as far as the least trusted of them. */
+  domainFor(passport: Passport): DomainName {
+    const { owner, isNative } = this.#options;
+    const ownerIsTrusted = this.#trustsFully(passport.owner) || (passport.owner === owner && isNative(passport.bundle));
+    return ownerIsTrusted && this.#isUntampered(passport) ? 'trusted' : 'sandbox';
+  }
+
+  /** Both its passport and this host's policy for its owner must include the site. */
+  mayRead({ owner, passport }: Principal, site: string): boolean {
+    return offersSite(this.#options.policies.of(owner), site) && includes(passport?.rights.sites ?? 'all', site);
+  }
+
+  checkMayPost(passport: Passport, port: string): void {
+    if (!includes(passport.rights.ports, port)) {
+      throw new SecurityException(`The passport of the aglet ${passport.id} does not include the port "${port}".`);
+    }
+  }
+
+  checkMayControl(caller: Principal, target: Protected, action: AgletAction): void {
+    if (this.actsAsOwner(caller, target.passport) || grants(target, 'actions', caller, action)) return;
+    throw new SecurityException(
+      `Only its owner and its host's operator may ${action} the aglet ${target.passport.id}.`,
+    );
+  }
+
+  checkMayMessage(caller: Principal, target: Protected, kind: string): void {
+    const isReserved = target.passport.owner === this.#options.owner && this.#reserved.includes(target.passport.bundle);
+    const isOpen = !isReserved && !target.protections.some(({ covers }) => covers === 'messages');
+    if (isOpen || this.actsAsOwner(caller, target.passport) || grants(target, 'messages', caller, kind)) return;
+    throw new SecurityException(`The aglet ${target.passport.id} takes no "${kind}" message from ${caller.owner}.`);
+  }
+
+  /** An aglet that a host may have rewritten speaks for its owner only within its own family. */
+  actsAsOwner({ owner, passport, isOperator }: Principal, target: Passport): boolean {
+    if (isOperator) return true;
+    if (owner !== target.owner) return false;
+    if (!passport || passport.family === target.family) return true;
+    return this.#isUntampered(passport);
+  }
+
+  /** Admitting a host's aglets is not enough: that would let it act for every owner whose aglet has visited it. */
+  #isUntampered({ hosts }: Passport): boolean {
+    return hosts.every((host) => host === this.#options.owner || this.#trustsFully(host));
+  }
+
+  #trustsFully(key: string): boolean {
+    return this.#options.trust.get(key)?.domain === 'trusted';
+  }
+
+  #requireTrust(key: string, who: string, passport?: Passport): void {
+    const { owner, server, trust } = this.#options;
+    if (key === owner || trust.get(key)) return;
+    const since = trust.wasClassmate(key) ? ' now that the class has ended' : '';
+    throw new NotAdmitted(
+      key,
+      `${server} does not trust ${who}${since}. Ask its operator to run: aglets trust ${key}`,
+      passport,
+    );
+  }
+
+  #verify(passportText: string): Passport {
+    try {
+      return checkBearer(Passport.verify(passportText));
+    } catch (error) {
+      throw new SecurityException(messageOf(error));
+    }
+  }
+}
+
+export function principalOf(passport: Passport): Principal {
+  return { owner: passport.owner, passport };
+}
+
+/** A host writes these itself for the offspring that it signs for, and they go into the store and into proxies. */
+function checkBearer(passport: Passport): Passport {
+  if (!AGLET_ID_PATTERN.test(passport.id) || passport.className.includes('\0')) {
+    throw new Error("The aglet's passport has a malformed id or class name.");
+  }
+  if (parseAtpAddress(passport.home).url !== passport.home) {
+    throw new Error("The aglet's passport has a malformed home.");
+  }
+  return passport;
+}
+
+function includes(list: readonly string[] | 'all', item: string): boolean {
+  return list === 'all' || list.includes(item);
+}
+
+function grants(target: Protected, covers: ProtectionRecord['covers'], caller: Principal, name: string): boolean {
+  return target.protections.some(
+    (grant) =>
+      grant.covers === covers &&
+      (grant.owner === '*' || grant.owner === caller.owner) &&
+      (grant.names.includes('*') || grant.names.includes(name)),
+  );
+}

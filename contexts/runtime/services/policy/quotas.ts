@@ -1,0 +1,159 @@
+import type { Passport } from '../../../../atp/identity/passport.ts';
+import { LimitExceededException, SecurityException } from '../../../../lib/exceptions.ts';
+import { DAY_MS } from '../../../../lib/time-units.ts';
+import { counted } from '../../../common/figures.ts';
+import { formatSize } from '../../../common/units.ts';
+import type { Environment } from '../../core/environment.ts';
+import { SparseLog } from '../../core/sparse-log.ts';
+import type { Notes } from '../../store/tables/notes.ts';
+import { CpuBudget } from './cpu-budget.ts';
+import type { Measure, OwnerUsage } from './public-types.ts';
+
+/** A crash forgets at most this much of what an owner has sent. */
+const UNSAVED_BYTES = 2 ** 20;
+/** Smaller states are never refused a checkpoint: the number of aglets bounds them. */
+const SMALL_STATE = 4096;
+
+interface Traffic {
+  day: number;
+  bytes: number;
+}
+
+type Ground = Pick<Environment, 'store' | 'clock' | 'places' | 'policies' | 'limits' | 'events'> & {
+  memoryOf(owner: string): number;
+};
+
+/** Counts what each owner uses, and refuses what would pass its policy. */
+export class Quotas {
+  readonly #ground: Ground;
+  readonly #budgets = new Map<string, CpuBudget>();
+  readonly #traffic = new Map<string, Traffic & { unsaved: number }>();
+  readonly #log: SparseLog;
+  readonly #savedTraffic: Notes<Traffic>;
+
+  constructor(ground: Ground) {
+    this.#ground = ground;
+    this.#log = new SparseLog(ground);
+    this.#savedTraffic = ground.store.notes('bytes sent');
+  }
+
+  cpuOf(owner: string): CpuBudget {
+    const { cpu } = this.#ground.policies.recent(owner);
+    const budget = this.#budgets.get(owner) ?? new CpuBudget(this.#ground.clock, cpu);
+    this.#budgets.set(owner, budget);
+    budget.setShare(cpu);
+    return budget;
+  }
+
+  /** For an aglet that is about to be stored here, with a state of that size. Call it inside that commit. */
+  checkRoom({ id, owner, family }: Passport, size: number): void {
+    const { store, policies } = this.#ground;
+    if (store.trust.fateOf(owner))
+      throw new SecurityException(`${policies.holdOn(owner) ?? 'Its owner is not trusted'}.`);
+    // One that comes back before its departure is settled has its place still.
+    if (store.aglets.get(id)?.status === 'leaving') return;
+    const { aglets, clones } = policies.recent(owner);
+    const held = store.aglets.holdingsOf(owner);
+    if (held.aglets >= aglets)
+      throw this.#refusal(owner, `have ${counted(aglets, 'aglet')}`, 'aglets', 'Dispose of some');
+    if (id !== family && held.clones >= clones)
+      throw this.#refusal(owner, `have ${counted(clones, 'clone')}`, 'clones', 'Dispose of some');
+    if (policies.isVisitor(owner)) this.checkStorage(owner, size);
+  }
+
+  checkStorage(owner: string, growth: number): void {
+    const { storage } = this.#ground.policies.recent(owner);
+    if (this.#storedBy(owner) + growth <= storage) return;
+    throw this.#refusal(owner, `store ${formatSize(storage)}`, 'storage', 'Delete some');
+  }
+
+  /**
+   * States may pass the quota by one state's worth, or an aglet at its limit could not commit the post that says so.
+   * Gives the growth that counts. `unsaved` gives that of the owner's other states, which the store does not have yet.
+   */
+  checkState({ id, owner }: Passport, size: number, unsaved: () => number): number {
+    const { store, limits, policies } = this.#ground;
+    if (size <= SMALL_STATE || !policies.isVisitor(owner)) return 0;
+    const growth = size - store.aglets.stateSizeOf(id);
+    if (growth > 0) this.checkStorage(owner, growth + unsaved() - limits.stateSize);
+    return growth;
+  }
+
+  checkMaySend(owner: string): void {
+    const { bytesPerDay } = this.#ground.policies.recent(owner);
+    if (this.#trafficOf(owner).bytes < bytesPerDay) return;
+    throw this.#refusal(owner, `send ${formatSize(bytesPerDay)} a day`, 'bytes-per-day', 'Wait until 00:00 UTC');
+  }
+
+  /** What begins within the quota is sent whole, so that nothing is too large ever to go. */
+  send(owner: string, bytes: number): void {
+    this.checkMaySend(owner);
+    this.noteSent(owner, bytes);
+  }
+
+  noteSent(owner: string, bytes: number): void {
+    const traffic = this.#trafficOf(owner);
+    traffic.bytes += bytes;
+    traffic.unsaved += bytes;
+    if (traffic.unsaved >= UNSAVED_BYTES) void this.save();
+  }
+
+  /** If the disk is full, the count goes on in memory. */
+  async save(): Promise<void> {
+    const changed = [...this.#traffic].filter(([, { unsaved }]) => unsaved > 0);
+    for (const [, traffic] of changed) traffic.unsaved = 0;
+    await Promise.allSettled(changed.map(([owner, { day, bytes }]) => this.#savedTraffic.set(owner, { day, bytes })));
+  }
+
+  /** Of every owner that is admitted, or has aglets or held posts here. */
+  usage(): OwnerUsage[] {
+    const { store, policies, memoryOf } = this.#ground;
+    const withHeldPosts = store.outbox.owners().filter((owner) => store.outbox.countHeld(owner) > 0);
+    const owners = new Set([...store.trust.all().map(({ key }) => key), ...store.aglets.owners(), ...withHeldPosts]);
+    const measure = (used: number, quota: number): Measure => ({ used, quota: Number.isFinite(quota) ? quota : null });
+    return Array.from(owners, (owner) => {
+      const policy = policies.of(owner);
+      const held = store.aglets.holdingsOf(owner);
+      const cpu = this.cpuOf(owner);
+      return {
+        owner,
+        waiting: policies.holdOn(owner),
+        reads: { sites: policy.sites, paths: policy.paths, excludePaths: policy.excludePaths },
+        heldPosts: store.outbox.countHeld(owner),
+        cpuSeconds: cpu.totalMs / 1000,
+        cpu: measure(cpu.recentShare, policy.cpu),
+        memory: measure(memoryOf(owner), policy.memory),
+        storage: measure(this.#storedBy(owner), policy.storage),
+        aglets: measure(held.aglets, policy.aglets),
+        clones: measure(held.clones, policy.clones),
+        bytes: measure(this.#trafficOf(owner).bytes, policy.bytesPerDay),
+      };
+    });
+  }
+
+  #storedBy(owner: string): number {
+    const { store, policies } = this.#ground;
+    const held = policies.isVisitor(owner) ? store.aglets.holdingsOf(owner).size + store.ports.sizeHeldBy(owner) : 0;
+    return store.storage.sizeOf(owner) + held;
+  }
+
+  #trafficOf(owner: string): Traffic & { unsaved: number } {
+    const day = Math.floor(this.#ground.clock.now() / DAY_MS);
+    let traffic = this.#traffic.get(owner);
+    if (traffic?.day !== day) {
+      const saved = this.#savedTraffic.get(owner);
+      traffic = { day, bytes: saved?.day === day ? saved.bytes : 0, unsaved: 0 };
+      this.#traffic.set(owner, traffic);
+    }
+    return traffic;
+  }
+
+  #refusal(owner: string, allowance: string, flag: string, remedy: string): Error {
+    const news = `The owner ${owner} has reached its quota: it may ${allowance}. \`aglets trust --${flag}\` changes that.`;
+    this.#log.warn(`${flag} ${owner}`, news, { owner, quota: flag });
+    return new LimitExceededException(
+      `This owner may ${allowance} at ${this.#ground.places.urlOf('')}. ` +
+        `${remedy}, or ask its operator for more (aglets trust --${flag}).`,
+    );
+  }
+}

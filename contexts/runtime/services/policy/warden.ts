@@ -1,0 +1,179 @@
+import { messageOf } from '../../../../lib/error-record.ts';
+import { IllegalArgumentException } from '../../../../lib/exceptions.ts';
+import { MINUTE_MS } from '../../../../lib/time-units.ts';
+import { type Cancel, within } from '../../../common/time/clock.ts';
+import type { Environment } from '../../core/environment.ts';
+import type { Departures } from '../../core/handover/departures.ts';
+import type { Caller } from '../../core/operations/caller.ts';
+import type { Lifecycle } from '../../core/operations/lifecycle.ts';
+import type { Resident } from '../../core/resident/resident.ts';
+import type { Residents } from '../../core/resident/residents.ts';
+import type { Eviction } from './public-types.ts';
+import { agletsToShowOut, checkWithdrawable } from './withdrawal.ts';
+
+const RETRY_MS = { first: 5000, longest: 10 * MINUTE_MS };
+const EVICTIONS_AT_ONCE = 16;
+
+export interface WardenParts {
+  residents: Residents;
+  lifecycle: Lifecycle;
+  departures: Departures;
+  operator: Caller;
+}
+
+/** Holds the aglets that are here to the policy as it changes, and shows them the door. */
+export class Warden {
+  readonly #environment: Environment;
+  readonly #parts: WardenParts;
+  readonly #stowing = new WeakMap<Resident, Promise<void>>();
+  readonly #expulsions = new Map<string, Promise<Eviction[]>>();
+  readonly #retries = new Map<string, Cancel>();
+  #cancelTick?: Cancel;
+
+  constructor(environment: Environment, parts: WardenParts) {
+    this.#environment = environment;
+    this.#parts = parts;
+    environment.policies.onChange = () => void this.review();
+    environment.policies.onHours = () => this.#reviewNextMinute();
+  }
+
+  /** Send home the aglets of owners that lost trust while nobody saw to them. */
+  start(): void {
+    const { store, isStopping } = this.#environment;
+    for (const owner of isStopping() ? [] : store.trust.withdrawn()) {
+      const isDue = store.trust.fateOf(owner) === 'home' && store.aglets.holdingsOf(owner).aglets > 0;
+      if (isDue && !this.#retries.has(owner)) void this.#expel(owner);
+    }
+  }
+
+  /** Bring the aglets that are here into line. Call it after any change to the trust table. */
+  async review(): Promise<void> {
+    await Promise.all([this.#environment.holds.review(), this.#alignAll()]);
+    this.start();
+  }
+
+  /**
+   * Admit that key no more. Its posts are held. Its aglets stop, and go home unless they are to be kept; a failure is
+   * tried again.
+   */
+  async untrust(key: string, { keep = false }: { keep?: boolean } = {}): Promise<Eviction[]> {
+    const { store, identity, holds } = this.#environment;
+    checkWithdrawable(store, identity.owner, key);
+    await store.commit(() => store.trust.withdraw(key, keep ? 'keep' : 'home'));
+    await this.#alignAll();
+    holds.remind();
+    return this.#expel(key);
+  }
+
+  /** Stop one visitor, hold its posts and send it home. If it is to be kept, or cannot go, it stays inactive. */
+  async evict(id: string, { keep = false }: { keep?: boolean } = {}): Promise<Eviction> {
+    const { residents, lifecycle, operator } = this.#parts;
+    const { policies, holds } = this.#environment;
+    const resident = residents.load(id);
+    if (!resident)
+      throw new IllegalArgumentException(`There is no aglet ${id} here. \`aglets list\` shows those that are.`);
+    if (!policies.isVisitor(resident.passport.owner)) {
+      throw new IllegalArgumentException(
+        `The aglet ${id} is this server's own. Dispatch, deactivate or dispose of it.`,
+      );
+    }
+    const stop = (): Promise<void> => lifecycle.stow(resident, operator, { staysInactive: true });
+    await residents.using(resident, () => holds.whileEvicting(resident.passport, stop));
+    holds.remind();
+    return this.#showOut(id, resident.passport.origin, keep);
+  }
+
+  async #alignAll(): Promise<void> {
+    const { policies, isStopping } = this.#environment;
+    policies.refresh();
+    if (!isStopping()) await Promise.all(this.#parts.residents.inMemory().map((resident) => this.#align(resident)));
+  }
+
+  async #align(resident: Resident): Promise<void> {
+    const { policies, quotas } = this.#environment;
+    const { owner } = resident.passport;
+    quotas.cpuOf(owner);
+    const isHeld = policies.holdOn(owner) !== undefined;
+    if (resident.instance && (isHeld || !resident.isInItsRealm)) await this.#stow(resident);
+    else if (!isHeld && !resident.instance && resident.state === 'active') void resident.start();
+  }
+
+  #stow(resident: Resident): Promise<void> {
+    const { lifecycle, operator } = this.#parts;
+    const stowing =
+      this.#stowing.get(resident) ??
+      this.#drain(resident)
+        .then(() => lifecycle.stow(resident, operator))
+        // It has left, or is frozen in mid-transfer and is looked at again when that ends.
+        .catch(() => {})
+        .finally(() => this.#stowing.delete(resident));
+    this.#stowing.set(resident, stowing);
+    if (resident.custody !== 'here') this.#reviewNextMinute();
+    return stowing;
+  }
+
+  /** The messages that it has accepted are in memory only, so a welcome visitor gets time to handle them. */
+  async #drain(resident: Resident): Promise<void> {
+    const { store, clock, limits } = this.#environment;
+    if (store.trust.fateOf(resident.passport.owner)) return;
+    const drained = resident.schedule(0, async () => {});
+    await within(clock, limits.patienceMs, drained, () => {});
+  }
+
+  #reviewNextMinute(): void {
+    const { clock } = this.#environment;
+    this.#cancelTick ??= clock.after(MINUTE_MS - (clock.now() % MINUTE_MS), () => {
+      this.#cancelTick = undefined;
+      void this.review();
+    });
+  }
+
+  /** One round at a time for each owner. */
+  #expel(owner: string, retryMs = RETRY_MS.first): Promise<Eviction[]> {
+    const round = (): Promise<Eviction[]> => this.#expelNow(owner, retryMs);
+    const evictions = this.#expulsions.get(owner)?.then(round, round) ?? round();
+    this.#expulsions.set(owner, evictions);
+    return evictions;
+  }
+
+  async #expelNow(owner: string, retryMs: number): Promise<Eviction[]> {
+    const { store, clock, events, isStopping } = this.#environment;
+    this.#retries.get(owner)?.();
+    this.#retries.delete(owner);
+    const isToGo = (): boolean => store.trust.fateOf(owner) === 'home' && !isStopping();
+    if (isStopping()) return [];
+    const present = agletsToShowOut(store, owner);
+    const waiting = present.values();
+    const evictions: Eviction[] = [];
+    const work = async (): Promise<void> => {
+      for (const { id, home } of waiting) evictions.push(await this.#showOut(id, home, !isToGo()));
+    };
+    await Promise.all(Array.from({ length: EVICTIONS_AT_ONCE }, work));
+
+    const [stuck] = evictions.filter(({ outcome }) => outcome !== 'home');
+    if (stuck && isToGo()) {
+      if (retryMs === RETRY_MS.first)
+        events.log(`Aglets of an untrusted owner stay inactive until they can go home. ${stuck.reason}`, 'warn', {
+          owner,
+        });
+      const retry = (): void => void this.#expel(owner, Math.min(retryMs * 2, RETRY_MS.longest));
+      this.#retries.set(owner, clock.after(retryMs, retry));
+    }
+    return evictions;
+  }
+
+  async #showOut(id: string, knownHome: string, keep: boolean): Promise<Eviction> {
+    const { residents, departures, operator } = this.#parts;
+    let home = knownHome;
+    try {
+      const resident = residents.load(id);
+      if (!resident) return { id, outcome: 'home', home };
+      home = resident.passport.origin;
+      await residents.using(resident, async () => keep || departures.evict(resident, operator, home));
+      return { id, outcome: keep ? 'kept' : 'home', home };
+    } catch (error) {
+      const outcome = residents.find(id)?.state === 'leaving' ? 'leaving' : 'kept';
+      return { id, outcome, home, reason: messageOf(error) };
+    }
+  }
+}

@@ -1,0 +1,190 @@
+import { AtpError } from '../../../../atp/error.ts';
+import { Passport } from '../../../../atp/identity/passport.ts';
+import type { Link } from '../../../../atp/transport.ts';
+import { messageOf } from '../../../../lib/error-record.ts';
+import { AgletException, TransferInDoubtException } from '../../../../lib/exceptions.ts';
+import type { Environment } from '../../core/environment.ts';
+import { ownStoreName } from '../../core/network/peers.ts';
+import { ask, type RequestOf, Unknown } from '../../core/network/wire.ts';
+import type { Offer } from '../../store/tables/mark-table.ts';
+import { mayHaveArrived, type PostContent, type QueuedPost } from '../../store/tables/outbox-table.ts';
+import { bearerOf, describeManifest } from '../audit/notes.ts';
+import type { Failover } from './failover.ts';
+import { MAX_REASON_LENGTH, postTimeout } from './methods.ts';
+import type { Names } from './names.ts';
+import { type Office, reachOffice } from './office.ts';
+import type { PostedAglets } from './posted-aglets.ts';
+import { type Reception, streamOf } from './reception.ts';
+import { isRefusal, isSilence } from './refusals.ts';
+import { markOf, ShownPassports } from './shown-passports.ts';
+
+/** Since when a route's port has turned down every offer for a reason that may pass. */
+export interface Patience {
+  refusedSince?: number;
+}
+
+/** It has `stayed` if it was held or discarded meanwhile. With a `refusal`, the port will never have it. */
+export type Outcome = 'delivered' | 'stayed' | { refusal: string };
+
+/** One offer of one post or aglet to its port, and what follows from the answer. */
+export class Delivery {
+  readonly #environment: Environment;
+  readonly #reception: Reception;
+  readonly #names: Names;
+  readonly #aglets: PostedAglets;
+  readonly #failover: Failover;
+  readonly #shown = new ShownPassports();
+
+  constructor(environment: Environment, reception: Reception, names: Names, aglets: PostedAglets, failover: Failover) {
+    this.#environment = environment;
+    this.#reception = reception;
+    this.#names = names;
+    this.#aglets = aglets;
+    this.#failover = failover;
+  }
+
+  /** Rejects if it should be offered again. */
+  async deliver(post: QueuedPost, patience: Patience): Promise<Outcome> {
+    const passport = Passport.verify(post.passport);
+    const sharer = post.aglet ? undefined : await this.#failover.choose(post);
+    const office = sharer ?? (await this.#locate(post, passport));
+    if (office.link) this.#environment.quotas.checkMaySend(post.owner);
+    if (!post.address && !post.aglet && (await this.#turnTo(office, post))) return 'delivered';
+    if (!(await this.#signOut(post, passport, office))) return 'stayed';
+    try {
+      const offer = post.aglet ? this.#aglets.sendOn(post, office) : this.#offer(office, post);
+      await (sharer ? this.#failover.watch(post, sharer, offer) : offer);
+      patience.refusedSince = undefined;
+      return 'delivered';
+    } catch (error) {
+      const isFinal = this.#isFinal(error, post, patience);
+      const reason = messageOf(error).slice(0, MAX_REASON_LENGTH);
+      if (!post.address) this.#names.doubt(post.port);
+      // An earlier offer may be stored, or still on its way. A named port may be elsewhere by the next one.
+      const mustWithdraw = isFinal || (!post.address && !isSilence(error)) || isRefusal(error, 'OfferWithdrawn');
+      if (mustWithdraw && !post.aglet && (await this.#withdraw(office, post))) return 'delivered';
+      if (!isFinal || (!post.address && (await this.#names.leadsElsewhere(post.port, office, passport)))) throw error;
+      return { refusal: reason };
+    }
+  }
+
+  /** Withdraw the offer of a held post, which sends none of its content. True if the port has it after all. */
+  async recall(post: QueuedPost): Promise<boolean> {
+    const office = (await this.#failover.choose(post)) ?? (await this.#locate(post, Passport.verify(post.passport)));
+    return (!post.address && (await this.#turnTo(office, post))) || this.#withdraw(office, post);
+  }
+
+  /** An untrusted owner has no reach. Its post comes here only to be recalled, or on the operator's release. */
+  #locate(post: QueuedPost, passport: Passport): Promise<Office> {
+    const isOperator = this.#environment.store.trust.fateOf(post.owner) !== undefined;
+    return this.#names.locate(post, { passport, isOperator, isRepeatable: !post.aglet });
+  }
+
+  /**
+   * The last look at a visitor's post; false if it may not leave after all. The audit log has it from the same commit,
+   * so whatever withdraws consent comes either before both, or after both. An aglet is logged by its hand-over.
+   */
+  async #signOut(post: QueuedPost, passport: Passport, { address, link }: Office): Promise<boolean> {
+    const { store, policies, holds, audit } = this.#environment;
+    if (!policies.isVisitor(post.owner)) return true;
+    const now = store.outbox.get(post.seq);
+    if (now?.hold === null && mayHaveArrived(now) && !holds.reasonToHold(now)) return true;
+    return store.commit(() => {
+      if (!holds.letsPass(post.seq)) return false;
+      if (post.aglet) return true;
+      store.outbox.markSent(post.seq);
+      const { detail, pages } = describeManifest(post.manifest);
+      // In a port here, pages have not left yet.
+      const note = { place: `${address} port ${post.port}`, bytes: post.size, detail, pages: link && pages };
+      if (post.sentAttempt === null) audit.write({ event: 'posted', ...bearerOf(passport), ...note });
+      return true;
+    });
+  }
+
+  #isFinal(error: unknown, post: QueuedPost, patience: Patience): boolean {
+    const { clock, limits } = this.#environment;
+    if (error instanceof AtpError && error.code === 'too-large') return true;
+    if (isRefusal(error, 'PostRefused') || (post.address !== '' && isRefusal(error, 'PortMoved'))) return true;
+    if (isSilence(error) || isRefusal(error, 'PortFull')) {
+      patience.refusedSince = undefined;
+      return false;
+    }
+    patience.refusedSince ??= clock.now();
+    return clock.now() - patience.refusedSince >= limits.postPatienceMs;
+  }
+
+  /**
+   * A name can come to stand for another store, which knows nothing of what the first has stored. So a post is tied to
+   * the store that it is offered to, until that one has said that it does not have it. True if that one has it.
+   */
+  async #turnTo(office: Office, post: QueuedPost): Promise<boolean> {
+    const { store } = this.#environment;
+    const { seq, offeredTo, offeredAt } = post;
+    if (offeredTo === office.store && offeredAt === office.address) return false;
+    if (offeredAt && offeredTo !== office.store) {
+      try {
+        const former = await reachOffice(this.#environment, offeredAt, { isRepeatable: true });
+        if (former.store !== offeredTo) throw new AgletException('Another server has that address now.');
+        if (await this.#withdraw(former, post)) return true;
+      } catch (error) {
+        throw new TransferInDoubtException(
+          `The port has moved, and ${offeredAt} has not said whether it stored post ${seq}. ${messageOf(error)} ` +
+            `If it is gone for good: aglets outbox retry --force ${seq}`,
+        );
+      }
+    }
+    await store.commit(() => store.outbox.markOffered(seq, office.store, office.address));
+    return false;
+  }
+
+  async #offer({ link }: Office, post: QueuedPost): Promise<void> {
+    const { port, body, manifest } = post;
+    const type = post.type as PostContent['type'];
+    if (link) return this.#offerOn(link, post, type);
+    return this.#reception.accept(Passport.verify(post.passport), this.#ownOffer(post), { port, type, body, manifest });
+  }
+
+  async #offerOn(link: Link, post: QueuedPost, type: PostContent['type']): Promise<void> {
+    const { passport, body } = post;
+    this.#environment.quotas.noteSent(post.owner, body.length);
+    const send = (sender: { passport: string } | { shown: string }): Promise<unknown> =>
+      ask(
+        link,
+        'POST',
+        { ...sender, ...this.#fieldsOf(post), type },
+        { payload: body, timeoutMs: postTimeout(body.length) },
+      );
+    const shown = markOf(passport);
+    try {
+      if (this.#shown.get(link, shown)) return void (await send({ shown }));
+    } catch (error) {
+      if (!(error instanceof Unknown)) throw error;
+    }
+    await send({ passport });
+    this.#shown.add(link, passport);
+  }
+
+  /** True if the port has the post after all. */
+  async #withdraw(office: Office, post: QueuedPost): Promise<boolean> {
+    const { store } = this.#environment;
+    const isStored = office.link
+      ? (await ask(office.link, 'WITHDRAW', { ...this.#fieldsOf(post), owner: post.owner, passport: post.passport }))
+          .isStored
+      : await this.#reception.withdraw(this.#ownOffer(post), true);
+    if (isStored) return true;
+    await store.commit(() => store.outbox.markWithdrawn(post.seq));
+    post.attempt++;
+    return false;
+  }
+
+  #fieldsOf({ address, port, seq, attempt }: QueuedPost): Omit<RequestOf<'WITHDRAW'>, 'owner' | 'passport'> {
+    const formerStore = this.#environment.store.restoration.formerIdFor(seq);
+    return { address, port, seq, attempt: attempt || undefined, formerStore };
+  }
+
+  /** To a port on this same server. */
+  #ownOffer(post: QueuedPost): Offer {
+    const ownStore = ownStoreName(this.#environment, this.#fieldsOf(post).formerStore);
+    return { stream: streamOf(ownStore, post), seq: post.seq, attempt: post.attempt };
+  }
+}

@@ -1,0 +1,102 @@
+import type { Passport } from '../../../../atp/identity/passport.ts';
+import type { Link } from '../../../../atp/transport.ts';
+import { SecurityException } from '../../../../lib/exceptions.ts';
+import type { Environment } from '../../core/environment.ts';
+import { storeNameOf } from '../../core/network/peers.ts';
+import { type RequestOf, type ResponseOf, Unknown } from '../../core/network/wire.ts';
+import { NotAdmitted } from '../policy/admission.ts';
+import type { PORT_METHODS } from './methods.ts';
+import type { PostOffice } from './post-office.ts';
+import { streamOf } from './reception.ts';
+import { PostRefused } from './refusals.ts';
+import { keepRegistration } from './repository.ts';
+import { ShownPassports } from './shown-passports.ts';
+
+type Handlers = {
+  [Name in keyof typeof PORT_METHODS]: (
+    fields: RequestOf<Name>,
+    envelope: { link: Link; payload: Buffer },
+  ) => Promise<ResponseOf<Name>>;
+};
+
+/** Trust may yet be given, but a passport will never be better than it is. */
+export function admitSender({ admission }: Environment, link: Link, text: string, port: string): Passport {
+  try {
+    const passport = admission.admitAglet(link.peer, text);
+    admission.checkMayPost(passport, port);
+    link.welcome?.();
+    return passport;
+  } catch (error) {
+    const isFinal = error instanceof SecurityException && !(error instanceof NotAdmitted);
+    throw isFinal ? new PostRefused(error.message) : error;
+  }
+}
+
+/** Answers the ATP methods of ports. */
+export function portHandlers(environment: Environment, office: PostOffice): Handlers {
+  const { admission, store } = environment;
+  const { reception, counter, collector, registrar } = office;
+  const shownPassports = new ShownPassports();
+
+  function isAdmitted({ peer }: Link, passport: string | undefined): boolean {
+    try {
+      return passport !== undefined && admission.admitAglet(peer, passport) !== undefined;
+    } catch {
+      return false;
+    }
+  }
+
+  return {
+    async POST({ address, port, seq, attempt = 0, formerStore, type, ...sender }, { link, payload }) {
+      const text = 'passport' in sender ? sender.passport : shownPassports.get(link, sender.shown);
+      if (text === undefined) throw new Unknown('That passport is not known on this connection. Show it again.');
+      const passport = admitSender(environment, link, text, port);
+      if ('passport' in sender) shownPassports.add(link, text);
+      const stream = streamOf(storeNameOf(link.peer, formerStore), { owner: passport.owner, address, port });
+      await reception.accept(passport, { stream, seq, attempt }, { port, type, body: payload });
+      return {};
+    },
+    WITHDRAW: async ({ seq, attempt = 0, formerStore, passport, ...route }, { link }) => ({
+      isStored: await reception.withdraw(
+        {
+          stream: streamOf(storeNameOf(link.peer, formerStore), route),
+          seq,
+          attempt,
+        },
+        isAdmitted(link, passport),
+      ),
+    }),
+    COLLECT: (fields, { link }) => counter.serve(fields, link),
+    async DELIVER(fields, { link, payload }) {
+      await collector.receive(fields, payload, link);
+      return {};
+    },
+    async AWAIT(fields, { link }) {
+      await counter.wait(fields, link);
+      return {};
+    },
+    async MOVE({ port }, { link }) {
+      const access = await counter.giveUp(port, link);
+      await registrar.drop(port);
+      return access;
+    },
+    async ANNOUNCE(fields, { link }) {
+      await office.heed(admission.admitCaller(link.peer, undefined).owner, fields);
+      return {};
+    },
+    async REGISTER(fields, { link }) {
+      await keepRegistration(environment, { ...fields, owner: admission.admitCaller(link.peer, undefined).owner });
+      return {};
+    },
+    async LOOKUP({ name, passport }, { link }) {
+      // Either will do: the server may be known here and its visitor's owner not, or the other way round.
+      try {
+        admission.admitCaller(link.peer, undefined);
+      } catch (error) {
+        if (passport === undefined) throw error;
+        admitSender(environment, link, passport, name);
+      }
+      return { found: store.names.get(name) };
+    },
+  };
+}

@@ -1,0 +1,133 @@
+import type { Passport } from '../../../../atp/identity/passport.ts';
+import { messageOf } from '../../../../lib/error-record.ts';
+import { SecurityException, ServerNotFoundException } from '../../../../lib/exceptions.ts';
+import type { PortRef } from '../../../../lib/host-link.ts';
+import { within } from '../../../common/time/clock.ts';
+import { deferred } from '../../../common/time/deferred.ts';
+import type { Environment } from '../../core/environment.ts';
+import { ask } from '../../core/network/wire.ts';
+import { parseDestination } from '../../core/places.ts';
+import type { Registration } from '../../store/tables/name-table.ts';
+import type { Notes } from '../../store/tables/notes.ts';
+import { principalOf } from '../policy/admission.ts';
+import { type Office, reachOffice } from './office.ts';
+import { byAge } from './repository.ts';
+
+/** How long an answer is used without asking again, as long as it works. */
+const FRESH_MS = 60_000;
+/** How long a silent repository is waited for when there is an answer to go on with. */
+const GRACE_MS = 2000;
+
+/**
+ * Finds ports by name. The last answer is stored, so that posts flow while every repository is down. Its owner is
+ * pinned, so that a repository can at worst point to the wrong one of that owner's servers.
+ */
+export class Names {
+  readonly repositories: readonly string[];
+  readonly #environment: Environment;
+  readonly #known: Notes<Registration>;
+  readonly #askedAt = new Map<string, number>();
+
+  constructor(environment: Environment, repositories: readonly string[]) {
+    this.#environment = environment;
+    this.#known = environment.store.notes('port names');
+    this.repositories = [...new Set(repositories.map((url) => parseDestination(url).server))];
+  }
+
+  checkCanFind(name: string): void {
+    if (this.repositories.length > 0) return;
+    throw new ServerNotFoundException(
+      `This server has no repository for the name "${name}". Start it with --repository URL, or give the port's address.`,
+    );
+  }
+
+  /** Reach the server of a port, by its address if it has one. `passport` is that of the aglet for which it is done. */
+  async locate(
+    { port, address }: PortRef,
+    options: { passport?: Passport; isOperator?: boolean; isRepeatable: boolean },
+  ): Promise<Office> {
+    const { passport, isOperator, isRepeatable } = options;
+    const terms = { isRepeatable, sender: passport && { ...principalOf(passport), isOperator } };
+    if (address) return reachOffice(this.#environment, address, terms);
+    const isFresh = this.#environment.clock.now() - (this.#askedAt.get(port) ?? -Infinity) < FRESH_MS;
+    const { owner, addresses } = (isFresh && this.#known.get(port)) || (await this.find(port, passport));
+    const failures: unknown[] = [];
+    for (const each of addresses) {
+      try {
+        const office = await reachOffice(this.#environment, each, terms);
+        if (office.owner === owner) return office;
+        failures.push(new SecurityException(`${each} is not a server of ${owner}, who owns the name "${port}".`));
+      } catch (error) {
+        failures.push(error);
+      }
+    }
+    this.doubt(port);
+    throw new ServerNotFoundException(failures.map(messageOf).join(' '));
+  }
+
+  /** Ask the repositories. The newest answer wins; among owners, the one pinned, or else the first repository's. */
+  async find(name: string, passport?: Passport): Promise<Registration> {
+    this.checkCanFind(name);
+    const { answers, problems } = await this.#askAll(name, passport);
+    const known = this.#known.get(name);
+    const { owner } = known ?? answers[0] ?? {};
+    const newest = [...answers, ...(known ? [known] : [])]
+      .filter((answer) => answer.owner === owner)
+      .sort(byAge)
+      .at(-1);
+    if (!newest)
+      throw new ServerNotFoundException([`No repository knows a port named "${name}".`, ...problems].join(' '));
+    if (newest !== known) await this.#known.set(name, newest);
+    this.#askedAt.set(name, this.#environment.clock.now());
+    return newest;
+  }
+
+  /** What is known of that name has not worked, so ask again before using it. */
+  doubt(name: string): void {
+    this.#askedAt.delete(name);
+  }
+
+  async leadsElsewhere(name: string, office: Office, passport: Passport): Promise<boolean> {
+    return !(await this.find(name, passport)).addresses.includes(office.address);
+  }
+
+  /** The registrations that this server keeps as a repository. */
+  kept(): Registration[] {
+    return this.#environment.store.names.all();
+  }
+
+  /** Drop the pinned owner, and the registration if it is kept here, for a name that is to change hands. */
+  async forget(name: string): Promise<boolean> {
+    const { store } = this.#environment;
+    const wasKnown = this.#known.get(name) !== undefined;
+    await this.#known.delete(name);
+    return (await store.commit(() => store.names.remove(name))) || wasKnown;
+  }
+
+  async #askAll(name: string, passport?: Passport): Promise<{ answers: Registration[]; problems: string[] }> {
+    const answers: (Registration | undefined)[] = [];
+    const problems: string[] = [];
+    const someAnswer = deferred();
+    if (this.#known.get(name)) someAnswer.resolve();
+    const all = Promise.all(
+      this.repositories.map(async (repository, index) => {
+        try {
+          answers[index] = await this.#lookUp(repository, name, passport);
+          if (answers[index]) someAnswer.resolve();
+        } catch (error) {
+          problems[index] = messageOf(error);
+        }
+      }),
+    ).then(() => someAnswer.resolve());
+    await someAnswer.promise;
+    await within(this.#environment.clock, GRACE_MS, all, () => {});
+    return { answers: answers.filter((answer) => answer !== undefined), problems: problems.filter(Boolean) };
+  }
+
+  async #lookUp(repository: string, name: string, passport?: Passport): Promise<Registration | undefined> {
+    const { link } = await reachOffice(this.#environment, repository, { isRepeatable: true });
+    if (!link) return this.#environment.store.names.get(name);
+    const { found } = await ask(link, 'LOOKUP', { name, passport: passport && String(passport) });
+    return found && { ...found, name };
+  }
+}

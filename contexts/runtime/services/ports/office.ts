@@ -1,0 +1,27 @@
+import type { ConnectOptions, Link } from '../../../../atp/transport.ts';
+import type { Environment } from '../../core/environment.ts';
+import { linkTo, ownStoreName, storeNameOf } from '../../core/network/peers.ts';
+import type { Principal } from '../policy/admission.ts';
+
+/** A server that has been reached, for its ports or its names. */
+export interface Office {
+  address: string;
+  owner: string;
+  store: string;
+  /** Absent when it is this server. */
+  link?: Link;
+}
+
+/** With `sender`, it is reached for an aglet, and only if that aglet's policy allows it. */
+export async function reachOffice(
+  environment: Environment,
+  address: string,
+  { sender, ...options }: { sender?: Principal } & ConnectOptions,
+): Promise<Office> {
+  const { transport, identity, reach } = environment;
+  const connect = (): Promise<Link> =>
+    sender ? reach.connect(sender, address, options) : transport.connect(address, options);
+  const link = await linkTo(environment, address, connect);
+  if (!link) return { address, owner: identity.owner, store: ownStoreName(environment) };
+  return { address, owner: link.peer.owner, store: storeNameOf(link.peer), link };
+}

@@ -1,0 +1,185 @@
+import { Passport } from '../../../../atp/identity/passport.ts';
+import { messageOf } from '../../../../lib/error-record.ts';
+import { LimitExceededException } from '../../../../lib/exceptions.ts';
+import type { PortRef } from '../../../../lib/host-link.ts';
+import { Pauses } from '../../../common/time/pauses.ts';
+import type { Environment } from '../../core/environment.ts';
+import { megabytes, retryDelays } from '../../core/limits.ts';
+import type { Effect } from '../../core/resident/ledger.ts';
+import type { Backlog } from '../../store/tables/census.ts';
+import type { PostContent, QueuedPost, Route } from '../../store/tables/outbox-table.ts';
+import { manifestSize } from '../audit/notes.ts';
+import { principalOf } from '../policy/admission.ts';
+import type { Delivery, Patience } from './delivery.ts';
+import type { Names } from './names.ts';
+import { canonicalRef, describeRef, OPERATOR_ID, routeKey } from './port-ref.ts';
+import type { SharedPorts } from './shared-ports.ts';
+
+/** When more of one owner's routes than this are held up, they share the rate of retries that this many would have. */
+const ROUTES_AT_FULL_RATE = 20;
+
+/** The sending end of posts and posted aglets. Each is offered to its port, in order; none is ever dropped. */
+export class Outbox {
+  readonly #environment: Environment;
+  readonly #delivery: Delivery;
+  readonly #names: Names;
+  readonly #shared: SharedPorts;
+  readonly #pauses: Pauses;
+  /** The routes being worked on, each with what holds it up. */
+  readonly #busy = new Map<string, { problem: string }>();
+  /** For each owner, its routes whose last offer failed. */
+  readonly #heldUp = new Map<string, Set<string>>();
+  /** For each owner, the posts that wait for a checkpoint. */
+  readonly #staged = new Map<string, Backlog>();
+  #isStopped = false;
+
+  constructor(environment: Environment, delivery: Delivery, names: Names, shared: SharedPorts) {
+    this.#environment = environment;
+    this.#delivery = delivery;
+    this.#names = names;
+    this.#shared = shared;
+    this.#pauses = new Pauses(environment.clock);
+  }
+
+  /** The route for something of that size. Throws if the aglet may not post it. */
+  admit(passport: Passport, ref: PortRef, more: number, { isValue = false } = {}): Route {
+    const { store, limits, admission, reach } = this.#environment;
+    const route = { ...canonicalRef(ref), owner: passport.owner };
+    admission.checkMayPost(passport, route.port);
+    if (!route.address) this.#names.checkCanFind(route.port);
+    // A value for a shared port goes only to its owner's own servers, which are as good as its home.
+    else if (!(isValue && this.#shared.addressesFor(route))) reach.check(principalOf(passport), route.address);
+    const [stored, staged] = [store.outbox.backlogOf(route.owner), this.#stagedBy(route.owner)];
+    const [count, size] = [stored.count + staged.count, stored.size + staged.size];
+    if (count >= limits.backlogCount || size + more > limits.backlogSize) {
+      throw new LimitExceededException(
+        `${count} posts (${megabytes(size)}) of this owner are waiting to be delivered. \`aglets outbox\` says why.`,
+      );
+    }
+    return route;
+  }
+
+  /** The effect that puts a post in the outbox. It holds its room from now on. Throws if the aglet may not post it. */
+  prepare(passport: Passport, ref: PortRef, content: PostContent): Required<Effect> {
+    const { store, holds } = this.#environment;
+    const route = this.admit(passport, ref, content.body.length, { isValue: true });
+    const staged = this.#stagedBy(route.owner);
+    const reserve = (posts: number): void => {
+      staged.count += posts;
+      staged.size += posts * content.body.length;
+    };
+    reserve(1);
+    return {
+      size: content.body.length + manifestSize(content.manifest),
+      apply: () => {
+        const hold = holds.onNewPost(passport, content.manifest);
+        store.outbox.add({ ...route, ...content, passport: String(passport), hold });
+      },
+      committed: () => {
+        reserve(-1);
+        this.send(route);
+      },
+      discarded: () => reserve(-1),
+      isRetried: false,
+    };
+  }
+
+  /** A post of the operator's own. Resolves once it is in the outbox. */
+  async postValue(ref: PortRef, content: PostContent): Promise<void> {
+    const { identity, places, store } = this.#environment;
+    const bearer = { id: OPERATOR_ID, className: 'Operator', home: places.urlOf(''), createdAt: 0 };
+    const passport = Passport.issue(identity, { ...bearer, bundle: 'none', rights: { sites: [], ports: [ref.port] } });
+    const effect = this.prepare(passport, ref, content);
+    await store.commit(effect.apply).catch((error: unknown) => {
+      effect.discarded();
+      throw error;
+    });
+    effect.committed();
+  }
+
+  countWaiting(owner: string, ref: PortRef): number {
+    return this.#environment.store.outbox.countOn({ ...canonicalRef(ref), owner });
+  }
+
+  /** Why the route's first post is still here, if it has been offered. */
+  problemOn(route: Route): string | undefined {
+    return this.#busy.get(routeKey(route))?.problem || undefined;
+  }
+
+  /** Offer what waits on that route, now. */
+  send({ owner, address, port }: Route): void {
+    const route = { owner, address, port };
+    if (this.#busy.has(routeKey(route))) this.#pauses.hurry(routeKey(route));
+    else void this.#drain(route);
+  }
+
+  start(): void {
+    for (const route of this.#environment.store.outbox.routes()) this.send(route);
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+  }
+
+  #stagedBy(owner: string): Backlog {
+    const staged = this.#staged.get(owner) ?? { count: 0, size: 0 };
+    this.#staged.set(owner, staged);
+    return staged;
+  }
+
+  async #drain(route: Route): Promise<void> {
+    const { store, limits, events } = this.#environment;
+    const state = { problem: '' };
+    this.#busy.set(routeKey(route), state);
+    const heldUp = this.#heldUp.get(route.owner) ?? new Set();
+    this.#heldUp.set(route.owner, heldUp);
+    const patience: Patience = {};
+    let delays = retryDelays(limits);
+    while (!this.#isStopped) {
+      try {
+        const post = store.outbox.first(route);
+        if (!post) break;
+        if ((await this.#advance(post, patience)) && state.problem)
+          events.log(`Posts reach ${describeRef(route)} again.`);
+        [delays, state.problem] = [retryDelays(limits), ''];
+        heldUp.delete(routeKey(route));
+      } catch (error) {
+        if (this.#isStopped) break;
+        if (state.problem !== messageOf(error))
+          events.log(`Posts to ${describeRef(route)} wait here. ${messageOf(error)}`, 'warn');
+        state.problem = messageOf(error);
+        const crowding = Math.max(heldUp.add(routeKey(route)).size / ROUTES_AT_FULL_RATE, 1);
+        await this.#pauses.wait(routeKey(route), delays.next().value * crowding);
+      }
+    }
+    heldUp.delete(routeKey(route));
+    this.#busy.delete(routeKey(route));
+  }
+
+  /** One step for the first post of a route. True if its port has it now. */
+  async #advance(post: QueuedPost, patience: Patience): Promise<boolean> {
+    const { store, holds } = this.#environment;
+    const remove = ({ seq }: QueuedPost): Promise<void> => store.commit(() => store.outbox.remove(seq));
+    if (holds.reasonToHold(post)) {
+      await store.commit(() => holds.letsPass(post.seq));
+      return false;
+    }
+    // Once a later post has passed a held one, the port can no longer say whether it has that.
+    const doubtful = store.outbox.heldInDoubt(post);
+    if (doubtful) {
+      if (await this.#delivery.recall(doubtful)) await remove(doubtful);
+      return false;
+    }
+    const outcome = await this.#delivery.deliver(post, patience);
+    if (outcome === 'delivered') await remove(post);
+    else if (outcome !== 'stayed') await this.#setAside(post, outcome.refusal);
+    return outcome === 'delivered';
+  }
+
+  async #setAside(post: QueuedPost, refusal: string): Promise<void> {
+    const { store, events } = this.#environment;
+    await store.commit(() => store.outbox.setAside(post.seq, refusal));
+    const what = post.aglet ? `The aglet ${post.aglet}, posted` : 'A post';
+    events.log(`${what} to ${describeRef(post)} is set aside; see \`aglets outbox\`. ${refusal}`, 'warn');
+  }
+}

@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { SecurityException } from '../../../../lib/exceptions.ts';
+import { serialize } from '../../../../lib/serialization.ts';
+import { POST_WAITING } from '../../../../lib/services/object-port.ts';
+import type { Environment } from '../../core/environment.ts';
+import type { Parcels } from '../../core/host-calls/parcels.ts';
+import { relayToAglet } from '../../core/host-calls/relay.ts';
+import { type CallTable, stage, visitorOf } from '../../core/host-calls/scope.ts';
+import { checkValueSize } from '../../core/limits.ts';
+import type { Messaging } from '../../core/operations/messaging.ts';
+import type { Effect } from '../../core/resident/ledger.ts';
+import type { Visitor } from '../../core/resident/resident.ts';
+import { address, count, name } from '../../core/schemas.ts';
+import type { PostContent } from '../../store/tables/outbox-table.ts';
+import type { StoredPost } from '../../store/tables/port-table.ts';
+import { portChanges } from './methods.ts';
+import { checkMayRead } from './ports.ts';
+import type { PostOffice } from './post-office.ts';
+
+export interface PostParts {
+  postOffice: PostOffice;
+  parcels: Parcels;
+  messaging: Messaging;
+}
+
+/** Opening object ports, posting to them, and taking and collecting from them. */
+export function postCalls(
+  environment: Environment,
+  { postOffice, parcels, messaging }: PostParts,
+): Pick<CallTable, 'openPort' | 'closePort' | 'post' | 'countUndelivered' | 'collectFromPort' | 'takePost'> {
+  const { ports, outbox, collector } = postOffice;
+  const { identity, places, store } = environment;
+  const portRef = z.object({ address, port: name });
+
+  return {
+    openPort: {
+      args: portChanges.extend({ port: name }),
+      async handle({ port, ...access }, { caller, visitor }) {
+        await ports.open(caller, port, access.senders, access);
+        const notice = { key: `port ${port}`, kind: POST_WAITING, arg: port };
+        if (visitor) relayToAglet(visitor, messaging, notice, (notify) => ports.watch(port, notify));
+      },
+    },
+    closePort: {
+      args: z.object({ port: name }),
+      handle: ({ port }, { caller }) => ports.close(caller, port),
+    },
+    post: {
+      args: portRef.extend({ value: z.string().optional(), parcel: count.optional() }),
+      async handle({ value = serialize(undefined), parcel, ...ref }, scope) {
+        checkValueSize(value, 'The post', environment);
+        const held = parcel === undefined ? undefined : parcels.take(visitorOf(scope).instance, parcel);
+        const content: PostContent = held
+          ? { type: 'bytes', body: held.bytes, manifest: held.manifest }
+          : { type: 'value', body: Buffer.from(value) };
+        const { visitor } = scope;
+        if (visitor) stageOrDiscard(visitor, outbox.prepare(visitor.resident.passport, ref, content));
+        else await outbox.postValue(ref, content);
+      },
+    },
+    countUndelivered: {
+      args: portRef,
+      handle: async (ref, { caller }) => outbox.countWaiting(caller.owner, ref),
+    },
+    collectFromPort: {
+      args: portRef,
+      async handle(ref, { caller, context }) {
+        checkMayRead(caller);
+        if (caller.owner !== identity.owner) {
+          throw new SecurityException('A server collects in its own name, so a visitor cannot have it do that.');
+        }
+        const { aglets, posts, refusals, obstacle } = await collector.collect(ref, { context });
+        const refs = aglets.flatMap((id) => {
+          const row = store.aglets.get(id);
+          return row ? [{ id, address: places.urlOf(context), home: row.home, hop: row.hop }] : [];
+        });
+        return { aglets: refs, posts, problems: obstacle ? [...refusals, obstacle] : refusals };
+      },
+    },
+    takePost: {
+      args: z.object({ port: name }),
+      async handle({ port }, { caller, visitor }) {
+        if (!visitor) return (await ports.consume(caller, port, async (post) => handedOut(post))) ?? null;
+        const taken = ports.take(caller, port);
+        if (!taken) return null;
+        stageOrDiscard(visitor, taken.removal);
+        return handedOut(taken.post);
+      },
+    },
+  };
+}
+
+function stageOrDiscard(visitor: Visitor, effect: Required<Effect>): void {
+  try {
+    stage(visitor, effect);
+  } catch (error) {
+    effect.discarded();
+    throw error;
+  }
+}
+
+export function handedOut({ sender, owner, type, body }: StoredPost): { sender: string; owner: string; value: string } {
+  return { sender, owner, value: type === 'value' ? Buffer.from(body).toString() : serialize(new Uint8Array(body)) };
+}

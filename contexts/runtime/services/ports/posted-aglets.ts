@@ -1,0 +1,118 @@
+import { RequestRefusedException } from '../../../../lib/exceptions.ts';
+import type { PortRef } from '../../../../lib/host-link.ts';
+import type { Environment } from '../../core/environment.ts';
+import type { Courier } from '../../core/handover/courier.ts';
+import type { Departures, Forwarding } from '../../core/handover/departures.ts';
+import type { Caller } from '../../core/operations/caller.ts';
+import { whilePaused } from '../../core/operations/lifecycle.ts';
+import type { Operations } from '../../core/operations/operations.ts';
+import { Interrupted } from '../../core/resident/instance.ts';
+import type { Resident } from '../../core/resident/resident.ts';
+import type { Residents } from '../../core/resident/residents.ts';
+import type { QueuedPost } from '../../store/tables/outbox-table.ts';
+import type { Office } from './office.ts';
+import type { Outbox } from './outbox.ts';
+import { checkNotPosted } from './posted-state.ts';
+import type { Reception } from './reception.ts';
+
+export interface PostedAgletParts {
+  residents: Residents;
+  operations: Operations;
+  departures: Departures;
+  courier: Courier;
+  reception: Reception;
+  operator: Caller;
+}
+
+/**
+ * An aglet in the outbox or in a port is one of this server's residents, with the activity `posted`, in which it cannot
+ * run. So it comes and goes by the ordinary hand-over, and can be found, retracted and disposed of on its way.
+ */
+export class PostedAglets {
+  readonly #environment: Environment;
+  readonly #parts: PostedAgletParts;
+
+  constructor(environment: Environment, parts: PostedAgletParts) {
+    this.#environment = environment;
+    this.#parts = parts;
+  }
+
+  /** Resolves once the aglet is stored in the outbox, whether or not the port's server is up. */
+  post(resident: Resident, caller: Caller, ref: PortRef, outbox: Outbox): Promise<void> {
+    const { store, holds } = this.#environment;
+    const { operations, residents } = this.#parts;
+    const { id, passport } = resident;
+    const posting = (): Promise<void> =>
+      operations.run(resident, caller, async (occasion, byTurn) => {
+        const { instance } = resident;
+        checkNotPosted(resident, this.#environment);
+        const route = outbox.admit(passport, ref, 0);
+        if (resident.activity === 'active') {
+          await resident.callback(occasion, { name: 'onDispatching', location: route.address });
+        }
+        if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped in onDispatching.');
+        await whilePaused(resident, () =>
+          resident.checkpoints.commit(({ snapshot }) => {
+            outbox.admit(passport, ref, snapshot.length);
+            store.aglets.setActivity(id, 'posted');
+            store.outbox.addAglet(route, id, String(passport), snapshot.length, holds.onNewPost(passport, undefined));
+          }),
+        );
+        resident.activity = 'posted';
+        resident.drop(new Interrupted('The aglet was posted.', { byTurn }));
+        resident.emit('agletDeactivated');
+        outbox.send(route);
+      });
+    return residents.using(resident, posting);
+  }
+
+  /** The operator puts a dormant newborn straight into a port here, which its passport therefore need not name. */
+  async deposit(id: string, port: string): Promise<void> {
+    const { store } = this.#environment;
+    const { reception, operations, operator } = this.#parts;
+    await this.#with(id, (resident) =>
+      operations.run(resident, operator, async () => {
+        await store.commit(() =>
+          reception.keepAglet(resident.passport, port, store.aglets.checkpointOf(id).snapshot.length),
+        );
+        resident.activity = 'posted';
+      }),
+    );
+    reception.announce(port);
+  }
+
+  /** From the outbox into its port. */
+  async sendOn({ seq, aglet, port, size }: QueuedPost, { address, link, owner }: Office): Promise<void> {
+    const { store } = this.#environment;
+    const { courier, reception, operations, operator } = this.#parts;
+    const isDue = (): boolean => store.outbox.get(seq)?.hold === null;
+    if (link) {
+      // A transfer in doubt knows only the address that the port had then.
+      courier.notice(link);
+      return this.forward(aglet as string, { to: address, link, port: { name: port, size }, isDue });
+    }
+    await this.#with(aglet as string, (resident) =>
+      operations.run(resident, operator, () =>
+        store.commit(() => {
+          if (!isDue()) return;
+          reception.checkAglet(resident.passport, port, size, owner);
+          store.outbox.remove(seq);
+          reception.keepAglet(resident.passport, port, size);
+        }),
+      ),
+    );
+    reception.announce(port);
+  }
+
+  forward(id: string, forwarding: Forwarding): Promise<void> {
+    const { departures, operator } = this.#parts;
+    return this.#with(id, (resident) => departures.forward(resident, operator, forwarding));
+  }
+
+  async #with(id: string, work: (resident: Resident) => Promise<unknown>): Promise<void> {
+    const { residents } = this.#parts;
+    const resident = residents.load(id);
+    if (!resident) throw new RequestRefusedException(`The aglet ${id} is no longer here.`);
+    await residents.using(resident, () => work(resident));
+  }
+}

@@ -1,0 +1,126 @@
+import { messageOf } from '../../../../lib/error-record.ts';
+import { IllegalArgumentException, SecurityException } from '../../../../lib/exceptions.ts';
+import { Pauses } from '../../../common/time/pauses.ts';
+import type { Environment } from '../../core/environment.ts';
+import { retryDelays } from '../../core/limits.ts';
+import { ask } from '../../core/network/wire.ts';
+import { parseDestination } from '../../core/places.ts';
+import type { Notes } from '../../store/tables/notes.ts';
+import { MAX_ADDRESSES } from './methods.ts';
+import type { Names } from './names.ts';
+import { reachOffice } from './office.ts';
+import { isRefusal } from './refusals.ts';
+import { keepRegistration } from './repository.ts';
+
+interface Claim {
+  version: number;
+  /** Without any, the address that this server has at each start. */
+  addresses: string[];
+}
+
+export interface RegistrationReport {
+  repository: string;
+  /** Why it does not have the name yet. */
+  problem?: string;
+}
+
+/** Keeps every repository told of this server's named ports: at each start, daily, and until one that is down is back. */
+export class Registrar {
+  readonly #environment: Environment;
+  readonly #names: Names;
+  readonly #claims: Notes<Claim>;
+  readonly #pauses: Pauses;
+  readonly #running = new Set<string>();
+
+  constructor(environment: Environment, names: Names) {
+    this.#environment = environment;
+    this.#names = names;
+    this.#claims = environment.store.notes('registered ports');
+    this.#pauses = new Pauses(environment.clock);
+  }
+
+  /**
+   * Make the name stand for this server's port, by default at the addresses that it has been registered for.
+   * Resolves when each repository has been tried once.
+   */
+  async register(name: string, given = this.#claims.get(name)?.addresses ?? []): Promise<RegistrationReport[]> {
+    const { store, identity, clock } = this.#environment;
+    this.#names.checkCanFind(name);
+    const addresses = given.map((address) => parseDestination(address).server);
+    if (addresses.length > MAX_ADDRESSES)
+      throw new IllegalArgumentException(`A port may have ${MAX_ADDRESSES} addresses.`);
+    if (store.ports.get(name)?.owner !== identity.owner) {
+      throw new SecurityException(`Only a port of this server's own owner can be registered, and "${name}" is none.`);
+    }
+    const earlier = await this.#names.find(name).catch(() => undefined);
+    if (earlier && earlier.owner !== identity.owner) {
+      throw new SecurityException(`The name "${name}" belongs to another owner, ${earlier.owner}. Choose another.`);
+    }
+    // The clock of the server that had the name may be ahead of ours.
+    const version = Math.max(Math.floor(clock.now()), (earlier?.version ?? 0) + 1);
+    await this.#claims.set(name, { version, addresses });
+    const reports = await Promise.all(
+      this.#names.repositories.map((repository) =>
+        this.#tell(repository, name).then(
+          () => ({ repository }),
+          (error) => ({ repository, problem: messageOf(error) }),
+        ),
+      ),
+    );
+    this.#keepUp(name);
+    return reports;
+  }
+
+  /** Stop telling the repositories. They keep the name for its owner. */
+  drop(name: string): Promise<void> {
+    return this.#claims.delete(name);
+  }
+
+  isRegistered(name: string): boolean {
+    return this.#claims.get(name) !== undefined;
+  }
+
+  start(): void {
+    for (const [name] of this.#claims.all()) this.#keepUp(name);
+  }
+
+  #keepUp(name: string): void {
+    for (const repository of this.#names.repositories) {
+      const key = JSON.stringify([repository, name]);
+      if (this.#running.has(key)) this.#pauses.hurry(key);
+      else void this.#keepTelling(repository, name, key);
+    }
+  }
+
+  async #keepTelling(repository: string, name: string, key: string): Promise<void> {
+    const { limits, events, isStopping } = this.#environment;
+    this.#running.add(key);
+    let [delays, problem] = [retryDelays(limits), ''];
+    while (!isStopping() && this.isRegistered(name)) {
+      let pause = limits.sweepEveryMs;
+      try {
+        await this.#tell(repository, name);
+        [delays, problem] = [retryDelays(limits), ''];
+      } catch (error) {
+        if (isStopping()) break;
+        if (problem !== messageOf(error))
+          events.log(`The port "${name}" is not registered at ${repository}. ${messageOf(error)}`, 'warn');
+        problem = messageOf(error);
+        if (!isRefusal(error, 'PostRefused') && !isRefusal(error, 'PortMoved')) pause = delays.next().value;
+      }
+      await this.#pauses.wait(key, pause);
+    }
+    this.#running.delete(key);
+  }
+
+  async #tell(repository: string, name: string): Promise<void> {
+    const { identity, clock, places } = this.#environment;
+    const { link } = await reachOffice(this.#environment, repository, { isRepeatable: true });
+    const claim = this.#claims.get(name);
+    if (!claim) return;
+    const addresses = claim.addresses.length > 0 ? claim.addresses : [places.urlOf('')];
+    const record = { name, addresses, version: claim.version, updatedAt: Math.floor(clock.now()) };
+    if (link) await ask(link, 'REGISTER', record);
+    else await keepRegistration(this.#environment, { ...record, owner: identity.owner });
+  }
+}

@@ -1,0 +1,75 @@
+import { hash } from 'node:crypto';
+import { keyAddress } from '../../../../atp/addresses/key-address.ts';
+import { LimitExceededException } from '../../../../lib/exceptions.ts';
+import type { Environment } from '../../core/environment.ts';
+import type { RequestOf } from '../../core/network/wire.ts';
+import { parseDestination } from '../../core/places.ts';
+import { checked } from '../../core/schemas.ts';
+import type { Route } from '../../store/tables/outbox-table.ts';
+import type { PortAddresses } from '../../store/tables/shared-port-table.ts';
+import type { Switchboard } from '../lines/switchboard.ts';
+import { PORT_METHODS } from './methods.ts';
+
+type Announcement = RequestOf<'ANNOUNCE'>;
+
+/** Spells the addresses as routes do. Throws for one that could not be a home, and for too many. */
+export function announcementOf(port: string, { addresses, former }: PortAddresses): Announcement {
+  const servers = (urls: readonly string[]): string[] => [...new Set(urls.map((url) => parseDestination(url).server))];
+  const fields = { port, addresses: servers(addresses), former: servers(former) };
+  return checked(PORT_METHODS.ANNOUNCE.request, fields, 'The announcement');
+}
+
+/** The ports that, by their owners' word, are one port at several addresses. That word binds only their own posts. */
+export class SharedPorts {
+  readonly #environment: Environment;
+  readonly #switchboard: Switchboard;
+
+  constructor(environment: Environment, switchboard: Switchboard) {
+    this.#environment = environment;
+    this.#switchboard = switchboard;
+  }
+
+  async keep(owner: string, { port, ...whereabouts }: Announcement): Promise<void> {
+    const { store, limits } = this.#environment;
+    await store.commit(() => {
+      store.sharedPorts.remove(owner, port);
+      if (whereabouts.addresses.length === 0 || !this.#isTrusted(owner)) return;
+      if (store.sharedPorts.countOwnedBy(owner) >= limits.portCount) {
+        throw new LimitExceededException(`An owner may announce ${limits.portCount} ports to a server.`);
+      }
+      store.sharedPorts.add(owner, port, whereabouts);
+    });
+  }
+
+  /** Where the route's posts may go, best first. Nothing, unless it leads to a shared port. */
+  addressesFor({ owner, address, port }: Route): string[] | undefined {
+    const known = this.#environment.store.sharedPorts.get(owner, port);
+    // A class's trust ends by the clock, and so removes nothing.
+    if (!known || !this.#isTrusted(owner)) return undefined;
+    const first = this.#meantBy(address, owner, known);
+    return first && [...new Set([...first, ...this.#spread(known.addresses)])];
+  }
+
+  #meantBy(address: string, owner: string, { addresses, former }: PortAddresses): string[] | undefined {
+    if (address === keyAddress(owner)) {
+      const lines = this.#switchboard.addressesOf(owner);
+      return lines.length > 0 ? this.#spread(lines) : [address];
+    }
+    if (addresses.includes(address)) return [address];
+    return former.includes(address) ? [] : undefined;
+  }
+
+  /** Each sender has a lasting order of its own, so that a dead server's load is shared among the rest. */
+  #spread(addresses: readonly string[]): string[] {
+    const { id } = this.#environment.store;
+    return addresses
+      .map((address) => ({ address, lot: hash('sha256', id + address) }))
+      .sort((one, other) => (one.lot < other.lot ? -1 : 1))
+      .map(({ address }) => address);
+  }
+
+  #isTrusted(owner: string): boolean {
+    const { identity, store } = this.#environment;
+    return owner === identity.owner || store.trust.get(owner) !== undefined;
+  }
+}

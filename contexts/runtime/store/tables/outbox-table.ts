@@ -1,0 +1,199 @@
+import type { PortRef } from '../../../../lib/host-link.ts';
+import type { Database, SqlValue } from '../../../common/sqlite/database.ts';
+import { type Manifest, readManifest, writeManifest } from './manifest.ts';
+
+/** `value` is serialized text, and `bytes` a parcel. */
+export interface PostContent {
+  type: 'value' | 'bytes';
+  body: Uint8Array;
+  /** It stays on this server. */
+  manifest?: Manifest;
+}
+
+/** Posts keep their order along a route. Each owner has its own, so that none can hold up another's. */
+export interface Route extends PortRef {
+  owner: string;
+}
+
+export interface OutgoingPost extends Route, PostContent {
+  passport: string;
+  hold?: string;
+}
+
+/** A post or an aglet in the outbox, without its content. */
+export interface OutboxRow extends Route {
+  seq: number;
+  attempt: number;
+  type: PostContent['type'] | 'aglet';
+  size: number;
+  postedAt: number;
+  aglet: string | null;
+  /** For a port that is known by name: the store that may have the post already, and its address. */
+  offeredTo: string | null;
+  offeredAt: string | null;
+  /** Why it has been set aside. */
+  refusal: string | null;
+  /** Why it stays until the operator releases it. */
+  hold: string | null;
+  /** The objections in spite of which the operator has released it. Absent unless it has been released. */
+  waived?: string[];
+  /** The last attempt under which a visitor's post was offered. */
+  sentAttempt: number | null;
+  manifest?: Manifest;
+}
+
+/** Whether the port may have a visitor's post already. */
+export function mayHaveArrived({ attempt, sentAttempt }: OutboxRow): boolean {
+  return sentAttempt === attempt;
+}
+
+export type QueuedPost = OutboxRow & Pick<OutgoingPost, 'passport' | 'body'>;
+
+const ROW = `seq, attempt, owner, address, port, type, size, posted_at AS postedAt, aglet,
+             offered_to AS offeredTo, offered_at AS offeredAt, refusal, hold, waived, sent_attempt AS sentAttempt, manifest`;
+const WHOLE = `${ROW}, passport, body`;
+const CONTENT = 'owner, address, port, passport, type, size, posted_at, aglet, body, manifest';
+const ON_ROUTE = 'owner = ? AND address = ? AND port = ? AND refusal IS NULL AND hold IS NULL';
+
+/** Posts and aglets that their ports have not acknowledged yet. */
+export class OutboxTable {
+  readonly #db: Database;
+  readonly #now: () => number;
+
+  constructor(db: Database, now: () => number) {
+    this.#db = db;
+    this.#now = now;
+  }
+
+  add({ owner, address, port, passport, type, body, manifest, hold }: OutgoingPost): void {
+    this.#db.run(
+      `INSERT INTO outbox (${CONTENT}, hold) VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)`,
+      ...[owner, address, port, passport, type, body.length, this.#now(), body, writeManifest(manifest), hold ?? null],
+    );
+  }
+
+  /** The aglet itself stays in its own table. A trigger removes this entry when it is no longer posted. */
+  addAglet({ owner, address, port }: Route, id: string, passport: string, size: number, hold?: string): void {
+    this.#db.run(
+      `INSERT INTO outbox (${CONTENT}, hold) VALUES (?, ?, ?, ?, 'aglet', ?, ?, ?, x'', NULL, ?)`,
+      ...[owner, address, port, passport, size, this.#now(), id, hold ?? null],
+    );
+  }
+
+  /** Those on which something waits that is neither set aside nor held. */
+  routes(): Route[] {
+    return this.#db.all('SELECT DISTINCT owner, address, port FROM outbox WHERE refusal IS NULL AND hold IS NULL');
+  }
+
+  owners(): string[] {
+    return this.#db.all<{ owner: string }>('SELECT DISTINCT owner FROM outbox').map(({ owner }) => owner);
+  }
+
+  first({ owner, address, port }: Route): QueuedPost | undefined {
+    return this.#select<QueuedPost>(WHOLE, `${ON_ROUTE} ORDER BY seq LIMIT 1`, owner, address, port)[0];
+  }
+
+  /** A held post on that route which its port may have already. */
+  heldInDoubt({ owner, address, port }: Route): QueuedPost | undefined {
+    // Only the first post of a route is ever offered, so there is one at most.
+    const condition = `seq = (SELECT seq FROM outbox INDEXED BY outbox_held
+      WHERE owner = ? AND address = ? AND port = ? AND hold IS NOT NULL AND sent_attempt = attempt)`;
+    return this.#select<QueuedPost>(WHOLE, condition, owner, address, port)[0];
+  }
+
+  get(seq: number): OutboxRow | undefined {
+    return this.#select(ROW, 'seq = ?', seq)[0];
+  }
+
+  holding(aglet: string): OutboxRow | undefined {
+    return this.#select(ROW, 'aglet = ?', aglet)[0];
+  }
+
+  all(): OutboxRow[] {
+    return this.#select(ROW, 'TRUE ORDER BY seq');
+  }
+
+  ownedBy(owner: string): OutboxRow[] {
+    return this.#select(ROW, 'owner = ?', owner);
+  }
+
+  heldOf(owner: string): OutboxRow[] {
+    return this.#select(ROW, 'owner = ? AND hold IS NOT NULL', owner);
+  }
+
+  /** Of that owner, or of all. */
+  countHeld(owner?: string): number {
+    const sql = 'SELECT count(*) AS count FROM outbox WHERE hold IS NOT NULL AND owner = coalesce(?, owner)';
+    return this.#db.get<{ count: number }>(sql, owner ?? null)?.count ?? 0;
+  }
+
+  /** Those with which the owner's posts here were made. */
+  passportsOf(owner: string): string[] {
+    const sql = 'SELECT DISTINCT passport FROM outbox WHERE owner = ?';
+    return this.#db.all<{ passport: string }>(sql, owner).map(({ passport }) => passport);
+  }
+
+  countOn({ owner, address, port }: Route): number {
+    const sql = `SELECT count(*) AS count FROM outbox WHERE ${ON_ROUTE}`;
+    return this.#db.get<{ count: number }>(sql, owner, address, port)?.count ?? 0;
+  }
+
+  /** What is set aside or held counts too. */
+  backlogOf(owner: string): { count: number; size: number } {
+    const sql = 'SELECT count(*) AS count, total(size) AS size FROM outbox WHERE owner = ?';
+    return this.#db.get(sql, owner) as { count: number; size: number };
+  }
+
+  markOffered(seq: number, store: string, address: string): void {
+    this.#db.run('UPDATE outbox SET offered_to = ?, offered_at = ? WHERE seq = ?', store, address, seq);
+  }
+
+  markSent(seq: number): void {
+    this.#db.run('UPDATE outbox SET sent_attempt = attempt WHERE seq = ?', seq);
+  }
+
+  /** No store has it, so it may be offered to any. */
+  markWithdrawn(seq: number): void {
+    this.#db.run('UPDATE outbox SET attempt = attempt + 1, offered_to = NULL, offered_at = NULL WHERE seq = ?', seq);
+  }
+
+  setAside(seq: number, refusal: string): void {
+    this.#db.run('UPDATE outbox SET refusal = ? WHERE seq = ?', refusal, seq);
+  }
+
+  hold(seq: number, reason: string): void {
+    this.#db.run('UPDATE outbox SET hold = ?, waived = NULL WHERE seq = ?', reason, seq);
+  }
+
+  holdPostedWith(passport: string, reason: string): void {
+    this.#db.run('UPDATE outbox SET hold = coalesce(hold, ?), waived = NULL WHERE passport = ?', reason, passport);
+  }
+
+  /** One that may have arrived keeps its number, by which the port knows a repeat. No later post has passed it. */
+  release(post: OutboxRow, waived: string[]): void {
+    this.#db.run('UPDATE outbox SET hold = NULL, waived = ? WHERE seq = ?', JSON.stringify(waived), post.seq);
+    if (!mayHaveArrived(post)) this.requeue(post.seq);
+  }
+
+  /** It needs a new number: the port may have had later ones, and would take it for a repeat. */
+  requeue(seq: number): void {
+    this.#db.run(`INSERT INTO outbox (${CONTENT}, waived) SELECT ${CONTENT}, waived FROM outbox WHERE seq = ?`, seq);
+    this.remove(seq);
+  }
+
+  remove(seq: number): void {
+    this.#db.run('DELETE FROM outbox WHERE seq = ?', seq);
+  }
+
+  #select<Row extends OutboxRow>(columns: string, condition: string, ...parameters: SqlValue[]): Row[] {
+    const sql = `SELECT ${columns} FROM outbox WHERE ${condition}`;
+    return this.#db.all<{ manifest: string | null; waived: string | null }>(sql, ...parameters).map(
+      ({ manifest, waived, ...row }) =>
+        ({
+          ...row,
+          manifest: readManifest(manifest),
+          waived: waived === null ? undefined : JSON.parse(waived),
+        }) as Row,
+    );
+  }
+}

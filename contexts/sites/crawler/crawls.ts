@@ -1,0 +1,163 @@
+import { setMaxListeners } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Database } from '../../common/sqlite/database.ts';
+import { openRebuildable } from '../../common/sqlite/rebuildable.ts';
+import { PAGE_TIME_LIMIT_MS } from '../limits.ts';
+import { ReaderThread } from '../reader-thread.ts';
+import { Catalogue } from '../records/catalogue.ts';
+import { registerSite } from '../records/numbering.ts';
+import { ServedSite } from '../sources/web-server/served-site.ts';
+import type { Fetcher, Reach } from './fetching/fetcher.ts';
+import type { Agenda } from './schedule/agenda.ts';
+import type { Scheduler } from './schedule/scheduler.ts';
+import type { ScheduleTerms } from './schedule/terms.ts';
+import { CopyStore, eraseSite } from './site/copy-store.ts';
+import { CrawledSite } from './site/crawled-site.ts';
+import { Quota } from './site/quota.ts';
+import { MIGRATIONS } from './site/schema.ts';
+import { StandIn, type StandInTerms } from './site/stand-in.ts';
+import { WebChannel } from './site/web-channel.ts';
+
+export interface CrawlTerms extends ScheduleTerms {
+  reach: Reach;
+  /** In place of the default pause. */
+  delayMs?: number;
+  standIn?: StandInTerms;
+}
+
+interface OpenCrawl {
+  site: CrawledSite;
+  agenda: Agenda;
+  standIn: StandIn;
+  requests: AbortController;
+}
+
+/** The sites that an indexer crawls. Its database is opened for the first. Calls for one site must not overlap. */
+export class Crawls {
+  readonly #file: string;
+  readonly #fetcher: Fetcher;
+  readonly #scheduler: Scheduler;
+  readonly #warn: (message: string) => void;
+  readonly #open = new Map<string, OpenCrawl>();
+  /** By origin, and then by site. */
+  readonly #reaches = new Map<string, Map<string, Reach>>();
+  readonly #thread = new ReaderThread(PAGE_TIME_LIMIT_MS);
+  #database?: Database;
+  #isClosed = false;
+
+  constructor(file: string, fetcher: Fetcher, scheduler: Scheduler, warn: (message: string) => void) {
+    this.#file = file;
+    this.#fetcher = fetcher;
+    this.#scheduler = scheduler;
+    this.#warn = warn;
+    fetcher.allow(({ origin }) => {
+      const reaches = [...(this.#reaches.get(origin)?.values() ?? [])];
+      return reaches.includes('named') ? 'named' : reaches[0];
+    });
+  }
+
+  site(url: string): CrawledSite | undefined {
+    return this.#open.get(url)?.site;
+  }
+
+  sites(): string[] {
+    return [...this.#open.keys()];
+  }
+
+  agenda(url: string): Agenda | undefined {
+    return this.#open.get(url)?.agenda;
+  }
+
+  standIn(url: string): StandIn | undefined {
+    return this.#open.get(url)?.standIn;
+  }
+
+  /** At a start: these are crawled, and what is stored of any other is erased. */
+  async resume(sites: Map<string, CrawlTerms>): Promise<void> {
+    if (sites.size === 0 && !fs.existsSync(this.#file)) return;
+    const database = this.#connect();
+    for (const { url } of database.all<{ url: string }>('SELECT url FROM sites'))
+      if (!sites.has(url)) await eraseSite(database, url);
+    await Promise.all([...sites].map(([url, terms]) => this.open(url, terms)));
+  }
+
+  /** It sends no request. A site that is open already gets the new terms. */
+  async open(url: string, { reach, delayMs, standIn, ...terms }: CrawlTerms): Promise<CrawledSite> {
+    const { origin } = new URL(url);
+    const database = this.#connect();
+    const crawl = this.#open.get(url) ?? (await database.commit(() => this.#assemble(database, url)));
+    this.#open.set(url, crawl);
+    this.#reaches.set(origin, (this.#reaches.get(origin) ?? new Map()).set(url, reach));
+    this.#fetcher.setDelay(origin, url, delayMs);
+    // The pages that it was kept from have passed for missing.
+    if (crawl.standIn.isOn && !standIn) crawl.site.demandAll();
+    crawl.standIn.setTerms(standIn);
+    crawl.agenda.setTerms(terms);
+    return crawl.site;
+  }
+
+  /** Ends the site's crawl, if it has one, and frees all that it has stored. */
+  async drop(url: string): Promise<void> {
+    const crawl = this.#open.get(url);
+    if (!crawl) return;
+    const { origin } = new URL(url);
+    this.#open.delete(url);
+    await this.#end(crawl);
+    this.#reaches.get(origin)?.delete(url);
+    if (this.#reaches.get(origin)?.size === 0) this.#reaches.delete(origin);
+    this.#fetcher.setDelay(origin, url, undefined);
+    await eraseSite(this.#connect(), url);
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.all([...[...this.#open.values()].map((crawl) => this.#end(crawl)), this.#thread.close()]);
+    this.#database?.close();
+  }
+
+  #connect(): Database {
+    if (this.#isClosed) throw new Error('The indexer is stopping.');
+    this.#database ??= openRebuildable(
+      this.#file,
+      { migrations: MIGRATIONS, shrinks: true, hasRecursiveTriggers: true },
+      this.#warn,
+    );
+    return this.#database;
+  }
+
+  #assemble(database: Database, url: string): OpenCrawl {
+    const requests = new AbortController();
+    // Each of its requests listens.
+    setMaxListeners(0, requests.signal);
+    const record = registerSite(database, url);
+    const now = (): number => this.#scheduler.clock.now();
+    const catalogue = new Catalogue(database, record, now);
+    const copies = new CopyStore(database, record.id, catalogue);
+    const maxBytes = (): number => this.#scheduler.settings.maxBytes;
+    const quota = new Quota({ database, site: record.id, maxBytes, folder: path.dirname(this.#file) });
+    const agenda = this.#scheduler.open(url, database, record.id, { copies, quota });
+    const standIn = new StandIn(url);
+    const parts = {
+      url,
+      origin: new URL(url).origin,
+      database,
+      catalogue,
+      copies,
+      quota,
+      agenda,
+      now,
+      thread: this.#thread,
+      fetcher: this.#fetcher,
+      standIn,
+      web: new ServedSite(url, standIn.guard(new WebChannel(url, this.#fetcher, requests.signal))),
+    };
+    return { site: new CrawledSite(parts, record, this.#warn), agenda, standIn, requests };
+  }
+
+  async #end({ site, agenda, requests }: OpenCrawl): Promise<void> {
+    const closing = [site.close(), this.#scheduler.close(agenda)];
+    requests.abort();
+    await Promise.all(closing);
+  }
+}

@@ -1,0 +1,167 @@
+import zlib from 'node:zlib';
+import { z } from 'zod';
+import { summarize } from '../../../atp/error.ts';
+import type { Digest } from '../../../lib/digest.ts';
+import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/site.ts';
+import { listOf, parseBoundedJson } from '../../common/bounded-json.ts';
+
+/** The first byte. It is followed by brotli-compressed JSON of the shape `bodySchema`. */
+const FORMAT = 1;
+/** Uncompressed: a full load of content, and room for the URLs and reasons that go with it. */
+export const DIGEST_SIZE_LIMIT = DIGEST_CONTENT_LIMIT + 8_000_000;
+/** Of changes, and of failures. */
+export const MAX_ENTRIES = 10_000;
+/** More than a full load of the shortest links. */
+export const MAX_DIGEST_VALUES = 3_000_000;
+/** High quality saves a tenth, but is so slow that only a small body can have it. One step above either gains 2%. */
+const BROTLI = { high: 10, highUpToBytes: 150_000, usual: 5 };
+/** A window no wider than the body, since the memory for it stays with the process. Narrower ones compress worse. */
+const WINDOW_BITS = { least: 18, most: 23 };
+
+const count = z.int().nonnegative();
+
+/** For lists with no limit of their own. It stops at the first wrong item, where `z.array` would describe them all. */
+const longList = <Item>(isItem: (item: unknown) => boolean): z.ZodType<Item[]> =>
+  z.custom<Item[]>((list) => Array.isArray(list) && list.every(isItem));
+
+const digestSchema: z.ZodType<Digest> = z.object({
+  site: z.string(),
+  epoch: count,
+  seq: z.int().positive(),
+  status: z.enum(['ready', 'looking', 'done', 'failed', 'alive', 'lost']),
+  request: count,
+  changes: listOf(
+    z.discriminatedUnion('change', [
+      z.object({
+        change: z.enum(['added', 'modified']),
+        url: z.string(),
+        version: z.string(),
+        base: z.string().optional(),
+      }),
+      z.object({ change: z.literal('removed'), url: z.string(), cause: z.enum(['withdrawn', 'excluded']).optional() }),
+    ]),
+    MAX_ENTRIES,
+  ),
+  failures: listOf(z.object({ url: z.string(), reason: z.string() }), MAX_ENTRIES),
+  progress: z.object({ checked: count, remaining: count }),
+  error: z.string().optional(),
+  contract: z
+    .object({ delayMs: z.number().positive().optional(), isLive: z.boolean(), heartbeatMs: z.number().positive() })
+    .optional(),
+  ageMs: z.number().nonnegative().optional(),
+  checksum: count.optional(),
+  isWhole: z.boolean().optional(),
+});
+
+const isRange = (range: unknown): boolean =>
+  Array.isArray(range) &&
+  range.length === 2 &&
+  range.every(Number.isSafeInteger) &&
+  0 <= range[0] &&
+  range[0] < range[1];
+
+export const contentSchema: z.ZodType<PageContent> = z.object({
+  title: z.string(),
+  description: z.string(),
+  text: z.string(),
+  links: longList<string>((link) => typeof link === 'string'),
+  html: z.string().optional(),
+  snippetRules: z
+    .object({ maxLength: count.optional(), hidden: longList<[number, number]>(isRange).optional() })
+    .optional(),
+  isFallback: z.literal(true).optional(),
+});
+
+const differenceSchema = z.object({
+  /** A version that the receiver has, or how many pages back in this body. By default, the `base` of its change. */
+  on: z.string().or(z.int().positive()).optional(),
+  move: z.tuple([z.string(), z.string()]).optional(),
+  edits: longList<number | string>((edit) => typeof edit === 'string' || Number.isSafeInteger(edit)),
+});
+
+const bodySchema = z.object({
+  digest: digestSchema,
+  /** One for each of `firstChanges`, in order. */
+  pages: listOf(z.union([contentSchema, differenceSchema]), MAX_ENTRIES),
+});
+
+export type Difference = z.infer<typeof differenceSchema>;
+export type Body = z.infer<typeof bodySchema>;
+export type ContentChange = Extract<Digest['changes'][number], { version: string }>;
+
+/** The first change that names each version. The others with that version need no content of their own. */
+export function firstChanges({ changes }: Digest): ContentChange[] {
+  const firsts = new Map<string, ContentChange>();
+  for (const change of changes) {
+    if (change.change !== 'removed' && !firsts.has(change.version)) firsts.set(change.version, change);
+  }
+  return [...firsts.values()];
+}
+
+export function writeBody(body: Body): Uint8Array {
+  const json = Buffer.from(JSON.stringify(body));
+  if (json.length > DIGEST_SIZE_LIMIT) throw tooLarge(DIGEST_SIZE_LIMIT);
+  const bodyBits = Math.ceil(Math.log2(json.length));
+  const params = {
+    [zlib.constants.BROTLI_PARAM_QUALITY]: json.length <= BROTLI.highUpToBytes ? BROTLI.high : BROTLI.usual,
+    [zlib.constants.BROTLI_PARAM_LGWIN]: Math.min(Math.max(bodyBits, WINDOW_BITS.least), WINDOW_BITS.most),
+    [zlib.constants.BROTLI_PARAM_SIZE_HINT]: json.length,
+  };
+  return Buffer.concat([Buffer.of(FORMAT), zlib.brotliCompressSync(json, { params })]);
+}
+
+export function readBody(bytes: Uint8Array): Body {
+  if (bytes.length === 0) throw new Error('The digest is empty.');
+  if (bytes[0] !== FORMAT) {
+    throw new Error(`The digest has format ${bytes[0]}, and this version reads ${FORMAT}. Upgrade the older side.`);
+  }
+  return validate(bodySchema, parseJson(inflate(bytes.subarray(1))));
+}
+
+/** Throws, naming the field at fault, unless `value` has the shape of a digest. */
+export function checkDigest(value: unknown): Digest {
+  return validate(digestSchema, value);
+}
+
+/** Throws if the pages come to too much. Each URL counts, since the receiver stores a copy for each. */
+export function checkLoad({ changes }: Digest, sizes: Map<string, number>): void {
+  let load = 0;
+  for (const change of changes) if (change.change !== 'removed') load += sizes.get(change.version) ?? 0;
+  if (load > DIGEST_CONTENT_LIMIT) throw tooLarge(DIGEST_CONTENT_LIMIT);
+}
+
+export function parseContent(serialized: string): PageContent | undefined {
+  try {
+    return contentSchema.parse(parseJson(serialized));
+  } catch {
+    return undefined;
+  }
+}
+
+export function noContentFor({ version, url }: ContentChange): Error {
+  return new Error(`The digest has no content that matches version ${summarize(version)} of ${summarize(url)}.`);
+}
+
+export function tooLarge(limit: number): Error {
+  return new Error(`The digest is over ${limit / 1e6} MB uncompressed. Send fewer pages in each.`);
+}
+
+function parseJson(text: string): unknown {
+  return parseBoundedJson(text, 'The digest', MAX_DIGEST_VALUES);
+}
+
+function inflate(compressed: Uint8Array): string {
+  try {
+    return zlib.brotliDecompressSync(compressed, { maxOutputLength: DIGEST_SIZE_LIMIT }).toString();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') throw tooLarge(DIGEST_SIZE_LIMIT);
+    throw new Error('The digest is damaged: it cannot be decompressed.', { cause: error });
+  }
+}
+
+function validate<Value>(schema: z.ZodType<Value>, value: unknown): Value {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw new Error(`The digest is malformed at ${issue?.path.join('.') || 'its top'}: ${issue?.message}.`);
+}

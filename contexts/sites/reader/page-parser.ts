@@ -1,0 +1,41 @@
+import { DIGEST_CONTENT_LIMIT, type ReadingRules } from '../../../lib/services/site.ts';
+import { serializeContent, versionOfSerialized } from '../digests/version.ts';
+import { byPageOn, pageUrlsOn } from '../page-url.ts';
+import type { Labels } from '../sources/page-source.ts';
+import { decodeHtml } from './encoding.ts';
+import { contentTooLarge, extractPage } from './extract.ts';
+import type { PageReport, Verdict } from './jobs.ts';
+import { compileRules, type PageView } from './rules.ts';
+
+/** Turns the bytes of one site's pages into verdicts, content and links, under one visitor's rules. */
+export class PageParser {
+  readonly #site: string;
+  readonly #view: PageView;
+  readonly #givesAnchors: boolean;
+
+  /** Throws on rules that are not valid. */
+  constructor(site: string, rules: ReadingRules, givesAnchors: boolean) {
+    this.#site = site;
+    this.#view = compileRules(rules);
+    this.#givesAnchors = givesAnchors;
+  }
+
+  parse(url: string, bytes: Uint8Array, labels?: Labels): Omit<PageReport, 'look'> {
+    const page = extractPage(decodeHtml(bytes, labels?.charset), url, this.#view, labels);
+    if (page.holdsSource) return { verdict: { status: 'absent', reason: 'missing' }, leadsTo: [] };
+    const leadsTo = pageUrlsOn(this.#site, page.leadsTo);
+    const anchors = this.#givesAnchors ? byPageOn(this.#site, page.anchors()) : undefined;
+    if (page.noindex) return { verdict: { status: 'absent', reason: 'noindex' }, leadsTo, anchors };
+    const content = serializeContent(page.content);
+    const size = Buffer.byteLength(content);
+    if (size > DIGEST_CONTENT_LIMIT) throw contentTooLarge();
+    const { isFallback } = page.content;
+    const verdict: Verdict = {
+      status: 'page',
+      version: versionOfSerialized(content),
+      size,
+      ...(isFallback && { isFallback }),
+    };
+    return { verdict, leadsTo, anchors, content, unavailableAfter: page.unavailableAfter };
+  }
+}

@@ -1,0 +1,114 @@
+import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/site.ts';
+import type { Database } from '../../common/sqlite/database.ts';
+import type { Verdict } from '../reader/jobs.ts';
+import { SiteError } from '../site-error.ts';
+import { batchesOf } from './batches.ts';
+
+/** How long a page that broke a limit is not tried again unless it changes. It may have cost seconds. */
+const FAILURE_MEMORY_MS = 5 * 60 * 1000;
+/** Bounds the disk that visitors can fill by varying their rules. */
+const RULE_SETS_PER_URL = 8;
+const LOAD_BATCH = 64;
+
+/** What reading one site's pages gave: a verdict for each URL and set of rules, and content by version. */
+export class ReadingStore {
+  readonly #database: Database;
+  readonly #site: number;
+  readonly #now: () => number;
+
+  constructor(database: Database, site: number, now: () => number) {
+    this.#database = database;
+    this.#site = site;
+    this.#now = now;
+  }
+
+  verdictFor(urlId: number, rules: string): Verdict | undefined {
+    const row = this.#database.get<{ verdict: string; reached_at: number }>(
+      'SELECT verdict, reached_at FROM verdicts WHERE url = ? AND rules = ?',
+      urlId,
+      rules,
+    );
+    if (!row) return undefined;
+    const verdict: Verdict = JSON.parse(row.verdict);
+    return verdict.status === 'failed' && this.#now() - row.reached_at > FAILURE_MEMORY_MS ? undefined : verdict;
+  }
+
+  /** The newest under any rules. Whether a URL is a page does not depend on them. */
+  lastVerdictFor(urlId: number): Verdict | undefined {
+    const sql = 'SELECT verdict FROM verdicts WHERE url = ? ORDER BY reached_at DESC LIMIT 1';
+    const row = this.#database.get<{ verdict: string }>(sql, urlId);
+    return row && JSON.parse(row.verdict);
+  }
+
+  /** Call it inside a commit. */
+  note(urlId: number, rules: string, verdict: Verdict, content?: string, expiresAt?: number): void {
+    const version = verdict.status === 'page' ? verdict.version : null;
+    this.#database.run(
+      `DELETE FROM verdicts WHERE url = ?1 AND rules IN
+         (SELECT rules FROM verdicts WHERE url = ?1 ORDER BY reached_at DESC LIMIT -1 OFFSET ${RULE_SETS_PER_URL - 1})`,
+      urlId,
+    );
+    this.#database.run(
+      'INSERT OR REPLACE INTO verdicts (url, rules, verdict, version, reached_at, expires_at) VALUES (?, ?, ?, ?, ?, ?)',
+      urlId,
+      rules,
+      JSON.stringify(verdict),
+      version,
+      this.#now(),
+      expiresAt ?? null,
+    );
+    if (content === undefined) return;
+    this.#database.run(
+      `INSERT INTO contents (site, version, content) VALUES (?, ?, ?)
+       ON CONFLICT (site, version) DO UPDATE SET unused_since = NULL WHERE unused_since IS NOT NULL`,
+      this.#site,
+      version,
+      content,
+    );
+  }
+
+  /** In order. Rejects if one is not this site's, or if together they are more than a digest holds. */
+  async load(versions: string[]): Promise<PageContent[]> {
+    const contents: PageContent[] = [];
+    let size = 0;
+    for (const batch of batchesOf(versions, LOAD_BATCH)) {
+      for (const version of batch) {
+        const serialized = this.#contentOf(version);
+        size += Buffer.byteLength(serialized);
+        if (size > DIGEST_CONTENT_LIMIT) {
+          throw new SiteError(`These pages come to more than ${DIGEST_CONTENT_LIMIT / 1e6} MB. Take fewer at a time.`);
+        }
+        contents.push(JSON.parse(serialized));
+      }
+      await new Promise(setImmediate);
+    }
+    return contents;
+  }
+
+  /** Those that the site still has, by version, as far as they fit in a digest. */
+  async loadAvailable(versions: string[]): Promise<Map<string, PageContent>> {
+    const contents = new Map<string, PageContent>();
+    let size = 0;
+    for (const batch of batchesOf(versions, LOAD_BATCH)) {
+      for (const version of batch) {
+        const serialized = this.#find(version);
+        size += serialized?.length ?? 0;
+        if (size > DIGEST_CONTENT_LIMIT) return contents;
+        if (serialized) contents.set(version, JSON.parse(serialized));
+      }
+      await new Promise(setImmediate);
+    }
+    return contents;
+  }
+
+  #find(version: string): string | undefined {
+    const sql = 'SELECT content FROM contents WHERE site = ? AND version = ?';
+    return this.#database.get<{ content: string }>(sql, this.#site, version)?.content;
+  }
+
+  #contentOf(version: string): string {
+    const content = this.#find(version);
+    if (!content) throw new SiteError(`This site has no content of version "${version}". Read the page again.`);
+    return content;
+  }
+}

@@ -1,0 +1,192 @@
+import { z } from 'zod';
+import type { Digest } from '../../lib/digest.ts';
+import { IllegalStateException, SecurityException } from '../../lib/exceptions.ts';
+import {
+  type ChangedUrls,
+  type PageContent,
+  type ReadingRules,
+  SITE_BATCH_LIMIT,
+  type Site,
+  type SurveyOptions,
+} from '../../lib/services/site.ts';
+import type { Environment } from '../runtime/core/environment.ts';
+import type { Parcels } from '../runtime/core/host-calls/parcels.ts';
+import { relayToAglet } from '../runtime/core/host-calls/relay.ts';
+import { type CallTable, type QueryTable, type Scope, visitorOf } from '../runtime/core/host-calls/scope.ts';
+import type { Messaging } from '../runtime/core/operations/messaging.ts';
+import { address, count, duration, name } from '../runtime/core/schemas.ts';
+import { bearerOf, manifestOf } from '../runtime/services/audit/notes.ts';
+import type { Principal } from '../runtime/services/policy/admission.ts';
+import type { SiteOffers } from '../runtime/services/policy/holds.ts';
+import { type BilledReading, OfferedSite } from '../runtime/services/policy/offered-site.ts';
+import { type Bill, ServiceQueue } from '../runtime/services/policy/service-queue.ts';
+import type { OutboxRow } from '../runtime/store/tables/outbox-table.ts';
+
+/** A `Site` on the host's side of the sandbox, where a parcel is plain bytes and the visitor's owner is known. */
+export interface ServedSite
+  extends Omit<Site, 'survey' | 'acceptOutage' | 'getContents' | 'pack' | 'confirm' | 'listen' | keyof BilledReading>,
+    BilledReading {
+  getContents(versions: string[], bill?: Bill): Promise<PageContent[]>;
+  readonly access?: {
+    /** Why the site cannot be checked now, if it cannot. */
+    faultFor(owner?: string): string | undefined;
+    outages: { accept(owner: string): Promise<boolean>; isAcceptedWithout(owner: string): boolean };
+  };
+  survey(options?: SurveyOptions, bill?: Bill): Promise<void>;
+  pack(digest: Digest, owner: string, bill?: Bill): Promise<Uint8Array>;
+  confirm(owner: string, epoch: number, seq: number, exceptRemovals?: boolean): Promise<void>;
+  /** That digest was packed, but has not reached the owner and will not count. */
+  forgetSent?(owner: string, digest: { epoch: number; seq: number }): Promise<void>;
+  /** One of this owner's aglets is at work on the site. */
+  noteVisit?(owner: string): Promise<void>;
+  /** Returns how to stop listening. */
+  listen(notify: () => void): () => void;
+}
+
+/** The web sites beside this server. They check what they are given themselves. */
+export interface SiteDirectory extends SiteOffers {
+  site(url: string): ServedSite | undefined;
+  /** A site that is read over the network, and so is only for this server's own aglets that have never left it. */
+  ownSite?(url: string): ServedSite | undefined;
+}
+
+type SiteCalls = Pick<
+  CallTable,
+  | 'siteSurvey'
+  | 'siteAcceptOutage'
+  | 'siteChangedSince'
+  | 'siteRead'
+  | 'siteContents'
+  | 'sitePack'
+  | 'siteConfirm'
+  | 'siteNegotiate'
+  | 'siteListen'
+>;
+
+/** Lets aglets read the sites that their passports and this host's trust allow, a bounded amount of work at a time. */
+export function siteCalls(
+  { admission, audit, holds, identity, limits, places, policies, quotas, store }: Environment,
+  sites: SiteDirectory | undefined,
+  parcels: Parcels,
+  messaging: Messaging,
+): { calls: SiteCalls; queries: Pick<QueryTable, 'listSites'> } {
+  const queues = new Map<string, ServiceQueue>();
+  const allowed = (reader: Principal): string[] => sites?.urls.filter((url) => admission.mayRead(reader, url)) ?? [];
+
+  function refusal(url: string, { owner }: Principal): Error {
+    const offered = allowed({ owner });
+    if (offered.includes(url)) return new SecurityException(`This aglet's passport does not include ${url}.`);
+    return new SecurityException(
+      `${places.urlOf('')} does not offer ${url} to this aglet's owner; it offers ${offered.join(', ') || 'no site'}. ` +
+        'Its operator decides that with `aglets serve --site` and `aglets trust --site`.',
+    );
+  }
+
+  async function atSite<Result>(
+    url: string,
+    scope: Scope,
+    work: (site: ServedSite, offered: OfferedSite, bill: Bill) => Promise<Result>,
+  ): Promise<Result> {
+    const isHomebound = scope.caller.passport?.hosts.every((host) => host === identity.owner) ?? true;
+    const own = isHomebound && scope.caller.owner === identity.owner ? sites?.ownSite?.(url) : undefined;
+    const site = own ?? sites?.site(url);
+    if (!site || !admission.mayRead(scope.caller, site.url)) {
+      throw refusal(url, scope.caller);
+    }
+    const { owner } = scope.caller;
+    // A queue for each site: waiting for a deploy or a slow web server must not take the slots that others need.
+    const queue = queues.get(site.url) ?? new ServiceQueue(limits.concurrentServices);
+    queues.set(site.url, queue);
+    return queue.run({ owner, aglet: scope.caller.local?.id ?? '', budget: quotas.cpuOf(owner) }, async (bill) => {
+      if (scope.visitor?.instance.isEnded) throw new IllegalStateException('The aglet is no longer here.');
+      // The policy may have changed while the call waited.
+      if (!admission.mayRead(scope.caller, site.url)) throw refusal(url, scope.caller);
+      await site.noteVisit?.(owner);
+      return work(site, new OfferedSite(site, owner, policies.of(owner), bill), bill);
+    });
+  }
+
+  const texts = z.array(z.string()).max(SITE_BATCH_LIMIT);
+  const calls: SiteCalls = {
+    siteSurvey: {
+      args: z.object({ site: address, isRoutine: z.boolean().optional() }),
+      handle: ({ site, isRoutine }, scope) =>
+        atSite(site, scope, (served, _offered, bill) => served.survey({ isRoutine }, bill)),
+    },
+    siteAcceptOutage: {
+      args: z.object({ site: address }),
+      handle: ({ site }, scope) =>
+        atSite(site, scope, async ({ access }) => access?.outages.accept(scope.caller.owner) ?? false),
+    },
+    siteChangedSince: {
+      args: z.object({ site: address, cursor: z.string().max(200), limit: z.number().int().positive().optional() }),
+      handle: ({ site, cursor, limit }, scope) =>
+        atSite(site, scope, async ({ access }, offered) => {
+          const { owner } = scope.caller;
+          // One indexer's operator does not decide for another's.
+          const listed: ChangedUrls = access?.outages.isAcceptedWithout(owner)
+            ? { urls: [], cursor, remaining: 0 }
+            : await offered.changedSince(cursor, limit);
+          const fault = listed.urls.length === 0 && !listed.isPending && access?.faultFor(owner);
+          return fault ? { ...listed, fault } : listed;
+        }),
+    },
+    siteRead: {
+      args: z.object({ site: address, urls: texts, rules: z.custom<ReadingRules>().optional() }),
+      handle: ({ site, urls, rules }, scope) => atSite(site, scope, (_served, offered) => offered.read(urls, rules)),
+    },
+    siteContents: {
+      args: z.object({ site: address, versions: texts }),
+      async handle({ site, versions }, scope) {
+        const contents = await atSite(site, scope, (served, _offered, bill) => served.getContents(versions, bill));
+        const { passport } = scope.caller;
+        const bytes = contents.reduce(
+          (sum, { text, html = '' }) => sum + Buffer.byteLength(text) + Buffer.byteLength(html),
+          0,
+        );
+        if (passport)
+          audit.tally({ event: 'read', ...bearerOf(passport), place: site, detail: 'the text of pages', bytes });
+        return contents;
+      },
+    },
+    siteConfirm: {
+      args: z.object({ site: address, epoch: count, seq: count, exceptRemovals: z.boolean().optional() }),
+      handle: ({ site, epoch, seq, exceptRemovals }, scope) =>
+        atSite(site, scope, async (served) => {
+          const { owner } = scope.caller;
+          // A confirmation covers earlier epochs, but not what was held back of them.
+          const isPassedOver = ({ manifest }: OutboxRow): boolean =>
+            manifest?.site === served.url && (manifest.digest?.epoch ?? epoch) < epoch;
+          await holds.writeOff(store.outbox.heldOf(owner).filter(isPassedOver));
+          await served.confirm(owner, epoch, seq, exceptRemovals);
+        }),
+    },
+    siteNegotiate: {
+      args: z.object({ site: address, maxDelayMs: duration }),
+      handle: ({ site, maxDelayMs }, scope) => atSite(site, scope, (served) => served.negotiate(maxDelayMs)),
+    },
+    siteListen: {
+      args: z.object({ site: address, kind: name }),
+      handle: ({ site, kind }, scope) =>
+        atSite(site, scope, async (served) =>
+          relayToAglet(visitorOf(scope), messaging, { key: `site ${served.url}`, kind, arg: served.url }, (notify) => {
+            const stops = [served.listen(notify), policies.watchPages(scope.caller.owner, notify)];
+            return () => {
+              for (const stop of stops) stop();
+            };
+          }),
+        ),
+    },
+    sitePack: {
+      args: z.object({ site: address, digest: z.custom<Digest>() }),
+      async handle({ site, digest }, scope) {
+        const { instance } = visitorOf(scope);
+        const bytes = await atSite(site, scope, (served, offered, bill) =>
+          served.pack(offered.confine(digest), scope.caller.owner, bill),
+        );
+        return { handle: parcels.keep(instance, { bytes, manifest: manifestOf(digest) }), size: bytes.length };
+      },
+    },
+  };
+  return { calls, queries: { listSites: { args: z.object({}), handle: (_args, scope) => allowed(scope.caller) } } };
+}

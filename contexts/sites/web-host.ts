@@ -1,0 +1,150 @@
+import type { Network } from '../../atp/http/outgoing-http.ts';
+import { normalizeSiteUrl } from '../common/site-url.ts';
+import type { Database } from '../common/sqlite/database.ts';
+import { openRebuildable } from '../common/sqlite/rebuildable.ts';
+import { FolderServer } from './access/folder-server.ts';
+import { FETCH_TIME_LIMIT_MS, PAGE_TIME_LIMIT_MS } from './limits.ts';
+import type { LiveOptions } from './live/liveness.ts';
+import { type Location, locate, type SiteOffer } from './locations.ts';
+import { ReaderThread } from './reader-thread.ts';
+import { registerSite } from './records/numbering.ts';
+import { migrations } from './records/schema.ts';
+import { SiteInspector } from './site-inspector.ts';
+import { SiteService } from './site-service.ts';
+import type { Mirror } from './sources/web-server/mirror.ts';
+import { Mirrors } from './sources/web-server/mirrors.ts';
+import { ServedSite } from './sources/web-server/served-site.ts';
+import { WebServers } from './sources/web-server/web-servers.ts';
+
+interface WebHostOptions extends LiveOptions {
+  sites: SiteOffer[];
+  databaseFile: string;
+  /** Hears of faults that stop nothing and that only the operator can mend, such as a broken sitemap. */
+  warn?: (message: string) => void;
+  /** For requests to web servers. */
+  network?: Network;
+  /** Default: `Date.now`. */
+  now?: () => number;
+  /** How long one page may take to read. Default: 10 s. */
+  pageTimeLimitMs?: number;
+  /** How long a web server may take over one answer. Default: 20 s. */
+  fetchTimeLimitMs?: number;
+}
+
+interface OpenSite {
+  service: SiteService;
+  mirror?: Mirror;
+  /** All that it was opened with, as text. */
+  terms: string;
+}
+
+type Offers = Pick<WebHostOptions, 'sites' | 'minDelayMs'>;
+
+/** The sites that this server offers to visiting aglets. */
+export class WebHost {
+  readonly #sites = new Map<string, OpenSite>();
+  readonly #options: WebHostOptions;
+  readonly #database: Database;
+  readonly #thread: ReaderThread;
+  readonly #mirrors: Mirrors;
+  readonly #servers: WebServers;
+
+  private constructor(options: WebHostOptions) {
+    const { databaseFile, now = Date.now, fetchTimeLimitMs: timeLimitMs = FETCH_TIME_LIMIT_MS } = options;
+    this.#options = options;
+    this.#mirrors = new Mirrors(`${databaseFile}-pages`, now);
+    this.#servers = new WebServers(options.network ?? {}, timeLimitMs);
+    this.#database = openRebuildable(databaseFile, { migrations }, (text) => options.warn?.(text));
+    this.#thread = new ReaderThread(options.pageTimeLimitMs ?? PAGE_TIME_LIMIT_MS);
+  }
+
+  static async open(options: WebHostOptions): Promise<WebHost> {
+    const locations = locate(options.sites);
+    const host = new WebHost(options);
+    try {
+      await host.#offer(locations, options.minDelayMs);
+      return host;
+    } catch (error) {
+      await host.close();
+      throw error;
+    }
+  }
+
+  get urls(): string[] {
+    return [...this.#sites.keys()];
+  }
+
+  /** The site at `url`, however that is spelt. */
+  site(url: string): SiteService | undefined {
+    try {
+      return this.#sites.get(normalizeSiteUrl(url))?.service;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /**
+   * Checks these offers, and returns how to make them the only ones. That gives the sites which were added, removed
+   * or changed. Those start afresh, as at a restart, and their listeners hear no more. The others are left alone.
+   */
+  prepare({ sites, minDelayMs }: Offers): () => Promise<string[]> {
+    const locations = locate(sites);
+    return () => this.#offer(locations, minDelayMs);
+  }
+
+  /** Calls that are under way reject; nothing that a visitor was already told is lost. */
+  async close(): Promise<void> {
+    const closing = [...this.#sites.values()].map(({ service }) => service.close());
+    await Promise.all([...closing, this.#thread.close(), this.#servers.close()]);
+    this.#mirrors.discard();
+    this.#database.close();
+  }
+
+  async #offer(locations: Location[], minDelayMs: number | undefined): Promise<string[]> {
+    const termsOf = (location: Location): string => JSON.stringify([location, minDelayMs]);
+    const wanted = new Set(locations.map(termsOf));
+    const stale = [...this.#sites.values()].filter(({ terms }) => !wanted.has(terms));
+    const fresh = locations.filter((location) => this.#sites.get(location.url)?.terms !== termsOf(location));
+    // First, so that no two services work on one site's records.
+    await Promise.all(stale.map(({ service }) => service.close()));
+    for (const { service, mirror } of stale) {
+      this.#sites.delete(service.url);
+      mirror?.discard();
+    }
+    const opened = await this.#database.commit(() =>
+      fresh.map((location) => ({ ...this.#openSite(location, minDelayMs), terms: termsOf(location) })),
+    );
+    for (const site of opened) this.#sites.set(site.service.url, site);
+    return [...new Set([...stale, ...opened].map(({ service }) => service.url))];
+  }
+
+  #openSite(location: Location, minDelayMs: number | undefined): Omit<OpenSite, 'terms'> {
+    const { warn = () => {}, now = Date.now, patience, watch } = this.#options;
+    const { url, exclude } = location;
+    const database = this.#database;
+    const { inspector, mirror } = this.#inspectorFor(location);
+    const live = { minDelayMs, patience, watch, folders: 'root' in location ? location : undefined };
+    const service = new SiteService({
+      url,
+      record: registerSite(database, url),
+      database,
+      inspector,
+      exclude,
+      live,
+      now,
+      warn,
+    });
+    inspector.screen = service.access.screen;
+    return { service, mirror };
+  }
+
+  #inspectorFor(location: Location): { inspector: SiteInspector; mirror?: Mirror } {
+    if (!('root' in location)) {
+      const mirror = this.#mirrors.open(new ServedSite(location.url, this.#servers.channelTo(location)));
+      return { inspector: new SiteInspector(this.#thread, mirror, location.exclude), mirror };
+    }
+    const { start, exclude, ...folder } = location;
+    const server = start && new FolderServer(folder, start, this.#servers.channelTo({ url: folder.url, start }));
+    return { inspector: new SiteInspector(this.#thread, folder, exclude, server) };
+  }
+}

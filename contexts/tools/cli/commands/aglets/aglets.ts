@@ -1,0 +1,115 @@
+import path from 'node:path';
+import type { Command } from 'commander';
+import type { AgletRequest, RequestResult } from '../../../../../lib/host-link.ts';
+import { framesOf } from '../../../../common/frames.ts';
+import { control } from '../../control-client.ts';
+import {
+  addCommand,
+  agletId,
+  type CommonOptions,
+  durationOrZero,
+  folderOf,
+  json,
+  nonEmpty,
+  report,
+  serverUrl,
+} from '../../options.ts';
+import { toPlainValue } from '../../plain-value.ts';
+import { oneLine, print, printJson, printTable, warn } from '../../terminal.ts';
+
+type Json = { value: unknown } | undefined;
+
+export function addCommands(program: Command): void {
+  const about = (name: string, description: string): Command =>
+    addCommand(program, name, description).argument('<id>', "the aglet's ID", agletId);
+  addCommand(program, 'create', 'create an aglet, and print its ID')
+    .argument('<file>', 'TypeScript or JavaScript with a subclass of Aglet as its default export')
+    .option('--init <json>', 'what onCreation is given', json)
+    .action(async (file: string, options: CommonOptions & { init: Json }) => {
+      const { serialize } = await import('../../../../../lib/serialization.ts');
+      const { id, failures } = await control(folderOf(options), 'create', {
+        file: path.resolve(file),
+        init: serialize(options.init?.value),
+      });
+      for (const { text = '', error } of failures) warn(`warning: ${oneLine(text)}${framesOf(error)}`);
+      report(options, { id }, id);
+    });
+
+  addCommand(program, 'list', 'list the aglets that are here').action(list);
+
+  about('send', 'send an aglet a message, and print its reply')
+    .argument('<kind>', "the message's kind", nonEmpty)
+    .argument('[json]', "the message's argument", json)
+    .action(send);
+
+  about('clone', "clone an aglet, and print the copy's ID").action(async (id: string, options: CommonOptions) => {
+    const { copy } = await request(options, id, { op: 'clone' });
+    report(options, { id: copy?.id }, `${copy?.id}`);
+  });
+
+  about('dispatch', 'send an aglet to another server')
+    .argument('<url>', 'an atp(s):// or http(s):// address, or the id of a server that dials in', serverUrl)
+    .action(async (id: string, destination: string, options: CommonOptions) => {
+      const { ref } = await request(options, id, { op: 'dispatch', destination });
+      report(options, { id, address: ref.address }, `${id} has moved to ${ref.address}`);
+    });
+
+  about('retract', 'bring an aglet back from another server')
+    .argument('<url>', 'the address where it is, or the id of a server that dials in', serverUrl)
+    .action(async (id: string, address: string, options: CommonOptions) => {
+      const ref = await control(folderOf(options), 'retract', { id, address });
+      report(options, { id, address: ref.address }, `${id} is here.`);
+    });
+
+  about('deactivate', 'store an aglet, and stop running it')
+    .option('--for <duration>', 'activate it again after this long: milliseconds, or such as 90s or 2h', durationOrZero)
+    .action(async (id: string, options: CommonOptions & { for?: number }) => {
+      await request(options, id, { op: 'deactivate', duration: options.for ?? 0 });
+      report(options, { id, state: 'inactive' }, `${id} is inactive${options.for ? ` for ${options.for} ms` : ''}.`);
+    });
+
+  about('activate', 'run an inactive or quarantined aglet again').action(async (id: string, options: CommonOptions) => {
+    await request(options, id, { op: 'activate' });
+    report(options, { id, state: 'active' }, `${id} is active.`);
+  });
+
+  about('dispose', 'end an aglet').action(async (id: string, options: CommonOptions) => {
+    await request(options, id, { op: 'dispose' });
+    report(options, { id, state: 'disposed' }, `${id} is disposed of.`);
+  });
+}
+
+function request(options: CommonOptions, id: string, what: AgletRequest): Promise<RequestResult> {
+  return control(folderOf(options), 'request', { id, request: what });
+}
+
+async function list(options: CommonOptions): Promise<void> {
+  const aglets = await control(folderOf(options), 'list', {});
+  if (options.json) {
+    printJson(
+      aglets.map(({ id, className, state, text, context, owner }) => ({ id, className, state, text, context, owner })),
+    );
+  } else if (aglets.length === 0) print('No aglets are here. Create one with: aglets create FILE');
+  else {
+    const rows = aglets.map(({ id, className, state, context, text }) => [
+      id,
+      className,
+      context ? `${state} in /${context}` : state,
+      text,
+    ]);
+    printTable([['ID', 'CLASS', 'STATE', 'STATUS'], ...rows]);
+  }
+}
+
+async function send(id: string, kind: string, arg: Json, options: CommonOptions): Promise<void> {
+  // The whole API, so that proxies and IDs in the reply are known for what they are.
+  const [{ Message }, { deserialize, serialize }] = await Promise.all([
+    import('../../../../../lib/index.ts'),
+    import('../../../../../lib/serialization.ts'),
+  ]);
+  const message = { kind, arg: serialize(arg ? arg.value : {}), type: Message.SYNCHRONOUS };
+  const { reply } = await request(options, id, { op: 'message', ...message });
+  const value = toPlainValue(reply === undefined ? null : deserialize(reply));
+  if (options.json) printJson(value);
+  else if (value !== null) print(typeof value === 'string' ? value : JSON.stringify(value, null, 2));
+}

@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+import type { MemberReport } from '../../../../indexer/cluster/cluster-commands.ts';
+import { control } from '../../control-client.ts';
+import { addCommand, type CommonOptions, folderOf, report } from '../../options.ts';
+import { ProgressLine, printJson, printTable } from '../../terminal.ts';
+
+export function addCommands(program: Command): void {
+  addCommand(program, 'members', "list the cluster's members, and the work that each has").action(
+    async (options: CommonOptions) => {
+      const members = await control(folderOf(options), 'members', {});
+      if (options.json) printJson(members);
+      else printTable([['ADDRESS', 'STATE', 'SITES', 'QUEUED', 'NOTE'], ...members.map(rowOf)]);
+    },
+  );
+
+  addCommand(program, 'reindex', 'rebuild the index in OpenSearch, while searches go on').action(
+    async (options: CommonOptions) => {
+      await ProgressLine.during((show) => control(folderOf(options), 'reindex', {}, show));
+      report(options, { isRebuilt: true }, 'The search index has been rebuilt.');
+    },
+  );
+}
+
+function rowOf({ address, isAlive, sites, queued, sendsFeeds, problem }: MemberReport): string[] {
+  const state = isAlive ? (problem ? 'stalled' : 'alive') : 'dead';
+  return [address, state, String(sites), String(queued), problem ?? (sendsFeeds ? 'sends webhooks and IndexNow' : '')];
+}

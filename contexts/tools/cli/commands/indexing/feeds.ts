@@ -1,0 +1,148 @@
+import type { Command } from 'commander';
+import type { SubscriberReport } from '../../../../indexer/feeds/delivery/subscriptions.ts';
+import type { Target } from '../../../../indexer/feeds/feed-store.ts';
+import { RETENTION } from '../../../../indexer/repository/history.ts';
+import { pageUrlsOn } from '../../../../sites/page-url.ts';
+import { control } from '../../control-client.ts';
+import {
+  addCommand,
+  addGroup,
+  type CommonOptions,
+  folderOf,
+  httpUrl,
+  nonEmpty,
+  report,
+  siteUrl,
+  wholeNumber,
+} from '../../options.ts';
+import { describeDiff } from '../../reports/page-diff.ts';
+import { oneLine, print, printJson, printTable, warn } from '../../terminal.ts';
+
+const SHARED_INDEXNOW_ENDPOINT = 'https://api.indexnow.org/indexnow';
+const SINCE = 'begin after this entry of the feed; 0 sends all (default: from now on)';
+
+export function addCommands(program: Command): void {
+  addCommand(program, 'diff', "show a page's last change, word by word")
+    .argument('<url>', 'the page', httpUrl)
+    .option('--seq <number>', 'an earlier change, by its number in `aglets changes`', wholeNumber(1))
+    .action(diff);
+  addTokenCommands(addGroup(program, 'token', 'let programs and feed readers fetch changes over HTTP'));
+  addWebhookCommands(addGroup(program, 'webhook', 'have changes and outages posted to other programs'));
+  addIndexNowCommands(addGroup(program, 'indexnow', "tell search engines of a site's changes"));
+}
+
+async function diff(address: string, options: CommonOptions & { seq?: number }): Promise<void> {
+  const [url = address] = pageUrlsOn(`${new URL(address).origin}/`, [address]);
+  const { revision, history } = await control(folderOf(options), 'revision', { url, seq: options.seq });
+  const { texts, ...entry } = revision;
+  if (!texts && entry.change !== 'removed') {
+    throw new Error(
+      `The text of change ${entry.seq} is no longer kept. History holds a page's last ${RETENTION.changes} changes, for ${RETENTION.days} days, while the page is in the index.`,
+    );
+  }
+  const { diffPages } = await import('../../../../indexer/feeds/word-diff.ts');
+  const found = texts && diffPages(texts.before, texts.after);
+  const earlier = history.map(({ seq }) => seq).filter((seq) => seq < entry.seq);
+  if (options.json) return printJson({ ...entry, diff: found ?? null, earlier });
+
+  print(`${oneLine(url)} was ${entry.change} at ${entry.at} (change ${entry.seq})`);
+  if (!found) return print('The text of a removed page is not kept.');
+  const hasColour = process.stdout.isTTY && process.stdout.hasColors();
+  process.stdout.write(`${describeDiff(found, hasColour).join('\n')}\n`);
+  if (found.isCoarse) warn('So much has changed that it is shown in larger pieces than words.');
+  if (earlier.length > 0) print(`\nEarlier changes, for --seq: ${earlier.join(', ')}`);
+}
+
+function addTokenCommands(group: Command): void {
+  addCommand(group, 'add', 'make a token, and print it this once')
+    .argument('<name>', 'whom it is for', nonEmpty)
+    .action(async (name: string, options: CommonOptions) => {
+      const made = await control(folderOf(options), 'addToken', { name });
+      report(options, made, made.token);
+      if (!options.json) warn("It is not shown again. It opens /api/changes and /changes.atom on the indexer's port.");
+    });
+
+  addCommand(group, 'list', 'list the tokens by name').action(async (options: CommonOptions) => {
+    const tokens = await control(folderOf(options), 'tokens', {});
+    if (options.json) printJson(tokens);
+    else if (tokens.length === 0) warn('There are no tokens. Make one with: aglets token add NAME');
+    else printTable([['NAME', 'MADE'], ...tokens.map(({ name, createdAt }) => [name, createdAt])]);
+  });
+
+  addCommand(group, 'revoke', 'end a token at once')
+    .argument('<name>', 'as `aglets token list` shows it')
+    .action(async (name: string, options: CommonOptions) => {
+      await control(folderOf(options), 'revokeToken', { name });
+      report(options, { name }, `The token "${name}" is revoked.`);
+    });
+}
+
+function addWebhookCommands(group: Command): void {
+  addCommand(group, 'add', 'post signed events to a URL, and print the key that verifies them')
+    .argument('<url>', 'the endpoint', httpUrl)
+    .option('--site <url>', 'only this site', siteUrl)
+    .option('--since <seq>', SINCE, wholeNumber(0))
+    .option('--ed25519', 'sign with a key pair instead of a shared secret')
+    .action(async (url: string, options: CommonOptions & { site?: string; since?: number; ed25519?: boolean }) => {
+      const { site, since, ed25519 } = options;
+      const scheme = ed25519 ? 'ed25519' : 'hmac';
+      const added = await control(folderOf(options), 'addWebhook', { url, site, since, scheme });
+      const verify = ed25519 ? 'that as the endpoint ID and this key' : 'this key';
+      report(
+        options,
+        added,
+        `Added ${added.id}. Verify its messages with ${verify}, which is shown once:\n${added.key}`,
+      );
+    });
+  addSubscriberCommands(group, 'webhook');
+}
+
+function addIndexNowCommands(group: Command): void {
+  type Options = CommonOptions & { key: string; keyLocation?: string; endpoint: string; since?: number };
+  addCommand(group, 'add', "check a site's key, and submit its changed URLs")
+    .argument('<site>', 'a watched site', siteUrl)
+    .requiredOption('--key <key>', 'the key that the site publishes', nonEmpty)
+    .option('--key-location <url>', 'where it is published (default: /KEY.txt)', httpUrl)
+    .option('--endpoint <url>', 'where to submit', httpUrl, SHARED_INDEXNOW_ENDPOINT)
+    .option('--since <seq>', SINCE, wholeNumber(0))
+    .action(async (site: string, options: Options) => {
+      const { key, endpoint: url, since, keyLocation = `${new URL(site).origin}/${key}.txt` } = options;
+      const added = await control(folderOf(options), 'addIndexNow', { site, url, key, keyLocation, since });
+      report(options, added, `Added ${added.id}. The key is in place, and changes to ${site} go to ${url}`);
+    });
+  addSubscriberCommands(group, 'indexnow');
+}
+
+function addSubscriberCommands(group: Command, kind: Target['kind']): void {
+  addCommand(group, 'list', 'show how sending is going').action(async (options: CommonOptions) => {
+    const reports = await control(folderOf(options), 'subscribers', { kind });
+    if (options.json) printJson(reports);
+    else if (reports.length === 0) warn(`There are none. See: aglets ${kind} add --help`);
+    else printSubscribers(reports, kind);
+  });
+
+  for (const [name, command, description, outcome] of [
+    ['resume', 'resumeSubscriber', 'try again now, from where sending stopped', 'is resumed'],
+    ['remove', 'removeSubscriber', 'stop sending, and drop what waits', 'is removed'],
+  ] as const) {
+    addCommand(group, name, description)
+      .argument('<id>', `as \`aglets ${kind} list\` shows it`)
+      .action(async (id: string, options: CommonOptions) => {
+        await control(folderOf(options), command, { kind, id });
+        report(options, { id }, `${id} ${outcome}.`);
+      });
+  }
+}
+
+function printSubscribers(reports: SubscriberReport[], kind: Target['kind']): void {
+  printTable([
+    ['ID', 'STATE', 'QUEUED', 'BEHIND', 'LAST DELIVERY', 'SITE', 'URL'],
+    ...reports.map(({ id, state, queued, behind, deliveredAt = 'never', site = 'all', url }) =>
+      [id, state, queued, behind, deliveredAt, site, url].map(String),
+    ),
+  ]);
+  for (const { id, state, error, nextAttemptAt } of reports) {
+    if (state === 'retrying') print(oneLine(`${id}: ${error}. The next attempt is at ${nextAttemptAt}`));
+    if (state === 'paused') print(oneLine(`${id}: ${error}. To go on, run: aglets ${kind} resume ${id}`));
+  }
+}

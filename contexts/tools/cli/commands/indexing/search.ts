@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import { DEFAULT_SEARCH_LIMIT, MAX_SEARCH_LIMIT, MAX_SEARCH_OFFSET } from '../../../../indexer/search/search-index.ts';
+import type { PersonalResults } from '../../../../indexer/steering/profiles/personal-search.ts';
+import { control } from '../../control-client.ts';
+import { addCommand, type CommonOptions, folderOf, nonEmpty, siteUrl, wholeNumber } from '../../options.ts';
+import { printSearchResults } from '../../reports/search-results.ts';
+import { oneLine, print, printJson, warn } from '../../terminal.ts';
+
+interface SearchOptions extends CommonOptions {
+  site?: string;
+  limit: number;
+  offset: number;
+  profile?: string;
+}
+
+export function addCommands(program: Command): void {
+  addCommand(program, 'search', 'search the index')
+    .argument('<query...>', 'words, "phrases" and -exclusions; put -- before a query that has a word such as --force')
+    .allowUnknownOption()
+    .option('--site <url>', 'only this site', siteUrl)
+    .option('--limit <number>', 'how many results', wholeNumber(1, MAX_SEARCH_LIMIT), DEFAULT_SEARCH_LIMIT)
+    .option('--offset <number>', 'how many results to skip', wholeNumber(0, MAX_SEARCH_OFFSET), 0)
+    .option('--profile <token>', 'search as the person who has this token from `aglets profile new`', nonEmpty)
+    .action(search);
+}
+
+async function search(words: string[], options: SearchOptions, command: Command): Promise<void> {
+  refuseUnknownOptions(words, command);
+  const { site, limit, offset, profile: token } = options;
+  const query = { text: words.join(' '), site, limit, offset };
+  const personal = token ? await control(folderOf(options), 'personalSearch', { ...query, token }) : undefined;
+  const found = personal ?? (await control(folderOf(options), 'search', query));
+  if (options.json) return printJson(found);
+  printSearchResults(found);
+  const next = offset + limit;
+  if (next < found.total && next <= MAX_SEARCH_OFFSET) print(`For more, use --offset ${next}`);
+  if (personal) printAdvice(personal);
+}
+
+/** In a query, `-word` is an exclusion. But `--word` is more likely a misspelt option, unless it follows `--`. */
+function refuseUnknownOptions(words: string[], command: Command): void {
+  const literals = process.argv.includes('--') ? process.argv.slice(process.argv.indexOf('--')) : [];
+  const option = words.find((word) => /^--\S+$/.test(word) && !literals.includes(word));
+  if (option) command.error(`error: unknown option '${option}'. To search for it, put -- before the query.`);
+}
+
+/** What a search with a profile has besides its results. */
+function printAdvice({ personalized, suggestions }: PersonalResults): void {
+  if (!personalized) warn("The profile's agents gave no answer in time, so these are in the usual order.");
+  if (suggestions.length > 0) print('\nLike-minded people also found:');
+  for (const { url, title } of suggestions) print(oneLine(`  ${url}  ${title}`));
+}

@@ -1,0 +1,46 @@
+import type { Command } from 'commander';
+import {
+  describeBytes,
+  describeCounts,
+  describeHold,
+  describePages,
+  describeStandIn,
+  type SyncReport,
+} from '../../../../indexer/reports.ts';
+import { control } from '../../control-client.ts';
+import { addCommand, type CommonOptions, folderOf, many, siteUrl } from '../../options.ts';
+import { describeShortfall } from '../../reports/crawl-status.ts';
+import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../terminal.ts';
+
+export function addCommands(program: Command): void {
+  addCommand(program, 'sync', 'look at sites now, and wait until the index shows the result')
+    .argument('[url...]', 'the sites (default: all)', many(siteUrl))
+    .option('--allow-removals', 'remove pages even if much of a site has vanished')
+    .action(sync);
+}
+
+async function sync(sites: string[], options: CommonOptions & { allowRemovals?: boolean }): Promise<void> {
+  const args = { sites, allowRemovals: options.allowRemovals ?? false };
+  const reports = await ProgressLine.during((show) => control(folderOf(options), 'sync', args, show));
+  if (options.json) printJson(reports);
+  for (const report of reports) {
+    const { site, error, pages, bytes } = report;
+    if (!error && !options.json)
+      print(`${site}: ${describeCounts(report)}; ${describePages(pages)} indexed; ${describeBytes(bytes)} of digests`);
+    tellOfTrouble(report);
+  }
+}
+
+function tellOfTrouble(report: SyncReport): void {
+  const { site, error, pages, heldRemovals, failures, failureCount, crawl, crawlCommand } = report;
+  const shortfall = crawl && describeShortfall(site, crawl);
+  if (shortfall) warn(shortfall);
+  for (const notice of report.notices ?? []) warn(oneLine(`${notice}.`));
+  for (const { url, reason } of failures)
+    warn(oneLine(`${url} was passed over, and the index keeps what it had: ${reason}`));
+  if (failureCount > failures.length) warn(`… and ${describePages(failureCount - failures.length)} more.`);
+  if (error) fail(`Cannot check ${site}: ${oneLine(error)}`);
+  else if (heldRemovals > 0) fail(describeHold(site, heldRemovals));
+  else if (pages === 0) warn(`${site} has no public page in the index. To see why: aglets status ${site}`);
+  if (crawlCommand) warn(oneLine(describeStandIn(crawlCommand)));
+}

@@ -1,0 +1,83 @@
+import type { ClusterCommands } from '../../indexer/cluster/cluster-commands.ts';
+import type { FeedCommands } from '../../indexer/feeds/feed-commands.ts';
+import type { IndexerCommands } from '../../indexer/indexer-commands.ts';
+import type { DiscoveryCommands } from '../../indexer/steering/discovery/discovery-commands.ts';
+import type { ProfileCommands } from '../../indexer/steering/profiles/profile-commands.ts';
+import type { ExplainCommands } from '../../indexer/steering/regions/explanation.ts';
+import type { RegionCommands } from '../../indexer/steering/regions/region-commands.ts';
+import type { AgletCommands } from '../../server/control/aglet-commands.ts';
+import type { AuditCommands } from '../../server/control/audit-commands.ts';
+import type { PortCommands } from '../../server/control/port-commands.ts';
+import type { RecoveryCommands } from '../../server/control/recovery-commands.ts';
+import type { OfferCommands } from '../../server/network/web-entrance.ts';
+import type { DryRunCommands } from '../../sites/commands/dry-run-command.ts';
+import type { WebHostCommands } from '../../sites/commands/web-host-commands.ts';
+import type { ConfigCommands } from '../config/live-settings.ts';
+import type { ConsoleCommands } from '../console/entrance.ts';
+
+type ServerCommands = AgletCommands &
+  AuditCommands &
+  ConfigCommands &
+  ConsoleCommands &
+  DryRunCommands &
+  OfferCommands &
+  PortCommands &
+  RecoveryCommands &
+  WebHostCommands;
+type IndexerOnlyCommands = ClusterCommands &
+  DiscoveryCommands &
+  ExplainCommands &
+  FeedCommands &
+  IndexerCommands &
+  ProfileCommands &
+  RegionCommands;
+
+/** All that a running server can be asked. */
+export type Commands = ServerCommands & IndexerOnlyCommands;
+
+const INDEXER_ONLY = new Set<keyof Commands>([
+  'watch',
+  'unwatch',
+  'status',
+  'preview',
+  'sync',
+  'pages',
+  'changes',
+  'search',
+  'members',
+  'reindex',
+  'seed',
+  'unseed',
+  'addScope',
+  'removeScope',
+  'scope',
+  'candidates',
+  'regions',
+  'region',
+  'addRegion',
+  'removeRegion',
+  'trimRegion',
+  'importRegions',
+  'explain',
+  'newProfile',
+  'profiles',
+  'profile',
+  'setInterests',
+  'deleteProfile',
+  'personalSearch',
+  'follow',
+  'revision',
+  'addToken',
+  'tokens',
+  'revokeToken',
+  'addWebhook',
+  'addIndexNow',
+  'subscribers',
+  'removeSubscriber',
+  'resumeSubscriber',
+  'scouts',
+] satisfies (keyof IndexerOnlyCommands)[]);
+
+export function needsIndexer(name: keyof Commands): boolean {
+  return INDEXER_ONLY.has(name);
+}

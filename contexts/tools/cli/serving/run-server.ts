@@ -1,0 +1,126 @@
+import { isIPv6 } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../../../lib/error-record.ts';
+import { Hooks } from '../../../common/hooks.ts';
+import { shellWord } from '../../../common/shell-word.ts';
+import { deferred } from '../../../common/time/deferred.ts';
+import type { AgletServer } from '../../../server/aglet-server.ts';
+import type { DataFolder } from '../../../server/data-folder.ts';
+import { doubtsAbout } from '../../config/doubts.ts';
+import { type ConfigCommands, LiveSettings } from '../../config/live-settings.ts';
+import { type CommonOptions, folderOf } from '../options.ts';
+import { describeReload } from '../reports/reload-report.ts';
+import { printJson } from '../terminal.ts';
+import type { ServerKind } from './server-flags.ts';
+import { ServerLog } from './server-log.ts';
+import { listenToSignals } from './signals.ts';
+
+export type RunOptions = CommonOptions & { config?: string };
+
+/** Run a server in this process, until it is told to stop. */
+export async function runServer(kind: ServerKind, options: RunOptions, flags: Record<string, unknown>): Promise<void> {
+  const folder = folderOf(options);
+  const settings = await LiveSettings.load({ data: folder.path, file: options.config, flags });
+  // Under --json, standard output is for the one value.
+  const log = new ServerLog(() => settings.inForce.log, options.json ? 'stderr' : 'stdout');
+  const started = deferred<AgletServer>();
+  const hooks = new Hooks();
+  const commands = configCommands(settings, started.promise, log, hooks);
+  Object.assign(hooks.commands, commands);
+  // A failure has been logged.
+  const signals = listenToSignals(() => void commands.reload({}).catch(() => {}));
+  const cutShort = Promise.race([
+    signals.hurry.then(() => 'on a second signal'),
+    signals.stop.then(() => sleep(settings.inForce.stopTimeout, 'at the end of stopTimeout')),
+  ]);
+  void cutShort.then((when) => exitAtOnce(when, folder, log));
+
+  const { AgletServer } = await import('../../../server/aglet-server.ts');
+  const role = kind === 'indexer' ? (await import('../../../indexer/indexer-role.ts')).indexerRole() : undefined;
+  const server = await AgletServer.start(
+    {
+      ...settings.options,
+      data: folder.path,
+      onEvent: (event) => log.event(event),
+      onFrame: (frame) => log.frame(frame),
+    },
+    role,
+    hooks,
+  );
+  started.resolve(server);
+  announce(kind, server, settings, folder, log);
+  if (options.json) printJson({ url: server.url, port: server.port, id: server.id });
+
+  await signals.stop;
+  log.line('info', 'Stopping: aglets are deactivated, and go on at the next start. A second signal ends it at once.');
+  await server.stop();
+  log.line('info', 'Stopped.');
+  // Commands that were still waiting for something have nobody to answer now.
+  process.exit();
+}
+
+function announce(
+  kind: ServerKind,
+  server: AgletServer,
+  settings: LiveSettings,
+  { path }: DataFolder,
+  log: ServerLog,
+): void {
+  const { listen, sites, collectFrom } = settings.inForce;
+  const { url, port, id } = server;
+  const address = `${isIPv6(listen) ? `[${listen}]` : listen}:${port}`;
+  const alias = url === `atp://${address}` ? '' : `, known to others as ${url}`;
+  log.line('info', `Data in ${path}; id ${id}`);
+  if (settings.file) log.line('info', `Settings from ${settings.file}`);
+  for (const { url: site, source } of sites) log.line('info', `Offering ${site} from ${source}`, { site });
+  for (const doubt of doubtsAbout(settings.inForce)) log.line('warn', doubt);
+  if (collectFrom.length > 0)
+    for (const { url: site } of sites)
+      log.line('info', `On the indexer, run: aglets watch ${shellWord(site)} --via ${id}`);
+  if (listen === 'none') {
+    if (collectFrom.length === 0)
+      log.line('warn', 'No other server can reach this one. Give --collect-from, or a --listen address.');
+    log.always('Aglet server listening on atp:// connections that it dials itself, with no port open', { url, id });
+    return;
+  }
+  if (kind === 'indexer' && settings.inForce.publicSearch) log.line('info', `Search at http://${address}/`);
+  log.always(`${kind === 'indexer' ? 'Indexer' : 'Aglet server'} listening on atp://${address}${alias}`, { url, id });
+}
+
+function configCommands(
+  settings: LiveSettings,
+  server: Promise<AgletServer>,
+  log: ServerLog,
+  hooks: Hooks,
+): ConfigCommands {
+  let hasFailed = false;
+  const help = '1 if the last reload of the config file was refused, else 0.';
+  hooks.measure({ name: 'reload_failed', help, read: () => Number(hasFailed) });
+  return {
+    config: () => settings.report(),
+    async reload() {
+      try {
+        const outcome = await settings.reload(await server);
+        hasFailed = false;
+        log.line(outcome.needRestart.length > 0 ? 'warn' : 'info', describeReload(outcome), {
+          ...outcome,
+          doubts: undefined,
+        });
+        for (const doubt of outcome.doubts) log.line('warn', doubt);
+        return outcome;
+      } catch (error) {
+        hasFailed = true;
+        const text = `The settings were not reloaded.\n${messageOf(error)}`;
+        log.line('error', text);
+        throw new Error(text);
+      }
+    },
+  };
+}
+
+/** The store is made for worse: each aglet goes on from its last checkpoint, and each hand-over is settled. */
+function exitAtOnce(when: string, folder: DataFolder, log: ServerLog): never {
+  log.line('warn', `Stopped at once, ${when}. Aglets that were busy go on from their last checkpoints.`);
+  if (folder.controlAddress()?.pid === process.pid) folder.publishControlAddress(undefined);
+  process.exit(1);
+}

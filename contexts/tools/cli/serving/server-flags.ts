@@ -1,0 +1,254 @@
+import path from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_PORT } from '../../../../atp/addresses/address.ts';
+import { resolvePath } from '../../../common/paths.ts';
+import { parsePause, parseSize } from '../../../common/units.ts';
+import { normalRate } from '../../../sites/crawler/schedule/request-rate.ts';
+import { parseContact } from '../../../sites/crawler/settings.ts';
+import type { SiteOffer } from '../../../sites/locations.ts';
+import { checkServerAddress, isServerAddress } from '../../../sites/sources/server-address.ts';
+import { LOG_FORMATS, LOG_LEVELS } from '../../config/log-choices.ts';
+import { atpUrl, duration, many, nonEmpty, parser, siteUrl, wholeNumber } from '../options.ts';
+
+export type ServerKind = 'serve' | 'indexer';
+
+interface Flag {
+  /** The setting that it stands for, such as `tls.cert`. */
+  setting: string;
+  usage: string;
+  help: string;
+  /** Gives the value as the config file would hold it, with paths made absolute. None for a switch. */
+  parse?: (text: string, earlier: never) => unknown;
+  /** Default: both kinds of server. */
+  only?: ServerKind;
+}
+
+// Defaults belong to the settings, so that a flag that is not given leaves the file's value alone.
+export const FLAGS: Flag[] = [
+  {
+    setting: 'port',
+    usage: '--port <number>',
+    help: `the port for ATP and HTTP; 0 picks a free one (default: ${DEFAULT_PORT})`,
+    parse: wholeNumber(0, 65_535),
+  },
+  {
+    setting: 'listen',
+    usage: '--listen <address>',
+    help: 'the address to listen on, or "none" to open no port (default: 127.0.0.1)',
+    parse: nonEmpty,
+  },
+  {
+    setting: 'advertise',
+    usage: '--advertise <url>',
+    help: 'the atp(s):// or http(s):// address that others use for this server',
+    parse: atpUrl,
+  },
+  {
+    setting: 'tls.cert',
+    usage: '--tls-cert <file>',
+    help: 'serve atps:// and HTTPS with this certificate',
+    parse: file,
+  },
+  { setting: 'tls.key', usage: '--tls-key <file>', help: "the certificate's private key", parse: file },
+  { setting: 'tls.only', usage: '--tls-only', help: 'refuse connections without TLS' },
+  { setting: 'tls.ca', usage: '--tls-ca <file>', help: 'believe this authority too when dialling', parse: many(file) },
+  {
+    setting: 'proxies',
+    usage: '--proxy <address>',
+    help: 'believe forwarded headers from this reverse proxy: an IP address or a CIDR range',
+    parse: many(nonEmpty),
+  },
+  { setting: 'publicSearch', usage: '--no-public-search', help: 'offer no search page or API', only: 'indexer' },
+  {
+    setting: 'publicSites',
+    usage: '--public-site <url>',
+    help: 'show this site to every searcher, though its address looks private',
+    parse: many(siteUrl),
+    only: 'indexer',
+  },
+  {
+    setting: 'database',
+    usage: '--database <url>',
+    help: 'join the cluster that keeps its pages in this PostgreSQL database; needs --search',
+    parse: nonEmpty,
+    only: 'indexer',
+  },
+  {
+    setting: 'search',
+    usage: '--search <url>',
+    help: 'keep the search index in this OpenSearch server',
+    parse: nonEmpty,
+    only: 'indexer',
+  },
+  {
+    setting: 'crawl.contact',
+    usage: '--crawl-contact <url|email>',
+    help: "where a crawled site's owner can reach you; it goes into the User-Agent",
+    parse: parser(parseContact),
+    only: 'indexer',
+  },
+  {
+    setting: 'crawl.delay',
+    usage: '--crawl-delay <duration>',
+    help: 'the pause between requests to a web site, unless its watch gives one (default: 1s)',
+    parse: parser(parsePause),
+    only: 'indexer',
+  },
+  {
+    setting: 'crawl.connectionsPerHost',
+    usage: '--crawl-connections-per-host <number>',
+    help: 'requests at once to a web site that has no pause (default: 4)',
+    parse: wholeNumber(1, 64),
+    only: 'indexer',
+  },
+  {
+    setting: 'crawl.minInterval',
+    usage: '--crawl-min-interval <duration>',
+    help: 'the least time between two visits to a crawled page (default: 5m)',
+    parse: duration,
+    only: 'indexer',
+  },
+  {
+    setting: 'crawl.maxInterval',
+    usage: '--crawl-max-interval <duration>',
+    help: 'the greatest time between two visits to a crawled page, unless its watch has --max-delay (default: 7d)',
+    parse: duration,
+    only: 'indexer',
+  },
+  {
+    setting: 'crawl.maxRequests',
+    usage: '--crawl-max-requests <rate>',
+    help: 'the budget of all crawls together, such as 500/hour or 10000/day (default: none)',
+    parse: parser(normalRate),
+    only: 'indexer',
+  },
+  {
+    setting: 'crawl.maxBytes',
+    usage: '--crawl-max-bytes <size>',
+    help: 'what the crawl of each site may store (default: 10GB)',
+    parse: parser(parseSize),
+    only: 'indexer',
+  },
+  {
+    setting: 'collectFrom',
+    usage: '--collect-from <url>',
+    help: 'dial out to this indexer and collect detectors there, as a host behind NAT must',
+    parse: many(atpUrl),
+    only: 'serve',
+  },
+  {
+    setting: 'repositories',
+    usage: '--repository <url>',
+    help: "register and look up ports' names at this server",
+    parse: many(atpUrl),
+  },
+  {
+    setting: 'properties',
+    usage: '--property <key=value>',
+    help: 'set a context property',
+    parse: (text, earlier?: object) => ({ ...earlier, ...Object.fromEntries([pair('KEY=VALUE')(text)]) }),
+  },
+  { setting: 'contexts', usage: '--context <name>', help: 'add a named context', parse: many(nonEmpty) },
+  {
+    setting: 'sites',
+    usage: '--site <url=source>',
+    help: 'offer the site at URL, from a folder or a local web server',
+    parse: many(siteSetting),
+    only: 'serve',
+  },
+  {
+    setting: 'minDelay',
+    usage: '--min-delay <duration>',
+    help: 'the shortest delay to grant indexers (default: 1s for a watched root, else 60s)',
+    parse: duration,
+    only: 'serve',
+  },
+  {
+    setting: 'control.port',
+    usage: '--control-port <number>',
+    help: 'a fixed port on 127.0.0.1 for commands and metrics',
+    parse: wholeNumber(0, 65_535),
+  },
+  {
+    setting: 'log.level',
+    usage: '--log-level <level>',
+    help: `${LOG_LEVELS.join(', ')} (default: info); trace shows every ATP frame`,
+    parse: oneOf(LOG_LEVELS),
+  },
+  {
+    setting: 'log.format',
+    usage: '--log-format <format>',
+    help: 'text or json (default: auto, which is text on a terminal)',
+    parse: oneOf(LOG_FORMATS),
+  },
+];
+
+export function addServerFlags(command: Command, kind: ServerKind): Command {
+  command.option(
+    '--config <file>',
+    'the config file (default: aglets.yaml in the data folder); flags win over it',
+    nonEmpty,
+  );
+  for (const { usage, help, parse, only = kind } of FLAGS) {
+    if (only !== kind) continue;
+    const option = new Option(usage, help);
+    command.addOption(parse ? option.argParser(parse as (text: string, earlier: unknown) => unknown) : option);
+  }
+  return kind === 'serve' ? addFolderFlags(command) : command;
+}
+
+/** They apply to the folders that `--site` gives. */
+export function addFolderFlags(command: Command): Command {
+  const webServer = new Option(
+    '--web-server <address>',
+    "ask this local address which of the folders' pages are public (default: each site's own address)",
+  );
+  return command
+    .addOption(webServer.argParser(parser(checkServerAddress)).conflicts('whollyPublic'))
+    .option('--wholly-public', 'ask no web server: all pages in the folders are public');
+}
+
+export function sitesGiven(command: Command): SiteOffer[] | undefined {
+  const { site, webServer, whollyPublic } = command.opts<{ site?: SiteOffer[] } & Partial<SiteOffer>>();
+  if (webServer === undefined && !whollyPublic) return site;
+  if (!site?.some(({ source }) => !isServerAddress(source)))
+    command.error(`error: ${whollyPublic ? '--wholly-public' : '--web-server'} goes with --site URL=FOLDER.`);
+  return site.map((each) => (isServerAddress(each.source) ? each : { ...each, webServer, whollyPublic }));
+}
+
+/** The value of each setting that was given as a flag. */
+export function flagsGiven(command: Command): Record<string, unknown> {
+  const given: Record<string, unknown> = {};
+  for (const { setting, usage } of FLAGS) {
+    const name = new Option(usage).attributeName();
+    if (command.getOptionValueSource(name) === 'cli') given[setting] = command.getOptionValue(name);
+  }
+  const sites = sitesGiven(command);
+  return sites ? { ...given, sites } : given;
+}
+
+function oneOf(choices: readonly string[]): (text: string) => string {
+  return (text) => {
+    if (choices.includes(text)) return text;
+    throw new InvalidArgumentError(`Give one of ${choices.join(', ')}.`);
+  };
+}
+
+function file(text: string): string {
+  return path.resolve(nonEmpty(text));
+}
+
+export function pair(form: string): (text: string) => [string, string] {
+  return (text) => {
+    const sign = text.indexOf('=');
+    if (sign < 1) throw new InvalidArgumentError(`Give it as ${form}`);
+    return [text.slice(0, sign), text.slice(sign + 1)];
+  };
+}
+
+export function siteSetting(text: string): { url: string; source: string } {
+  const form = 'URL=SOURCE, such as https://example.org/=/var/www/html or https://example.org/=http://127.0.0.1:8080';
+  const [url, source] = pair(form)(text);
+  if (source.trim() === '') throw new InvalidArgumentError(`Give it as ${form}`);
+  return { url: siteUrl(url), source: isServerAddress(source) ? source : resolvePath('.', source) };
+}

@@ -1,0 +1,104 @@
+import type { JSX } from 'preact';
+import type { RouteReport } from '../../../../../../indexer/steering/scouting/report.ts';
+import { useLive } from '../../../live/use-live.ts';
+import { linkTo } from '../../../shell/route.ts';
+import { formatDuration, formatNumber } from '../../../ui/format.ts';
+import { Card, PageHeader, Stat, Stats } from '../../../ui/layout.tsx';
+import { Empty } from '../../../ui/states.tsx';
+import { type Column, PagedTable, usePaging } from '../../../ui/table.tsx';
+import { Badge, Time, type Tone } from '../../../ui/text.tsx';
+
+const VERDICTS: Record<RouteReport['verdict'], [tone: Tone, title: string]> = {
+  passed: ['good', 'Passed'],
+  scouting: ['info', 'Scouting'],
+  slowed: ['warn', 'Slowed'],
+  congested: ['bad', 'Congested'],
+};
+
+const inTime = (ms?: number): string => (ms === undefined ? '–' : formatDuration(Math.round(ms)));
+
+const COLUMNS: Column<RouteReport>[] = [
+  {
+    title: 'Server',
+    cell: ({ origin, reason }) => (
+      <div class="site-name">
+        <a class="address" href={linkTo(['sites'], { filter: `${origin}/` })}>
+          {origin}
+        </a>
+        <p class="muted small">{reason}</p>
+      </div>
+    ),
+  },
+  {
+    title: 'Verdict',
+    cell: (route) => (
+      <>
+        <Verdict route={route} />
+        {route.nextTry && (
+          <p class="muted small">
+            Next try <Time at={route.nextTry} />
+          </p>
+        )}
+        {Boolean(route.paceMs) && <p class="muted small">Pauses of {inTime(route.paceMs)}</p>}
+      </>
+    ),
+  },
+  { title: 'Delay', kind: 'number', cell: ({ delayMs }) => inTime(delayMs) },
+  { title: 'Variation', kind: 'number', cell: ({ variationMs }) => inTime(variationMs) },
+  {
+    title: 'Lost',
+    kind: 'number',
+    cell: ({ timeouts, refusals, samples }) => (samples > 0 ? `${timeouts + refusals} of ${samples}` : '–'),
+  },
+  { title: 'Hurst', kind: 'number', cell: ({ hurst }) => hurst?.toFixed(2) ?? '–' },
+  { title: 'Group', kind: 'number', cell: ({ group }) => group ?? '–' },
+];
+
+export function Verdict({ route: { verdict } }: { route: RouteReport }): JSX.Element {
+  return <Badge tone={VERDICTS[verdict][0]}>{verdict}</Badge>;
+}
+
+export function ScoutsPage(): JSX.Element {
+  const paging = usePaging();
+  const live = useLive('verdicts', paging.request, { topics: ['sites'] });
+  const counts = live.data?.counts ?? {};
+  const hasRoutes = Object.keys(counts).length > 0;
+  return (
+    <>
+      <PageHeader title="Scouts">How well each crawled server answers, and whether it is fit to crawl.</PageHeader>
+      {hasRoutes && (
+        <Stats>
+          {Object.entries(VERDICTS).map(([verdict, [tone, title]]) => (
+            <Stat key={verdict} label={title} tone={counts[verdict] ? tone : undefined}>
+              {formatNumber(counts[verdict] ?? 0)}
+            </Stat>
+          ))}
+        </Stats>
+      )}
+      <Card isFlush>
+        <PagedTable
+          label="servers"
+          paging={paging}
+          live={live}
+          keyOf={({ origin }) => origin}
+          columns={COLUMNS}
+          empty={
+            <Empty
+              icon="compass"
+              title="No site is crawled or scouted"
+              action={<a href={linkTo(['sites'])}>Go to the sites</a>}
+            >
+              Scouts judge the sites that are crawled. A site that pushes its changes needs none.
+            </Empty>
+          }
+        />
+      </Card>
+      {hasRoutes && (
+        <p class="muted small">
+          The Hurst exponent is 0.5 when delays are independent, and nearer 1 when slow answers follow slow answers. The
+          higher it is, the longer a congested server waits for its next try.
+        </p>
+      )}
+    </>
+  );
+}

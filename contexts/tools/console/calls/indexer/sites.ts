@@ -1,0 +1,104 @@
+import type { PageFailure, PassProgress } from '../../../../../lib/digest.ts';
+import type { CommandRun } from '../../../../common/control-protocol.ts';
+import { sharedLook } from '../../../../common/hooks.ts';
+import { systemClock } from '../../../../common/time/clock.ts';
+import type { IndexerCommands } from '../../../../indexer/indexer-commands.ts';
+import type { Preview, SiteStatus, WatchReport } from '../../../../indexer/reports.ts';
+import type { Block } from '../../../../indexer/repository/blocks.ts';
+import type { HeldPage } from '../../../../indexer/repository/repository.ts';
+import { isTroubled } from '../../../../indexer/site-states.ts';
+import type { Paged, PageRequest } from '../../protocol.ts';
+import { pageOf } from '../../server/paging.ts';
+import { SiteSurvey } from './site-survey.ts';
+import { readWatchForm, type WatchForm, watchFormOf } from './watch-form.ts';
+
+export interface SiteRow extends Omit<SiteStatus, 'failures'> {
+  pass?: PassProgress;
+}
+
+export interface SiteTotals {
+  sites: number;
+  pushed: number;
+  pages: number;
+  bytes: number;
+  troubled: number;
+}
+
+export type SiteCalls = {
+  /** `show` is `push`, `crawl`, `troubled`, or nothing for all. The totals are of all sites in any case. */
+  sites(args: PageRequest & { show?: string }): Promise<Paged<SiteRow> & { totals: SiteTotals }>;
+  /** Null if it is not watched. */
+  site(args: { site: string }): Promise<{ row: SiteRow; form: WatchForm; detector?: string } | null>;
+  /** A report with an `error` is of rules that wait for `isConfirmed`. Any other failure rejects. */
+  watchSite(args: { form: WatchForm; isNew: boolean; isConfirmed?: boolean }, run: CommandRun): Promise<WatchReport>;
+  /** `page` may be relative to the form's site. */
+  previewRules(args: { form: WatchForm; page: string }): Promise<Preview>;
+  unreadable(args: PageRequest & { site: string }): Promise<Paged<PageFailure>>;
+  removedPages(args: PageRequest): Promise<Paged<Block>>;
+  held(args: PageRequest & { site: string }): Promise<Paged<HeldPage> & { count: number; stamp: string }>;
+};
+
+export function siteCalls(commands: IndexerCommands): SiteCalls {
+  const survey = new SiteSurvey(commands, systemClock);
+  const allStatuses = sharedLook(() => survey.all());
+
+  async function rowsOf(sites: string[]): Promise<SiteRow[]> {
+    const statuses = await survey.renew(sites);
+    const passes = await commands.passes({});
+    return statuses.map(({ failures, ...status }) => ({ ...status, pass: passes[status.site] }));
+  }
+
+  return {
+    async sites({ show, ...request }) {
+      const all = await allStatuses();
+      const shown = all.filter((status) => (show === 'troubled' ? needsLook(status) : !show || status.route === show));
+      const page = pageOf(shown, request, ({ site, state, host }) => `${site} ${state} ${host}`);
+      const totals = {
+        sites: all.length,
+        pushed: all.filter(({ route }) => route === 'push').length,
+        pages: all.reduce((sum, { pages }) => sum + pages, 0),
+        bytes: all.reduce((sum, { bytesReceived }) => sum + bytesReceived, 0),
+        troubled: all.filter(needsLook).length,
+      };
+      return { ...page, rows: await rowsOf(page.rows.map(({ site }) => site)), totals };
+    },
+
+    async site({ site }) {
+      const orders = await commands.orders({ site });
+      const [row] = orders ? await rowsOf([site]) : [];
+      return orders && row ? { row, form: watchFormOf(orders), detector: orders.aglet?.file } : null;
+    },
+
+    async watchSite({ form, isNew, isConfirmed }, run) {
+      const args = readWatchForm(form);
+      const [site = ''] = args.sites;
+      const former = await commands.orders({ site });
+      // A new watch replaces all the options of the old one, which this form has not shown.
+      if (former && isNew) throw new Error(`${site} is watched already. Open it in the list to change its options.`);
+      const [report] = await commands.watch({ ...args, isConfirmed, aglet: former?.aglet?.file }, run);
+      if (!report || (report.error && !report.loss)) throw new Error(`Cannot watch ${site}: ${report?.error}`);
+      return report;
+    },
+
+    async previewRules({ form, page }) {
+      // The times play no part, and may not be filled in yet.
+      const { sites, rules } = readWatchForm({ ...form, schedule: 'manual' });
+      return commands.preview({ url: URL.parse(page.trim(), sites[0])?.href ?? page, rules });
+    },
+
+    async unreadable({ site, ...request }) {
+      return pageOf(await commands.unreadablePages({ site }), request, ({ url, reason }) => `${url} ${reason}`);
+    },
+
+    removedPages: async (request) => pageOf(await commands.removed({}), request, ({ url }) => url),
+
+    async held({ site, ...request }) {
+      const { pages, stamp } = await commands.heldPages({ site });
+      return { ...pageOf(pages, request, ({ url, title }) => `${url} ${title}`), count: pages.length, stamp };
+    },
+  };
+}
+
+function needsLook(status: SiteStatus): boolean {
+  return isTroubled(status) || status.isLate || status.heldRemovals > 0 || status.failureCount > 0;
+}

@@ -1,0 +1,76 @@
+import { normalizeRange } from '../../../../../atp/addresses/address-range.ts';
+import { interestKey } from '../../../../indexer/steering/regions/interest-board.ts';
+import { parseInterest, parseRegionName } from '../../../../indexer/steering/regions/region.ts';
+import type { RegionCommands, RegionReport } from '../../../../indexer/steering/regions/region-commands.ts';
+import type { ScoutCommands } from '../../../../indexer/steering/scouting/assembly.ts';
+import type { RouteReport } from '../../../../indexer/steering/scouting/report.ts';
+import type { Paged, PageRequest } from '../../protocol.ts';
+import { pageOf } from '../../server/paging.ts';
+import { inField } from '../in-field.ts';
+import { linesOf } from './watch-form.ts';
+
+export type InterestRow = RegionReport['steering'][number] & { set?: number; searched?: number };
+
+export interface RegionRow extends Pick<RegionReport, 'name' | 'source' | 'searches' | 'ranges'> {
+  /** `ranges` and `interests` hold only the first few. */
+  rangeCount: number;
+  interests: InterestRow[];
+  interestCount: number;
+}
+
+export type SteeringCalls = {
+  verdicts(args: PageRequest): Promise<Paged<RouteReport> & { counts: Record<string, number> }>;
+  regionRows(args: PageRequest): Promise<Paged<RegionRow>>;
+  regionRow(args: { name: string }): Promise<RegionRow>;
+  /** Makes a region, or adds to one. The lists are as they are typed. */
+  saveRegion(args: { name: string; ranges: string; interests: string }): Promise<{ name: string; isNew: boolean }>;
+};
+
+const SHOWN = { inList: 5, alone: 200 };
+
+export function steeringCalls(commands: ScoutCommands & RegionCommands): SteeringCalls {
+  return {
+    async verdicts(request) {
+      const routes = await commands.scouts({});
+      const counts: Record<string, number> = {};
+      for (const { verdict } of routes) counts[verdict] = (counts[verdict] ?? 0) + 1;
+      return { ...pageOf(routes, request, ({ origin, verdict }) => `${origin} ${verdict}`), counts };
+    },
+
+    async regionRows(request) {
+      const page = pageOf(await commands.regions({ withOthers: true }), request, ({ name, ranges, steering }) =>
+        [name, ...ranges, ...steering.map(({ words }) => words)].join(' '),
+      );
+      return { ...page, rows: page.rows.map((region) => rowOf(region, SHOWN.inList)) };
+    },
+
+    regionRow: async ({ name }) => rowOf(await commands.region({ name }), SHOWN.alone),
+
+    async saveRegion({ name, ranges, interests }) {
+      const saved = await commands.addRegion({
+        name: inField('Name', () => parseRegionName(name)),
+        interests: inField('Interests', () => linesOf(interests).map(parseInterest)),
+        ranges: inField('Address ranges', () => linesOf(ranges.replaceAll(',', '\n')).map(normalizeRange)),
+      });
+      return { name: saved.name, isNew: saved.isNew };
+    },
+  };
+}
+
+function rowOf({ name, source, searches, ranges, steering, interests, learnt }: RegionReport, most: number): RegionRow {
+  const [set, searched] = [interests, learnt].map(
+    (list) => new Map(list.map(({ words, weight }) => [interestKey(words), weight])),
+  );
+  return {
+    name,
+    source,
+    searches,
+    ranges: ranges.slice(0, most),
+    rangeCount: ranges.length,
+    interests: steering.slice(0, most).map((interest) => {
+      const key = interestKey(interest.words);
+      return { ...interest, set: set?.get(key), searched: searched?.get(key) };
+    }),
+    interestCount: steering.length,
+  };
+}

@@ -1,0 +1,85 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import type { RequestHandler } from 'express';
+import type { CommandTable } from '../../common/control-protocol.ts';
+import { isFromOwnPage, isLoopbackHost } from '../../server/control/control-guards.ts';
+import { CONSOLE_PATH, SOCKET_PATH } from './protocol.ts';
+import type { ConsoleServer } from './server/console-server.ts';
+import type { MakeCalls, ServerParts } from './server/parts.ts';
+import { Sessions, type SignInLink } from './server/sessions.ts';
+
+export type ConsoleCommands = {
+  /** A link that signs one browser in. */
+  consoleLink(args: { lifeMs?: number }): Promise<SignInLink>;
+  /** Ends every session, and makes unused links worthless. */
+  consoleSignOut(args: object): Promise<{ sessions: number }>;
+};
+
+/** The console's place on the control listener. It loads the rest only when a browser comes. */
+export class ConsoleEntrance {
+  readonly #loadCalls: () => Promise<MakeCalls>;
+  readonly #sessions: Sessions;
+  readonly #isStopping: () => boolean;
+  #server?: Promise<ConsoleServer>;
+  #isClosed = false;
+
+  static ofServer(parts: ServerParts, isStopping: () => boolean): ConsoleEntrance {
+    const loadCalls = async (): Promise<MakeCalls> => {
+      const { allCalls } = await import('./calls/all.ts');
+      return (hooks) => allCalls({ ...parts, ...hooks });
+    };
+    return new ConsoleEntrance(parts.store, loadCalls, isStopping);
+  }
+
+  constructor(store: ServerParts['store'], loadCalls: () => Promise<MakeCalls>, isStopping = () => false) {
+    this.#isStopping = isStopping;
+    this.#loadCalls = loadCalls;
+    this.#sessions = new Sessions(store);
+  }
+
+  /** Where browsers that are signed in will look for this server. */
+  get lastPort(): number | undefined {
+    return this.#sessions.lastPort;
+  }
+
+  listensOn(port: number): Promise<void> {
+    return this.#sessions.moveTo(port);
+  }
+
+  readonly commands: ConsoleCommands & CommandTable = {
+    consoleLink: ({ lifeMs }: { lifeMs?: number }) => this.#sessions.newLink(lifeMs),
+    consoleSignOut: async () => ({ sessions: await this.#sessions.endAll() }),
+  };
+
+  readonly route: RequestHandler = async (request, response, next) => {
+    const { path, method, headers } = request;
+    if (!isLoopbackHost(headers.host) || this.#isClosed) return next();
+    if (path.startsWith(CONSOLE_PATH)) return (await this.#load()).routes(request, response, next);
+    const isVisit = method === 'GET' && headers.accept?.includes('text/html');
+    if (isVisit && (path === '/' || `${path}/` === CONSOLE_PATH)) return response.redirect(CONSOLE_PATH);
+    next();
+  };
+
+  readonly upgrade = (request: IncomingMessage, socket: Duplex, head: Buffer): void => {
+    socket.on('error', () => {});
+    if (this.#isClosed || !isFromOwnPage(request.headers) || !request.url?.startsWith(`${SOCKET_PATH}/`)) {
+      socket.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\nContent-Length: 0\r\n\r\n', () => socket.destroy());
+      return;
+    }
+    this.#load()
+      .then((server) => server.upgrade(request, socket, head))
+      .catch(() => socket.destroy());
+  };
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    (await this.#server?.catch(() => undefined))?.close();
+  }
+
+  #load(): Promise<ConsoleServer> {
+    this.#server ??= Promise.all([import('./server/console-server.ts'), this.#loadCalls()]).then(
+      ([{ ConsoleServer }, makeCalls]) => new ConsoleServer(makeCalls, this.#sessions, this.#isStopping),
+    );
+    return this.#server;
+  }
+}

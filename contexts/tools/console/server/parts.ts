@@ -1,0 +1,34 @@
+import type { CommandTable } from '../../../common/control-protocol.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
+import type { Store } from '../../../runtime/store/store.ts';
+import type { DataFolder } from '../../../server/data-folder.ts';
+import type { SiteHosting } from '../../../server/site-hosting.ts';
+
+export interface ServerParts {
+  runtime: Runtime;
+  store: Store;
+  folder: DataFolder;
+  sites: SiteHosting;
+  /** All that the `aglets` command can ask of this server. */
+  commands: CommandTable;
+}
+
+/** What the console's calls are made from. */
+export type ConsoleParts = ServerParts & ConsoleHooks;
+
+export type MakeCalls = (hooks: ConsoleHooks) => CommandTable;
+
+export interface ConsoleHooks {
+  /** Make the views of that topic ask again. Cheap, and coalesced. */
+  changed(topic: string): void;
+  onClose(close: () => void): void;
+}
+
+/** Those of the named commands that this server has. The browser can call no command that is not picked. */
+export function pickCommands<Table, const Name extends keyof Table & string>(
+  commands: Table,
+  names: readonly Name[],
+): Pick<Table, Name> {
+  const present = names.filter((name) => commands[name]);
+  return Object.fromEntries(present.map((name) => [name, commands[name]])) as Pick<Table, Name>;
+}

@@ -1,0 +1,111 @@
+import { once } from 'node:events';
+import path from 'node:path';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { packageFile } from '../../common/package-files.ts';
+import { describeBytes, describePages } from '../../indexer/reports.ts';
+import { control } from '../cli/control-client.ts';
+import { oneLine, ProgressLine, printJson, warn } from '../cli/terminal.ts';
+import { ALOUD, SILENT } from './narrator.ts';
+import { appendParagraph, checkSite, fileOf } from './scratch-site.ts';
+import { SETTLE_MS, Stage } from './stage.ts';
+import { letUserTry } from './your-turn.ts';
+
+const EDIT = { word: 'quokka', sentence: 'A quokka has just moved into this page.' };
+
+/** Show the main job from end to end, then let the user try it if there is a terminal. */
+export async function runDemo(folder: string | undefined, { json = false }: { json?: boolean }): Promise<void> {
+  // `npm start` runs in the package's folder, wherever it was typed.
+  const typedIn = (process.env.npm_lifecycle_event === 'start' && process.env.INIT_CWD) || '.';
+  const source = folder === undefined ? packageFile('contexts/tools/demo/site') : path.resolve(typedIn, folder);
+  checkSite(source);
+  const interruption = new AbortController();
+  const interrupt = (): void => interruption.abort();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
+  process.stdout.removeAllListeners('error').on('error', interrupt);
+
+  const stage = new Stage();
+  const performance = perform(stage, source, json);
+  await Promise.race([performance.catch(() => {}), once(interruption.signal, 'abort')]);
+  await stage.clear();
+  process.stdin.destroy();
+  // Ctrl-C reaches the servers too, and their end may be noticed first. That is no failure.
+  await setImmediate();
+  if (!interruption.signal.aborted) await performance;
+}
+
+async function perform(stage: Stage, source: string, json: boolean): Promise<void> {
+  const { heading, say, show } = json ? SILENT : ALOUD;
+  const setting = await stage.start(source);
+  const { site, hostUrl, indexerUrl, unreadable } = setting;
+  if (unreadable.length > 0) warn(oneLine(`Left out, since you may not read them: ${unreadable.join(', ')}`));
+  heading('1. A web host and an indexer, each in its own process');
+  say(`The web host at ${hostUrl} offers ${site} and trusts the indexer at ${indexerUrl}.`);
+  say(`The site is a scratch copy of ${source}`);
+
+  heading("2. The indexer dispatches a change detector into the host's sandbox");
+  const progress = new ProgressLine();
+  for (const name of ['host', 'indexer'] as const) {
+    stage[name].onLine = (line) => {
+      progress.clear();
+      say(`${name.padEnd(8)} ${line}`);
+    };
+  }
+  await stage.sendDetector(setting);
+  const dispatch = stage.bytes;
+  const pages = await firstPass(stage, progress);
+  if (pages === 0)
+    throw new Error(
+      `No public page was found in ${source}. It needs an index.html that robots.txt allows, with no noindex tag.`,
+    );
+  await sleep(SETTLE_MS);
+  say(`${describePages(pages)} indexed.`);
+  const index = stage.bytes - dispatch;
+
+  const edited = await pageToEdit(stage);
+  const file = fileOf(stage.root, edited);
+  heading(`3. Somebody edits ${path.relative(stage.root, file)}: "${EDIT.sentence}"`);
+  appendParagraph(file, EDIT.sentence);
+  await untilFound(stage, edited);
+  await sleep(SETTLE_MS);
+  const bytes = { dispatch, index, edit: stage.bytes - dispatch - index };
+
+  heading(`4. Nobody polled the site, and a search for "${EDIT.word}" finds it`);
+  const found = await control(stage.indexer.folder, 'search', { text: EDIT.word, limit: 3 });
+  show(found);
+
+  heading('5. Bytes that crossed between the two servers, in both directions');
+  say(`${describeBytes(bytes.dispatch).padStart(12)}  to send the detector, with its code`);
+  say(`${describeBytes(bytes.index).padStart(12)}  to index the whole site`);
+  say(`${describeBytes(bytes.edit).padStart(12)}  for the edit`);
+
+  if (json) printJson({ site, pages, edited, found, bytes });
+  else if (process.stdin.isTTY && process.stdout.isTTY) {
+    heading('Your turn');
+    await letUserTry(stage, setting, EDIT.word);
+  }
+}
+
+/** Resolves to the number of pages. */
+async function firstPass(stage: Stage, progress: ProgressLine): Promise<number> {
+  const [report] = await control(stage.indexer.folder, 'sync', { sites: [], allowRemovals: false }, (text) =>
+    progress.show(`   ${text}`),
+  ).finally(() => progress.clear());
+  if (report?.error) throw new Error(report.error);
+  return report?.pages ?? 0;
+}
+
+/** A page below the start page makes the better show. One without text may be a frameset, which takes no paragraph. */
+async function pageToEdit(stage: Stage): Promise<string> {
+  const pages = await control(stage.indexer.folder, 'pages', {});
+  return (pages.slice(1).find(({ text }) => text !== '') ?? pages[0])?.url ?? '';
+}
+
+async function untilFound(stage: Stage, page: string): Promise<void> {
+  const { folder } = stage.indexer;
+  const isFound = async (): Promise<boolean> =>
+    (await control(folder, 'search', { text: `"${EDIT.sentence}"`, limit: 1 })).total > 0;
+  if (await stage.untilIndexed(isFound)) return;
+  if (!(await isFound()))
+    throw new Error(`The edit of ${page} did not reach the index. Does that page end inside a comment or a script?`);
+  warn('The web host did not notice the edit by itself in time, so the indexer asked it to look.');
+}

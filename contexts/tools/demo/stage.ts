@@ -1,0 +1,106 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import express from 'express';
+import { deferred } from '../../common/time/deferred.ts';
+import { Store } from '../../runtime/store/store.ts';
+import { control } from '../cli/control-client.ts';
+import { ByteCounter } from './byte-counter.ts';
+import type { Answerers } from './demo-line.ts';
+import { Journey } from './journey.ts';
+import { copySite } from './scratch-site.ts';
+import { ServerProcess } from './server-process.ts';
+
+/** Long enough for the digest that ends a pass, and its acknowledgement, to be counted. */
+export const SETTLE_MS = 300;
+/** After this long, a `sync` settles whether an edit can be seen at all. */
+const EDIT_WAIT_MS = 5000;
+
+export interface Setting {
+  site: string;
+  hostUrl: string;
+  indexerUrl: string;
+  searchUrl: string;
+  /** The files and folders that could not be copied. */
+  unreadable: string[];
+}
+
+/** All that the demo runs on: a copy of a site, a web host and an indexer, in a scratch folder and on loopback. */
+export class Stage {
+  readonly #scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'aglets-demo-'));
+  readonly root = path.join(this.#scratch, 'site');
+  readonly journey = new Journey();
+  /** What the demo's page in the indexer's console may ask, once it is the user's turn. */
+  readonly demoCalls = deferred<Answerers>();
+  readonly host = new ServerProcess(path.join(this.#scratch, 'host'), (line) => this.journey.hear('host', line));
+  readonly indexer = new ServerProcess(path.join(this.#scratch, 'indexer'), (line) =>
+    this.journey.hear('indexer', line),
+  );
+  readonly #toHost = new ByteCounter();
+  readonly #toIndexer = new ByteCounter();
+  /** Only so that the user can open search results. The detector reads the files. */
+  readonly #web = http.createServer(express().use(express.static(this.root)));
+  readonly #clearing = new AbortController();
+  #starting?: Promise<Setting>;
+
+  /** All bytes that have crossed between the two servers, in both directions. */
+  get bytes(): number {
+    return this.#toHost.bytes + this.#toIndexer.bytes;
+  }
+
+  start(source: string): Promise<Setting> {
+    this.#starting = this.#setUp(source, this.#clearing.signal);
+    return this.#starting;
+  }
+
+  /** One that is there already is replaced. */
+  async sendDetector({ site, hostUrl }: Pick<Setting, 'site' | 'hostUrl'>): Promise<void> {
+    const [report] = await control(this.indexer.folder, 'watch', { sites: [site], via: hostUrl });
+    if (report?.error) throw new Error(report.error);
+  }
+
+  /** Waits for an edit, and at last has the host look. Resolves to whether it came by itself. */
+  async untilIndexed(hasCome: () => Promise<boolean>): Promise<boolean> {
+    for (const deadline = Date.now() + EDIT_WAIT_MS; Date.now() < deadline; await sleep(100))
+      if (await hasCome()) return true;
+    const [report] = await control(this.indexer.folder, 'sync', { sites: [], allowRemovals: false });
+    if (report?.error) throw new Error(report.error);
+    return false;
+  }
+
+  /** May be called at any moment, also while it starts. */
+  async clear(): Promise<void> {
+    this.#clearing.abort();
+    await Promise.allSettled([this.host.stop(), this.indexer.stop(), this.#starting]);
+    this.#toHost.close();
+    this.#toIndexer.close();
+    this.#web.close().closeAllConnections();
+    fs.rmSync(this.#scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  async #setUp(source: string, signal: AbortSignal): Promise<Setting> {
+    const unreadable = await copySite(source, this.root, signal);
+    await once(this.#web.listen(0, '127.0.0.1'), 'listening');
+    const site = `http://127.0.0.1:${(this.#web.address() as AddressInfo).port}/`;
+    await this.#trustIndexer();
+    const [hostUrl, indexerUrl] = await Promise.all([this.#toHost.listen(), this.#toIndexer.listen()]);
+    signal.throwIfAborted();
+    [this.#toHost.target, this.#toIndexer.target] = await Promise.all([
+      this.host.start(['serve', '--advertise', hostUrl, '--site', `${site}=${this.root}`]),
+      this.indexer.start(['indexer', '--advertise', indexerUrl], this.demoCalls.promise),
+    ]);
+    const searchUrl = `http://127.0.0.1:${this.#toIndexer.target}/`;
+    return { site, hostUrl, indexerUrl, searchUrl, unreadable };
+  }
+
+  async #trustIndexer(): Promise<void> {
+    this.host.folder.identity();
+    const key = this.indexer.folder.identity().owner;
+    const store = new Store(this.host.folder.file('aglets.db'));
+    await store.commit(() => store.trust.put({ key, domain: 'sandbox', sites: 'all' })).finally(() => store.close());
+  }
+}

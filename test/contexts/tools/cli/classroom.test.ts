@@ -1,0 +1,49 @@
+import { expect } from 'chai';
+import { aglets, useRuns } from '../../../support/command.ts';
+import { agletFile } from '../../../support/scratch.ts';
+import { type TestServer, useServers } from '../../../support/servers.ts';
+
+const RUDE = `import { Aglet } from 'aglets';
+export default class Rude extends Aglet {
+  onArrival(): void {
+    console.log('\\x1b[2Jhello\\n00:00:00 forged');
+    throw new Error('no luck');
+  }
+}`;
+
+describe('the commands for a class', () => {
+  const start = useServers();
+  const run = useRuns();
+  const on = (server: TestServer, ...args: string[]) => aglets(...args, '--data', server.options.data);
+
+  it('invite, admit, list, show a log across a restart, and end', async () => {
+    const [teacher, ada] = await Promise.all([start(), start()]);
+    const word = (await on(teacher, 'invite', '--for', '90m')).stdout.trim();
+    expect((await on(ada, 'join', word.slice(0, -1))).stderr).to.include('altered or cut short');
+    expect((await on(ada, 'join', word, '--name', 'Ada')).status).to.equal(0);
+    expect((await on(teacher, 'class')).stdout).to.match(new RegExp(`student +Ada .*${ada.server.id}`));
+    const [trust] = (await on(teacher, 'trust', '--json')).json;
+    expect(trust).to.deep.include({ key: ada.server.id, domain: 'sandbox', sites: [] });
+    expect(Date.parse(trust.until)).to.be.closeTo(Date.now() + 90 * 60_000, 120_000);
+
+    const { id } = (await on(ada, 'create', agletFile(RUDE), '--json')).json;
+    const following = run(['logs', id, '--follow', '--data', ada.options.data]);
+    await on(ada, 'dispatch', id, teacher.url);
+    await following.untilPrinted(/! .*no luck\n.*\.ts:5/);
+    expect(following.stdout).to.include(`${teacher.url} > \\u001b[2Jhello\n    00:00:00 forged`);
+    await on(teacher, 'class', '--end');
+    await on(ada, 'dispose', id);
+    expect((await following.ended).status).to.equal(0);
+
+    await teacher.stop();
+    await teacher.start();
+    const entries: { kind: string }[] = (await on(ada, 'logs', id, '--json')).json;
+    expect(entries.map(({ kind }) => kind).join(' ')).to.equal('journey journey journey output failure journey');
+    expect((await on(teacher, 'trust')).stdout).to.include('Nobody is admitted');
+  }).timeout(60_000);
+
+  it('take a time without a unit, and rights without a key, for wrong usage', async () => {
+    const runs = await Promise.all([aglets('invite', '--for', '2'), aglets('trust', '--domain', 'trusted')]);
+    expect(runs.map(({ status }) => status)).to.eql([2, 2]);
+  });
+});

@@ -1,0 +1,66 @@
+import { expect } from 'chai';
+import { DomUtils, parseDocument } from 'htmlparser2';
+import { packageFile } from '../../../../contexts/common/package-files.ts';
+import { drawFile } from '../../../../contexts/tools/drawing/draw.ts';
+import { layOut } from '../../../../contexts/tools/drawing/layout.ts';
+import { aglets } from '../../../support/command.ts';
+import { agletFile, rejectionOf } from '../../../support/scratch.ts';
+
+const DETECTOR = packageFile('sample-aglets/change-detector.ts');
+const machine = (definition: string) =>
+  agletFile(`import { MachineAglet } from 'aglets';
+  export default class Door extends MachineAglet { define() { return ${definition}; } }`);
+
+describe('Drawing a machine', () => {
+  it('prints Mermaid with every kind of transition, and the lit state', async () => {
+    const file = machine(`{ initial: 'shut', onFailure: 'gone', states: {
+      shut: { on: { open: 'ajar', push: 'ajar', peek: {} } }, ajar: { after: { ms: 90000, to: 'gone' } }, gone: { final: true } } }`);
+    const { stdout } = await aglets('draw', file, '--state', 'ajar');
+    expect(stdout.split('\n').map((line) => line.trim())).to.include.members([
+      'state "shut" as s0',
+      's0 : answers peek',
+      '[*] --> s0',
+      's0 --> s1 : open, push',
+      's1 --> s2 : after 1.5 min',
+      'any --> s2 : failure',
+      's2 --> [*]',
+      'class s1 current',
+    ]);
+  });
+
+  it('lays out the change detector so that no state or label covers another', async () => {
+    const { shapes, connectors, width, height } = layOut((await drawFile(DETECTOR, 'mermaid')).machine);
+    const boxes = [...shapes, ...connectors.map(({ label }) => label).filter(({ text }) => text)];
+    expect(boxes.length).to.be.above(15);
+    for (const one of boxes) {
+      expect(one.x).to.be.within(one.width / 2 - 1, width - one.width / 2 + 1);
+      expect(one.y).to.be.within(one.height / 2 - 1, height - one.height / 2 + 1);
+      const touching = boxes.filter(
+        (other) =>
+          Math.abs(one.x - other.x) < (one.width + other.width) / 2 &&
+          Math.abs(one.y - other.y) < (one.height + other.height) / 2,
+      );
+      expect(touching).to.deep.equal([one]);
+    }
+  });
+
+  it('keeps names as text in both forms', async () => {
+    const name = '"><b>&</b> --> [*]';
+    const file = machine(JSON.stringify({ initial: name, states: { [name]: { on: { [name]: name } } } }));
+    const svg = parseDocument((await drawFile(file, 'svg', name)).drawing, { xmlMode: true });
+    expect(DomUtils.getElementsByTagName('b', svg)).to.deep.equal([]);
+    expect(DomUtils.getElementsByTagName('text', svg).map(DomUtils.textContent)).to.deep.equal(['Door', name, name]);
+    expect(DomUtils.findOne((each) => each.attribs.class === 'state current', svg).attribs['data-state']).to.equal(
+      name,
+    );
+    expect((await drawFile(file, 'mermaid')).drawing).not.to.match(/<|&|--> \[/);
+  });
+
+  it('says why a file cannot be drawn', async () => {
+    const reason = async (file: string, state?: string) => (await rejectionOf(drawFile(file, 'svg', state))).message;
+    const plain = agletFile("import { Aglet } from 'aglets'; export default class extends Aglet {}");
+    expect(await reason(plain)).to.include('must extend MachineAglet');
+    expect(await reason(DETECTOR, 'wating')).to.include('did you mean "waiting"?');
+    expect(await reason(machine('process.env'))).to.match(/process.* is not defined\n.*aglet\.ts:2/);
+  });
+});

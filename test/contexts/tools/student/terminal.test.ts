@@ -1,0 +1,44 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { expect } from 'chai';
+import { builtFile } from '../../../../contexts/common/package-files.ts';
+import { shellWord } from '../../../../contexts/common/shell-word.ts';
+import { needs } from '../../../support/needs.ts';
+import { agletFile, eventually } from '../../../support/scratch.ts';
+
+const BRIEF = `import { Aglet } from 'aglets';
+export default class Brief extends Aglet { async run() { await this.dispose(); } }`;
+
+describe('aglets run on a terminal', () => {
+  const stops: (() => void)[] = [];
+  needs(String(spawnSync('script', ['--version']).stdout).includes('util-linux'), 'script, from util-linux');
+  afterEach(() => {
+    for (const stop of stops.splice(0)) stop();
+  });
+
+  function runOnTerminal(...options: string[]) {
+    const words = [process.execPath, builtFile('contexts/tools/cli/main.js'), 'run', agletFile(BRIEF), '--hosts', '1'];
+    const child = spawn('script', ['-qec', [...words, ...options].map(shellWord).join(' '), '/dev/null']);
+    const terminal = { screen: '', keys: child.stdin, status: once(child, 'close').then(([status]) => status) };
+    child.stdout.on('data', (text) => {
+      terminal.screen += text;
+    });
+    stops.push(() => child.kill());
+    return terminal;
+  }
+
+  it('keeps its console open after the run, until Enter is pressed', async () => {
+    const terminal = runOnTerminal();
+    await eventually(() => expect(terminal.screen).to.match(/No aglet is left[\s\S]*Enter ends the run/));
+    const [link] = /http:\/\/127\.0\.0\.1:\d+\/console\//.exec(terminal.screen) ?? [''];
+    expect((await fetch(link)).status).to.equal(200);
+    terminal.keys.write('\r');
+    expect(await terminal.status).to.equal(0);
+  });
+
+  it('ends with the run under --no-console', async () => {
+    const terminal = runOnTerminal('--no-console');
+    expect(await terminal.status).to.equal(0);
+    expect(terminal.screen).to.include('No aglet is left.').and.not.include('http://');
+  });
+});
