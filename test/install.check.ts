@@ -120,7 +120,9 @@ for (const [way, prepare] of Object.entries(WAYS)) {
       const files = (fs.readdirSync(installed, { recursive: true }) as string[]).filter(
         (name) => !name.startsWith('node_modules') && fs.statSync(path.join(installed, name)).isFile(),
       );
-      expect(files).to.include.members(['sample-aglets/hello.ts', 'docs/aglets.md']).and.not.include('dist/stale.js');
+      expect(files)
+        .to.include.members(['sample-aglets/hello.ts', 'docs/guide/students/writing-aglets.md'])
+        .and.not.include('dist/stale.js');
       const paths = [root, source, path.join(os.homedir(), '.npm')];
       const telltales = files.filter((name) => {
         const text = fs.readFileSync(path.join(installed, name), 'utf8');

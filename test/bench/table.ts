@@ -1,4 +1,4 @@
-/** Prints a Markdown table under a heading, ready for docs/performance.md. The first row is the header. */
+/** Prints a Markdown table under a heading, ready for docs/internals/performance.md. The first row is the header. */
 export function printTable(title: string, [header = [], ...rows]: string[][]): void {
   const lines = [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
   console.log(`\n### ${title}\n\n${lines.join('\n')}`);

@@ -16,7 +16,7 @@ import { usePostgres } from '../support/postgres.ts';
 import { eventually, scratchFolder, writeFiles } from '../support/scratch.ts';
 import { ask, sync } from './members.ts';
 
-// Every later version must pass these with the dump as it is. If one fails, see docs/formats.md.
+// Every later version must pass these with the dump as it is. If one fails, see docs/internals/formats.md.
 
 const FIXTURE = packageFile('test/fixtures/format-1-cluster');
 const read = (name: string) => fs.readFileSync(path.join(FIXTURE, name), 'utf8');

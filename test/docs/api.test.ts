@@ -24,13 +24,13 @@ function exportsOf(file: string): string[] {
 
 /** The names in the first column of that section's tables of exports. */
 function documentedUnder(heading: string) {
-  const sections = fs.readFileSync(packageFile('docs/api.md'), 'utf8').split(/^## /m);
+  const sections = fs.readFileSync(packageFile('docs/reference/api.md'), 'utf8').split(/^## /m);
   const section = sections.find((each) => each.startsWith(`${heading}\n`)) ?? '';
   const rows = section.match(/^\| Export \|.*\n(\|.*\n)+/gm)?.flatMap((table) => table.split('\n')) ?? [];
   return rows.flatMap((row) => row.split('|')[1]?.match(/(?<=`)\w+(?=`)/g) ?? []);
 }
 
-describe('docs/api.md', () => {
+describe('docs/reference/api.md', () => {
   for (const [entry, file] of Object.entries(ENTRIES)) {
     it(`has every export of ${entry} once, and nothing else`, () => {
       const exported = [...new Set(exportsOf(builtFile(file)))];

@@ -22,7 +22,7 @@ function agletsIn(page: string) {
 
 /** The code in the column "Write" of porting.md, but for single words and commands, as files that give it what it names. */
 function portingLines() {
-  const rows = fs.readFileSync(packageFile('docs/porting.md'), 'utf8').match(/^\|.*/gm) ?? [];
+  const rows = fs.readFileSync(packageFile('docs/guide/students/porting.md'), 'utf8').match(/^\|.*/gm) ?? [];
   const lines = rows.flatMap((row) => row.split(' | ')[1]?.match(/`[^`]*`/g) ?? []).map((span) => span.slice(1, -1));
   const fileOf = (line: string): string => {
     if (line.startsWith('import ')) return line;
@@ -39,12 +39,12 @@ function portingLines() {
 }
 
 describe('the examples in the docs', () => {
-  const PAGES_WITH_AGLETS = ['README.md', 'docs/aglets.md'];
+  const PAGES_WITH_AGLETS = ['README.md', 'docs/guide/students/writing-aglets.md'];
   let project: Reader;
   before(async () => {
     project = await readerInProject();
     for (const page of PAGES_WITH_AGLETS) writeFiles(project.folder, agletsIn(page));
-    for (const block of blocksOf('docs/testing.md')) await project.follow(block);
+    for (const block of blocksOf('docs/guide/students/testing.md')) await project.follow(block);
   });
 
   it(`type-check in ${PAGES_WITH_AGLETS.join(', ')} and testing.md, whose tests pass`, async () => {
@@ -71,16 +71,18 @@ describe('the examples in the docs', () => {
 
   it('type-check in porting.md, in its table too', async () => {
     const reader = await readerInProject();
-    const [lines, aglets] = [portingLines(), agletsIn('docs/porting.md')];
+    const [lines, aglets] = [portingLines(), agletsIn('docs/guide/students/porting.md')];
     expect(Object.values(lines).join()).to.include('setTimeout');
-    expect(Object.keys(aglets)).to.have.length(blocksOf('docs/porting.md').filter(({ kind }) => kind === 'ts').length);
+    expect(Object.keys(aglets)).to.have.length(
+      blocksOf('docs/guide/students/porting.md').filter(({ kind }) => kind === 'ts').length,
+    );
     writeFiles(reader.folder, { ...lines, ...aglets });
     await shell(TSC, reader.folder);
   });
 
   it('type-check, and print what is shown, in embedding.md', async () => {
     const reader = await readerInProject();
-    const blocks = blocksOf('docs/embedding.md');
+    const blocks = blocksOf('docs/guide/students/embedding.md');
     expect(blocks.map(({ kind }) => kind)).to.include('console');
     for (const block of blocks) await reader.follow(block);
     await shell(`${TSC} --types node`, reader.folder);

@@ -130,9 +130,11 @@ function figuresIn(cell: string) {
   return Array.from(figures, ([, digits, unit]) => Number(digits.replaceAll(',', '')) * (UNITS[unit] ?? 1));
 }
 
-describe('docs/limits.md', () => {
+describe('docs/reference/limits.md', () => {
   it('states what the code enforces, in every row', () => {
-    const rows = fs.readFileSync(packageFile('docs/limits.md'), 'utf8').matchAll(/^\| (?!What|---)(.*?) \| (.*?) \|/gm);
+    const rows = fs
+      .readFileSync(packageFile('docs/reference/limits.md'), 'utf8')
+      .matchAll(/^\| (?!What|---)(.*?) \| (.*?) \|/gm);
     const stated = Array.from(rows, ([, what, limit], index) => [
       what.slice(0, ROWS[index]?.[0].length),
       ...figuresIn(limit),

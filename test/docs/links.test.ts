@@ -3,7 +3,9 @@ import path from 'node:path';
 import { expect } from 'chai';
 import { packageFile } from '../../contexts/common/package-files.ts';
 
-const DOCS = fs.readdirSync(packageFile('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));
+const DOCS = fs
+  .readdirSync(packageFile('docs'), { recursive: true, encoding: 'utf8' })
+  .flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));
 
 const proseOf = (file: string) => fs.readFileSync(file, 'utf8').replace(/^```.*?^```/gms, '');
 

@@ -9,7 +9,7 @@ describe('the tutorial', () => {
   it('prints what it shows, and ends with code that type-checks and passes its tests', async () => {
     // The guest waits for seconds and changes no file, so the reader goes on meanwhile.
     const runs: Promise<void>[] = [];
-    for (const block of blocksOf('docs/tutorial.md')) {
+    for (const block of blocksOf('docs/guide/students/tutorial.md')) {
       const following = reader.follow(block);
       if (block.kind === 'console' && block.text.startsWith('$ aglets run guest.ts')) runs.push(following);
       else await following;

@@ -43,7 +43,8 @@ describe("the classic API's values", () => {
 
 describeOnNetworks('the classic API', (start) => {
   it("runs the porting guide's example", async () => {
-    const [, source] = fs.readFileSync(packageFile('docs/porting.md'), 'utf8').match(/```ts\n(.*?)```/s) ?? [];
+    const [, source] =
+      fs.readFileSync(packageFile('docs/guide/students/porting.md'), 'utf8').match(/```ts\n(.*?)```/s) ?? [];
     const network = await start();
     const greeter = await network.host('home').create(agletFile(source as string));
     await greeter.sendMessage(new Message('startTrip', A));

@@ -4,7 +4,8 @@ import { exclusionOf } from '../../../lib/watch-paths.ts';
 import { CRAWL } from '../routes/routing.ts';
 import type { Watch } from './repository.ts';
 
-// When removals more likely mean an accident than a smaller site. docs/removals.md says the same for operators.
+// When removals more likely mean an accident than a smaller site. docs/guide/indexers/removals.md says the same for
+// operators.
 
 /** A page that was removed without approval, has not returned, and still counts. */
 export interface Loss {

@@ -33,7 +33,7 @@ export interface Inquiry {
   warn(text: string): void;
 }
 
-/** The sender's half of the conversation in a hand-over. docs/hand-over.md has the protocol. */
+/** The sender's half of the conversation in a hand-over. docs/internals/hand-over.md has the protocol. */
 export class Courier {
   readonly #environment: Environment;
   /** For each link, the code that it may fetch, and the owners, bundles and contexts that it has admitted. */

@@ -24,7 +24,7 @@ import {
 } from '../schemas.ts';
 import { sendInTurn } from './knocking.ts';
 
-// The ATP methods that servers use between them. docs/atp.md describes each.
+// The ATP methods that servers use between them. docs/internals/atp.md describes each.
 
 const passport = z.string();
 const caller = { passport: passport.optional() };

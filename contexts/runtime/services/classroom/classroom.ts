@@ -9,7 +9,10 @@ export interface ClassListing extends ClassRecord {
   members: Member[];
 }
 
-/** What a class on real machines needs of a server: invitations and logs. docs/classroom.md describes both. */
+/**
+ * What a class on real machines needs of a server: invitations and logs. docs/guide/students/classroom.md describes
+ * both.
+ */
 export class Classroom {
   readonly teacher: Teacher;
   readonly student: Student;

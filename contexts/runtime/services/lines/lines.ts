@@ -14,7 +14,9 @@ const FIRST_CALL_MS = 2000;
 
 type RefusalListener = (agletId: string, reason: string) => void;
 
-/** How a server that can only dial out stays within another's reach. docs/nat.md says how it behaves. */
+/**
+ * How a server that can only dial out stays within another's reach. docs/guide/web-hosts/nat.md says how it behaves.
+ */
 export class Lines {
   readonly switchboard: Switchboard;
   /** This server's key address. */

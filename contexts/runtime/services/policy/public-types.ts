@@ -4,7 +4,7 @@
 type Size = number | string;
 type OneOrMore = string | string[];
 
-/** docs/policy.md says what each means. */
+/** docs/guide/web-hosts/policy.md says what each means. */
 export interface PolicySettingsInput {
   sites?: OneOrMore;
   paths?: OneOrMore;

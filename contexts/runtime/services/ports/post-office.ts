@@ -24,7 +24,10 @@ import { StandingOrders } from './standing-orders.ts';
 
 export type PostOfficeParts = Omit<PostedAgletParts, 'reception'> & { lifecycle: Lifecycle; switchboard: Switchboard };
 
-/** All that passes through object ports. This puts the parts together; docs/ports.md says how they behave. */
+/**
+ * All that passes through object ports. This puts the parts together; docs/guide/students/ports.md says how they
+ * behave.
+ */
 export class PostOffice {
   readonly ports: Ports;
   readonly reception: Reception;

@@ -120,7 +120,7 @@ describe('what operators are told', () => {
     expect(stdout).to.not.include('Commands:');
     const names = Array.from(stdout.matchAll(/^ {2}([a-z][a-z-]*) /gm), ([, name]) => name);
     expect(names).to.include.members(['serve', 'key']);
-    const manual = fs.readFileSync(packageFile('docs/commands.md'), 'utf8');
+    const manual = fs.readFileSync(packageFile('docs/reference/commands.md'), 'utf8');
     expect(names.filter((name) => name !== 'help' && !new RegExp(`\`${name}[ \`]`).test(manual))).to.eql([]);
   });
 });

@@ -114,14 +114,14 @@ describe('the config file', () => {
   });
 
   describe('and its manual', () => {
-    const manual = (page: string) => fs.readFileSync(packageFile(`docs/${page}.md`), 'utf8');
+    const manual = (page: string) => fs.readFileSync(packageFile(`docs/guide/${page}.md`), 'utf8');
     const paths = settingPaths(settingsSchema('/'));
     const names = paths.map((steps) => steps.join('.').replaceAll(`.${ANY}`, '[]'));
 
     it('have every flag of a server', () => {
       for (const { setting, usage } of FLAGS) {
         expect(names).to.include(setting);
-        expect(manual('configuration').includes(`\`${usage.split(' ')[0]}`), usage).to.equal(true);
+        expect(manual('servers/configuration').includes(`\`${usage.split(' ')[0]}`), usage).to.equal(true);
       }
     });
 
@@ -129,11 +129,11 @@ describe('the config file', () => {
       // Policy and limits have pages of their own.
       const own = names.filter((name) => !/^(policy|limits)\./.test(name));
       const leaves = own.filter((name) => !own.some((other) => other.startsWith(`${name}.`)));
-      expect(leaves.filter((name) => !manual('configuration').includes(`| \`${name}\``))).to.eql([]);
+      expect(leaves.filter((name) => !manual('servers/configuration').includes(`| \`${name}\``))).to.eql([]);
     });
 
     it('agree on the examples', async () => {
-      const text = manual('configuration') + manual('deployment');
+      const text = manual('servers/configuration') + manual('web-hosts/deployment');
       const examples = [...text.matchAll(/^# \S*aglets\.yaml\n([\s\S]*?)^(?:```|EOF)/gm)];
       expect(examples.length).to.be.above(1);
       for (const [, example = ''] of examples)
