@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SCOUT_DEFAULTS } from '../../contexts/indexer/steering/scouting/settings.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
 import { CRAWL_DEFAULTS } from '../../contexts/sites/crawler/settings.ts';
-import { control } from '../../contexts/tools/cli/control-client.ts';
+import { control } from '../../contexts/tools/control/control-client.ts';
 import { Run } from '../support/command.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { type Climate, CongestedSite } from './congested-site.ts';

@@ -6,8 +6,8 @@ import type { IndexerCommands } from '../../contexts/indexer/indexer-commands.ts
 import { indexerRole } from '../../contexts/indexer/indexer-role.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
 import type { Role } from '../../contexts/server/role.ts';
-import { control } from '../../contexts/tools/cli/control-client.ts';
 import { siteCalls } from '../../contexts/tools/console/calls/indexer/sites.ts';
+import { control } from '../../contexts/tools/control/control-client.ts';
 import { useBrowser } from '../support/browser.ts';
 import { useWebServers } from '../support/indexing.ts';
 import { useServers } from '../support/servers.ts';

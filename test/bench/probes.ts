@@ -7,7 +7,7 @@ import v8 from 'node:v8';
 import vm from 'node:vm';
 import { indexerRole } from '../../contexts/indexer/indexer-role.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
-import { control } from '../../contexts/tools/cli/control-client.ts';
+import { control } from '../../contexts/tools/control/control-client.ts';
 import { Run } from '../support/command.ts';
 import { TestServer } from '../support/servers.ts';
 import { type Answer, standInResolver, standInSites } from '../support/stand-in-sites.ts';

@@ -3,7 +3,7 @@ import { indexerRole } from '../../contexts/indexer/indexer-role.ts';
 import type { IndexerLimits } from '../../contexts/indexer/parts.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
 import type { ServerOptions } from '../../contexts/server/server-options.ts';
-import { control } from '../../contexts/tools/cli/control-client.ts';
+import { control } from '../../contexts/tools/control/control-client.ts';
 import { LOOPBACK } from '../contexts/sites/crawler/support.ts';
 import { siteFiles } from '../support/indexing.ts';
 import { useOpenSearch } from '../support/opensearch.ts';

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
-import { control } from '../../contexts/tools/cli/control-client.ts';
+import { control } from '../../contexts/tools/control/control-client.ts';
 import type { AgletProxy } from '../../lib/aglet-proxy.ts';
 import { Message } from '../../lib/message.ts';
 import { serialize } from '../../lib/serialization.ts';

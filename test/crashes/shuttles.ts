@@ -3,7 +3,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
 import { Store } from '../../contexts/runtime/store/store.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
-import { control } from '../../contexts/tools/cli/control-client.ts';
+import { control } from '../../contexts/tools/control/control-client.ts';
 import type { Run, useRuns } from '../support/command.ts';
 import { freePort } from '../support/free-port.ts';
 import { agletFile, eventually, scratchFolder } from '../support/scratch.ts';

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { expect } from 'chai';
-import { toPlainValue } from '../../contexts/tools/cli/plain-value.ts';
+import { toPlainValue } from '../../contexts/tools/terminal/plain-value.ts';
 import { describeOnNetworks, HOME } from '../support/networks.ts';
 
 const EXHIBITS = new URL('aglets/exhibits.ts', import.meta.url);

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect } from 'chai';
 import type { Browser, BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
-import { control } from '../../contexts/tools/cli/control-client.ts';
+import { control } from '../../contexts/tools/control/control-client.ts';
 import { needs } from './needs.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];

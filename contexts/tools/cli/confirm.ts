@@ -1,5 +1,5 @@
 import readline from 'node:readline/promises';
-import { warn } from './terminal.ts';
+import { warn } from '../terminal/terminal.ts';
 
 /** Give the warning, and return only if the user goes along: with `--yes`, or at a prompt on a terminal. */
 export async function confirm(warning: string, { yes }: { yes?: boolean }): Promise<void> {

@@ -1,7 +1,7 @@
 import type { ContextEventType } from '../../../lib/host-link.ts';
 import { framesOf } from '../../common/frames.ts';
 import type { RuntimeEvent } from '../../runtime/core/events.ts';
-import { oneLine } from './terminal.ts';
+import { oneLine } from '../terminal/terminal.ts';
 
 const PHRASES: { [Type in ContextEventType]?: (event: RuntimeEvent) => string } = {
   agletCreated: () => 'was created',

@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import { Command, CommanderError, Help } from 'commander';
 import { messageOf } from '../../../lib/error-record.ts';
 import { checkNodeVersion } from '../../common/node-version.ts';
+import { safeText, warn } from '../terminal/terminal.ts';
 import { addAllCommands, addCommandsFor } from './command-sets.ts';
 import { warnOfRootFiles } from './root-files.ts';
-import { safeText, warn } from './terminal.ts';
 
 // Commands start fast because each loads the runtime, the bundler or the database only if it needs them.
 

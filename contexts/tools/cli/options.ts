@@ -7,7 +7,7 @@ import { messageOf } from '../../../lib/error-record.ts';
 import { normalizeSiteUrl } from '../../common/site-url.ts';
 import { parseDuration, parseDurationOrZero } from '../../common/units.ts';
 import { DataFolder } from '../../server/data-folder.ts';
-import { printJson, say } from './terminal.ts';
+import { printJson, say } from '../terminal/terminal.ts';
 
 export interface CommonOptions {
   data?: string;

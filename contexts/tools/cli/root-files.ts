@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Command } from 'commander';
 import { shellWord } from '../../common/shell-word.ts';
+import { warn } from '../terminal/terminal.ts';
 import { folderOf } from './options.ts';
-import { warn } from './terminal.ts';
 
 /** A command that root runs on a service's data folder can leave files that the service cannot open. */
 export function warnOfRootFiles(program: Command): void {

@@ -6,7 +6,7 @@ import { isFromOwnPage, isLoopbackHost } from '../../server/control/control-guar
 import { CONSOLE_PATH, SOCKET_PATH } from './protocol.ts';
 import type { ConsoleServer } from './server/console-server.ts';
 import type { MakeCalls, ServerParts } from './server/parts.ts';
-import { Sessions, type SignInLink } from './server/sessions.ts';
+import { type SignInLink, SignIns } from './server/sign-ins.ts';
 
 export type ConsoleCommands = {
   /** A link that signs one browser in. */
@@ -18,7 +18,7 @@ export type ConsoleCommands = {
 /** The console's place on the control listener. It loads the rest only when a browser comes. */
 export class ConsoleEntrance {
   readonly #loadCalls: () => Promise<MakeCalls>;
-  readonly #sessions: Sessions;
+  readonly #sessions: SignIns;
   readonly #isStopping: () => boolean;
   #server?: Promise<ConsoleServer>;
   #isClosed = false;
@@ -34,7 +34,7 @@ export class ConsoleEntrance {
   constructor(store: ServerParts['store'], loadCalls: () => Promise<MakeCalls>, isStopping = () => false) {
     this.#isStopping = isStopping;
     this.#loadCalls = loadCalls;
-    this.#sessions = new Sessions(store);
+    this.#sessions = new SignIns(store);
   }
 
   /** Where browsers that are signed in will look for this server. */

@@ -3,12 +3,12 @@ import path from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { packageFile } from '../../common/package-files.ts';
 import { describeBytes, describePages } from '../../indexer/reports.ts';
-import { control } from '../cli/control-client.ts';
-import { oneLine, ProgressLine, printJson, warn } from '../cli/terminal.ts';
+import { control } from '../control/control-client.ts';
+import { oneLine, ProgressLine, printJson, warn } from '../terminal/terminal.ts';
+import { DemoServers, SETTLE_MS } from './demo-servers.ts';
 import { ALOUD, SILENT } from './narrator.ts';
 import { appendParagraph, checkSite, fileOf } from './scratch-site.ts';
-import { SETTLE_MS, Stage } from './stage.ts';
-import { letUserTry } from './your-turn.ts';
+import { letUserTry } from './try-in-terminal.ts';
 
 const EDIT = { word: 'quokka', sentence: 'A quokka has just moved into this page.' };
 
@@ -23,20 +23,20 @@ export async function runDemo(folder: string | undefined, { json = false }: { js
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
   process.stdout.removeAllListeners('error').on('error', interrupt);
 
-  const stage = new Stage();
-  const performance = perform(stage, source, json);
+  const servers = new DemoServers();
+  const performance = perform(servers, source, json);
   await Promise.race([performance.catch(() => {}), once(interruption.signal, 'abort')]);
-  await stage.clear();
+  await servers.clear();
   process.stdin.destroy();
   // Ctrl-C reaches the servers too, and their end may be noticed first. That is no failure.
   await setImmediate();
   if (!interruption.signal.aborted) await performance;
 }
 
-async function perform(stage: Stage, source: string, json: boolean): Promise<void> {
+async function perform(servers: DemoServers, source: string, json: boolean): Promise<void> {
   const { heading, say, show } = json ? SILENT : ALOUD;
-  const setting = await stage.start(source);
-  const { site, hostUrl, indexerUrl, unreadable } = setting;
+  const setup = await servers.start(source);
+  const { site, hostUrl, indexerUrl, unreadable } = setup;
   if (unreadable.length > 0) warn(oneLine(`Left out, since you may not read them: ${unreadable.join(', ')}`));
   heading('1. A web host and an indexer, each in its own process');
   say(`The web host at ${hostUrl} offers ${site} and trusts the indexer at ${indexerUrl}.`);
@@ -45,32 +45,32 @@ async function perform(stage: Stage, source: string, json: boolean): Promise<voi
   heading("2. The indexer dispatches a change detector into the host's sandbox");
   const progress = new ProgressLine();
   for (const name of ['host', 'indexer'] as const) {
-    stage[name].onLine = (line) => {
+    servers[name].onLine = (line) => {
       progress.clear();
       say(`${name.padEnd(8)} ${line}`);
     };
   }
-  await stage.sendDetector(setting);
-  const dispatch = stage.bytes;
-  const pages = await firstPass(stage, progress);
+  await servers.sendDetector(setup);
+  const dispatch = servers.bytes;
+  const pages = await firstPass(servers, progress);
   if (pages === 0)
     throw new Error(
       `No public page was found in ${source}. It needs an index.html that robots.txt allows, with no noindex tag.`,
     );
   await sleep(SETTLE_MS);
   say(`${describePages(pages)} indexed.`);
-  const index = stage.bytes - dispatch;
+  const index = servers.bytes - dispatch;
 
-  const edited = await pageToEdit(stage);
-  const file = fileOf(stage.root, edited);
-  heading(`3. Somebody edits ${path.relative(stage.root, file)}: "${EDIT.sentence}"`);
+  const edited = await pageToEdit(servers);
+  const file = fileOf(servers.root, edited);
+  heading(`3. Somebody edits ${path.relative(servers.root, file)}: "${EDIT.sentence}"`);
   appendParagraph(file, EDIT.sentence);
-  await untilFound(stage, edited);
+  await untilFound(servers, edited);
   await sleep(SETTLE_MS);
-  const bytes = { dispatch, index, edit: stage.bytes - dispatch - index };
+  const bytes = { dispatch, index, edit: servers.bytes - dispatch - index };
 
   heading(`4. Nobody polled the site, and a search for "${EDIT.word}" finds it`);
-  const found = await control(stage.indexer.folder, 'search', { text: EDIT.word, limit: 3 });
+  const found = await control(servers.indexer.folder, 'search', { text: EDIT.word, limit: 3 });
   show(found);
 
   heading('5. Bytes that crossed between the two servers, in both directions');
@@ -81,13 +81,13 @@ async function perform(stage: Stage, source: string, json: boolean): Promise<voi
   if (json) printJson({ site, pages, edited, found, bytes });
   else if (process.stdin.isTTY && process.stdout.isTTY) {
     heading('Your turn');
-    await letUserTry(stage, setting, EDIT.word);
+    await letUserTry(servers, setup, EDIT.word);
   }
 }
 
 /** Resolves to the number of pages. */
-async function firstPass(stage: Stage, progress: ProgressLine): Promise<number> {
-  const [report] = await control(stage.indexer.folder, 'sync', { sites: [], allowRemovals: false }, (text) =>
+async function firstPass(servers: DemoServers, progress: ProgressLine): Promise<number> {
+  const [report] = await control(servers.indexer.folder, 'sync', { sites: [], allowRemovals: false }, (text) =>
     progress.show(`   ${text}`),
   ).finally(() => progress.clear());
   if (report?.error) throw new Error(report.error);
@@ -95,16 +95,16 @@ async function firstPass(stage: Stage, progress: ProgressLine): Promise<number> 
 }
 
 /** A page below the start page makes the better show. One without text may be a frameset, which takes no paragraph. */
-async function pageToEdit(stage: Stage): Promise<string> {
-  const pages = await control(stage.indexer.folder, 'pages', {});
+async function pageToEdit(servers: DemoServers): Promise<string> {
+  const pages = await control(servers.indexer.folder, 'pages', {});
   return (pages.slice(1).find(({ text }) => text !== '') ?? pages[0])?.url ?? '';
 }
 
-async function untilFound(stage: Stage, page: string): Promise<void> {
-  const { folder } = stage.indexer;
+async function untilFound(servers: DemoServers, page: string): Promise<void> {
+  const { folder } = servers.indexer;
   const isFound = async (): Promise<boolean> =>
     (await control(folder, 'search', { text: `"${EDIT.sentence}"`, limit: 1 })).total > 0;
-  if (await stage.untilIndexed(isFound)) return;
+  if (await servers.untilIndexed(isFound)) return;
   if (!(await isFound()))
     throw new Error(`The edit of ${page} did not reach the index. Does that page end inside a comment or a script?`);
   warn('The web host did not notice the edit by itself in time, so the indexer asked it to look.');

@@ -1,6 +1,6 @@
 import type { SearchResults } from '../../indexer/search/search-index.ts';
-import { printSearchResults } from '../cli/reports/search-results.ts';
-import { bold, oneLine } from '../cli/terminal.ts';
+import { printSearchResults } from '../terminal/search-results.ts';
+import { bold, oneLine } from '../terminal/terminal.ts';
 
 interface Narrator {
   heading(text: string): void;

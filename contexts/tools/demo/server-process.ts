@@ -4,7 +4,7 @@ import readline from 'node:readline';
 import type { Readable } from 'node:stream';
 import { builtFile } from '../../common/package-files.ts';
 import { DataFolder } from '../../server/data-folder.ts';
-import { type Answerers, answerIndexer, DEMO_MARK } from './demo-line.ts';
+import { type Answerers, answerIndexer, DEMO_MARK } from '../console/demo-channel.ts';
 
 /** `aglets serve` or `aglets indexer` in a process of its own, on a free port. It ends when this process does. */
 export class ServerProcess {

@@ -8,7 +8,7 @@ import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Bundle } from '../../runtime/bundler/bundle.ts';
 import { BUNDLE_FILE } from '../../runtime/domains/protocol.ts';
 import { TrustedDomain } from '../../runtime/domains/trusted-domain.ts';
-import type { NetworkOptions } from './network.ts';
+import type { ThrowawayOptions } from './throwaway-network.ts';
 
 /** Longer than anybody stays at a breakpoint, and short enough for a timer. */
 const A_WEEK_MS = 7 * DAY_MS;
@@ -27,7 +27,7 @@ export function waitForDebugger(port: number, say: (text: string) => void): void
 }
 
 /** How to set up servers so that this aglet can be debugged on them, in its own source. */
-export function debuggableServers(file: string, debugged: Bundle): NetworkOptions['server'] {
+export function debuggableServers(file: string, debugged: Bundle): ThrowawayOptions['server'] {
   // One script for all hosts, so that a breakpoint follows the aglet.
   const script = scriptOf(debugged.code + sourceMapComment(debugged, path.dirname(fs.realpathSync(file))));
   // A debugger hears of a script only once it has run. This one only yields a function.

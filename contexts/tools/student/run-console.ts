@@ -6,12 +6,12 @@ import type { Sketch } from '../../../lib/machine/sketch.ts';
 import type { Bundle } from '../../runtime/bundler/bundle.ts';
 import { Store } from '../../runtime/store/store.ts';
 import { DataFolder } from '../../server/data-folder.ts';
-import { control } from '../cli/control-client.ts';
 import type { About } from '../console/calls/all.ts';
 import type { StudentCalls } from '../console/calls/student.ts';
 import { ConsoleEntrance } from '../console/entrance.ts';
-import type { Host } from './network.ts';
-import { Recording } from './recording.ts';
+import { control } from '../control/control-client.ts';
+import { Recording } from '../timeline/recording.ts';
+import type { Host } from './throwaway-network.ts';
 
 /** The console of `aglets run`. It has a port of its own, since the hosts are new at each rerun. */
 export class RunConsole {

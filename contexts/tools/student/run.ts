@@ -7,21 +7,21 @@ import type { Bundle } from '../../runtime/bundler/bundle.ts';
 import { compileAglet } from '../../runtime/bundler/compile.ts';
 import { exposePrivateFields } from '../../runtime/bundler/private-fields.ts';
 import { failureOf } from '../../runtime/core/failures.ts';
-import { warn } from '../cli/terminal.ts';
+import { warn } from '../terminal/terminal.ts';
+import { AgletRun, type RunOutput } from './aglet-run.ts';
+import { frameLines } from './event-describer.ts';
 import { withHint } from './hints.ts';
-import { Network, type NetworkOptions } from './network.ts';
 import { RunConsole } from './run-console.ts';
 import { Screen } from './screen.ts';
-import { type Audience, Session } from './session.ts';
 import { SourceWatcher } from './source-watcher.ts';
-import { frameLines } from './story.ts';
+import { ThrowawayNetwork, type ThrowawayOptions } from './throwaway-network.ts';
 import { TYPING_HELP } from './typed-message.ts';
 
 export interface RunOptions {
   hosts: number;
   init?: { value: unknown };
   property?: [string, string][];
-  site?: NetworkOptions['sites'];
+  site?: ThrowawayOptions['sites'];
   watch?: boolean;
   /** The inspector's port. */
   inspect?: number;
@@ -48,7 +48,7 @@ class Runner {
   readonly #isInteractive: boolean;
   readonly #folder = fs.mkdtempSync(path.join(os.tmpdir(), 'aglets-run-'));
   #runs = 0;
-  #session?: Session;
+  #agletRun?: AgletRun;
   #isOver = false;
 
   constructor(file: string, options: RunOptions, runConsole?: RunConsole) {
@@ -105,7 +105,7 @@ class Runner {
       }
       await sources.whenSaved();
       outdated.abort();
-      this.#session = undefined;
+      this.#agletRun = undefined;
       this.#screen.say('note', '\nSaved: running it again.\n');
     }
   }
@@ -116,7 +116,13 @@ class Runner {
     const { hosts: size, property = [], site: sites = [], init, inspect, watch } = this.#options;
     const folder = watch ? path.join(this.#folder, String(++this.#runs)) : this.#folder;
     const server = inspect === undefined ? {} : (await import('./debugging.ts')).debuggableServers(this.#file, bundle);
-    const network = await Network.start({ folder, size, sites, server, properties: Object.fromEntries(property) });
+    const network = await ThrowawayNetwork.start({
+      folder,
+      size,
+      sites,
+      server,
+      properties: Object.fromEntries(property),
+    });
     const discard = (): Promise<void> =>
       network
         .stop()
@@ -127,17 +133,17 @@ class Runner {
     if (signal.aborted) return discard();
     signal.addEventListener('abort', discard);
     this.#console?.follow(network.hosts, bundle);
-    this.#session = new Session(network, this.#audience(link));
-    if (this.#options.logLevel === 'trace') this.#session.showFrames();
-    await this.#session.play(bundle, init?.value, !this.#isInteractive, signal);
+    this.#agletRun = new AgletRun(network, this.#output(link));
+    if (this.#options.logLevel === 'trace') this.#agletRun.showFrames();
+    await this.#agletRun.play(bundle, init?.value, !this.#isInteractive, signal);
   }
 
-  #audience(consoleLink: string | undefined): Audience {
+  #output(consoleLink: string | undefined): RunOutput {
     return {
       showHosts: (hosts) => this.#screen.showHosts(hosts, consoleLink),
-      show: (beat) => {
-        this.#screen.show(beat);
-        if (beat.type !== 'frame') this.#console?.recording.add(beat);
+      show: (entry) => {
+        this.#screen.show(entry);
+        if (entry.type !== 'frame') this.#console?.recording.add(entry);
       },
       // An error here is about what was typed, which is the terminal's business.
       say: (type, text) => (type === 'end' ? this.#say(type, text) : this.#screen.say(type, text)),
@@ -151,11 +157,11 @@ class Runner {
   }
 
   #take(line: string): void {
-    if (line !== '') void this.#session?.send(line);
+    if (line !== '') void this.#agletRun?.send(line);
     else if (this.#isOver) this.#exit();
   }
 
-  #exit(status = this.#session?.hasFailed ? 1 : 0): void {
+  #exit(status = this.#agletRun?.hasFailed ? 1 : 0): void {
     this.#screen.close();
     process.exitCode = status;
     // A pipe may not have taken all of the output yet.

@@ -1,14 +1,14 @@
 import readline from 'node:readline';
 import { styleText } from 'node:util';
 import { shellWord } from '../../common/shell-word.ts';
-import { oneLine, safeText } from '../cli/terminal.ts';
-import type { Host } from './network.ts';
-import type { Beat, BeatType } from './story.ts';
-import { VERBS } from './verbs.ts';
+import { oneLine, safeText } from '../terminal/terminal.ts';
+import type { EntryType, TimelineEntry } from '../timeline/entry.ts';
+import { VERBS } from '../timeline/entry.ts';
+import type { Host } from './throwaway-network.ts';
 
 type Style = Extract<Parameters<typeof styleText>[0], string>;
 
-const STYLES: Partial<Record<BeatType, Style>> = {
+const STYLES: Partial<Record<EntryType, Style>> = {
   life: 'green',
   move: 'cyan',
   state: 'magenta',
@@ -78,9 +78,9 @@ export class Screen {
     this.#write('');
   }
 
-  show(beat: Beat): void {
-    if (this.#isJson) this.#writeJson(beat);
-    else this.#write(this.#rowOf(beat));
+  show(entry: TimelineEntry): void {
+    if (this.#isJson) this.#writeJson(entry);
+    else this.#write(this.#rowOf(entry));
   }
 
   /** Words of the command's own. */
@@ -89,7 +89,7 @@ export class Screen {
     else this.#write(this.#paint(type === 'error' ? 'red' : 'dim', safeText(type === 'end' ? `\n${text}` : text)));
   }
 
-  #rowOf({ type, time, host, aglet = '', text, frames = [] }: Beat): string {
+  #rowOf({ type, time, host, aglet = '', text, frames = [] }: TimelineEntry): string {
     const [word, style] = [VERBS[type], STYLES[type]];
     const name = oneLine(aglet);
     if (name.length > this.#nameWidth) this.#nameWidth = name.length + NUMBER_WIDTH;

@@ -1,7 +1,7 @@
 import { parseAtpAddress } from '../../../atp/addresses/address.ts';
 import { AtpError } from '../../../atp/error.ts';
 import type { AtpHandler, AtpRequest, AtpResponse, Link, Peer, Transport } from '../../../atp/transport.ts';
-import type { Scheduler } from './scheduler.ts';
+import type { StepRunner } from './step-runner.ts';
 
 export interface Station {
   /** `atp://host:port` */
@@ -15,11 +15,11 @@ class Line {
   readonly #stations: [Station, Station];
   readonly #links: [Link, Link];
   readonly #waiting = new Set<{ asker: Station; reject(error: Error): void }>();
-  readonly #scheduler: Scheduler;
+  readonly #stepRunner: StepRunner;
   #isCut = false;
 
-  constructor(one: Station, other: Station, scheduler: Scheduler) {
-    this.#scheduler = scheduler;
+  constructor(one: Station, other: Station, stepRunner: StepRunner) {
+    this.#stepRunner = stepRunner;
     this.#stations = [one, other];
     this.#links = [this.#linkTo(other, one), this.#linkTo(one, other)];
   }
@@ -53,7 +53,7 @@ class Line {
   }
 
   #carry(from: Station, to: Station, arrive: () => unknown): void {
-    this.#scheduler.add(`${from.server} ${to.server}`, () => {
+    this.#stepRunner.add(`${from.server} ${to.server}`, () => {
       if (!this.#isCut) arrive();
     });
   }
@@ -63,10 +63,10 @@ class Line {
 export class MemoryNetwork {
   readonly #stations = new Map<string, Station>();
   readonly #lines = new Set<Line>();
-  readonly #scheduler: Scheduler;
+  readonly #stepRunner: StepRunner;
 
-  constructor(scheduler: Scheduler) {
-    this.#scheduler = scheduler;
+  constructor(stepRunner: StepRunner) {
+    this.#stepRunner = stepRunner;
   }
 
   /** Works only while the station is plugged in. */
@@ -80,7 +80,7 @@ export class MemoryNetwork {
           throw new AtpError('unreachable', `Nothing answers at ${server}.`);
         }
         const line =
-          [...this.#lines].find((each) => each.joins(near) && each.joins(far)) ?? new Line(near, far, this.#scheduler);
+          [...this.#lines].find((each) => each.joins(near) && each.joins(far)) ?? new Line(near, far, this.#stepRunner);
         this.#lines.add(line);
         return line.linkFrom(near);
       },

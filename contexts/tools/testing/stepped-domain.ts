@@ -1,10 +1,10 @@
 import type { ProtectionDomain, RealmHost } from '../../runtime/domains/domain.ts';
-import type { Scheduler } from './scheduler.ts';
+import type { StepRunner } from './step-runner.ts';
 
 const MAX_HELD_REPORTS = 1000;
 
-/** The same domain, with each command run to its end as one step of the scheduler. */
-export function steppedDomain(domain: ProtectionDomain, scheduler: Scheduler, name: string): ProtectionDomain {
+/** The same domain, with each command run to its end as one step of the `StepRunner`. */
+export function steppedDomain(domain: ProtectionDomain, stepRunner: StepRunner, name: string): ProtectionDomain {
   let isClosed = false;
   return {
     openRealm(owner, bundle, host, terms) {
@@ -13,7 +13,7 @@ export function steppedDomain(domain: ProtectionDomain, scheduler: Scheduler, na
       let isOpen = true;
       return {
         deliver: (instance, command) =>
-          scheduler.add(`${name} ${instance}`, async () => {
+          stepRunner.add(`${name} ${instance}`, async () => {
             if (isClosed || !isOpen) return;
             realm.deliver(instance, command);
             await domain.whenIdle();

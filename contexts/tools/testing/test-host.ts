@@ -17,16 +17,16 @@ import type { SiteDirectory } from '../../sites/site-calls.ts';
 import type { WebHost } from '../../sites/web-host.ts';
 import type { MemoryNetwork, Station } from './memory-network.ts';
 import { type HostOptions, urlOfHost } from './options.ts';
-import type { Scheduler } from './scheduler.ts';
 import { type RandomBytes, seededBytes } from './seed.ts';
 import { standInWeb } from './stand-in-web.ts';
+import type { StepRunner } from './step-runner.ts';
 import { steppedDomain } from './stepped-domain.ts';
 import type { VirtualClock } from './virtual-clock.ts';
 
 /** What the hosts of one network share. @internal */
 export interface Surroundings {
   clock: VirtualClock;
-  scheduler: Scheduler;
+  stepRunner: StepRunner;
   network: MemoryNetwork;
   domain: DomainName;
   seed: number;
@@ -68,21 +68,21 @@ export class TestHost {
 
   /** @internal */
   constructor(options: HostOptions, surroundings: Surroundings) {
-    const { clock, scheduler } = surroundings;
+    const { clock, stepRunner } = surroundings;
     this.name = options.name;
     this.url = urlOfHost(options.name);
     this.id = this.#identity.owner;
     this.#options = options;
     this.#surroundings = surroundings;
     this.#randomBytes = seededBytes(surroundings.seed, this.url);
-    this.#store = new Store(':memory:', { defer: scheduler.defer, now: () => clock.now() });
+    this.#store = new Store(':memory:', { defer: stepRunner.defer, now: () => clock.now() });
     this.#link = {
       ask: (name, args) => this.#running.link.ask(name, args),
       call: async (name, args) => {
         const call = this.#untilCrash(this.#running.link.call(name, args));
         // Nobody is waiting for a future reply yet, so time must not run on for it.
         const { request } = args as { request?: AgletRequest };
-        return request?.op === 'message' && request.type === Message.FUTURE ? call : scheduler.waitFor(call);
+        return request?.op === 'message' && request.type === Message.FUTURE ? call : stepRunner.waitFor(call);
       },
     };
     holdRecentProxies(this.#link);
@@ -97,7 +97,7 @@ export class TestHost {
     // `import.meta.resolve` gives a URL as a string.
     const isUrl = file instanceof URL || file.startsWith('file:');
     const proxy = await this.context.createAglet(isUrl ? fileURLToPath(file) : file, null, init);
-    await this.#surroundings.scheduler.advance(0);
+    await this.#surroundings.stepRunner.advance(0);
     return proxy;
   }
 
@@ -120,7 +120,7 @@ export class TestHost {
 
   /** A clean stop, which deactivates its aglets. */
   async stop(): Promise<void> {
-    if (this.#run) await this.#surroundings.scheduler.waitFor(this.#run.runtime.stop());
+    if (this.#run) await this.#surroundings.stepRunner.waitFor(this.#run.runtime.stop());
     await this.crash();
   }
 
@@ -135,7 +135,7 @@ export class TestHost {
     this.#unanswered.clear();
     await run.halt();
     // A commit that it had begun must not land in the next run.
-    this.#surroundings.scheduler.flush();
+    this.#surroundings.stepRunner.flush();
   }
 
   /** Cut it off from the other hosts. It goes on running. */
@@ -172,15 +172,15 @@ export class TestHost {
   }
 
   async #boot(): Promise<void> {
-    const { scheduler, network } = this.#surroundings;
+    const { stepRunner, network } = this.#surroundings;
     const sites = await this.#openSites();
     this.#checkOpen();
     const run = this.#newRun(sites);
     this.#run = run;
     for (const [key, value] of Object.entries(this.#options.properties ?? {})) this.context.setProperty(key, value);
     network.plugIn(run.station);
-    await scheduler.waitFor(this.#untilCrash(run.runtime.start()));
-    await scheduler.advance(0);
+    await stepRunner.waitFor(this.#untilCrash(run.runtime.start()));
+    await stepRunner.advance(0);
   }
 
   /** A runtime that is halted answers nothing, so the test would wait for ever. */
@@ -192,12 +192,12 @@ export class TestHost {
   }
 
   #newRun(sites: SiteDirectory | undefined): Run {
-    const { scheduler, network, domain, record } = this.#surroundings;
+    const { stepRunner, network, domain, record } = this.#surroundings;
     const server = this.url.slice(0, -1);
     const clock = new StoppableClock(this.#surroundings.clock);
     const domains = {
-      sandbox: steppedDomain(new SandboxDomain(), scheduler, this.name),
-      trusted: steppedDomain(new TrustedDomain(), scheduler, this.name),
+      sandbox: steppedDomain(new SandboxDomain(), stepRunner, this.name),
+      trusted: steppedDomain(new TrustedDomain(), stepRunner, this.name),
     };
     const runtime = new Runtime({
       // No address leads out of a test network.
@@ -212,7 +212,7 @@ export class TestHost {
       store: this.#store,
       transport: network.transportFor(() => station),
       isNative: () => domain === 'trusted',
-      loadCode: (file) => scheduler.track(compileAglet(file).then(exposePrivateFields)),
+      loadCode: (file) => stepRunner.track(compileAglet(file).then(exposePrivateFields)),
     });
     const { web, services } = this.#options;
     const offered = { ...(web && { web: standInWeb(web, clock) }), ...services };
@@ -244,11 +244,11 @@ export class TestHost {
     // A test makes no request, whatever its sites are called.
     const offers = sites.map((site) => ({ ...site, whollyPublic: true }));
     this.#sites ??= await WebHost.open({ sites: offers, databaseFile: ':memory:' });
-    return trackedSites(this.#sites, this.#surroundings.scheduler);
+    return trackedSites(this.#sites, this.#surroundings.stepRunner);
   }
 }
 
-function trackedSites(sites: SiteDirectory, scheduler: Scheduler): SiteDirectory {
+function trackedSites(sites: SiteDirectory, stepRunner: StepRunner): SiteDirectory {
   return {
     urls: sites.urls,
     site(url) {
@@ -257,14 +257,14 @@ function trackedSites(sites: SiteDirectory, scheduler: Scheduler): SiteDirectory
         site && {
           url: site.url,
           access: site.access,
-          survey: (...args) => scheduler.track(site.survey(...args)),
-          changedSince: (...args) => scheduler.track(site.changedSince(...args)),
-          read: (...args) => scheduler.track(site.read(...args)),
-          getContents: (...args) => scheduler.track(site.getContents(...args)),
-          confirm: (...args) => scheduler.track(site.confirm(...args)),
-          negotiate: (...args) => scheduler.track(site.negotiate(...args)),
+          survey: (...args) => stepRunner.track(site.survey(...args)),
+          changedSince: (...args) => stepRunner.track(site.changedSince(...args)),
+          read: (...args) => stepRunner.track(site.read(...args)),
+          getContents: (...args) => stepRunner.track(site.getContents(...args)),
+          confirm: (...args) => stepRunner.track(site.confirm(...args)),
+          negotiate: (...args) => stepRunner.track(site.negotiate(...args)),
           listen: (notify) => site.listen(notify),
-          pack: (...args) => scheduler.track(site.pack(...args)),
+          pack: (...args) => stepRunner.track(site.pack(...args)),
         }
       );
     },

@@ -5,8 +5,8 @@ import type { RuntimeEvent } from '../../runtime/core/events.ts';
 import type { DomainName } from '../../runtime/domains/domain.ts';
 import { MemoryNetwork } from './memory-network.ts';
 import { type HostOptions, type NetworkOptions, settingsOf, urlOfHost } from './options.ts';
-import { Scheduler } from './scheduler.ts';
 import { seededBytes } from './seed.ts';
+import { StepRunner } from './step-runner.ts';
 import { TestHost } from './test-host.ts';
 import { VirtualClock } from './virtual-clock.ts';
 
@@ -37,23 +37,23 @@ export class TestNetwork {
   /** The same seed gives the same run. */
   readonly seed: number;
   readonly #clock: VirtualClock;
-  readonly #scheduler: Scheduler;
+  readonly #stepRunner: StepRunner;
   /** How many events there were when the test last looked at the failures. */
   #seenCount = 0;
 
   private constructor(hosts: HostOptions[], domain: DomainName, now: number, seed: number) {
     const clock = new VirtualClock(now);
-    const scheduler = new Scheduler(clock, seededBytes(seed, 'order'));
+    const stepRunner = new StepRunner(clock, seededBytes(seed, 'order'));
     const record = (event: RuntimeEvent, { name }: TestHost): void => {
       if (isWarning(event) && !this.warnings.includes(event.text ?? ''))
         console.warn(`${event.className}: ${event.text}`);
       this.events.push({ ...event, host: name, time: clock.now() });
     };
-    const surroundings = { clock, scheduler, domain, record, seed, network: new MemoryNetwork(scheduler) };
+    const surroundings = { clock, stepRunner, domain, record, seed, network: new MemoryNetwork(stepRunner) };
     const addresses = hosts.map(({ name }) => urlOfHost(name));
     this.seed = seed;
     this.#clock = clock;
-    this.#scheduler = scheduler;
+    this.#stepRunner = stepRunner;
     this.hosts = hosts.map(
       (each) => new TestHost({ ...each, properties: { hosts: addresses, ...each.properties } }, surroundings),
     );
@@ -118,7 +118,7 @@ export class TestNetwork {
   async advance(ms: number): Promise<void> {
     if (!Number.isFinite(ms) || ms < 0)
       throw new RangeError(`Time moves on by a number of milliseconds, not by ${ms}.`);
-    await this.#scheduler.advance(ms);
+    await this.#stepRunner.advance(ms);
   }
 
   /**
@@ -126,7 +126,7 @@ export class TestNetwork {
    * Rejects if an aglet has thrown an error that the test has not seen in `failures`.
    */
   async stop(): Promise<void> {
-    await this.#scheduler.finishSteps();
+    await this.#stepRunner.finishSteps();
     await Promise.all(this.hosts.map((host) => host.close()));
     const unseen = this.events.slice(this.#seenCount).filter(({ type, error }) => type === 'agletFailed' && error);
     this.#seenCount = this.events.length;

@@ -8,7 +8,7 @@ import os from 'node:os';
 import { expect } from 'chai';
 import { systemResolver } from '../../../atp/addresses/private-addresses.ts';
 import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
-import { control } from '../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../contexts/tools/control/control-client.ts';
 import { needsOpenssl, newCertificate } from '../../support/certificates.ts';
 import { freePort } from '../../support/free-port.ts';
 import { Operator, useWebServers } from '../../support/indexing.ts';

@@ -2,7 +2,7 @@
 
 import { idOf } from '../../../contexts/indexer/cluster/opensearch/documents.ts';
 import type { StoredPage } from '../../../contexts/indexer/repository/repository.ts';
-import { control } from '../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../contexts/tools/control/control-client.ts';
 import { type GeneratedSite, MARKER } from './generated-sites.ts';
 import { type Rig, sum } from './rig.ts';
 

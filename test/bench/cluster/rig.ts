@@ -5,7 +5,7 @@ import { PostgresRepository } from '../../../contexts/indexer/cluster/postgres/p
 import type { SiteStatus } from '../../../contexts/indexer/reports.ts';
 import type { SearchResults } from '../../../contexts/indexer/search/search-index.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
-import { control } from '../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../contexts/tools/control/control-client.ts';
 import { aglets, Run } from '../../support/command.ts';
 import { startOpenSearch } from '../../support/opensearch.ts';
 import { startPostgres } from '../../support/postgres.ts';

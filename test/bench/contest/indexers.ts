@@ -1,7 +1,7 @@
 // The product as a contender: real processes of the built command, each with a new data folder.
 
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
-import { control } from '../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../contexts/tools/control/control-client.ts';
 import { Run } from '../../support/command.ts';
 import { freePort } from '../../support/free-port.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.ts';

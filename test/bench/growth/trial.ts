@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { SearchResults } from '../../../contexts/indexer/search/search-index.ts';
-import { control } from '../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../contexts/tools/control/control-client.ts';
 import { Dice } from '../../simulation/dice.ts';
 import { aglets } from '../../support/command.ts';
 import { eventually } from '../../support/scratch.ts';

@@ -8,7 +8,7 @@ import { makeBundle, readBundle } from '../../../contexts/runtime/bundler/bundle
 import type { DomainName } from '../../../contexts/runtime/domains/domain.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import type { ServerOptions } from '../../../contexts/server/server-options.ts';
-import { control } from '../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../contexts/tools/control/control-client.ts';
 import { idsOn, Operator, SITE, siteFiles } from '../../support/indexing.ts';
 import { eventually, rejectionOf, scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { useServers } from '../../support/servers.ts';

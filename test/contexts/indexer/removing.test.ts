@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
 import { atKnownOrigins, meantAmong, parsePastedUrl } from '../../../contexts/indexer/removing/pasted-url.ts';
-import { control } from '../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../contexts/tools/control/control-client.ts';
 import { aglets } from '../../support/command.ts';
 import { SITE, siteFiles } from '../../support/indexing.ts';
 import { eventually, rejectionOf, writeFiles } from '../../support/scratch.ts';

@@ -4,7 +4,7 @@ import type { Passport } from '../../../atp/identity/passport.ts';
 import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { versionOf } from '../../../contexts/sites/digests/version.ts';
-import { control } from '../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../contexts/tools/control/control-client.ts';
 import { serialize } from '../../../lib/serialization.ts';
 import { idsOn, Operator } from '../../support/indexing.ts';
 import { eventually, rejectionOf, scratchFolder } from '../../support/scratch.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { control } from '../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../contexts/tools/control/control-client.ts';
 import { SITE, startPair } from '../../support/indexing.ts';
 import { useCrawls } from './crawler/crawled-site.ts';
 import { useSites } from './fixture.ts';

@@ -1,6 +1,6 @@
 import { abridgeDiff } from '../../../indexer/feeds/passages.ts';
 import type { PageDiff, Piece } from '../../../indexer/feeds/word-diff.ts';
-import { oneLine } from '../terminal.ts';
+import { oneLine } from '../../terminal/terminal.ts';
 
 const STYLES = {
   removed: { open: '[-', close: '-]', colour: 31 },

@@ -11,7 +11,7 @@ import {
 } from '../../../indexer/reports.ts';
 import { describeSchedule } from '../../../indexer/schedule-words.ts';
 import { isOutOfTouch, SITE_STATES } from '../../../indexer/site-states.ts';
-import { bold, oneLine, print, warn } from '../terminal.ts';
+import { bold, oneLine, print, warn } from '../../terminal/terminal.ts';
 import { crawlRows, describeIntervals, type Row, rankRows } from './crawl-status.ts';
 import { describeRoute } from './route-words.ts';
 

@@ -3,9 +3,9 @@ import { withIds } from '../../../../atp/addresses/key-address.ts';
 import type { TappedFrame } from '../../../../atp/frames/tap.ts';
 import type { LogLevel, RuntimeEvent } from '../../../runtime/core/events.ts';
 import type { Settings } from '../../config/settings.ts';
+import { frameText } from '../../terminal/frame-text.ts';
+import { oneLine, print, printAside } from '../../terminal/terminal.ts';
 import { describeEvent } from '../event-log.ts';
-import { frameText } from '../frame-text.ts';
-import { oneLine, print, printAside } from '../terminal.ts';
 
 type Fields = Record<string, unknown>;
 

@@ -1,7 +1,7 @@
 import { parseAtpAddress } from '../../../../atp/addresses/address.ts';
 import { keyIn } from '../../../../atp/addresses/key-address.ts';
 import type { CommandTable } from '../../../common/control-protocol.ts';
-import { isInDemo } from '../../demo/demo-line.ts';
+import { isInDemo } from '../demo-channel.ts';
 import type { ConsoleParts } from '../server/parts.ts';
 import { type AgletCalls, type AgletItems, agletCalls } from './aglets.ts';
 import { type CustodyCalls, custodyCalls } from './custody.ts';

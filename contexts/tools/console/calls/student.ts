@@ -1,6 +1,6 @@
 import type { Sketch } from '../../../../lib/machine/sketch.ts';
 import type { CommandRun } from '../../../common/control-protocol.ts';
-import type { RecordingItem } from '../../student/recording.ts';
+import type { RecordingItem } from '../../timeline/recording.ts';
 
 /** Only the console of `aglets run` has these. They are answered in student/run-console.ts. */
 export type StudentCalls = {

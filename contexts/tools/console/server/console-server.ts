@@ -6,7 +6,7 @@ import { MAX_CALL_BYTES, SIGNED_OUT, SOCKET_PATH, type ToPage, type ToServer } f
 import { answerCalls } from './answering.ts';
 import type { MakeCalls } from './parts.ts';
 import { consoleRoutes } from './routes.ts';
-import type { Sessions } from './sessions.ts';
+import type { SignIns } from './sign-ins.ts';
 
 const COALESCE_MS = 150;
 const SIGN_IN_WITHIN_MS = 10_000;
@@ -23,7 +23,7 @@ export class ConsoleServer {
   #announcement?: NodeJS.Timeout;
   #isClosed = false;
 
-  constructor(makeCalls: MakeCalls, sessions: Sessions, isStopping: () => boolean) {
+  constructor(makeCalls: MakeCalls, sessions: SignIns, isStopping: () => boolean) {
     this.routes = consoleRoutes(sessions);
     const calls = makeCalls({
       changed: (topic) => this.#announce(topic),

@@ -2,7 +2,7 @@ import express, { type ErrorRequestHandler, Router } from 'express';
 import { builtFile } from '../../../common/package-files.ts';
 import { isFromOwnPage, requireJson } from '../../../server/control/control-guards.ts';
 import { CONSOLE_PATH, SIGN_IN_PATH } from '../protocol.ts';
-import type { Sessions } from './sessions.ts';
+import type { SignIns } from './sign-ins.ts';
 
 const POLICY = [
   "default-src 'none'",
@@ -27,7 +27,7 @@ const HEADERS = {
 };
 
 /** The page's files, which are the same for every server and tell nothing of this one, and the sign-in. */
-export function consoleRoutes(sessions: Sessions): Router {
+export function consoleRoutes(sessions: SignIns): Router {
   const router = Router();
   router.use((_request, response, next) => {
     response.set(HEADERS);

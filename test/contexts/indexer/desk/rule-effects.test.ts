@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import type { WatchRules } from '../../../../lib/digest.ts';
 import { aglets } from '../../../support/command.ts';
 import { SITE, siteFiles } from '../../../support/indexing.ts';

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { expect } from 'chai';
 import { DETECTOR_BUNDLE } from '../../../../contexts/indexer/detectors/detector-bundle.ts';
 import { makeBundle, readBundle } from '../../../../contexts/runtime/bundler/bundle.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { aglets } from '../../../support/command.ts';
 import { type Operator, SITE, siteFiles, useWebServers } from '../../../support/indexing.ts';
 import { eventually, rejectionOf, writeFiles } from '../../../support/scratch.ts';

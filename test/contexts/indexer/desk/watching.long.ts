@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
 import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { idsOn, Operator, SITE, siteFiles, startPair } from '../../../support/indexing.ts';
 import { agletFile, eventually, scratchFolder, writeFiles } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { Detectors } from '../../../../contexts/indexer/detectors/detectors.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { idsOn, SITE, startPair } from '../../../support/indexing.ts';
 import { eventually, writeFiles } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { aglets } from '../../../support/command.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
 import { linksTo } from '../../sites/crawler/crawled-site.ts';

@@ -11,7 +11,7 @@ import { REVIEW_MS, SitePrivacy } from '../../../../contexts/indexer/search/priv
 import { type BookEntry, OrderBook } from '../../../../contexts/indexer/supervision/order-book.ts';
 import type { Notebook } from '../../../../contexts/runtime/store/tables/notes.ts';
 import { proxyMatcher } from '../../../../contexts/server/network/proxies.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { Operator, SITE, siteFiles } from '../../../support/indexing.ts';
 import { eventually, scratchFolder } from '../../../support/scratch.ts';
 import { type TestServer, useServers } from '../../../support/servers.ts';

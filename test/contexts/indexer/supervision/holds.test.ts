@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { SITE, siteFiles } from '../../../support/indexing.ts';
 import { eventually, writeFiles } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';

@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { DETECTOR_BUNDLE } from '../../../../contexts/indexer/detectors/detector-bundle.ts';
 import { makeBundle, readBundle } from '../../../../contexts/runtime/bundler/bundle.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { idsOn, SITE, siteFiles, startPair } from '../../../support/indexing.ts';
 import { eventually, scratchFolder, writeFiles } from '../../../support/scratch.ts';
 import { type TestServer, useServers } from '../../../support/servers.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { expect } from 'chai';
 import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { Operator, SITE, siteFiles } from '../../../support/indexing.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { aglets } from '../../../support/command.ts';
 import { SITE, startPair } from '../../../support/indexing.ts';
 import { scratchFolder } from '../../../support/scratch.ts';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { writeBody } from '../../../../contexts/runtime/core/network/wire.ts';
-import { frameText } from '../../../../contexts/tools/cli/frame-text.ts';
+import { frameText } from '../../../../contexts/tools/terminal/frame-text.ts';
 import { newIdentity } from '../../../atp/support.ts';
 import { aglets, useRuns } from '../../../support/command.ts';
 import { agletFile, scratchFolder } from '../../../support/scratch.ts';

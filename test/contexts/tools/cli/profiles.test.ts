@@ -4,7 +4,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
 import { readStaffBundles } from '../../../../contexts/indexer/staff/staff.ts';
 import { compileAglet } from '../../../../contexts/runtime/bundler/compile.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { aglets } from '../../../support/command.ts';
 import { SITE, startPair } from '../../../support/indexing.ts';
 import { agletFile, eventually, writeFiles } from '../../../support/scratch.ts';

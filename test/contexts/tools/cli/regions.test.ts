@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import express from 'express';
 import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { aglets } from '../../../support/command.ts';
 import { useWebServers } from '../../../support/indexing.ts';
 import { scratchFolder } from '../../../support/scratch.ts';

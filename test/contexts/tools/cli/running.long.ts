@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { serialize } from '../../../../lib/serialization.ts';
 import { aglets, useRuns } from '../../../support/command.ts';
 import { agletFile, eventually, rejectionOf, scratchFolder, writeFiles } from '../../../support/scratch.ts';

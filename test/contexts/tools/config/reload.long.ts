@@ -2,7 +2,7 @@ import http from 'node:http';
 import { expect } from 'chai';
 import { Store } from '../../../../contexts/runtime/store/store.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { idsOn, type Operator, SITE, siteFiles, startPair, useWebServers } from '../../../support/indexing.ts';
 import { eventually, rejectionOf, scratchFolder, writeFiles } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
+import { DemoServers } from '../../../../contexts/tools/demo/demo-servers.ts';
 import { checkSite } from '../../../../contexts/tools/demo/scratch-site.ts';
-import { Stage } from '../../../../contexts/tools/demo/stage.ts';
 import { useRuns } from '../../../support/command.ts';
 import { siteFiles } from '../../../support/indexing.ts';
 import { rejectionOf, scratchFolder } from '../../../support/scratch.ts';
@@ -54,10 +54,10 @@ describe('the demo', () => {
   });
 
   it('starts no server once it has been cleared away', async () => {
-    const stage = new Stage();
-    const starting = rejectionOf(stage.start(scratchFolder(siteFiles(2))));
-    await stage.clear();
+    const servers = new DemoServers();
+    const starting = rejectionOf(servers.start(scratchFolder(siteFiles(2))));
+    await servers.clear();
     expect((await starting).name).to.equal('AbortError');
-    expect(fs.existsSync(path.dirname(stage.root))).to.equal(false);
+    expect(fs.existsSync(path.dirname(servers.root))).to.equal(false);
   });
 });

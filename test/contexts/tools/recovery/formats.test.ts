@@ -4,7 +4,7 @@ import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
 import { Database } from '../../../../contexts/common/sqlite/database.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { DATABASES } from '../../../../contexts/tools/recovery/formats.ts';
 import { startPair, useWebServers } from '../../../support/indexing.ts';
 import { rejectionOf, scratchFolder } from '../../../support/scratch.ts';

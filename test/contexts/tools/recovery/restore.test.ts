@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect } from 'chai';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
-import { control } from '../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { backUp } from '../../../../contexts/tools/recovery/backup.ts';
 import { restore } from '../../../../contexts/tools/recovery/restore.ts';
 import { idsOn, siteFiles, startPair } from '../../../support/indexing.ts';

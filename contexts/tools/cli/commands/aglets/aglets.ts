@@ -2,7 +2,9 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import type { AgletRequest, RequestResult } from '../../../../../lib/host-link.ts';
 import { framesOf } from '../../../../common/frames.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { toPlainValue } from '../../../terminal/plain-value.ts';
+import { oneLine, print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import {
   addCommand,
   agletId,
@@ -14,8 +16,6 @@ import {
   report,
   serverUrl,
 } from '../../options.ts';
-import { toPlainValue } from '../../plain-value.ts';
-import { oneLine, print, printJson, printTable, warn } from '../../terminal.ts';
 
 type Json = { value: unknown } | undefined;
 

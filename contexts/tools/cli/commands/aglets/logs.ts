@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { LogEntry } from '../../../../runtime/services/logs/log-trail.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { oneLine, print, printJson, say } from '../../../terminal/terminal.ts';
 import { addCommand, agletId, type CommonOptions, folderOf } from '../../options.ts';
 import { withIsoTime } from '../../reports/times.ts';
-import { oneLine, print, printJson, say } from '../../terminal.ts';
 
 const MARKS: Record<LogEntry['kind'], string> = { output: '>', failure: '!', journey: '-', gap: '?' };
 

@@ -2,10 +2,10 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DAY_MS, HOUR_MS, SECOND_MS } from '../../../../../lib/time-units.ts';
 import type { ClassListing } from '../../../../runtime/services/classroom/classroom.ts';
 import type { Enrolment } from '../../../../runtime/services/classroom/teacher.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, duration, folderOf, many, nonEmpty, report, siteUrl } from '../../options.ts';
 import { moment, withIsoTime } from '../../reports/times.ts';
-import { print, printJson, printTable, warn } from '../../terminal.ts';
 
 type EnrolOptions = CommonOptions & { name?: string; site?: string[] };
 

@@ -4,13 +4,13 @@ import type { DomainName } from '../../../../runtime/domains/domain.ts';
 import type { PolicySettings } from '../../../../runtime/services/policy/schema.ts';
 import { admitKey } from '../../../../runtime/services/policy/terms.ts';
 import { unofferedSites } from '../../../config/doubts.ts';
-import { control, NoServer } from '../../control-client.ts';
+import { control, NoServer } from '../../../control/control-client.ts';
+import { print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import { withStore } from '../../offline-store.ts';
 import { addCommand, atpUrl, type CommonOptions, folderOf, many, publicKey, report, siteUrl } from '../../options.ts';
 import { addPolicyFlags, describePolicy, policyOf } from '../../policy-flags.ts';
 import { describeHeld } from '../../reports/held-posts.ts';
 import { moment, withIsoTime } from '../../reports/times.ts';
-import { print, printJson, printTable, warn } from '../../terminal.ts';
 
 type TrustOptions = CommonOptions & { domain?: DomainName; site?: string[]; reset?: boolean };
 

@@ -3,11 +3,11 @@ import { percent } from '../../../../common/figures.ts';
 import { formatSize } from '../../../../common/units.ts';
 import type { Eviction, Measure, OwnerUsage } from '../../../../runtime/services/policy/public-types.ts';
 import { agletsToShowOut, checkWithdrawable } from '../../../../runtime/services/policy/withdrawal.ts';
-import { control, NoServer } from '../../control-client.ts';
+import { control, NoServer } from '../../../control/control-client.ts';
+import { print, printJson, printTable, say } from '../../../terminal/terminal.ts';
 import { withStore } from '../../offline-store.ts';
 import { addCommand, agletId, type CommonOptions, folderOf, publicKey, report } from '../../options.ts';
 import { describeHeld } from '../../reports/held-posts.ts';
-import { print, printJson, printTable, say } from '../../terminal.ts';
 
 type KeepOptions = CommonOptions & { keep?: boolean };
 

@@ -8,7 +8,8 @@ import {
   type CandidateState,
 } from '../../../../indexer/steering/discovery/reports.ts';
 import { DEFAULT_SCOPE_LIMIT, parsePattern } from '../../../../indexer/steering/discovery/scope-patterns.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import { readInput } from '../../input-file.ts';
 import {
   addCommand,
@@ -20,7 +21,6 @@ import {
   report,
   wholeNumber,
 } from '../../options.ts';
-import { print, printJson, printTable, warn } from '../../terminal.ts';
 
 interface SeedOptions extends CommonOptions {
   column?: string;

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import type { Explanation } from '../../../../indexer/steering/regions/explanation.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { oneLine, print, printJson, printTable } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, httpUrl } from '../../options.ts';
 import { rankRows } from '../../reports/crawl-status.ts';
 import { printRows } from '../../reports/site-status.ts';
-import { oneLine, print, printJson, printTable } from '../../terminal.ts';
 
 const STATES: Record<Explanation['rank']['state'], string> = {
   waiting: 'has not been fetched. The URLs with the most promise go first, and then those nearest to the start page.',

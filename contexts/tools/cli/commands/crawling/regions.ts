@@ -4,10 +4,10 @@ import { counted } from '../../../../common/figures.ts';
 import { type Interest, interestKey } from '../../../../indexer/steering/regions/interest-board.ts';
 import { parseInterest, parseRegionName } from '../../../../indexer/steering/regions/region.ts';
 import type { RegionReport } from '../../../../indexer/steering/regions/region-commands.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { oneLine, print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import { readInput } from '../../input-file.ts';
 import { addCommand, addGroup, type CommonOptions, folderOf, many, parser, report } from '../../options.ts';
-import { oneLine, print, printJson, printTable, warn } from '../../terminal.ts';
 
 type EditOptions = CommonOptions & { interest?: Interest[]; learnt?: boolean };
 

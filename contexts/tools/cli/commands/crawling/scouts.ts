@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { RouteReport } from '../../../../indexer/steering/scouting/report.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { print, printJson, printTable } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf } from '../../options.ts';
 import { describeNextTry } from '../../reports/route-words.ts';
-import { print, printJson, printTable } from '../../terminal.ts';
 
 const HEADINGS = ['SITE', 'GROUP', 'DELAY', 'VARIATION', 'TIME-OUTS', 'H', 'VERDICT', 'NEXT TRY', 'REASON'];
 

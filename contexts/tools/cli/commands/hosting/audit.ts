@@ -7,7 +7,8 @@ import {
   PREPOSITIONS,
 } from '../../../../runtime/store/tables/audit-entry.ts';
 import { pageUrlsOn, resolveLink } from '../../../../sites/page-url.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { oneLine, print, printJson, say, warn } from '../../../terminal/terminal.ts';
 import {
   addCommand,
   agletId,
@@ -19,7 +20,6 @@ import {
   wholeNumber,
 } from '../../options.ts';
 import { withIsoTime } from '../../reports/times.ts';
-import { oneLine, print, printJson, say, warn } from '../../terminal.ts';
 
 interface AuditOptions extends CommonOptions {
   since?: number;

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { DeliveryReport, DeliveryState } from '../../../../sites/records/deliveries.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { print, printJson, printTable } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf } from '../../options.ts';
-import { print, printJson, printTable } from '../../terminal.ts';
 
 const WORDS = {
   confirmed: 'confirmed',

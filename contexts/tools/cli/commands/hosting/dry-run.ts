@@ -4,10 +4,10 @@ import { grouped } from '../../../../common/figures.ts';
 import type { Disclosure } from '../../../../sites/commands/dry-run.ts';
 import type { DryRunResult } from '../../../../sites/commands/dry-run-command.ts';
 import { ROBOTS_FLAW } from '../../../../sites/reader/guides.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, many, nonEmpty, publicKey } from '../../options.ts';
 import { addFolderFlags, siteSetting, sitesGiven } from '../../serving/server-flags.ts';
-import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../terminal.ts';
 
 interface DryRunOptions extends CommonOptions {
   as?: string;

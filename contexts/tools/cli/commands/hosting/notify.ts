@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { counted } from '../../../../common/figures.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../../options.ts';
 
 export function addCommands(program: Command): void {

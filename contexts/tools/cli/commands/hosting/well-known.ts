@@ -4,9 +4,9 @@ import type { Command } from 'commander';
 import { parseAtpAddress } from '../../../../../atp/addresses/address.ts';
 import { isLoopback } from '../../../../../atp/addresses/network.ts';
 import { formatOffer, WELL_KNOWN_PATH } from '../../../../../atp/addresses/well-known.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { print, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, nonEmpty, report } from '../../options.ts';
-import { print, warn } from '../../terminal.ts';
 
 export function addCommands(program: Command): void {
   addCommand(program, 'well-known', `print this server's ${WELL_KNOWN_PATH}, by which indexers find it`)

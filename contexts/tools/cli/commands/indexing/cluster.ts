@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { MemberReport } from '../../../../indexer/cluster/cluster-commands.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { ProgressLine, printJson, printTable } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../../options.ts';
-import { ProgressLine, printJson, printTable } from '../../terminal.ts';
 
 export function addCommands(program: Command): void {
   addCommand(program, 'members', "list the cluster's members, and the work that each has").action(

@@ -3,7 +3,8 @@ import type { SubscriberReport } from '../../../../indexer/feeds/delivery/subscr
 import type { Target } from '../../../../indexer/feeds/feed-store.ts';
 import { RETENTION } from '../../../../indexer/repository/history.ts';
 import { pageUrlsOn } from '../../../../sites/page-url.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { oneLine, print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import {
   addCommand,
   addGroup,
@@ -16,7 +17,6 @@ import {
   wholeNumber,
 } from '../../options.ts';
 import { describeDiff } from '../../reports/page-diff.ts';
-import { oneLine, print, printJson, printTable, warn } from '../../terminal.ts';
 
 const SHARED_INDEXNOW_ENDPOINT = 'https://api.indexnow.org/indexnow';
 const SINCE = 'begin after this entry of the feed; 0 sends all (default: from now on)';

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { counted } from '../../../../common/figures.ts';
 import { shellWord } from '../../../../common/shell-word.ts';
 import type { MigrationReport } from '../../../../indexer/cluster/migration/migration.ts';
+import { ProgressLine } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../../options.ts';
-import { ProgressLine } from '../../terminal.ts';
 
 const OPENINGS: Record<MigrationReport['outcome'], string> = {
   copied: 'Copied the indexer into',

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { oneLine, print, printJsonList, safeText, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, siteUrl, wholeNumber } from '../../options.ts';
-import { oneLine, print, printJsonList, safeText, warn } from '../../terminal.ts';
 
 export function addCommands(program: Command): void {
   addCommand(program, 'pages', 'list the indexed pages')

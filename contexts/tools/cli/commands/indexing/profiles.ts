@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import { messageOf } from '../../../../../lib/error-record.ts';
 import type { ProfileReport } from '../../../../indexer/steering/profiles/profile-commands.ts';
 import { parseInterests, parseProfileName } from '../../../../indexer/steering/profiles/stated-interests.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { oneLine, print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import { addCommand, addGroup, type CommonOptions, folderOf, parser, report } from '../../options.ts';
 import { withIsoTime } from '../../reports/times.ts';
-import { oneLine, print, printJson, printTable, warn } from '../../terminal.ts';
 
 const NAME = 'as `aglets profile list` shows it';
 const INTERESTS = 'subjects, such as ferries "tide tables"';

@@ -4,9 +4,9 @@ import { counted } from '../../../../common/figures.ts';
 import { shellWord } from '../../../../common/shell-word.ts';
 import type { BlockReport } from '../../../../indexer/removing/block-list.ts';
 import { parsePastedUrl } from '../../../../indexer/removing/pasted-url.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { fail, oneLine, print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, many, parser } from '../../options.ts';
-import { fail, oneLine, print, printJson, printTable, warn } from '../../terminal.ts';
 
 type RemoveOptions = CommonOptions & { folder?: boolean; undo?: boolean; list?: boolean };
 

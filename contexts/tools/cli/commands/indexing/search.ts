@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { DEFAULT_SEARCH_LIMIT, MAX_SEARCH_LIMIT, MAX_SEARCH_OFFSET } from '../../../../indexer/search/search-index.ts';
 import type { PersonalResults } from '../../../../indexer/steering/profiles/personal-search.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { printSearchResults } from '../../../terminal/search-results.ts';
+import { oneLine, print, printJson, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, nonEmpty, siteUrl, wholeNumber } from '../../options.ts';
-import { printSearchResults } from '../../reports/search-results.ts';
-import { oneLine, print, printJson, warn } from '../../terminal.ts';
 
 interface SearchOptions extends CommonOptions {
   site?: string;

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { printJson } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, httpUrl } from '../../options.ts';
 import { printStatus } from '../../reports/site-status.ts';
-import { printJson } from '../../terminal.ts';
 
 export function addCommands(program: Command): void {
   addCommand(program, 'status', 'show how fresh each site is, or why a page is not indexed')

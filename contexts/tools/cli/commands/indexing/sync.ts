@@ -7,10 +7,10 @@ import {
   describeStandIn,
   type SyncReport,
 } from '../../../../indexer/reports.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, many, siteUrl } from '../../options.ts';
 import { describeShortfall } from '../../reports/crawl-status.ts';
-import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../terminal.ts';
 
 export function addCommands(program: Command): void {
   addCommand(program, 'sync', 'look at sites now, and wait until the index shows the result')

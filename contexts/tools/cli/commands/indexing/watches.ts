@@ -18,8 +18,9 @@ import {
 } from '../../../../indexer/reports.ts';
 import { describeSchedule } from '../../../../indexer/schedule-words.ts';
 import { normalRate } from '../../../../sites/crawler/schedule/request-rate.ts';
+import { control } from '../../../control/control-client.ts';
+import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../../terminal/terminal.ts';
 import { confirm } from '../../confirm.ts';
-import { control } from '../../control-client.ts';
 import {
   addCommand,
   type CommonOptions,
@@ -34,7 +35,6 @@ import {
   wholeNumber,
 } from '../../options.ts';
 import { describeBudgets, describeIntervals } from '../../reports/crawl-status.ts';
-import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../terminal.ts';
 
 interface RuleOptions
   extends CommonOptions,

@@ -1,10 +1,10 @@
 import { Argument, type Command, Option } from 'commander';
 import { counted } from '../../../../common/figures.ts';
 import type { OutboxEntry } from '../../../../runtime/services/ports/desk.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { oneLine, print, printJson, printTable, say } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, publicKey, report } from '../../options.ts';
 import { withIsoTime } from '../../reports/times.ts';
-import { oneLine, print, printJson, printTable, say } from '../../terminal.ts';
 import { entryNumbers, placeOf } from './posting.ts';
 
 interface OutboxOptions extends CommonOptions {

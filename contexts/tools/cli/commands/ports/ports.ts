@@ -4,7 +4,8 @@ import { formatSize, parseCapacity } from '../../../../common/units.ts';
 import { OPERATOR_ID } from '../../../../runtime/services/ports/port-ref.ts';
 import type { RegistrationReport } from '../../../../runtime/services/ports/registrar.ts';
 import type { Allowed } from '../../../../runtime/store/tables/port-table.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import {
   addCommand,
   addGroup,
@@ -19,7 +20,6 @@ import {
   wholeNumber,
 } from '../../options.ts';
 import { withIsoTime } from '../../reports/times.ts';
-import { print, printJson, printTable, warn } from '../../terminal.ts';
 import { entryNumbers, placeOf } from './posting.ts';
 
 interface OpenOptions extends CommonOptions {

@@ -2,7 +2,9 @@ import { type Command, Option } from 'commander';
 import type { PortRef } from '../../../../../lib/host-link.ts';
 import { counted } from '../../../../common/figures.ts';
 import type { TakenPost } from '../../../../server/control/port-commands.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { toPlainValue } from '../../../terminal/plain-value.ts';
+import { fail, print, printJson, warn } from '../../../terminal/terminal.ts';
 import {
   addCommand,
   agletId,
@@ -15,8 +17,6 @@ import {
   serverUrl,
   wholeNumber,
 } from '../../options.ts';
-import { toPlainValue } from '../../plain-value.ts';
-import { fail, print, printJson, warn } from '../../terminal.ts';
 
 interface PortOptions extends CommonOptions {
   at?: string;

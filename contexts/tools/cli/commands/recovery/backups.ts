@@ -3,12 +3,12 @@ import type { Command } from 'commander';
 import { messageOf } from '../../../../../lib/error-record.ts';
 import { shellWord } from '../../../../common/shell-word.ts';
 import type { RestoredAglet } from '../../../../runtime/store/tables/restoration-table.ts';
+import { control } from '../../../control/control-client.ts';
 import type { Restoration } from '../../../recovery/restore.ts';
+import { fail, print, printJson, printTable } from '../../../terminal/terminal.ts';
 import { confirm } from '../../confirm.ts';
-import { control } from '../../control-client.ts';
 import { addCommand, addGroup, agletId, type CommonOptions, folderOf, many, nonEmpty, report } from '../../options.ts';
 import { withIsoTime } from '../../reports/times.ts';
-import { fail, print, printJson, printTable } from '../../terminal.ts';
 
 type ChoiceOptions = CommonOptions & { all?: boolean; yes?: boolean };
 

@@ -2,11 +2,11 @@ import { type Command, Option } from 'commander';
 import { describeDuration } from '../../../../indexer/reports.ts';
 import { SETTLEMENT_RISKS } from '../../../../runtime/services/recovery/settlement-risks.ts';
 import type { TraceStep } from '../../../../runtime/services/recovery/tracer.ts';
+import { control } from '../../../control/control-client.ts';
+import { print, printJson, printTable } from '../../../terminal/terminal.ts';
 import { confirm } from '../../confirm.ts';
-import { control } from '../../control-client.ts';
 import { addCommand, agletId, type CommonOptions, folderOf, report, serverUrl } from '../../options.ts';
 import { withIsoTime } from '../../reports/times.ts';
-import { print, printJson, printTable } from '../../terminal.ts';
 
 type SettleOptions = CommonOptions & { moved?: boolean; resume?: boolean; yes?: boolean };
 

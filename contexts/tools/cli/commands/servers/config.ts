@@ -3,10 +3,10 @@ import { counted } from '../../../../common/figures.ts';
 import { doubtsAbout } from '../../../config/doubts.ts';
 import type { ConfigReport } from '../../../config/live-settings.ts';
 import { withoutPasswords } from '../../../config/passwords.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { fail, print, printJson, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, nonEmpty, report } from '../../options.ts';
 import { describeReload } from '../../reports/reload-report.ts';
-import { fail, print, printJson, warn } from '../../terminal.ts';
 
 type ConfigOptions = CommonOptions & { config?: string };
 

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { counted } from '../../../../common/figures.ts';
-import { control } from '../../control-client.ts';
+import { control } from '../../../control/control-client.ts';
+import { warn } from '../../../terminal/terminal.ts';
 import { hasBrowser, openInBrowser } from '../../open-browser.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../../options.ts';
-import { warn } from '../../terminal.ts';
 
 type ConsoleOptions = CommonOptions & { open: boolean; signOut?: boolean };
 

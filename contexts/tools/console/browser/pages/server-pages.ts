@@ -1,8 +1,8 @@
-import type { Page } from '../shell/page.ts';
 import { AgletsPage } from './aglets/list.tsx';
 import { HeldCount, OutboxPage } from './custody/outbox.tsx';
 import { PortsPage } from './custody/ports.tsx';
 import { TransferCount, TransfersPage } from './custody/transfers.tsx';
+import type { Page } from './page.ts';
 
 const group = 'Server';
 

@@ -2,18 +2,19 @@ import './shell.css';
 import type { JSX } from 'preact';
 import { useEffect, useErrorBoundary, useRef } from 'preact/hooks';
 import type { About } from '../../calls/all.ts';
+import { AboutContext } from '../live/about.ts';
 import { useCell } from '../live/cell.ts';
 import { connection } from '../live/connection.ts';
+import { useLocation } from '../live/location.ts';
 import { useLive } from '../live/use-live.ts';
+import type { Page } from '../pages/page.ts';
 import { Confirmations } from '../ui/dialog.tsx';
 import { PageHeader } from '../ui/layout.tsx';
 import { Empty, ErrorState } from '../ui/states.tsx';
 import { Toasts } from '../ui/toast.tsx';
 import { Gate } from './gate.tsx';
 import { Navigation } from './navigation.tsx';
-import { AboutContext, type Page } from './page.ts';
 import { PAGES } from './pages.ts';
-import { useRoute } from './route.ts';
 
 export function App(): JSX.Element {
   const state = useCell(connection);
@@ -29,7 +30,7 @@ export function App(): JSX.Element {
 }
 
 function Shell({ about, isOffline }: { about: About; isOffline: boolean }): JSX.Element {
-  const [path, ...rest] = useRoute().parts;
+  const [path, ...rest] = useLocation().parts;
   const pages = PAGES.filter(({ isShown }) => isShown?.(about) ?? about.role !== 'run');
   const page = path ? pages.find((each) => each.path === path) : pages[0];
   const place = [page?.path, ...rest].join('/');

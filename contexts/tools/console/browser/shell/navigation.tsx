@@ -1,13 +1,14 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { useAbout } from '../live/about.ts';
 import { useCell } from '../live/cell.ts';
 import { connection, signOut } from '../live/connection.ts';
+import { linkTo } from '../live/location.ts';
+import type { Page } from '../pages/page.ts';
 import { Button } from '../ui/button.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Badge } from '../ui/text.tsx';
 import { isDark } from '../ui/theme.ts';
-import { type Page, useAbout } from './page.ts';
-import { linkTo } from './route.ts';
 
 interface Props {
   pages: Page[];

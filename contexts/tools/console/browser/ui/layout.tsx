@@ -1,7 +1,7 @@
 import './layout.css';
 import type { ComponentChildren, JSX } from 'preact';
 import { Icon } from './icon.tsx';
-import type { Tone } from './text.tsx';
+import type { Tone } from './theme.ts';
 
 interface PageHeaderProps {
   title: ComponentChildren;

@@ -1,10 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { useAbout } from '../live/about.ts';
 import { Cell, useCell } from '../live/cell.ts';
-import { useAbout } from '../shell/page.ts';
 import { ActionButton } from './button.tsx';
 import { formatDuration, formatNumber } from './format.ts';
-
-export type Tone = 'neutral' | 'info' | 'good' | 'warn' | 'bad';
+import type { Tone } from './theme.ts';
 
 const JUST_NOW_MS = 2000;
 const KEY_SHOWN = 8;

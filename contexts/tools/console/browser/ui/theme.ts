@@ -19,3 +19,6 @@ system.addEventListener('change', () => {
   isDark.value = system.matches;
 });
 apply();
+
+/** The colours that say how something stands. */
+export type Tone = 'neutral' | 'info' | 'good' | 'warn' | 'bad';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { Cell, useCell } from '../live/cell.ts';
 import { Icon } from './icon.tsx';
-import type { Tone } from './text.tsx';
+import type { Tone } from './theme.ts';
 
 const SHOWN_MS = 6000;
 const MOST = 4;

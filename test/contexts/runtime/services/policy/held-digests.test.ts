@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
 import { DataFolder } from '../../../../../contexts/server/data-folder.ts';
-import { control } from '../../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../../contexts/tools/control/control-client.ts';
 import { aglets } from '../../../../support/command.ts';
 import { SITE, siteFiles, startPair } from '../../../../support/indexing.ts';
 import { eventually } from '../../../../support/scratch.ts';

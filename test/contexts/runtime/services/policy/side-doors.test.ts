@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import type { AuditEntry } from '../../../../../contexts/runtime/store/tables/audit-entry.ts';
 import { DataFolder } from '../../../../../contexts/server/data-folder.ts';
-import { control } from '../../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../../contexts/tools/control/control-client.ts';
 import { eventually } from '../../../../support/scratch.ts';
 import { type TestServer, useServers } from '../../../../support/servers.ts';
 import { expectFailure, play, witness } from '../../../../support/witness.ts';

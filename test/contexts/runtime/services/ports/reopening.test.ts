@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { DataFolder } from '../../../../../contexts/server/data-folder.ts';
-import { control } from '../../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../../contexts/tools/control/control-client.ts';
 import { aglets } from '../../../../support/command.ts';
 import { eventually } from '../../../../support/scratch.ts';
 import { DOMAINS, type TestServer, useServers } from '../../../../support/servers.ts';

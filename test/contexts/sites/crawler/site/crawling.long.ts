@@ -4,7 +4,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
 import { SITEMAP_DEPTH_LIMIT } from '../../../../../contexts/sites/limits.ts';
 import { Robots } from '../../../../../contexts/sites/reader/robots.ts';
-import { control } from '../../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../../contexts/tools/control/control-client.ts';
 import { aglets } from '../../../../support/command.ts';
 import { agletFile, eventually, rejectionOf } from '../../../../support/scratch.ts';
 import { reply } from '../../web-server.ts';

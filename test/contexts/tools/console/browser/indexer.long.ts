@@ -5,7 +5,7 @@ import { expect } from 'chai';
 import type { Page } from 'playwright-core';
 import { indexerRole } from '../../../../../contexts/indexer/indexer-role.ts';
 import { DataFolder } from '../../../../../contexts/server/data-folder.ts';
-import { control } from '../../../../../contexts/tools/cli/control-client.ts';
+import { control } from '../../../../../contexts/tools/control/control-client.ts';
 import { review, useBrowser } from '../../../../support/browser.ts';
 import { SITE, siteFiles, startPair, useWebServers } from '../../../../support/indexing.ts';
 import { useServers } from '../../../../support/servers.ts';

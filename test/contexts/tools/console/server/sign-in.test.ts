@@ -14,7 +14,7 @@ import {
   SIGNED_OUT,
   SOCKET_PATH,
 } from '../../../../../contexts/tools/console/protocol.ts';
-import { Sessions } from '../../../../../contexts/tools/console/server/sessions.ts';
+import { SignIns } from '../../../../../contexts/tools/console/server/sign-ins.ts';
 import { PHONE, review, signInLink, useBrowser } from '../../../../support/browser.ts';
 import { aglets, Run } from '../../../../support/command.ts';
 import { eventually, scratchFolder } from '../../../../support/scratch.ts';
@@ -131,7 +131,7 @@ describe("the console's sign-in", () => {
   it('lets links and unused sessions expire', async () => {
     const store = new Store(path.join(scratchFolder(), 'aglets.db'));
     let now = 0;
-    const sessions = new Sessions(store, () => now);
+    const sessions = new SignIns(store, () => now);
     const newSecret = async () => secretOf((await sessions.newLink()).url);
     const late = await newSecret();
     const [used, unused] = [await sessions.signIn(await newSecret()), await sessions.signIn(await newSecret())];

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { Inspection } from '../../../calls/aglets/inspector.ts';
+import { useAbout } from '../../live/about.ts';
+import { linkTo } from '../../live/location.ts';
 import { useLive } from '../../live/use-live.ts';
 import { useStream } from '../../live/use-stream.ts';
-import { useAbout } from '../../shell/page.ts';
-import { linkTo } from '../../shell/route.ts';
 import { ShowLine } from '../../ui/error-text.tsx';
 import { Card, Facts, Notice, PageHeader } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { LogEntry } from '../../../../../runtime/services/logs/log-trail.ts';
-import { useAbout } from '../../shell/page.ts';
+import { useAbout } from '../../live/about.ts';
 import { formatNumber } from '../../ui/format.ts';
 import { Card } from '../../ui/layout.tsx';
 import { Badge, Time } from '../../ui/text.tsx';

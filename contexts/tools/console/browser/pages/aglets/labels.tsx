@@ -1,8 +1,9 @@
 import './aglets.css';
 import type { JSX } from 'preact';
 import type { Inspection } from '../../../calls/aglets/inspector.ts';
-import { linkTo } from '../../shell/route.ts';
-import { Badge, type Tone } from '../../ui/text.tsx';
+import { linkTo } from '../../live/location.ts';
+import { Badge } from '../../ui/text.tsx';
+import type { Tone } from '../../ui/theme.ts';
 
 const TONES: Record<Inspection['state'], Tone> = {
   active: 'good',

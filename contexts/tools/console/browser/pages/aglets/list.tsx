@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AgletRow } from '../../../calls/aglets/listing.ts';
+import { useParameter } from '../../live/location.ts';
 import { useLive } from '../../live/use-live.ts';
-import { useParameter } from '../../shell/route.ts';
 import { Button } from '../../ui/button.tsx';
 import { Segments } from '../../ui/fields.tsx';
 import { formatNumber } from '../../ui/format.ts';

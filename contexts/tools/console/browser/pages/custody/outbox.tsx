@@ -8,7 +8,8 @@ import { formatBytes } from '../../ui/format.ts';
 import { Card, PageHeader } from '../../ui/layout.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, PagedTable, usePaging } from '../../ui/table.tsx';
-import { Badge, Count, Owner, Time, type Tone } from '../../ui/text.tsx';
+import { Badge, Count, Owner, Time } from '../../ui/text.tsx';
+import type { Tone } from '../../ui/theme.ts';
 import { PageList } from '../host/page-list.tsx';
 import { DiscardButton, EntryName } from './entries.tsx';
 

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Allowed } from '../../../../../runtime/store/tables/port-table.ts';
+import { useAbout } from '../../live/about.ts';
 import { call, type Result } from '../../live/call.ts';
+import { linkTo } from '../../live/location.ts';
 import { useLive } from '../../live/use-live.ts';
-import { useAbout } from '../../shell/page.ts';
-import { linkTo } from '../../shell/route.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';
 import { confirm } from '../../ui/dialog.tsx';
 import { formatBytes, formatNumber } from '../../ui/format.ts';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { linkTo } from '../../live/location.ts';
 import { useLive } from '../../live/use-live.ts';
-import { linkTo } from '../../shell/route.ts';
 import { Button } from '../../ui/button.tsx';
 import { formatBytes, formatNumber } from '../../ui/format.ts';
 import { Card, PageHeader } from '../../ui/layout.tsx';

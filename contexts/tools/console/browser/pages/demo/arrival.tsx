@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Edit } from '../../../../demo/browser-turn.ts';
+import type { Edit } from '../../../calls/demo.ts';
 import { formatNumber } from '../../ui/format.ts';
 import { Card, Notice, Stat, Stats } from '../../ui/layout.tsx';
 import { Empty } from '../../ui/states.tsx';

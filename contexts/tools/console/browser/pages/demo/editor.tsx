@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { DemoState } from '../../../../demo/browser-turn.ts';
+import type { DemoState } from '../../../calls/demo.ts';
 import { call } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';
 import { ActionButton } from '../../ui/button.tsx';

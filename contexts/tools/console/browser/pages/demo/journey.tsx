@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { DemoState } from '../../../../demo/browser-turn.ts';
-import type { Step } from '../../../../demo/journey.ts';
+import type { DemoState, DemoStep } from '../../../calls/demo.ts';
 import { call } from '../../live/call.ts';
 import { HostMap, type MapAglet, type MapRoute } from '../../map/host-map.tsx';
 import { ActionButton, Button } from '../../ui/button.tsx';
@@ -72,7 +71,7 @@ export function Journey({ demo }: { demo: DemoState }): JSX.Element {
 }
 
 /** The newest that is `known`, and the one that it replaces. */
-function detectors(known: Step[], past: Step[], current?: Step): MapAglet[] {
+function detectors(known: DemoStep[], past: DemoStep[], current?: DemoStep): MapAglet[] {
   const dispatches = known.filter(({ kind }) => kind === 'dispatch').slice(-2);
   return dispatches.map((dispatch) => {
     const id = dispatch.subject;
@@ -88,12 +87,12 @@ function detectors(known: Step[], past: Step[], current?: Step): MapAglet[] {
   });
 }
 
-function routeOf(step?: Step): MapRoute {
+function routeOf(step?: DemoStep): MapRoute {
   if (step?.kind === 'digest') return { from: HOST, to: INDEXER, kind: 'message' };
   return { from: INDEXER, to: HOST, kind: step?.kind === 'dispatch' ? 'hop' : 'trail' };
 }
 
-function describe({ kind, subject, size }: Step): string {
+function describe({ kind, subject, size }: DemoStep): string {
   if (kind === 'digest') return `The detector sent home a digest of ${size}: ${subject}.`;
   if (kind === 'disposal') return `The detector ${subject} was disposed of.`;
   return `The detector ${subject} travelled to the web host, with its code and its orders.`;

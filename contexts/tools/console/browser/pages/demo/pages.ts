@@ -1,4 +1,4 @@
-import type { Page } from '../../shell/page.ts';
+import type { Page } from '../page.ts';
 import { DemoPage } from './demo.tsx';
 
 export const demoPages: Page[] = [

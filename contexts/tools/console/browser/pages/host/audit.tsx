@@ -7,20 +7,21 @@ import {
   type AuditEvent,
   PREPOSITIONS,
 } from '../../../../../runtime/store/tables/audit-entry.ts';
+import { goTo, linkTo, useLocation } from '../../live/location.ts';
 import { useLive } from '../../live/use-live.ts';
-import { goTo, linkTo, useRoute } from '../../shell/route.ts';
 import { Button } from '../../ui/button.tsx';
 import { formatBytes } from '../../ui/format.ts';
 import { Card, PageHeader } from '../../ui/layout.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
-import { Badge, Owner, Time, type Tone } from '../../ui/text.tsx';
+import { Badge, Owner, Time } from '../../ui/text.tsx';
+import type { Tone } from '../../ui/theme.ts';
 import { PageList } from './page-list.tsx';
 
 const TONES: Partial<Record<AuditEvent, Tone>> = { refused: 'bad', stayed: 'warn', arrived: 'good', posted: 'info' };
 
 export function AuditPage(): JSX.Element {
-  const { before, ...filter } = useRoute().query;
+  const { before, ...filter } = useLocation().query;
   const { owner, aglet, event } = filter;
   const events = AUDIT_EVENTS.filter((name) => name === event);
   const query = { owner, aglet, events: event ? events : undefined, before: Number(before) || undefined };

@@ -1,4 +1,4 @@
-import type { Page } from '../../shell/page.ts';
+import type { Page } from '../page.ts';
 import { AdmissionPage, ApplicantCount } from './admission.tsx';
 import { AuditPage } from './audit.tsx';
 import { VisitorsPage } from './visitors.tsx';

@@ -1,5 +1,5 @@
 import './indexer.css';
-import type { Page } from '../../shell/page.ts';
+import type { Page } from '../page.ts';
 import { ActivityPage } from './changes/activity.tsx';
 import { ChangesPage } from './changes/changes.tsx';
 import { HeldCount, RemovalsPage } from './sites/removals.tsx';

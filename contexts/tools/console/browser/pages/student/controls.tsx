@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Reel } from '../../../../student/reel.ts';
+import type { Timeline } from '../../../../timeline/timeline.ts';
 import { Button } from '../../ui/button.tsx';
 import { Segments } from '../../ui/fields.tsx';
 import { formatNumber } from '../../ui/format.ts';
@@ -7,7 +7,7 @@ import type { Player } from './use-player.ts';
 import { clockOf, sentenceOf, toneOf } from './words.ts';
 
 interface Props {
-  reel: Reel;
+  timeline: Timeline;
   player: Player;
   speed: number;
   onSpeed(speed: number): void;
@@ -21,12 +21,12 @@ const SPEEDS: [string, string][] = [
 ];
 
 /** The player's buttons, and what is happening in words. No button is disabled at an end, where it would lose the focus. */
-export function Controls({ reel, player, speed, onSpeed }: Props): JSX.Element {
+export function Controls({ timeline, player, speed, onSpeed }: Props): JSX.Element {
   const { position, mode, play, seek, goLive } = player;
-  const beat = reel.beatAfter(position - 1);
+  const entry = timeline.entryAfter(position - 1);
   const isPlaying = mode === 'playing';
-  const progress = `${formatNumber(position)} of ${formatNumber(reel.last)}`;
-  const playWord = position === reel.last ? 'Replay' : 'Play';
+  const progress = `${formatNumber(position)} of ${formatNumber(timeline.last)}`;
+  const playWord = position === timeline.last ? 'Replay' : 'Play';
   return (
     <section class="card run-controls" aria-label="Replay">
       <div class="run-buttons">
@@ -41,8 +41,8 @@ export function Controls({ reel, player, speed, onSpeed }: Props): JSX.Element {
           type="range"
           aria-label="Step"
           aria-valuetext={progress}
-          min={reel.first}
-          max={reel.last}
+          min={timeline.first}
+          max={timeline.last}
           value={position}
           onInput={(event) => seek(event.currentTarget.valueAsNumber)}
         />
@@ -54,16 +54,16 @@ export function Controls({ reel, player, speed, onSpeed }: Props): JSX.Element {
       </div>
       <p
         class="run-caption"
-        data-tone={beat && toneOf(beat)}
+        data-tone={entry && toneOf(entry)}
         aria-live={mode === 'paused' ? 'polite' : 'off'}
         aria-atomic="true"
       >
-        {beat ? (
+        {entry ? (
           <>
             <span class="muted small">
-              {clockOf(beat)} · {beat.host}
+              {clockOf(entry)} · {entry.host}
             </span>{' '}
-            <strong title={sentenceOf(beat)}>{sentenceOf(beat)}</strong>
+            <strong title={sentenceOf(entry)}>{sentenceOf(entry)}</strong>
           </>
         ) : (
           <strong>{position === 0 ? 'The hosts are ready' : 'The earliest moment that is kept'}</strong>

@@ -1,4 +1,4 @@
-import type { Page } from '../../shell/page.ts';
+import type { Page } from '../page.ts';
 import { RunPage } from './run-page.tsx';
 
 export const studentPages: Page[] = [

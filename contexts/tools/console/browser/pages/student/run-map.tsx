@@ -1,18 +1,18 @@
 import type { JSX } from 'preact';
-import type { Setting } from '../../../../student/recording.ts';
-import type { Scene } from '../../../../student/reel.ts';
-import type { Beat } from '../../../../student/story.ts';
+import type { TimelineEntry } from '../../../../timeline/entry.ts';
+import type { RunSetup } from '../../../../timeline/recording.ts';
+import type { ShownAglets } from '../../../../timeline/timeline.ts';
 import { HostMap, type MapAglet, MapLegend, type MapRoute } from '../../map/host-map.tsx';
 import { Card } from '../../ui/layout.tsx';
 import { exchangeOf } from './words.ts';
 
 interface Props {
-  hosts: Setting['hosts'];
-  scene: Scene;
+  hosts: RunSetup['hosts'];
+  shownAglets: ShownAglets;
   /** Those so far. The last is happening now. */
-  beats: Beat[];
+  entries: TimelineEntry[];
   /** How many aglets the whole run has, so that the hosts keep their size through a replay. */
-  castSize: number;
+  agletCount: number;
   speed: number;
   selected?: string;
   onSelect(name: string): void;
@@ -23,10 +23,10 @@ const FEW_HOSTS = 6;
 const MOVE_MS = 900;
 const TRAIL_HOPS = 12;
 
-export function RunMap({ hosts, scene, beats, castSize, speed, selected, onSelect }: Props): JSX.Element {
-  const now = beats.at(-1);
+export function RunMap({ hosts, shownAglets, entries, agletCount, speed, selected, onSelect }: Props): JSX.Element {
+  const now = entries.at(-1);
   const { sender, receiver } = (now && exchangeOf(now)) ?? {};
-  const aglets = [...scene.values()].map(
+  const aglets = [...shownAglets.values()].map(
     ({ name, host, life, cloneOf, hasFailed, state, status }): MapAglet => ({
       id: name,
       name,
@@ -40,11 +40,12 @@ export function RunMap({ hosts, scene, beats, castSize, speed, selected, onSelec
   );
   const routes = new Map<string, MapRoute>();
   const draw = (kind: MapRoute['kind'], from = '', to = ''): unknown => routes.set(`${from} ${to}`, { kind, from, to });
-  for (const hop of beats.filter(({ type }) => type === 'move').slice(-TRAIL_HOPS)) {
+  for (const hop of entries.filter(({ type }) => type === 'move').slice(-TRAIL_HOPS)) {
     draw(hop === now ? 'hop' : 'trail', hop.from?.split('/')[0], hop.host);
   }
-  if (sender && receiver) draw('message', scene.get(sender)?.host, scene.get(receiver)?.host);
-  const slots = hosts.length > FEW_HOSTS ? SLOTS.amongManyHosts : Math.min(SLOTS.most, Math.max(SLOTS.least, castSize));
+  if (sender && receiver) draw('message', shownAglets.get(sender)?.host, shownAglets.get(receiver)?.host);
+  const slots =
+    hosts.length > FEW_HOSTS ? SLOTS.amongManyHosts : Math.min(SLOTS.most, Math.max(SLOTS.least, agletCount));
 
   return (
     <Card title="Map" actions={<MapLegend />}>

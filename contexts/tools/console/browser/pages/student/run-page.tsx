@@ -2,16 +2,16 @@ import './run-page.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../../../../common/figures.ts';
-import type { Beat } from '../../../../student/story.ts';
+import type { TimelineEntry } from '../../../../timeline/entry.ts';
 import { useCell } from '../../live/cell.ts';
 import { connection } from '../../live/connection.ts';
-import { useParameter } from '../../shell/route.ts';
+import { useParameter } from '../../live/location.ts';
 import { Card, Notice, PageHeader } from '../../ui/layout.tsx';
 import { ErrorState, Loading } from '../../ui/states.tsx';
 import { Badge } from '../../ui/text.tsx';
-import { ActorCard } from './actor-card.tsx';
-import { BeatList } from './beat-list.tsx';
+import { AgletCard } from './aglet-card.tsx';
 import { Controls } from './controls.tsx';
+import { EntryList } from './entry-list.tsx';
 import { RunMap } from './run-map.tsx';
 import { SequenceCard } from './sequence.tsx';
 import { usePlayer } from './use-player.ts';
@@ -21,29 +21,29 @@ import { toneOf } from './words.ts';
 export function RunPage(): JSX.Element {
   const { data, error } = useRecording();
   const [speed, setSpeed] = useState(1);
-  const hasBegun = data !== undefined && data.setting.run > 0;
+  const hasBegun = data !== undefined && data.setup.run > 0;
   return (
     <>
       {hasBegun ? <Heading {...data} /> : <PageHeader title="Run" />}
       {error && <ErrorState error={error} />}
       {data?.conclusion?.type === 'error' && <ErrorState error={data.conclusion.text} />}
-      {hasBegun ? <Replay key={data.setting.run} {...data} speed={speed} onSpeed={setSpeed} /> : !error && <Loading />}
+      {hasBegun ? <Replay key={data.setup.run} {...data} speed={speed} onSpeed={setSpeed} /> : !error && <Loading />}
     </>
   );
 }
 
-function Heading({ setting, reel, conclusion }: Recorded): JSX.Element {
+function Heading({ setup, timeline, conclusion }: Recorded): JSX.Element {
   const isLive = useCell(connection) === 'live';
-  const hasFailed = reel.beatsUntil(reel.last).some(({ type }) => type === 'failure');
+  const hasFailed = timeline.entriesUntil(timeline.last).some(({ type }) => type === 'failure');
   const phase = conclusion?.type === 'error' ? 'outdated' : conclusion || !isLive ? 'over' : 'running';
   const facts = [
-    setting.run > 1 && `Run ${setting.run}`,
-    counted(setting.hosts.length, 'host'),
+    setup.run > 1 && `Run ${setup.run}`,
+    counted(setup.hosts.length, 'host'),
     conclusion?.type === 'end' && conclusion.text,
   ];
   const title = (
     <>
-      {setting.file} <Badge tone={phase === 'running' ? 'good' : 'neutral'}>{phase}</Badge>
+      {setup.file} <Badge tone={phase === 'running' ? 'good' : 'neutral'}>{phase}</Badge>
       {hasFailed && <Badge tone="bad">failed</Badge>}
     </>
   );
@@ -51,25 +51,25 @@ function Heading({ setting, reel, conclusion }: Recorded): JSX.Element {
 }
 
 function Replay({
-  setting,
-  reel,
+  setup,
+  timeline,
   conclusion,
   speed,
   onSpeed,
 }: Recorded & { speed: number; onSpeed(speed: number): void }): JSX.Element {
-  const player = usePlayer(reel, conclusion !== undefined, speed);
+  const player = usePlayer(timeline, conclusion !== undefined, speed);
   // By name, which unlike an ID is the same in the next run.
   const [selected, select] = useParameter('aglet');
-  const [scene, latest] = [reel.sceneAt(player.position), reel.sceneAt(reel.last)];
-  const beats = reel.beatsUntil(player.position);
-  const hosts = setting.hosts.map(({ name }) => name);
-  const actor = latest.get(selected);
+  const [shownAglets, latest] = [timeline.agletsAt(player.position), timeline.agletsAt(timeline.last)];
+  const entries = timeline.entriesUntil(player.position);
+  const hosts = setup.hosts.map(({ name }) => name);
+  const shownAglet = latest.get(selected);
   const output = (
     <Card title="Output and errors" isFlush>
-      <BeatList
+      <EntryList
         label="Lines of output"
         class="run-text run-output"
-        beats={beats.filter((beat) => beat.type === 'output' || toneOf(beat))}
+        entries={entries.filter((entry) => entry.type === 'output' || toneOf(entry))}
         empty="What aglets print with console.log appears here, and so do their errors."
         insists={player.mode !== 'live'}
         wordsOf={outputOf}
@@ -78,44 +78,44 @@ function Replay({
   );
   return (
     <>
-      <Controls reel={reel} player={player} speed={speed} onSpeed={onSpeed} />
-      {reel.first > 0 && (
+      <Controls timeline={timeline} player={player} speed={speed} onSpeed={onSpeed} />
+      {timeline.first > 0 && (
         <Notice>
-          This run is long, so its first {counted(reel.first, 'step')} are no longer kept here. The terminal has them
-          all.
+          This run is long, so its first {counted(timeline.first, 'step')} are no longer kept here. The terminal has
+          them all.
         </Notice>
       )}
       <div class="run-views">
         <div class="stack">
           <RunMap
-            hosts={setting.hosts}
-            scene={scene}
-            beats={beats}
-            castSize={latest.size}
+            hosts={setup.hosts}
+            shownAglets={shownAglets}
+            entries={entries}
+            agletCount={latest.size}
             speed={speed}
             selected={selected}
             onSelect={(name) => select(name === selected ? '' : name)}
           />
-          {!actor && output}
+          {!shownAglet && output}
         </div>
-        {actor && (
+        {shownAglet && (
           <div class="stack">
-            <ActorCard
-              shown={scene.get(selected)}
-              now={actor}
-              isOnNetwork={hosts.includes(actor.host)}
+            <AgletCard
+              shown={shownAglets.get(selected)}
+              now={shownAglet}
+              isOnNetwork={hosts.includes(shownAglet.host)}
               onClose={() => select('')}
             />
             {output}
           </div>
         )}
-        <SequenceCard reel={reel} hosts={hosts} player={player} />
+        <SequenceCard timeline={timeline} hosts={hosts} player={player} />
       </div>
     </>
   );
 }
 
-function outputOf({ type, aglet, text }: Beat): JSX.Element {
+function outputOf({ type, aglet, text }: TimelineEntry): JSX.Element {
   return (
     <>
       <b>{aglet}</b> {type !== 'output' && <b>{type === 'failure' ? 'FAILED ' : 'error '}</b>}

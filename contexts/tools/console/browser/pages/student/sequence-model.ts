@@ -1,14 +1,14 @@
-import { type Actor, act, type Reel, type Scene } from '../../../../student/reel.ts';
-import type { Beat, BeatType } from '../../../../student/story.ts';
-import { VERBS } from '../../../../student/verbs.ts';
+import type { EntryType, TimelineEntry } from '../../../../timeline/entry.ts';
+import { VERBS } from '../../../../timeline/entry.ts';
+import { applyEntry, type ShownAglet, type ShownAglets, type Timeline } from '../../../../timeline/timeline.ts';
 import { exchangeOf, isTalk } from './words.ts';
 
 export type Lanes = 'hosts' | 'aglets';
 
 /** A row of the diagram: an arrow between two lanes, or a mark on one. */
 export interface Row {
-  beat: Beat;
-  /** The replay's position once the beat is shown. */
+  entry: TimelineEntry;
+  /** The replay's position once the entry is shown. */
   position: number;
   look: 'hop' | 'message' | 'reply' | 'clone' | 'mark' | 'end';
   from: number;
@@ -17,7 +17,7 @@ export interface Row {
 }
 
 /** A part of a lane's lifeline. In an aglet's lane, it is a stay on one host. */
-interface Stay extends Pick<Actor, 'host' | 'life'> {
+interface Stay extends Pick<ShownAglet, 'host' | 'life'> {
   lane: number;
   firstRow: number;
   lastRow?: number;
@@ -31,22 +31,24 @@ export interface Sequence {
 
 /** Aglets beyond this many share a lane. */
 const MAX_AGLET_LANES = 12;
-const UNDRAWN: BeatType[] = ['output', 'status', 'waiting'];
+const UNDRAWN: EntryType[] = ['output', 'status', 'waiting'];
 
-/** The whole reel as a sequence diagram. */
-export function sequenceOf(reel: Reel, hosts: string[], by: Lanes): Sequence {
-  const cast = [...reel.sceneAt(reel.last).keys()];
-  const own = by === 'hosts' ? hosts : cast.slice(0, cast.length > MAX_AGLET_LANES ? MAX_AGLET_LANES - 1 : undefined);
-  const lanes = by === 'aglets' && own.length < cast.length ? [...own, `${cast.length - own.length} others`] : own;
-  const scene = reel.sceneAt(reel.first);
+/** The whole timeline as a sequence diagram. */
+export function sequenceOf(timeline: Timeline, hosts: string[], by: Lanes): Sequence {
+  const everyAglet = [...timeline.agletsAt(timeline.last).keys()];
+  const own =
+    by === 'hosts' ? hosts : everyAglet.slice(0, everyAglet.length > MAX_AGLET_LANES ? MAX_AGLET_LANES - 1 : undefined);
+  const lanes =
+    by === 'aglets' && own.length < everyAglet.length ? [...own, `${everyAglet.length - own.length} others`] : own;
+  const shownAglets = timeline.agletsAt(timeline.first);
   const laneOf = (name = ''): number => {
-    const lane = own.indexOf(by === 'hosts' ? (scene.get(name)?.host ?? '') : name);
-    return lane < 0 && by === 'aglets' && scene.has(name) ? own.length : lane;
+    const lane = own.indexOf(by === 'hosts' ? (shownAglets.get(name)?.host ?? '') : name);
+    return lane < 0 && by === 'aglets' && shownAglets.has(name) ? own.length : lane;
   };
   const rows: Row[] = [];
   const stays: Stay[] = [];
   const latest = new Map<number, Stay>();
-  const stay = (lane: number, { host, life }: Pick<Actor, 'host' | 'life'>): void => {
+  const stay = (lane: number, { host, life }: Pick<ShownAglet, 'host' | 'life'>): void => {
     const last = latest.get(lane);
     if (last?.host === host && last.life === life) return;
     const next = { lane, host, life, firstRow: rows.length - 1 };
@@ -54,39 +56,42 @@ export function sequenceOf(reel: Reel, hosts: string[], by: Lanes): Sequence {
     latest.set(lane, next);
     if (life !== 'disposed') stays.push(next);
   };
-  const track = (actor?: Actor): void => {
-    if (by === 'aglets' && actor && own.includes(actor.name)) stay(laneOf(actor.name), actor);
+  const track = (shownAglet?: ShownAglet): void => {
+    if (by === 'aglets' && shownAglet && own.includes(shownAglet.name)) stay(laneOf(shownAglet.name), shownAglet);
   };
   for (const [lane, name] of lanes.entries()) {
     if (by === 'hosts' || lane === own.length) stay(lane, { host: by === 'hosts' ? name : '', life: 'active' });
-    else track(scene.get(name));
+    else track(shownAglets.get(name));
   }
 
-  for (const [index, beat] of reel.beatsUntil(reel.last).entries()) {
-    act(scene, beat);
-    if (beat.aglet === undefined || UNDRAWN.includes(beat.type)) continue;
-    const here = by === 'hosts' ? hosts.indexOf(beat.host) : laneOf(beat.aglet);
-    const { look, from, to, label } = drawingOf(beat, scene);
+  for (const [index, entry] of timeline.entriesUntil(timeline.last).entries()) {
+    applyEntry(shownAglets, entry);
+    if (entry.aglet === undefined || UNDRAWN.includes(entry.type)) continue;
+    const here = by === 'hosts' ? hosts.indexOf(entry.host) : laneOf(entry.aglet);
+    const { look, from, to, label } = drawingOf(entry, shownAglets);
     const hopOrigin = by === 'hosts' ? hosts.indexOf(from?.split('/')[0] ?? '') : here;
     const origin = look === 'hop' ? hopOrigin : laneOf(from);
     const ends = { from: origin < 0 ? here : origin, to: laneOf(to) < 0 ? here : laneOf(to) };
     const isNamed = by === 'aglets' && here < own.length;
-    const words = isNamed ? label : labelWithName(beat, label, ends.from !== ends.to);
-    rows.push({ beat, position: reel.first + index + 1, look, ...ends, label: words });
-    track(scene.get(beat.aglet));
+    const words = isNamed ? label : labelWithName(entry, label, ends.from !== ends.to);
+    rows.push({ entry, position: timeline.first + index + 1, look, ...ends, label: words });
+    track(shownAglets.get(entry.aglet));
   }
   return { lanes, rows, stays };
 }
 
 /** `from` and `to` name aglets, except that a hop is from a host. */
-function drawingOf(beat: Beat, scene: Scene): Pick<Row, 'look' | 'label'> & { from?: string; to?: string } {
-  const { type, text, change, from, to, host, kind } = beat;
-  const exchange = exchangeOf(beat);
+function drawingOf(
+  entry: TimelineEntry,
+  shownAglets: ShownAglets,
+): Pick<Row, 'look' | 'label'> & { from?: string; to?: string } {
+  const { type, text, change, from, to, host, kind } = entry;
+  const exchange = exchangeOf(entry);
   if (exchange) {
     // The arrow says whom it is from and to.
     const tail = type === 'message' ? ` from ${from}` : ` to ${to}'s "${kind}"`;
-    const words = scene.has(from ?? to ?? '') && text.endsWith(tail) ? text.slice(0, -tail.length) : text;
-    const label = isTalk(beat) ? words : `${VERBS[type]} ${words}`;
+    const words = shownAglets.has(from ?? to ?? '') && text.endsWith(tail) ? text.slice(0, -tail.length) : text;
+    const label = isTalk(entry) ? words : `${VERBS[type]} ${words}`;
     return { look: type === 'message' ? 'message' : 'reply', from: exchange.sender, to: exchange.receiver, label };
   }
   if (type === 'move') return { look: 'hop', from, label: from ? `${from} → ${to}` : text };
@@ -95,10 +100,10 @@ function drawingOf(beat: Beat, scene: Scene): Pick<Row, 'look' | 'label'> & { fr
 }
 
 /** For a lane that is not the aglet's own. */
-function labelWithName(beat: Beat, label: string, isArrow: boolean): string {
-  const { sender, receiver } = exchangeOf(beat) ?? {};
-  if (isTalk(beat)) return `${sender} → ${receiver}: ${label}`;
-  if (beat.type === 'move' && isArrow) return `${beat.aglet} moves`;
-  if (sender || receiver) return `${beat.aglet} ${label}`;
-  return beat.type === 'life' ? `${beat.aglet} ${beat.text}` : `${beat.aglet}: ${label}`;
+function labelWithName(entry: TimelineEntry, label: string, isArrow: boolean): string {
+  const { sender, receiver } = exchangeOf(entry) ?? {};
+  if (isTalk(entry)) return `${sender} → ${receiver}: ${label}`;
+  if (entry.type === 'move' && isArrow) return `${entry.aglet} moves`;
+  if (sender || receiver) return `${entry.aglet} ${label}`;
+  return entry.type === 'life' ? `${entry.aglet} ${entry.text}` : `${entry.aglet}: ${label}`;
 }

@@ -2,20 +2,20 @@ import './sequence.css';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { counted } from '../../../../../common/figures.ts';
-import type { Reel } from '../../../../student/reel.ts';
+import type { Timeline } from '../../../../timeline/timeline.ts';
+import { useParameter } from '../../live/location.ts';
 import { colourOfHost } from '../../map/host-map.tsx';
 import { Name } from '../../map/name.tsx';
-import { useParameter } from '../../shell/route.ts';
 import { Segments } from '../../ui/fields.tsx';
 import { Card } from '../../ui/layout.tsx';
-import { BeatList } from './beat-list.tsx';
+import { EntryList } from './entry-list.tsx';
 import { Scroller } from './scroller.tsx';
 import { type Lanes, type Row, sequenceOf } from './sequence-model.ts';
 import type { Player } from './use-player.ts';
 import { clockOf, isTalk, sentenceOf, toneOf } from './words.ts';
 
 interface Props {
-  reel: Reel;
+  timeline: Timeline;
   hosts: string[];
   player: Player;
 }
@@ -31,18 +31,18 @@ const LEAST_LANE_REM = 4;
 const DRAWN_ROWS = { before: 10, all: 60 };
 
 export function SequenceCard(props: Props): JSX.Element {
-  const { reel, player } = props;
+  const { timeline, player } = props;
   const [chosen, choose] = useParameter('sequence');
   // Talk on one host shows only between aglets' lanes, and a journey best between hosts'.
-  const hasTalk = reel.beatsUntil(reel.last).some(isTalk);
+  const hasTalk = timeline.entriesUntil(timeline.last).some(isTalk);
   const view = VIEWS.find(([name]) => name === chosen)?.[0] ?? (hasTalk ? 'aglets' : 'hosts');
   return (
     <Card title="Sequence" isFlush actions={<Segments label="View" choices={VIEWS} value={view} onChange={choose} />}>
       {view === 'text' ? (
-        <BeatList
+        <EntryList
           label="The sequence as text"
           class="sequence run-text"
-          beats={reel.beatsUntil(player.position)}
+          entries={timeline.entriesUntil(player.position)}
           empty="Nothing has happened yet."
           insists={player.mode !== 'live'}
           wordsOf={sentenceOf}
@@ -54,8 +54,8 @@ export function SequenceCard(props: Props): JSX.Element {
   );
 }
 
-function Diagram({ reel, hosts, player, by }: Props & { by: Lanes }): JSX.Element {
-  const { lanes, rows, stays } = useMemo(() => sequenceOf(reel, hosts, by), [reel, reel.last, by]);
+function Diagram({ timeline, hosts, player, by }: Props & { by: Lanes }): JSX.Element {
+  const { lanes, rows, stays } = useMemo(() => sequenceOf(timeline, hosts, by), [timeline, timeline.last, by]);
   const count = rows.findLastIndex(({ position }) => position <= player.position) + 1;
   const body = useRef<HTMLDivElement>(null);
   const [topRow, setTopRow] = useState(0);
@@ -135,7 +135,7 @@ interface RowProps {
   shareOf(lane: number): number;
 }
 
-function RowView({ row: { beat, look, from, to, label }, index, isNow, shareOf }: RowProps): JSX.Element {
+function RowView({ row: { entry, look, from, to, label }, index, isNow, shareOf }: RowProps): JSX.Element {
   const [left, right] = [shareOf(Math.min(from, to)), shareOf(Math.max(from, to))];
   // A label begins at its arrow, and runs to the side that has more room.
   const side = left <= 50 ? 'left' : 'right';
@@ -143,10 +143,10 @@ function RowView({ row: { beat, look, from, to, label }, index, isNow, shareOf }
     <div
       class="sequence-row"
       data-look={look}
-      data-tone={toneOf(beat)}
+      data-tone={toneOf(entry)}
       data-now={isNow}
       data-way={from === to ? 'none' : from < to ? 'right' : 'left'}
-      title={`${clockOf(beat)} · ${beat.host} · ${sentenceOf(beat)}`}
+      title={`${clockOf(entry)} · ${entry.host} · ${sentenceOf(entry)}`}
       style={{ top: `${index * ROW_REM}rem` }}
     >
       <i style={{ left: `${left}%`, width: `${right - left}%` }} />

@@ -1,15 +1,15 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Conclusion, RecordingItem, Setting } from '../../../../student/recording.ts';
-import { Reel } from '../../../../student/reel.ts';
+import type { Conclusion, RecordingItem, RunSetup } from '../../../../timeline/recording.ts';
+import { Timeline } from '../../../../timeline/timeline.ts';
 import { call, Offline } from '../../live/call.ts';
 import { useCell } from '../../live/cell.ts';
 import { connection } from '../../live/connection.ts';
 import type { Live } from '../../live/use-live.ts';
 
 export interface Recorded {
-  setting: Setting;
+  setup: RunSetup;
   /** It grows in place. */
-  reel: Reel;
+  timeline: Timeline;
   conclusion?: Conclusion;
 }
 
@@ -23,8 +23,8 @@ export function useRecording(): Live<Recorded> {
     let data: Recorded;
     const onItems = (items: RecordingItem[]): void => {
       for (const item of items) {
-        if (item.type === 'reel') data = { setting: item.setting, reel: new Reel(item.reel) };
-        else if (item.type === 'beat') data.reel.add(item.beat);
+        if (item.type === 'timeline') data = { setup: item.setup, timeline: new Timeline(item.timeline) };
+        else if (item.type === 'entry') data.timeline.add(item.entry);
         else data = { ...data, conclusion: item.conclusion };
       }
       setLive({ data });

@@ -1,9 +1,9 @@
-import type { Beat, BeatType } from '../../../../student/story.ts';
-import { VERBS } from '../../../../student/verbs.ts';
-import type { Tone } from '../../ui/text.tsx';
+import type { EntryType, TimelineEntry } from '../../../../timeline/entry.ts';
+import { VERBS } from '../../../../timeline/entry.ts';
+import type { Tone } from '../../ui/theme.ts';
 
 /** The terminal's words stand in a column. These of them would not make a sentence. */
-const IN_A_SENTENCE: Partial<Record<BeatType, string>> = {
+const IN_A_SENTENCE: Partial<Record<EntryType, string>> = {
   state: 'changes state:',
   status: 'sets its status:',
   output: 'says:',
@@ -12,27 +12,33 @@ const IN_A_SENTENCE: Partial<Record<BeatType, string>> = {
   waiting: '',
 };
 
-export function sentenceOf({ type, aglet, host, text, from }: Beat): string {
+export function sentenceOf({ type, aglet, host, text, from }: TimelineEntry): string {
   const verb = type === 'state' && from === undefined ? '' : (IN_A_SENTENCE[type] ?? VERBS[type]);
   return [aglet ?? host, verb, text].filter(Boolean).join(' ');
 }
 
-export function clockOf({ time }: Beat): string {
+export function clockOf({ time }: TimelineEntry): string {
   return `${(time / 1000).toFixed(2)} s`;
 }
 
-export function toneOf({ type }: Beat): Tone | undefined {
+export function toneOf({ type }: TimelineEntry): Tone | undefined {
   return type === 'failure' ? 'bad' : type === 'caught' ? 'warn' : undefined;
 }
 
 /** The aglets between which a message or a reply goes. An end is undefined when it is no aglet. */
-export function exchangeOf({ type, aglet, kind, from, to }: Beat): { sender?: string; receiver?: string } | undefined {
+export function exchangeOf({
+  type,
+  aglet,
+  kind,
+  from,
+  to,
+}: TimelineEntry): { sender?: string; receiver?: string } | undefined {
   if (kind === undefined) return undefined;
   return type === 'message' ? { sender: from, receiver: aglet } : { sender: aglet, receiver: to };
 }
 
 /** It goes from one aglet to another. */
-export function isTalk(beat: Beat): boolean {
-  const { sender, receiver } = exchangeOf(beat) ?? {};
+export function isTalk(entry: TimelineEntry): boolean {
+  const { sender, receiver } = exchangeOf(entry) ?? {};
   return sender !== undefined && receiver !== undefined && sender !== receiver;
 }

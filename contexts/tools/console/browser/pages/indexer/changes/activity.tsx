@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { ActivityStep, Span } from '../../../../../../indexer/repository/activity.ts';
+import { useParameter } from '../../../live/location.ts';
 import { useLive } from '../../../live/use-live.ts';
-import { useParameter } from '../../../shell/route.ts';
 import { Segments } from '../../../ui/fields.tsx';
 import { formatBytes, formatDuration, formatNumber } from '../../../ui/format.ts';
 import { Card, PageHeader } from '../../../ui/layout.tsx';

@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
+import { goTo, linkTo, useParameter } from '../../../live/location.ts';
 import { useLive } from '../../../live/use-live.ts';
-import { goTo, linkTo, useParameter } from '../../../shell/route.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Segments } from '../../../ui/fields.tsx';
 import { Card, PageHeader } from '../../../ui/layout.tsx';
 import { Empty, Loaded } from '../../../ui/states.tsx';
 import { Badge } from '../../../ui/text.tsx';
-import { SiteLink } from '../sites/site-cells.tsx';
+import { SiteLink } from '../site-link.tsx';
 import { CHANGE_KINDS } from './change-kinds.ts';
 import { FeedList } from './feed-list.tsx';
 

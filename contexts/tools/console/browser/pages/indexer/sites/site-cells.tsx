@@ -3,20 +3,11 @@ import { counted } from '../../../../../../common/figures.ts';
 import { isOutOfTouch, isTroubled, SITE_STATES } from '../../../../../../indexer/site-states.ts';
 import { isFull } from '../../../../../../sites/crawler/schedule/reports.ts';
 import type { SiteRow } from '../../../../calls/indexer/sites.ts';
-import { linkTo } from '../../../shell/route.ts';
 import { formatDuration, formatNumber } from '../../../ui/format.ts';
 import { Meter } from '../../../ui/layout.tsx';
 import { Badge } from '../../../ui/text.tsx';
 
 type OfRow = { row: SiteRow };
-
-export function SiteLink({ site }: { site: string }): JSX.Element {
-  return (
-    <a class="address" href={linkTo(['sites', site])}>
-      {site}
-    </a>
-  );
-}
 
 export function State({ row: { state } }: OfRow): JSX.Element {
   return <Badge tone={SITE_STATES[state][0]}>{state}</Badge>;

@@ -2,9 +2,9 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../../../../../common/figures.ts';
 import type { SiteRow, SiteTotals } from '../../../../calls/indexer/sites.ts';
+import { useAbout } from '../../../live/about.ts';
+import { linkTo, useParameter } from '../../../live/location.ts';
 import { useLive } from '../../../live/use-live.ts';
-import { useAbout } from '../../../shell/page.ts';
-import { linkTo, useParameter } from '../../../shell/route.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Segments } from '../../../ui/fields.tsx';
 import { formatBytes, formatNumber } from '../../../ui/format.ts';
@@ -12,9 +12,10 @@ import { Card, PageHeader, Stat, Stats } from '../../../ui/layout.tsx';
 import { Empty } from '../../../ui/states.tsx';
 import { type Column, PagedTable, usePaging } from '../../../ui/table.tsx';
 import { WebLink } from '../../../ui/text.tsx';
+import { SiteLink } from '../site-link.tsx';
 import { SitePage } from './site.tsx';
 import { SyncButton, UnwatchButton } from './site-actions.tsx';
-import { Freshness, Progress, Route, SiteLink, State } from './site-cells.tsx';
+import { Freshness, Progress, Route, State } from './site-cells.tsx';
 import { WatchDialog } from './watch-dialog.tsx';
 
 const VIEWS = [

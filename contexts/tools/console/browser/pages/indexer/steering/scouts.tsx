@@ -1,12 +1,13 @@
 import type { JSX } from 'preact';
 import type { RouteReport } from '../../../../../../indexer/steering/scouting/report.ts';
+import { linkTo } from '../../../live/location.ts';
 import { useLive } from '../../../live/use-live.ts';
-import { linkTo } from '../../../shell/route.ts';
 import { formatDuration, formatNumber } from '../../../ui/format.ts';
 import { Card, PageHeader, Stat, Stats } from '../../../ui/layout.tsx';
 import { Empty } from '../../../ui/states.tsx';
 import { type Column, PagedTable, usePaging } from '../../../ui/table.tsx';
-import { Badge, Time, type Tone } from '../../../ui/text.tsx';
+import { Badge, Time } from '../../../ui/text.tsx';
+import type { Tone } from '../../../ui/theme.ts';
 
 const VERDICTS: Record<RouteReport['verdict'], [tone: Tone, title: string]> = {
   passed: ['good', 'Passed'],

@@ -1,35 +1,35 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import type { Bundle } from '../../runtime/bundler/bundle.ts';
-import type { Inhabitant, Network } from './network.ts';
+import { EventDescriber } from './event-describer.ts';
 import type { Screen } from './screen.ts';
-import { Story } from './story.ts';
+import type { HostedAglet, ThrowawayNetwork } from './throwaway-network.ts';
 import { parseTypedMessage } from './typed-message.ts';
 
-export type Audience = Pick<Screen, 'showHosts' | 'show' | 'say'>;
+export type RunOutput = Pick<Screen, 'showHosts' | 'show' | 'say'>;
 
 /** One run of an aglet on one network, as it is shown. */
-export class Session {
-  readonly #network: Network;
-  readonly #screen: Audience;
-  readonly #story: Story;
+export class AgletRun {
+  readonly #network: ThrowawayNetwork;
+  readonly #screen: RunOutput;
+  readonly #describer: EventDescriber;
   #failures = 0;
   #lastErrorShown?: string;
 
-  constructor(network: Network, screen: Audience) {
+  constructor(network: ThrowawayNetwork, screen: RunOutput) {
     this.#network = network;
     this.#screen = screen;
-    this.#story = new Story(network.hosts);
+    this.#describer = new EventDescriber(network.hosts);
     screen.showHosts(network.hosts);
     network.listen((event, host) => {
-      const beat = this.#story.beatOf(event, host);
-      if (beat?.type === 'failure') this.#failures++;
-      if (beat?.type === 'caught') this.#lastErrorShown = beat.text;
-      if (beat) screen.show(beat);
+      const entry = this.#describer.entryOf(event, host);
+      if (entry?.type === 'failure') this.#failures++;
+      if (entry?.type === 'caught') this.#lastErrorShown = entry.text;
+      if (entry) screen.show(entry);
     });
   }
 
   showFrames(): void {
-    this.#network.onFrame = (frame, host) => this.#screen.show(this.#story.beatOfFrame(frame, host));
+    this.#network.onFrame = (frame, host) => this.#screen.show(this.#describer.entryOfFrame(frame, host));
   }
 
   get hasFailed(): boolean {
@@ -44,14 +44,14 @@ export class Session {
     });
     await this.#network.whenOver(untilStill, signal);
     if (signal.aborted) return;
-    const left = this.#network.inhabitants();
-    for (const aglet of left) this.#screen.show(this.#story.waitOf(aglet));
+    const left = this.#network.hostedAglets();
+    for (const aglet of left) this.#screen.show(this.#describer.waitOf(aglet));
     const ending = left.length === 0 ? 'No aglet is left.' : 'Nothing more can happen.';
     const failures = this.#failures === 1 ? ' There was 1 failure.' : ` There were ${this.#failures} failures.`;
     this.#screen.say('end', this.hasFailed ? ending + failures : ending);
   }
 
-  /** Send what the student has typed. The story shows the message and its reply. */
+  /** Send what the student has typed. The timeline shows the message and its reply. */
   async send(line: string): Promise<void> {
     try {
       const { receiver, message } = parseTypedMessage(line);
@@ -63,10 +63,10 @@ export class Session {
   }
 
   /** Without a name, the oldest aglet that is left. */
-  #find(name: string | undefined): Inhabitant {
-    const present = this.#network.inhabitants();
-    const living = this.#story.cast.flatMap((id) => present.find((aglet) => aglet.id === id) ?? []);
-    const names = living.map(({ id }) => this.#story.nameOf(id));
+  #find(name: string | undefined): HostedAglet {
+    const present = this.#network.hostedAglets();
+    const living = this.#describer.everyAglet.flatMap((id) => present.find((aglet) => aglet.id === id) ?? []);
+    const names = living.map(({ id }) => this.#describer.nameOf(id));
     const found = living[name === undefined ? 0 : names.indexOf(name)];
     if (found) return found;
     throw new Error(

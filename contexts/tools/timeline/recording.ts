@@ -1,8 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { clipped } from '../../common/clipped.ts';
-import type { Host } from './network.ts';
-import { Reel, type ReelRecord } from './reel.ts';
-import type { Beat } from './story.ts';
+import type { TimelineEntry } from './entry.ts';
+import { Timeline, type TimelineRecord } from './timeline.ts';
 
 export interface Conclusion {
   /** An `error` kept the latest run from beginning. */
@@ -10,17 +9,17 @@ export interface Conclusion {
   text: string;
 }
 
-export interface Setting {
+export interface RunSetup {
   /** It counts from 1. Before the first has begun it is 0. */
   run: number;
   file: string;
-  hosts: Pick<Host, 'name' | 'url' | 'sites'>[];
+  hosts: { name: string; url: string; sites: string[] }[];
 }
 
-/** What a follower is told. A `reel` takes the place of all that came before. */
+/** What a follower is told. A `timeline` takes the place of all that came before. */
 export type RecordingItem =
-  | { type: 'reel'; setting: Setting; reel: ReelRecord }
-  | { type: 'beat'; beat: Beat }
+  | { type: 'timeline'; setup: RunSetup; timeline: TimelineRecord }
+  | { type: 'entry'; entry: TimelineEntry }
   | { type: 'conclusion'; conclusion: Conclusion };
 
 const MAX_TEXT_LENGTH = 1000;
@@ -29,24 +28,24 @@ const MAX_FRAMES = 6;
 /** The latest run, kept for browsers that come at any time. */
 export class Recording {
   readonly #changes = new EventEmitter().setMaxListeners(0);
-  #setting: Setting = { run: 0, file: '', hosts: [] };
-  #reel = new Reel();
+  #setup: RunSetup = { run: 0, file: '', hosts: [] };
+  #timeline = new Timeline();
   #conclusion?: Conclusion;
 
-  begin(hosts: Setting['hosts'], file: string): void {
-    this.#setting = {
-      run: this.#setting.run + 1,
+  begin(hosts: RunSetup['hosts'], file: string): void {
+    this.#setup = {
+      run: this.#setup.run + 1,
       file,
       hosts: hosts.map(({ name, url, sites }) => ({ name, url, sites })),
     };
-    this.#reel = new Reel();
+    this.#timeline = new Timeline();
     this.conclude(undefined);
   }
 
   /** Its value is left out, since its text shows the start of that. */
-  add({ value: _value, frames, ...beat }: Beat): void {
-    const texts = Object.entries(beat).map(([key, each]) => [key, typeof each === 'string' ? startOf(each) : each]);
-    this.#reel.add({ ...Object.fromEntries(texts), frames: frames?.slice(0, MAX_FRAMES).map(startOf) });
+  add({ value: _value, frames, ...entry }: TimelineEntry): void {
+    const texts = Object.entries(entry).map(([key, each]) => [key, typeof each === 'string' ? startOf(each) : each]);
+    this.#timeline.add({ ...Object.fromEntries(texts), frames: frames?.slice(0, MAX_FRAMES).map(startOf) });
     this.#changes.emit('change');
   }
 
@@ -57,14 +56,14 @@ export class Recording {
 
   /** All so far, and then what comes, until `signal` is aborted. Nothing is queued for a follower that is slow. */
   async *follow(signal: AbortSignal): AsyncGenerator<RecordingItem> {
-    let told: { reel: Reel; position: number; conclusion?: Conclusion } | undefined;
+    let told: { timeline: Timeline; position: number; conclusion?: Conclusion } | undefined;
     while (!signal.aborted) {
-      const [reel, conclusion] = [this.#reel, this.#conclusion];
-      if (told?.reel !== reel || told.position < reel.first) {
-        told = { reel, position: reel.last };
-        yield { type: 'reel', setting: this.#setting, reel: reel.toRecord() };
-      } else if (told.position < reel.last) {
-        yield { type: 'beat', beat: reel.beatAfter(told.position++) as Beat };
+      const [timeline, conclusion] = [this.#timeline, this.#conclusion];
+      if (told?.timeline !== timeline || told.position < timeline.first) {
+        told = { timeline, position: timeline.last };
+        yield { type: 'timeline', setup: this.#setup, timeline: timeline.toRecord() };
+      } else if (told.position < timeline.last) {
+        yield { type: 'entry', entry: timeline.entryAfter(told.position++) as TimelineEntry };
       } else if (conclusion && told.conclusion !== conclusion) {
         told.conclusion = conclusion;
         yield { type: 'conclusion', conclusion };

@@ -14,7 +14,7 @@ import type { Role } from '../../server/role.ts';
 import type { ServerOptions } from '../../server/server-options.ts';
 import { isServerAddress } from '../../sites/sources/server-address.ts';
 
-export interface NetworkOptions {
+export interface ThrowawayOptions {
   /** Each host's data folder is made in here. */
   folder: string;
   size: number;
@@ -34,7 +34,7 @@ export interface Host {
   runtime: Runtime;
 }
 
-export interface Inhabitant extends Listing {
+export interface HostedAglet extends Listing {
   host: Host;
   /** It is in the middle of a callback or handler. */
   isInTurn: boolean;
@@ -47,14 +47,14 @@ const CALM_POLLS = { withAglets: 6, without: 1 };
 const CALM_POLLS_WITH_POSTS = (DEFAULT_LIMITS.longestRetryMs + 1000) / POLL_MS;
 
 /** Real servers on loopback, all in this process, that trust each other. */
-export class Network {
+export class ThrowawayNetwork {
   readonly hosts: Host[] = [];
   /** Hears of each frame once, from the host that dialled its connection. */
   onFrame?: (frame: TappedFrame, dialler: Host) => void;
   readonly #stopListening: (() => void)[] = [];
 
-  static async start(options: NetworkOptions): Promise<Network> {
-    const network = new Network();
+  static async start(options: ThrowawayOptions): Promise<ThrowawayNetwork> {
+    const network = new ThrowawayNetwork();
     const { hosts } = network;
     try {
       for (let index = 0; index < options.size; index++) {
@@ -93,7 +93,7 @@ export class Network {
     await births.create({ source: { bundle }, className: null, init: serialize(init), context: '' });
   }
 
-  inhabitants(): Inhabitant[] {
+  hostedAglets(): HostedAglet[] {
     return this.hosts.flatMap((host) => {
       const { residents } = host.runtime;
       return residents
@@ -102,7 +102,7 @@ export class Network {
     });
   }
 
-  proxyOf(aglet: Inhabitant): AgletProxy {
+  proxyOf(aglet: HostedAglet): AgletProxy {
     return new AgletProxy(aglet, aglet.host.runtime.operatorContext().link);
   }
 
@@ -114,7 +114,7 @@ export class Network {
       const steps = outlooks.reduce((sum, each) => sum + each.steps, 0);
       calmPolls = steps === lastSteps && !outlooks.some(({ isLive }) => isLive) ? calmPolls + 1 : 0;
       lastSteps = steps;
-      if (calmPolls >= CALM_POLLS.without && this.inhabitants().length === 0) return;
+      if (calmPolls >= CALM_POLLS.without && this.hostedAglets().length === 0) return;
       const hasPosts = outlooks.some(({ hasUndeliveredPosts }) => hasUndeliveredPosts);
       if (untilStill && calmPolls >= (hasPosts ? CALM_POLLS_WITH_POSTS : CALM_POLLS.withAglets)) break;
     }
@@ -130,7 +130,7 @@ export class Network {
   }
 }
 
-async function startHost(index: number, options: NetworkOptions, onFrame: ServerOptions['onFrame']): Promise<Host> {
+async function startHost(index: number, options: ThrowawayOptions, onFrame: ServerOptions['onFrame']): Promise<Host> {
   const name = `host${index + 1}`;
   const data = path.join(options.folder, name);
   // The first host is home, and offers sites only when it is alone.

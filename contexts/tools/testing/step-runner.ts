@@ -16,7 +16,7 @@ type Step = () => void | Promise<void>;
  * Does a test network's work one step at a time, in an order that its seed decides.
  * Time passes only when no step is left.
  */
-export class Scheduler {
+export class StepRunner {
   readonly #clock: VirtualClock;
   readonly #randomBytes: RandomBytes;
   readonly #queues = new Map<string, Step[]>();

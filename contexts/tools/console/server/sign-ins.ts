@@ -18,7 +18,7 @@ const LINK_LIFE_MS = DAY_MS;
 const SESSION_LIFE_MS = 30 * DAY_MS;
 
 /** Who may use the console. Only hashes are stored, each with the time when it expires. */
-export class Sessions {
+export class SignIns {
   readonly #links: Notes<number>;
   readonly #sessions: Notes<number>;
   readonly #settings: Notes<number>;

@@ -8,57 +8,54 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import express from 'express';
 import { deferred } from '../../common/time/deferred.ts';
 import { Store } from '../../runtime/store/store.ts';
-import { control } from '../cli/control-client.ts';
+import type { DemoAddresses } from '../console/calls/demo.ts';
+import type { Answerers } from '../console/demo-channel.ts';
+import { control } from '../control/control-client.ts';
 import { ByteCounter } from './byte-counter.ts';
-import type { Answerers } from './demo-line.ts';
-import { Journey } from './journey.ts';
 import { copySite } from './scratch-site.ts';
 import { ServerProcess } from './server-process.ts';
+import { StepLog } from './step-log.ts';
 
 /** Long enough for the digest that ends a pass, and its acknowledgement, to be counted. */
 export const SETTLE_MS = 300;
 /** After this long, a `sync` settles whether an edit can be seen at all. */
 const EDIT_WAIT_MS = 5000;
 
-export interface Setting {
-  site: string;
-  hostUrl: string;
-  indexerUrl: string;
-  searchUrl: string;
+export interface DemoSetup extends DemoAddresses {
   /** The files and folders that could not be copied. */
   unreadable: string[];
 }
 
 /** All that the demo runs on: a copy of a site, a web host and an indexer, in a scratch folder and on loopback. */
-export class Stage {
+export class DemoServers {
   readonly #scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'aglets-demo-'));
   readonly root = path.join(this.#scratch, 'site');
-  readonly journey = new Journey();
+  readonly stepLog = new StepLog();
   /** What the demo's page in the indexer's console may ask, once it is the user's turn. */
   readonly demoCalls = deferred<Answerers>();
-  readonly host = new ServerProcess(path.join(this.#scratch, 'host'), (line) => this.journey.hear('host', line));
+  readonly host = new ServerProcess(path.join(this.#scratch, 'host'), (line) => this.stepLog.hear('host', line));
   readonly indexer = new ServerProcess(path.join(this.#scratch, 'indexer'), (line) =>
-    this.journey.hear('indexer', line),
+    this.stepLog.hear('indexer', line),
   );
   readonly #toHost = new ByteCounter();
   readonly #toIndexer = new ByteCounter();
   /** Only so that the user can open search results. The detector reads the files. */
   readonly #web = http.createServer(express().use(express.static(this.root)));
   readonly #clearing = new AbortController();
-  #starting?: Promise<Setting>;
+  #starting?: Promise<DemoSetup>;
 
   /** All bytes that have crossed between the two servers, in both directions. */
   get bytes(): number {
     return this.#toHost.bytes + this.#toIndexer.bytes;
   }
 
-  start(source: string): Promise<Setting> {
+  start(source: string): Promise<DemoSetup> {
     this.#starting = this.#setUp(source, this.#clearing.signal);
     return this.#starting;
   }
 
   /** One that is there already is replaced. */
-  async sendDetector({ site, hostUrl }: Pick<Setting, 'site' | 'hostUrl'>): Promise<void> {
+  async sendDetector({ site, hostUrl }: Pick<DemoSetup, 'site' | 'hostUrl'>): Promise<void> {
     const [report] = await control(this.indexer.folder, 'watch', { sites: [site], via: hostUrl });
     if (report?.error) throw new Error(report.error);
   }
@@ -82,7 +79,7 @@ export class Stage {
     fs.rmSync(this.#scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  async #setUp(source: string, signal: AbortSignal): Promise<Setting> {
+  async #setUp(source: string, signal: AbortSignal): Promise<DemoSetup> {
     const unreadable = await copySite(source, this.root, signal);
     await once(this.#web.listen(0, '127.0.0.1'), 'listening');
     const site = `http://127.0.0.1:${(this.#web.address() as AddressInfo).port}/`;

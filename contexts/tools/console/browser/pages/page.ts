@@ -1,5 +1,4 @@
-import { type ComponentType, createContext } from 'preact';
-import { useContext } from 'preact/hooks';
+import type { ComponentType } from 'preact';
 import type { About } from '../../calls/all.ts';
 import type { IconName } from '../ui/icon.tsx';
 
@@ -16,11 +15,4 @@ export interface Page {
   View: ComponentType<{ rest: string[] }>;
   /** Drawn beside its title in the navigation, to count what waits for the operator. */
   Count?: ComponentType;
-}
-
-export const AboutContext = createContext<About>(undefined as never);
-
-/** The server that this console shows. */
-export function useAbout(): About {
-  return useContext(AboutContext);
 }

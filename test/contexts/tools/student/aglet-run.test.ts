@@ -1,16 +1,16 @@
 import { expect } from 'chai';
 import { compileAglet } from '../../../../contexts/runtime/bundler/compile.ts';
-import { Network } from '../../../../contexts/tools/student/network.ts';
-import { Session } from '../../../../contexts/tools/student/session.ts';
+import { AgletRun } from '../../../../contexts/tools/student/aglet-run.ts';
+import { ThrowawayNetwork } from '../../../../contexts/tools/student/throwaway-network.ts';
 import { agletFile, scratchFolder } from '../../../support/scratch.ts';
 
 describe('A message that a student types', () => {
   const shown: string[] = [];
-  let network: Network;
-  let session: Session;
+  let network: ThrowawayNetwork;
+  let agletRun: AgletRun;
   const answerTo = async (line: string) => {
     shown.length = 0;
-    await session.send(line);
+    await agletRun.send(line);
     return shown;
   };
 
@@ -19,13 +19,13 @@ describe('A message that a student types', () => {
       export default class Door extends MachineAglet { define() { return { initial: 'shut', states: { shut: {
         at: () => this.getAgletContext().getProperty('hosts')[1],
         on: { kick: { action: () => this.getProxy().open() }, slam: { action: () => { throw new Error(this.getAgletID() + ' is stuck'); } }, knock: { action: (message) => message.getArg('times') + 1 } } } } }; } }`);
-    network = await Network.start({ folder: scratchFolder(), size: 2, properties: {}, sites: [] });
-    session = new Session(network, {
+    network = await ThrowawayNetwork.start({ folder: scratchFolder(), size: 2, properties: {}, sites: [] });
+    agletRun = new AgletRun(network, {
       showHosts() {},
       show: ({ text }) => shown.push(text),
       say: (_, text) => shown.push(text),
     });
-    await session.play(await compileAglet(file), undefined, true, new AbortController().signal);
+    await agletRun.play(await compileAglet(file), undefined, true, new AbortController().signal);
   });
   after(() => network.stop());
 

@@ -5,38 +5,13 @@ import { deserialize } from '../../../lib/serialization.ts';
 import { clipped } from '../../common/clipped.ts';
 import { framesOf } from '../../common/frames.ts';
 import type { RuntimeEvent, TraceEvent } from '../../runtime/core/events.ts';
-import { frameText } from '../cli/frame-text.ts';
-import { toPlainValue } from '../cli/plain-value.ts';
+import { frameText } from '../terminal/frame-text.ts';
+import { toPlainValue } from '../terminal/plain-value.ts';
+import type { LifeChange, TimelineEntry } from '../timeline/entry.ts';
 import { withHint } from './hints.ts';
-import type { Host, Inhabitant } from './network.ts';
+import type { Host, HostedAglet } from './throwaway-network.ts';
 
-export type BeatType =
-  'life' | 'move' | 'state' | 'status' | 'message' | 'reply' | 'output' | 'caught' | 'failure' | 'waiting' | 'frame';
-
-export type LifeChange = 'created' | 'cloned' | 'disposed of' | 'deactivated' | 'activated' | 'suspended' | 'resumed';
-
-/** One thing that happened, in words and with its facts. Its texts may come from an aglet. */
-export interface Beat {
-  type: BeatType;
-  /** Milliseconds since the story began. */
-  time: number;
-  host: string;
-  /** Its short name, and its ID. */
-  aglet?: string;
-  id?: string;
-  text: string;
-  /** The lines of the aglet's source where an error was thrown. */
-  frames?: string[];
-  /** Of a beat of type `life`: what became of the aglet, and its class. */
-  change?: LifeChange;
-  className?: string;
-  from?: string;
-  to?: string;
-  kind?: string;
-  value?: unknown;
-}
-
-type Telling = Omit<Beat, 'time' | 'host' | 'aglet' | 'id'>;
+type Description = Omit<TimelineEntry, 'time' | 'host' | 'aglet' | 'id'>;
 
 const MAX_NAME_LENGTH = 20;
 const MAX_VALUE_LENGTH = 200;
@@ -49,8 +24,8 @@ const LIFE: Partial<Record<RuntimeEvent['type'], LifeChange>> = {
   agletResumed: 'resumed',
 };
 
-/** Turns a network's events into beats, with short names for its hosts and aglets. */
-export class Story {
+/** Turns a network's events into entries, with short names for its hosts and aglets. */
+export class EventDescriber {
   readonly #hosts: Host[];
   readonly #start = Date.now();
   /** In the order in which the aglets appeared. */
@@ -65,24 +40,25 @@ export class Story {
   }
 
   /** Undefined for an event that is not worth a line. */
-  beatOf(event: RuntimeEvent | TraceEvent, host: Host): Beat | undefined {
+  entryOf(event: RuntimeEvent | TraceEvent, host: Host): TimelineEntry | undefined {
     const id = event.aglet?.id;
     const aglet = id && this.nameOf(id, event.className);
-    const telling = 'context' in event ? this.#tellEvent(event) : this.#tellTrace(event);
-    // The runtime's errors call aglets by their IDs, which the story shows nowhere else.
-    if (telling?.frames) telling.text = telling.text.replace(/\b[0-9a-f]{16}\b/g, (other) => this.nameOf(other));
-    return telling && { time: Date.now() - this.#start, host: host.name, aglet, id, ...telling };
+    const description = 'context' in event ? this.#tellEvent(event) : this.#tellTrace(event);
+    // The runtime's errors call aglets by their IDs, which the timeline shows nowhere else.
+    if (description?.frames)
+      description.text = description.text.replace(/\b[0-9a-f]{16}\b/g, (other) => this.nameOf(other));
+    return description && { time: Date.now() - this.#start, host: host.name, aglet, id, ...description };
   }
 
   /** `host` has dialled the connection that the frame crosses. */
-  beatOfFrame(frame: TappedFrame, host: Host): Beat {
+  entryOfFrame(frame: TappedFrame, host: Host): TimelineEntry {
     const other = this.#placeOf(frame.server);
     const [from, to] = frame.direction === 'sent' ? [host.name, other] : [other, host.name];
     const text = `to ${to}: ${frameText(frame).join('\n')}`;
     return { type: 'frame', time: Date.now() - this.#start, host: from, text, from, to };
   }
 
-  waitOf({ id, className, host, state, text, isInTurn }: Inhabitant): Beat {
+  waitOf({ id, className, host, state, text, isInTurn }: HostedAglet): TimelineEntry {
     const aglet = this.nameOf(id, className);
     const status = text && `: ${text}`;
     let words = `waits for a message${status}`;
@@ -104,11 +80,11 @@ export class Story {
   }
 
   /** The IDs of all the aglets so far, the oldest first. */
-  get cast(): string[] {
+  get everyAglet(): string[] {
     return [...this.#names.keys()];
   }
 
-  #tellEvent({ type, aglet, text = '', parent, error, className }: RuntimeEvent): Telling | undefined {
+  #tellEvent({ type, aglet, text = '', parent, error, className }: RuntimeEvent): Description | undefined {
     switch (type) {
       case 'showMessage':
         return { type: 'output', text };
@@ -133,14 +109,14 @@ export class Story {
     }
   }
 
-  #tellStatus(id: string, text: string): Telling | undefined {
+  #tellStatus(id: string, text: string): Description | undefined {
     const state = this.#states.get(id);
     const isTold = text === state || text === this.#statuses.get(id) || text.startsWith(`${state} (failed: `);
     this.#statuses.set(id, text);
     return isTold || text === '' ? undefined : { type: 'status', text };
   }
 
-  #tellTrace(trace: TraceEvent): Telling | undefined {
+  #tellTrace(trace: TraceEvent): Description | undefined {
     switch (trace.type) {
       case 'position':
         this.#states.set(trace.aglet.id, trace.state);

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { Actor } from '../../../../student/reel.ts';
+import type { ShownAglet } from '../../../../timeline/timeline.ts';
 import { call } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';
@@ -9,14 +9,14 @@ import { MachineDrawing } from '../aglets/machine.tsx';
 
 interface Props {
   /** At the moment that is shown. Undefined before it is born. */
-  shown?: Actor;
+  shown?: ShownAglet;
   /** At the run's latest moment. */
-  now: Actor;
+  now: ShownAglet;
   isOnNetwork: boolean;
   onClose(): void;
 }
 
-export function ActorCard({ shown, now, isOnNetwork, onClose }: Props): JSX.Element {
+export function AgletCard({ shown, now, isOnNetwork, onClose }: Props): JSX.Element {
   const frame = useRef<HTMLDivElement>(null);
   // On a narrow screen it is far below the map.
   useEffect(() => void frame.current?.scrollIntoView({ block: 'nearest' }), [now.name]);
@@ -37,7 +37,7 @@ export function ActorCard({ shown, now, isOnNetwork, onClose }: Props): JSX.Elem
     </>
   );
   return (
-    <div ref={frame} class="run-actor">
+    <div ref={frame} class="run-aglet">
       <Card title={now.name} actions={actions}>
         <div class="stack">
           {shown ? (

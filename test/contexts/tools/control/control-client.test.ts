@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { Hooks } from '../../../../contexts/common/hooks.ts';
 import { AgletServer } from '../../../../contexts/server/aglet-server.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
-import { control, NoServer } from '../../../../contexts/tools/cli/control-client.ts';
+import { control, NoServer } from '../../../../contexts/tools/control/control-client.ts';
 import { rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 
 describe('a command to a server', () => {

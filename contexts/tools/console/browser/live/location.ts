@@ -1,4 +1,4 @@
-import { Cell, useCell } from '../live/cell.ts';
+import { Cell, useCell } from './cell.ts';
 
 // Addresses live in the fragment, as in #/aglets/0123456789abcdef?filter=tour
 
@@ -17,7 +17,7 @@ export function goTo(parts: string[], query?: Record<string, string>): void {
   location.hash = linkTo(parts, query);
 }
 
-export function useRoute(): { parts: string[]; query: Record<string, string> } {
+export function useLocation(): { parts: string[]; query: Record<string, string> } {
   return parse(useCell(fragment));
 }
 
@@ -28,7 +28,7 @@ export function useParameter(name: string): [value: string, set: (value: string)
     history.replaceState(null, '', linkTo(parts, { ...query, [name]: value }));
     fragment.value = location.hash;
   };
-  return [useRoute().query[name] ?? '', set];
+  return [useLocation().query[name] ?? '', set];
 }
 
 function parse(hash: string): { parts: string[]; query: Record<string, string> } {

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { toPlainValue } from '../../../../contexts/tools/cli/plain-value.ts';
+import { toPlainValue } from '../../../../contexts/tools/terminal/plain-value.ts';
 
 describe("an aglet's reply as plain JSON", () => {
   it('keeps what JSON would drop or refuse', () => {

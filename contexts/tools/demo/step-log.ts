@@ -1,24 +1,15 @@
-export interface Step {
-  /** Counted from 1. */
-  number: number;
-  kind: 'dispatch' | 'digest' | 'disposal';
-  at: number;
-  /** The detector's ID, or what the digest changed. */
-  subject: string;
-  /** Of a digest, in words. */
-  size?: string;
-}
+import type { DemoStep } from '../console/calls/demo.ts';
 
 const KEPT_STEPS = 50;
-const SIGNS: [server: string, kind: Step['kind'], line: RegExp][] = [
+const SIGNS: [server: string, kind: DemoStep['kind'], line: RegExp][] = [
   ['host', 'dispatch', /^\S+ ChangeDetector (\w+) arrived from /],
   ['host', 'disposal', /^\S+ ChangeDetector (\w+) was disposed of$/],
   ['indexer', 'digest', /^\S+ Digest \d+ from \S+: (.+) \((.+)\)$/],
 ];
 
 /** What has passed between the two servers, as their logs tell it. */
-export class Journey {
-  readonly steps: Step[] = [];
+export class StepLog {
+  readonly steps: DemoStep[] = [];
 
   get last(): number {
     return this.steps.at(-1)?.number ?? 0;

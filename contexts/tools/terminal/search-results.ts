@@ -1,6 +1,6 @@
-import { counted } from '../../../common/figures.ts';
-import { type SearchResult, type SearchResults, snippetPieces } from '../../../indexer/search/search-index.ts';
-import { bold, oneLine } from '../terminal.ts';
+import { counted } from '../../common/figures.ts';
+import { type SearchResult, type SearchResults, snippetPieces } from '../../indexer/search/search-index.ts';
+import { bold, oneLine } from './terminal.ts';
 
 export function printSearchResults({ total, results }: SearchResults, indent = ''): void {
   const lines = results.flatMap((result) => [
