@@ -11,23 +11,23 @@ import { CycleFinder } from './core/cycles/cycle-finder.ts';
 import type { Environment } from './core/environment.ts';
 import { Events } from './core/events.ts';
 import { Arrivals } from './core/handover/arrivals.ts';
-import { Courier } from './core/handover/courier.ts';
 import { Departures } from './core/handover/departures.ts';
+import { DispatchClient } from './core/handover/dispatch-client.ts';
 import { Retracts } from './core/handover/retracts.ts';
 import { HostApi, scopeOf } from './core/host-calls/host-api.ts';
 import { operatorContext } from './core/host-calls/operator-context.ts';
 import { OwnServices } from './core/host-calls/own-services.ts';
 import { DEFAULT_LIMITS, type Limits } from './core/limits.ts';
 import { atpHandler } from './core/network/atp-handler.ts';
-import { Births } from './core/operations/births.ts';
+import { AgletFactory } from './core/operations/aglet-factory.ts';
 import type { Caller } from './core/operations/caller.ts';
 import { Lifecycle } from './core/operations/lifecycle.ts';
 import { Locator } from './core/operations/locator.ts';
 import { Messaging } from './core/operations/messaging.ts';
 import { Operations } from './core/operations/operations.ts';
-import { Requests } from './core/operations/requests.ts';
 import { Places } from './core/places.ts';
 import { Realms } from './core/realms/realms.ts';
+import { Requests } from './core/requests.ts';
 import { Residents } from './core/resident/residents.ts';
 import { UnsavedCheckpoints } from './core/resident/unsaved-checkpoints.ts';
 import type { DomainName, ProtectionDomain } from './domains/domain.ts';
@@ -78,7 +78,7 @@ export class Runtime {
   readonly audit: AuditLog;
   readonly places: Places;
   readonly residents: Residents;
-  readonly births: Births;
+  readonly factory: AgletFactory;
   readonly admission: Admission;
   readonly services: OwnServices;
   readonly newAgletId: () => string;
@@ -153,17 +153,17 @@ export class Runtime {
       ring: (resident, kind, claim) => messaging.ring(resident, kind, claim),
     });
     const operations = new Operations(environment);
-    const births = new Births(environment, residents, operations);
+    const factory = new AgletFactory(environment, residents, operations);
     const lifecycle = new Lifecycle(environment, residents, operations, this.operator);
     const locator = new Locator(environment, residents);
-    const courier = new Courier(environment);
-    const departures = new Departures(environment, residents, operations, courier);
+    const dispatchClient = new DispatchClient(environment);
+    const departures = new Departures(environment, residents, operations, dispatchClient);
     const postParts = {
       residents,
       operations,
       lifecycle,
       departures,
-      courier,
+      dispatchClient,
       switchboard: transport,
       operator: this.operator,
     };
@@ -171,13 +171,13 @@ export class Runtime {
     const arrivals = new Arrivals(environment, residents, departures, postOffice.reception);
     const retracts = new Retracts(environment, locator, departures);
     const messaging: Messaging = new Messaging(environment, lifecycle, (...args) => requests.send(...args));
-    const requests = new Requests(environment, { locator, births, lifecycle, departures, messaging, postOffice });
+    const requests = new Requests(environment, { locator, factory, lifecycle, departures, messaging, postOffice });
     const parts = {
       residents,
       operations,
-      births,
+      factory,
       locator,
-      courier,
+      dispatchClient,
       arrivals,
       retracts,
       messaging,
@@ -191,7 +191,7 @@ export class Runtime {
     this.classroom = new Classroom(environment);
     this.lines = new Lines(environment, transport, postOffice);
     this.tracer = new Tracer(environment, residents);
-    this.transfers = new Transfers(environment, { residents, departures, courier });
+    this.transfers = new Transfers(environment, { residents, departures, dispatchClient });
     this.restored = new Restored(environment, {
       residents,
       operations,
@@ -208,7 +208,7 @@ export class Runtime {
       cycles,
     });
     this.residents = residents;
-    this.births = births;
+    this.factory = factory;
     this.admission = environment.admission;
     this.newAgletId = environment.newAgletId;
     this.policies = policies;

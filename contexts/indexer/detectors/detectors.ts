@@ -146,7 +146,7 @@ export class Detectors {
     const source = { bundle, rights: { sites: [site], ports: [DIGEST_PORT] } };
     const birth = { source, id: agletId, className: null, context: '', init: serialize(orders) };
     const key = keyIn(host);
-    await this.#runtime.births.create({ ...birth, home: this.#homeFor(host), isDormant: key !== undefined });
+    await this.#runtime.factory.create({ ...birth, home: this.#homeFor(host), isDormant: key !== undefined });
     if (key !== undefined) await this.#runtime.lines.leaveFor(key, agletId);
   }
 

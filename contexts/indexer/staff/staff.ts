@@ -98,7 +98,7 @@ export class Staff {
     // Noted first, so that a crash cannot leave a member that nobody knows of.
     const id = this.#runtime.newAgletId();
     await this.#posts.set(name, { id, bundle: bundle.hash });
-    await this.#runtime.births.create({ source: { bundle }, id, className: null, context: '', init: serialize(null) });
+    await this.#runtime.factory.create({ source: { bundle }, id, className: null, context: '', init: serialize(null) });
     return id;
   }
 

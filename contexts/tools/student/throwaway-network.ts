@@ -89,8 +89,8 @@ export class ThrowawayNetwork {
 
   /** Create an aglet on the first host. */
   async create(bundle: Bundle, init: unknown): Promise<void> {
-    const { births } = (this.hosts[0] as Host).runtime;
-    await births.create({ source: { bundle }, className: null, init: serialize(init), context: '' });
+    const { factory } = (this.hosts[0] as Host).runtime;
+    await factory.create({ source: { bundle }, className: null, init: serialize(init), context: '' });
   }
 
   hostedAglets(): HostedAglet[] {

@@ -1,5 +1,5 @@
 import { Passport } from '../../../atp/identity/passport.ts';
-import { residentRow } from '../../../contexts/runtime/core/operations/births.ts';
+import { residentRow } from '../../../contexts/runtime/core/operations/aglet-factory.ts';
 import { Message } from '../../../lib/index.ts';
 import type { Rig } from './rig.ts';
 

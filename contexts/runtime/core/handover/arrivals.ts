@@ -17,11 +17,11 @@ import type { Environment } from '../environment.ts';
 import { megabytes } from '../limits.ts';
 import { ownStoreName, storeNameOf } from '../network/peers.ts';
 import { ask, type RequestOf } from '../network/wire.ts';
-import { residentRow } from '../operations/births.ts';
+import { residentRow } from '../operations/aglet-factory.ts';
 import type { Residents } from '../resident/residents.ts';
 import { readSnapshot } from '../resident/snapshot.ts';
-import { NEVER_CAME } from './courier.ts';
 import type { Departures } from './departures.ts';
+import { NEVER_CAME } from './dispatch-client.ts';
 
 /** The receiver's half of a hand-over: one permanent verdict for each attempt, whose commit is the moment of transfer. */
 export class Arrivals {

@@ -12,7 +12,7 @@ import type { Verdict } from '../../store/tables/receipt-table.ts';
 import type { Environment } from '../environment.ts';
 import { retryDelays } from '../limits.ts';
 import { isThisServer, storeNameOf } from '../network/peers.ts';
-import { residentRow } from '../operations/births.ts';
+import { residentRow } from '../operations/aglet-factory.ts';
 import type { Caller } from '../operations/caller.ts';
 import { whilePaused } from '../operations/lifecycle.ts';
 import type { Operations } from '../operations/operations.ts';
@@ -20,9 +20,9 @@ import { parseDestination } from '../places.ts';
 import { Priority } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
-import type { Courier, Purpose } from './courier.ts';
+import type { DispatchClient, Purpose } from './dispatch-client.ts';
 
-interface Journey extends Purpose {
+interface Departure extends Purpose {
   resident: Resident;
   to: AtpAddress;
   /** A link that the destination opened. Using it lets a server retract from behind NAT. */
@@ -34,7 +34,7 @@ interface Journey extends Purpose {
 }
 
 /** The next leg of a posted aglet's way: into a port, or to its collector. */
-export interface Forwarding extends Pick<Journey, 'link' | 'port'> {
+export interface Forwarding extends Pick<Departure, 'link' | 'port'> {
   to: string;
   /** Whether it still waits for this leg when its turn comes. */
   isDue(): boolean;
@@ -45,17 +45,17 @@ export class Departures {
   readonly #environment: Environment;
   readonly #residents: Residents;
   readonly #operations: Operations;
-  readonly #courier: Courier;
+  readonly #dispatchClient: DispatchClient;
   /** For each aglet that is leaving: how to end its transfer, as moved or as failed. */
   readonly #underWay = new Map<string, { hop: number; complete(): void; cancel(reason: string): void }>();
   /** The aglets that a retract has been chasing, each until it catches up or its time is over. */
   readonly #detained = new Map<string, Deferred<void>>();
 
-  constructor(environment: Environment, residents: Residents, operations: Operations, courier: Courier) {
+  constructor(environment: Environment, residents: Residents, operations: Operations, dispatchClient: DispatchClient) {
     this.#environment = environment;
     this.#residents = residents;
     this.#operations = operations;
-    this.#courier = courier;
+    this.#dispatchClient = dispatchClient;
   }
 
   async dispatch(resident: Resident, caller: Caller, destination: string): Promise<AgletRef> {
@@ -87,8 +87,8 @@ export class Departures {
 
   /** Send an aglet that is no longer running to its owner. */
   async evict(resident: Resident, operator: Caller, home: string): Promise<AgletRef> {
-    const journey: Journey = { resident, to: parseDestination(home), event: 'agletDispatched', evicted: true };
-    return this.#operations.seize(resident, operator, () => this.#move(journey));
+    const departure: Departure = { resident, to: parseDestination(home), event: 'agletDispatched', evicted: true };
+    return this.#operations.seize(resident, operator, () => this.#move(departure));
   }
 
   forward(resident: Resident, operator: Caller, { to, isDue, ...leg }: Forwarding): Promise<AgletRef> {
@@ -110,9 +110,9 @@ export class Departures {
   /** Take up a transfer that the last run of this server left in doubt. */
   resume(resident: Resident): void {
     const transfer = this.#environment.store.aglets.get(resident.id) as AgletRow & Transfer;
-    const journey: Journey = { resident, to: parseDestination(transfer.destination), event: 'agletDispatched' };
+    const departure: Departure = { resident, to: parseDestination(transfer.destination), event: 'agletDispatched' };
     void resident.schedule(Priority.START, async () => {
-      await this.#await(journey, transfer, Promise.resolve(undefined)).catch((error) => {
+      await this.#await(departure, transfer, Promise.resolve(undefined)).catch((error) => {
         resident.fail('Its dispatch', error);
         void resident.start();
       });
@@ -133,21 +133,21 @@ export class Departures {
   }
 
   /** The caller may stop waiting. An inactive aglet must stay in memory even so, or a second one could be loaded. */
-  #move(journey: Journey): Promise<AgletRef> {
-    return this.#residents.using(journey.resident, () => this.#handOver(journey));
+  #move(departure: Departure): Promise<AgletRef> {
+    return this.#residents.using(departure.resident, () => this.#handOver(departure));
   }
 
-  async #handOver(journey: Journey): Promise<AgletRef> {
+  async #handOver(departure: Departure): Promise<AgletRef> {
     const { identity, store, places, quotas, audit } = this.#environment;
-    const { resident, to, evicted, port } = journey;
-    if (places.isOurs(to)) return this.#moveWithin(journey);
+    const { resident, to, evicted, port } = departure;
+    if (places.isOurs(to)) return this.#moveWithin(departure);
 
     return whilePaused(resident, async () => {
       const { instance } = resident;
-      const link = journey.link ?? (await refusedOnFailure(to, () => this.#connect(journey)));
-      if (isThisServer(link.peer, this.#environment)) return this.#moveWithin(journey);
+      const link = departure.link ?? (await refusedOnFailure(to, () => this.#connect(departure)));
+      if (isThisServer(link.peer, this.#environment)) return this.#moveWithin(departure);
       const passport = await refusedOnFailure(to, async () => resident.passport.withHost(identity, link.peer.owner));
-      await refusedOnFailure(to, () => this.#courier.prepare(link, passport, to.context, journey));
+      await refusedOnFailure(to, () => this.#dispatchClient.prepare(link, passport, to.context, departure));
       if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped as it was about to leave.');
 
       const { transfer, snapshot } = await resident.checkpoints.commit(({ snapshot }) => {
@@ -156,7 +156,7 @@ export class Departures {
       });
       resident.custody = 'leaving';
       quotas.noteSent(passport.owner, Buffer.byteLength(snapshot));
-      const consignment = {
+      const outgoing = {
         evicted,
         port,
         passport,
@@ -165,11 +165,11 @@ export class Departures {
         from: resident.ref.address,
         context: to.context,
       };
-      return this.#await(journey, transfer, this.#courier.send(link, transfer, consignment));
+      return this.#await(departure, transfer, this.#dispatchClient.send(link, transfer, outgoing));
     });
   }
 
-  #connect({ resident, to, caller }: Journey): Promise<Link> {
+  #connect({ resident, to, caller }: Departure): Promise<Link> {
     const { transport, reach, quotas } = this.#environment;
     if (!caller || caller.isOperator) return transport.connect(to.url);
     quotas.checkMaySend(resident.passport.owner);
@@ -177,9 +177,9 @@ export class Departures {
   }
 
   /** Between contexts of one server, a single transaction does it. */
-  async #moveWithin(journey: Journey): Promise<AgletRef> {
+  async #moveWithin(departure: Departure): Promise<AgletRef> {
     const { store, places } = this.#environment;
-    const { resident, to } = journey;
+    const { resident, to } = departure;
     if (!places.has(to.context)) throw new RequestRefusedException(places.noSuchContext(to.context));
     await whilePaused(resident, () =>
       resident.checkpoints.commit(({ snapshot }) =>
@@ -188,30 +188,30 @@ export class Departures {
         ),
       ),
     );
-    const ref = this.#letGo({ ...journey, to: { ...to, url: places.urlOf(to.context) } });
+    const ref = this.#letGo({ ...departure, to: { ...to, url: places.urlOf(to.context) } });
     this.#residents.load(resident.id)?.emit('agletArrived', { text: resident.ref.address });
     return ref;
   }
 
-  #await(journey: Journey, transfer: Transfer, firstAnswer: Promise<Verdict | undefined>): Promise<AgletRef> {
-    const { id, hop } = journey.resident;
+  #await(departure: Departure, transfer: Transfer, firstAnswer: Promise<Verdict | undefined>): Promise<AgletRef> {
+    const { id, hop } = departure.resident;
     return new Promise((resolve, reject) => {
       const entry = {
         hop,
         complete: (): void => {
-          if (forget()) resolve(this.#letGo(journey));
+          if (forget()) resolve(this.#letGo(departure));
         },
         cancel: (reason: string): void => {
           if (!forget()) return;
-          journey.resident.custody = 'here';
+          departure.resident.custody = 'here';
           const refusal = { place: transfer.destination, detail: reason };
-          this.#environment.audit.tally({ event: 'stayed', ...bearerOf(journey.resident.passport), ...refusal });
+          this.#environment.audit.tally({ event: 'stayed', ...bearerOf(departure.resident.passport), ...refusal });
           reject(new RequestRefusedException(`The aglet did not go to ${transfer.destination}. ${reason}`));
         },
       };
       const forget = (): boolean => this.#underWay.get(id) === entry && this.#underWay.delete(id);
       this.#underWay.set(id, entry);
-      this.#settle(journey, transfer, firstAnswer)
+      this.#settle(departure, transfer, firstAnswer)
         .then((verdict) => {
           if (verdict?.verdict === 'accepted') entry.complete();
           else if (verdict) entry.cancel(verdict.reason);
@@ -222,7 +222,7 @@ export class Departures {
 
   /** Steps 4 and 5. Gives the verdict once it is committed, or none if the transfer ended in another way. */
   async #settle(
-    { resident, link }: Journey,
+    { resident, link }: Departure,
     transfer: Transfer,
     firstAnswer: Promise<Verdict | undefined>,
   ): Promise<Verdict | undefined> {
@@ -233,7 +233,7 @@ export class Departures {
     let verdict = await firstAnswer;
     if (!verdict && isWanted()) {
       resident.custody = 'in-doubt';
-      verdict = await this.#courier.resolve(transfer, { link, isWanted, warn });
+      verdict = await this.#dispatchClient.resolve(transfer, { link, isWanted, warn });
     }
     for (const delay of retryDelays(limits)) {
       if (!verdict || !isWanted()) break;
@@ -248,7 +248,7 @@ export class Departures {
     return undefined;
   }
 
-  #letGo({ resident, to, event, byTurn }: Journey): AgletRef {
+  #letGo({ resident, to, event, byTurn }: Departure): AgletRef {
     const ref = { ...resident.ref, address: to.url, hop: resident.hop + 1 };
     this.#residents.release(resident, ref, byTurn);
     resident.emit(event, { aglet: ref, text: to.url });

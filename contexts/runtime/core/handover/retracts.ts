@@ -15,8 +15,8 @@ import type { Environment } from '../environment.ts';
 import { ask, callerFields, type RequestOf } from '../network/wire.ts';
 import { type Caller, Moved } from '../operations/caller.ts';
 import type { Locator } from '../operations/locator.ts';
-import { NETWORK_ALLOWANCE_MS } from '../operations/requests.ts';
 import { parseDestination } from '../places.ts';
+import { NETWORK_ALLOWANCE_MS } from '../requests.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Departures } from './departures.ts';
 

@@ -6,9 +6,9 @@ import type { Environment } from '../environment.ts';
 import type { Retracts } from '../handover/retracts.ts';
 import { checkValueSize } from '../limits.ts';
 import { ask, callerFields } from '../network/wire.ts';
-import type { Births, Conception } from '../operations/births.ts';
-import type { Requests } from '../operations/requests.ts';
+import type { AgletFactory, CreationOptions } from '../operations/aglet-factory.ts';
 import { parseDestination } from '../places.ts';
+import type { Requests } from '../requests.ts';
 import type { Residents } from '../resident/residents.ts';
 import { address, agletId, agletRequest, name, whereabouts } from '../schemas.ts';
 import { refsIn } from './context-queries.ts';
@@ -16,7 +16,7 @@ import type { CallTable, Scope } from './scope.ts';
 
 export interface ContextParts {
   residents: Residents;
-  births: Births;
+  factory: AgletFactory;
   requests: Requests;
   retracts: Retracts;
   /** Turns the code base that a program gives into code. */
@@ -28,9 +28,12 @@ export function contextCalls(
   environment: Environment,
   parts: ContextParts,
 ): Pick<CallTable, 'request' | 'createAglet' | 'retractAglet' | 'listAgletsAt'> {
-  const { residents, births, requests, retracts } = parts;
+  const { residents, factory, requests, retracts } = parts;
 
-  async function sourceOf(codeBase: string | null, { caller: { passport } }: Scope): Promise<Conception['source']> {
+  async function sourceOf(
+    codeBase: string | null,
+    { caller: { passport } }: Scope,
+  ): Promise<CreationOptions['source']> {
     if (!passport) return { bundle: await parts.loadCode(codeBase ?? '') };
     if (codeBase === null || codeBase === `bundle:${passport.bundle}`) return { parent: passport };
     throw new SecurityException('An aglet can create aglets only from its own code. Pass null, and import the class.');
@@ -52,7 +55,7 @@ export function contextCalls(
         checkValueSize(init, 'The initial value', environment);
         const { context, caller } = scope;
         const source = await sourceOf(codeBase, scope);
-        const { ref } = await births.create({ source, className, init, context, isDormant: at !== undefined });
+        const { ref } = await factory.create({ source, className, init, context, isDormant: at !== undefined });
         if (at === undefined) return ref;
         try {
           return (await requests.send(ref, { op: 'dispatch', destination: at }, caller)).ref;

@@ -2,9 +2,9 @@ import type { z } from 'zod';
 import { IllegalStateException } from '../../../../lib/exceptions.ts';
 import type { HostCalls, HostQueries } from '../../../../lib/host-link.ts';
 import type { Caller } from '../operations/caller.ts';
-import type { Effect } from '../resident/ledger.ts';
 import { Priority } from '../resident/mailbox.ts';
 import type { Visitor } from '../resident/resident.ts';
+import type { Effect } from '../resident/staged-writes.ts';
 
 /** Where a call to the host comes from: an aglet, or a program that embeds the server. */
 export interface Scope {
@@ -40,7 +40,7 @@ const awaitingCheckpoint = new WeakSet<Visitor['instance']>();
 /** Stage a write for the aglet's next checkpoint. Outside a turn, nothing else would bring one about. */
 export function stage({ resident, instance, occasion }: Visitor, effect: Effect): void {
   if (instance.isEnded) throw new IllegalStateException('The aglet is no longer here.');
-  instance.ledger.add(effect);
+  instance.staged.add(effect);
   if (occasion || awaitingCheckpoint.has(instance)) return;
   awaitingCheckpoint.add(instance);
   void resident.schedule(Priority.REQUEST, () => {

@@ -16,12 +16,12 @@ import type { CycleFinder } from '../cycles/cycle-finder.ts';
 import type { Environment } from '../environment.ts';
 import { failureOf } from '../failures.ts';
 import type { Arrivals } from '../handover/arrivals.ts';
-import type { Courier } from '../handover/courier.ts';
+import type { DispatchClient } from '../handover/dispatch-client.ts';
 import type { Retracts } from '../handover/retracts.ts';
 import { refsIn } from '../host-calls/context-queries.ts';
 import { type Caller, Moved } from '../operations/caller.ts';
 import type { Locator } from '../operations/locator.ts';
-import type { Requests } from '../operations/requests.ts';
+import type { Requests } from '../requests.ts';
 import type { Residents } from '../resident/residents.ts';
 import { checked } from '../schemas.ts';
 import { METHODS, type Method, type RequestOf, type ResponseOf, readBody, Unknown, writeBody } from './wire.ts';
@@ -30,7 +30,7 @@ export interface AtpParts {
   residents: Residents;
   locator: Locator;
   requests: Requests;
-  courier: Courier;
+  dispatchClient: DispatchClient;
   arrivals: Arrivals;
   retracts: Retracts;
   postOffice: PostOffice;
@@ -52,7 +52,7 @@ type Handlers = { [Name in Method]: (fields: RequestOf<Name>, envelope: Envelope
 /** Answers other servers. ATP has proved who is asking; each method decides whether they may. */
 export function atpHandler(environment: Environment, parts: AtpParts): AtpHandler {
   const { admission, audit, places, store } = environment;
-  const { residents, locator, requests, courier, arrivals, retracts, cycles } = parts;
+  const { residents, locator, requests, dispatchClient, arrivals, retracts, cycles } = parts;
   const { teacher, student, logbook } = parts.classroom;
   const ownerOf = (id: string): string | undefined => store.aglets.get(id)?.owner;
   function callerOf({ passport }: RequestOf<'LIST'>, link: Link, reclaimer?: string): Caller {
@@ -68,7 +68,7 @@ export function atpHandler(environment: Environment, parts: AtpParts): AtpHandle
       link.welcome?.();
       return {};
     },
-    FETCH: async ({ bundle }, { link }) => ({ text: courier.codeFor(link, bundle) }),
+    FETCH: async ({ bundle }, { link }) => ({ text: dispatchClient.codeFor(link, bundle) }),
     DISPATCH: (fields, { link, context, payload }) => arrivals.receive(link, context, fields, payload.toString()),
     RESOLVE: (fields, { link }) => arrivals.resolve(link, fields),
     async RETRACT(fields, { link }) {
@@ -121,7 +121,7 @@ export function atpHandler(environment: Environment, parts: AtpParts): AtpHandle
       return failure(AtpStatus.NOT_IMPLEMENTED, new AgletException(`This server has no method ${method}.`));
     }
     // One RESOLVE must not set off another: two servers in doubt about each other would never pause.
-    if (method !== 'RESOLVE') courier.notice(link);
+    if (method !== 'RESOLVE') dispatchClient.notice(link);
     try {
       parts.keyring.checkPeer(link.peer);
       const { fields, payload } = readBody(body);

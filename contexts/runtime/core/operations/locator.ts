@@ -17,7 +17,7 @@ import { Moved } from './caller.ts';
 import { disposedOf } from './lifecycle.ts';
 
 /** What to do with an aglet once it is found. Either may reject with `Moved`, and the search goes on. */
-export interface Errand<Result> {
+export interface WhenFound<Result> {
   here(resident: Resident): Promise<Result>;
   /** On whose behalf other servers are called. Default: this server's own. */
   by?: Principal;
@@ -37,13 +37,13 @@ export class Locator {
     this.#residents = residents;
   }
 
-  async follow<Result>(start: Whereabouts, errand: Errand<Result>): Promise<Result> {
+  async follow<Result>(start: Whereabouts, whenFound: WhenFound<Result>): Promise<Result> {
     let ref: AgletRef = start;
     let fallback = start.fallback && { ...start.fallback, id: start.id };
     let hasAskedHome = ref.home === ref.address;
     for (let step = 0; step < MAX_STEPS; step++) {
       try {
-        return await this.#try(ref, errand, fallback !== undefined);
+        return await this.#try(ref, whenFound, fallback !== undefined);
       } catch (error) {
         if (error instanceof Moved && error.ref.id === start.id) ref = error.ref;
         else if (error instanceof Unknown && fallback) [ref, fallback, hasAskedHome] = [fallback, undefined, false];
@@ -70,24 +70,25 @@ export class Locator {
     throw new Unknown(`There is no aglet ${id} at ${this.#environment.places.urlOf('')}.`);
   }
 
-  async #try<Result>(ref: AgletRef, errand: Errand<Result>, hasFallback: boolean): Promise<Result> {
+  async #try<Result>(ref: AgletRef, whenFound: WhenFound<Result>, hasFallback: boolean): Promise<Result> {
     const { reach, identity } = this.#environment;
     const resident = this.#residents.load(ref.id);
     // One that is leaving may be known to have arrived before this server has heard so.
-    if (resident && (resident.custody === 'here' || resident.hop >= ref.hop)) return this.atHome(ref.id, errand.here);
+    if (resident && (resident.custody === 'here' || resident.hop >= ref.hop))
+      return this.atHome(ref.id, whenFound.here);
     const trace = this.#traceOf(ref.id);
     if (trace && trace.hop > ref.hop) throw new Moved(trace);
 
     const address = parseDestination(ref.address);
-    const { by = { owner: identity.owner, isOperator: true } } = errand;
+    const { by = { owner: identity.owner, isOperator: true } } = whenFound;
     const link = await linkTo(this.#environment, address.url, () => reach.connect(by, address.url)).catch(
       (error: unknown) => {
         // Nothing has been sent yet, so the request may still go elsewhere.
         throw hasFallback ? new Unknown(`${address.url} cannot be reached.`) : error;
       },
     );
-    if (!link) return this.atHome(ref.id, errand.here);
-    return errand.there(link, ref, address).catch((error: unknown) => {
+    if (!link) return this.atHome(ref.id, whenFound.here);
+    return whenFound.there(link, ref, address).catch((error: unknown) => {
       if (!(error instanceof Moved) || !this.#isConfined(ref.id)) throw error;
       // It cannot have left, so its host must not get to choose whom this server calls next.
       throw new InvalidAgletException(`The aglet ${ref.id} is no longer at ${address.url}, where it had to stay.`);

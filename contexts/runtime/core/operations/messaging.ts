@@ -165,7 +165,7 @@ export class Messaging {
     const answered = (given: Answer): void => {
       isAnswered = true;
       if (wait) wait.place = undefined;
-      const waits = instance.ledger.isPending || (this.#fromOutside.has(message) && checkpoints.isDurable);
+      const waits = instance.staged.isPending || (this.#fromOutside.has(message) && checkpoints.isDurable);
       answer.resolve(waits ? afterTurn(given) : given);
     };
     const abandoned = (why: Interrupted): void => {

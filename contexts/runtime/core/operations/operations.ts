@@ -14,7 +14,7 @@ interface Terms {
   suitsCopies?: boolean;
 }
 
-interface Business {
+interface OpenOperations {
   /** Operations that one turn asks for without awaiting each still run one after the other. */
   latest: Promise<unknown>;
   running: number;
@@ -24,19 +24,19 @@ interface Business {
 /** Gives clone, dispatch, deactivate and the like an aglet to themselves, between its turns or inside its own. */
 export class Operations {
   readonly #environment: Environment;
-  readonly #business = new WeakMap<Resident, Business>();
+  readonly #open = new WeakMap<Resident, OpenOperations>();
 
   constructor(environment: Environment) {
     this.#environment = environment;
   }
 
   isUnderWay(resident: Resident): boolean {
-    return this.#businessOf(resident).running > 0;
+    return this.#openOn(resident).running > 0;
   }
 
   /** True while a retract, a dispose or the server's stop is waiting for it. */
   isWanted(resident: Resident): boolean {
-    return this.#businessOf(resident).seizing > 0;
+    return this.#openOn(resident).seizing > 0;
   }
 
   /** Others wait a limited time. The aglet's own request waits as long as it takes, even in doubt. */
@@ -53,30 +53,30 @@ export class Operations {
         'An aglet cannot move, copy, store or end itself while that is being done to it.',
       );
     }
-    const business = this.#businessOf(resident);
+    const open = this.#openOn(resident);
     let isAbandoned = false;
     const work = async (turn: Turn): Promise<Result> => {
       if (resident.mailbox.closedBy) throw resident.mailbox.closedBy;
       if (isAbandoned) throw new IllegalStateException('Nobody waits for this any longer.');
       if (!terms.suitsCopies) this.#checkNotCopy(resident);
       resident.noteWait(caller.wait, turn);
-      business.running++;
+      open.running++;
       const { instance } = resident;
       try {
         return await operation({ turn, isOperating: true }, own?.occasion?.turn.id);
       } catch (error) {
         throw error instanceof Interrupted ? new LimitExceededException(error.message) : error;
       } finally {
-        business.running--;
+        open.running--;
         if (!own && instance?.isEnded === false) await this.#keepChanges(resident, caller);
       }
     };
 
     const { holder } = resident.mailbox;
     if (holder && holder === own?.occasion?.turn) {
-      const earlier = business.latest;
+      const earlier = open.latest;
       const result = resident.mailbox.nest(holder, (turn) => earlier.then(() => work(turn)));
-      business.latest = result.catch(() => {});
+      open.latest = result.catch(() => {});
       return result;
     }
 
@@ -99,7 +99,7 @@ export class Operations {
     terms?: Terms,
   ): Promise<Result> {
     const { clock, limits } = this.#environment;
-    const business = this.#businessOf(resident);
+    const open = this.#openOn(resident);
     let cancel: Cancel;
     const losePatience = (): void => {
       // A paused aglet is in the host's hands already; the delay is not its doing.
@@ -113,7 +113,7 @@ export class Operations {
       resident.drop(new Interrupted(text, { isFault: true }));
     };
     cancel = clock.after(limits.patienceMs, losePatience);
-    business.seizing++;
+    open.seizing++;
     // Its patience must not run out on an aglet that is only waiting for its owner's share.
     const endCredit = caller.local ? undefined : this.#environment.quotas.cpuOf(resident.passport.owner).lift();
     try {
@@ -121,7 +121,7 @@ export class Operations {
     } finally {
       cancel();
       endCredit?.();
-      if (--business.seizing === 0 && resident.isSeized) {
+      if (--open.seizing === 0 && resident.isSeized) {
         resident.isSeized = false;
         void resident.start();
       }
@@ -134,10 +134,10 @@ export class Operations {
     if (!caller.local) await this.#environment.unsaved.saved().catch(() => {});
   }
 
-  #businessOf(resident: Resident): Business {
-    const business = this.#business.get(resident) ?? { latest: Promise.resolve(), running: 0, seizing: 0 };
-    this.#business.set(resident, business);
-    return business;
+  #openOn(resident: Resident): OpenOperations {
+    const open = this.#open.get(resident) ?? { latest: Promise.resolve(), running: 0, seizing: 0 };
+    this.#open.set(resident, open);
+    return open;
   }
 
   #checkNotCopy({ id, activity }: Resident): void {

@@ -5,7 +5,7 @@ import { StackMapper } from '../../bundler/stack-mapper.ts';
 import type { DomainName, ProtectionDomain, Realm, RealmHost, Terms } from '../../domains/domain.ts';
 import type { Command, WithoutInstance } from '../../domains/protocol.ts';
 import type { BundleTable } from '../../store/tables/bundle-table.ts';
-import { type Occupant, SharedRealm } from './shared-realm.ts';
+import { type RealmListener, SharedRealm } from './shared-realm.ts';
 
 /** An empty realm stays this long, since its aglets often come back. */
 const KEEP_WARM_MS = 60_000;
@@ -18,12 +18,12 @@ export interface RealmKey {
   bundle: string;
 }
 
-export type SeatCommand = WithoutInstance<Command>;
+export type InstanceCommand = WithoutInstance<Command>;
 
 /** One instance's place in a realm. */
-export interface Seat {
+export interface RealmHandle {
   readonly stacks: StackMapper;
-  deliver(command: SeatCommand): void;
+  deliver(command: InstanceCommand): void;
   leave(): void;
   /** Whether that key, under its owner's present terms, leads to this realm. */
   isIn(key: RealmKey): boolean;
@@ -56,28 +56,28 @@ export class Realms {
     this.#randomBytes = randomBytes;
   }
 
-  join(key: RealmKey, occupant: Occupant): Seat {
+  join(key: RealmKey, listener: RealmListener): RealmHandle {
     const shared = this.#realmFor(key);
     this.#stopCooling(shared);
     // Sandboxes keep the number in 32 bits.
     this.#lastInstance = (this.#lastInstance % (2 ** 31 - 1)) + 1;
     const instance = this.#lastInstance;
-    const deliver = (command: SeatCommand): void => {
+    const deliver = (command: InstanceCommand): void => {
       this.#steps++;
       const now = this.#clock.isVirtual ? this.#clock.now() : undefined;
       const needsSeed = this.#clock.isVirtual && (command.op === 'start' || command.op === 'findClass');
       const seed = needsSeed ? Buffer.from(this.#randomBytes(16)).toString('hex') : undefined;
       shared.realm.deliver(instance, JSON.stringify({ instance, now, seed, ...command }));
     };
-    shared.occupants.set(instance, occupant);
+    shared.listeners.set(instance, listener);
     return {
       stacks: shared.stacks,
       deliver,
       isIn: (other) => this.#nameOf(other) === shared.name,
       leave: () => {
-        if (!shared.occupants.delete(instance)) return;
+        if (!shared.listeners.delete(instance)) return;
         deliver({ op: 'drop' });
-        if (shared.occupants.size > 0) return;
+        if (shared.listeners.size > 0) return;
         if (this.#nameOf(key) === shared.name) this.#startCooling(shared);
         else this.#close(shared);
       },

@@ -6,7 +6,7 @@ import { failureOf } from '../failures.ts';
 import { compiled } from '../schemas.ts';
 import { query, report } from './reports.ts';
 
-export interface Occupant {
+export interface RealmListener {
   receive(report: Report): void;
   answer(query: Query): unknown;
   /** Its domain has stopped it. */
@@ -18,7 +18,7 @@ export class SharedRealm implements RealmHost {
   readonly name: string;
   readonly stacks: StackMapper;
   readonly realm: Realm;
-  readonly occupants = new Map<number, Occupant>();
+  readonly listeners = new Map<number, RealmListener>();
   readonly #onLost: (realm: SharedRealm) => void;
 
   constructor(
@@ -41,16 +41,16 @@ export class SharedRealm implements RealmHost {
       this.lost(() => true, 'its code has tampered with the framework');
       return;
     }
-    this.occupants.get(received.instance)?.receive(received);
+    this.listeners.get(received.instance)?.receive(received);
   }
 
   answer(text: string): string {
     let result: Outcome;
     try {
       const asked = compiled(query).parse(JSON.parse(text));
-      const occupant = this.occupants.get(asked.instance);
-      if (!occupant) throw new IllegalStateException('The aglet is no longer here.');
-      result = { value: occupant.answer(asked) };
+      const listener = this.listeners.get(asked.instance);
+      if (!listener) throw new IllegalStateException('The aglet is no longer here.');
+      result = { value: listener.answer(asked) };
     } catch (error) {
       result = failureOf(error);
     }
@@ -58,13 +58,13 @@ export class SharedRealm implements RealmHost {
   }
 
   stopped(instance: number, reason: string): void {
-    this.occupants.get(instance)?.fault(reason, true);
+    this.listeners.get(instance)?.fault(reason, true);
   }
 
   lost(isCulprit: (instance: number) => boolean, reason: string): void {
-    const occupants = [...this.occupants];
-    this.occupants.clear();
+    const listeners = [...this.listeners];
+    this.listeners.clear();
     this.#onLost(this);
-    for (const [instance, occupant] of occupants) occupant.fault(reason, isCulprit(instance));
+    for (const [instance, listener] of listeners) listener.fault(reason, isCulprit(instance));
   }
 }

@@ -62,13 +62,13 @@ export class Checkpoints {
     const surroundings = this.#surroundingsNow();
     const text = JSON.stringify(surroundings);
     const isChanged = state !== undefined || text !== this.#surroundings;
-    if (!isChanged && !instance.ledger.isDirty) return;
+    if (!isChanged && !instance.staged.isDirty) return;
 
     const checkpoint = isChanged ? this.#checkpointWith(state, surroundings) : undefined;
     const growth = checkpoint && state !== undefined ? this.#checkRoom(state, checkpoint) : undefined;
     this.#surroundings = text;
     const failed = (error: unknown): void => this.#resident.fail('Its checkpoint', error);
-    unsaved.add(id, { owner: passport.owner, checkpoint, growth, effects: instance.ledger.handOver(), failed });
+    unsaved.add(id, { owner: passport.owner, checkpoint, growth, effects: instance.staged.handOver(), failed });
   }
 
   /**
@@ -76,7 +76,7 @@ export class Checkpoints {
    * taken, so a crash must give that post back.
    */
   takeBeforeSending(instance: Instance): void {
-    if (this.isDurable && !instance.ledger.hasTakenPost) this.take(instance);
+    if (this.isDurable && !instance.staged.hasTakenPost) this.take(instance);
   }
 
   /** The aglet's fields are back at the last checkpoint. What it has asked of its host since then goes back too. */
@@ -86,7 +86,7 @@ export class Checkpoints {
     const { traits: now, alarms } = this.#resident;
     const { traits, subscriptions }: Surroundings = JSON.parse(this.#surroundings);
     this.undoCount++;
-    instance.ledger.undo();
+    instance.staged.undo();
     now.restore(traits, subscriptions);
     const wanted = new Map(traits.alarms);
     // If it rang again, it would only fail again.
@@ -101,8 +101,8 @@ export class Checkpoints {
   async finishTurn(instance: Instance | undefined, mustCommit = false): Promise<void> {
     const { checksState, unsaved } = this.#environment;
     if (instance && checksState && !this.isDurable) await this.#checkState(instance);
-    if (!instance || instance.isEnded || instance.isPaused || !(mustCommit || instance.ledger.isPending)) return;
-    const isTaken = this.isDurable && !instance.ledger.isDirty;
+    if (!instance || instance.isEnded || instance.isPaused || !(mustCommit || instance.staged.isPending)) return;
+    const isTaken = this.isDurable && !instance.staged.isDirty;
     await (isTaken ? unsaved.saved() : this.commit()).catch((error) => {
       if (!(error instanceof StorageError)) this.#resident.fail('Its checkpoint', error);
     });
@@ -133,7 +133,7 @@ export class Checkpoints {
    */
   async catchUp(): Promise<void> {
     const { instance } = this.#resident;
-    if (!this.isDurable || !instance || instance.isPaused || instance.ledger.isDirty || this.#causes.size > 0) return;
+    if (!this.isDurable || !instance || instance.isPaused || instance.staged.isDirty || this.#causes.size > 0) return;
     if (instance.isAtRest) this.take(instance);
     // State that cannot be stored fails the turn when that ends, and the realm reports it if there is none.
     else await instance.perform({ op: 'checkpoint', mode: 'ifIdle' }).catch(() => {});
@@ -167,7 +167,7 @@ export class Checkpoints {
         applyEffects?.();
         also();
       });
-    return this.#resident.instance?.ledger.commitWith(commit) ?? commit();
+    return this.#resident.instance?.staged.commitWith(commit) ?? commit();
   }
 
   #askForState(instance: Instance, mode: 'always' | 'ifChanged'): Promise<unknown> {

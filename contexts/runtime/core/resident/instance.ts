@@ -8,10 +8,10 @@ import type { Outcome, Report, Task } from '../../domains/protocol.ts';
 import type { Wait } from '../cycles/wait.ts';
 import type { Environment } from '../environment.ts';
 import { failureOf, revivedError } from '../failures.ts';
-import type { RealmKey, Seat, SeatCommand } from '../realms/realms.ts';
-import { Ledger } from './ledger.ts';
+import type { InstanceCommand, RealmHandle, RealmKey } from '../realms/realms.ts';
 import type { Turn } from './mailbox.ts';
 import { OpenCalls } from './open-calls.ts';
+import { StagedWrites } from './staged-writes.ts';
 import { UncaughtErrors } from './uncaught-errors.ts';
 
 interface Circumstances {
@@ -76,11 +76,11 @@ function isHandlersError({ name, cause }: ErrorRecord): boolean {
 
 /** The host's handle on one aglet object in a realm. Its timers, calls and writes end with it. */
 export class Instance {
-  readonly ledger: Ledger;
+  readonly staged: StagedWrites;
   readonly calls = new OpenCalls();
   readonly #environment: Environment;
   readonly #host: InstanceHost;
-  readonly #seat: Seat;
+  readonly #realm: RealmHandle;
   readonly #tasks = new LazyMap<number, PendingTask>();
   readonly #listeners = new LazyMap<number, AnswerListener>();
   readonly #timers = new LazyMap<number, Cancel>();
@@ -88,7 +88,7 @@ export class Instance {
   #lastTask = 0;
   #endedInner = false;
   /** Present while it is paused. */
-  #heldBack?: SeatCommand[];
+  #heldBack?: InstanceCommand[];
   /** Errors are counted by themselves, so that much output does not hide them. */
   #logWindow = { start: 0, output: 0, errors: 0 };
   #uncaught?: UncaughtErrors;
@@ -97,8 +97,8 @@ export class Instance {
   constructor(environment: Environment, realm: RealmKey, host: InstanceHost) {
     this.#environment = environment;
     this.#host = host;
-    this.ledger = new Ledger(environment.limits.stagedSize);
-    this.#seat = environment.realms.join(realm, {
+    this.staged = new StagedWrites(environment.limits.stagedSize);
+    this.#realm = environment.realms.join(realm, {
       receive: (report) => this.#receive(report),
       answer: ({ name, args, task }) => host.ask(name, args, this.#tasks.get(task)?.occasion),
       fault: (reason, isCulprit) => host.fault(reason, isCulprit),
@@ -128,7 +128,7 @@ export class Instance {
   }
 
   isIn(realm: RealmKey): boolean {
-    return this.#seat.isIn(realm);
+    return this.#realm.isIn(realm);
   }
 
   /** Rejects with what the aglet threw, or with `Interrupted`. */
@@ -141,7 +141,7 @@ export class Instance {
       this.#tasks.set(id, { occasion, isInner, resolve, reject });
       if (occasion) this.#host.runs?.();
       if (listener) this.#listeners.set(id, listener);
-      this.#seat.deliver({ task: id, isInner, ...task });
+      this.#realm.deliver({ task: id, isInner, ...task });
     });
   }
 
@@ -198,14 +198,14 @@ export class Instance {
     if (this.#endedBy) return;
     this.#endedBy = why;
     this.reportWaitingErrors();
-    this.#seat.leave();
+    this.#realm.leave();
     this.interrupt(why);
-    this.ledger.close();
+    this.staged.close();
     for (const cleanUp of [...this.#timers.values(), ...this.#cleanUps.values()]) cleanUp();
   }
 
   #receive(report: Report): void {
-    const { stacks } = this.#seat;
+    const { stacks } = this.#realm;
     switch (report.op) {
       case 'done':
         this.#finish(report.task, report.outcome);
@@ -254,7 +254,7 @@ export class Instance {
     if (task?.occasion) this.#endedInner = task.isInner === true;
     if (task?.occasion && !task.isInner) this.#host.progressed?.(task.occasion.turn);
     this.#uncaught?.endTurn(id);
-    if ('error' in outcome) task?.reject(revivedError(this.#seat.stacks.mapError(outcome.error)));
+    if ('error' in outcome) task?.reject(revivedError(this.#realm.stacks.mapError(outcome.error)));
     else task?.resolve(outcome.value);
     if ('error' in outcome || outcome.value !== 'deferred') this.#listeners.delete(id);
     this.#checkPending(this.#listeners, 'replies open');
@@ -305,13 +305,13 @@ export class Instance {
     if (this.calls.size > 0) this.#host.waitsChanged?.();
   }
 
-  #wake(command: SeatCommand): void {
+  #wake(command: InstanceCommand): void {
     if (this.#endedBy) return;
     this.#noteChange();
     if (this.#heldBack) this.#heldBack.push(command);
     else {
       this.#host.runs?.();
-      this.#seat.deliver(command);
+      this.#realm.deliver(command);
     }
   }
 

@@ -2,7 +2,7 @@ import type { Cancel, Clock } from '../../../common/time/clock.ts';
 import type { Store } from '../../store/store.ts';
 import type { Checkpoint } from '../../store/tables/aglet-table.ts';
 import type { Limits } from '../limits.ts';
-import type { Effect } from './ledger.ts';
+import type { Effect } from './staged-writes.ts';
 
 /** What one aglet has to commit. */
 export interface Unsaved {

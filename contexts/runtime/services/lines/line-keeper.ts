@@ -5,7 +5,7 @@ import { sleep } from '../../../common/time/clock.ts';
 import type { Environment } from '../../core/environment.ts';
 import { retryDelays } from '../../core/limits.ts';
 import { ask, MAX_LINE_REFUSALS, MAX_LINE_WAIT_MS } from '../../core/network/wire.ts';
-import { NETWORK_ALLOWANCE_MS } from '../../core/operations/requests.ts';
+import { NETWORK_ALLOWANCE_MS } from '../../core/requests.ts';
 import type { Collector } from '../ports/collector.ts';
 import { portFor } from '../ports/port-ref.ts';
 import type { Switchboard } from './switchboard.ts';

@@ -5,7 +5,7 @@ import type { PortRef } from '../../../../lib/host-link.ts';
 import type { Environment } from '../../core/environment.ts';
 import { storeNameOf } from '../../core/network/peers.ts';
 import { ask, type RequestOf } from '../../core/network/wire.ts';
-import { NETWORK_ALLOWANCE_MS } from '../../core/operations/requests.ts';
+import { NETWORK_ALLOWANCE_MS } from '../../core/requests.ts';
 import { type Counter, ROUND_MS } from './counter.ts';
 import { postTimeout } from './methods.ts';
 import type { Names } from './names.ts';

@@ -5,7 +5,7 @@ import type { PortRef } from '../../../../lib/host-link.ts';
 import { Pauses } from '../../../common/time/pauses.ts';
 import type { Environment } from '../../core/environment.ts';
 import { megabytes, retryDelays } from '../../core/limits.ts';
-import type { Effect } from '../../core/resident/ledger.ts';
+import type { Effect } from '../../core/resident/staged-writes.ts';
 import type { Backlog } from '../../store/tables/census.ts';
 import type { PostContent, QueuedPost, Route } from '../../store/tables/outbox-table.ts';
 import { manifestSize } from '../audit/notes.ts';

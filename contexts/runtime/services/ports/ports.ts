@@ -1,6 +1,6 @@
 import { IllegalStateException, LimitExceededException, SecurityException } from '../../../../lib/exceptions.ts';
 import type { Environment } from '../../core/environment.ts';
-import type { Effect } from '../../core/resident/ledger.ts';
+import type { Effect } from '../../core/resident/staged-writes.ts';
 import { checked, name as nameSchema } from '../../core/schemas.ts';
 import type { Allowed, PortAccess, PortEntry, PortRecord, StoredPost } from '../../store/tables/port-table.ts';
 import type { Principal } from '../policy/admission.ts';

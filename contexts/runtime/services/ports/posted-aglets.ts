@@ -1,8 +1,8 @@
 import { RequestRefusedException } from '../../../../lib/exceptions.ts';
 import type { PortRef } from '../../../../lib/host-link.ts';
 import type { Environment } from '../../core/environment.ts';
-import type { Courier } from '../../core/handover/courier.ts';
 import type { Departures, Forwarding } from '../../core/handover/departures.ts';
+import type { DispatchClient } from '../../core/handover/dispatch-client.ts';
 import type { Caller } from '../../core/operations/caller.ts';
 import { whilePaused } from '../../core/operations/lifecycle.ts';
 import type { Operations } from '../../core/operations/operations.ts';
@@ -19,7 +19,7 @@ export interface PostedAgletParts {
   residents: Residents;
   operations: Operations;
   departures: Departures;
-  courier: Courier;
+  dispatchClient: DispatchClient;
   reception: Reception;
   operator: Caller;
 }
@@ -84,11 +84,11 @@ export class PostedAglets {
   /** From the outbox into its port. */
   async sendOn({ seq, aglet, port, size }: QueuedPost, { address, link, owner }: Office): Promise<void> {
     const { store } = this.#environment;
-    const { courier, reception, operations, operator } = this.#parts;
+    const { dispatchClient, reception, operations, operator } = this.#parts;
     const isDue = (): boolean => store.outbox.get(seq)?.hold === null;
     if (link) {
       // A transfer in doubt knows only the address that the port had then.
-      courier.notice(link);
+      dispatchClient.notice(link);
       return this.forward(aglet as string, { to: address, link, port: { name: port, size }, isDue });
     }
     await this.#with(aglet as string, (resident) =>

@@ -1,8 +1,8 @@
 import { messageOf } from '../../../../lib/error-record.ts';
 import { IllegalArgumentException, IllegalStateException } from '../../../../lib/exceptions.ts';
 import type { Environment } from '../../core/environment.ts';
-import type { Courier } from '../../core/handover/courier.ts';
 import type { Departures } from '../../core/handover/departures.ts';
+import type { DispatchClient } from '../../core/handover/dispatch-client.ts';
 import type { Residents } from '../../core/resident/residents.ts';
 import type { SettledTransfer, Settlement } from '../../store/tables/settlement-table.ts';
 
@@ -24,13 +24,16 @@ export class Transfers {
   readonly #environment: Environment;
   readonly #residents: Residents;
   readonly #departures: Departures;
-  readonly #courier: Courier;
+  readonly #dispatchClient: DispatchClient;
 
-  constructor(environment: Environment, parts: { residents: Residents; departures: Departures; courier: Courier }) {
+  constructor(
+    environment: Environment,
+    parts: { residents: Residents; departures: Departures; dispatchClient: DispatchClient },
+  ) {
     this.#environment = environment;
     this.#residents = parts.residents;
     this.#departures = parts.departures;
-    this.#courier = parts.courier;
+    this.#dispatchClient = parts.dispatchClient;
   }
 
   start(): void {
@@ -46,7 +49,7 @@ export class Transfers {
       .map(({ seq, ...transfer }) => ({
         ...transfer,
         ageMs: Math.max(clock.now() - transfer.since, 0),
-        problem: this.#courier.problemWith(seq),
+        problem: this.#dispatchClient.problemWith(seq),
       }));
   }
 
@@ -74,7 +77,7 @@ export class Transfers {
     const { id, destination, settlement } = transfer;
     try {
       const isWanted = (): boolean => !isStopping() && store.settlements.has(transfer);
-      const verdict = await this.#courier.resolve(transfer, { isWanted, warn: () => {} });
+      const verdict = await this.#dispatchClient.resolve(transfer, { isWanted, warn: () => {} });
       if (!verdict || !isWanted()) return;
       const isAccepted = verdict.verdict === 'accepted';
       const isBack = await store.commit(() => store.settlements.close(transfer, isAccepted));

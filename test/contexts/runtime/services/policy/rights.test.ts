@@ -41,7 +41,7 @@ describe('a visitor whose owner is trusted with everything', () => {
     async function reportAfter(route: TestServer[], granted: string[] | 'all') {
       const earlier = host.output.length;
       const source = { bundle, rights: { sites: granted, ports: 'all' as const } };
-      await runtime.births.create({
+      await runtime.factory.create({
         source,
         className: null,
         context: '',

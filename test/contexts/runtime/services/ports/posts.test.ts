@@ -104,7 +104,7 @@ describe('posts', () => {
     await a.context.getPort('inbox').open();
     const createWith = async (port: string) => {
       const source = { bundle: await travellerCode(), rights: { sites: [], ports: [port] } };
-      const { id } = await a.runtime.births.create({ source, className: null, init: serialize(null), context: '' });
+      const { id } = await a.runtime.factory.create({ source, className: null, init: serialize(null), context: '' });
       return a.context.getAgletProxy(a.url, id);
     };
     const [named, other] = [await createWith('inbox'), await createWith('other')];

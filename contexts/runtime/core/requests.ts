@@ -1,23 +1,23 @@
-import { MAX_REQUEST_TIMEOUT_MS } from '../../../../atp/limits.ts';
-import { messageOf } from '../../../../lib/error-record.ts';
-import { NotHandledException } from '../../../../lib/exceptions.ts';
-import type { AgletRef, AgletRequest, RequestResult } from '../../../../lib/host-link.ts';
-import { Message } from '../../../../lib/message.ts';
-import { bearerOf, describeRequest } from '../../services/audit/notes.ts';
-import { noteAnswer, noteRequest } from '../../services/policy/egress.ts';
-import type { PostOffice } from '../../services/ports/post-office.ts';
-import { checkNotPosted } from '../../services/ports/posted-state.ts';
-import { noteSent } from '../cycles/wait.ts';
-import type { Environment } from '../environment.ts';
-import { failureOf, quotesAnAglet } from '../failures.ts';
-import type { Departures } from '../handover/departures.ts';
-import { ask, callerFields } from '../network/wire.ts';
-import type { Resident } from '../resident/resident.ts';
-import type { Births } from './births.ts';
-import type { Caller } from './caller.ts';
-import type { Lifecycle } from './lifecycle.ts';
-import type { Locator } from './locator.ts';
-import { type Messaging, replyTimeout } from './messaging.ts';
+import { MAX_REQUEST_TIMEOUT_MS } from '../../../atp/limits.ts';
+import { messageOf } from '../../../lib/error-record.ts';
+import { NotHandledException } from '../../../lib/exceptions.ts';
+import type { AgletRef, AgletRequest, RequestResult } from '../../../lib/host-link.ts';
+import { Message } from '../../../lib/message.ts';
+import { bearerOf, describeRequest } from '../services/audit/notes.ts';
+import { noteAnswer, noteRequest } from '../services/policy/egress.ts';
+import type { PostOffice } from '../services/ports/post-office.ts';
+import { checkNotPosted } from '../services/ports/posted-state.ts';
+import { noteSent } from './cycles/wait.ts';
+import type { Environment } from './environment.ts';
+import { failureOf, quotesAnAglet } from './failures.ts';
+import type { Departures } from './handover/departures.ts';
+import { ask, callerFields } from './network/wire.ts';
+import type { AgletFactory } from './operations/aglet-factory.ts';
+import type { Caller } from './operations/caller.ts';
+import type { Lifecycle } from './operations/lifecycle.ts';
+import type { Locator } from './operations/locator.ts';
+import { type Messaging, replyTimeout } from './operations/messaging.ts';
+import type { Resident } from './resident/resident.ts';
 
 /** The holder's own time limit should end first, since it can say more about why. */
 export const NETWORK_ALLOWANCE_MS = 10_000;
@@ -27,7 +27,7 @@ const WHILE_POSTED: AgletRequest['op'][] = ['describe', 'dispose', 'activate'];
 
 export interface RequestParts {
   locator: Locator;
-  births: Births;
+  factory: AgletFactory;
   lifecycle: Lifecycle;
   departures: Departures;
   messaging: Messaging;
@@ -90,7 +90,7 @@ export class Requests {
   }
 
   async perform(resident: Resident, request: AgletRequest, caller: Caller): Promise<RequestResult> {
-    const { births, lifecycle, departures, messaging, postOffice } = this.#parts;
+    const { factory, lifecycle, departures, messaging, postOffice } = this.#parts;
     const { ref } = resident;
     if (!WHILE_POSTED.includes(request.op)) checkNotPosted(resident, this.#environment);
     if (request.op === 'message') return messaging.deliver(resident, request, caller);
@@ -105,7 +105,7 @@ export class Requests {
         await postOffice.postAglet(resident, caller, request);
         return { ref };
       case 'clone':
-        return { ref, copy: await births.clone(resident, caller) };
+        return { ref, copy: await factory.clone(resident, caller) };
       case 'deactivate':
       case 'suspend':
         await lifecycle[request.op](resident, caller, request.duration);

@@ -17,7 +17,7 @@ export interface Effect {
 const OVERHEAD = 256;
 
 /** One instance's storage writes, posts and takes since its last checkpoint. They are committed with it, or never. */
-export class Ledger {
+export class StagedWrites {
   readonly #maxSize: number;
   #effects: Effect[] = [];
   /** Undone, but discarded only when the instance ends, since a retry now would fail in the same way. */

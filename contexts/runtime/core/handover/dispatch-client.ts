@@ -15,7 +15,7 @@ import { ask, type RequestOf } from '../network/wire.ts';
 /** What sets a hand-over apart from a plain dispatch. */
 export type Purpose = Pick<RequestOf<'ADMIT'>, 'evicted' | 'port'>;
 
-export interface Consignment extends Purpose {
+export interface OutgoingAglet extends Purpose {
   passport: Passport;
   hop: number;
   snapshot: string;
@@ -34,7 +34,7 @@ export interface Inquiry {
 }
 
 /** The sender's half of the conversation in a hand-over. docs/internals/hand-over.md has the protocol. */
-export class Courier {
+export class DispatchClient {
   readonly #environment: Environment;
   /** For each link, the code that it may fetch, and the owners, bundles and contexts that it has admitted. */
   readonly #dealings = new WeakMap<Link, { offered: Set<string>; admitted: Map<string, Promise<unknown>> }>();
@@ -83,8 +83,8 @@ export class Courier {
   }
 
   /** Step 3. Gives no verdict if anything else comes back, or nothing. The snapshot is never sent again. */
-  async send(link: Link, transfer: Transfer, consignment: Consignment): Promise<Verdict | undefined> {
-    const { passport, hop, snapshot, from, context, evicted, port } = consignment;
+  async send(link: Link, transfer: Transfer, outgoing: OutgoingAglet): Promise<Verdict | undefined> {
+    const { passport, hop, snapshot, from, context, evicted, port } = outgoing;
     try {
       const fields = { ...this.#attempt(transfer), hop, passport: String(passport), evicted, port, from };
       const verdict = await ask(link, 'DISPATCH', fields, { context, payload: Buffer.from(snapshot) });

@@ -18,7 +18,7 @@ import { newbornSnapshot } from '../resident/snapshot.ts';
 import type { Caller } from './caller.ts';
 import type { Operations } from './operations.ts';
 
-export interface Conception {
+export interface CreationOptions {
   /** New code from the operator, with the rights that its passport gives; or the aglet whose code and rights it shares. */
   source: { bundle: Bundle; rights?: Rights } | { parent: Passport };
   /** Null for the default export. */
@@ -36,7 +36,7 @@ export interface Conception {
 const ALL_RIGHTS: Rights = { sites: 'all', ports: 'all' };
 
 /** The two ways in which an aglet comes to be: creation and cloning. */
-export class Births {
+export class AgletFactory {
   readonly #environment: Environment;
   readonly #residents: Residents;
   readonly #operations: Operations;
@@ -48,7 +48,7 @@ export class Births {
   }
 
   /** Resolves once it is stored and constructed. If it cannot be constructed, nothing of it stays. */
-  async create({ source, className, init, context, id, home, isDormant }: Conception): Promise<Resident> {
+  async create({ source, className, init, context, id, home, isDormant }: CreationOptions): Promise<Resident> {
     const { identity, store, unsaved } = this.#environment;
     if ('bundle' in source) await store.commit(() => store.bundles.put(source.bundle));
     const passportAs = (name: string): Passport => {
