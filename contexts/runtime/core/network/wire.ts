@@ -10,7 +10,7 @@ import { time, visitReport } from '../../services/logs/visits.ts';
 import { PORT_METHODS } from '../../services/ports/methods.ts';
 import { sighting } from '../../services/recovery/sighting.ts';
 import { revivedError } from '../failures.ts';
-import { Moved } from '../operations/caller.ts';
+import { Moved } from '../moved.ts';
 import {
   address,
   agletId,

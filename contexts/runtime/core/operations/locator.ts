@@ -5,15 +5,15 @@ import type { Link } from '../../../../atp/transport.ts';
 import { InvalidAgletException } from '../../../../lib/exceptions.ts';
 import type { AgletRef } from '../../../../lib/host-link.ts';
 import type { Whereabouts } from '../../../../lib/whereabouts.ts';
-import type { Principal } from '../../services/policy/admission.ts';
 import { isConfined } from '../../services/policy/confinement.ts';
 import type { Environment } from '../environment.ts';
+import { Moved } from '../moved.ts';
 import { linkTo } from '../network/peers.ts';
 import { Unknown } from '../network/wire.ts';
 import { parseDestination } from '../places.ts';
+import type { Principal } from '../principal.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
-import { Moved } from './caller.ts';
 import { disposedOf } from './lifecycle.ts';
 
 /** What to do with an aglet once it is found. Either may reject with `Moved`, and the search goes on. */

@@ -19,15 +19,16 @@ import { MACHINE_KINDS, OWN_ALARMS } from '../../../../lib/own-alarms.ts';
 import { serialize } from '../../../../lib/serialization.ts';
 import { within } from '../../../common/time/clock.ts';
 import { type Deferred, deferred } from '../../../common/time/deferred.ts';
-import { principalOf } from '../../services/policy/admission.ts';
 import type { Wait } from '../cycles/wait.ts';
 import type { Environment } from '../environment.ts';
 import { failureOf, revivedError } from '../failures.ts';
 import { checkValueSize } from '../limits.ts';
+import { Moved } from '../moved.ts';
+import { principalOf } from '../principal.ts';
 import { Interrupted, type Occasion } from '../resident/instance.ts';
 import type { Turn } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
-import { type Caller, Moved } from './caller.ts';
+import type { Caller } from './caller.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { handlerFailed, interrupted, notHandled, notSaved, refusal, turnName } from './message-errors.ts';
 

@@ -2,7 +2,7 @@ import { NotHandledException } from '../../../../lib/exceptions.ts';
 import type { AgletRef, AgletState } from '../../../../lib/host-link.ts';
 import type { AgletSummary } from '../../store/tables/aglet-table.ts';
 import type { Environment } from '../environment.ts';
-import { Moved } from '../operations/caller.ts';
+import { Moved } from '../moved.ts';
 import { Interrupted } from './instance.ts';
 import { Resident, type ResidentHooks } from './resident.ts';
 

@@ -6,8 +6,8 @@ import { Waiters } from '../../../common/time/waiters.ts';
 import type { Environment } from '../../core/environment.ts';
 import type { RuntimeEvent } from '../../core/events.ts';
 import type { RequestOf } from '../../core/network/wire.ts';
+import type { Principal } from '../../core/principal.ts';
 import type { AgletRow } from '../../store/tables/aglet-table.ts';
-import type { Principal } from '../policy/admission.ts';
 import { type Line, LOG_LIMITS, type VisitReport, Visits } from './visits.ts';
 
 /** Logs are stored together, so that no hop or line waits for the disk. A crash loses this much. */

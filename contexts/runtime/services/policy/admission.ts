@@ -5,21 +5,13 @@ import { AGLET_ID_PATTERN } from '../../../../lib/aglet-id.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { SecurityException } from '../../../../lib/exceptions.ts';
 import type { AgletAction, ProtectionRecord } from '../../../../lib/protections.ts';
+import { type Principal, principalOf } from '../../core/principal.ts';
 import type { DomainName } from '../../domains/domain.ts';
 import type { TrustTable } from '../../store/tables/trust-table.ts';
 import type { Keyring } from '../recovery/keyring.ts';
 import { checkNotConfined } from './confinement.ts';
 import { offersSite } from './effective.ts';
 import type { Policies } from './policies.ts';
-
-/** On whose behalf something is asked. */
-export interface Principal {
-  owner: string;
-  /** Present when an aglet asks, and not its owner's server. */
-  passport?: Passport;
-  /** This server's own operator, who may do anything here. */
-  isOperator?: boolean;
-}
 
 export interface Protected {
   passport: Passport;
@@ -175,10 +167,6 @@ export class Admission {
       throw new SecurityException(messageOf(error));
     }
   }
-}
-
-export function principalOf(passport: Passport): Principal {
-  return { owner: passport.owner, passport };
 }
 
 /** A host writes these itself for the offspring that it signs for, and they go into the store and into proxies. */

@@ -1,7 +1,7 @@
 import type { Environment } from '../../core/environment.ts';
+import type { Principal } from '../../core/principal.ts';
 import type { AuditNote } from '../../store/tables/audit-entry.ts';
 import { bearerOf } from '../audit/notes.ts';
-import type { Principal } from './admission.ts';
 
 // What leaves in a request or an answer is charged and logged in one step, so that neither can be forgotten.
 

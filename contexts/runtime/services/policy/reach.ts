@@ -5,7 +5,7 @@ import { HOUR_MS } from '../../../../lib/time-units.ts';
 import type { Environment } from '../../core/environment.ts';
 import { ask } from '../../core/network/wire.ts';
 import { parseDestination } from '../../core/places.ts';
-import type { Principal } from './admission.ts';
+import type { Principal } from '../../core/principal.ts';
 
 /** Addresses that one key has named in an hour, and where no aglet server has answered yet. */
 const MAX_UNPROVEN = 32;

@@ -7,9 +7,9 @@ import { deferred } from '../../../common/time/deferred.ts';
 import type { Environment } from '../../core/environment.ts';
 import { ask } from '../../core/network/wire.ts';
 import { parseDestination } from '../../core/places.ts';
+import { principalOf } from '../../core/principal.ts';
 import type { Registration } from '../../store/tables/name-table.ts';
 import type { Notes } from '../../store/tables/notes.ts';
-import { principalOf } from '../policy/admission.ts';
 import { type Office, reachOffice } from './office.ts';
 import { byAge } from './repository.ts';
 

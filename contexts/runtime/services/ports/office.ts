@@ -1,7 +1,7 @@
 import type { ConnectOptions, Link } from '../../../../atp/transport.ts';
 import type { Environment } from '../../core/environment.ts';
 import { linkTo, ownStoreName, storeNameOf } from '../../core/network/peers.ts';
-import type { Principal } from '../policy/admission.ts';
+import type { Principal } from '../../core/principal.ts';
 
 /** A server that has been reached, for its ports or its names. */
 export interface Office {

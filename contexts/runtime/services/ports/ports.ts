@@ -1,9 +1,9 @@
 import { IllegalStateException, LimitExceededException, SecurityException } from '../../../../lib/exceptions.ts';
 import type { Environment } from '../../core/environment.ts';
+import type { Principal } from '../../core/principal.ts';
 import type { Effect } from '../../core/resident/staged-writes.ts';
 import { checked, name as nameSchema } from '../../core/schemas.ts';
 import type { Allowed, PortAccess, PortEntry, PortRecord, StoredPost } from '../../store/tables/port-table.ts';
-import type { Principal } from '../policy/admission.ts';
 import { type PortChanges, portChanges } from './methods.ts';
 import { isPortForServer } from './port-ref.ts';
 
