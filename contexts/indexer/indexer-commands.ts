@@ -4,7 +4,7 @@ import { messageOf } from '../../lib/error-record.ts';
 import type { CommandRun } from '../common/control-protocol.ts';
 import { normalizeSiteUrl } from '../common/site-url.ts';
 import { systemClock, within } from '../common/time/clock.ts';
-import { pageUrlsOn, resolveLink } from '../sites/page-url.ts';
+import { pageUrlsOn, resolveLink } from '../sites/basics/page-url.ts';
 import { forEachSite, type SiteDesk } from './desk/site-desk.ts';
 import { type OverviewCommands, overviewCommands } from './overview/overview-commands.ts';
 import type { IndexerParts } from './parts.ts';

@@ -8,7 +8,7 @@ import { releaseClosedDatabases } from '../common/sqlite/closed-files.ts';
 import { type PolicySources, prospectOf } from '../runtime/services/policy/effective.ts';
 import { Store } from '../runtime/store/store.ts';
 import { type DryRunQuery, type DryRunResult, dryRunCommands } from '../sites/commands/dry-run-command.ts';
-import type { SiteOffer } from '../sites/locations.ts';
+import type { SiteOffer } from '../sites/sources/locations.ts';
 import { WebHost } from '../sites/web-host.ts';
 import { loadSettings } from '../tools/config/load.ts';
 import type { DataFolder } from './data-folder.ts';

@@ -3,18 +3,18 @@ import { normalizeSiteUrl } from '../common/site-url.ts';
 import type { Database } from '../common/sqlite/database.ts';
 import { openRebuildable } from '../common/sqlite/rebuildable.ts';
 import { FolderServer } from './access/folder-server.ts';
-import { FETCH_TIME_LIMIT_MS, PAGE_TIME_LIMIT_MS } from './limits.ts';
-import type { LiveOptions } from './live/liveness.ts';
-import { type Location, locate, type SiteOffer } from './locations.ts';
-import { ReaderThread } from './reader-thread.ts';
+import { FETCH_TIME_LIMIT_MS, PAGE_TIME_LIMIT_MS } from './basics/limits.ts';
+import { ReaderThread } from './reader/reader-thread.ts';
 import { registerSite } from './records/numbering.ts';
 import { migrations } from './records/schema.ts';
-import { SiteInspector } from './site-inspector.ts';
-import { SiteService } from './site-service.ts';
-import type { Mirror } from './sources/web-server/mirror.ts';
-import { Mirrors } from './sources/web-server/mirrors.ts';
-import { ServedSite } from './sources/web-server/served-site.ts';
+import { SiteInspector } from './service/site-inspector.ts';
+import { SiteService } from './service/site-service.ts';
+import { type Location, locate, type SiteOffer } from './sources/locations.ts';
+import type { AnswerCache } from './sources/web-server/answer-cache.ts';
+import { AnswerCaches } from './sources/web-server/answer-caches.ts';
+import { WebServerSite } from './sources/web-server/web-server-site.ts';
 import { WebServers } from './sources/web-server/web-servers.ts';
+import type { LiveOptions } from './watching/site-monitor.ts';
 
 interface WebHostOptions extends LiveOptions {
   sites: SiteOffer[];
@@ -33,7 +33,7 @@ interface WebHostOptions extends LiveOptions {
 
 interface OpenSite {
   service: SiteService;
-  mirror?: Mirror;
+  cache?: AnswerCache;
   /** All that it was opened with, as text. */
   terms: string;
 }
@@ -46,13 +46,13 @@ export class WebHost {
   readonly #options: WebHostOptions;
   readonly #database: Database;
   readonly #thread: ReaderThread;
-  readonly #mirrors: Mirrors;
+  readonly #caches: AnswerCaches;
   readonly #servers: WebServers;
 
   private constructor(options: WebHostOptions) {
     const { databaseFile, now = Date.now, fetchTimeLimitMs: timeLimitMs = FETCH_TIME_LIMIT_MS } = options;
     this.#options = options;
-    this.#mirrors = new Mirrors(`${databaseFile}-pages`, now);
+    this.#caches = new AnswerCaches(`${databaseFile}-pages`, now);
     this.#servers = new WebServers(options.network ?? {}, timeLimitMs);
     this.#database = openRebuildable(databaseFile, { migrations }, (text) => options.warn?.(text));
     this.#thread = new ReaderThread(options.pageTimeLimitMs ?? PAGE_TIME_LIMIT_MS);
@@ -96,7 +96,7 @@ export class WebHost {
   async close(): Promise<void> {
     const closing = [...this.#sites.values()].map(({ service }) => service.close());
     await Promise.all([...closing, this.#thread.close(), this.#servers.close()]);
-    this.#mirrors.discard();
+    this.#caches.discard();
     this.#database.close();
   }
 
@@ -107,9 +107,9 @@ export class WebHost {
     const fresh = locations.filter((location) => this.#sites.get(location.url)?.terms !== termsOf(location));
     // First, so that no two services work on one site's records.
     await Promise.all(stale.map(({ service }) => service.close()));
-    for (const { service, mirror } of stale) {
+    for (const { service, cache } of stale) {
       this.#sites.delete(service.url);
-      mirror?.discard();
+      cache?.discard();
     }
     const opened = await this.#database.commit(() =>
       fresh.map((location) => ({ ...this.#openSite(location, minDelayMs), terms: termsOf(location) })),
@@ -119,11 +119,11 @@ export class WebHost {
   }
 
   #openSite(location: Location, minDelayMs: number | undefined): Omit<OpenSite, 'terms'> {
-    const { warn = () => {}, now = Date.now, patience, watch } = this.#options;
+    const { warn = () => {}, now = Date.now, settleTimes, watch } = this.#options;
     const { url, exclude } = location;
     const database = this.#database;
-    const { inspector, mirror } = this.#inspectorFor(location);
-    const live = { minDelayMs, patience, watch, folders: 'root' in location ? location : undefined };
+    const { inspector, cache } = this.#inspectorFor(location);
+    const live = { minDelayMs, settleTimes, watch, folders: 'root' in location ? location : undefined };
     const service = new SiteService({
       url,
       record: registerSite(database, url),
@@ -135,13 +135,13 @@ export class WebHost {
       warn,
     });
     inspector.screen = service.access.screen;
-    return { service, mirror };
+    return { service, cache };
   }
 
-  #inspectorFor(location: Location): { inspector: SiteInspector; mirror?: Mirror } {
+  #inspectorFor(location: Location): { inspector: SiteInspector; cache?: AnswerCache } {
     if (!('root' in location)) {
-      const mirror = this.#mirrors.open(new ServedSite(location.url, this.#servers.channelTo(location)));
-      return { inspector: new SiteInspector(this.#thread, mirror, location.exclude), mirror };
+      const cache = this.#caches.open(new WebServerSite(location.url, this.#servers.channelTo(location)));
+      return { inspector: new SiteInspector(this.#thread, cache, location.exclude), cache };
     }
     const { start, exclude, ...folder } = location;
     const server = start && new FolderServer(folder, start, this.#servers.channelTo({ url: folder.url, start }));

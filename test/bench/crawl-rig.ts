@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Crawls } from '../../contexts/sites/crawler/crawls.ts';
 import type { Fetcher, FetchRequest, Observation, TimedReply } from '../../contexts/sites/crawler/fetching/fetcher.ts';
-import { Scheduler } from '../../contexts/sites/crawler/schedule/scheduler.ts';
+import { CrawlScheduler } from '../../contexts/sites/crawler/schedule/crawl-scheduler.ts';
 import type { Steering } from '../../contexts/sites/crawler/schedule/steering.ts';
 import type { ScheduleSettings, ScheduleTerms } from '../../contexts/sites/crawler/schedule/terms.ts';
 import { CRAWL_DEFAULTS } from '../../contexts/sites/crawler/settings.ts';
@@ -38,7 +38,7 @@ export class CrawlRig {
   readonly versions = new Map<string, string>();
   /** What ended a pass. A detector would try again; here `survey` does. */
   readonly failures: string[] = [];
-  scheduler!: Scheduler;
+  scheduler!: CrawlScheduler;
   crawls!: Crawls;
   readonly #options: RigOptions;
   readonly #followers = new Map<string, Follower>();
@@ -155,7 +155,7 @@ export class CrawlRig {
       // With a pause, a site gets one request at a time, so their order is the same in each run.
       stateOf: () => ({ delayMs: 1, connections: 1, active: 0, waiting: 0 }),
     };
-    this.scheduler = new Scheduler(this.clock, { ...CRAWL_DEFAULTS, ...settings }, fetcher);
+    this.scheduler = new CrawlScheduler(this.clock, { ...CRAWL_DEFAULTS, ...settings }, fetcher);
     if (steering) this.scheduler.steer(steering);
     this.crawls = new Crawls(file, fetcher, this.scheduler, nothing);
   }

@@ -3,8 +3,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Agenda } from '../../contexts/sites/crawler/schedule/agenda.ts';
 import { rankOf, reportOn } from '../../contexts/sites/crawler/schedule/explain.ts';
+import type { SiteSchedule } from '../../contexts/sites/crawler/schedule/site-schedule.ts';
 import { HOUR_MS } from '../../lib/time-units.ts';
 import { Liking } from '../contexts/sites/crawler/schedule/sites.ts';
 import { CrawlRig } from './crawl-rig.ts';
@@ -28,7 +28,7 @@ function web(url: string): string | undefined {
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'aglets-frontier-'));
 const steering = new Liking('seals');
 const rig = new CrawlRig({ web, steering, file: path.join(folder, 'crawl.db') });
-const agenda = (): Agenda => rig.crawls.agenda(SITE) as Agenda;
+const schedule = (): SiteSchedule => rig.crawls.schedule(SITE) as SiteSchedule;
 
 /** A stall is counted in the thread's CPU time, so that other programs on the machine do not add to it. */
 async function measure(what: string, work: () => Promise<unknown>): Promise<void> {
@@ -57,7 +57,7 @@ try {
     steering.changeTo('owls');
     await rig.settle();
   });
-  await measure('Status of the last', async () => [reportOn(agenda()), await rankOf(agenda(), urlOf(count - 50))]);
+  await measure('Status of the last', async () => [reportOn(schedule()), await rankOf(schedule(), urlOf(count - 50))]);
   await measure('Fetch 1,000 more', () => rig.watch(SITE, { maxPages: 1200 }));
   await rig.crawls.drop(SITE);
   await measure('Take all over from a push, so that all are due', async () => {
@@ -67,7 +67,7 @@ try {
   });
   await measure('Restart', () => rig.restart());
   await measure('An hour of the budget', () => rig.advance(HOUR_MS));
-  console.log(`${rig.versions.size} pages, ${reportOn(agenda()).due} due, ${rig.failures.length} failures`);
+  console.log(`${rig.versions.size} pages, ${reportOn(schedule()).due} due, ${rig.failures.length} failures`);
 } finally {
   await rig.close();
   fs.rmSync(folder, { recursive: true });

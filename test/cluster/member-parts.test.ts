@@ -8,7 +8,7 @@ import { SharedNotes } from '../../contexts/indexer/cluster/shared-notes.ts';
 import { SharedQueue } from '../../contexts/indexer/cluster/shared-queue.ts';
 import { Steward } from '../../contexts/indexer/cluster/steward.ts';
 import type { PostSink } from '../../contexts/runtime/services/ports/reception.ts';
-import { Restraints } from '../../contexts/sites/crawler/fetching/restraints.ts';
+import { HostLimits } from '../../contexts/sites/crawler/fetching/host-limits.ts';
 import { DIGEST_PORT } from '../../lib/digest.ts';
 import { usePostgres } from '../support/postgres.ts';
 import { eventually, rejectionOf } from '../support/scratch.ts';
@@ -126,7 +126,7 @@ describe('the parts of a member', () => {
     const holds = notes.notes<{ by: string; until: number; reason: string }>('held-hosts');
     await holds.set(ORIGIN, { by: 'Retry-After', until: 1, reason: 'old' });
     let deletions = 0;
-    const restraints = new Restraints({ ...holds, delete: async () => void deletions++ });
+    const restraints = new HostLimits({ ...holds, delete: async () => void deletions++ });
     await holds.set(ORIGIN, { by: 'Retry-After', until: Date.now() + 3_600_000, reason: 'new' });
     await restraints.heed(ORIGIN, { status: 200 } as never);
     expect(deletions).to.equal(0);

@@ -22,13 +22,13 @@ import { MAX_REPORT_VALUES } from '../../contexts/runtime/domains/sandbox/screen
 import { MAX_ADDRESSES, MAX_ANNOUNCED } from '../../contexts/runtime/services/ports/methods.ts';
 import { SENDERS_SHARE } from '../../contexts/runtime/services/ports/reception.ts';
 import { HTTP_LIMITS as http } from '../../contexts/server/network/public-access.ts';
+import * as site from '../../contexts/sites/basics/limits.ts';
+import { DISK_RESERVE } from '../../contexts/sites/crawler/schedule/quota.ts';
 import { CRAWL_DEFAULTS, DEFAULT_MAX_PAGES } from '../../contexts/sites/crawler/settings.ts';
-import { DISK_RESERVE } from '../../contexts/sites/crawler/site/quota.ts';
 import { DIGEST_SIZE_LIMIT, MAX_DIGEST_VALUES, MAX_ENTRIES } from '../../contexts/sites/digests/format.ts';
-import * as site from '../../contexts/sites/limits.ts';
-import { SHARE } from '../../contexts/sites/live/restless-edits.ts';
 import { SPARE_LIMIT } from '../../contexts/sites/records/spare-contents.ts';
-import { FOLDER_LINK_LIMIT } from '../../contexts/sites/sources/document-root.ts';
+import { FOLDER_LINK_LIMIT } from '../../contexts/sites/sources/folder/document-root.ts';
+import { SHARE } from '../../contexts/sites/watching/restless-edits.ts';
 import { DIGEST_CONTENT_LIMIT } from '../../lib/services/site.ts';
 
 const atp = wire.DEFAULT_ATP_LIMITS;

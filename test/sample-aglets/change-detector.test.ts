@@ -6,7 +6,7 @@ import { expect } from 'chai';
 import { deferred } from '../../contexts/common/time/deferred.ts';
 import { SqliteRepository } from '../../contexts/indexer/sqlite/sqlite-repository.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
-import { PAGE_SIZE_LIMIT } from '../../contexts/sites/limits.ts';
+import { PAGE_SIZE_LIMIT } from '../../contexts/sites/basics/limits.ts';
 import { control } from '../../contexts/tools/control/control-client.ts';
 import { aglets, useRuns } from '../support/command.ts';
 import { freePort } from '../support/free-port.ts';

@@ -1,6 +1,6 @@
 import type { WatchRules } from '../../../lib/digest.ts';
 import { counted } from '../../common/figures.ts';
-import { ROBOTS_FLAW } from '../../sites/reader/guides.ts';
+import { ROBOTS_FLAW } from '../../sites/reader/starting-points.ts';
 import type { SyncReport } from '../reports.ts';
 import type { SiteRecord } from '../repository/repository.ts';
 

@@ -1,5 +1,5 @@
 import { parseAtpAddress } from '../../../atp/addresses/address.ts';
-import { normalizeEscapes } from '../../sites/page-url.ts';
+import { normalizeEscapes } from '../../sites/basics/page-url.ts';
 import { CRAWL } from '../routes/routing.ts';
 import type { Watch } from './repository.ts';
 

@@ -1,5 +1,5 @@
 import type { PageFailure } from '../../../lib/digest.ts';
-import { sharedRun } from '../live/shared-run.ts';
+import { sharedRun } from '../basics/shared-run.ts';
 import { markIn } from '../reader/fingerprint.ts';
 import type { Verdict } from '../reader/jobs.ts';
 import type { FolderServer } from './folder-server.ts';

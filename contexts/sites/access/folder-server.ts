@@ -2,18 +2,18 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import PQueue from 'p-queue';
-import { PAGE_SIZE_LIMIT, REQUESTS_PER_SITE } from '../limits.ts';
-import { sharedRun } from '../live/shared-run.ts';
-import { normalizeEscapes } from '../page-url.ts';
-import { reasonOf, SiteError } from '../site-error.ts';
+import { PAGE_SIZE_LIMIT, REQUESTS_PER_SITE } from '../basics/limits.ts';
+import { normalizeEscapes } from '../basics/page-url.ts';
+import { sharedRun } from '../basics/shared-run.ts';
+import { reasonOf, SiteError } from '../basics/site-error.ts';
+import { wordingOf } from '../sources/page-hashes.ts';
 import type { Clearance, SiteLocation } from '../sources/page-source.ts';
 import type { ChannelRequest } from '../sources/web-server/channel.ts';
-import { HangUp, Silence } from '../sources/web-server/client.ts';
-import { wordingOf } from '../sources/web-server/gist.ts';
+import { HangUp, NoAnswer } from '../sources/web-server/client.ts';
 import { isSameServer, type LocalChannel } from '../sources/web-server/local-channel.ts';
 import { isSuccess, locationIn, type Reply } from '../sources/web-server/reply.ts';
-import { labelsOf, REDIRECT_LIMIT, ServedSite } from '../sources/web-server/served-site.ts';
 import { isSignInForm } from '../sources/web-server/sign-ins.ts';
+import { labelsOf, REDIRECT_LIMIT, WebServerSite } from '../sources/web-server/web-server-site.ts';
 import { ServedFiles } from './served-files.ts';
 
 type Send = (request: ChannelRequest) => Promise<Reply>;
@@ -36,7 +36,7 @@ export class FolderServer {
   wasClosed: (url: string) => boolean = () => false;
   /** Whether it has shown any page since this host started. */
   hasServed = false;
-  readonly #site: ServedSite;
+  readonly #site: WebServerSite;
   readonly #files: ServedFiles;
   /** Questions wait here and not in the channel, so that none is sent once the server is known to be down. */
   readonly #questions = new PQueue({ concurrency: REQUESTS_PER_SITE });
@@ -53,7 +53,7 @@ export class FolderServer {
     this.#files = new ServedFiles(folder);
     if (robotsRoot !== root || new URL(url).pathname === '/') this.#robotsFile = path.join(robotsRoot, 'robots.txt');
     this.address = start.href;
-    this.#site = new ServedSite(url, channel);
+    this.#site = new WebServerSite(url, channel);
     this.#channel = channel;
   }
 
@@ -112,7 +112,7 @@ export class FolderServer {
     } catch (error) {
       const reason = reasonOf(error);
       // One page may fail on a server that is well, the start page too.
-      const isDown = url === this.#site.url ? error instanceof Silence : !(await this.#answers(this.#site.url));
+      const isDown = url === this.#site.url ? error instanceof NoAnswer : !(await this.#answers(this.#site.url));
       if (isDown) this.#noteDown(reason, url, start);
       return { status: 'failed', reason };
     }

@@ -1,12 +1,12 @@
 import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Database } from '../../common/sqlite/database.ts';
-import { sharedRun } from '../live/shared-run.ts';
-import { pageUrlsOn } from '../page-url.ts';
+import { pageUrlsOn } from '../basics/page-url.ts';
+import { sharedRun } from '../basics/shared-run.ts';
+import { SiteError } from '../basics/site-error.ts';
 import type { Sample } from '../reader/sample.ts';
 import type { Catalogue } from '../records/catalogue.ts';
-import { SiteError } from '../site-error.ts';
-import { START_REDIRECT_LIMIT } from '../sources/web-server/echoes.ts';
-import { SiteNote } from './site-note.ts';
+import { SiteNote } from '../records/site-note.ts';
+import { START_REDIRECT_LIMIT } from '../sources/web-server/repeated-pages.ts';
 
 export interface OutageParts {
   url: string;

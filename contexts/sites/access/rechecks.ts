@@ -1,15 +1,15 @@
 import { DAY_MS, MINUTE_MS } from '../../../lib/time-units.ts';
 import type { Database } from '../../common/sqlite/database.ts';
-import { FOLDERS_PER_ROUND } from '../limits.ts';
+import { batchesOf } from '../basics/batches.ts';
+import { FOLDERS_PER_ROUND } from '../basics/limits.ts';
 import { markFor, markIn, withMark } from '../reader/fingerprint.ts';
 import { FAILED_LOOK, type Look } from '../reader/jobs.ts';
-import { batchesOf } from '../records/batches.ts';
 import type { Catalogue, Entry } from '../records/catalogue.ts';
+import { SiteNote } from '../records/site-note.ts';
 import type { Clearance } from '../sources/page-source.ts';
 import type { FolderServer } from './folder-server.ts';
 import type { Outages } from './outages.ts';
 import { RetryList } from './retry-list.ts';
-import { SiteNote } from './site-note.ts';
 
 export interface RecheckParts {
   url: string;

@@ -1,10 +1,10 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import querystring from 'node:querystring';
-import { PAGE_SIZE_LIMIT } from '../limits.ts';
-import { restrictionsInHeaders } from '../reader/robots-tags.ts';
+import { PAGE_SIZE_LIMIT } from '../basics/limits.ts';
+import { restrictionsInHeaders } from '../robots/robots-tags.ts';
+import { textOf } from '../sources/page-hashes.ts';
 import type { SiteLocation } from '../sources/page-source.ts';
-import { textOf } from '../sources/web-server/gist.ts';
 import type { Head } from '../sources/web-server/reply.ts';
 import { isSignInForm } from '../sources/web-server/sign-ins.ts';
 

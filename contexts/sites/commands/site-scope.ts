@@ -1,5 +1,5 @@
-import { pageUrlsOn, resolveLink } from '../page-url.ts';
-import type { SiteService } from '../site-service.ts';
+import { pageUrlsOn, resolveLink } from '../basics/page-url.ts';
+import type { SiteService } from '../service/site-service.ts';
 import type { WebHost } from '../web-host.ts';
 
 // Which sites and pages the URLs that an operator types stand for.

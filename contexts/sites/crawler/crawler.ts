@@ -1,18 +1,22 @@
 import type { Hooks } from '../../common/hooks.ts';
 import { systemClock } from '../../common/time/clock.ts';
-import type { ServerOptions } from '../../server/server-options.ts';
 import { Crawls } from './crawls.ts';
 import { type FetcherParts, PoliteFetcher } from './fetching/polite-fetcher.ts';
 import { requestMetric } from './fetching/request-metric.ts';
+import { CrawlScheduler } from './schedule/crawl-scheduler.ts';
 import { rankOf, reportOn } from './schedule/explain.ts';
 import type { CrawlReport, Rank } from './schedule/reports.ts';
 import { normalRate } from './schedule/request-rate.ts';
-import { Scheduler } from './schedule/scheduler.ts';
 import type { Steering } from './schedule/steering.ts';
 import { CRAWL_DEFAULTS, type CrawlSettings, NO_CONTACT, parseContact, withDefaults } from './settings.ts';
 
+/** The crawler's part of a server's options. */
+interface CrawlOptions {
+  crawl?: Partial<CrawlSettings>;
+}
+
 interface CrawlerParts extends Omit<FetcherParts, 'settings'> {
-  options: ServerOptions;
+  options: CrawlOptions;
   hooks: Hooks;
   databaseFile: string;
   warn(message: string): void;
@@ -22,14 +26,14 @@ interface CrawlerParts extends Omit<FetcherParts, 'settings'> {
 export class Crawler {
   readonly fetcher: PoliteFetcher;
   readonly crawls: Crawls;
-  readonly #scheduler: Scheduler;
+  readonly #scheduler: CrawlScheduler;
   readonly #warn: (message: string) => void;
   #hasWarned = false;
 
   constructor({ options, hooks, databaseFile, warn, ...parts }: CrawlerParts) {
     this.fetcher = new PoliteFetcher({ ...parts, settings: settingsIn(options) });
     hooks.onStop(() => this.fetcher.close());
-    this.#scheduler = new Scheduler(systemClock, this.fetcher.settings, this.fetcher);
+    this.#scheduler = new CrawlScheduler(systemClock, this.fetcher.settings, this.fetcher);
     this.crawls = new Crawls(databaseFile, this.fetcher, this.#scheduler, warn);
     hooks.onStop(() => this.crawls.close());
     this.#warn = warn;
@@ -55,17 +59,17 @@ export class Crawler {
 
   /** Undefined unless the site is crawled. */
   reportOn(site: string): CrawlReport | undefined {
-    const agenda = this.crawls.agenda(site);
-    if (!agenda) return undefined;
+    const schedule = this.crawls.schedule(site);
+    if (!schedule) return undefined;
     const { delayMs, heldUntil, heldBecause } = this.fetcher.stateOf(new URL(site).origin);
     const hold = heldUntil === undefined ? {} : { heldUntil: new Date(heldUntil).toISOString(), heldBecause };
-    return { ...reportOn(agenda), pace: { delayMs, ...hold } };
+    return { ...reportOn(schedule), pace: { delayMs, ...hold } };
   }
 
   /** Undefined unless a crawl has found the URL, and may fetch it. */
   async rankOf(url: string): Promise<Rank | undefined> {
-    const agenda = this.#scheduler.agendaOf(url);
-    return agenda && rankOf(agenda, url);
+    const schedule = this.#scheduler.scheduleOf(url);
+    return schedule && rankOf(schedule, url);
   }
 
   /** Sites are about to get requests. Logs the warning, once. */
@@ -75,7 +79,7 @@ export class Crawler {
   }
 }
 
-function settingsIn({ crawl = {} }: ServerOptions): CrawlSettings {
+function settingsIn({ crawl = {} }: CrawlOptions): CrawlSettings {
   return {
     ...withDefaults(CRAWL_DEFAULTS, crawl),
     contact: crawl.contact && parseContact(crawl.contact),

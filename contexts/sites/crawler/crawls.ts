@@ -3,21 +3,21 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Database } from '../../common/sqlite/database.ts';
 import { openRebuildable } from '../../common/sqlite/rebuildable.ts';
-import { PAGE_TIME_LIMIT_MS } from '../limits.ts';
-import { ReaderThread } from '../reader-thread.ts';
+import { PAGE_TIME_LIMIT_MS } from '../basics/limits.ts';
+import { ReaderThread } from '../reader/reader-thread.ts';
 import { Catalogue } from '../records/catalogue.ts';
 import { registerSite } from '../records/numbering.ts';
-import { ServedSite } from '../sources/web-server/served-site.ts';
+import { WebServerSite } from '../sources/web-server/web-server-site.ts';
 import type { Fetcher, Reach } from './fetching/fetcher.ts';
-import type { Agenda } from './schedule/agenda.ts';
-import type { Scheduler } from './schedule/scheduler.ts';
+import { WebChannel } from './fetching/web-channel.ts';
+import type { CrawlScheduler } from './schedule/crawl-scheduler.ts';
+import { Quota } from './schedule/quota.ts';
+import type { SiteSchedule } from './schedule/site-schedule.ts';
 import type { ScheduleTerms } from './schedule/terms.ts';
-import { CopyStore, eraseSite } from './site/copy-store.ts';
 import { CrawledSite } from './site/crawled-site.ts';
-import { Quota } from './site/quota.ts';
-import { MIGRATIONS } from './site/schema.ts';
 import { StandIn, type StandInTerms } from './site/stand-in.ts';
-import { WebChannel } from './site/web-channel.ts';
+import { CopyStore, eraseSite } from './store/copy-store.ts';
+import { MIGRATIONS } from './store/schema.ts';
 
 export interface CrawlTerms extends ScheduleTerms {
   reach: Reach;
@@ -28,7 +28,7 @@ export interface CrawlTerms extends ScheduleTerms {
 
 interface OpenCrawl {
   site: CrawledSite;
-  agenda: Agenda;
+  schedule: SiteSchedule;
   standIn: StandIn;
   requests: AbortController;
 }
@@ -37,7 +37,7 @@ interface OpenCrawl {
 export class Crawls {
   readonly #file: string;
   readonly #fetcher: Fetcher;
-  readonly #scheduler: Scheduler;
+  readonly #scheduler: CrawlScheduler;
   readonly #warn: (message: string) => void;
   readonly #open = new Map<string, OpenCrawl>();
   /** By origin, and then by site. */
@@ -46,7 +46,7 @@ export class Crawls {
   #database?: Database;
   #isClosed = false;
 
-  constructor(file: string, fetcher: Fetcher, scheduler: Scheduler, warn: (message: string) => void) {
+  constructor(file: string, fetcher: Fetcher, scheduler: CrawlScheduler, warn: (message: string) => void) {
     this.#file = file;
     this.#fetcher = fetcher;
     this.#scheduler = scheduler;
@@ -65,8 +65,8 @@ export class Crawls {
     return [...this.#open.keys()];
   }
 
-  agenda(url: string): Agenda | undefined {
-    return this.#open.get(url)?.agenda;
+  schedule(url: string): SiteSchedule | undefined {
+    return this.#open.get(url)?.schedule;
   }
 
   standIn(url: string): StandIn | undefined {
@@ -93,7 +93,7 @@ export class Crawls {
     // The pages that it was kept from have passed for missing.
     if (crawl.standIn.isOn && !standIn) crawl.site.demandAll();
     crawl.standIn.setTerms(standIn);
-    crawl.agenda.setTerms(terms);
+    crawl.schedule.setTerms(terms);
     return crawl.site;
   }
 
@@ -136,7 +136,7 @@ export class Crawls {
     const copies = new CopyStore(database, record.id, catalogue);
     const maxBytes = (): number => this.#scheduler.settings.maxBytes;
     const quota = new Quota({ database, site: record.id, maxBytes, folder: path.dirname(this.#file) });
-    const agenda = this.#scheduler.open(url, database, record.id, { copies, quota });
+    const schedule = this.#scheduler.open(url, database, record.id, { copies, quota });
     const standIn = new StandIn(url);
     const parts = {
       url,
@@ -145,18 +145,18 @@ export class Crawls {
       catalogue,
       copies,
       quota,
-      agenda,
+      schedule,
       now,
       thread: this.#thread,
       fetcher: this.#fetcher,
       standIn,
-      web: new ServedSite(url, standIn.guard(new WebChannel(url, this.#fetcher, requests.signal))),
+      web: new WebServerSite(url, standIn.guard(new WebChannel(url, this.#fetcher, requests.signal))),
     };
-    return { site: new CrawledSite(parts, record, this.#warn), agenda, standIn, requests };
+    return { site: new CrawledSite(parts, record, this.#warn), schedule, standIn, requests };
   }
 
-  async #end({ site, agenda, requests }: OpenCrawl): Promise<void> {
-    const closing = [site.close(), this.#scheduler.close(agenda)];
+  async #end({ site, schedule, requests }: OpenCrawl): Promise<void> {
+    const closing = [site.close(), this.#scheduler.close(schedule)];
     requests.abort();
     await Promise.all(closing);
   }

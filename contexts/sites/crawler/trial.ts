@@ -1,15 +1,15 @@
-import { Robots } from '../reader/robots.ts';
-import { ServedSite } from '../sources/web-server/served-site.ts';
+import { Robots } from '../robots/robots.ts';
+import { WebServerSite } from '../sources/web-server/web-server-site.ts';
 import type { Fetcher, Reach } from './fetching/fetcher.ts';
+import { WebChannel } from './fetching/web-channel.ts';
 import { crawlDelayOf } from './site/robots-keeper.ts';
-import { WebChannel } from './site/web-channel.ts';
 
 /** Asks for a site's robots.txt and one page. Rejects, with the reason, if a crawl could not begin there. */
 export async function tryCrawling(site: string, reach: Reach, fetcher: Fetcher, page = site): Promise<void> {
   const name = page === site ? 'its start page' : page;
   const { origin } = new URL(site);
   const leaveScope = fetcher.allow((url) => (url.origin === origin ? reach : undefined));
-  const web = new ServedSite(site, new WebChannel(site, fetcher));
+  const web = new WebServerSite(site, new WebChannel(site, fetcher));
   try {
     const robots = new Robots(site, await web.fetchRobots());
     fetcher.pace(origin, crawlDelayOf(robots));

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
+import { isRestricted } from '../robots/robots-tags.ts';
 import type { Clearance, Labels } from '../sources/page-source.ts';
-import { isRestricted } from './robots-tags.ts';
 
 // A body's fingerprint is a hash. For a file, what its web server has said of it may follow, as a mark.
 

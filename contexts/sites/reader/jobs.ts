@@ -1,8 +1,8 @@
 import type { AbsenceReason, ReadingRules } from '../../../lib/services/site.ts';
 import type { Clearance, SiteAccess } from '../sources/page-source.ts';
-import type { Guides } from './guides.ts';
 import type { Sample } from './sample.ts';
 import type { SitemapHint } from './sitemap.ts';
+import type { StartingPoints } from './starting-points.ts';
 
 /** What was at a URL at one moment. */
 export interface Look {
@@ -63,7 +63,7 @@ export interface Jobs {
   /** Undefined if there is no telling what is there. */
   sample(site: SiteAccess, target: Target): Promise<Sample | undefined>;
   allowed(site: SiteAccess, urls: string[]): Promise<string[]>;
-  listSitemaps(site: SiteAccess): Promise<Guides>;
+  listSitemaps(site: SiteAccess): Promise<StartingPoints>;
   readSitemap(site: SiteAccess, target: Target): Promise<SitemapReport>;
 }
 

@@ -1,11 +1,11 @@
 import { DIGEST_CONTENT_LIMIT, type ReadingRules } from '../../../lib/services/site.ts';
+import { byPageOn, pageUrlsOn } from '../basics/page-url.ts';
 import { serializeContent, versionOfSerialized } from '../digests/version.ts';
-import { byPageOn, pageUrlsOn } from '../page-url.ts';
 import type { Labels } from '../sources/page-source.ts';
 import { decodeHtml } from './encoding.ts';
-import { contentTooLarge, extractPage } from './extract.ts';
+import { contentTooLarge, extractPage } from './html/extract.ts';
+import { compileRules, type PageView } from './html/rules.ts';
 import type { PageReport, Verdict } from './jobs.ts';
-import { compileRules, type PageView } from './rules.ts';
 
 /** Turns the bytes of one site's pages into verdicts, content and links, under one visitor's rules. */
 export class PageParser {

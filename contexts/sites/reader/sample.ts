@@ -1,5 +1,5 @@
+import { type Wording, wordingOf } from '../sources/page-hashes.ts';
 import type { NoBody } from '../sources/page-source.ts';
-import { type Wording, wordingOf } from '../sources/web-server/gist.ts';
 
 /** What one URL answers now, in a form that can be compared with what others do. */
 export interface Sample {

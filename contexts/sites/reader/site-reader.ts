@@ -1,13 +1,13 @@
 import type { AbsenceReason } from '../../../lib/services/site.ts';
-import { byPageOn, pageUrlsOn } from '../page-url.ts';
-import { reasonOf } from '../site-error.ts';
+import { byPageOn, pageUrlsOn } from '../basics/page-url.ts';
+import { reasonOf } from '../basics/site-error.ts';
+import type { Robots } from '../robots/robots.ts';
 import type { Labels, NoBody, PageSource, Wanted } from '../sources/page-source.ts';
 import { fingerprintOf, markFor, markIn, withMark } from './fingerprint.ts';
-import { type Guides, guidesOf } from './guides.ts';
 import { FAILED_LOOK, type Look, type PageReport, type SitemapReport, type Target } from './jobs.ts';
 import type { PageParser } from './page-parser.ts';
-import type { Robots } from './robots.ts';
 import { type Sample, sampleOf } from './sample.ts';
+import { type StartingPoints, startingPointsOf } from './starting-points.ts';
 
 type Sight = { look: Look; answer?: NoBody } & (
   | { status: 'unchanged' }
@@ -68,8 +68,8 @@ export class SiteReader {
     return this.#robots.allows(url);
   }
 
-  listSitemaps(): Guides {
-    return guidesOf(this.#site, this.#robots);
+  listSitemaps(): StartingPoints {
+    return startingPointsOf(this.#site, this.#robots);
   }
 
   async readSitemap(target: Target): Promise<SitemapReport> {

@@ -1,8 +1,8 @@
 import { gunzipSync } from 'node:zlib';
 import { Parser } from 'htmlparser2';
-import { SITEMAP_ENTRY_LIMIT, SITEMAP_SIZE_LIMIT } from '../limits.ts';
-import { resolveLink } from '../page-url.ts';
-import { SiteError } from '../site-error.ts';
+import { SITEMAP_ENTRY_LIMIT, SITEMAP_SIZE_LIMIT } from '../basics/limits.ts';
+import { resolveLink } from '../basics/page-url.ts';
+import { SiteError } from '../basics/site-error.ts';
 import { decodeXml } from './encoding.ts';
 
 /** What a sitemap says of a page. None of it need be true. */

@@ -1,10 +1,10 @@
 import { parentPort } from 'node:worker_threads';
-import { reasonOf, SiteError } from '../site-error.ts';
+import { reasonOf, SiteError } from '../basics/site-error.ts';
+import { Robots } from '../robots/robots.ts';
 import { CopiedPages } from '../sources/copied-pages.ts';
-import { DocumentRoot } from '../sources/document-root.ts';
+import { DocumentRoot } from '../sources/folder/document-root.ts';
 import type { PageSource, SiteAccess } from '../sources/page-source.ts';
 import type { JobNews, JobRequest, Jobs, Target } from './jobs.ts';
-import { Robots } from './robots.ts';
 import { SiteReader } from './site-reader.ts';
 
 /** How long a job goes on taking further targets. */

@@ -1,10 +1,10 @@
 import type { ChangedUrls } from '../../../lib/services/site.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Database } from '../../common/sqlite/database.ts';
-import { fileKeyOfUrl } from '../live/file-key.ts';
-import { normalizeEscapes } from '../page-url.ts';
+import { batchesOf, ROW_BATCH, scan } from '../basics/batches.ts';
+import { fileKeyOfUrl } from '../basics/file-key.ts';
+import { normalizeEscapes } from '../basics/page-url.ts';
 import type { Look, Verdict } from '../reader/jobs.ts';
-import { batchesOf, ROW_BATCH, scan } from './batches.ts';
 import { Numbering, type SiteRecord } from './numbering.ts';
 
 export interface Entry {

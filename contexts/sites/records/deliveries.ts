@@ -1,8 +1,8 @@
 import type { Digest } from '../../../lib/digest.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Database } from '../../common/sqlite/database.ts';
+import { ROW_BATCH } from '../basics/batches.ts';
 import type { Twin } from '../digests/packing.ts';
-import { ROW_BATCH } from './batches.ts';
 
 /**
  * - `confirmed`: the indexer's search shows the page as it is.

@@ -1,8 +1,8 @@
 import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/site.ts';
 import type { Database } from '../../common/sqlite/database.ts';
+import { batchesOf } from '../basics/batches.ts';
+import { SiteError } from '../basics/site-error.ts';
 import type { Verdict } from '../reader/jobs.ts';
-import { SiteError } from '../site-error.ts';
-import { batchesOf } from './batches.ts';
 
 /** How long a page that broke a limit is not tried again unless it changes. It may have cost seconds. */
 const FAILURE_MEMORY_MS = 5 * 60 * 1000;

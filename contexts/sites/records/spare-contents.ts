@@ -1,8 +1,8 @@
 import { MINUTE_MS } from '../../../lib/time-units.ts';
 import type { Database } from '../../common/sqlite/database.ts';
+import { batchesOf, ROW_BATCH } from '../basics/batches.ts';
 import type { Verdict } from '../reader/jobs.ts';
-import { batchesOf, ROW_BATCH } from './batches.ts';
-import { Loans } from './loans.ts';
+import { AwaitedVersions } from './awaited-versions.ts';
 
 /** How long and how much is kept for each site. The bytes are those of two full digests. */
 export const SPARE_LIMIT = { ms: 10 * MINUTE_MS, bytes: 64_000_000 };
@@ -20,13 +20,13 @@ interface Spare {
  * Lets go of content that no page has now, and that no indexer's next difference builds on. A visitor in mid-pass may
  * still ask for such a spare, so it stays for a while, unless all who read it have packed it.
  *
- * Nothing else may work on the site during `lend` and `sweep`.
+ * Nothing else may work on the site during `noteGiven` and `sweep`.
  */
 export class SpareContents {
   readonly #database: Database;
   readonly #site: number;
   readonly #now: () => number;
-  readonly #loans = new Loans();
+  readonly #awaited = new AwaitedVersions();
   #bytesUntilSweep = SWEEP_AFTER_BYTES.least;
 
   constructor(database: Database, site: number, now: () => number) {
@@ -36,10 +36,10 @@ export class SpareContents {
   }
 
   /** A visitor is given these. Returns their versions. */
-  async lend(verdicts: Iterable<Verdict>): Promise<string[]> {
+  async noteGiven(verdicts: Iterable<Verdict>): Promise<string[]> {
     const pages = [...verdicts].filter((verdict) => verdict.status === 'page');
     for (const { version, size } of pages) {
-      this.#loans.lend(version, this.#now());
+      this.#awaited.noteGiven(version, this.#now());
       this.#bytesUntilSweep -= size;
     }
     if (this.#bytesUntilSweep <= 0) await this.sweep();
@@ -47,14 +47,14 @@ export class SpareContents {
   }
 
   /** A visitor that was given these has no more need of them. */
-  settle(versions: string[]): void {
-    for (const version of versions) this.#loans.settle(version);
+  release(versions: string[]): void {
+    for (const version of versions) this.#awaited.release(version);
   }
 
   async sweep(): Promise<void> {
     const database = this.#database;
     const now = this.#now();
-    this.#loans.forgetBefore(now - SPARE_LIMIT.ms);
+    this.#awaited.forgetBefore(now - SPARE_LIMIT.ms);
     const { spares, total } = await this.#findSpares();
     const kept = this.#choose(spares, now);
     for (const batch of batchesOf(spares.filter((spare) => !kept.has(spare) || spare.unusedSince === null))) {
@@ -71,7 +71,7 @@ export class SpareContents {
 
   /** Room goes first to what is known to be awaited, and then to the newest. */
   #choose(spares: Spare[], now: number): Set<Spare> {
-    const openCount = ({ version }: Spare): number | undefined => this.#loans.openCount(version);
+    const openCount = ({ version }: Spare): number | undefined => this.#awaited.openCount(version);
     const isAwaited = (spare: Spare): number => Number((openCount(spare) ?? 0) > 0);
     const wanted = spares
       .filter(

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import zlib from 'node:zlib';
-import { SiteError } from '../site-error.ts';
+import { SiteError } from '../basics/site-error.ts';
 import type { Answer, PageSource, SiteExcerpt, Wanted } from './page-source.ts';
 
 /** A web server's answers, fetched beforehand so that the reader's thread never waits for a network. */

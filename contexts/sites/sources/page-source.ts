@@ -1,4 +1,4 @@
-import type { Restrictions } from '../reader/robots-tags.ts';
+import type { Restrictions } from '../robots/robots-tags.ts';
 
 /** A site on disk. */
 export interface SiteLocation {

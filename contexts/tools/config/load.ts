@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { normalizeSiteUrl } from '../../common/site-url.ts';
-import { folderFault } from '../../sites/locations.ts';
+import { folderFault } from '../../sites/sources/locations.ts';
 import { isServerAddress } from '../../sites/sources/server-address.ts';
 import { expectation, type Problem, problemsOf } from './problems.ts';
 import { nameOf } from './setting-names.ts';

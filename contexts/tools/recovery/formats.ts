@@ -3,7 +3,7 @@ import { MIGRATIONS as INDEX } from '../../indexer/sqlite/repository-schema.ts';
 import { MIGRATIONS as FEEDS } from '../../indexer/sqlite/sqlite-feed-store.ts';
 import { MIGRATIONS as CANDIDATES } from '../../indexer/steering/discovery/schema.ts';
 import { MIGRATIONS as AGLETS } from '../../runtime/store/schema.ts';
-import { MIGRATIONS as CRAWL } from '../../sites/crawler/site/schema.ts';
+import { MIGRATIONS as CRAWL } from '../../sites/crawler/store/schema.ts';
 import { migrations as SITES } from '../../sites/records/schema.ts';
 
 /** Every database that a data folder can hold, with its formats. */

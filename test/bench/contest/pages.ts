@@ -1,10 +1,10 @@
 // How the peers and the referee read pages: with the product's own extraction, so that it costs all the same.
 import fs from 'node:fs';
 import path from 'node:path';
-import { pageUrlsOn } from '../../../contexts/sites/page-url.ts';
+import { pageUrlsOn } from '../../../contexts/sites/basics/page-url.ts';
 import { decodeHtml } from '../../../contexts/sites/reader/encoding.ts';
-import { extractPage } from '../../../contexts/sites/reader/extract.ts';
-import { compileRules } from '../../../contexts/sites/reader/rules.ts';
+import { extractPage } from '../../../contexts/sites/reader/html/extract.ts';
+import { compileRules } from '../../../contexts/sites/reader/html/rules.ts';
 
 /** The title and text of each page, by its URL less the site's. */
 export type Pages = Map<string, string>;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
-import { PAGE_SIZE_LIMIT } from '../../../contexts/sites/limits.ts';
+import { PAGE_SIZE_LIMIT } from '../../../contexts/sites/basics/limits.ts';
 import { WebHost } from '../../../contexts/sites/web-host.ts';
 import { digestOf, failureOf, linksTo, SITE, useSites } from './fixture.ts';
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect } from 'chai';
-import { PATIENCE } from '../../../contexts/sites/live/patience.ts';
+import { SETTLE_TIMES } from '../../../contexts/sites/watching/settle-times.ts';
 import { WebHost } from '../../../contexts/sites/web-host.ts';
 
 export const SITE = 'https://example.org/';
@@ -82,7 +82,7 @@ class TestSite {
       databaseFile: this.databaseFile,
       warn: (message) => this.warnings.push(message),
       now: () => this.time,
-      patience: { ...PATIENCE, editMs: 10, deployMs: 10, unfinishedMs: 10, restlessMs: 200 },
+      settleTimes: { ...SETTLE_TIMES, editMs: 10, deployMs: 10, unfinishedMs: 10, restlessMs: 200 },
       ...this.options,
     });
   }

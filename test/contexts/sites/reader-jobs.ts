@@ -1,4 +1,4 @@
-import { ReaderThread } from '../../../contexts/sites/reader-thread.ts';
+import { ReaderThread } from '../../../contexts/sites/reader/reader-thread.ts';
 
 /** Call it in a `describe`. It records the jobs that readers' threads finish during each test. */
 export function useReaderJobs() {

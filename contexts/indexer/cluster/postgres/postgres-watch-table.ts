@@ -1,5 +1,5 @@
 import type { Digest } from '../../../../lib/digest.ts';
-import { URL_LENGTH_LIMIT } from '../../../sites/limits.ts';
+import { URL_LENGTH_LIMIT } from '../../../sites/basics/limits.ts';
 import type { Delivery, Watch, WatchState } from '../../repository/repository.ts';
 import { originRange } from '../../repository/site-range.ts';
 import { newsIn, SELECT_STATES, type StateRow, toState, type WatchKey } from '../../repository/watch-rows.ts';

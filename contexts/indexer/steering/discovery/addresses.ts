@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { URL_LENGTH_LIMIT } from '../../../sites/limits.ts';
+import { URL_LENGTH_LIMIT } from '../../../sites/basics/limits.ts';
 
 /** Where a candidate is. Two that differ only in their scheme are one. */
 export interface Address {

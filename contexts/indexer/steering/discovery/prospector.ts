@@ -2,10 +2,9 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import type { Candidates, FoundSite, ProbingTerms } from '../../../../lib/services/candidates.ts';
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
 import type { Hooks } from '../../../common/hooks.ts';
+import { PAGE_TIME_LIMIT_MS } from '../../../sites/basics/limits.ts';
 import type { Fetcher } from '../../../sites/crawler/fetching/fetcher.ts';
-import { webService } from '../../../sites/crawler/web-service.ts';
-import { PAGE_TIME_LIMIT_MS } from '../../../sites/limits.ts';
-import { ReaderThread } from '../../../sites/reader-thread.ts';
+import { ReaderThread } from '../../../sites/reader/reader-thread.ts';
 import type { Chores } from '../../chores.ts';
 import type { Intake } from '../../intake/intake.ts';
 import type { Repository } from '../../repository/repository.ts';
@@ -15,6 +14,7 @@ import { Adoption, unwatched, type Watches } from './adoption.ts';
 import type { CandidateStore, LinkBounds } from './candidate-store.ts';
 import { candidateMetric, type DiscoveryCommands, discoveryCommands } from './discovery-commands.ts';
 import { LINK_BOUNDS, Scope } from './scope.ts';
+import { webService } from './web-service.ts';
 
 export type DiscoveryLimits = ProbingTerms & LinkBounds;
 

@@ -6,8 +6,8 @@ import { AtpError } from '../../../../atp/error.ts';
 import { HEADER_SIZE_LIMIT, type Network, OutgoingHttp } from '../../../../atp/http/outgoing-http.ts';
 import { ProxyError } from '../../../../atp/http/proxy-error.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
-import { PRODUCT_TOKEN } from '../../reader/robots.ts';
-import { SiteError, TooLarge } from '../../site-error.ts';
+import { SiteError, TooLarge } from '../../basics/site-error.ts';
+import { PRODUCT_TOKEN } from '../../robots/robots.ts';
 import {
   ACCEPTED_CODINGS,
   DISCARD_LIMIT,
@@ -28,8 +28,8 @@ import {
   type ScopeRule,
   type TimedReply,
 } from './fetcher.ts';
-import { Restraints, type StoredHolds } from './restraints.ts';
-import { calledOff, Turns } from './turns.ts';
+import { HostLimits, type StoredHolds } from './host-limits.ts';
+import { calledOff, RequestQueue } from './request-queue.ts';
 
 export interface FetcherParts extends Network {
   resolver: Resolver;
@@ -45,8 +45,8 @@ export class PoliteFetcher implements Fetcher {
   /** New ones count from the next request on. */
   settings: CrawlSettings;
   readonly #resolver: Resolver;
-  readonly #restraints: Restraints;
-  readonly #turns: Turns;
+  readonly #hostLimits: HostLimits;
+  readonly #queue: RequestQueue;
   /** Apart, so that a socket to a private address serves no request that may go only to public ones. */
   readonly #http: Record<Reach, OutgoingHttp>;
   readonly #rules = new Set<ScopeRule>();
@@ -57,8 +57,8 @@ export class PoliteFetcher implements Fetcher {
   constructor({ settings, holds, ...network }: FetcherParts) {
     this.settings = settings;
     this.#resolver = network.resolver;
-    this.#restraints = new Restraints(holds);
-    this.#turns = new Turns(() => this.settings, this.#restraints);
+    this.#hostLimits = new HostLimits(holds);
+    this.#queue = new RequestQueue(() => this.settings, this.#hostLimits);
     this.#http = { named: new OutgoingHttp(network), public: new OutgoingHttp(network, { isPublicOnly: true }) };
   }
 
@@ -67,7 +67,7 @@ export class PoliteFetcher implements Fetcher {
     const outside = request.mayLeaveScope ? await this.#reachOutside(request) : undefined;
     this.#reachFor(address, request, outside);
     const url = new URL(address);
-    const endTurn = await this.#turns.take(url.origin, { purpose, maxWaitMs, signal });
+    const endTurn = await this.#queue.take(url.origin, { purpose, maxWaitMs, signal });
     const seen = { origin: url.origin, url: address, purpose, at: Date.now() };
     const start = performance.now();
     const tell = (outcome: Observation['outcome'], status?: number): number => {
@@ -88,7 +88,7 @@ export class PoliteFetcher implements Fetcher {
       if (error.code === 'too-large' || error.code === 'bad-encoding') tell('answered', head?.status);
       throw error;
     } finally {
-      if (head) await this.#restraints.heed(url.origin, head);
+      if (head) await this.#hostLimits.heed(url.origin, head);
       endTurn();
     }
   }
@@ -110,37 +110,37 @@ export class PoliteFetcher implements Fetcher {
   }
 
   hold(origin: string, hold: Hold): void {
-    this.#restraints.hold(origin, hold);
-    this.#turns.review(origin);
+    this.#hostLimits.hold(origin, hold);
+    this.#queue.review(origin);
   }
 
   slow(origin: string, by: string, delayMs: number): void {
-    this.#restraints.floors.put(origin, by, delayMs || undefined);
-    this.#turns.review(origin);
+    this.#hostLimits.floors.put(origin, by, delayMs || undefined);
+    this.#queue.review(origin);
   }
 
   pace(origin: string, crawlDelayMs: number): void {
-    this.#turns.pace(origin, crawlDelayMs);
+    this.#queue.pace(origin, crawlDelayMs);
   }
 
   setDelay(origin: string, by: string, delayMs: number | undefined): void {
-    this.#restraints.delays.put(origin, by, delayMs);
-    this.#turns.review(origin);
+    this.#hostLimits.delays.put(origin, by, delayMs);
+    this.#queue.review(origin);
   }
 
   group(origin: string, group: number | undefined): void {
-    this.#turns.shares.assign(origin, group);
-    this.#turns.review(origin);
+    this.#queue.shares.assign(origin, group);
+    this.#queue.review(origin);
   }
 
   stateOf(origin: string): HostState {
-    return this.#turns.stateOf(origin);
+    return this.#queue.stateOf(origin);
   }
 
   /** Fails the requests that wait or are under way, and all later ones. */
   close(): void {
     this.#isClosed = true;
-    this.#turns.close();
+    this.#queue.close();
     for (const exchange of this.#underWay) exchange.abort(calledOff());
     for (const http of Object.values(this.#http)) void http.close();
   }

@@ -1,19 +1,19 @@
-import type { Agenda } from './agenda.ts';
 import type { Budget } from './budget.ts';
 import type { Plan } from './plan-store.ts';
 import type { BudgetReport, CrawlLimit, CrawlReport, Rank } from './reports.ts';
 import { formatRate } from './request-rate.ts';
 import { chanceOfChange, intervalOf, meanGapOf } from './rhythm.ts';
+import type { SiteSchedule } from './site-schedule.ts';
 import { isAdaptive } from './terms.ts';
 import { priorityOf } from './timing.ts';
 
-export function reportOn(agenda: Agenda): CrawlReport {
-  const { store, terms, commons, budget, busy } = agenda;
-  const now = commons.clock.now();
+export function reportOn(schedule: SiteSchedule): CrawlReport {
+  const { store, terms, shared, budget, busy } = schedule;
+  const now = shared.clock.now();
   const [waiting, due] = [store.countWaiting(), store.countDue(now)];
-  const { maxPages, quota } = agenda.firstVisits;
+  const { maxPages, quota } = schedule.firstVisits;
   const { shortage } = quota;
-  const isFull = waiting > 0 && agenda.firstVisits.room(busy) === 0;
+  const isFull = waiting > 0 && schedule.firstVisits.room(busy) === 0;
   const wanted = due + (isFull ? 0 : waiting) - busy.size;
   // A manual watch may have saved requests up since its last sync ran out of them.
   const isShort = (each?: Budget): boolean => each !== undefined && each.available(now) < Math.min(wanted, each.burst);
@@ -22,34 +22,34 @@ export function reportOn(agenda: Agenda): CrawlReport {
     'max-bytes': shortage === 'max-bytes',
     disk: shortage === 'disk',
     'site-budget': isShort(budget),
-    'indexer-budget': isShort(commons.allotter.budget),
+    'indexer-budget': isShort(shared.auction.budget),
   };
   const reportOf = (each?: Budget): BudgetReport | undefined =>
     each && { rate: formatRate(each.rate), spent: each.spent(now) };
   return {
-    intervals: isAdaptive(terms) ? agenda.bounds : undefined,
+    intervals: isAdaptive(terms) ? schedule.bounds : undefined,
     waiting,
     due,
     oldestCheck: store.inherited(1).length > 0 ? undefined : timeOf(store.oldestCheckAt()),
     nextVisit: timeOf(store.nextDueAt(now)),
-    isSteered: commons.steering.edition() !== undefined,
-    isInPass: agenda.hasPass,
+    isSteered: shared.steering.edition() !== undefined,
+    isInPass: schedule.hasPass,
     maxPages,
     bytes: quota.bytes,
-    maxBytes: commons.settings.maxBytes,
-    reachedFetchLimit: limits['max-pages'] ? agenda.firstVisits.reachedFetchLimit : undefined,
+    maxBytes: shared.settings.maxBytes,
+    reachedFetchLimit: limits['max-pages'] ? schedule.firstVisits.reachedFetchLimit : undefined,
     siteBudget: reportOf(budget),
-    indexerBudget: reportOf(commons.allotter.budget),
+    indexerBudget: reportOf(shared.auction.budget),
     limits: (Object.keys(limits) as CrawlLimit[]).filter((limit) => limits[limit]),
   };
 }
 
 /** Undefined for a URL that the crawl has not found, or may not fetch. */
-export async function rankOf(agenda: Agenda, url: string): Promise<Rank | undefined> {
-  const { store, scoring, due } = agenda;
+export async function rankOf(schedule: SiteSchedule, url: string): Promise<Rank | undefined> {
+  const { store, scoring, due } = schedule;
   const plan = store.find(url);
   if (!plan?.isAllowed) return undefined;
-  const now = agenda.commons.clock.now();
+  const now = schedule.shared.clock.now();
   const { links = [] } = store.cluesOf(plan.id);
   const rank = {
     score: scoring.scoreOf(plan),
@@ -64,7 +64,7 @@ export async function rankOf(agenda: Agenda, url: string): Promise<Rank | undefi
       priority: plan.sitemapPriority,
       isNewer: plan.isHinted === 1,
     },
-    revisit: revisitOf(agenda, plan, now),
+    revisit: revisitOf(schedule, plan, now),
   };
   if (plan.triedAt === null) {
     return {
@@ -79,7 +79,7 @@ export async function rankOf(agenda: Agenda, url: string): Promise<Rank | undefi
   return { state: 'due', ...rank, place: { number: before + 1, of } };
 }
 
-function revisitOf({ bounds }: Agenda, plan: Plan, now: number): Rank['revisit'] {
+function revisitOf({ bounds }: SiteSchedule, plan: Plan, now: number): Rank['revisit'] {
   const { rhythm, weight, failures, checkedAt, dueAt } = plan;
   if (!rhythm) return undefined;
   const meanGapMs = meanGapOf(rhythm);

@@ -1,6 +1,6 @@
 import { DEFAULT_MAX_PAGES } from '../settings.ts';
-import type { Quota } from '../site/quota.ts';
 import type { PlanStore, WaitingPlan } from './plan-store.ts';
+import type { Quota } from './quota.ts';
 import { clamp } from './rhythm.ts';
 
 /** How many URLs are fetched before their links are known. The more has been read, the less a few more pages tell. */

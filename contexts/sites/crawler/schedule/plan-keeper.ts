@@ -1,6 +1,6 @@
-import type { ReadNews } from '../../page-judge.ts';
 import type { SitemapHint } from '../../reader/sitemap.ts';
-import type { VisitOutcome } from '../site/pass.ts';
+import type { ReadNews } from '../../service/page-judge.ts';
+import type { VisitOutcome } from '../store/pass.ts';
 import type { DueQueue } from './due-queue.ts';
 import type { Plan, PlanStore } from './plan-store.ts';
 import type { Bounds } from './rhythm.ts';

@@ -1,7 +1,7 @@
 import type { Database } from '../../../common/sqlite/database.ts';
-import { normalizeEscapes } from '../../page-url.ts';
-import { ROW_BATCH, scan } from '../../records/batches.ts';
-import type { Visit } from '../site/pass.ts';
+import { ROW_BATCH, scan } from '../../basics/batches.ts';
+import { normalizeEscapes } from '../../basics/page-url.ts';
+import type { Visit } from '../store/pass.ts';
 import type { Rhythm } from './rhythm.ts';
 import type { Keywords } from './steering.ts';
 

@@ -1,4 +1,4 @@
-import type { Shortage } from '../site/quota.ts';
+import type { Shortage } from './quota.ts';
 import type { Score } from './steering.ts';
 
 // What the schedule tells an operator. Times are in ISO 8601.

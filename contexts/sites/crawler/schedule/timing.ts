@@ -1,6 +1,6 @@
 import { DAY_MS, HOUR_MS } from '../../../../lib/time-units.ts';
 import type { SitemapHint } from '../../reader/sitemap.ts';
-import type { VisitOutcome } from '../site/pass.ts';
+import type { VisitOutcome } from '../store/pass.ts';
 import type { DuePlan, Plan } from './plan-store.ts';
 import { type Bounds, backOff, clamp, gainOfVisit, guessRhythm, intervalOf, learn, waitFor } from './rhythm.ts';
 

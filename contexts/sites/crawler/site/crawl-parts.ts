@@ -1,11 +1,11 @@
 import type { Database } from '../../../common/sqlite/database.ts';
-import type { ReaderThread } from '../../reader-thread.ts';
+import type { ReaderThread } from '../../reader/reader-thread.ts';
 import type { Catalogue } from '../../records/catalogue.ts';
-import type { ServedSite } from '../../sources/web-server/served-site.ts';
+import type { WebServerSite } from '../../sources/web-server/web-server-site.ts';
 import type { Fetcher } from '../fetching/fetcher.ts';
-import type { Agenda } from '../schedule/agenda.ts';
-import type { CopyStore } from './copy-store.ts';
-import type { Quota } from './quota.ts';
+import type { Quota } from '../schedule/quota.ts';
+import type { SiteSchedule } from '../schedule/site-schedule.ts';
+import type { CopyStore } from '../store/copy-store.ts';
 import type { StandIn } from './stand-in.ts';
 
 /** What the parts of one site's crawl share. */
@@ -16,10 +16,10 @@ export interface CrawlParts {
   catalogue: Catalogue;
   copies: CopyStore;
   quota: Quota;
-  agenda: Agenda;
+  schedule: SiteSchedule;
   now(): number;
   thread: ReaderThread;
   fetcher: Fetcher;
-  web: ServedSite;
+  web: WebServerSite;
   standIn: StandIn;
 }

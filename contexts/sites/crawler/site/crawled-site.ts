@@ -9,19 +9,19 @@ import {
 } from '../../../../lib/services/site.ts';
 import { systemClock, within } from '../../../common/time/clock.ts';
 import type { AccessKeeper } from '../../access/access-keeper.ts';
-import { batchesOf } from '../../records/batches.ts';
+import { batchesOf } from '../../basics/batches.ts';
+import { SiteError } from '../../basics/site-error.ts';
 import type { SiteRecord } from '../../records/numbering.ts';
+import { SiteService } from '../../service/site-service.ts';
+import { SitemapTracker } from '../../service/sitemap-tracker.ts';
 import type { ServedSite } from '../../site-calls.ts';
-import { SiteError } from '../../site-error.ts';
-import { SiteService } from '../../site-service.ts';
-import { SitemapTracker } from '../../sitemap-tracker.ts';
 import type { CrawlParts } from './crawl-parts.ts';
-import { Herald } from './herald.ts';
+import { DetectorNotifier } from './detector-notifier.ts';
+import { Downloader } from './downloader.ts';
+import { Passes } from './passes.ts';
 import { Previews } from './previews.ts';
 import { RobotsKeeper } from './robots-keeper.ts';
 import { StoredSource } from './stored-source.ts';
-import { Surveys } from './surveys.ts';
-import { Walker } from './walker.ts';
 import { InspectorWithinQuota } from './within-quota.ts';
 
 /** A list waits this long for a site that has no pause. For any other, the detector is told when there is more. */
@@ -33,54 +33,54 @@ export class CrawledSite implements ServedSite {
   readonly access: AccessKeeper;
   readonly #parts: CrawlParts;
   readonly #robots: RobotsKeeper;
-  readonly #walker: Walker;
+  readonly #downloader: Downloader;
   readonly #service: SiteService;
-  readonly #surveys: Surveys;
+  readonly #passes: Passes;
   readonly #previews: Previews;
-  readonly #herald = new Herald();
+  readonly #notifier = new DetectorNotifier();
   #isClosed = false;
 
   /** Call it inside a commit. */
   constructor(parts: CrawlParts, record: SiteRecord, warn: (message: string) => void) {
-    const { url, database, catalogue, agenda, now } = parts;
+    const { url, database, catalogue, schedule, now } = parts;
     this.url = url;
     this.#parts = parts;
     this.#robots = new RobotsKeeper(parts);
     const source = new StoredSource(parts, this.#robots);
     const inspector = new InspectorWithinQuota(parts, source);
-    const onRead = agenda.noteReadings.bind(agenda);
+    const onRead = schedule.noteReadings.bind(schedule);
     const onExpiry = (): void => this.#noteVisited(true);
     this.#service = new SiteService({ url, record, database, inspector, live: {}, now, warn, onRead, onExpiry });
     this.access = this.#service.access;
-    this.#walker = new Walker(parts, this.#robots, this.access.outages, (isNews) => this.#noteVisited(isNews));
+    this.#downloader = new Downloader(parts, this.#robots, this.access.outages, (isNews) => this.#noteVisited(isNews));
     const sitemaps = new SitemapTracker(inspector, catalogue, warn);
-    sitemaps.onHints = (hints) => agenda.noteHints(hints);
+    sitemaps.onHints = (hints) => schedule.noteHints(hints);
     sitemaps.reasonToSkip = (sitemap) => source.reasonToSkip(sitemap);
     const checkOpen = (): void => this.#checkOpen();
-    const shared = { ...parts, robots: this.#robots, walker: this.#walker, service: this.#service, checkOpen };
-    this.#surveys = new Surveys({ ...shared, sitemaps });
+    const shared = { ...parts, robots: this.#robots, downloader: this.#downloader, service: this.#service, checkOpen };
+    this.#passes = new Passes({ ...shared, sitemaps });
     this.#previews = new Previews(shared);
-    agenda.direct({
-      busy: () => this.#walker.busy,
+    schedule.direct({
+      busy: () => this.#downloader.busy,
       canWalk: () => this.#canWalk(),
       walk: () => this.#resume(),
-      hasPass: () => this.#surveys.isUnderWay || parts.copies.standing().pass !== undefined,
+      hasPass: () => this.#passes.isUnderWay || parts.copies.standing().pass !== undefined,
       // The detector ends the pass, or meets its fault.
-      checkGuides: () =>
-        void this.#surveys
-          .beginPass('agenda')
+      checkSitemaps: () =>
+        void this.#passes
+          .beginPass('schedule')
           .catch(() => {})
-          .then(() => this.#herald.tell()),
+          .then(() => this.#notifier.tell()),
       fail: (error) => {
-        this.#walker.fault ??= error;
-        this.#herald.tell();
+        this.#downloader.fault ??= error;
+        this.#notifier.tell();
       },
     });
   }
 
   /** The next pass is to look at every page that has not been looked at from now on. */
   demandAll(): void {
-    this.#surveys.demandAll();
+    this.#passes.demandAll();
   }
 
   /** Takes over the pages that the index has, since no link may lead to some. */
@@ -94,18 +94,18 @@ export class CrawledSite implements ServedSite {
 
   /** Its requests and chores that are under way, if there are any. */
   get work(): Promise<unknown> | undefined {
-    if (this.#surveys.isUnderWay) return this.#surveys.ended();
-    return this.#walker.isBusy ? this.#walker.ended() : this.#parts.agenda.chore;
+    if (this.#passes.isUnderWay) return this.#passes.ended();
+    return this.#downloader.isBusy ? this.#downloader.ended() : this.#parts.schedule.chore;
   }
 
   /** Begins a pass, or goes on with one that was cut short: robots.txt, the start page and the sitemaps. */
   survey(): Promise<void> {
-    return this.#surveys.beginPass('detector');
+    return this.#passes.beginPass('detector');
   }
 
   /** Whoever asks has read all that was listed, so the links of those pages are known. */
   async changedSince(given: string, limit: number = SITE_BATCH_LIMIT): Promise<ChangedUrls> {
-    const { catalogue, copies, fetcher, origin, agenda } = this.#parts;
+    const { catalogue, copies, fetcher, origin, schedule } = this.#parts;
     const deadline = performance.now() + (fetcher.stateOf(origin).delayMs > 0 ? 0 : LINGER_MS);
     let isRestart: boolean | undefined;
     for (let cursor = given; ; ) {
@@ -114,7 +114,7 @@ export class CrawledSite implements ServedSite {
       this.#checkOpen();
       // From here on nothing is awaited before an answer, so no visit can end unseen.
       const { pass } = copies.standing();
-      const isSurveying = this.#surveys.isUnderWay;
+      const isSurveying = this.#passes.isUnderWay;
       const listed = catalogue.changedSince(cursor, Math.min(limit, SITE_BATCH_LIMIT));
       cursor = listed.cursor;
       isRestart ||= listed.isRestart;
@@ -124,20 +124,20 @@ export class CrawledSite implements ServedSite {
         await new Promise(setImmediate);
         continue;
       }
-      agenda.firstVisits.recount();
-      if (urls.length === 0) agenda.firstVisits.noteCaughtUp();
-      if (!isSurveying) this.#walker.walk(pass);
-      this.#herald.hasNews = false;
-      const isPending = urls.length === 0 && (isSurveying || (pass !== undefined && agenda.holdsUp(pass)));
+      schedule.firstVisits.recount();
+      if (urls.length === 0) schedule.firstVisits.noteCaughtUp();
+      if (!isSurveying) this.#downloader.walk(pass);
+      this.#notifier.hasNews = false;
+      const isPending = urls.length === 0 && (isSurveying || (pass !== undefined && schedule.holdsUp(pass)));
       if (isPending && performance.now() < deadline) {
-        await within(systemClock, deadline - performance.now(), this.#herald.progress, () => {});
+        await within(systemClock, deadline - performance.now(), this.#notifier.progress, () => {});
         continue;
       }
-      const progress = pass && { checked: copies.countChecked(pass), remaining: agenda.remaining(pass) };
+      const progress = pass && { checked: copies.countChecked(pass), remaining: schedule.remaining(pass) };
       const answer = { urls, cursor, isRestart, progress, remaining: listed.remaining };
-      this.#herald.isAwaited ||= isPending;
+      this.#notifier.isAwaited ||= isPending;
       if (urls.length > 0 || isPending) return { ...answer, isPending };
-      const ending = await this.#surveys.endPass(pass);
+      const ending = await this.#passes.endPass(pass);
       if (pass) this.#resume();
       return { ...answer, ...ending };
     }
@@ -147,9 +147,9 @@ export class CrawledSite implements ServedSite {
     const previews = this.#previews;
     this.#checkOpen();
     const [only = ''] = urls;
-    const isGlance = urls.length === 1 && previews.mayBeFoundLater(only);
-    if (!isGlance) await previews.fetchAhead(urls);
-    const readings = isGlance ? [await previews.glanceAt(only, rules)] : await this.#service.read(urls, rules);
+    const isUnlinked = urls.length === 1 && previews.mayBeFoundLater(only);
+    if (!isUnlinked) await previews.fetchAhead(urls);
+    const readings = isUnlinked ? [await previews.readUnlinked(only, rules)] : await this.#service.read(urls, rules);
     return readings.map((reading) =>
       this.#parts.standIn.allows(reading.url) ? reading : { url: reading.url, status: 'absent', reason: 'excluded' },
     );
@@ -172,18 +172,18 @@ export class CrawledSite implements ServedSite {
   }
 
   async negotiate(): Promise<FreshnessOffer> {
-    return { delayMs: this.#parts.agenda.bounds.greatestMs, isLive: false };
+    return { delayMs: this.#parts.schedule.bounds.greatestMs, isLive: false };
   }
 
   listen(notify: () => void): () => void {
-    return this.#herald.listen(notify);
+    return this.#notifier.listen(notify);
   }
 
   /** Call off its requests first. Resolves when it has let go of the database. */
   async close(): Promise<void> {
     this.#isClosed = true;
-    this.#herald.close();
-    await Promise.all([this.#walker.halt(), this.#surveys.ended(), this.#service.close()]);
+    this.#notifier.close();
+    await Promise.all([this.#downloader.halt(), this.#passes.ended(), this.#service.close()]);
     await this.#robots.close();
   }
 
@@ -192,26 +192,26 @@ export class CrawledSite implements ServedSite {
   }
 
   #canWalk(): boolean {
-    return !this.#isClosed && this.#herald.hasListeners && !this.#surveys.isUnderWay && !this.#walker.fault;
+    return !this.#isClosed && this.#notifier.hasListeners && !this.#passes.isUnderWay && !this.#downloader.fault;
   }
 
-  /** For the agenda, which has more to fetch or has finished a chore. */
+  /** For the schedule, which has more to fetch or has finished a chore. */
   #resume(): void {
     if (!this.#canWalk()) return;
-    this.#walker.walk(this.#parts.copies.standing().pass);
+    this.#downloader.walk(this.#parts.copies.standing().pass);
     this.#noteVisited(false);
   }
 
   /** Between passes the detector hears of news and of faults. In a pass it asks, unless it was told to wait. */
   #noteVisited(isNews: boolean): void {
-    const herald = this.#herald;
-    const isIdle = !this.#walker.isBusy;
-    herald.hasNews ||= isNews;
-    if (isNews || isIdle) herald.noteProgress();
-    if (this.#isClosed || !(herald.hasNews || isIdle)) return;
-    const isNeeded = (herald.hasNews || this.#walker.fault) && !this.#parts.copies.standing().pass;
-    if (!herald.isAwaited && !isNeeded) return;
-    if (isIdle) herald.tell();
-    else herald.tellSoon();
+    const notifier = this.#notifier;
+    const isIdle = !this.#downloader.isBusy;
+    notifier.hasNews ||= isNews;
+    if (isNews || isIdle) notifier.noteProgress();
+    if (this.#isClosed || !(notifier.hasNews || isIdle)) return;
+    const isNeeded = (notifier.hasNews || this.#downloader.fault) && !this.#parts.copies.standing().pass;
+    if (!notifier.isAwaited && !isNeeded) return;
+    if (isIdle) notifier.tell();
+    else notifier.tellSoon();
   }
 }

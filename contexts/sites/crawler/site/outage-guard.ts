@@ -1,7 +1,7 @@
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
 import { OutageError, type Outages } from '../../access/outages.ts';
+import { differ, locationIn, type StoredAnswer } from '../store/stored-answer.ts';
 import type { CrawlParts } from './crawl-parts.ts';
-import { differ, type Kept, locationIn } from './kept.ts';
 
 /** Keeps the answers of an outage out of a crawl. Looking for one costs the site requests, so ordinary edits are spared. */
 export class OutageGuard {
@@ -21,7 +21,7 @@ export class OutageGuard {
   }
 
   /** Rejects if this answer is not to be stored. */
-  async admit(url: string, before: Kept | undefined, after: Kept): Promise<void> {
+  async admit(url: string, before: StoredAnswer | undefined, after: StoredAnswer): Promise<void> {
     const outages = this.#outages;
     const check = !outages.isOn && this.#isSuspect(url, before, after) ? outages.check() : undefined;
     if (check) this.#checking = check.catch(() => {});
@@ -30,7 +30,7 @@ export class OutageGuard {
     if (outages.isFrozen) throw new OutageError(outages.reasonFor());
   }
 
-  #isSuspect(url: string, before: Kept | undefined, after: Kept): boolean {
+  #isSuspect(url: string, before: StoredAnswer | undefined, after: StoredAnswer): boolean {
     const { url: site, catalogue, copies } = this.#parts;
     const { answer, gist } = after;
     if (after.failure !== undefined || answer?.status === 'missing') return false;
@@ -59,7 +59,7 @@ export class OutageGuard {
   }
 
   /** A bot check may begin in the middle of a first crawl. Many links to private pages are ordinary, so it looks ever less often. */
-  #extendsRun(kept: Kept): boolean {
+  #extendsRun(kept: StoredAnswer): boolean {
     const { answer: { status } = {}, gist } = kept;
     if (status === 'not-html' || (gist && !gist.title)) return false;
     const answer = gist ? `${gist.title} ${gist.wordsOnly}` : `${status} ${locationIn(kept)?.split('?', 1)}`;

@@ -1,21 +1,21 @@
 import type { PageContent, PageReading, ReadingRules } from '../../../../lib/services/site.ts';
 import { systemClock, within } from '../../../common/time/clock.ts';
-import { asOf } from '../../expiry.ts';
+import { SiteError } from '../../basics/site-error.ts';
 import type { PageReport } from '../../reader/jobs.ts';
-import { SiteError } from '../../site-error.ts';
+import { asOf } from '../../records/expiry.ts';
+import { copyOf, refetch } from '../store/stored-answer.ts';
 import type { CrawlParts } from './crawl-parts.ts';
-import { copyOf, refetch } from './kept.ts';
-import type { SurveyParts } from './surveys.ts';
+import type { PassParts } from './passes.ts';
 
 /** A detector has no heartbeat while it waits for a preview's page. */
 const PREVIEW_WAIT_MS = 10_000;
 
-type PreviewParts = CrawlParts & Omit<SurveyParts, 'sitemaps'>;
+type PreviewParts = CrawlParts & Omit<PassParts, 'sitemaps'>;
 
-/** Fetches, out of the agenda's order, the pages that a preview wants before the crawl has come to them. */
+/** Fetches, out of the schedule's order, the pages that a preview wants before the crawl has come to them. */
 export class Previews {
   readonly #parts: PreviewParts;
-  #lastGlance?: { version: string; content: PageContent };
+  #lastUnlinked?: { version: string; content: PageContent };
 
   constructor(parts: PreviewParts) {
     this.#parts = parts;
@@ -28,17 +28,17 @@ export class Previews {
   }
 
   /** Reads such a URL. It is not stored, so it becomes no page by that. */
-  async glanceAt(url: string, rules: ReadingRules): Promise<PageReading> {
+  async readUnlinked(url: string, rules: ReadingRules): Promise<PageReading> {
     const { verdict, content } = await hurried(this.#readUnstored(url, rules));
     if (verdict?.status === 'page') {
-      this.#lastGlance = { version: verdict.version, content: JSON.parse(content as string) };
+      this.#lastUnlinked = { version: verdict.version, content: JSON.parse(content as string) };
     }
     return { url, ...(verdict ?? { status: 'absent', reason: 'missing' }) };
   }
 
-  /** What the last glance has read, if these versions are just that. */
+  /** What the last `readUnlinked` gave, if these versions are just that. */
   contentsOf(versions: string[]): PageContent[] | undefined {
-    const last = this.#lastGlance;
+    const last = this.#lastUnlinked;
     return last && versions.join() === last.version ? [last.content] : undefined;
   }
 
@@ -49,12 +49,12 @@ export class Previews {
   }
 
   async #visit(urls: string[]): Promise<void> {
-    const { copies, robots, walker, checkOpen } = this.#parts;
+    const { copies, robots, downloader, checkOpen } = this.#parts;
     await robots.judgeNew();
     for (const url of urls) {
       checkOpen();
       const copy = copies.get(url);
-      if (copy && !copy.kept) await walker.visit(copy);
+      if (copy && !copy.kept) await downloader.visit(copy);
     }
   }
 

@@ -1,10 +1,10 @@
 import PQueue from 'p-queue';
 import { HOUR_MS } from '../../../../lib/time-units.ts';
-import { Robots } from '../../reader/robots.ts';
-import { batchesOf } from '../../records/batches.ts';
+import { batchesOf } from '../../basics/batches.ts';
+import { Robots } from '../../robots/robots.ts';
 import type { SiteExcerpt } from '../../sources/page-source.ts';
+import type { Visit } from '../store/pass.ts';
 import type { CrawlParts } from './crawl-parts.ts';
-import type { Visit } from './pass.ts';
 
 /** RFC 9309 allows a day. */
 const ROBOTS_LIFE_MS = HOUR_MS;

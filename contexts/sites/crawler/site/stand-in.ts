@@ -1,6 +1,6 @@
-import { normalizeEscapes, pageUrlsOn } from '../../page-url.ts';
+import { normalizeEscapes, pageUrlsOn } from '../../basics/page-url.ts';
 import type { Channel } from '../../sources/web-server/channel.ts';
-import { Stoppage } from './web-channel.ts';
+import { SiteUnavailable } from '../fetching/web-channel.ts';
 
 export interface StandInTerms {
   /** The pages that the site's host had given. */
@@ -46,7 +46,7 @@ export class StandIn {
       publicUrlOf: (location) => channel.publicUrlOf(location),
       validatorOf: (head) => channel.validatorOf(head),
       get: async (url, request, validator) => {
-        if (this.bar) throw new Stoppage(this.bar);
+        if (this.bar) throw new SiteUnavailable(this.bar);
         const isAllowed = request.purpose === 'robots' || this.allows(url);
         return isAllowed ? channel.get(url, request, validator) : { status: 404, header: () => [] };
       },

@@ -1,8 +1,8 @@
 import { counted } from '../../../common/figures.ts';
 import type { Copy, CopySource, Order, SiteExcerpt } from '../../sources/page-source.ts';
 import { maxUrls } from '../schedule/first-visits.ts';
+import { copyOf, refetch } from '../store/stored-answer.ts';
 import type { CrawlParts } from './crawl-parts.ts';
-import { copyOf, refetch } from './kept.ts';
 import type { RobotsKeeper } from './robots-keeper.ts';
 import { sitemapWithinQuota } from './within-quota.ts';
 
@@ -36,13 +36,13 @@ export class StoredSource implements CopySource {
 
   /** One index of sitemaps can list billions of URLs, none of which needs a visit to get its row. */
   reasonToSkip(sitemap: string): string | undefined {
-    const { copies, agenda, quota } = this.#parts;
-    const { maxPages } = agenda.firstVisits;
+    const { copies, schedule, quota } = this.#parts;
+    const { maxPages } = schedule.firstVisits;
     if (copies.sitemap(sitemap)) return undefined;
     const { shortage } = quota;
     if (shortage) return quota.explain(shortage);
     const dueBefore = copies.standing().pass?.dueBefore ?? 0;
-    if (this.#satedPass !== dueBefore && !agenda.firstVisits.hasUrlsEnough()) return undefined;
+    if (this.#satedPass !== dueBefore && !schedule.firstVisits.hasUrlsEnough()) return undefined;
     this.#satedPass = dueBefore;
     return `the crawl knows of the ${counted(maxUrls('known', maxPages), 'URL')} that --max-pages ${maxPages} allows`;
   }

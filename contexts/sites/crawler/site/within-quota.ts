@@ -1,10 +1,10 @@
 import type { ReadingRules } from '../../../../lib/services/site.ts';
 import { FAILED_LOOK, type PageReport, type Target } from '../../reader/jobs.ts';
-import { SiteInspector } from '../../site-inspector.ts';
+import { SiteInspector } from '../../service/site-inspector.ts';
 import type { CopySource } from '../../sources/page-source.ts';
+import type { Fetched, StoredAnswer } from '../store/stored-answer.ts';
+import { leastBytesOf } from '../store/usage-schema.ts';
 import type { CrawlParts } from './crawl-parts.ts';
-import type { Fetched, Kept } from './kept.ts';
-import { leastBytesOf } from './usage-schema.ts';
 
 // What there is no room for counts as a failure: the index keeps what it had, and the next visit tries again.
 
@@ -12,7 +12,7 @@ import { leastBytesOf } from './usage-schema.ts';
 const SLIGHT_GROWTH = 1024;
 
 /** For a page's answer, inside the commit that is to store it. */
-export function answerWithinQuota(parts: CrawlParts, url: string, fetched: Fetched, before?: Kept): Fetched {
+export function answerWithinQuota(parts: CrawlParts, url: string, fetched: Fetched, before?: StoredAnswer): Fetched {
   const { quota, copies, catalogue } = parts;
   const keepsBody = !fetched.packed && fetched.kept.answer?.status === 'found';
   const growth = sizeOf(fetched) - sizeOf({ kept: before ?? {} }) - (keepsBody ? 0 : copies.bodySize(url));
@@ -22,7 +22,7 @@ export function answerWithinQuota(parts: CrawlParts, url: string, fetched: Fetch
 }
 
 /** However little a sitemap grows, all its URLs may be new. */
-export function sitemapWithinQuota({ quota }: CrawlParts, fetched: Fetched, before?: Kept): Fetched {
+export function sitemapWithinQuota({ quota }: CrawlParts, fetched: Fetched, before?: StoredAnswer): Fetched {
   const failure = fetched.packed && quota.refusal(sizeOf(fetched), 'newcomer');
   return failure ? { kept: { ...before, failure } } : fetched;
 }

@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
 import { AtpError } from '../../../../atp/error.ts';
 import { HEADER_SIZE_LIMIT, type OutgoingHttp } from '../../../../atp/http/outgoing-http.ts';
-import { REQUESTS_PER_SERVER } from '../../limits.ts';
-import { SiteError } from '../../site-error.ts';
+import { REQUESTS_PER_SERVER } from '../../basics/limits.ts';
+import { SiteError } from '../../basics/site-error.ts';
 import type { ChannelRequest } from './channel.ts';
 import { ACCEPTED_CODINGS, DISCARD_LIMIT, headOf, type Reply, readWanted } from './reply.ts';
 
@@ -31,7 +31,7 @@ export class WebServerClient {
       try {
         return await this.#exchange(request, exchange.signal);
       } catch (error) {
-        if (exchange.signal.aborted) throw new Silence(`the web server took more than ${this.#timeLimitMs / 1000} s`);
+        if (exchange.signal.aborted) throw new NoAnswer(`the web server took more than ${this.#timeLimitMs / 1000} s`);
         throw explain(error);
       } finally {
         clearTimeout(timer);
@@ -66,9 +66,9 @@ export class WebServerClient {
 }
 
 /** No answer came, as opposed to one that says that the server has failed. */
-export class Silence extends SiteError {}
+export class NoAnswer extends SiteError {}
 
-export class HangUp extends Silence {}
+export class HangUp extends NoAnswer {}
 
 function explain(error: unknown): SiteError {
   if (error instanceof SiteError) return error;
@@ -76,7 +76,7 @@ function explain(error: unknown): SiteError {
   const { code, name } = error as NodeJS.ErrnoException;
   if (code === 'UND_ERR_HEADERS_OVERFLOW')
     return new SiteError(`its headers are larger than ${HEADER_SIZE_LIMIT / 1024} KiB`);
-  return new (code === 'UND_ERR_SOCKET' || code === 'ECONNRESET' ? HangUp : Silence)(
+  return new (code === 'UND_ERR_SOCKET' || code === 'ECONNRESET' ? HangUp : NoAnswer)(
     `the web server gave no whole answer (${code ?? name})`,
   );
 }

@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
 import { hasMadeUpName } from '../../../common/site-url.ts';
-import { REQUESTS_PER_SITE } from '../../limits.ts';
-import { PRODUCT_TOKEN } from '../../reader/robots.ts';
-import { SiteError } from '../../site-error.ts';
+import { REQUESTS_PER_SITE } from '../../basics/limits.ts';
+import { SiteError } from '../../basics/site-error.ts';
+import { PRODUCT_TOKEN } from '../../robots/robots.ts';
 import { type Channel, type ChannelRequest, isTimestampTag } from './channel.ts';
 import type { WebServerClient } from './client.ts';
 import { Pacer } from './pacer.ts';

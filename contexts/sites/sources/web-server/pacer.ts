@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SiteError } from '../../site-error.ts';
+import { SiteError } from '../../basics/site-error.ts';
 import type { Head, Reply } from './reply.ts';
 
 /** nginx's `limit_req` answers 503 unless it is told otherwise. */

@@ -1,8 +1,8 @@
 import { MIMEType, promisify } from 'node:util';
 import zlib from 'node:zlib';
 import type { Dispatcher } from 'undici';
-import { resolveLink } from '../../page-url.ts';
-import { SiteError, tooLarge } from '../../site-error.ts';
+import { resolveLink } from '../../basics/page-url.ts';
+import { SiteError, tooLarge } from '../../basics/site-error.ts';
 
 export interface Head {
   status: number;

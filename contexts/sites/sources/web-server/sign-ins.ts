@@ -1,6 +1,6 @@
-import { PAGE_SIZE_LIMIT } from '../../limits.ts';
+import { PAGE_SIZE_LIMIT } from '../../basics/limits.ts';
+import { textOf, titleOf } from '../page-hashes.ts';
 import type { Channel } from './channel.ts';
-import { textOf, titleOf } from './gist.ts';
 import { isPermanent, isRefusal, isSuccess, locationIn, type Reply } from './reply.ts';
 
 const SIGN_IN_WORD =

@@ -5,7 +5,7 @@ import { resolvePath } from '../../../common/paths.ts';
 import { parsePause, parseSize } from '../../../common/units.ts';
 import { normalRate } from '../../../sites/crawler/schedule/request-rate.ts';
 import { parseContact } from '../../../sites/crawler/settings.ts';
-import type { SiteOffer } from '../../../sites/locations.ts';
+import type { SiteOffer } from '../../../sites/sources/locations.ts';
 import { checkServerAddress, isServerAddress } from '../../../sites/sources/server-address.ts';
 import { LOG_FORMATS, LOG_LEVELS } from '../../config/log-choices.ts';
 import { atpUrl, duration, many, nonEmpty, parser, siteUrl, wholeNumber } from '../options.ts';

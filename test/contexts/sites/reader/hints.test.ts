@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { extractPage } from '../../../../contexts/sites/reader/extract.ts';
-import { compileRules } from '../../../../contexts/sites/reader/rules.ts';
+import { extractPage } from '../../../../contexts/sites/reader/html/extract.ts';
+import { compileRules } from '../../../../contexts/sites/reader/html/rules.ts';
 import { parseSitemap } from '../../../../contexts/sites/reader/sitemap.ts';
 
 const SITE = 'https://example.org/';

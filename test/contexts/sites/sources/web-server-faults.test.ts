@@ -1,6 +1,6 @@
 import zlib from 'node:zlib';
 import { expect } from 'chai';
-import { DEPTH_LIMIT, QUERY_STEP_DEPTH, QUERY_VARIANT_LIMIT } from '../../../../contexts/sites/limits.ts';
+import { DEPTH_LIMIT, QUERY_STEP_DEPTH, QUERY_VARIANT_LIMIT } from '../../../../contexts/sites/basics/limits.ts';
 import { failureOf, linksTo, SITE } from '../fixture.ts';
 import { page, reply, useServedSites } from '../web-server.ts';
 

@@ -1,6 +1,6 @@
 import zlib from 'node:zlib';
 import { expect } from 'chai';
-import { PAGE_SIZE_LIMIT, REQUESTS_PER_SITE } from '../../../../contexts/sites/limits.ts';
+import { PAGE_SIZE_LIMIT, REQUESTS_PER_SITE } from '../../../../contexts/sites/basics/limits.ts';
 import { startPageAt } from '../../../../contexts/sites/sources/server-address.ts';
 import { linksTo, SITE } from '../fixture.ts';
 import { page, reply, useServedSites } from '../web-server.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
-import { PAGE_SIZE_LIMIT } from '../../../../contexts/sites/limits.ts';
+import { PAGE_SIZE_LIMIT } from '../../../../contexts/sites/basics/limits.ts';
 import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { aglets } from '../../../support/command.ts';
 import { idsOn, SITE, siteFiles, startPair } from '../../../support/indexing.ts';

@@ -6,7 +6,7 @@ import {
   type AuditEvent,
   PREPOSITIONS,
 } from '../../../../runtime/store/tables/audit-entry.ts';
-import { pageUrlsOn, resolveLink } from '../../../../sites/page-url.ts';
+import { pageUrlsOn, resolveLink } from '../../../../sites/basics/page-url.ts';
 import { control } from '../../../control/control-client.ts';
 import { oneLine, print, printJson, say, warn } from '../../../terminal/terminal.ts';
 import {

@@ -3,7 +3,7 @@ import { ABSENCE_REASONS } from '../../../../../lib/services/site.ts';
 import { grouped } from '../../../../common/figures.ts';
 import type { Disclosure } from '../../../../sites/commands/dry-run.ts';
 import type { DryRunResult } from '../../../../sites/commands/dry-run-command.ts';
-import { ROBOTS_FLAW } from '../../../../sites/reader/guides.ts';
+import { ROBOTS_FLAW } from '../../../../sites/reader/starting-points.ts';
 import { control } from '../../../control/control-client.ts';
 import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, many, nonEmpty, publicKey } from '../../options.ts';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { SubscriberReport } from '../../../../indexer/feeds/delivery/subscriptions.ts';
 import type { Target } from '../../../../indexer/feeds/feed-store.ts';
 import { RETENTION } from '../../../../indexer/repository/history.ts';
-import { pageUrlsOn } from '../../../../sites/page-url.ts';
+import { pageUrlsOn } from '../../../../sites/basics/page-url.ts';
 import { control } from '../../../control/control-client.ts';
 import { oneLine, print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import {

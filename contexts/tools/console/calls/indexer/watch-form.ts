@@ -9,7 +9,7 @@ import type { IndexerCommands } from '../../../../indexer/indexer-commands.ts';
 import { DEFAULT_SCHEDULE } from '../../../../indexer/reports.ts';
 import type { Orders } from '../../../../indexer/repository/repository.ts';
 import { normalRate } from '../../../../sites/crawler/schedule/request-rate.ts';
-import { compileRules, RULE_LIMITS } from '../../../../sites/reader/rules.ts';
+import { compileRules, RULE_LIMITS } from '../../../../sites/reader/html/rules.ts';
 import { inField, parseCount } from '../in-field.ts';
 
 type Field =

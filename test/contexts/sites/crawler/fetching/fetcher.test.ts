@@ -1,11 +1,11 @@
 import { createServer, type RequestListener } from 'node:http';
 import zlib from 'node:zlib';
 import { expect } from 'chai';
+import { webService } from '../../../../../contexts/indexer/steering/discovery/web-service.ts';
 import type { FetchError, Hold, Observation } from '../../../../../contexts/sites/crawler/fetching/fetcher.ts';
-import { LONGEST_RETRY_AFTER_MS } from '../../../../../contexts/sites/crawler/fetching/restraints.ts';
+import { LONGEST_RETRY_AFTER_MS } from '../../../../../contexts/sites/crawler/fetching/host-limits.ts';
 import { parseContact } from '../../../../../contexts/sites/crawler/settings.ts';
 import { tryCrawling } from '../../../../../contexts/sites/crawler/trial.ts';
-import { webService } from '../../../../../contexts/sites/crawler/web-service.ts';
 import { useWebServers } from '../../../../support/indexing.ts';
 import { eventually, rejectionOf } from '../../../../support/scratch.ts';
 import { LOOPBACK, useFetchers } from '../support.ts';

@@ -1,9 +1,9 @@
 import { createServer } from 'node:http';
 import { expect } from 'chai';
+import { webService } from '../../../../../contexts/indexer/steering/discovery/web-service.ts';
 import type { Reach } from '../../../../../contexts/sites/crawler/fetching/fetcher.ts';
-import { WebChannel } from '../../../../../contexts/sites/crawler/site/web-channel.ts';
-import { webService } from '../../../../../contexts/sites/crawler/web-service.ts';
-import { ServedSite } from '../../../../../contexts/sites/sources/web-server/served-site.ts';
+import { WebChannel } from '../../../../../contexts/sites/crawler/fetching/web-channel.ts';
+import { WebServerSite } from '../../../../../contexts/sites/sources/web-server/web-server-site.ts';
 import { useWebServers } from '../../../../support/indexing.ts';
 import { rejectionOf } from '../../../../support/scratch.ts';
 import { useFetchers } from '../support.ts';
@@ -35,7 +35,7 @@ describe('a robots.txt that redirects to other hosts', () => {
     const site = `http://${names[0]}.test:${port}/`;
     const fetcher = open({}, { resolver });
     fetcher.allow(({ origin }) => (`${origin}/` === site ? reach : undefined));
-    const served = new ServedSite(site, new WebChannel(site, fetcher));
+    const served = new WebServerSite(site, new WebChannel(site, fetcher));
     return { site, fetcher, asked, read: async () => Buffer.from(await served.fetchRobots()).toString() };
   }
 

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
-import type { Agenda } from '../../../../../contexts/sites/crawler/schedule/agenda.ts';
 import { reportOn } from '../../../../../contexts/sites/crawler/schedule/explain.ts';
+import type { SiteSchedule } from '../../../../../contexts/sites/crawler/schedule/site-schedule.ts';
 import type { CrawledSite } from '../../../../../contexts/sites/crawler/site/crawled-site.ts';
 import { crawlRows } from '../../../../../contexts/tools/cli/reports/crawl-status.ts';
 import { DAY_MS } from '../../../../../lib/time-units.ts';
@@ -38,7 +38,7 @@ describe('what a crawl stores', () => {
     const rig = rigOf(flatSite(Object.fromEntries(numbered('dead', 1010).map((name) => [name, 404]))));
     await rig.watch(SITE, { maxPages: 20 });
     expect(rig.asked()).to.have.length(1000);
-    const report = reportOn(rig.crawls.agenda(SITE) as Agenda);
+    const report = reportOn(rig.crawls.schedule(SITE) as SiteSchedule);
     expect(report).to.deep.include({ waiting: 11, limits: ['max-pages'], reachedFetchLimit: 1000 });
     expect(new Map(crawlRows(report)).get('Limited by')).to.match(/^--max-pages 20 .*fetching 1,000 URLs/);
   });
@@ -57,7 +57,7 @@ describe('what a crawl stores', () => {
     const rig = rigOf(pages);
     await rig.crawls.open(SITE, { reach: 'public' });
     // As if each URL were very many, which would take long to store.
-    const { store } = rig.crawls.agenda(SITE) as Agenda;
+    const { store } = rig.crawls.schedule(SITE) as SiteSchedule;
     const countUrls = store.countUrls.bind(store);
     store.countUrls = () => countUrls() * 300_000;
     await rig.watch(SITE, { maxPages: 10 });

@@ -1,0 +1,109 @@
+import { HOUR_MS } from '../../../../lib/time-units.ts';
+import type { Notes } from '../../../runtime/store/tables/notes.ts';
+import type { Head } from '../../sources/web-server/reply.ts';
+import type { Hold } from './fetcher.ts';
+
+export type StoredHolds = Pick<Notes<Hold>, 'get' | 'all' | 'set' | 'delete'>;
+
+export const LONGEST_RETRY_AFTER_MS = 6 * HOUR_MS;
+/** After a 429 that names no time. It doubles with each one in a row. */
+const FIRST_BACK_OFF_MS = 1000;
+const LONGEST_BACK_OFF_MS = 600_000;
+const BY_HOST = 'Retry-After';
+const SWEEP_EVERY_MS = 60_000;
+
+/** For each origin, a value from each of several parties. */
+class ByOrigin<Value> extends Map<string, Map<string, Value>> {
+  put(origin: string, by: string, value: Value | undefined): void {
+    const values = this.get(origin) ?? new Map<string, Value>();
+    if (value === undefined) values.delete(by);
+    else values.set(by, value);
+    if (values.size > 0) this.set(origin, values);
+    else this.delete(origin);
+  }
+
+  of(origin: string): Value[] {
+    return [...(this.get(origin)?.values() ?? [])];
+  }
+}
+
+/** What holds or slows each host. What a host has asked for itself outlasts a restart. */
+export class HostLimits {
+  readonly floors = new ByOrigin<number>();
+  readonly delays = new ByOrigin<number>();
+  readonly #holds = new ByOrigin<Hold & { backOffMs?: number }>();
+  readonly #stored?: StoredHolds;
+  #sweptAt = Date.now();
+
+  constructor(stored?: StoredHolds) {
+    this.#stored = stored;
+    for (const [origin, hold] of stored?.all() ?? []) this.#holds.put(origin, BY_HOST, hold);
+  }
+
+  delayFor(origin: string, defaultMs: number): number {
+    const own = this.delays.of(origin);
+    return Math.max(...(own.length > 0 ? own : [defaultMs]), ...this.floors.of(origin));
+  }
+
+  /** The one that lasts longest, of those that apply to this purpose. */
+  holdOn(origin: string, purpose = ''): Hold | undefined {
+    const holds = this.#holds
+      .of(origin)
+      .filter(({ until, except }) => until > Date.now() && !except?.includes(purpose));
+    return holds.sort((one, other) => other.until - one.until)[0];
+  }
+
+  hold(origin: string, hold: Hold): void {
+    this.#holds.put(origin, hold.by, hold.until > Date.now() ? hold : undefined);
+    if (Date.now() - this.#sweptAt > SWEEP_EVERY_MS) this.#sweep();
+  }
+
+  /** Takes a host at its word. Resolves when that is stored. */
+  async heed(origin: string, head: Head): Promise<void> {
+    const last = this.#holds.get(origin)?.get(BY_HOST);
+    const isOver = !last || last.until <= Date.now();
+    const askedMs = head.status === 429 || head.status === 503 ? retryAfterMs(head) : undefined;
+    if (askedMs === undefined && head.status !== 429) {
+      if (last && isOver) this.#release(origin, BY_HOST);
+      return;
+    }
+    // Requests that were under way together count as one.
+    if (askedMs === undefined && !isOver) return;
+    const backOffMs = Math.min((last?.backOffMs ?? FIRST_BACK_OFF_MS / 2) * 2, LONGEST_BACK_OFF_MS);
+    const until = Math.max(Date.now() + (askedMs ?? backOffMs), last?.until ?? 0);
+    const reason = `it answered ${head.status}${askedMs === undefined ? '' : ' with Retry-After'}`;
+    const hold = { by: BY_HOST, until, reason, backOffMs };
+    this.hold(origin, hold);
+    // A full disk must not lose the answer. The hold is in force all the same.
+    if (until > Date.now()) await this.#stored?.set(origin, hold).catch(() => {});
+  }
+
+  #sweep(): void {
+    this.#sweptAt = Date.now();
+    for (const [origin, holds] of this.#holds) {
+      for (const { by, until } of holds.values()) if (until < Date.now() - SWEEP_EVERY_MS) this.#release(origin, by);
+    }
+  }
+
+  #release(origin: string, by: string): void {
+    this.#holds.put(origin, by, undefined);
+    // Another member of a cluster may have stored a later one.
+    const stored = by === BY_HOST ? this.#stored?.get(origin) : undefined;
+    if (stored && stored.until <= Date.now()) this.#stored?.delete(origin).catch(() => {});
+  }
+}
+
+/** A date is measured against the host's own clock. */
+function retryAfterMs(head: Head): number | undefined {
+  const text = head.header('retry-after')[0]?.trim() ?? '';
+  const ms = /^\d+(\.\d+)?$/.test(text)
+    ? Number(text) * 1000
+    : dateIn(head, 'retry-after') - (dateIn(head, 'date') || Date.now());
+  return Number.isNaN(ms) ? undefined : Math.min(Math.max(ms, 0), LONGEST_RETRY_AFTER_MS);
+}
+
+/** NaN unless the header holds an HTTP date. Of their three forms, one does not say that it is in GMT. */
+export function dateIn(head: Head, name: string): number {
+  const text = head.header(name)[0]?.trim() ?? '';
+  return /\d:\d\d:\d\d/.test(text) ? Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text) : Number.NaN;
+}

@@ -1,0 +1,19 @@
+import { pageUrlsOn } from '../basics/page-url.ts';
+import type { Robots } from '../robots/robots.ts';
+
+/** The flaw whose URL is the site's and then this names the lines of robots.txt that have no effect. */
+export const ROBOTS_FLAW = '#robots.txt';
+
+/** What a pass over a site starts from. */
+export interface StartingPoints {
+  site: string;
+  /** Those that robots.txt names may lie anywhere on the site's origin. */
+  sitemaps: string[];
+  robotsFlaw?: string;
+}
+
+export function startingPointsOf(site: string, robots: Robots): StartingPoints {
+  const customary = [`${site}sitemap.xml`].filter((url) => robots.allows(url));
+  const sitemaps = pageUrlsOn(new URL('/', site).href, [...robots.sitemaps, ...customary]);
+  return { site, sitemaps, robotsFlaw: robots.flaw() };
+}

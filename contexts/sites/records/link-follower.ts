@@ -1,0 +1,99 @@
+import type { PageFailure } from '../../../lib/digest.ts';
+import type { Database } from '../../common/sqlite/database.ts';
+import { DEPTH_LIMIT, QUERY_STEP_DEPTH, QUERY_VARIANT_LIMIT, REPEATED_NAME_LIMIT } from '../basics/limits.ts';
+import type { Catalogue, Entry } from './catalogue.ts';
+
+interface LinkFollowerParts {
+  database: Database;
+  site: number;
+  catalogue: Catalogue;
+  warn(message: string): void;
+}
+
+/**
+ * Decides which links add URLs to a catalogue, so that a walk ends on a site that makes up addresses without end.
+ * What a sitemap lists or the operator announces does not come this way.
+ */
+export class LinkFollower {
+  readonly #parts: LinkFollowerParts;
+  readonly #warnedOf = new Set<string>();
+
+  constructor(parts: LinkFollowerParts) {
+    this.#parts = parts;
+  }
+
+  /** Gives the ids of the targets that the catalogue had or has now. */
+  async follow(links: [source: Entry, targets: string[]][]): Promise<Map<string, number>> {
+    const { catalogue, database } = this.#parts;
+    const depths = new Map<string, number>();
+    for (const [source, targets] of links) {
+      const sourcePath = pathOf(source.url);
+      for (const target of targets) {
+        const depth = source.depth + (pathOf(target) === sourcePath ? QUERY_STEP_DEPTH : 1);
+        depths.set(target, Math.min(depth, depths.get(target) ?? depth));
+      }
+    }
+    const variants = new Map<string, number>();
+    const traps = new Map<string, string>();
+    const ids = await catalogue.find(depths.keys(), (url) => {
+      const depth = depths.get(url) ?? 0;
+      const trap = this.#trapAt(url, depth, variants);
+      if (!trap) return depth;
+      if (!this.#warnedOf.has(trap)) {
+        this.#parts.warn(`Links such as ${url} are not followed: ${trap}. If they are pages, list them in a sitemap.`);
+      }
+      this.#warnedOf.add(trap);
+      traps.set(url, trap);
+      return undefined;
+    });
+    const isStale = ([{ id }]: [Entry, string[]]): boolean =>
+      database.get('SELECT 1 FROM traps WHERE source = ?', id) !== undefined;
+    if (traps.size > 0 || links.some(isStale)) await database.commit(() => this.#noteTraps(links, traps));
+    return ids;
+  }
+
+  /** One link that is not followed for each reason, since a trap has any number of them. */
+  flaws(): PageFailure[] {
+    const { database, site } = this.#parts;
+    const traps = database.all<PageFailure>(
+      `SELECT min(traps.url) AS url, reason FROM traps CROSS JOIN urls source ON source.id = traps.source
+       WHERE site = ?1 AND NOT is_retired
+         AND NOT EXISTS (SELECT 1 FROM urls WHERE site = ?1 AND url = traps.url AND NOT is_retired)
+       GROUP BY reason`,
+      site,
+    );
+    return traps.map(({ url, reason }) => ({ url, reason: `links such as this are not followed: ${reason}` }));
+  }
+
+  #noteTraps(links: [source: Entry, targets: string[]][], traps: Map<string, string>): void {
+    const { database } = this.#parts;
+    for (const [{ id }, targets] of links) {
+      const url = targets.find((target) => traps.has(target));
+      if (url) database.run('REPLACE INTO traps VALUES (?, ?, ?)', id, url, traps.get(url) as string);
+      else database.run('DELETE FROM traps WHERE source = ?', id);
+    }
+  }
+
+  /** `variants` counts the queries of each path, so that the database is asked once. */
+  #trapAt(url: string, depth: number, variants: Map<string, number>): string | undefined {
+    if (depth > DEPTH_LIMIT) return 'the chain of links to them seems to have no end';
+    const path = pathOf(url);
+    const names = path.split('/').slice(3);
+    if (names.length - new Set(names).size > REPEATED_NAME_LIMIT) return 'their paths repeat themselves';
+    if (path === url) return undefined;
+    const count = (variants.get(path) ?? this.#countVariants(path)) + 1;
+    variants.set(path, count);
+    return count > QUERY_VARIANT_LIMIT ? `their path has ${QUERY_VARIANT_LIMIT} query strings already` : undefined;
+  }
+
+  #countVariants(path: string): number {
+    const { database, site } = this.#parts;
+    // `@` is the character after `?`.
+    const sql = 'SELECT count(*) AS count FROM urls WHERE site = ? AND url >= ? AND url < ? AND NOT is_retired';
+    return database.get<{ count: number }>(sql, site, `${path}?`, `${path}@`)?.count ?? 0;
+  }
+}
+
+function pathOf(url: string): string {
+  return url.split('?', 1)[0] as string;
+}

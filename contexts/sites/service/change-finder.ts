@@ -1,0 +1,145 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { PageFailure } from '../../../lib/digest.ts';
+import type { Database } from '../../common/sqlite/database.ts';
+import { batchesOf } from '../basics/batches.ts';
+import { fileKeyOf, fileKeyOfUrl } from '../basics/file-key.ts';
+import { sharedRun } from '../basics/shared-run.ts';
+import { type Catalogue, type Entry, hasChanged, isNews } from '../records/catalogue.ts';
+import type { GrantedDelay } from '../records/granted-delay.ts';
+import { type Difference, type LiveOptions, SiteMonitor, type SiteMonitorParts } from '../watching/site-monitor.ts';
+import type { SiteInspector } from './site-inspector.ts';
+import { SitemapTracker } from './sitemap-tracker.ts';
+
+export interface ChangeFinderParts {
+  url: string;
+  database: Database;
+  catalogue: Catalogue;
+  inspector: SiteInspector;
+  grantedDelay: GrantedDelay;
+  live: LiveOptions & Pick<SiteMonitorParts, 'folders'>;
+  /** Runs `work` while nothing else works on the site. */
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result>;
+  /** Housekeeping, in the turn of a survey that has ended. */
+  tidy(): Promise<void>;
+  warn(message: string): void;
+}
+
+/** Visitors on one schedule ask within moments of each other. */
+const GATHERING_MS = 20;
+
+/** Finds out which URLs of a site have changed: of all, of those behind edited files, or of those that are announced. */
+export class ChangeFinder {
+  readonly monitor: SiteMonitor;
+  readonly #parts: ChangeFinderParts;
+  readonly #sitemaps: SitemapTracker;
+  /** A look that nobody waited for has failed, so edits may have been missed. */
+  #isBehind = false;
+
+  constructor(parts: ChangeFinderParts) {
+    const { url, catalogue, inspector, live, grantedDelay, warn } = parts;
+    this.#parts = parts;
+    this.#sitemaps = new SitemapTracker(inspector, catalogue, warn);
+    this.monitor = new SiteMonitor({
+      ...live,
+      site: url,
+      warn,
+      grantedDelay,
+      known: {
+        isSitemap: (key) => this.#sitemaps.has(key),
+        hasFile: (key) => catalogue.hasFile(key),
+        hasFolder: (key) => catalogue.hasFile(key) || catalogue.hasAnyBelow(key) || this.#sitemaps.hasAnyBelow(key),
+      },
+      prepare: () => inspector.warmUp(),
+      look: (keys) =>
+        (keys ? parts.inTurn(() => this.#lookBehind(keys)) : this.survey()).catch(() => {
+          this.#isBehind = true;
+        }),
+    });
+  }
+
+  readonly survey = sharedRun(async (begin) => {
+    await sleep(GATHERING_MS);
+    await this.monitor.settled();
+    await this.monitor.untilStill(() =>
+      this.#parts.inTurn(() => {
+        begin();
+        return this.#lookAtAll();
+      }),
+    );
+  });
+
+  sitemapFlaws(): PageFailure[] {
+    return this.#sitemaps.flaws();
+  }
+
+  /** Makes up for a failed look, or rejects with what still stands in the way. */
+  async catchUp(): Promise<void> {
+    if (this.#isBehind) await this.survey();
+  }
+
+  /** Looks at these URLs now, on the operator's word that they belong to the site, and tells the listeners. */
+  async announce(urls: string[]): Promise<void> {
+    const { url: site, catalogue, inTurn } = this.#parts;
+    const robots = fileKeyOf(site, 'robots.txt');
+    const isStartingPoint = (url: string): boolean =>
+      fileKeyOfUrl(url) === robots || this.#sitemaps.has(fileKeyOfUrl(url));
+    try {
+      for (const batch of batchesOf(urls.filter((url) => !isStartingPoint(url)))) {
+        await inTurn(async () => {
+          await catalogue.adopt(batch);
+          // The operator's word counts for more than a validator, which may be a date in whole seconds.
+          const entries = batch.flatMap((url): Entry[] => {
+            const entry = catalogue.get(url);
+            return entry?.known ? [{ ...entry, known: { fingerprint: entry.known.fingerprint } }] : [];
+          });
+          await this.#lookAgain(entries);
+        });
+      }
+      if (urls.some(isStartingPoint)) await this.survey();
+    } finally {
+      this.monitor.tell();
+    }
+  }
+
+  async #lookAtAll(): Promise<Difference[]> {
+    await this.#sweep();
+    const differences: Difference[] = [];
+    for await (const entries of this.#parts.catalogue.readEntries()) {
+      differences.push(...(await this.#lookAgain(entries)));
+    }
+    await this.#parts.tidy();
+    this.#isBehind = false;
+    return differences;
+  }
+
+  async #lookBehind(keys: string[]): Promise<void> {
+    const entries = (): Entry[] => [...new Set(keys)].flatMap((key) => this.#parts.catalogue.readEntriesBehind(key));
+    if (keys.some((key) => this.#sitemaps.has(key)) || entries().some(({ isMissing }) => isMissing))
+      await this.#sweep();
+    for (const batch of batchesOf(entries())) await this.#lookAgain(batch);
+  }
+
+  /** It comes before looking, so that a file which appears where only a former link led is not published. */
+  async #sweep(): Promise<void> {
+    const { url, catalogue } = this.#parts;
+    const start = await catalogue.find([url]);
+    const mapped = await this.#sitemaps.refresh();
+    await catalogue.sweep([...start.values(), ...mapped]);
+  }
+
+  async #lookAgain(entries: Entry[]): Promise<Difference[]> {
+    const { database, catalogue, inspector } = this.#parts;
+    const differences: Difference[] = [];
+    for await (const looks of inspector.look(entries)) {
+      const news = looks.filter(([entry, look]) => isNews(entry, look));
+      if (news.length === 0) continue;
+      await database.commit(() => {
+        for (const [entry, look] of news) catalogue.noteSurveyed(entry, look);
+      });
+      for (const [entry, look] of news) {
+        if (hasChanged(entry, look)) differences.push({ url: entry.url, isGone: look.fingerprint === 'missing' });
+      }
+    }
+    return differences;
+  }
+}

@@ -1,0 +1,111 @@
+import { createHash } from 'node:crypto';
+import type { ReadingRules } from '../../../lib/services/site.ts';
+import type { Database } from '../../common/sqlite/database.ts';
+import type { PageReport, Target, Verdict } from '../reader/jobs.ts';
+import type { Catalogue, Entry } from '../records/catalogue.ts';
+import { asOf, type Expiry } from '../records/expiry.ts';
+import type { LinkFollower } from '../records/link-follower.ts';
+import type { ReadingStore } from '../records/reading-store.ts';
+import type { SiteInspector } from './site-inspector.ts';
+
+/** What reading one URL gave. */
+export interface ReadNews {
+  id: number;
+  verdict: Verdict;
+  /** Serialized. It and the links are left out when the page is as it was known. */
+  content?: string;
+  targets: [id: number, anchor: string][];
+}
+
+export interface PageJudgeParts {
+  database: Database;
+  inspector: SiteInspector;
+  catalogue: Catalogue;
+  readings: ReadingStore;
+  linkFollower: LinkFollower;
+  expiry: Expiry;
+  now(): number;
+  /** Hears of readings before they are stored, so that a crash cannot keep one from it. */
+  onRead?(readings: ReadNews[]): Promise<void>;
+}
+
+export interface Judgement {
+  verdicts: Map<string, Verdict>;
+  /** The URLs that it did not come to before it gave way. */
+  left: string[];
+}
+
+/** `known` is set only with `stored`, since a page that is found unchanged is given that verdict. */
+interface PageToRead extends Target {
+  entry: Entry;
+  stored?: Verdict;
+}
+
+/** Reaches verdicts on a site's pages, parsing only what is new, and stores them with the links that they show. */
+export class PageJudge {
+  readonly #parts: PageJudgeParts;
+
+  constructor(parts: PageJudgeParts) {
+    this.#parts = parts;
+  }
+
+  /** A URL that the host has not found gets no verdict, and is not `left` either. */
+  async judge(urls: string[], rules: ReadingRules, mustGiveWay: () => boolean): Promise<Judgement> {
+    const { catalogue, inspector, readings, now } = this.#parts;
+    const rulesKey = createHash('sha256').update(JSON.stringify(rules)).digest('base64url').slice(0, 22);
+    const pages = [...new Set(urls)].flatMap((url): PageToRead[] => {
+      const entry = catalogue.get(url);
+      if (entry?.url !== url) return [];
+      const stored = readings.verdictFor(entry.id, rulesKey);
+      return [{ url, entry, stored, known: stored && entry.known, isPage: entry.isPage }];
+    });
+
+    const verdicts = new Map<string, Verdict>();
+    // One turn's reports are stored while the next turn's pages are parsed.
+    let recording = Promise.resolve();
+    try {
+      for await (const turn of inspector.read(pages, rules)) {
+        const reports = turn.map(([page, report]): [PageToRead, PageReport] => [page, asOf(now(), report)]);
+        for (const [page, report] of reports) verdicts.set(page.url, verdictOn(page, report));
+        await recording;
+        recording = this.#record(reports, rulesKey);
+        recording.catch(() => {}); // A failure is thrown where it is awaited.
+        if (mustGiveWay()) break;
+      }
+    } finally {
+      await recording;
+    }
+    return { verdicts, left: pages.map(({ url }) => url).filter((url) => !verdicts.has(url)) };
+  }
+
+  async #record(reports: [PageToRead, PageReport][], rulesKey: string): Promise<void> {
+    const { catalogue, database, linkFollower, readings, expiry, onRead } = this.#parts;
+    // Links are stored first: a page with a stored verdict is not parsed again, so a crash between would lose them.
+    const ids = await linkFollower.follow(
+      reports.flatMap(([{ entry }, { leadsTo }]) => (leadsTo ? [[entry, leadsTo]] : [])),
+    );
+    await onRead?.(reports.map(([page, report]) => newsOf(page, report, ids)));
+    await database.commit(() => {
+      for (const [page, report] of reports) {
+        const { look, verdict, leadsTo, content, unavailableAfter } = report;
+        const targets = leadsTo?.flatMap((url) => ids.get(url) ?? []);
+        catalogue.noteRead(page.entry, look, verdictOn(page, report));
+        if (targets) catalogue.noteLinks(page.entry, targets);
+        if (verdict) readings.note(page.entry.id, rulesKey, verdict, content, unavailableAfter);
+        if (unavailableAfter !== undefined) expiry.expect(unavailableAfter);
+      }
+    });
+  }
+}
+
+function verdictOn({ stored }: PageToRead, { verdict }: PageReport): Verdict {
+  return verdict ?? (stored as Verdict);
+}
+
+function newsOf(page: PageToRead, report: PageReport, ids: Map<string, number>): ReadNews {
+  const { content, leadsTo = [], anchors } = report;
+  const targets = leadsTo.flatMap((url): ReadNews['targets'] =>
+    ids.has(url) ? [[ids.get(url) as number, anchors?.get(url) ?? '']] : [],
+  );
+  return { id: page.entry.id, verdict: verdictOn(page, report), content, targets };
+}

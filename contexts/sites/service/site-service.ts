@@ -1,0 +1,311 @@
+import PQueue from 'p-queue';
+import { z } from 'zod';
+import { causeOf, type Digest, type PageChange, type PageFailure } from '../../../lib/digest.ts';
+import {
+  type ChangedUrls,
+  type FreshnessOffer,
+  type PageContent,
+  type PageReading,
+  type ReadingRules,
+  SITE_BATCH_LIMIT,
+  SITE_FLAW_LIMIT,
+  type SurveyOptions,
+} from '../../../lib/services/site.ts';
+import { exclusionOf } from '../../../lib/watch-paths.ts';
+import type { Database } from '../../common/sqlite/database.ts';
+import type { Bill } from '../../runtime/services/policy/service-queue.ts';
+import { AccessKeeper } from '../access/access-keeper.ts';
+import { SiteError } from '../basics/site-error.ts';
+import { checkDigest, encodeDigest } from '../digests/codec.ts';
+import { RULE_LIMITS } from '../reader/html/rules.ts';
+import type { Verdict } from '../reader/jobs.ts';
+import { closedError } from '../reader/reader-thread.ts';
+import { Catalogue } from '../records/catalogue.ts';
+import { Deliveries, type DeliveryReport, type Standing } from '../records/deliveries.ts';
+import { Expiry } from '../records/expiry.ts';
+import { GrantedDelay } from '../records/granted-delay.ts';
+import { LinkFollower } from '../records/link-follower.ts';
+import type { SiteRecord } from '../records/numbering.ts';
+import { gatherPackingInput } from '../records/packing-input.ts';
+import { ReadingStore } from '../records/reading-store.ts';
+import { SpareContents } from '../records/spare-contents.ts';
+import type { ServedSite } from '../site-calls.ts';
+import { ChangeFinder, type ChangeFinderParts } from './change-finder.ts';
+import { type Judgement, PageJudge, type PageJudgeParts } from './page-judge.ts';
+import type { SiteInspector } from './site-inspector.ts';
+
+interface SiteParts {
+  url: string;
+  record: SiteRecord;
+  database: Database;
+  inspector: SiteInspector;
+  /** The paths that the host's operator keeps from visitors. */
+  exclude?: string[];
+  live: ChangeFinderParts['live'];
+  now(): number;
+  warn(message: string): void;
+  onRead?: PageJudgeParts['onRead'];
+  /** Hears that pages whose `unavailable_after` has come are listed. By default, those who `listen` do. */
+  onExpiry?(): void;
+}
+
+/** A long read gives up the site after this time, and goes on behind whoever else is waiting. */
+const READ_SLICE_MS = 1000;
+
+// Arguments come from visitors, whose types nobody has checked.
+const batchSchema = z.array(z.string()).max(SITE_BATCH_LIMIT);
+const ruleListSchema = z.array(z.string().max(RULE_LIMITS.length)).max(RULE_LIMITS.count).default([]);
+const rulesSchema = z.object({
+  ignore: ruleListSchema.transform((selectors) => [...new Set(selectors)].sort()),
+  content: z.string().max(RULE_LIMITS.length).optional(),
+  ignorePatterns: ruleListSchema,
+  keepHtml: z.boolean().default(false),
+});
+
+/** One site as visitors meet it: checks their calls, gives them turns, and bills them. */
+export class SiteService implements ServedSite {
+  readonly url: string;
+  readonly access: AccessKeeper;
+  readonly #inspector: SiteInspector;
+  readonly #exclude?: string[];
+  readonly #catalogue: Catalogue;
+  readonly #readings: ReadingStore;
+  readonly #spares: SpareContents;
+  readonly #deliveries: Deliveries;
+  readonly #changeFinder: ChangeFinder;
+  readonly #linkFollower: LinkFollower;
+  readonly #expiry: Expiry;
+  readonly #judge: PageJudge;
+  /** Calls take turns, so none sees another's work half done, and a page that two visitors want is parsed once. */
+  readonly #turns = new PQueue({ concurrency: 1 });
+  #isClosed = false;
+  #billedMs = 0;
+
+  constructor({ url, record, database, inspector, exclude, live, now, warn, onRead, onExpiry }: SiteParts) {
+    this.url = url;
+    this.#inspector = inspector;
+    this.#exclude = exclude;
+    this.#catalogue = new Catalogue(database, record, now);
+    this.#readings = new ReadingStore(database, record.id, now);
+    this.#spares = new SpareContents(database, record.id, now);
+    this.#deliveries = new Deliveries(database, { id: record.id, url }, now);
+    this.#changeFinder = new ChangeFinder({
+      url,
+      database,
+      inspector,
+      live,
+      warn,
+      catalogue: this.#catalogue,
+      grantedDelay: new GrantedDelay(database, record.id),
+      inTurn: (work) => this.#inTurn(work),
+      tidy: () => this.#tidy(),
+    });
+    this.#linkFollower = new LinkFollower({ database, site: record.id, catalogue: this.#catalogue, warn });
+    this.#expiry = new Expiry({
+      database,
+      now,
+      site: record.id,
+      catalogue: this.#catalogue,
+      inTurn: (work) => this.#inTurn(work),
+      tell: onExpiry ?? (() => this.#changeFinder.monitor.tell()),
+    });
+    this.access = new AccessKeeper({
+      url,
+      database,
+      now,
+      warn,
+      site: record.id,
+      catalogue: this.#catalogue,
+      isFolder: live.folders !== undefined,
+      server: inspector.server,
+      sample: (page) => inspector.sample(page),
+      inTurn: (work) => this.#inTurn(work),
+      tell: () => this.#changeFinder.monitor.tell(),
+    });
+    this.#judge = new PageJudge({
+      now,
+      expiry: this.#expiry,
+      database,
+      inspector,
+      onRead,
+      catalogue: this.#catalogue,
+      readings: this.#readings,
+      linkFollower: this.#linkFollower,
+    });
+  }
+
+  async survey({ isRoutine = false }: SurveyOptions = {}, bill?: Bill): Promise<void> {
+    // The calls that have their turns meanwhile pay for themselves.
+    const unbilledMs = (): number => this.#inspector.workedMs - this.#billedMs;
+    const before = unbilledMs();
+    try {
+      await this.access.beginPass(isRoutine);
+      await this.#changeFinder.survey();
+      await this.access.endPass(isRoutine);
+    } finally {
+      bill?.charge(unbilledMs() - before);
+    }
+  }
+
+  async changedSince(cursor: string, limit: number = SITE_BATCH_LIMIT, bill?: Bill): Promise<ChangedUrls> {
+    check(z.string(), cursor, 'cursor');
+    check(z.int().positive(), limit, 'limit');
+    await this.#changeFinder.catchUp();
+    return this.#inTurn(async () => {
+      const listed = this.#catalogue.changedSince(cursor, Math.min(limit, SITE_BATCH_LIMIT));
+      if (listed.urls.length > 0) return listed;
+      const flaws = [...this.access.flaws(), ...this.#linkFollower.flaws(), ...this.#changeFinder.sitemapFlaws()].slice(
+        0,
+        SITE_FLAW_LIMIT,
+      );
+      const waitingMs = this.#changeFinder.monitor.noteCaughtUp();
+      return { ...listed, ...(flaws.length > 0 && { flaws }), ...(waitingMs !== undefined && { waitingMs }) };
+    }, bill);
+  }
+
+  async read(urls: string[], rules: ReadingRules = {}, bill?: Bill): Promise<PageReading[]> {
+    const wanted = check(batchSchema, urls, 'list of URLs');
+    const view = check(rulesSchema, rules, 'set of rules');
+    const verdicts = new Map<string, Verdict>();
+    for (let left = wanted; ; await bill?.pace()) {
+      let given: string[] = [];
+      const readSlice = async (): Promise<Judgement> => {
+        // An attempt that a deploy has disturbed reaches nobody.
+        this.#spares.release(given);
+        const deadline = performance.now() + READ_SLICE_MS;
+        const slice = await this.#judge.judge(left, view, () => performance.now() > deadline && this.#turns.size > 0);
+        await this.access.signIns.update();
+        for (const [url, verdict] of slice.verdicts) slice.verdicts.set(url, this.access.verdictOn(url, verdict));
+        given = await this.#spares.noteGiven(slice.verdicts.values());
+        return slice;
+      };
+      const slice = await this.#changeFinder.monitor.undisturbed(() => this.#inTurn(readSlice, bill));
+      for (const [url, verdict] of slice.verdicts) verdicts.set(url, verdict);
+      left = slice.left;
+      if (left.length === 0) break;
+    }
+    return wanted.map((url) => ({ url, ...(verdicts.get(url) ?? this.#verdictOnUnfound(url)) }));
+  }
+
+  /** An indexer may have it from a crawl, and keeps what is merely missing here. */
+  #verdictOnUnfound(url: string): Verdict {
+    const isExcluded = URL.canParse(url) && exclusionOf(url, { exclude: this.#exclude });
+    return { status: 'absent', reason: isExcluded ? 'excluded' : 'missing' };
+  }
+
+  async getContents(versions: string[], bill?: Bill): Promise<PageContent[]> {
+    const wanted = check(batchSchema, versions, 'list of versions');
+    return this.#inTurn(() => this.#readings.load(wanted), bill);
+  }
+
+  async pack(unchecked: Digest, owner: string, bill?: Bill): Promise<Uint8Array> {
+    const digest = checkDigest(unchecked);
+    if (digest.site !== this.url) throw new SiteError(`A digest of ${digest.site} cannot be packed by ${this.url}.`);
+    const { contents, bases, likenesses } = await this.#inTurn(() => {
+      digest.changes = digest.changes.map((change) => this.#withCause(change));
+      return gatherPackingInput(digest, owner, this.#readings, this.#deliveries);
+    }, bill);
+    const start = performance.now();
+    const bytes = await encodeDigest({ digest, contents }, bases).finally(() =>
+      bill?.charge(performance.now() - start),
+    );
+    await this.#inTurn(() => this.#deliveries.note(owner, digest, likenesses));
+    this.#spares.release(digest.changes.flatMap((change) => (change.change === 'removed' ? [] : change.version)));
+    return bytes;
+  }
+
+  /** Whether a page is hidden at once must not depend on the visitor's saying so. */
+  #withCause(change: PageChange): PageChange {
+    if (change.change !== 'removed' || change.cause) return change;
+    const entry = this.#catalogue.get(change.url);
+    const stored = entry ? this.#readings.lastVerdictFor(entry.id) : this.#verdictOnUnfound(change.url);
+    const verdict = stored && this.access.verdictOn(change.url, stored);
+    return verdict?.status === 'absent' ? { ...change, cause: causeOf(verdict.reason) } : change;
+  }
+
+  confirm(owner: string, epoch: number, seq: number, exceptRemovals?: boolean): Promise<void> {
+    return this.#inTurn(() => this.#deliveries.confirm(owner, epoch, seq, exceptRemovals));
+  }
+
+  forgetSent(owner: string, digest: Pick<Digest, 'epoch' | 'seq'>): Promise<void> {
+    return this.#inTurn(() => this.#deliveries.forget(owner, digest));
+  }
+
+  sentTo(owner: string, urls: string[]): string[] {
+    return this.#deliveries.sentTo(owner, urls);
+  }
+
+  async noteVisit(owner: string): Promise<void> {
+    if (!this.#isClosed) await this.#deliveries.noteVisit(owner);
+  }
+
+  /** What each indexer has of the site, or of one page. */
+  reportDeliveries(url?: string, standingOf?: (owner: string) => Standing): Promise<DeliveryReport[]> {
+    return this.#deliveries.report(url, standingOf);
+  }
+
+  negotiate(maxDelayMs: number): Promise<FreshnessOffer> {
+    return this.#changeFinder.monitor.negotiate(maxDelayMs);
+  }
+
+  listen(notify: () => void): () => void {
+    if (this.#isClosed) throw closedError();
+    const stops = [this.#changeFinder.monitor.listen(notify), this.access.listen()];
+    return () => {
+      for (const stop of stops) stop();
+    };
+  }
+
+  async announce(urls: string[]): Promise<void> {
+    await this.access.recheck(urls);
+    await this.#changeFinder.announce(urls);
+  }
+
+  /** For a caller that does the looking itself, in place of `survey`: forgets what no link and none of `kept` leads to. */
+  sweep(kept: number[]): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#catalogue.sweep(kept);
+      await this.#tidy();
+    });
+  }
+
+  traps(): PageFailure[] {
+    return this.#linkFollower.flaws();
+  }
+
+  /** Refuses further calls, and resolves when the running one has let go of the database. */
+  close(): Promise<void> {
+    this.#isClosed = true;
+    this.#expiry.close();
+    this.access.close();
+    this.#changeFinder.monitor.close();
+    return this.#turns.onIdle();
+  }
+
+  async #tidy(): Promise<void> {
+    await this.#expiry.listDue();
+    await this.#deliveries.expire();
+    await this.#spares.sweep();
+  }
+
+  /** Bills the reader's time, or the whole turn if it needed no reader. Waiting for a web server is free. */
+  #inTurn<Result>(work: () => Promise<Result>, bill?: Bill): Promise<Result> {
+    return this.#turns.add(async () => {
+      if (this.#isClosed) throw closedError();
+      const [start, workedBefore] = [performance.now(), this.#inspector.workedMs];
+      try {
+        return await work();
+      } finally {
+        const readerMs = this.#inspector.workedMs - workedBefore;
+        if (bill) this.#billedMs += readerMs;
+        bill?.charge(readerMs || performance.now() - start);
+      }
+    });
+  }
+}
+
+function check<Value>(schema: z.ZodType<Value>, value: unknown, what: string): Value {
+  const result = schema.safeParse(value);
+  if (!result.success) throw new SiteError(`The ${what} is not valid. ${result.error.issues[0]?.message}.`);
+  return result.data;
+}

@@ -1,0 +1,180 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { FreshnessOffer } from '../../../lib/services/site.ts';
+import type { GrantedDelay } from '../records/granted-delay.ts';
+import { EditReporter, type KnownFiles } from './edit-reporter.ts';
+import type { Watch } from './folder-identity.ts';
+import { SETTLE_TIMES, type SettleTimes } from './settle-times.ts';
+
+export interface LiveOptions {
+  /** The shortest delay that the host grants. Default: 1 s for a root that it watches, and 60 s otherwise. */
+  minDelayMs?: number;
+  /** Default: `SETTLE_TIMES`. */
+  settleTimes?: SettleTimes;
+  /** Default: `fs.watch`. */
+  watch?: Watch;
+}
+
+/** A URL that a survey found changed. */
+export interface Difference {
+  url: string;
+  isGone: boolean;
+}
+
+export interface SiteMonitorParts extends LiveOptions {
+  site: string;
+  /** Left out for a site that is read through its web server. */
+  folders?: { root: string; robotsRoot: string };
+  grantedDelay: GrantedDelay;
+  known: KnownFiles;
+  /** Has the URLs behind these file keys looked at, or all. Listeners meet a failure when they ask for changes. */
+  look(keys?: string[]): Promise<void>;
+  /** Gets ready to `look`, while an edit settles. */
+  prepare(): void;
+  warn(message: string): void;
+}
+
+const MIN_DELAY_MS = { live: 1000, polled: 60_000 };
+/** How long the watches that an offer was tried with are kept for the visitor to start listening. */
+const OFFER_MS = 10_000;
+const READ_ATTEMPTS = 3;
+
+/** Keeps a site's listeners told: by watching its root while there are any, or by polling when watches fail. */
+export class SiteMonitor {
+  readonly #parts: SiteMonitorParts;
+  readonly #settleTimes: SettleTimes;
+  readonly #listeners = new Set<{ notify(): void }>();
+  #root: EditReporter | undefined;
+  #poll: NodeJS.Timeout | undefined;
+  #offer: NodeJS.Timeout | undefined;
+  /** How many of those who were last told have yet to read to the end of the list. */
+  #readers = 0;
+  #hasFailed = false;
+  #isClosed = false;
+
+  constructor(parts: SiteMonitorParts) {
+    this.#parts = parts;
+    this.#settleTimes = parts.settleTimes ?? SETTLE_TIMES;
+  }
+
+  async negotiate(maxDelayMs: number): Promise<FreshnessOffer> {
+    clearTimeout(this.#offer);
+    this.#offer = setTimeout(() => {
+      this.#offer = undefined;
+      this.#adjust();
+    }, OFFER_MS).unref();
+    this.#adjust();
+    await this.#root?.watched();
+    const isLive = this.#root !== undefined;
+    const delayMs = Math.max(maxDelayMs, this.#parts.minDelayMs ?? MIN_DELAY_MS[isLive ? 'live' : 'polled']);
+    if (isLive) await this.#parts.grantedDelay.tighten(delayMs);
+    return { delayMs, isLive };
+  }
+
+  listen(notify: () => void): () => void {
+    const listener = { notify };
+    this.#listeners.add(listener);
+    this.#adjust();
+    return () => {
+      this.#listeners.delete(listener);
+      this.#adjust();
+    };
+  }
+
+  tell(): void {
+    this.#readers = this.#listeners.size;
+    for (const { notify } of this.#listeners) notify();
+  }
+
+  /** A visitor has read all that is listed. Gives the age of the oldest edit that is not listed yet. */
+  noteCaughtUp(): number | undefined {
+    if (--this.#readers <= 0) this.#root?.noteRead();
+    return this.#root?.waitingMs;
+  }
+
+  async settled(): Promise<void> {
+    await this.#root?.settled();
+  }
+
+  /** Reads between deploys, and again if one began meanwhile. */
+  async undisturbed<Result>(read: () => Promise<Result>): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      const root = this.#root;
+      if (!root) return read();
+      const mark = await root.settled();
+      const result = await read();
+      if (attempt === READ_ATTEMPTS || !(await root.isDisturbedSince(mark))) return result;
+    }
+  }
+
+  /** In a root that is not watched, only looking again can show that the changes have stopped. */
+  async untilStill(look: () => Promise<Difference[]>): Promise<void> {
+    const { editMs, unfinishedMs, restlessMs, longestMs } = this.#settleTimes;
+    let differences = await look();
+    const start = performance.now();
+    const firstSeen = new Map<string, number>();
+    while (this.#parts.folders && !this.#root && !this.#isClosed) {
+      const now = performance.now();
+      for (const { url } of differences) if (!firstSeen.has(url)) firstSeen.set(url, now);
+      const fresh = differences.filter(({ url }) => now - (firstSeen.get(url) as number) < restlessMs);
+      if (fresh.length === 0 || now - start > longestMs) return;
+      await sleep(fresh.some(({ isGone }) => isGone) ? unfinishedMs : editMs);
+      differences = await look();
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    clearTimeout(this.#offer);
+    this.#adjust();
+  }
+
+  /** Starts or stops watching or polling, as they are needed now. */
+  #adjust(): void {
+    const { folders } = this.#parts;
+    const isWanted = !this.#isClosed && (this.#listeners.size > 0 || this.#offer !== undefined);
+    if (!isWanted) {
+      this.#root?.close();
+      this.#root = undefined;
+      clearTimeout(this.#poll);
+      this.#poll = undefined;
+    } else if (this.#hasFailed) this.#poll ??= this.#pollLater(0);
+    else if (folders) this.#root ??= this.#watch(folders.root, path.join(folders.robotsRoot, 'robots.txt'));
+  }
+
+  #watch(root: string, robotsFile: string): EditReporter {
+    const { site, known, look, warn, watch = fs.watch } = this.#parts;
+    return new EditReporter({
+      site,
+      root,
+      robotsFile,
+      watch,
+      known,
+      look,
+      settleTimes: this.#settleTimes,
+      onFirstEdit: this.#parts.prepare,
+      tell: () => this.tell(),
+      onFailure: (reason) => {
+        warn(`Cannot watch the document root of ${site}: ${reason}. It is polled until this server is restarted.`);
+        this.#root = undefined;
+        this.#hasFailed = true;
+        this.#adjust();
+      },
+    });
+  }
+
+  /** Those who were promised a live site do not survey it, so the host does, for at most half of its time. */
+  #pollLater(lastTookMs: number): NodeJS.Timeout | undefined {
+    const promisedMs = this.#parts.grantedDelay.delayMs;
+    if (promisedMs === undefined) return undefined;
+    const pauseMs = Math.max(Math.min(promisedMs, MIN_DELAY_MS.polled) / 2, lastTookMs);
+    const timer = setTimeout(async () => {
+      const start = performance.now();
+      await this.#parts.look();
+      this.tell();
+      if (this.#poll === timer) this.#poll = this.#pollLater(performance.now() - start);
+    }, pauseMs);
+    return timer.unref();
+  }
+}
