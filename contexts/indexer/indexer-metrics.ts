@@ -1,6 +1,6 @@
 import { type Metric, type Sample, sharedLook } from '../common/hooks.ts';
-import type { SiteStatus } from './reports.ts';
-import { isTroubled } from './site-states.ts';
+import type { SiteStatus } from './reports/reports.ts';
+import { isTroubled } from './reports/site-states.ts';
 
 type Figure = [name: string, help: string, of: (status: SiteStatus) => number | undefined];
 

@@ -1,15 +1,15 @@
 import type { Log } from '../runtime/core/events.ts';
-import type { Chores } from './chores.ts';
+import type { BackgroundTasks } from './background-tasks.ts';
 import type { Detectors } from './detectors/detectors.ts';
 import type { Dismissals } from './detectors/dismissals.ts';
 import type { Intake } from './intake/intake.ts';
 import type { BlockList } from './removing/block-list.ts';
 import type { Repository } from './repository/repository.ts';
-import type { CrawlKeeper } from './routes/crawl-keeper.ts';
+import type { CrawledSites } from './routes/crawled-sites.ts';
 import type { Refusals } from './routes/refusals.ts';
 import type { Alerts } from './supervision/alerts.ts';
-import type { HoldKeeper } from './supervision/hold-keeper.ts';
-import type { OrderBook } from './supervision/order-book.ts';
+import type { HeldRemovals } from './supervision/held-removals.ts';
+import type { WatchCopies } from './watch-copies.ts';
 import type { SiteFilter } from './watches.ts';
 
 export interface IndexerLimits {
@@ -32,13 +32,13 @@ export interface IndexerParts {
   intake: Intake;
   detectors: Detectors;
   dismissals: Dismissals;
-  orderBook: OrderBook;
+  watchCopies: WatchCopies;
   alerts: Alerts;
-  holdKeeper: HoldKeeper;
+  heldRemovals: HeldRemovals;
   blocks: BlockList;
   refusals: Refusals;
-  chores: Chores;
-  crawls: CrawlKeeper;
+  tasks: BackgroundTasks;
+  crawls: CrawledSites;
   /** Whether it is for this server to look after a site, and not for another member of its cluster. */
   holds: SiteFilter;
   limits: IndexerLimits;

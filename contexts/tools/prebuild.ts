@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { build } from 'esbuild';
 import { builtFile, packageFile } from '../common/package-files.ts';
 import { DETECTOR_BUNDLE } from '../indexer/detectors/detector-bundle.ts';
-import { STAFF, staffBundleFile } from '../indexer/staff/roster.ts';
+import { BUILT_IN_AGLETS, builtInBundleFile } from '../indexer/steering/built-in-bundles.ts';
 import { compileAglet, LANGUAGE_TARGET } from '../runtime/bundler/compile.ts';
 import { trackAsyncFunctions } from '../runtime/bundler/track-async.ts';
 import { KERNEL_FILE } from '../runtime/domains/protocol.ts';
@@ -43,6 +43,6 @@ for (const name of SCRIPT_NAMES) {
 }
 
 fs.writeFileSync(DETECTOR_BUNDLE, (await compileAglet(packageFile('sample-aglets/change-detector.ts'))).text);
-for (const name of STAFF)
-  fs.writeFileSync(staffBundleFile(name), (await compileAglet(packageFile(`sample-aglets/${name}.ts`))).text);
+for (const name of BUILT_IN_AGLETS)
+  fs.writeFileSync(builtInBundleFile(name), (await compileAglet(packageFile(`sample-aglets/${name}.ts`))).text);
 fs.chmodSync(builtFile('contexts/tools/cli/main.js'), 0o755);

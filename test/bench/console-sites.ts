@@ -2,12 +2,12 @@
 // Run: npm run build && [SITES=1000] npx mocha test/bench/console-sites.ts
 import http from 'node:http';
 import { expect } from 'chai';
-import type { IndexerCommands } from '../../contexts/indexer/indexer-commands.ts';
-import { indexerRole } from '../../contexts/indexer/indexer-role.ts';
+import type { IndexerCommands } from '../../contexts/indexer/commands/indexer-commands.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
 import type { Role } from '../../contexts/server/role.ts';
 import { siteCalls } from '../../contexts/tools/console/calls/indexer/sites.ts';
 import { control } from '../../contexts/tools/control/control-client.ts';
+import { indexerRole } from '../../contexts/tools/indexer/indexer-role.ts';
 import { useBrowser } from '../support/browser.ts';
 import { useWebServers } from '../support/indexing.ts';
 import { useServers } from '../support/servers.ts';

@@ -9,7 +9,7 @@ import * as wire from '../../atp/limits.ts';
 import { MAX_PIECE_BYTES } from '../../atp/tunnel/envelope.ts';
 import { MAX_JSON_DEPTH } from '../../contexts/common/json-excess.ts';
 import { packageFile } from '../../contexts/common/package-files.ts';
-import { SEARCH_RATE_LIMIT } from '../../contexts/indexer/search/search-desk.ts';
+import { SEARCH_RATE_LIMIT } from '../../contexts/indexer/search/public-search.ts';
 import { MAX_WAITING_SEARCHES, SEARCH_TIME_LIMIT_MS } from '../../contexts/indexer/search/search-index.ts';
 import { FOUND_SITE_PAGES } from '../../contexts/indexer/steering/discovery/watches.ts';
 import { MAX_BUNDLE_LENGTH } from '../../contexts/runtime/bundler/bundle.ts';

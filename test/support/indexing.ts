@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { indexerRole } from '../../contexts/indexer/indexer-role.ts';
 import { DataFolder } from '../../contexts/server/data-folder.ts';
 import { control } from '../../contexts/tools/control/control-client.ts';
+import { indexerRole } from '../../contexts/tools/indexer/indexer-role.ts';
 import type { WatchRules } from '../../lib/digest.ts';
 import { scratchFolder } from './scratch.ts';
 import type { useServers } from './servers.ts';

@@ -1,7 +1,7 @@
 import type { CommandTable } from '../../common/control-protocol.ts';
 import type { Notebook } from '../../runtime/store/tables/notes.ts';
+import type { SiteActions } from '../actions/site-actions.ts';
 import type { SharedTopic } from '../cluster/shared-notes.ts';
-import type { SiteDesk } from '../desk/site-desk.ts';
 import type { Maker } from '../detectors/detectors.ts';
 import type { FeedStore } from '../feeds/feed-store.ts';
 import type { Feeds } from '../feeds/feeds.ts';
@@ -31,14 +31,14 @@ export interface Workforce {
   parts: IndexerParts;
   supervisor: Supervisor;
   feeds: Feeds;
-  desk: SiteDesk;
+  actions: SiteActions;
   /** Begins to look after the detectors and the routes of these sites. */
   takeOn(concerns: SiteFilter): Promise<void>;
 }
 
 export interface Service {
   /** For any site, whoever holds it. */
-  desk: SiteDesk;
+  actions: SiteActions;
   commands: CommandTable;
   /** Call it once the runtime can send aglets. */
   start(): void;

@@ -4,9 +4,9 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import type { Store } from '../../runtime/store/store.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
 import { OpenSearchIndex } from '../cluster/opensearch/open-search-index.ts';
+import { reindexCommand } from '../cluster/reindex-command.ts';
 import { portQueue } from '../intake/digest-queue.ts';
 import { catchUp, checkIsFree } from '../search/projection.ts';
-import { reindexCommand } from '../search/reindex-command.ts';
 import { SqliteSearchIndex } from '../search/sqlite/sqlite-search-index.ts';
 import { SqliteFeedStore } from '../sqlite/sqlite-feed-store.ts';
 import { SqliteRepository } from '../sqlite/sqlite-repository.ts';
@@ -41,9 +41,9 @@ export async function openEmbedded(
     project: () => catchUp(repository, index, log),
     holds: () => true,
     fellows: () => [],
-    async enlist({ feeds, desk }) {
+    async enlist({ feeds, actions }) {
       await feeds.start();
-      return { desk, commands: { members, reindex: reindexCommand(repository, remote) }, start() {} };
+      return { actions, commands: { members, reindex: reindexCommand(repository, remote) }, start() {} };
     },
   };
 }

@@ -2,7 +2,7 @@ import PQueue from 'p-queue';
 import { DIGEST_PORT } from '../../../lib/digest.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { MAX_ANNOUNCED } from '../../runtime/services/ports/methods.ts';
-import { CRAWL } from '../routes/routing.ts';
+import { CRAWL } from '../repository/routing.ts';
 import type { Membership } from './membership.ts';
 
 const HOSTS_AT_ONCE = 32;

@@ -1,7 +1,7 @@
 import type { Store } from '../../runtime/store/store.ts';
 import { checkIsFree } from '../search/projection.ts';
 import type { SearchIndex } from '../search/search-index.ts';
-import { OrderBook } from '../supervision/order-book.ts';
+import { WatchCopies } from '../watch-copies.ts';
 import { checkNotMigrating } from './migration/migration-record.ts';
 import { type Database, hasTable } from './postgres/database.ts';
 import { headOf } from './postgres/feed-reads.ts';
@@ -21,7 +21,9 @@ export async function admit(
 ): Promise<void> {
   await checkNotMigrating(database);
   // Its detectors would be taken for strays, and dismissed.
-  const unknown = new OrderBook(store.notes('watches')).watches().find(({ site }) => !notes.notes('watches').get(site));
+  const unknown = new WatchCopies(store.notes('watches'))
+    .watches()
+    .find(({ site }) => !notes.notes('watches').get(site));
   if (unknown) {
     throw new Error(
       `This data folder watches ${unknown.site}, of which the database ${database.label} knows nothing. ` +

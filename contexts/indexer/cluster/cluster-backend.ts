@@ -4,12 +4,13 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import type { Store } from '../../runtime/store/store.ts';
 import type { Backend, Service, Workforce } from '../backend/backend.ts';
 import { catchUp } from '../search/projection.ts';
-import { OrderBook } from '../supervision/order-book.ts';
+import { WatchCopies } from '../watch-copies.ts';
 import { AddressAnnouncer } from './address-announcer.ts';
 import { admit, markAsMember } from './admission.ts';
 import type { Cluster } from './cluster.ts';
 import { clusterCommands } from './cluster-commands.ts';
-import { ForwardingDesk } from './forwarding-desk.ts';
+import { ForwardedActions } from './forwarded-actions.ts';
+import { LeaseManager } from './lease-manager.ts';
 import { FEEDS, Leases, leaseOf } from './leases.ts';
 import { Membership } from './membership.ts';
 import { OpenSearchIndex } from './opensearch/open-search-index.ts';
@@ -19,7 +20,6 @@ import { PostgresRepository } from './postgres/postgres-repository.ts';
 import { Safeguards } from './safeguards.ts';
 import { SharedNotes } from './shared-notes.ts';
 import { SharedQueue } from './shared-queue.ts';
-import { Steward } from './steward.ts';
 
 export interface ClusterOptions {
   database: string;
@@ -55,7 +55,7 @@ export async function openCluster(
   await membership.readRoster();
   const leases = new Leases(database, membership);
   // Sites that were migrated have no leases yet.
-  const watched = new OrderBook(notes.notes('watches')).watches().map(({ site }) => site);
+  const watched = new WatchCopies(notes.notes('watches')).watches().map(({ site }) => site);
   const waiting = notes.notes('waiting watches').all();
   const sites = [...watched, ...waiting.map(([site]) => site)];
   await leases.offer([...new Set([FEEDS, ...sites.map(leaseOf)])]);
@@ -93,15 +93,15 @@ function serve(cluster: Cluster, workforce: Workforce, runtime: Runtime, hooks: 
     lines: [...callers].filter((key) => switchboard.isConnected(key)),
     problem: workforce.parts.intake.problem,
   });
-  const steward = new Steward(cluster, workforce, new AddressAnnouncer(runtime, cluster.membership));
-  hooks.onStop(() => steward.close());
-  const desk = new ForwardingDesk(cluster, workforce, steward);
-  hooks.onStop(() => desk.calls.close());
+  const leaseManager = new LeaseManager(cluster, workforce, new AddressAnnouncer(runtime, cluster.membership));
+  hooks.onStop(() => leaseManager.close());
+  const actions = new ForwardedActions(cluster, workforce, leaseManager);
+  hooks.onStop(() => actions.calls.close());
   return {
-    desk,
+    actions,
     start() {
-      steward.start();
-      desk.calls.start();
+      leaseManager.start();
+      actions.calls.start();
     },
   };
 }

@@ -1,8 +1,8 @@
 import type { Repository } from '../repository/repository.ts';
-import { type ReindexCommand, reindexCommand } from '../search/reindex-command.ts';
 import type { Cluster } from './cluster.ts';
 import { FEEDS, leaseOf } from './leases.ts';
 import type { OpenSearchIndex } from './opensearch/open-search-index.ts';
+import { type ReindexCommand, reindexCommand } from './reindex-command.ts';
 
 export interface MemberReport {
   address: string;

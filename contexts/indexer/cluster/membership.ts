@@ -6,7 +6,7 @@ import type { Database } from './postgres/database.ts';
 import { Routine } from './routine.ts';
 import { MIGRATIONS } from './schema.ts';
 
-export interface Member extends Maker {
+export interface ClusterMember extends Maker {
   id: string;
   run: string;
   /** The ids of the hosts that have dialled in to it. */
@@ -36,9 +36,9 @@ export class Membership {
   readonly run = randomUUID();
   readonly intervalMs: number;
   /** What the others are told at each renewal. */
-  tell: () => Pick<Member, 'lines' | 'problem'> = () => ({ lines: [], problem: '' });
+  tell: () => Pick<ClusterMember, 'lines' | 'problem'> = () => ({ lines: [], problem: '' });
   /** The most recently alive first. */
-  roster: Member[] = [];
+  roster: ClusterMember[] = [];
   /** Why the last renewal failed, if it did. */
   problem = '';
   readonly #database: Database;
@@ -71,7 +71,7 @@ export class Membership {
     return performance.now() - (this.#inForceSince ?? Number.POSITIVE_INFINITY) >= this.#termMs;
   }
 
-  get living(): Member[] {
+  get living(): ClusterMember[] {
     return this.roster.filter(({ isAlive }) => isAlive);
   }
 
@@ -85,8 +85,8 @@ export class Membership {
     this.#lapseListeners.push(listener);
   }
 
-  async readRoster(): Promise<Member[]> {
-    this.roster = await this.#database.query<Member>(ROSTER);
+  async readRoster(): Promise<ClusterMember[]> {
+    this.roster = await this.#database.query<ClusterMember>(ROSTER);
     return this.roster;
   }
 

@@ -18,14 +18,14 @@ import { type Bundle, readBundle } from '../../runtime/bundler/bundle.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { AgletTable } from '../../runtime/store/tables/aglet-table.ts';
 import { contentSchema } from '../../sites/digests/format.ts';
-import { notConnected } from '../reports.ts';
+import { notConnected } from '../reports/reports.ts';
 import type { Orders, Watch } from '../repository/repository.ts';
+import { CRAWL, placeOf } from '../repository/routing.ts';
 import { isRefusal } from '../routes/refusals.ts';
-import { CRAWL, placeOf } from '../routes/routing.ts';
 import { delayToAskFor } from '../schedule.ts';
 
 /** `lost`: another must be sent. `away`: it may come back by itself. `resting`: its host's hours have it wait. */
-export type Whereabouts =
+export type DetectorLocation =
   | { state: 'active' }
   | { state: 'lost' | 'away' | 'resting'; reason: string /** Whether its host has decided so. */; isRefused?: boolean };
 
@@ -185,7 +185,7 @@ export class Detectors {
   }
 
   /** Asks its host, so a detector that is busy need not answer. */
-  async locate(detector: Watch): Promise<Whereabouts> {
+  async locate(detector: Watch): Promise<DetectorLocation> {
     const isPushed = detector.host !== CRAWL;
     if (isPushed && this.isQuarantinedHere(detector.agletId))
       return { state: 'lost', reason: EVICTED, isRefused: true };

@@ -1,7 +1,7 @@
 import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Notes } from '../../runtime/store/tables/notes.ts';
-import type { Chores } from '../chores.ts';
+import type { BackgroundTasks } from '../background-tasks.ts';
 import type { Detectors, Placed } from './detectors.ts';
 
 /** A host that has been away for longer is taken to be gone for good. */
@@ -15,14 +15,14 @@ interface Dismissal {
 /** Disposes of detectors that are no longer wanted, as soon as their hosts can be reached. */
 export class Dismissals {
   readonly #detectors: Detectors;
-  readonly #chores: Chores;
+  readonly #tasks: BackgroundTasks;
   /** By the detector's id. */
   readonly #pending: Notes<Dismissal>;
   readonly #running = new Map<string, Promise<boolean>>();
 
-  constructor(detectors: Detectors, chores: Chores, pending: Notes<Dismissal>) {
+  constructor(detectors: Detectors, tasks: BackgroundTasks, pending: Notes<Dismissal>) {
     this.#detectors = detectors;
-    this.#chores = chores;
+    this.#tasks = tasks;
     this.#pending = pending;
   }
 
@@ -55,8 +55,8 @@ export class Dismissals {
     const isGone = await this.#detectors.dispose(detector, guesses);
     if (isGone || Date.now() - since > GIVE_UP_MS) await this.#pending.delete(agletId);
     else {
-      const wait = this.#chores.backOff(attempts + 1);
-      this.#chores.after(`dismiss ${agletId}`, wait, () => this.dismiss(detector, guesses, attempts + 1));
+      const wait = this.#tasks.backOff(attempts + 1);
+      this.#tasks.after(`dismiss ${agletId}`, wait, () => this.dismiss(detector, guesses, attempts + 1));
     }
     return isGone;
   }

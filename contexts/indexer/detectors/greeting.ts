@@ -1,16 +1,16 @@
 import { systemClock, within } from '../../common/time/clock.ts';
 import { deferred } from '../../common/time/deferred.ts';
-import type { Chores } from '../chores.ts';
+import type { BackgroundTasks } from '../background-tasks.ts';
 import type { Intake, Receipt } from '../intake/intake.ts';
 import type { Watch } from '../repository/repository.ts';
-import type { OrderBook } from '../supervision/order-book.ts';
+import type { WatchCopies } from '../watch-copies.ts';
 import type { Detectors } from './detectors.ts';
 
 interface GreetingParts {
   intake: Intake;
   detectors: Detectors;
-  orderBook: OrderBook;
-  chores: Chores;
+  watchCopies: WatchCopies;
+  tasks: BackgroundTasks;
 }
 
 /** When a detector has not greeted by now, its host is asked whether it lets it work. */
@@ -26,7 +26,7 @@ export class Greeting {
   readonly #stops: (() => void)[];
   #isHostBusy = false;
 
-  constructor({ intake, detectors, orderBook, chores: { closing } }: GreetingParts, watch: Watch) {
+  constructor({ intake, detectors, watchCopies, tasks: { closing } }: GreetingParts, watch: Watch) {
     this.#detectors = detectors;
     this.#watch = watch;
     const giveUp = (): void => this.#outcome.resolve(closing.reason);
@@ -36,7 +36,7 @@ export class Greeting {
       intake.listen((receipt) => {
         const { site, changes } = receipt.digest;
         if (receipt.agletId === watch.agletId) this.#outcome.resolve(receipt);
-        else if (changes.length > 0 && orderBook.watchOf(site)?.host === watch.host) this.#isHostBusy = true;
+        else if (changes.length > 0 && watchCopies.watchOf(site)?.host === watch.host) this.#isHostBusy = true;
       }),
       detectors.onRefusal((agletId, reason) => {
         if (agletId === watch.agletId)

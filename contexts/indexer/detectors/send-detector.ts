@@ -1,9 +1,9 @@
 import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { writeInventory } from '../../../lib/digest.ts';
 import type { IndexerParts } from '../parts.ts';
-import { notConnected } from '../reports.ts';
+import { notConnected } from '../reports/reports.ts';
 import type { Orders, Watch } from '../repository/repository.ts';
-import { CRAWL, isStandIn } from '../routes/routing.ts';
+import { CRAWL, isStandIn } from '../repository/routing.ts';
 import { Greeting } from './greeting.ts';
 
 /** Time for a host to receive and store an inventory, on top of the usual wait. */
@@ -14,12 +14,12 @@ const INVENTORY_CHARACTERS_PER_MS = 50;
  * The site's old watch stays in force unless the new one reports from there.
  */
 export async function sendDetector(parts: IndexerParts, orders: Orders): Promise<Watch> {
-  const { repository, intake, detectors, dismissals, orderBook, chores, crawls, limits } = parts;
+  const { repository, intake, detectors, dismissals, watchCopies, tasks, crawls, limits } = parts;
   const { site, host } = orders;
   await detectors.checkWelcome(host);
   const agletId = detectors.newId();
   const edition = detectors.editionFor(orders);
-  const watch = await repository.proposeWatch({ ...orders, agletId, edition }, orderBook.nextEpoch(site));
+  const watch = await repository.proposeWatch({ ...orders, agletId, edition }, watchCopies.nextEpoch(site));
 
   const greeting = new Greeting(parts, watch);
   try {
@@ -28,7 +28,7 @@ export async function sendDetector(parts: IndexerParts, orders: Orders): Promise
     const listed = writeInventory(site, indexed);
     const inventory = listed.length <= limits.inventorySize ? listed : '';
     await detectors.launch(watch, inventory || undefined);
-    chores.closing.throwIfAborted();
+    tasks.closing.throwIfAborted();
     const waitMs = limits.digestWaitMs + inventory.length / INVENTORY_CHARACTERS_PER_MS;
     const receipt = await greeting.waitFor(waitMs);
     if (!receipt) throw new Error(silence(parts, host));
@@ -38,7 +38,7 @@ export async function sendDetector(parts: IndexerParts, orders: Orders): Promise
       throw new Error(digest.error ?? `The detector began with "${digest.status}", not "ready".`);
     await Promise.all(outcome.replaced.map((old) => dismissals.dismiss(old)));
   } catch (error) {
-    chores.closing.throwIfAborted();
+    tasks.closing.throwIfAborted();
     await intake.change(() => repository.abandonWatch(site, watch.epoch));
     // The greeting may have come in the same moment.
     if ((await repository.watch(site))?.watch.epoch !== watch.epoch) {
@@ -47,9 +47,9 @@ export async function sendDetector(parts: IndexerParts, orders: Orders): Promise
     }
   } finally {
     greeting.close();
-    if (!chores.closing.aborted) await crawls.settle(site);
+    if (!tasks.closing.aborted) await crawls.settle(site);
   }
-  await orderBook.enter(watch);
+  await watchCopies.save(watch);
   if (!isStandIn(orders)) await parts.refusals.lift(site);
   return watch;
 }

@@ -1,5 +1,5 @@
 import type { Log } from '../../runtime/core/events.ts';
-import { describeBytes, describeCounts } from '../reports.ts';
+import { describeBytes, describeCounts } from '../reports/reports.ts';
 import type { Receipt } from './intake.ts';
 
 const MAX_LOGGED_FAILURES = 5;

@@ -1,8 +1,8 @@
 import type { Digest, WatchRules } from '../../../lib/digest.ts';
 import { DAY_MS, HOUR_MS } from '../../../lib/time-units.ts';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
-import { CRAWL } from '../routes/routing.ts';
 import type { Watch } from './repository.ts';
+import { CRAWL } from './routing.ts';
 
 // When removals more likely mean an accident than a smaller site. docs/guide/indexers/removals.md says the same for
 // operators.

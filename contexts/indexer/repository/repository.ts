@@ -1,10 +1,10 @@
 import type { Contract, DigestStatus, PageFailure, WatchOrders } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import type { PackedDigest } from '../../sites/digests/codec.ts';
-import type { Routing } from '../routes/routing.ts';
 import type { Activity } from './activity.ts';
 import type { Block } from './blocks.ts';
 import type { ChangeKind, FeedEntry, History } from './history.ts';
+import type { Routing } from './routing.ts';
 
 /** What the operator has asked for. A site is an absolute URL that ends in `/`; its pages' URLs begin with it. */
 export interface Orders extends Omit<WatchOrders, 'epoch' | 'inventory' | 'isCrawl' | 'keepsUnseen'> {

@@ -1,7 +1,7 @@
 import { parseAtpAddress } from '../../../atp/addresses/address.ts';
 import { normalizeEscapes } from '../../sites/basics/page-url.ts';
-import { CRAWL } from '../routes/routing.ts';
 import type { Watch } from './repository.ts';
+import { CRAWL } from './routing.ts';
 
 // Which URLs a site's host may speak for.
 

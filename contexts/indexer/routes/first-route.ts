@@ -5,12 +5,12 @@ import { systemClock, within } from '../../common/time/clock.ts';
 import type { Fetcher, Reach } from '../../sites/crawler/fetching/fetcher.ts';
 import { normalRate } from '../../sites/crawler/schedule/request-rate.ts';
 import type { Orders } from '../repository/repository.ts';
-import { type Discovery, UnusableOffer } from './discovery.ts';
+import { CRAWL, isStandIn, NO_OFFER, type Routing } from '../repository/routing.ts';
+import { type HostFinder, UnusableOffer } from './host-finder.ts';
 import { FailedLookup } from './offer-lookup.ts';
 import type { Refusals } from './refusals.ts';
-import { CRAWL, isStandIn, NO_OFFER, type Routing } from './routing.ts';
 
-export type Terms = Omit<Orders, 'host' | 'routing'>;
+export type WatchTerms = Omit<Orders, 'host' | 'routing'>;
 
 /** What `watch` was told of a site's route. */
 export interface RouteWish {
@@ -43,8 +43,8 @@ export function mayFallBack(orders: Omit<Orders, 'host'>): boolean {
 
 /** Chooses the route of a watch that the operator has just asked for, and has `place` put it in force. */
 export async function placeWatch<Placed>(
-  { discovery, fetcher, refusals }: { discovery: Discovery; fetcher: Fetcher; refusals: Refusals },
-  terms: Terms,
+  { hostFinder, fetcher, refusals }: { hostFinder: HostFinder; fetcher: Fetcher; refusals: Refusals },
+  terms: WatchTerms,
   { via, pull, forbidsCrawl, delayMs, maxPages, maxRequests, isFound, mustPush, isUnattended }: RouteWish,
   former: Orders | undefined,
   place: (orders: Orders) => Promise<Placed>,
@@ -54,7 +54,7 @@ export async function placeWatch<Placed>(
   const formerHost = wasCrawled ? former.routing?.named : former?.host;
   const named = pull
     ? undefined
-    : (via ?? (formerHost && !discovery.isOffered(site, formerHost) ? formerHost : undefined));
+    : (via ?? (formerHost && !hostFinder.isOffered(site, formerHost) ? formerHost : undefined));
   const choice = pull ? 'crawl' : named ? 'named' : 'offered';
   const routing: Routing = {
     choice,
@@ -79,7 +79,7 @@ export async function placeWatch<Placed>(
     via === undefined && !mustPush && (wasCrawled ? mayCrawl(orders) : !former && mayFallBack(orders));
   let host: string | undefined;
   try {
-    host = await discovery.hostFor(site, via, formerHost, routing.reach);
+    host = await hostFinder.hostFor(site, via, formerHost, routing.reach);
     const isOnTrial = (!named && mayCrawl(orders) && (wasCrawled || former?.routing?.isOnTrial)) || undefined;
     if (host !== undefined) return await place({ ...terms, host, routing: { ...routing, isOnTrial } });
   } catch (error) {

@@ -1,13 +1,13 @@
 import { type Request, Router } from 'express';
 import { readParameter, wholeNumber } from '../request-parameters.ts';
+import type { PublicSearch } from './public-search.ts';
 import { checkPaging } from './query.ts';
-import type { SearchDesk } from './search-desk.ts';
 import { DEFAULT_SEARCH_LIMIT, QueryError, type SearchQuery } from './search-index.ts';
 
 /** `GET /api/search?q=&site=&limit=&offset=&profile=`. Unexpected errors go on to the application's error handler. */
-export function searchApi(desk: SearchDesk): Router {
+export function searchApi(answer: PublicSearch): Router {
   return Router().get('/api/search', async (request, response) => {
-    response.set('X-Content-Type-Options', 'nosniff').json(await desk(request, response, () => readQuery(request)));
+    response.set('X-Content-Type-Options', 'nosniff').json(await answer(request, response, () => readQuery(request)));
   });
 }
 

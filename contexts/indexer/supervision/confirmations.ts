@@ -12,7 +12,7 @@ export class Confirmations {
   constructor(parts: IndexerParts) {
     this.#parts = parts;
     // A watch without heartbeats would bring no other occasion.
-    parts.holdKeeper.onRelease(async (site) => parts.chores.run(`confirm ${site}`, this.#sendAfterRelease(site)));
+    parts.heldRemovals.onRelease(async (site) => parts.tasks.run(`confirm ${site}`, this.#sendAfterRelease(site)));
   }
 
   noteNews(site: string): void {

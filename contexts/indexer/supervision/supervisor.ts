@@ -1,16 +1,16 @@
 import PQueue from 'p-queue';
 import { keyIn, withIds } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
-import { breakdownOf } from '../desk/notices.ts';
 import { sendDetector } from '../detectors/send-detector.ts';
 import type { Receipt } from '../intake/intake.ts';
 import type { IndexerParts } from '../parts.ts';
+import { breakdownOf } from '../reports/notices.ts';
 import type { Orders, Watch, WatchState } from '../repository/repository.ts';
+import { CRAWL } from '../repository/routing.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
-import { CRAWL } from '../routes/routing.ts';
 import type { SiteFilter } from '../watches.ts';
 import { Confirmations } from './confirmations.ts';
-import { Lookout } from './lookout.ts';
+import { SilenceMonitor } from './silence-monitor.ts';
 import type { Waitlist } from './waitlist.ts';
 
 /** What the supervisor has in mind about one site. A restart may forget all of it. */
@@ -28,10 +28,10 @@ const REPAIRS_AT_ONCE = 8;
 /** Repairs that do not help amount to an outage. */
 const REPAIRS_BEFORE_ALERT = 3;
 
-/** Keeps a working detector at every watched site. It acts on digests, and on what its lookout finds. */
+/** Keeps a working detector at every watched site. It acts on digests, and on what its monitor finds. */
 export class Supervisor {
   readonly waitlist: Waitlist;
-  readonly lookout: Lookout;
+  readonly monitor: SilenceMonitor;
   readonly confirmations: Confirmations;
   readonly #parts: IndexerParts;
   readonly #charges = new Map<string, Charge>();
@@ -39,12 +39,10 @@ export class Supervisor {
 
   constructor(parts: IndexerParts, waitlist: Waitlist) {
     this.waitlist = waitlist;
-    this.lookout = new Lookout(parts, (site) => this.#mendSoon(site));
+    this.monitor = new SilenceMonitor(parts, (site) => this.#mendSoon(site));
     this.#parts = parts;
     this.confirmations = new Confirmations(parts);
-    parts.intake.listen((receipt) =>
-      parts.chores.run(`act on a digest of ${receipt.digest.site}`, this.#note(receipt)),
-    );
+    parts.intake.listen((receipt) => parts.tasks.run(`act on a digest of ${receipt.digest.site}`, this.#note(receipt)));
   }
 
   /** Call it once the runtime can send aglets. */
@@ -65,7 +63,7 @@ export class Supervisor {
       // Its host may have dialled in before anybody listened for that.
       const key = keyIn(state.watch.host);
       if (key !== undefined && detectors.isConnected(state.watch.host)) this.#catchUpSoon(key);
-      this.lookout.expectDigest(state);
+      this.monitor.expectDigest(state);
       if (this.#reasonToReplace(state)) this.#mendSoon(state.watch.site);
     }
   }
@@ -96,14 +94,14 @@ export class Supervisor {
 
   /** Needs no host: a detector that cannot be reached now is disposed of later. */
   unwatch(site: string, keepPages: boolean): Promise<{ removed: number; isDetectorGone: boolean }> {
-    const { repository, intake, orderBook, alerts, dismissals, chores } = this.#parts;
+    const { repository, intake, watchCopies, alerts, dismissals, tasks } = this.#parts;
     return this.#chargeOf(site).turns.add(async () => {
       await this.waitlist.remove(site);
-      await orderBook.strike(site, keepPages);
+      await watchCopies.end(site, keepPages);
       const { watches, removed } = await intake.change(() => repository.unwatch(site, { keepPages }));
-      chores.cancel(mending(site));
-      this.lookout.forget(site);
-      await Promise.all([alerts.forget(site), this.#parts.holdKeeper.forget(site), this.#parts.refusals.lift(site)]);
+      tasks.cancel(mending(site));
+      this.monitor.forget(site);
+      await Promise.all([alerts.forget(site), this.#parts.heldRemovals.forget(site), this.#parts.refusals.lift(site)]);
       const gone = await Promise.all(watches.map((watch) => dismissals.dismiss(watch)));
       await this.#parts.crawls.settle(site);
       return { removed, isDetectorGone: gone.every(Boolean) };
@@ -122,13 +120,13 @@ export class Supervisor {
         if (isStillWaiting) this.#mendSoon(site, ++charge.repairs);
         return state?.watch;
       }
-      this.#parts.chores.cancel(mending(site));
+      this.#parts.tasks.cancel(mending(site));
       if (charge.repairs++ === 0) this.#parts.log(`${site} gets a new detector, because ${reason}.`);
       if (charge.repairs > REPAIRS_BEFORE_ALERT && state.fault) await this.#parts.alerts.raise(site, reason);
       try {
         return await sendDetector(this.#parts, state.watch);
       } catch (error) {
-        this.#parts.chores.closing.throwIfAborted();
+        this.#parts.tasks.closing.throwIfAborted();
         this.#mendSoon(site);
         if (state.watch.host !== CRAWL) await this.#parts.refusals.noteFailure(site, messageOf(error));
         const failure = `${reason}, and a new detector could not be sent. ${messageOf(error)}`;
@@ -144,7 +142,7 @@ export class Supervisor {
   /** Why the site's detector is of no more use, if that is so. */
   faultOf({ watch, fault }: WatchState): string | undefined {
     if (this.#parts.detectors.isQuarantinedHere(watch.agletId)) return fault ?? 'its detector is here, in quarantine';
-    return fault ?? this.lookout.lossOf(watch);
+    return fault ?? this.monitor.lossOf(watch);
   }
 
   /** Why a detector that is merely old is still there. */
@@ -162,7 +160,7 @@ export class Supervisor {
   }
 
   async #note({ digest, outcome, agletId }: Receipt): Promise<void> {
-    const { repository, dismissals, orderBook, alerts, refusals } = this.#parts;
+    const { repository, dismissals, watchCopies, alerts, refusals } = this.#parts;
     const { site, status } = digest;
     if (outcome.fault) this.#mendSoon(site);
     if (!outcome.applied) {
@@ -176,10 +174,10 @@ export class Supervisor {
     const charge = this.#chargeOf(site);
     // At an outage's end, a confirmation shows whether the way to its host is open again too.
     if (status === 'ready' || digest.changes.length > 0 || alerts.outageOf(site)) this.confirmations.noteNews(site);
-    this.lookout.heardFrom(state);
+    this.monitor.heardFrom(state);
     await this.#noteWelcome(state);
 
-    if (status === 'ready') await orderBook.enter(state.watch);
+    if (status === 'ready') await watchCopies.save(state.watch);
     else if (state.error) await alerts.raise(site, state.error);
     else if (!outcome.fault && status !== 'looking' && !refusals.of(site)) {
       if (status === 'done' && !this.#reasonToReplace(state)) charge.repairs = 0;
@@ -214,25 +212,25 @@ export class Supervisor {
   }
 
   #catchUpSoon(key: string): void {
-    this.#parts.chores.after(`catch up with the host ${key}`, 0, () => this.#catchUp(key));
+    this.#parts.tasks.after(`catch up with the host ${key}`, 0, () => this.#catchUp(key));
   }
 
   /** A host has dialled in. What it has missed need not wait for the next attempt, which may be far off. */
   async #catchUp(key: string): Promise<void> {
-    const { repository, dismissals, chores, holds } = this.#parts;
+    const { repository, dismissals, tasks, holds } = this.#parts;
     const isThere = ({ site, host }: Orders): boolean => keyIn(host) === key && holds(site);
     dismissals.resumeAt(key);
     const watches = (await repository.watches()).map(({ watch }) => watch).filter(isThere);
     for (const { site } of [...watches, ...this.waitlist.all().filter(isThere)]) {
-      chores.cancel(mending(site));
+      tasks.cancel(mending(site));
       this.#mendSoon(site, 0);
     }
-    await Promise.all(watches.map((watch) => this.lookout.locate(watch)));
+    await Promise.all(watches.map((watch) => this.monitor.locate(watch)));
   }
 
   #mendSoon(site: string, attempts = this.#chargeOf(site).repairs): void {
-    const { chores } = this.#parts;
-    if (chores.has(mending(site))) return;
+    const { tasks } = this.#parts;
+    if (tasks.has(mending(site))) return;
     const attempt = (): Promise<unknown> =>
       this.#repairs
         .add(() => this.mend(site))
@@ -240,7 +238,7 @@ export class Supervisor {
           // Any other failure has raised its alert, and asked for the next attempt.
           if (error instanceof StoreUnavailableError) throw error;
         });
-    chores.after(mending(site), chores.backOff(attempts), attempt);
+    tasks.after(mending(site), tasks.backOff(attempts), attempt);
   }
 
   #reasonToReplace(state: WatchState): string | undefined {

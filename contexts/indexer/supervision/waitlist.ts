@@ -2,7 +2,7 @@ import { messageOf } from '../../../lib/error-record.ts';
 import type { Notebook } from '../../runtime/store/tables/notes.ts';
 import { sendDetector } from '../detectors/send-detector.ts';
 import type { IndexerParts } from '../parts.ts';
-import { notConnected } from '../reports.ts';
+import { notConnected } from '../reports/reports.ts';
 import type { Orders, Watch } from '../repository/repository.ts';
 
 /**
@@ -54,7 +54,7 @@ export class Waitlist {
 
   /** Puts the site's waiting orders in force, if it has any. Resolves to whether another try could help. */
   async tryAgain(site: string): Promise<boolean> {
-    const { detectors, chores, log } = this.#parts;
+    const { detectors, tasks, log } = this.#parts;
     const orders = this.get(site);
     if (!orders) return false;
     try {
@@ -62,7 +62,7 @@ export class Waitlist {
       await this.remove(site);
       return false;
     } catch (error) {
-      chores.closing.throwIfAborted();
+      tasks.closing.throwIfAborted();
       if (!detectors.isConnected(orders.host)) return false;
       const failure = messageOf(error);
       if (failure !== this.#failures.get(site)) log(`The watch of ${site} goes on waiting. ${failure}`, 'warn');

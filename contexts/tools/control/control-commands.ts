@@ -1,6 +1,6 @@
 import type { ClusterCommands } from '../../indexer/cluster/cluster-commands.ts';
+import type { IndexerCommands } from '../../indexer/commands/indexer-commands.ts';
 import type { FeedCommands } from '../../indexer/feeds/feed-commands.ts';
-import type { IndexerCommands } from '../../indexer/indexer-commands.ts';
 import type { DiscoveryCommands } from '../../indexer/steering/discovery/discovery-commands.ts';
 import type { ProfileCommands } from '../../indexer/steering/profiles/profile-commands.ts';
 import type { ExplainCommands } from '../../indexer/steering/regions/explanation.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { packageFile } from '../../common/package-files.ts';
-import { describeBytes, describePages } from '../../indexer/reports.ts';
+import { describeBytes, describePages } from '../../indexer/reports/reports.ts';
 import { control } from '../control/control-client.ts';
 import { oneLine, ProgressLine, printJson, warn } from '../terminal/terminal.ts';
 import { DemoServers, SETTLE_MS } from './demo-servers.ts';

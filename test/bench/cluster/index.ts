@@ -1,6 +1,6 @@
 // One web host's sites into two indexers on PostgreSQL and OpenSearch, of which one is killed midway.
 
-import type { SiteStatus } from '../../../contexts/indexer/reports.ts';
+import type { SiteStatus } from '../../../contexts/indexer/reports/reports.ts';
 import { control } from '../../../contexts/tools/control/control-client.ts';
 import { Dice } from '../../simulation/dice.ts';
 import type { BenchOptions } from '../options.ts';

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { Database } from '../../../contexts/indexer/cluster/postgres/database.ts';
 import { PostgresRepository } from '../../../contexts/indexer/cluster/postgres/postgres-repository.ts';
-import type { SiteStatus } from '../../../contexts/indexer/reports.ts';
+import type { SiteStatus } from '../../../contexts/indexer/reports/reports.ts';
 import type { SearchResults } from '../../../contexts/indexer/search/search-index.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { control } from '../../../contexts/tools/control/control-client.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { SiteStatus } from '../../../contexts/indexer/reports.ts';
+import type { SiteStatus } from '../../../contexts/indexer/reports/reports.ts';
 import { POLL_MS, type Rig, type Server, STALL_MS, secondsSince } from './rig.ts';
 
 export interface TakeOver {

@@ -1,10 +1,10 @@
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
 import type { Passport } from '../../../atp/identity/passport.ts';
-import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { versionOf } from '../../../contexts/sites/digests/version.ts';
 import { control } from '../../../contexts/tools/control/control-client.ts';
+import { indexerRole } from '../../../contexts/tools/indexer/indexer-role.ts';
 import { serialize } from '../../../lib/serialization.ts';
 import { idsOn, Operator } from '../../support/indexing.ts';
 import { eventually, rejectionOf, scratchFolder } from '../../support/scratch.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
-import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
+import { indexerRole } from '../../../contexts/tools/indexer/indexer-role.ts';
 import { DATABASES } from '../../../contexts/tools/recovery/formats.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { useServers } from '../../support/servers.ts';

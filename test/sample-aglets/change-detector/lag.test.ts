@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { indexerRole } from '../../../contexts/indexer/indexer-role.ts';
 import { control } from '../../../contexts/tools/control/control-client.ts';
+import { indexerRole } from '../../../contexts/tools/indexer/indexer-role.ts';
 import { Operator, siteFiles } from '../../support/indexing.ts';
 import { eventually, scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { useServers } from '../../support/servers.ts';

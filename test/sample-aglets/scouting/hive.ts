@@ -1,5 +1,5 @@
-import { Chores } from '../../../contexts/indexer/chores.ts';
-import type { Standing, StoredRoute } from '../../../contexts/indexer/steering/scouting/route-table.ts';
+import { BackgroundTasks } from '../../../contexts/indexer/background-tasks.ts';
+import type { ScoutedSite, ScoutedStanding } from '../../../contexts/indexer/steering/scouting/scouted-sites.ts';
 import { Scouting } from '../../../contexts/indexer/steering/scouting/scouting.ts';
 import { SCOUT_DEFAULTS } from '../../../contexts/indexer/steering/scouting/settings.ts';
 import { type StandInWeb, TestNetwork } from '../../../contexts/tools/testing/index.ts';
@@ -16,13 +16,13 @@ export function useHive(dispatcher: string) {
   afterEach(() => Promise.all(endings.splice(0).map((end) => end())));
   return async (web: StandInWeb = () => ({}), overrides: Partial<ScoutSettings> = {}) => {
     const settings = { ...SCOUT_DEFAULTS, ...overrides };
-    const stored = new Map<string, StoredRoute>();
+    const stored = new Map<string, ScoutedSite>();
     const store = {
       all: () => [...stored],
-      set: async (origin: string, route: StoredRoute) => void stored.set(origin, structuredClone(route)),
+      set: async (origin: string, route: ScoutedSite) => void stored.set(origin, structuredClone(route)),
       delete: async (origin: string) => void stored.delete(origin),
     };
-    const [chores, fetcher, crawled] = [new Chores(1000, () => {}), testFetcher(), [] as string[]];
+    const [chores, fetcher, crawled] = [new BackgroundTasks(1000, () => {}), testFetcher(), [] as string[]];
     const crawl = (site: string) => {
       crawled.push(site);
       return scouting.enter(site, 'found');
@@ -47,7 +47,7 @@ export function useHive(dispatcher: string) {
       await proxy.sendMessage(new Message(kind, arg));
       await network.settle();
     };
-    const enter = async (standing: Standing, ...origins: string[]) => {
+    const enter = async (standing: ScoutedStanding, ...origins: string[]) => {
       for (const origin of origins) await scouting.enter(`${origin}/`, standing, `${origin}/page`);
       await send('wake');
     };

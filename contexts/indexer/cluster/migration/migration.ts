@@ -6,11 +6,11 @@ import { Database } from '../postgres/database.ts';
 import { PostgresRepository } from '../postgres/postgres-repository.ts';
 import { SHARED_TOPICS } from '../shared-notes.ts';
 import { claim, type MigrationRecord, noteDone, noteFingerprint, readRecord } from './migration-record.ts';
+import { RowChecksum } from './row-checksum.ts';
 import { fill, lookUp } from './search-copy.ts';
-import { Source } from './source.ts';
+import { MigrationSource } from './source.ts';
 import { TABLES } from './tables.ts';
-import { Tally } from './tally.ts';
-import { Target } from './target.ts';
+import { MigrationTarget } from './target.ts';
 
 export interface MigrationReport {
   /**
@@ -29,8 +29,8 @@ export interface MigrationReport {
 }
 
 interface Sides {
-  source: Source;
-  target: Target;
+  source: MigrationSource;
+  target: MigrationTarget;
   database: Database;
   repository: Repository;
   index: OpenSearchIndex;
@@ -39,8 +39,8 @@ interface Sides {
 /** A table or a topic of notes. */
 interface Part {
   name: string;
-  original: Tally;
-  tallyCopy(): Promise<Tally>;
+  original: RowChecksum;
+  tallyCopy(): Promise<RowChecksum>;
 }
 
 type OnProgress = (text: string) => void;
@@ -60,12 +60,12 @@ export async function migrate(
     return thing;
   };
   try {
-    const source = closing(new Source(folder));
+    const source = closing(new MigrationSource(folder));
     const database = closing(await Database.open(urls.database));
     const index = closing(await OpenSearchIndex.open(urls.search, { searchLimitMs: SEARCH_LIMIT_MS }));
     await checkIsFree(index, (await readRecord(database))?.feed);
     const record = await claim(database, source.feed, folder.path);
-    const target = await Target.open(database, source);
+    const target = await MigrationTarget.open(database, source);
     const repository = closing(await PostgresRepository.open(database));
     return await new Migration({ source, target, database, repository, index }, onProgress).run(record);
   } finally {
@@ -86,7 +86,7 @@ class Migration {
     const { database } = this.#sides;
     const parts = this.#readSource();
     const tables = parts.map(({ name, original: { rows, hash } }) => ({ name, rows, hash }));
-    const fingerprint = new Tally(tables.map(Object.values)).hash;
+    const fingerprint = new RowChecksum(tables.map(Object.values)).hash;
     const outcome = this.#outcomeOf(record, fingerprint);
     if (outcome === 'copied' || outcome === 'restarted') await this.#begin(fingerprint);
     const rowsCopied = record.isDone ? 0 : await this.#copy();
@@ -107,11 +107,15 @@ class Migration {
     const { source, target } = this.#sides;
     const tables = TABLES.map((table) => {
       this.#onProgress(`Reading ${table.name}`);
-      return { name: table.name, original: new Tally(source.rowsOf(table)), tallyCopy: () => target.tally(table) };
+      return {
+        name: table.name,
+        original: new RowChecksum(source.rowsOf(table)),
+        tallyCopy: () => target.tally(table),
+      };
     });
     const notes = SHARED_TOPICS.map((topic) => ({
       name: `notes on ${topic}`,
-      original: new Tally(source.notesOn(topic)),
+      original: new RowChecksum(source.notesOn(topic)),
       tallyCopy: () => target.tallyNotes(topic),
     }));
     return [...tables, ...notes];

@@ -22,7 +22,7 @@ export interface Batch {
 }
 
 /** A stopped embedded indexer, which is only read. No server can start on its folder until it is closed. */
-export class Source {
+export class MigrationSource {
   readonly #folder: DataFolder;
   readonly #unlock: () => void;
   readonly #connections = new Map<File, Connection>();

@@ -5,25 +5,25 @@ import { ensureRepositoryTables } from '../postgres/repository-schema.ts';
 import { withAnyText } from '../postgres/stored-text.ts';
 import { SHARED_TOPICS, SharedNotes, type SharedTopic } from '../shared-notes.ts';
 import { noteFingerprint } from './migration-record.ts';
-import type { Source } from './source.ts';
+import { RowChecksum } from './row-checksum.ts';
+import type { MigrationSource } from './source.ts';
 import { FEED_TABLE, type Row, TABLES, type Table } from './tables.ts';
-import { Tally } from './tally.ts';
 
 const FETCHED_ROWS = { bulky: 50, small: 5000 };
 
 /** The cluster's database, as it takes a source's rows. */
-export class Target {
+export class MigrationTarget {
   readonly #database: Database;
-  readonly #source: Source;
+  readonly #source: MigrationSource;
   readonly #notes: SharedNotes;
 
-  static async open(database: Database, source: Source): Promise<Target> {
+  static async open(database: Database, source: MigrationSource): Promise<MigrationTarget> {
     await ensureRepositoryTables(database);
     await PostgresFeedStore.open(database);
-    return new Target(database, source, await SharedNotes.open(database));
+    return new MigrationTarget(database, source, await SharedNotes.open(database));
   }
 
-  private constructor(database: Database, source: Source, notes: SharedNotes) {
+  private constructor(database: Database, source: MigrationSource, notes: SharedNotes) {
     this.#database = database;
     this.#source = source;
     this.#notes = notes;
@@ -67,11 +67,11 @@ export class Target {
   }
 
   /** Reads every row back. */
-  tally(table: Table): Promise<Tally> {
+  tally(table: Table): Promise<RowChecksum> {
     const fetch = `FETCH ${table.isBulky ? FETCHED_ROWS.bulky : FETCHED_ROWS.small} FROM copied`;
     return this.#database.transaction(async (tx) => {
       await tx.query(`DECLARE copied NO SCROLL CURSOR FOR SELECT ${this.#source.columnsOf(table)} FROM ${table.name}`);
-      const tally = new Tally();
+      const tally = new RowChecksum();
       for (;;) {
         const rows = await queriesFor(table, tx).query<object>(fetch);
         if (rows.length === 0) return tally;
@@ -80,8 +80,8 @@ export class Target {
     });
   }
 
-  async tallyNotes(topic: SharedTopic): Promise<Tally> {
-    return new Tally((await SharedNotes.open(this.#database)).notes(topic).all());
+  async tallyNotes(topic: SharedTopic): Promise<RowChecksum> {
+    return new RowChecksum((await SharedNotes.open(this.#database)).notes(topic).all());
   }
 
   /** A batch and its place commit together. The lock waits for the last commit of a run that was killed. */

@@ -1,5 +1,5 @@
 /** Where an index is, as read from `http://user:password@host:9200/NAME`. */
-export interface Address {
+export interface EngineAddress {
   origin: string;
   /** The alias that is searched. */
   name: string;
@@ -10,7 +10,7 @@ const DEFAULT_NAME = 'aglets';
 const FORM = 'Write it as http://user:password@host:9200/NAME, with % escapes for any / ? # or % in the password.';
 
 /** Its errors quote nothing of the URL, since a mistake may have put the password in any part. */
-export function parseAddress(text: string): Address {
+export function parseAddress(text: string): EngineAddress {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) throw new Error(`The search URL is not an http(s) URL. ${FORM}`);
   if (url.search || url.hash) throw new Error(`The search URL has a query or a fragment. ${FORM}`);

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Engine, EngineError, type Refusal } from './engine.ts';
+import { type Engine, EngineError, type EngineRefusal } from './engine.ts';
 import { inletOf, rethrowIfReplaced } from './generations.ts';
 
 export interface ItemOutcome {
   status: number;
-  error?: Refusal;
+  error?: EngineRefusal;
 }
 
 export const TOO_LARGE = 413;

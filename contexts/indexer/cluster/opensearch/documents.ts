@@ -6,7 +6,7 @@ import { type Quotable, quotableOf } from '../../search/snippet.ts';
 import { forAsciiTokenizer } from '../../search/words.ts';
 
 /** What is kept of a page, beside its terms. */
-export type StoredPage = Quotable & { url: string; title: string };
+export type PageDocument = Quotable & { url: string; title: string };
 export type Weights = Record<'title' | 'description' | 'text', number>;
 
 /** No page has so short an id. */

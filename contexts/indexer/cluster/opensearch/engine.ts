@@ -1,14 +1,14 @@
 import type { Client } from '@opensearch-project/opensearch';
 import { messageOf } from '../../../../lib/error-record.ts';
-import type { Address } from './address.ts';
+import type { EngineAddress } from './address.ts';
 import { missingRight } from './rights.ts';
 
 /** How OpenSearch says why it refused a request, or one item of it. */
-export interface Refusal {
+export interface EngineRefusal {
   type?: string;
   reason?: string;
   index?: string;
-  caused_by?: Refusal;
+  caused_by?: EngineRefusal;
 }
 
 export interface RequestOptions {
@@ -24,9 +24,9 @@ export interface RequestOptions {
 export class EngineError extends Error {
   override readonly name = 'EngineError';
   readonly status: number | undefined;
-  readonly refusal: Refusal;
+  readonly refusal: EngineRefusal;
 
-  constructor(message: string, status?: number, refusal: Refusal = {}) {
+  constructor(message: string, status?: number, refusal: EngineRefusal = {}) {
     super(message);
     this.status = status;
     this.refusal = refusal;
@@ -34,14 +34,14 @@ export class EngineError extends Error {
 }
 
 /** Whether nothing has this name. It is not so if an alias has led to an index that has just been dropped. */
-export function isMissing(name: string, { type, index }: Refusal): boolean {
+export function isMissing(name: string, { type, index }: EngineRefusal): boolean {
   return type === 'index_not_found_exception' && index === name;
 }
 
 const TIME_LIMIT_MS = 20_000;
 const MAX_REASON_LENGTH = 500;
 
-export function describeRefusal(status: number, { type, reason, caused_by }: Refusal = {}): string {
+export function describeRefusal(status: number, { type, reason, caused_by }: EngineRefusal = {}): string {
   const reasons = [type, reason, caused_by?.reason].filter(Boolean).join(': ');
   const why = reasons.replace(/\p{Cc}/gu, ' ').slice(0, MAX_REASON_LENGTH);
   return `answered ${status}${why && ` (${why})`}`;
@@ -58,14 +58,14 @@ export class Engine {
   readonly #label: string;
   readonly #timeLimitMs: number;
 
-  private constructor(client: Client, { origin, name }: Address, timeLimitMs: number) {
+  private constructor(client: Client, { origin, name }: EngineAddress, timeLimitMs: number) {
     this.#client = client;
     this.#name = name;
     this.#label = `OpenSearch at ${origin}/${name}`;
     this.#timeLimitMs = timeLimitMs;
   }
 
-  static async connect(address: Address, timeLimitMs = TIME_LIMIT_MS): Promise<Engine> {
+  static async connect(address: EngineAddress, timeLimitMs = TIME_LIMIT_MS): Promise<Engine> {
     const { Client } = await import('@opensearch-project/opensearch');
     // The one retry is for a kept connection that the other end has closed.
     const client = new Client({
@@ -98,11 +98,11 @@ export class Engine {
     }
   }
 
-  failure(predicate: string, status?: number, refusal?: Refusal): EngineError {
+  failure(predicate: string, status?: number, refusal?: EngineRefusal): EngineError {
     return new EngineError(`${this.#label} ${predicate}.`, status, refusal);
   }
 
-  refusal(status: number, refusal: Refusal = {}): EngineError {
+  refusal(status: number, refusal: EngineRefusal = {}): EngineError {
     if (status === 401) return this.failure('asks for another user or password than the URL has', status);
     // A 403 can also be for an index that is closed to writing.
     if (status === 403 && (refusal.type ?? 'security_exception') === 'security_exception')
@@ -121,7 +121,7 @@ export class Engine {
 
   /** The client's errors hold the whole request, credentials too, so none is kept as a cause. */
   #explain(error: unknown): EngineError {
-    const { statusCode, body } = error as { statusCode?: number; body?: { error?: Refusal | string } };
+    const { statusCode, body } = error as { statusCode?: number; body?: { error?: EngineRefusal | string } };
     if (!statusCode) return this.failure(`cannot be reached: ${messageOf(error).trim().replace(/\.$/, '')}`);
     return this.refusal(statusCode, typeof body?.error === 'string' ? { reason: body.error } : (body?.error ?? {}));
   }

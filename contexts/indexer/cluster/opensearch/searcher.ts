@@ -11,18 +11,18 @@ import {
   type Subject,
 } from '../../search/search-index.ts';
 import { snippetOf } from '../../search/snippet.ts';
-import { FLAWED_PAGES, idOf, matching, type StoredPage, type Weights } from './documents.ts';
-import { type Engine, EngineError, isMissing, type Refusal } from './engine.ts';
+import { FLAWED_PAGES, idOf, matching, type PageDocument, type Weights } from './documents.ts';
+import { type Engine, EngineError, type EngineRefusal, isMissing } from './engine.ts';
 import { acrossSwap } from './swap-window.ts';
 
 interface Hits {
   total: { value: number };
-  hits: { _id: string; _score: number; _source: StoredPage & { flaw?: string } }[];
+  hits: { _id: string; _score: number; _source: PageDocument & { flaw?: string } }[];
 }
 
 type Answer =
   | { hits: Hits; timed_out: boolean; _shards: { successful: number; total: number } }
-  | { error: Refusal; status: number };
+  | { error: EngineRefusal; status: number };
 
 const SEARCH_WEIGHTS: Weights = { title: 10, description: 3, text: 1 };
 /** BM25 levels off, so it would rate a long list of all subjects as high as a page on one of them. */

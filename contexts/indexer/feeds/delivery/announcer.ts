@@ -3,7 +3,7 @@ import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
 import { StoreUnavailableError } from '../../repository/unavailable.ts';
 import type { Message } from '../feed-store.ts';
-import { type CourierParts, newMessage } from './courier.ts';
+import { type DeliveryParts, newMessage } from './subscriber-delivery.ts';
 import { eventBody } from './webhook.ts';
 
 /** For each webhook's queue, and for the events that wait in memory while the store is unavailable. */
@@ -18,7 +18,7 @@ interface SiteEvent {
 
 /** Queues events that are not in the feed, in order, for the webhooks that follow their sites. */
 export class Announcer {
-  readonly #parts: CourierParts;
+  readonly #parts: DeliveryParts;
   readonly #onQueued: () => void;
   readonly #closing = deferred<void>();
   #isClosing = false;
@@ -29,7 +29,7 @@ export class Announcer {
   #waiting = 0;
   #last: Promise<void> = Promise.resolve();
 
-  constructor(parts: CourierParts, onQueued: () => void) {
+  constructor(parts: DeliveryParts, onQueued: () => void) {
     this.#parts = parts;
     this.#onQueued = onQueued;
   }

@@ -1,15 +1,15 @@
 import type { FeedEntry } from '../../repository/history.ts';
 import type { Message } from '../feed-store.ts';
-import type { Answer } from './http-client.ts';
+import type { SubscriberAnswer } from './http-client.ts';
 
 /** One protocol's way of telling one subscriber of changes. */
-export interface Channel {
+export interface DeliveryChannel {
   /** The most feed entries in one message. */
   batchSize: number;
   /** The pause after a delivery, in which changes gather, unless a full batch is waiting. */
   restMs: number;
   /** What the protocol means by an answer that is no success, if anything, and whether no retry will mend it. */
-  faultIn(answer: Answer): { meaning: string; isFinal: boolean } | undefined;
+  faultIn(answer: SubscriberAnswer): { meaning: string; isFinal: boolean } | undefined;
   bodyOf(entries: FeedEntry[]): string;
   headersOf(message: Message, now: number): Record<string, string>;
 }

@@ -2,7 +2,7 @@ import { explainTls } from '../../../../atp/connections/tls.ts';
 import { type Network, OutgoingHttp } from '../../../../atp/http/outgoing-http.ts';
 import { ProxyError } from '../../../../atp/http/proxy-error.ts';
 
-export interface Answer {
+export interface SubscriberAnswer {
   status: number;
   retryAfter?: string;
   /** The start of the body. */
@@ -29,7 +29,7 @@ export class HttpClient {
   }
 
   /** A GET, or a POST of JSON. */
-  async request(url: string, post?: Post): Promise<Answer> {
+  async request(url: string, post?: Post): Promise<SubscriberAnswer> {
     const timeout = AbortSignal.timeout(this.#timeoutMs);
     const postHeaders = post && { 'content-type': 'application/json; charset=utf-8', ...post.headers };
     const { origin, hostname, pathname, search } = new URL(url);

@@ -1,13 +1,13 @@
 import { messageOf } from '../../../../lib/error-record.ts';
 import type { IndexNowTarget } from '../feed-store.ts';
-import type { Channel } from './channel.ts';
+import type { DeliveryChannel } from './channel.ts';
 import type { HttpClient } from './http-client.ts';
 
 // https://www.indexnow.org/documentation
 
 const KEY = /^[a-zA-Z0-9-]{8,128}$/;
 
-export function indexNowChannel({ site, key, keyLocation }: IndexNowTarget): Channel {
+export function indexNowChannel({ site, key, keyLocation }: IndexNowTarget): DeliveryChannel {
   const refusals: Record<number, string> = {
     400: 'the request is malformed',
     403: `the engine does not find the key at ${keyLocation}`,

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Subscriber, Target } from '../feed-store.ts';
-import type { CourierParts } from './courier.ts';
 import { checkKey } from './index-now.ts';
+import type { DeliveryParts } from './subscriber-delivery.ts';
 
 /** What the operator sees of a subscriber. It holds no secret. Times are ISO 8601. */
 export interface SubscriberReport {
@@ -21,10 +21,10 @@ export interface SubscriberReport {
 
 /** The operator's list of the webhooks and IndexNow engines that are told of changes. */
 export class Subscriptions {
-  readonly #parts: CourierParts;
+  readonly #parts: DeliveryParts;
   readonly #onChange: () => void;
 
-  constructor(parts: CourierParts, onChange: () => void) {
+  constructor(parts: DeliveryParts, onChange: () => void) {
     this.#parts = parts;
     this.#onChange = onChange;
   }

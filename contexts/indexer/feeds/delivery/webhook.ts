@@ -1,13 +1,13 @@
 import { createHash, createHmac, createPrivateKey, generateKeyPairSync, randomBytes, sign } from 'node:crypto';
 import type { WebhookTarget } from '../feed-store.ts';
-import type { Channel } from './channel.ts';
+import type { DeliveryChannel } from './channel.ts';
 
 // https://www.standardwebhooks.com/
 
 const KEY_BYTES = 32;
 
 /** The subscriber's id is what Standard Webhooks calls the endpoint ID. */
-export function webhookChannel(endpointId: string, { secret }: WebhookTarget): Channel {
+export function webhookChannel(endpointId: string, { secret }: WebhookTarget): DeliveryChannel {
   return {
     batchSize: 100,
     restMs: 0,

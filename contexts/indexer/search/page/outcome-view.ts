@@ -2,7 +2,7 @@ import { grouped } from '../../../common/figures.ts';
 import { type SearchResult, type SearchResults, snippetPieces } from '../search-index.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 import { readableUrl } from './site-list.ts';
-import { LAST_PAGE, linkTo, PAGE_SIZE, type Visit, type Wish } from './visit.ts';
+import { LAST_PAGE, linkTo, PAGE_SIZE, type SearchPageVisit, type Wish } from './visit.ts';
 
 const PAGES_AROUND = 2;
 const MAX_SITE_CHOICES = 20;
@@ -18,7 +18,7 @@ const quoted = (text: string): Markup => markup`“<bdi>${text}</bdi>”`;
 const action = (href: string, words: string): Markup => markup`<a class="button" href="${href}">${words}</a>`;
 
 /** What stands below the form. */
-export function outcomeView(visit: Visit): Markup {
+export function outcomeView(visit: SearchPageVisit): Markup {
   const { wish, sites, outcome } = visit;
   const isBlank = sites.all.length === 0 && (!outcome || ('total' in outcome && outcome.total === 0));
   if (isBlank)
@@ -79,7 +79,7 @@ function nothingFound(wish: Wish, total: number): Markup {
   );
 }
 
-function results(visit: Visit, { total, results }: SearchResults): Markup {
+function results(visit: SearchPageVisit, { total, results }: SearchResults): Markup {
   const { wish } = visit;
   const first = (wish.page - 1) * PAGE_SIZE + 1;
   const range = total > PAGE_SIZE && `${grouped(first)}–${grouped(first + results.length - 1)} of `;
@@ -91,7 +91,7 @@ function results(visit: Visit, { total, results }: SearchResults): Markup {
 ${pager(wish, lastPage(total))}`;
 }
 
-function result({ wish, sites }: Visit, found: SearchResult): Markup {
+function result({ wish, sites }: SearchPageVisit, found: SearchResult): Markup {
   const { url, title } = found;
   const address = readableUrl(url);
   const whole = title.trim() || address;

@@ -3,13 +3,13 @@ import { pageLook } from './look.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 import { outcomeView } from './outcome-view.ts';
 import { readableUrl } from './site-list.ts';
-import { linkTo, type Visit } from './visit.ts';
+import { linkTo, type SearchPageVisit } from './visit.ts';
 
 /** With more sites than a menu is good for, the site is typed, and the browser suggests. */
 const MAX_IN_MENU = 30;
 const MAX_SUGGESTED = 2000;
 
-export function pageView(visit: Visit): Markup {
+export function pageView(visit: SearchPageVisit): Markup {
   const { wish, outcome } = visit;
   const { style, icon } = pageLook();
   const title = outcome && wish.q ? `${wish.q}${wish.page > 1 ? `, page ${wish.page}` : ''} · Search` : 'Search';
@@ -36,7 +36,7 @@ ${form(visit)}
 `;
 }
 
-function form(visit: Visit): Markup {
+function form(visit: SearchPageVisit): Markup {
   const { wish, outcome } = visit;
   return markup`<form role="search">
 <input type="search" name="q" value="${wish.q}" aria-label="Words to search for" placeholder="Words to search for"
@@ -47,7 +47,7 @@ ${wish.profile && markup`<input type="hidden" name="profile" value="${wish.profi
 </form>`;
 }
 
-function siteField({ wish, sites: { all } }: Visit): Content {
+function siteField({ wish, sites: { all } }: SearchPageVisit): Content {
   if (all.length < 2 && !wish.site) return undefined;
   const isListed = all.includes(wish.site);
   if (all.length <= MAX_IN_MENU) {

@@ -2,14 +2,14 @@ import { type Request, type Response, Router } from 'express';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { readParameter, wholeNumber } from '../../request-parameters.ts';
 import { isInsider } from '../caller.ts';
+import type { PublicSearch } from '../public-search.ts';
 import { parseQuery } from '../query.ts';
-import type { SearchDesk } from '../search-desk.ts';
 import { QueryError } from '../search-index.ts';
 import { pageLook } from './look.ts';
 import { openSearchDescription } from './open-search.ts';
 import { pageView } from './page-view.ts';
-import { cachedSites, SiteList } from './site-list.ts';
-import { LAST_PAGE, PAGE_SIZE, type Visit, type Wish } from './visit.ts';
+import { cachedSites, ListedSites } from './site-list.ts';
+import { LAST_PAGE, PAGE_SIZE, type SearchPageVisit, type Wish } from './visit.ts';
 
 export interface SearchPageOptions {
   sites(): Promise<string[]>;
@@ -21,13 +21,17 @@ export interface SearchPageOptions {
 }
 
 /** `GET /?q=&site=&page=&profile=`, as HTML that needs no script. */
-export function searchPage(desk: SearchDesk, { sites, isShown, advertise = '', warn }: SearchPageOptions): Router {
+export function searchPage(search: PublicSearch, { sites, isShown, advertise = '', warn }: SearchPageOptions): Router {
   const allSites = cachedSites(sites);
   const advertised = /^https?:/i.test(advertise) ? new URL(advertise.replace(/\/*(#.*)?$/, '/')) : undefined;
   // A proxy may pass its prefix on, or take it off.
   const paths = ['/', advertised?.pathname];
 
-  async function answer(request: Request, response: Response, visit: Visit): Promise<Visit['outcome']> {
+  async function answer(
+    request: Request,
+    response: Response,
+    visit: SearchPageVisit,
+  ): Promise<SearchPageVisit['outcome']> {
     const { wish } = visit;
     visit.sites = isInsider(request) ? await allSites() : (await allSites()).where(isShown);
     readWish(request, wish);
@@ -39,7 +43,7 @@ export function searchPage(desk: SearchDesk, { sites, isShown, advertise = '', w
     const site = wish.site ? { site: wish.site } : {};
     const query = { text: wish.q, limit: PAGE_SIZE, offset: (wish.page - 1) * PAGE_SIZE, ...site };
     let hasGoodWords = false;
-    const outcome = await desk(request, response, () => {
+    const outcome = await search(request, response, () => {
       parseQuery(query);
       hasGoodWords = true;
       return query;
@@ -59,7 +63,7 @@ export function searchPage(desk: SearchDesk, { sites, isShown, advertise = '', w
       return void response.type('application/opensearchdescription+xml').send(String(description));
     }
 
-    const visit: Visit = { wish: { q: '', site: '', page: 1, profile: '' }, sites: new SiteList([]) };
+    const visit: SearchPageVisit = { wish: { q: '', site: '', page: 1, profile: '' }, sites: new ListedSites([]) };
     visit.outcome = await answer(request, response, visit).catch((error) => {
       response.status(error instanceof QueryError ? 400 : 500);
       if (error instanceof QueryError) return { error: error.message };

@@ -14,7 +14,7 @@ export function readableUrl(url: string): string {
 }
 
 /** The watched sites, in order, as the public may name them. */
-export class SiteList {
+export class ListedSites {
   readonly all: string[];
   readonly #keys: Map<string, string>;
 
@@ -23,8 +23,8 @@ export class SiteList {
     this.#keys = keys ?? new Map(sites.map((site) => [site, keyOf(site)]));
   }
 
-  where(isWanted: (site: string) => boolean): SiteList {
-    return new SiteList(this.all.filter(isWanted), this.#keys);
+  where(isWanted: (site: string) => boolean): ListedSites {
+    return new ListedSites(this.all.filter(isWanted), this.#keys);
   }
 
   /** The sites that these words can mean: the one that they spell, or else all that contain them. */
@@ -45,11 +45,11 @@ export class SiteList {
 }
 
 /** Anybody can ask for the page, so the list is read only now and then. An empty one costs nothing to read. */
-export function cachedSites(read: () => Promise<string[]>): () => Promise<SiteList> {
-  let kept: { list: SiteList; until: number } | undefined;
+export function cachedSites(read: () => Promise<string[]>): () => Promise<ListedSites> {
+  let kept: { list: ListedSites; until: number } | undefined;
   return async () => {
     if (!kept?.list.all.length || kept.until < performance.now())
-      kept = { list: new SiteList(await read()), until: performance.now() + FRESH_MS };
+      kept = { list: new ListedSites(await read()), until: performance.now() + FRESH_MS };
     return kept.list;
   };
 }

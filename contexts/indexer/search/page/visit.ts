@@ -1,5 +1,5 @@
 import { MAX_SEARCH_OFFSET, type SearchResults } from '../search-index.ts';
-import type { SiteList } from './site-list.ts';
+import type { ListedSites } from './site-list.ts';
 
 export const PAGE_SIZE = 10;
 export const LAST_PAGE = MAX_SEARCH_OFFSET / PAGE_SIZE + 1;
@@ -13,9 +13,9 @@ export interface Wish {
 }
 
 /** All that one page shows. Without a query it has no outcome. */
-export interface Visit {
+export interface SearchPageVisit {
   wish: Wish;
-  sites: SiteList;
+  sites: ListedSites;
   outcome?: SearchResults | { error: string; canRetry?: boolean } | { siteChoices: string[] };
 }
 

@@ -1,13 +1,13 @@
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
 import { hasMadeUpName, normalizeSiteUrl } from '../../../common/site-url.ts';
-import { CRAWL } from '../../routes/routing.ts';
-import type { OrderBook } from '../../supervision/order-book.ts';
+import { CRAWL } from '../../repository/routing.ts';
+import type { WatchCopies } from '../../watch-copies.ts';
 import { notWatched } from '../../watches.ts';
 import { QueryError, type SearchQuery } from '../search-index.ts';
 import { HostAddresses, type HostAddressParts } from './host-addresses.ts';
 
 interface PrivacyParts extends HostAddressParts {
-  orderBook: OrderBook;
+  watchCopies: WatchCopies;
   /** Sites whose first watch waits for its host. */
   waitingSites(): string[];
 }
@@ -37,8 +37,8 @@ export class SitePrivacy {
       this.#view = undefined;
     };
     this.#addresses = new HostAddresses(parts, forgetView);
-    parts.orderBook.onStrike(forgetView);
-    parts.orderBook.onEntry((site) => {
+    parts.watchCopies.onEnd(forgetView);
+    parts.watchCopies.onSave((site) => {
       forgetView();
       void this.check(site);
     });
@@ -75,7 +75,7 @@ export class SitePrivacy {
   /** For a site that is new or has changed: its name may lead elsewhere by now. */
   async check(site: string, maxAgeMs = REVIEW_MS): Promise<void> {
     // A reserved name leads nowhere, unless a crawl goes by it. Intranets do use `.test`.
-    if (hasMadeUpName(site) && this.#parts.orderBook.watchOf(site)?.host !== CRAWL) return;
+    if (hasMadeUpName(site) && this.#parts.watchCopies.watchOf(site)?.host !== CRAWL) return;
     if (!this.#isDeclared(site)) await this.#addresses.lookUp(site, maxAgeMs);
   }
 
@@ -97,7 +97,7 @@ export class SitePrivacy {
   }
 
   #allSites(): string[] {
-    return [...this.#parts.orderBook.indexedSites(), ...this.#parts.waitingSites()];
+    return [...this.#parts.watchCopies.indexedSites(), ...this.#parts.waitingSites()];
   }
 
   #publicView(): PublicView {

@@ -9,27 +9,27 @@ const REVIEW = 'look up the names of the sites';
 
 /** Keeps an indexer's knowledge of which sites are private current, from now until it stops. */
 export function startPrivacy(
-  { orderBook, intake, chores, log }: IndexerParts,
+  { watchCopies, intake, tasks, log }: IndexerParts,
   waitlist: Waitlist,
   knowledge: Omit<HostAddressParts, 'now' | 'log'>,
   options: ServerOptions,
   hooks: Hooks,
 ): SitePrivacy {
   const waitingSites = (): string[] => waitlist.all().map(({ site }) => site);
-  const privacy = new SitePrivacy({ ...knowledge, orderBook, waitingSites, now: () => performance.now(), log });
+  const privacy = new SitePrivacy({ ...knowledge, watchCopies, waitingSites, now: () => performance.now(), log });
   hooks.onStop(() => privacy.close());
   privacy.declarePublic(options.publicSites ?? []);
   const review = async (): Promise<void> => {
-    chores.after(REVIEW, REVIEW_MS, review);
+    tasks.after(REVIEW, REVIEW_MS, review);
     await privacy.review();
   };
   hooks.onReload(['publicSites'], (next) => () => {
     privacy.declarePublic(next.publicSites ?? []);
-    chores.after(REVIEW, 0, review);
+    tasks.after(REVIEW, 0, review);
   });
   intake.listen(({ digest, outcome }) => {
     if (outcome.applied && digest.changes.length > 0) void privacy.check(digest.site);
   });
-  chores.after(REVIEW, 0, review);
+  tasks.after(REVIEW, 0, review);
   return privacy;
 }

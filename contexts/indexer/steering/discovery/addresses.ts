@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { URL_LENGTH_LIMIT } from '../../../sites/basics/limits.ts';
 
 /** Where a candidate is. Two that differ only in their scheme are one. */
-export interface Address {
+export interface CandidateAddress {
   /** Null for a bare name, of which both are tried. */
   scheme: 'http' | 'https' | null;
   /** In ASCII and lower case, with its port unless that is the default. */
@@ -31,7 +31,7 @@ export function refuseRange(text: string): void {
 }
 
 /** A URL or a bare name, as people write them. A page stands for the folder that it lies in. */
-export function parseAddress(text: string): Address {
+export function parseAddress(text: string): CandidateAddress {
   refuseRange(text);
   const hasScheme = SCHEME.test(text);
   const full = hasScheme ? text : `http://${text.replace(/^\/\//, '')}`;
@@ -53,11 +53,11 @@ export function parseAddress(text: string): Address {
   };
 }
 
-export function urlsOf({ scheme, host, path }: Address): string[] {
+export function urlsOf({ scheme, host, path }: CandidateAddress): string[] {
   return (scheme ? [scheme] : ['https', 'http']).map((each) => `${each}://${host}${path}`);
 }
 
-export function describeAddress({ scheme, host, path }: Address): string {
+export function describeAddress({ scheme, host, path }: CandidateAddress): string {
   return `${scheme ? `${scheme}://` : ''}${host}${path}`;
 }
 

@@ -1,36 +1,36 @@
-import type { OrderBook } from '../../supervision/order-book.ts';
+import type { WatchCopies } from '../../watch-copies.ts';
 import { twinOf } from './addresses.ts';
-import type { Settlement } from './candidate-store.ts';
-import type { Scope } from './scope.ts';
+import type { CandidateOutcome } from './candidate-store.ts';
+import type { DiscoveryScope } from './scope.ts';
 
-export type Route = 'push' | 'crawl';
+export type FirstRoute = 'push' | 'crawl';
 
 export interface Watches {
-  orderBook: Pick<OrderBook, 'sitesAt' | 'onStrike'>;
+  watchCopies: Pick<WatchCopies, 'sitesAt' | 'onEnd'>;
   /** The sites whose watches wait for their hosts. */
   waiting(): string[];
   /** Rejects with the reason if the site cannot be watched that way. `isFound`: only at public addresses. */
-  watch(site: string, terms: { route: Route; isFound: boolean }): Promise<void>;
+  watch(site: string, terms: { route: FirstRoute; isFound: boolean }): Promise<void>;
 }
 
 /** Puts found sites under watch. Whatever the operator has decided about a site stands. */
 export class Adoption {
   readonly #watches: Watches;
-  readonly #scope: Scope;
+  readonly #scope: DiscoveryScope;
   /** Several candidates may lead to one site, which the first of them is to have. */
   readonly #underWay = new Map<string, Promise<unknown>>();
 
-  constructor(watches: Watches, scope: Scope) {
+  constructor(watches: Watches, scope: DiscoveryScope) {
     this.#watches = watches;
     this.#scope = scope;
   }
 
   /** Why the site is not for discovery to watch, if that is so. */
-  obstacleTo(site: string): Settlement | undefined {
+  obstacleTo(site: string): CandidateOutcome | undefined {
     const url = new URL(site);
     const pathOf = (other: string): string => new URL(other).pathname;
-    const sitesOn = (host: string): ReturnType<OrderBook['sitesAt']> =>
-      ['https', 'http'].flatMap((scheme) => this.#watches.orderBook.sitesAt(`${scheme}://${host}`));
+    const sitesOn = (host: string): ReturnType<WatchCopies['sitesAt']> =>
+      ['https', 'http'].flatMap((scheme) => this.#watches.watchCopies.sitesAt(`${scheme}://${host}`));
     const known = sitesOn(url.host);
 
     const waiting = this.#watches.waiting().filter((other) => new URL(other).host === url.host);
@@ -48,7 +48,7 @@ export class Adoption {
   }
 
   /** Resolves to how its candidates stand then. */
-  async adopt(site: string, route: Route): Promise<Settlement> {
+  async adopt(site: string, route: FirstRoute): Promise<CandidateOutcome> {
     while (this.#underWay.has(site)) await this.#underWay.get(site)?.catch(() => {});
     const obstacle = this.obstacleTo(site);
     if (obstacle) return obstacle;
@@ -59,6 +59,6 @@ export class Adoption {
   }
 }
 
-export function unwatched(site: string): Settlement {
+export function unwatched(site: string): CandidateOutcome {
   return { state: 'unwatched', reason: `${site} was unwatched, and only \`aglets watch\` brings it back` };
 }

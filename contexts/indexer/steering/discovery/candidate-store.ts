@@ -1,9 +1,9 @@
 import type { FeedPosition } from '../../repository/repository.ts';
-import type { Address } from './addresses.ts';
+import type { CandidateAddress } from './addresses.ts';
 import type { CandidateState, ScopeReport, SeedReport } from './reports.ts';
 import type { ScopePattern } from './scope-patterns.ts';
 
-export interface CandidateRecord extends Address {
+export interface CandidateRecord extends CandidateAddress {
   id: number;
   state: CandidateState;
   reason: string;
@@ -17,7 +17,7 @@ export interface CandidateRecord extends Address {
   site: string | null;
 }
 
-export interface Settlement {
+export interface CandidateOutcome {
   state: CandidateState;
   reason: string;
   /** From its probe. Unlike the reason, it outlasts what `settleSite` does. */
@@ -29,7 +29,7 @@ export interface Settlement {
 /** The hosts in scope that one page links to. */
 export interface PageLinks {
   page: URL;
-  links: { address: Address; pattern: ScopePattern }[];
+  links: { address: CandidateAddress; pattern: ScopePattern }[];
 }
 
 export interface LinkBounds {
@@ -43,8 +43,8 @@ export interface LinkBounds {
 /** An indexer's candidates and scope. */
 export interface CandidateStore {
   /** One transaction. Those that were given up are tried anew. */
-  addSeeds(addresses: Address[], isPrivate: boolean, now: number): Promise<SeedReport>;
-  removeSeeds(addresses: Address[]): Promise<number>;
+  addSeeds(addresses: CandidateAddress[], isPrivate: boolean, now: number): Promise<SeedReport>;
+  removeSeeds(addresses: CandidateAddress[]): Promise<number>;
   /** Undefined if no seed is on that host. Every request waits for this, so it answers at once. */
   seedAt(host: string): { isPrivate: boolean } | undefined;
 
@@ -62,9 +62,9 @@ export interface CandidateStore {
   releaseAll(now: number): Promise<void>;
   nextDue(): Promise<number | undefined>;
   endLease(id: number): Promise<void>;
-  settle(id: number, settlement: Settlement): Promise<void>;
+  settle(id: number, settlement: CandidateOutcome): Promise<void>;
   /** For the candidates that led to this site, if they are in one of these states. */
-  settleSite(site: string, from: CandidateState[], settlement: Settlement): Promise<void>;
+  settleSite(site: string, from: CandidateState[], settlement: CandidateOutcome): Promise<void>;
 
   counts(): Promise<Partial<Record<CandidateState, number>>>;
   /** In order of id. */

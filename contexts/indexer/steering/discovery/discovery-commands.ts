@@ -1,5 +1,5 @@
 import type { Metric } from '../../../common/hooks.ts';
-import { type Address, describeAddress, isLiteral } from './addresses.ts';
+import { type CandidateAddress, describeAddress, isLiteral } from './addresses.ts';
 import type { CandidateRecord, CandidateStore } from './candidate-store.ts';
 import {
   CANDIDATE_PAGE,
@@ -10,11 +10,11 @@ import {
   type ScopeReport,
   type SeedReport,
 } from './reports.ts';
-import type { Scope } from './scope.ts';
+import type { DiscoveryScope } from './scope.ts';
 import { DEFAULT_SCOPE_LIMIT, parsePattern } from './scope-patterns.ts';
 
 /** An address as a row, so that a million fit in one command. */
-export type Seed = [scheme: Address['scheme'], host: string, path: string];
+export type Seed = [scheme: CandidateAddress['scheme'], host: string, path: string];
 
 export type DiscoveryCommands = {
   seed(args: { seeds: Seed[]; isPrivate?: boolean }): Promise<SeedReport>;
@@ -36,8 +36,9 @@ interface Stirrings {
   readLinks(): void;
 }
 
-export function discoveryCommands(store: CandidateStore, scope: Scope, work: Stirrings): DiscoveryCommands {
-  const addressesOf = (seeds: Seed[]): Address[] => seeds.map(([scheme, host, path]) => ({ scheme, host, path }));
+export function discoveryCommands(store: CandidateStore, scope: DiscoveryScope, work: Stirrings): DiscoveryCommands {
+  const addressesOf = (seeds: Seed[]): CandidateAddress[] =>
+    seeds.map(([scheme, host, path]) => ({ scheme, host, path }));
   const changing = async (change: Promise<void>): Promise<ScopeReport[]> => {
     await change;
     work.readLinks();

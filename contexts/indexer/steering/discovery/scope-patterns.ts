@@ -1,4 +1,4 @@
-import { type Address, isHostName, isIpAddress, parseAddress, quoted, refuseRange } from './addresses.ts';
+import { type CandidateAddress, isHostName, isIpAddress, parseAddress, quoted, refuseRange } from './addresses.ts';
 
 export interface ScopePattern {
   /** `example.org`, `*.example.org` or `*`, in ASCII, with a port unless it is the default. */
@@ -28,7 +28,7 @@ export function parsePattern(text: string): string {
 }
 
 /** The patterns that would match a host, the narrowest first. A wildcard matches names only, and no other port. */
-export function patternsFor(host: Address['host']): string[] {
+export function patternsFor(host: CandidateAddress['host']): string[] {
   if (isIpAddress(host)) return [host];
   const labels = host.split('.');
   const domains = labels.map((_, index) => `*.${labels.slice(index).join('.')}`);

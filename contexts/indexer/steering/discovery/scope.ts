@@ -9,7 +9,7 @@ export const LINK_BOUNDS: LinkBounds = { perPage: 100, perHost: 500, depth: 3 };
 const BATCH = { limit: 200, characters: 1_000_000, withLinks: true };
 
 /** The hosts that discovery may go to: those of the seeds, and those that match a pattern. It finds the latter in links. */
-export class Scope {
+export class DiscoveryScope {
   readonly #store: CandidateStore;
   readonly #repository: Repository;
   readonly #bounds: LinkBounds;

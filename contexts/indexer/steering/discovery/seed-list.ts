@@ -1,10 +1,10 @@
 import { messageOf } from '../../../../lib/error-record.ts';
 import { badLines, type LineProblem, readSavedTable, type TableRow } from '../saved-table.ts';
-import { type Address, parseAddress, quoted } from './addresses.ts';
+import { type CandidateAddress, parseAddress, quoted } from './addresses.ts';
 
 interface SeedList {
   /** Each site once. */
-  addresses: Address[];
+  addresses: CandidateAddress[];
   duplicates: number;
   /** The lines above the first address that were taken for titles or a header. */
   headings: number[];
@@ -26,7 +26,7 @@ export function readSeedList(bytes: Uint8Array, column?: string): SeedList {
   const rows = readSavedTable(bytes);
   const sample = rows.slice(0, SAMPLE_ROWS);
   const index = column === undefined ? findColumn(sample) : namedColumn(sample, column);
-  const addresses = new Map<string, Address>();
+  const addresses = new Map<string, CandidateAddress>();
   const headings: TableRow[] = [];
   const problems: LineProblem[] = [];
   let duplicates = 0;

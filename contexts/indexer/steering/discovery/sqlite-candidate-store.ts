@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { Database, type SqlValue } from '../../../common/sqlite/database.ts';
 import type { FeedPosition } from '../../repository/repository.ts';
-import { type Address, isLiteral } from './addresses.ts';
-import type { CandidateRecord, CandidateStore, LinkBounds, PageLinks, Settlement } from './candidate-store.ts';
+import { type CandidateAddress, isLiteral } from './addresses.ts';
+import type { CandidateOutcome, CandidateRecord, CandidateStore, LinkBounds, PageLinks } from './candidate-store.ts';
 import type { CandidateState, ScopeReport, SeedReport } from './reports.ts';
 import { MIGRATIONS } from './schema.ts';
 import type { ScopePattern } from './scope-patterns.ts';
@@ -23,7 +23,7 @@ export class SqliteCandidateStore implements CandidateStore {
     if (fs.existsSync(file)) this.#open();
   }
 
-  addSeeds(addresses: Address[], isPrivate: boolean, now: number): Promise<SeedReport> {
+  addSeeds(addresses: CandidateAddress[], isPrivate: boolean, now: number): Promise<SeedReport> {
     return this.#commit((db) => {
       const report = { added: 0, renewed: 0, known: 0 };
       for (const { scheme, host, path } of addresses) {
@@ -50,7 +50,7 @@ export class SqliteCandidateStore implements CandidateStore {
     });
   }
 
-  removeSeeds(addresses: Address[]): Promise<number> {
+  removeSeeds(addresses: CandidateAddress[]): Promise<number> {
     const sql = 'DELETE FROM candidates WHERE host = ? AND path = ? AND pattern IS NULL';
     return this.#commit((db) => addresses.reduce((sum, { host, path }) => sum + db.run(sql, host, path), 0));
   }
@@ -128,14 +128,14 @@ export class SqliteCandidateStore implements CandidateStore {
     await this.#commit((db) => db.run('UPDATE candidates SET due_at = NULL WHERE id = ?', id));
   }
 
-  async settle(id: number, { state, reason, remark, dueAt, site }: Settlement): Promise<void> {
+  async settle(id: number, { state, reason, remark, dueAt, site }: CandidateOutcome): Promise<void> {
     const sql =
       'UPDATE candidates SET state = ?, reason = ?, remark = ?, due_at = ?, site = ?, site_host = ? WHERE id = ?';
     const values = [state, storable(reason), remark && storable(remark), dueAt, site, site && hostOf(site), id];
     await this.#commit((db) => db.run(sql, ...values.map((value) => value ?? null)));
   }
 
-  async settleSite(site: string, from: CandidateState[], { state, reason }: Settlement): Promise<void> {
+  async settleSite(site: string, from: CandidateState[], { state, reason }: CandidateOutcome): Promise<void> {
     if (!this.#database) return;
     const sql = `UPDATE candidates INDEXED BY candidates_by_site SET state = ?, reason = ?, due_at = NULL
                  WHERE site_host = ? AND site = ? AND state IN (SELECT value FROM json_each(?))`;

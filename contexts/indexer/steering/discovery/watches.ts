@@ -1,8 +1,8 @@
 import type { CommandRun } from '../../../common/control-protocol.ts';
-import type { IndexerCommands } from '../../indexer-commands.ts';
+import type { IndexerCommands } from '../../commands/indexer-commands.ts';
 import type { RouteWish } from '../../routes/first-route.ts';
-import type { OrderBook } from '../../supervision/order-book.ts';
 import type { Waitlist } from '../../supervision/waitlist.ts';
+import type { WatchCopies } from '../../watch-copies.ts';
 import type { Watches } from './adoption.ts';
 
 /** Nobody has looked at a found site, and it may make up pages without end. */
@@ -10,9 +10,9 @@ export const FOUND_SITE_PAGES = 50_000;
 const UNATTENDED: CommandRun = { progress() {}, async item() {}, signal: new AbortController().signal };
 
 /** Discovery watches sites as the operator would, so that they too move between crawl and push by themselves. */
-export function watchesThrough(commands: IndexerCommands, orderBook: OrderBook, waitlist: Waitlist): Watches {
+export function watchesThrough(commands: IndexerCommands, watchCopies: WatchCopies, waitlist: Waitlist): Watches {
   return {
-    orderBook,
+    watchCopies,
     waiting: () => waitlist.all().map(({ site }) => site),
     async watch(site, { route, isFound }) {
       const wish: RouteWish = route === 'push' ? { mustPush: true } : { isUnattended: true };

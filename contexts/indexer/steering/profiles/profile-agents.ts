@@ -6,24 +6,24 @@ import type {
   ProfileFacts,
   StatedInterest,
 } from '../../../../lib/services/profiles.ts';
-import type { Staff } from '../../staff/staff.ts';
+import type { BuiltInAglets } from '../built-in-aglets.ts';
 import { type Profile, WrongProfileError } from './profile-book.ts';
 
 const MIDDLE_AGENT = 'middle-agent';
 
 /** The indexer's side of the conversation with the agents of sample-aglets/middle-agent.ts. */
 export class ProfileAgents {
-  readonly #staff: Pick<Staff, 'send'>;
+  readonly #builtIns: Pick<BuiltInAglets, 'send'>;
 
-  constructor(staff: Pick<Staff, 'send'>) {
-    this.#staff = staff;
+  constructor(builtIns: Pick<BuiltInAglets, 'send'>) {
+    this.#builtIns = builtIns;
   }
 
   /** Its personal agent, which is made if there is none. */
   async open(profile: Profile): Promise<AgletProxy> {
     // A search that was under way must not bring a deleted profile back.
     if (profile.isDeleted) throw new WrongProfileError();
-    return this.#staff.send(MIDDLE_AGENT, 'open', profile.id);
+    return this.#builtIns.send(MIDDLE_AGENT, 'open', profile.id);
   }
 
   search(profile: Profile, search: PersonalSearch): Promise<PersonalAnswer> {
@@ -40,9 +40,9 @@ export class ProfileAgents {
 
   async forget({ id }: Profile): Promise<void> {
     // The personal agent ends first, so that it cannot tell again what the others forget.
-    const agent = await this.#staff.send<AgletProxy | null>(MIDDLE_AGENT, 'find', id);
+    const agent = await this.#builtIns.send<AgletProxy | null>(MIDDLE_AGENT, 'find', id);
     await agent?.dispose();
-    await this.#staff.send(MIDDLE_AGENT, 'forget', id);
+    await this.#builtIns.send(MIDDLE_AGENT, 'forget', id);
   }
 
   async #ask<Answer>(profile: Profile, question: Kqml): Promise<Answer> {

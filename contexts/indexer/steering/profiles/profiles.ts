@@ -4,7 +4,7 @@ import type { Store } from '../../../runtime/store/store.ts';
 import type { Notes } from '../../../runtime/store/tables/notes.ts';
 import type { SearchIndex, SearchQuery } from '../../search/search-index.ts';
 import { termsOf } from '../../search/words.ts';
-import type { Staff } from '../../staff/staff.ts';
+import type { BuiltInAglets } from '../built-in-aglets.ts';
 import type { InterestBoard } from '../regions/interest-board.ts';
 import { type PersonalResults, PersonalSearch, type PersonalSearchParts } from './personal-search.ts';
 import { ProfileAgents } from './profile-agents.ts';
@@ -13,7 +13,7 @@ import { type ProfileCommands, profileCommands } from './profile-commands.ts';
 import { RegionalShares } from './regional-shares.ts';
 
 interface ProfilesParts extends Omit<PersonalSearchParts, 'agents'> {
-  staff: Staff;
+  builtIns: BuiltInAglets;
   store: Pick<Store, 'notes'>;
   board: InterestBoard;
 }
@@ -29,10 +29,10 @@ export class Profiles {
   readonly #warn: (text: string) => void;
   #isClosed = false;
 
-  constructor({ staff, store, board, ...parts }: ProfilesParts) {
+  constructor({ builtIns, store, board, ...parts }: ProfilesParts) {
     this.#book = new ProfileBook(store.notes('profiles'));
     this.#tasks = store.notes('profile tasks');
-    this.#agents = new ProfileAgents(staff);
+    this.#agents = new ProfileAgents(builtIns);
     this.#searches = new PersonalSearch({ ...parts, agents: this.#agents });
     this.#shares = new RegionalShares(board, parts.clock);
     this.#warn = parts.warn;
@@ -43,7 +43,7 @@ export class Profiles {
       search: (query, token) => this.search(query, token),
       remove: (profile) => this.#remove(profile),
     });
-    staff.offer('profiles', {
+    builtIns.offer('profiles', {
       search: (query) => this.#searches.urlsFor(query),
       rate: (urls, interests) => rate(parts.index, urls, interests),
       steer: async (region, wishes) => this.#shares.set(region, wishes),
@@ -52,7 +52,7 @@ export class Profiles {
         this.#catchUp();
       },
     } satisfies ProfileService);
-    staff.onStarted(() => this.#catchUp());
+    builtIns.onStarted(() => this.#catchUp());
   }
 
   /** Rejects with `WrongProfileError`, or as any search does. */

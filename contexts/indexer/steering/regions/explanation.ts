@@ -2,7 +2,7 @@ import { shellWord } from '../../../common/shell-word.ts';
 import { pageUrlsOn } from '../../../sites/basics/page-url.ts';
 import type { Crawler } from '../../../sites/crawler/crawler.ts';
 import type { Rank } from '../../../sites/crawler/schedule/reports.ts';
-import type { IndexerCommands } from '../../indexer-commands.ts';
+import type { IndexerCommands } from '../../commands/indexer-commands.ts';
 import { type Factors, GREATEST_WEIGHT, type InterestSteering } from './interest-steering.ts';
 import type { Regions } from './regions.ts';
 import type { Topic } from './topics.ts';

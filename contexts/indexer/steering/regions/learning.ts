@@ -2,11 +2,11 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../../lib/time-units.ts';
 import type { Notes } from '../../../runtime/store/tables/notes.ts';
 import { CallerAllowance } from './caller-allowance.ts';
-import { type StoredTally, Tally } from './tally.ts';
+import { KeywordCounts, type StoredCounts } from './keyword-counts.ts';
 
 export interface LearningParts {
   /** By region. */
-  tallies: Pick<Notes<StoredTally>, 'all' | 'set' | 'delete'>;
+  tallies: Pick<Notes<StoredCounts>, 'all' | 'set' | 'delete'>;
   now(): number;
   log(text: string): void;
 }
@@ -20,7 +20,7 @@ const QUIET_SETTLE_MS = 6 * HOUR_MS;
 export class Learning {
   readonly #parts: LearningParts;
   readonly #onSettled: () => void;
-  readonly #tallies: Map<string, Tally>;
+  readonly #tallies: Map<string, KeywordCounts>;
   readonly #allowance = new CallerAllowance();
   #timer: NodeJS.Timeout | undefined;
   #hasNews = false;
@@ -29,11 +29,11 @@ export class Learning {
   constructor(parts: LearningParts, onSettled: () => void) {
     this.#parts = parts;
     this.#onSettled = onSettled;
-    this.#tallies = new Map(parts.tallies.all().map(([region, stored]) => [region, new Tally(stored)]));
+    this.#tallies = new Map(parts.tallies.all().map(([region, stored]) => [region, new KeywordCounts(stored)]));
     if (this.#tallies.size > 0) this.#settleIn(SETTLE_MS);
   }
 
-  tallyOf(region: string): Tally | undefined {
+  tallyOf(region: string): KeywordCounts | undefined {
     return this.#tallies.get(region);
   }
 
@@ -42,7 +42,7 @@ export class Learning {
     const now = this.#parts.now();
     const worth = this.#allowance.take(address, keywords, now);
     if (worth === 0) return;
-    const tally = this.#tallies.get(region) ?? new Tally({ at: now, searches: 0, counts: [] });
+    const tally = this.#tallies.get(region) ?? new KeywordCounts({ at: now, searches: 0, counts: [] });
     this.#tallies.set(region, tally);
     // Otherwise the new count would fade for the quiet time before it.
     if (now - tally.at > SETTLE_MS) tally.fadeTo(now);

@@ -4,9 +4,9 @@ import type { Notes } from '../../../runtime/store/tables/notes.ts';
 import type { SearchQuery } from '../../search/search-index.ts';
 import { AddressMap } from './address-map.ts';
 import { type Audience, INTERESTS_PER_AUDIENCE, type Interest, type InterestBoard, sum } from './interest-board.ts';
+import { learnableKeywords } from './keyword-counts.ts';
 import { Learning, type LearningParts } from './learning.ts';
 import { MAX_REGIONS, nameKey, type Region } from './region.ts';
-import { learnableKeywords } from './tally.ts';
 
 interface RegionsParts extends LearningParts {
   /** All regions are one note, so that a change to several is stored whole or not at all. */

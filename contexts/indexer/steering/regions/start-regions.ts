@@ -1,7 +1,7 @@
 import type { Hooks } from '../../../common/hooks.ts';
 import type { Store } from '../../../runtime/store/store.ts';
 import type { Crawler } from '../../../sites/crawler/crawler.ts';
-import type { IndexerCommands } from '../../indexer-commands.ts';
+import type { IndexerCommands } from '../../commands/indexer-commands.ts';
 import type { HeardSearches } from '../../search/heard-searches.ts';
 import { type ExplainCommands, explain } from './explanation.ts';
 import type { InterestBoard } from './interest-board.ts';

@@ -3,30 +3,30 @@ import type { Hooks } from '../../../common/hooks.ts';
 import type { ServerOptions } from '../../../server/server-options.ts';
 import { requestMetric } from '../../../sites/crawler/fetching/request-metric.ts';
 import { withDefaults } from '../../../sites/crawler/settings.ts';
-import type { Staff } from '../../staff/staff.ts';
-import type { RouteReport } from './report.ts';
+import type { BuiltInAglets } from '../built-in-aglets.ts';
+import type { ScoutReport } from './report.ts';
 import { Scouting, type ScoutingParts } from './scouting.ts';
 import { SCOUT_DEFAULTS } from './settings.ts';
 
 export type ScoutCommands = {
   /** The route table, or the route of one URL. */
-  scouts(args: { url?: string }): Promise<RouteReport[]>;
+  scouts(args: { url?: string }): Promise<ScoutReport[]>;
 };
 
 interface Surroundings extends Omit<ScoutingParts, 'settings' | 'send'> {
   options: ServerOptions;
   hooks: Hooks;
-  staff: Staff;
+  builtIns: BuiltInAglets;
 }
 
 const VERDICTS: Route['verdict'][] = ['scouting', 'passed', 'slowed', 'congested'];
 
 /** Fits scouts and foragers into an indexer. Call it before any crawl runs, so that stored pauses hold from the start. */
-export function assembleScouting({ options, hooks, staff, ...parts }: Surroundings): Scouting {
-  const send: ScoutingParts['send'] = (dispatcher, kind, arg) => staff.send(dispatcher, kind, arg);
+export function assembleScouting({ options, hooks, builtIns, ...parts }: Surroundings): Scouting {
+  const send: ScoutingParts['send'] = (dispatcher, kind, arg) => builtIns.send(dispatcher, kind, arg);
   const scouting = new Scouting({ ...parts, settings: settingsIn(options), send });
-  staff.offer('routes', scouting.service);
-  staff.onStarted(() => scouting.resume());
+  builtIns.offer('routes', scouting.service);
+  builtIns.onStarted(() => scouting.resume());
   hooks.onReload(['scouts'], (next) => () => scouting.resume(settingsIn(next)));
   hooks.onStop(() => scouting.flush());
   hooks.measure({

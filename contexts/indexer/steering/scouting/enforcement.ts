@@ -1,6 +1,6 @@
 import { DAY_MS } from '../../../../lib/time-units.ts';
 import type { Fetcher, Hold } from '../../../sites/crawler/fetching/fetcher.ts';
-import type { StoredRoute } from './route-table.ts';
+import type { ScoutedSite } from './scouted-sites.ts';
 
 /** It lasts until the scouts say otherwise, however late they come. */
 const HOLD_MS = 365 * DAY_MS;
@@ -9,7 +9,7 @@ const OUTAGE = 5;
 const ROUND_MS = 600_000;
 
 /** Holds the requests to an origin to what its route says. Without a route, nothing does. */
-export function restrain(fetcher: Fetcher, origin: string, route: StoredRoute | undefined, isAwaited: boolean): void {
+export function restrain(fetcher: Fetcher, origin: string, route: ScoutedSite | undefined, isAwaited: boolean): void {
   const isPaused = route?.verdict === 'congested' && !isAwaited;
   const terms = isPaused ? pauseOf(route) : { until: 0, reason: '' };
   fetcher.hold(origin, { by: 'scouts', except: ['scout', 'probe', 'offer'], ...terms });
@@ -20,7 +20,7 @@ export function restrain(fetcher: Fetcher, origin: string, route: StoredRoute | 
 }
 
 /** The crawl waits out congestion. Of an outage it must hear, by failing, so that the operator gets an alert. */
-function pauseOf({ failures, series, reason, nextTry = 0 }: StoredRoute): Omit<Hold, 'by'> {
+function pauseOf({ failures, series, reason, nextTry = 0 }: ScoutedSite): Omit<Hold, 'by'> {
   const isDown = failures >= OUTAGE && series.slice(-OUTAGE).every(({ outcome }) => outcome !== 'answered');
   if (!isDown) return { until: Date.now() + HOLD_MS, reason, isPatient: true };
   return {

@@ -1,18 +1,25 @@
 import { type Route, type Routes, routeSampleOf, type ScoutSettings } from '../../../../lib/services/routes.ts';
 import type { Fetcher, Observation } from '../../../sites/crawler/fetching/fetcher.ts';
-import type { Chores } from '../../chores.ts';
+import type { BackgroundTasks } from '../../background-tasks.ts';
 import { restrain } from './enforcement.ts';
-import { type RouteReport, reportOf } from './report.ts';
-import { isNamed, type RouteStore, RouteTable, type Standing, type StoredRoute, waitingSites } from './route-table.ts';
+import { reportOf, type ScoutReport } from './report.ts';
+import {
+  isNamed,
+  type ScoutedSite,
+  type ScoutedSiteStore,
+  ScoutedSites,
+  type ScoutedStanding,
+  waitingSites,
+} from './scouted-sites.ts';
 import { TrafficFeed } from './traffic-feed.ts';
 
 export type Dispatcher = 'scout-dispatcher' | 'forager-dispatcher';
 
 export interface ScoutingParts {
   settings: ScoutSettings;
-  store: RouteStore;
+  store: ScoutedSiteStore;
   fetcher: Fetcher;
-  chores: Chores;
+  tasks: BackgroundTasks;
   send(dispatcher: Dispatcher, kind: string, arg?: unknown): Promise<unknown>;
   /** Watches a site that probes have found. */
   crawl(site: string): Promise<unknown>;
@@ -24,7 +31,7 @@ const FLUSHING = 'store the route table';
 /** The host's side of scouts and foragers: it keeps their table, enforces it, and wakes them. They decide. */
 export class Scouting {
   readonly #parts: ScoutingParts;
-  readonly #table: RouteTable;
+  readonly #table: ScoutedSites;
   readonly #traffic: TrafficFeed;
   /** For each origin, how many commands are waiting for its crawl. */
   readonly #awaited = new Map<string, number>();
@@ -34,8 +41,8 @@ export class Scouting {
   constructor(parts: ScoutingParts) {
     this.#parts = parts;
     this.#settings = parts.settings;
-    this.#traffic = new TrafficFeed(parts.chores, (traffic) => parts.send('forager-dispatcher', 'traffic', traffic));
-    this.#table = new RouteTable(parts.store, (origin) => this.#enforce(origin));
+    this.#traffic = new TrafficFeed(parts.tasks, (traffic) => parts.send('forager-dispatcher', 'traffic', traffic));
+    this.#table = new ScoutedSites(parts.store, (origin) => this.#enforce(origin));
     for (const { origin } of this.#table.all()) this.#enforce(origin);
     parts.fetcher.observe((observation) => this.#observe(observation));
   }
@@ -89,7 +96,7 @@ export class Scouting {
     if (this.#routes().some(({ group }) => group)) this.#wake('forager-dispatcher');
   }
 
-  async enter(site: string, standing: Standing, page?: string): Promise<void> {
+  async enter(site: string, standing: ScoutedStanding, page?: string): Promise<void> {
     await this.#table.enter(site, standing, page);
     this.#wakeFor(this.#table.get(new URL(site).origin));
   }
@@ -130,18 +137,18 @@ export class Scouting {
     } finally {
       count(-1);
       if (this.#table.get(origin)?.verdict === 'congested')
-        this.#parts.chores.run(FLUSHING, this.service.change(origin, { nextTry: Date.now() }));
+        this.#parts.tasks.run(FLUSHING, this.service.change(origin, { nextTry: Date.now() }));
     }
   }
 
-  reports(): RouteReport[] {
+  reports(): ScoutReport[] {
     return this.#routes()
       .map(reportOf)
       .sort((one, other) => (one.origin < other.origin ? -1 : 1));
   }
 
   /** Of a site that is crawled, or waits to be. */
-  reportOn(site: string): RouteReport | undefined {
+  reportOn(site: string): ScoutReport | undefined {
     const route = this.#inForce(new URL(site).origin);
     return route?.sites[site] && reportOf(route);
   }
@@ -150,11 +157,11 @@ export class Scouting {
     return this.#table.flush();
   }
 
-  #routes(): StoredRoute[] {
+  #routes(): ScoutedSite[] {
     return this.isEnabled ? this.#table.all() : [];
   }
 
-  #inForce(origin: string): StoredRoute | undefined {
+  #inForce(origin: string): ScoutedSite | undefined {
     return this.isEnabled ? this.#table.get(origin) : undefined;
   }
 
@@ -162,15 +169,15 @@ export class Scouting {
     restrain(this.#parts.fetcher, origin, this.#inForce(origin), this.#awaited.has(origin));
   }
 
-  #isUnstarted(route: StoredRoute): boolean {
+  #isUnstarted(route: ScoutedSite): boolean {
     return route.nextTry === undefined && (!route.group || this.#sitesToStart(route).length > 0);
   }
 
-  #sitesToStart(route: StoredRoute): string[] {
+  #sitesToStart(route: ScoutedSite): string[] {
     return waitingSites(route).filter((site) => !this.#starting.has(site));
   }
 
-  #start(route: StoredRoute): void {
+  #start(route: ScoutedSite): void {
     for (const site of this.#sitesToStart(route)) {
       this.#starting.add(site);
       this.#persist(`start the crawl of ${site}`, async () => {
@@ -182,7 +189,7 @@ export class Scouting {
     }
   }
 
-  #wakeFor(route: StoredRoute | undefined): void {
+  #wakeFor(route: ScoutedSite | undefined): void {
     if (!route) return;
     if (!this.isEnabled) this.#start(route);
     else if (route.nextTry !== undefined) this.#wake('scout-dispatcher');
@@ -203,22 +210,22 @@ export class Scouting {
     this.#traffic.add(origin, sample, sample.outcome !== 'answered' || sample.ms > this.#settings.delay);
   }
 
-  #soon(chore: string, ms: number, work: () => Promise<unknown>): void {
-    if (!this.#parts.chores.has(chore)) this.#parts.chores.after(chore, ms, work);
+  #soon(task: string, ms: number, work: () => Promise<unknown>): void {
+    if (!this.#parts.tasks.has(task)) this.#parts.tasks.after(task, ms, work);
   }
 
   /** Tries until it works. Each failure is logged. */
-  #persist(chore: string, work: () => Promise<unknown>, attempts = 0): void {
-    this.#soon(chore, this.#parts.chores.backOff(attempts), () =>
+  #persist(task: string, work: () => Promise<unknown>, attempts = 0): void {
+    this.#soon(task, this.#parts.tasks.backOff(attempts), () =>
       work().catch((error) => {
-        this.#persist(chore, work, attempts + 1);
+        this.#persist(task, work, attempts + 1);
         throw error;
       }),
     );
   }
 }
 
-function shown(route: StoredRoute): Route {
+function shown(route: ScoutedSite): Route {
   const { sites: _sites, ...rest } = route;
   return { ...rest, isNamed: isNamed(route) };
 }

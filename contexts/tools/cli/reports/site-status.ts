@@ -8,9 +8,9 @@ import {
   describeStandIn,
   type PageStatus,
   type SiteStatus,
-} from '../../../indexer/reports.ts';
-import { describeSchedule } from '../../../indexer/schedule-words.ts';
-import { isOutOfTouch, SITE_STATES } from '../../../indexer/site-states.ts';
+} from '../../../indexer/reports/reports.ts';
+import { describeSchedule } from '../../../indexer/reports/schedule-words.ts';
+import { isOutOfTouch, SITE_STATES } from '../../../indexer/reports/site-states.ts';
 import { bold, oneLine, print, warn } from '../../terminal/terminal.ts';
 import { crawlRows, describeIntervals, type Row, rankRows } from './crawl-status.ts';
 import { describeRoute } from './route-words.ts';

@@ -36,7 +36,7 @@ export async function runServer(kind: ServerKind, options: RunOptions, flags: Re
   void cutShort.then((when) => exitAtOnce(when, folder, log));
 
   const { AgletServer } = await import('../../../server/aglet-server.ts');
-  const role = kind === 'indexer' ? (await import('../../../indexer/indexer-role.ts')).indexerRole() : undefined;
+  const role = kind === 'indexer' ? (await import('../../indexer/indexer-role.ts')).indexerRole() : undefined;
   const server = await AgletServer.start(
     {
       ...settings.options,

@@ -1,4 +1,4 @@
-import type { IndexerCommands } from '../../../indexer/indexer-commands.ts';
+import type { IndexerCommands } from '../../../indexer/commands/indexer-commands.ts';
 import { parsePastedUrl } from '../../../indexer/removing/pasted-url.ts';
 import type { RegionCommands } from '../../../indexer/steering/regions/region-commands.ts';
 import { type ConsoleParts, pickCommands } from '../server/parts.ts';

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import type { Orders, Repository } from '../../../../contexts/indexer/repository/repository.ts';
+import { isStandIn, NO_OFFER, type Routing } from '../../../../contexts/indexer/repository/routing.ts';
 import { givenPages } from '../../../../contexts/indexer/routes/given-pages.ts';
-import { isStandIn, NO_OFFER, type Routing } from '../../../../contexts/indexer/routes/routing.ts';
 
 describe('a crawl that was stored in format 1', () => {
   const crawl = (routing: Partial<Routing>): Orders => ({

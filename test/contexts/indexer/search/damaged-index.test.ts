@@ -3,12 +3,12 @@ import fs from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
 import { deferred } from '../../../../contexts/common/time/deferred.ts';
-import { Chores } from '../../../../contexts/indexer/chores.ts';
+import { BackgroundTasks } from '../../../../contexts/indexer/background-tasks.ts';
 import { Intake } from '../../../../contexts/indexer/intake/intake.ts';
 import { catchUp } from '../../../../contexts/indexer/search/projection.ts';
 import { IndexIncompleteError } from '../../../../contexts/indexer/search/search-index.ts';
-import { SearchKeeper } from '../../../../contexts/indexer/search/search-keeper.ts';
 import { SqliteSearchIndex } from '../../../../contexts/indexer/search/sqlite/sqlite-search-index.ts';
+import { WholeSearch } from '../../../../contexts/indexer/search/whole-search.ts';
 import { SqliteRepository } from '../../../../contexts/indexer/sqlite/sqlite-repository.ts';
 import { siteFiles, startPair } from '../../../support/indexing.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
@@ -62,20 +62,20 @@ describe('a damaged search.db', () => {
       { repository, project: () => catchUp(repository, index, log), digests: {} as never },
       log,
     );
-    const chores = new Chores(1000, log);
-    const keeper = new SearchKeeper(index, intake, chores, log);
+    const tasks = new BackgroundTasks(1000, log);
+    const wholeSearch = new WholeSearch(index, intake, tasks, log);
     const close = async () => {
-      chores.close();
+      tasks.close();
       await intake.close();
       await index.close();
     };
-    return { keeper, intake, ...scratch.closing({ close }) };
+    return { wholeSearch, intake, ...scratch.closing({ close }) };
   }
 
   /** The total of the first search that is not refused as too early. */
-  async function firstTotal(keeper: SearchKeeper): Promise<unknown> {
+  async function firstTotal(wholeSearch: WholeSearch): Promise<unknown> {
     return eventually(() =>
-      keeper.search({ text: 'fox', limit: 100 }).then(
+      wholeSearch.search({ text: 'fox', limit: 100 }).then(
         ({ total }) => total,
         (error) => (error instanceof IndexIncompleteError ? Promise.reject(error) : error),
       ),
@@ -83,24 +83,24 @@ describe('a damaged search.db', () => {
   }
 
   it('is not taken for one when it is sound, and has only been touched', async () => {
-    const { keeper } = start();
-    await firstTotal(keeper);
+    const { wholeSearch } = start();
+    await firstTotal(wholeSearch);
     fs.utimesSync(file, 1, 1);
-    expect([await firstTotal(keeper), logged]).to.deep.equal([PAGES, []]);
+    expect([await firstTotal(wholeSearch), logged]).to.deep.equal([PAGES, []]);
   });
 
   for (const [damage, spoil] of Object.entries(DAMAGES))
     for (const isRunning of [false, true])
       it(`is rebuilt ${isRunning ? 'while it is open' : 'at the start'} when it has ${damage}`, async () => {
         if (!isRunning) spoil(file);
-        const { keeper } = start();
-        expect(await firstTotal(keeper)).to.equal(PAGES);
+        const { wholeSearch } = start();
+        expect(await firstTotal(wholeSearch)).to.equal(PAGES);
         if (isRunning) spoil(file);
         await eventually(async () => {
-          expect(await keeper.condition()).to.deep.equal({ flaws: [] });
+          expect(await wholeSearch.condition()).to.deep.equal({ flaws: [] });
           expect(logged.join('\n')).to.match(/^search\.db is damaged \(.*\n.*filled anew.*\n.*whole again\.$/);
         });
-        expect(await firstTotal(keeper)).to.equal(PAGES);
+        expect(await firstTotal(wholeSearch)).to.equal(PAGES);
       });
 
   for (const [damage, spoil] of Object.entries({
@@ -109,12 +109,12 @@ describe('a damaged search.db', () => {
     'it is deleted': () => fs.rmSync(file),
   }))
     it(`loses no change when ${damage} while it is open`, async () => {
-      const { keeper, intake } = start();
-      await firstTotal(keeper);
+      const { wholeSearch, intake } = start();
+      await firstTotal(wholeSearch);
       await intake.change(() => detector.send('done', { pages: { one: 'fox' } }));
       spoil();
       await intake.change(() => detector.send('done', { pages: { two: 'fox' } }));
-      expect(await firstTotal(keeper)).to.equal(PAGES + 2);
+      expect(await firstTotal(wholeSearch)).to.equal(PAGES + 2);
     });
 
   it('refuses searches until it is whole, and is not left half filled by a stop', async () => {
@@ -125,14 +125,14 @@ describe('a damaged search.db', () => {
       halfway.resolve();
       return stop.promise;
     };
-    const { keeper, close } = start();
+    const { wholeSearch, close } = start();
     await halfway.promise;
-    expect(await rejectionOf(keeper.search({ text: 'fox', limit: 1 }))).to.be.instanceOf(IndexIncompleteError);
-    expect((await keeper.condition()).outage).to.include({ word: 'search-rebuilding' });
+    expect(await rejectionOf(wholeSearch.search({ text: 'fox', limit: 1 }))).to.be.instanceOf(IndexIncompleteError);
+    expect((await wholeSearch.condition()).outage).to.include({ word: 'search-rebuilding' });
     stop.reject(new Error('Stopped.'));
     await close();
     repository.updates = updates;
-    expect(await firstTotal(start().keeper)).to.equal(PAGES);
+    expect(await firstTotal(start().wholeSearch)).to.equal(PAGES);
   });
 });
 

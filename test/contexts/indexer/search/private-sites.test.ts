@@ -4,14 +4,14 @@ import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import express from 'express';
 import { systemResolver } from '../../../../atp/addresses/private-addresses.ts';
-import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
-import { CRAWL } from '../../../../contexts/indexer/routes/routing.ts';
+import { CRAWL } from '../../../../contexts/indexer/repository/routing.ts';
 import { isInsider } from '../../../../contexts/indexer/search/caller.ts';
 import { REVIEW_MS, SitePrivacy } from '../../../../contexts/indexer/search/privacy/site-privacy.ts';
-import { type BookEntry, OrderBook } from '../../../../contexts/indexer/supervision/order-book.ts';
+import { WatchCopies, type WatchCopy } from '../../../../contexts/indexer/watch-copies.ts';
 import type { Notebook } from '../../../../contexts/runtime/store/tables/notes.ts';
 import { proxyMatcher } from '../../../../contexts/server/network/proxies.ts';
 import { control } from '../../../../contexts/tools/control/control-client.ts';
+import { indexerRole } from '../../../../contexts/tools/indexer/indexer-role.ts';
 import { Operator, SITE, siteFiles } from '../../../support/indexing.ts';
 import { eventually, scratchFolder } from '../../../support/scratch.ts';
 import { type TestServer, useServers } from '../../../support/servers.ts';
@@ -168,7 +168,7 @@ describe('a site with a name', () => {
     };
     parts = {
       resolver: { ...systemResolver, resolve },
-      orderBook: new OrderBook(notebook<BookEntry>()),
+      watchCopies: new WatchCopies(notebook<WatchCopy>()),
       privateHosts: notebook(),
       publicHosts: notebook(),
       waitingSites: () => [],
@@ -176,7 +176,7 @@ describe('a site with a name', () => {
       log() {},
     };
     privacy = new SitePrivacy(parts);
-    await parts.orderBook.strike(NAMED, true);
+    await parts.watchCopies.end(NAMED, true);
   });
 
   /** Whether it is shown after a restart or five minutes, when its name has this answer. */
@@ -205,16 +205,16 @@ describe('a site with a name', () => {
     expect(await isShownAfter('2001:db8::1', '10.0.0.5')).to.equal(false);
     expect(await isShownAfter('203.0.113.1')).to.equal(false);
     expect(privacy.whyPrivate(NAMED)).to.match(/private address 10\.0\.0\.5/);
-    await parts.orderBook.strike(NAMED, false);
+    await parts.watchCopies.end(NAMED, false);
     await privacy.review();
-    await parts.orderBook.strike(NAMED, true);
+    await parts.watchCopies.end(NAMED, true);
     expect(await isShownAfter('203.0.113.1')).to.equal(true);
   });
 
   it('is private under a reserved name too, if a crawl finds that at a private address', async () => {
     const site = 'http://wiki.test/';
     answer = ['10.0.0.5'];
-    await parts.orderBook.enter({
+    await parts.watchCopies.save({
       site,
       host: CRAWL,
       epoch: 1,
@@ -225,7 +225,7 @@ describe('a site with a name', () => {
     });
     await privacy.check(site);
     expect(privacy.isShown(site)).to.equal(false);
-    await parts.orderBook.strike(site, true);
+    await parts.watchCopies.end(site, true);
     await privacy.review();
     expect(privacy.whyPrivate(site)).to.match(/private address 10\.0\.0\.5/);
   });

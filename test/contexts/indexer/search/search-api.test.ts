@@ -4,9 +4,9 @@ import type { AddressInfo } from 'node:net';
 import { expect } from 'chai';
 import express from 'express';
 import { callerOf } from '../../../../contexts/indexer/search/caller.ts';
+import { publicSearch } from '../../../../contexts/indexer/search/public-search.ts';
 import { RateLimiter } from '../../../../contexts/indexer/search/rate-limiter.ts';
 import { searchApi } from '../../../../contexts/indexer/search/search-api.ts';
-import { searchDesk } from '../../../../contexts/indexer/search/search-desk.ts';
 import {
   QueryError,
   type SearchQuery,
@@ -29,7 +29,7 @@ describe('GET /api/search', () => {
       return results;
     };
     const api = searchApi(
-      searchDesk(search, { confine: (query) => query, rateLimit: { burst: 2, perSecond: 0.5 }, now: () => now }),
+      publicSearch(search, { confine: (query) => query, rateLimit: { burst: 2, perSecond: 0.5 }, now: () => now }),
     );
     server = express().set('trust proxy', 'loopback').use(api).listen(0, '127.0.0.1');
     await once(server, 'listening');

@@ -1,9 +1,9 @@
 import http from 'node:http';
 import { expect } from 'chai';
 import express from 'express';
-import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
 import { searchPage } from '../../../../contexts/indexer/search/page/search-page.ts';
-import { searchDesk } from '../../../../contexts/indexer/search/search-desk.ts';
+import { publicSearch } from '../../../../contexts/indexer/search/public-search.ts';
+import { indexerRole } from '../../../../contexts/tools/indexer/indexer-role.ts';
 import { review, useBrowser } from '../../../support/browser.ts';
 import { Operator, siteFiles, useWebServers } from '../../../support/indexing.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
@@ -85,7 +85,7 @@ describe('the search page in a browser', () => {
 
   it('lets one of 1,000 sites be typed in part', async () => {
     const sites = Array.from({ length: 1000 }, (_, number) => `https://site${number}.example/`);
-    const desk = searchDesk(
+    const answer = publicSearch(
       async ({ site }) => ({
         total: 1,
         results: [{ url: `${site}a.html`, title: 'Found', snippet: '', highlights: [] }],
@@ -93,7 +93,9 @@ describe('the search page in a browser', () => {
       { confine: (query) => query },
     );
     const url = await listen(
-      http.createServer(express().use(searchPage(desk, { sites: async () => sites, isShown: () => true, warn() {} }))),
+      http.createServer(
+        express().use(searchPage(answer, { sites: async () => sites, isShown: () => true, warn() {} })),
+      ),
     );
     const page = await open(url);
     expect(await page.locator('datalist option').count()).to.equal(1000);

@@ -2,8 +2,8 @@ import http from 'node:http';
 import { expect } from 'chai';
 import express from 'express';
 import { searchPage } from '../../../../contexts/indexer/search/page/search-page.ts';
+import { publicSearch } from '../../../../contexts/indexer/search/public-search.ts';
 import { searchApi } from '../../../../contexts/indexer/search/search-api.ts';
-import { searchDesk } from '../../../../contexts/indexer/search/search-desk.ts';
 import {
   QueryError,
   type SearchQuery,
@@ -26,18 +26,18 @@ describe('the search page', () => {
       const result = { url: 'javascript:alert(1)', title: 'Odd', snippet: '', highlights: [] };
       return { total: 25, results: (query.offset ?? 0) < 25 ? [result] : [] };
     };
-    const desk = searchDesk(search, {
+    const actions = publicSearch(search, {
       confine: (query) => query,
       rateLimit: { burst: 2, perSecond: 0.5 },
       now: () => 0,
     });
-    const page = searchPage(desk, {
+    const page = searchPage(actions, {
       sites: async () => sites,
       isShown: () => true,
       advertise,
       warn: (text) => warnings.push(text),
     });
-    const url = await listen(http.createServer(express().set('trust proxy', isProxy).use(searchApi(desk), page)));
+    const url = await listen(http.createServer(express().set('trust proxy', isProxy).use(searchApi(actions), page)));
     async function get(path: string, headers = {}) {
       const response = await fetch(url + path, { headers });
       return { status: response.status, headers: response.headers, text: await response.text() };

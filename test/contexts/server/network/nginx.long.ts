@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { expect } from 'chai';
-import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
+import { indexerRole } from '../../../../contexts/tools/indexer/indexer-role.ts';
 import { blocksOf } from '../../../docs/page.ts';
 import { needsOpenssl, newCertificate } from '../../../support/certificates.ts';
 import { freePort } from '../../../support/free-port.ts';

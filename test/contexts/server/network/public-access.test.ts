@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { expect } from 'chai';
-import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
 import { proxyMatcher } from '../../../../contexts/server/network/proxies.ts';
 import { HTTP_LIMITS, publicHttpServer } from '../../../../contexts/server/network/public-access.ts';
+import { indexerRole } from '../../../../contexts/tools/indexer/indexer-role.ts';
 import { openSocket, readToEnd, stopAll } from '../../../atp/support.ts';
 import { aglets, useRuns } from '../../../support/command.ts';
 import { scratchFolder } from '../../../support/scratch.ts';

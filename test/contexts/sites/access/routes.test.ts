@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect } from 'chai';
-import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
 import { control } from '../../../../contexts/tools/control/control-client.ts';
+import { indexerRole } from '../../../../contexts/tools/indexer/indexer-role.ts';
 import { Operator, useWebServers } from '../../../support/indexing.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';

@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
-import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
 import type { ServerOptions } from '../../../../contexts/server/server-options.ts';
 import { control } from '../../../../contexts/tools/control/control-client.ts';
+import { indexerRole } from '../../../../contexts/tools/indexer/indexer-role.ts';
 import { Operator, useWebServers } from '../../../support/indexing.ts';
 import { type TestServer, useServers } from '../../../support/servers.ts';
 import { page, reply } from '../web-server.ts';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { expect } from 'chai';
-import { indexerRole } from '../../../../contexts/indexer/indexer-role.ts';
 import { control } from '../../../../contexts/tools/control/control-client.ts';
+import { indexerRole } from '../../../../contexts/tools/indexer/indexer-role.ts';
 import { Operator, SITE, siteFiles } from '../../../support/indexing.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
-import { readStaffBundles } from '../../../../contexts/indexer/staff/staff.ts';
+import { readBuiltInBundles } from '../../../../contexts/indexer/steering/built-in-aglets.ts';
 import { compileAglet } from '../../../../contexts/runtime/bundler/compile.ts';
 import { control } from '../../../../contexts/tools/control/control-client.ts';
 import { aglets } from '../../../support/command.ts';
@@ -117,7 +117,7 @@ describe('aglets profile', () => {
     };
     const stuck = `import { Aglet } from 'aglets';
       export default class extends Aglet { handleMessage(message) { message.enableDeferedReply(); return true; } }`;
-    await restartWith({ ...readStaffBundles(), 'middle-agent': await compileAglet(agletFile(stuck)) });
+    await restartWith({ ...readBuiltInBundles(), 'middle-agent': await compileAglet(agletFile(stuck)) });
     expect(await (await get('q=crane', token)).json()).to.include({ total: 3, personalized: false });
 
     await restartWith(undefined);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { RouteReport } from '../../../../indexer/steering/scouting/report.ts';
+import type { ScoutReport } from '../../../../indexer/steering/scouting/report.ts';
 import { control } from '../../../control/control-client.ts';
 import { print, printJson, printTable } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf } from '../../options.ts';
@@ -18,7 +18,7 @@ export function addCommands(program: Command): void {
     });
 }
 
-function rowOf(route: RouteReport): string[] {
+function rowOf(route: ScoutReport): string[] {
   const inMs = (ms?: number): string => (ms === undefined ? '-' : `${Math.round(ms)} ms`);
   return [
     route.origin,

@@ -6,7 +6,7 @@ import {
   describePages,
   describeStandIn,
   type SyncReport,
-} from '../../../../indexer/reports.ts';
+} from '../../../../indexer/reports/reports.ts';
 import { control } from '../../../control/control-client.ts';
 import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, many, siteUrl } from '../../options.ts';

@@ -6,7 +6,7 @@ import { messageOf } from '../../../../../lib/error-record.ts';
 import { checkPathPattern } from '../../../../../lib/watch-paths.ts';
 import { shellWord } from '../../../../common/shell-word.ts';
 import { parsePause } from '../../../../common/units.ts';
-import { describeFallback } from '../../../../indexer/desk/notices.ts';
+import { describeFallback } from '../../../../indexer/reports/notices.ts';
 import {
   DEFAULT_SCHEDULE,
   describeContract,
@@ -15,8 +15,8 @@ import {
   describeStandIn,
   ruleOptions,
   type WatchReport,
-} from '../../../../indexer/reports.ts';
-import { describeSchedule } from '../../../../indexer/schedule-words.ts';
+} from '../../../../indexer/reports/reports.ts';
+import { describeSchedule } from '../../../../indexer/reports/schedule-words.ts';
 import { normalRate } from '../../../../sites/crawler/schedule/request-rate.ts';
 import { control } from '../../../control/control-client.ts';
 import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../../terminal/terminal.ts';

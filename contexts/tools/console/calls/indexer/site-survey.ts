@@ -1,6 +1,6 @@
 import type { Clock } from '../../../../common/time/clock.ts';
-import type { IndexerCommands } from '../../../../indexer/indexer-commands.ts';
-import type { SiteStatus } from '../../../../indexer/reports.ts';
+import type { IndexerCommands } from '../../../../indexer/commands/indexer-commands.ts';
+import type { SiteStatus } from '../../../../indexer/reports/reports.ts';
 
 type Source = Pick<IndexerCommands, 'status' | 'watchedSites'>;
 

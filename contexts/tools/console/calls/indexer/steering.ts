@@ -3,7 +3,7 @@ import { interestKey } from '../../../../indexer/steering/regions/interest-board
 import { parseInterest, parseRegionName } from '../../../../indexer/steering/regions/region.ts';
 import type { RegionCommands, RegionReport } from '../../../../indexer/steering/regions/region-commands.ts';
 import type { ScoutCommands } from '../../../../indexer/steering/scouting/assembly.ts';
-import type { RouteReport } from '../../../../indexer/steering/scouting/report.ts';
+import type { ScoutReport } from '../../../../indexer/steering/scouting/report.ts';
 import type { Paged, PageRequest } from '../../protocol.ts';
 import { pageOf } from '../../server/paging.ts';
 import { inField } from '../in-field.ts';
@@ -19,7 +19,7 @@ export interface RegionRow extends Pick<RegionReport, 'name' | 'source' | 'searc
 }
 
 export type SteeringCalls = {
-  verdicts(args: PageRequest): Promise<Paged<RouteReport> & { counts: Record<string, number> }>;
+  verdicts(args: PageRequest): Promise<Paged<ScoutReport> & { counts: Record<string, number> }>;
   regionRows(args: PageRequest): Promise<Paged<RegionRow>>;
   regionRow(args: { name: string }): Promise<RegionRow>;
   /** Makes a region, or adds to one. The lists are as they are typed. */

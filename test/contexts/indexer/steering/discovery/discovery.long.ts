@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
 import { WELL_KNOWN_PATH } from '../../../../../atp/addresses/well-known.ts';
-import { indexerRole } from '../../../../../contexts/indexer/indexer-role.ts';
-import type { DiscoveryLimits } from '../../../../../contexts/indexer/steering/discovery/prospector.ts';
+import type { DiscoveryLimits } from '../../../../../contexts/indexer/steering/discovery/site-discovery.ts';
 import { DataFolder } from '../../../../../contexts/server/data-folder.ts';
 import { control } from '../../../../../contexts/tools/control/control-client.ts';
+import { indexerRole } from '../../../../../contexts/tools/indexer/indexer-role.ts';
 import { Run } from '../../../../support/command.ts';
 import { eventually, scratchFolder } from '../../../../support/scratch.ts';
 import { useServers } from '../../../../support/servers.ts';

@@ -2,9 +2,9 @@ import { expect } from 'chai';
 import { HALF_LIFE_MS } from '../../../../../contexts/indexer/steering/regions/fading.ts';
 import { InterestBoard } from '../../../../../contexts/indexer/steering/regions/interest-board.ts';
 import { InterestSteering } from '../../../../../contexts/indexer/steering/regions/interest-steering.ts';
+import { MAX_KEYWORDS, type StoredCounts } from '../../../../../contexts/indexer/steering/regions/keyword-counts.ts';
 import { regionCommands } from '../../../../../contexts/indexer/steering/regions/region-commands.ts';
 import { Regions } from '../../../../../contexts/indexer/steering/regions/regions.ts';
-import { MAX_KEYWORDS, type StoredTally } from '../../../../../contexts/indexer/steering/regions/tally.ts';
 
 /** Notes that pass through JSON. */
 function notesIn<Value>(texts: Map<string, string>) {
@@ -24,7 +24,7 @@ describe("learning from a region's searches", () => {
 
   const start = () => {
     board = new InterestBoard();
-    const [table, tallies] = [notesIn<never>(stored.table), notesIn<StoredTally>(stored.tallies)];
+    const [table, tallies] = [notesIn<never>(stored.table), notesIn<StoredCounts>(stored.tallies)];
     regions = new Regions({ table, tallies, board, now: () => now, log: expect.fail });
   };
   const commands = () => regionCommands(regions, board);

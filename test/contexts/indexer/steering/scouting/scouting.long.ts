@@ -1,8 +1,8 @@
 import http from 'node:http';
 import { expect } from 'chai';
-import { indexerRole } from '../../../../../contexts/indexer/indexer-role.ts';
 import { DataFolder } from '../../../../../contexts/server/data-folder.ts';
 import { control } from '../../../../../contexts/tools/control/control-client.ts';
+import { indexerRole } from '../../../../../contexts/tools/indexer/indexer-role.ts';
 import type { ScoutSettings } from '../../../../../lib/services/routes.ts';
 import { HOUR_MS } from '../../../../../lib/time-units.ts';
 import { aglets } from '../../../../support/command.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
-import { indexerRole } from '../../../../../contexts/indexer/indexer-role.ts';
+import { indexerRole } from '../../../../../contexts/tools/indexer/indexer-role.ts';
 import { review, useBrowser } from '../../../../support/browser.ts';
 import { idsOn, Operator, SITE, siteFiles, startPair } from '../../../../support/indexing.ts';
 import { eventually, rejectionOf, scratchFolder } from '../../../../support/scratch.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import type { SiteStatus } from '../../../../../contexts/indexer/reports.ts';
+import type { SiteStatus } from '../../../../../contexts/indexer/reports/reports.ts';
 import { SiteSurvey } from '../../../../../contexts/tools/console/calls/indexer/site-survey.ts';
 
 describe("the console's survey of many sites", () => {

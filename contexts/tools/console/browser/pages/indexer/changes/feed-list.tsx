@@ -1,7 +1,7 @@
 import './feed-list.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ShownChange } from '../../../../../../indexer/overview/change-reader.ts';
+import type { ShownChange } from '../../../../../../indexer/commands/change-reader.ts';
 import { call } from '../../../live/call.ts';
 import { ActionButton } from '../../../ui/button.tsx';
 import { Badge, Time, WebLink } from '../../../ui/text.tsx';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { counted } from '../../../../../../common/figures.ts';
-import type { Preview } from '../../../../../../indexer/reports.ts';
+import type { Preview } from '../../../../../../indexer/reports/reports.ts';
 import { call } from '../../../live/call.ts';
 import { Button } from '../../../ui/button.tsx';
 import { TextField } from '../../../ui/fields.tsx';

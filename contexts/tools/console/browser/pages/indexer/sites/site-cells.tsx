@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { counted } from '../../../../../../common/figures.ts';
-import { isOutOfTouch, isTroubled, SITE_STATES } from '../../../../../../indexer/site-states.ts';
+import { isOutOfTouch, isTroubled, SITE_STATES } from '../../../../../../indexer/reports/site-states.ts';
 import { isFull } from '../../../../../../sites/crawler/schedule/reports.ts';
 import type { SiteRow } from '../../../../calls/indexer/sites.ts';
 import { formatDuration, formatNumber } from '../../../ui/format.ts';

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../../../../../common/figures.ts';
-import { describeSchedule } from '../../../../../../indexer/schedule-words.ts';
-import { SITE_STATES } from '../../../../../../indexer/site-states.ts';
+import { describeSchedule } from '../../../../../../indexer/reports/schedule-words.ts';
+import { SITE_STATES } from '../../../../../../indexer/reports/site-states.ts';
 import type { SiteRow } from '../../../../calls/indexer/sites.ts';
 import type { WatchForm } from '../../../../calls/indexer/watch-form.ts';
 import { goTo, linkTo } from '../../../live/location.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { describeSchedule } from '../../../../../../indexer/schedule-words.ts';
+import { describeSchedule } from '../../../../../../indexer/reports/schedule-words.ts';
 import type { WatchForm } from '../../../../calls/indexer/watch-form.ts';
 import { call } from '../../../live/call.ts';
 import { confirm, FormDialog } from '../../../ui/dialog.tsx';

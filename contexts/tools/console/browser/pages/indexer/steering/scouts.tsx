@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { RouteReport } from '../../../../../../indexer/steering/scouting/report.ts';
+import type { ScoutReport } from '../../../../../../indexer/steering/scouting/report.ts';
 import { linkTo } from '../../../live/location.ts';
 import { useLive } from '../../../live/use-live.ts';
 import { formatDuration, formatNumber } from '../../../ui/format.ts';
@@ -9,7 +9,7 @@ import { type Column, PagedTable, usePaging } from '../../../ui/table.tsx';
 import { Badge, Time } from '../../../ui/text.tsx';
 import type { Tone } from '../../../ui/theme.ts';
 
-const VERDICTS: Record<RouteReport['verdict'], [tone: Tone, title: string]> = {
+const VERDICTS: Record<ScoutReport['verdict'], [tone: Tone, title: string]> = {
   passed: ['good', 'Passed'],
   scouting: ['info', 'Scouting'],
   slowed: ['warn', 'Slowed'],
@@ -18,7 +18,7 @@ const VERDICTS: Record<RouteReport['verdict'], [tone: Tone, title: string]> = {
 
 const inTime = (ms?: number): string => (ms === undefined ? '–' : formatDuration(Math.round(ms)));
 
-const COLUMNS: Column<RouteReport>[] = [
+const COLUMNS: Column<ScoutReport>[] = [
   {
     title: 'Server',
     cell: ({ origin, reason }) => (
@@ -55,7 +55,7 @@ const COLUMNS: Column<RouteReport>[] = [
   { title: 'Group', kind: 'number', cell: ({ group }) => group ?? '–' },
 ];
 
-export function Verdict({ route: { verdict } }: { route: RouteReport }): JSX.Element {
+export function Verdict({ route: { verdict } }: { route: ScoutReport }): JSX.Element {
   return <Badge tone={VERDICTS[verdict][0]}>{verdict}</Badge>;
 }
 

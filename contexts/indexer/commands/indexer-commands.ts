@@ -1,0 +1,167 @@
+import { addressOf, withIds } from '../../../atp/addresses/key-address.ts';
+import type { WatchRules } from '../../../lib/digest.ts';
+import { messageOf } from '../../../lib/error-record.ts';
+import type { CommandRun } from '../../common/control-protocol.ts';
+import { normalizeSiteUrl } from '../../common/site-url.ts';
+import { systemClock, within } from '../../common/time/clock.ts';
+import { pageUrlsOn, resolveLink } from '../../sites/basics/page-url.ts';
+import { forEachSite, type SiteActions } from '../actions/site-actions.ts';
+import type { IndexerParts } from '../parts.ts';
+import {
+  DEFAULT_SCHEDULE,
+  type Preview,
+  type SiteStatus,
+  type SyncReport,
+  type UnwatchReport,
+  type WatchReport,
+} from '../reports/reports.ts';
+import type { FeedEntry, Orders, StoredPage } from '../repository/repository.ts';
+import { StoreUnavailableError } from '../repository/unavailable.ts';
+import type { RouteWish } from '../routes/first-route.ts';
+import { scheduleFault, withZone } from '../schedule.ts';
+import { QueryError, type SearchIndex, type SearchQuery, type SearchResults } from '../search/search-index.ts';
+import { type ScoutCommands, scoutCommands } from '../steering/scouting/assembly.ts';
+import type { Waitlist } from '../supervision/waitlist.ts';
+import { watchOf } from '../watches.ts';
+import { type OverviewCommands, overviewCommands } from './overview-commands.ts';
+import { type RemovalCommands, removalCommands } from './removal-commands.ts';
+
+interface WatchArguments extends RouteWish {
+  sites: string[];
+  schedule?: string;
+  /** Of a cron schedule. Default: this machine's. */
+  timeZone?: string;
+  maxDelayMs?: number;
+  rules?: WatchRules;
+  /** Go ahead even if the rules remove or blank most of a site. */
+  isConfirmed?: boolean;
+  /** The absolute path of the operator's own detector. */
+  aglet?: string;
+}
+
+/** `pages` and `changes` give one batch; ask again from its last entry until one is empty. */
+export type IndexerCommands = ScoutCommands &
+  RemovalCommands &
+  OverviewCommands & {
+    watch(args: WatchArguments, run: CommandRun): Promise<WatchReport[]>;
+    unwatch(args: { sites: string[]; keepPages: boolean }): Promise<UnwatchReport[]>;
+    /** With `url`, a host may be asked about that page. With `sites`, none is. */
+    status(args: { url?: string; sites?: string[] }): Promise<SiteStatus[]>;
+    watchedSites(args: object): Promise<string[]>;
+    preview(args: { url: string; rules?: WatchRules }): Promise<Preview>;
+    sync(args: { sites: string[]; allowRemovals: boolean }, run: CommandRun): Promise<SyncReport[]>;
+    pages(args: { site?: string; after?: string; withHtml?: boolean }): Promise<StoredPage[]>;
+    changes(args: { since: number }): Promise<FeedEntry[]>;
+    search(query: SearchQuery): Promise<SearchResults>;
+  };
+
+/** Then the watch copies' list of sites will do, so that `status` can say that the database is slow. */
+const DATABASE_WAIT_MS = 3000;
+const PAGES_AT_ONCE = 250;
+const PAGES_WITH_HTML_AT_ONCE = 20;
+const CHANGES_AT_ONCE = 5000;
+
+/** What the `aglets` command can ask of an indexer. */
+export function indexerCommands(
+  parts: IndexerParts,
+  actions: SiteActions,
+  waitlist: Waitlist,
+  index: Pick<SearchIndex, 'search'>,
+): IndexerCommands {
+  const { repository, watchCopies, crawls } = parts;
+  const indexedSite = async (url: string): Promise<string> => {
+    const site = siteOf(url);
+    return watchCopies.hasKeptPages(site) ? site : watchedSite(site);
+  };
+  const watchedSite = async (site: string): Promise<string> =>
+    watchCopies.watchOf(site) || waitlist.get(site) ? site : (await watchOf(repository, site)).site;
+  const siteFilter = async (url?: string): Promise<string | undefined> => url && indexedSite(url);
+  const allSites = async (): Promise<string[]> => {
+    const stored = repository.watches().then(
+      (states) => states.map(({ watch }) => watch),
+      (error) => (error instanceof StoreUnavailableError ? watchCopies.watches() : Promise.reject(error)),
+    );
+    const inForce = await within(systemClock, DATABASE_WAIT_MS, stored, () => watchCopies.watches());
+    return [...new Set([...inForce, ...waitlist.all()].map(({ site }) => site))].sort();
+  };
+
+  return {
+    ...scoutCommands(crawls.scouting),
+    ...removalCommands(parts, actions),
+    ...overviewCommands({ ...parts, clock: systemClock, waitingOrders: (site) => waitlist.get(site) }),
+
+    async watch({ sites, via, rules = {}, isConfirmed, aglet: file, ...rest }, run) {
+      const { schedule = DEFAULT_SCHEDULE, timeZone, maxDelayMs, ...wish } = rest;
+      const fault = scheduleFault(schedule, maxDelayMs, timeZone);
+      if (fault) throw new Error(fault);
+      if (wish.pull && (via || file || wish.forbidsCrawl))
+        throw new Error('--pull goes with none of --via, --aglet and --no-crawl.');
+      const host = via && addressOf(via);
+      const aglet = file === undefined ? undefined : await compileDetector(file);
+      const terms = { schedule: withZone(schedule, timeZone), maxDelayMs, rules, isConfirmed, aglet };
+      return forEachSite(distinct(sites), (site) =>
+        actions.watch({ site, ...terms, wish: { ...wish, via: host } }, run).catch((error) => ({
+          site,
+          error: withIds(messageOf(error)),
+        })),
+      );
+    },
+
+    async unwatch({ sites, keepPages }) {
+      const known = await forEachSite(distinct(sites), indexedSite);
+      return forEachSite(known, (site) => actions.unwatch({ site, keepPages }));
+    },
+
+    async sync({ sites, allowRemovals }, run) {
+      const named = await forEachSite(distinct(sites), watchedSite);
+      const wanted = named.length > 0 ? named : await allSites();
+      if (wanted.length === 0) throw new Error('No site is watched yet. Begin with: aglets watch URL');
+      return forEachSite(wanted, (site) => actions.sync({ site, allowRemovals }, run));
+    },
+
+    watchedSites: allSites,
+
+    async status({ url, sites }) {
+      if (url === undefined) return actions.status({ sites: sites ?? (await allSites()) });
+      return actions.pageStatus(siteAround(await allSites(), url));
+    },
+
+    async preview({ url, rules }) {
+      return actions.preview({ ...siteAround(await allSites(), url), rules });
+    },
+
+    async pages({ site, after, withHtml }) {
+      const limit = withHtml ? PAGES_WITH_HTML_AT_ONCE : PAGES_AT_ONCE;
+      return repository.pages({ site: await siteFilter(site), after, limit, withHtml });
+    },
+    changes: ({ since }) => repository.changes({ since, limit: CHANGES_AT_ONCE }),
+    search: async (query) => index.search({ ...query, site: await siteFilter(query.site) }),
+  };
+}
+
+async function compileDetector(file: string): Promise<Orders['aglet']> {
+  const { compileAglet } = await import('../../runtime/bundler/compile.ts');
+  return { file, bundle: (await compileAglet(file)).text };
+}
+
+function distinct(urls: string[]): string[] {
+  return [...new Set(urls.map(siteOf))];
+}
+
+function siteOf(url: string): string {
+  try {
+    return normalizeSiteUrl(url);
+  } catch (error) {
+    throw new QueryError(messageOf(error));
+  }
+}
+
+/** The innermost of these sorted sites that covers a URL, and the URL as its page is spelt. */
+function siteAround(sites: string[], url: string): { site: string; page: string } {
+  const link = resolveLink(url) ?? url;
+  for (const site of sites.toReversed()) {
+    const [page] = `${link}/` === site ? [site] : pageUrlsOn(site, [link]);
+    if (page) return { site, page };
+  }
+  throw new Error(`${url} is on no site that this indexer watches. Begin with: aglets watch SITE_URL`);
+}

@@ -1,0 +1,117 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import type { PageFailure, PassProgress } from '../../../lib/digest.ts';
+import type { CommandRun } from '../../common/control-protocol.ts';
+import type { Clock } from '../../common/time/clock.ts';
+import type { Intake } from '../intake/intake.ts';
+import { type ActivityStep, SPANS, type Span } from '../repository/activity.ts';
+import type { ChangeKind } from '../repository/history.ts';
+import type { HeldPage, Hold, Orders, Repository } from '../repository/repository.ts';
+import type { HeldRemovals } from '../supervision/held-removals.ts';
+import { ChangeReader, type ShownChange } from './change-reader.ts';
+
+export interface FeedRequest {
+  site?: string;
+  change?: ChangeKind;
+  /** Only entries with a lower number. */
+  before?: number;
+  limit?: number;
+}
+
+/** What a live view of an indexer needs, beyond the commands of the command line. */
+export type OverviewCommands = {
+  /** Gives an item of `News` whenever there is some, until it is aborted. */
+  news(args: object, run: CommandRun): Promise<void>;
+  /** By site: how far the passes that are under way have come. */
+  passes(args: object): Promise<Record<string, PassProgress>>;
+  orders(args: { site: string }): Promise<Orders | undefined>;
+  unreadablePages(args: { site: string }): Promise<PageFailure[]>;
+  holds(args: object): Promise<Hold[]>;
+  /** `stamp` stands for just these pages. */
+  heldPages(args: { site: string }): Promise<{ pages: HeldPage[]; stamp: string }>;
+  /** Removes the held pages, if they are still those of the stamp, and gives the number of those that were not hidden. */
+  approveRemovals(args: { site: string; stamp: string }): Promise<number>;
+  /** Newest first. */
+  feed(args: FeedRequest): Promise<{ rows: ShownChange[]; hasOlder: boolean }>;
+  wholeChange(args: { url: string; seq: number }): Promise<ShownChange>;
+  activity(args: { span: Span; site?: string }): Promise<{ stepMs: number; steps: ActivityStep[] }>;
+};
+
+interface OverviewParts {
+  repository: Repository;
+  intake: Intake;
+  heldRemovals: HeldRemovals;
+  clock: Clock;
+  /** The orders of a site that wait for its host. */
+  waitingOrders(site: string): Orders | undefined;
+}
+
+const FEED_ROWS = { usual: 20, most: 50 };
+
+export function overviewCommands({
+  repository,
+  intake,
+  heldRemovals,
+  clock,
+  waitingOrders,
+}: OverviewParts): OverviewCommands {
+  const { history } = repository;
+  const reader = new ChangeReader(history);
+  const passes = new Map<string, PassProgress>();
+  intake.listen(({ digest: { site, status, progress }, outcome }) => {
+    if (!outcome.applied || status === 'alive') return;
+    if (status === 'looking') passes.set(site, progress);
+    else passes.delete(site);
+  });
+
+  async function heldPages({ site }: { site: string }): Promise<{ pages: HeldPage[]; stamp: string }> {
+    const pages = await repository.heldPages(site);
+    const hash = createHash('sha256');
+    for (const { url } of pages) hash.update(`${url}\n`);
+    return { pages, stamp: hash.digest('hex') };
+  }
+
+  return {
+    async news(_args, { item, signal }) {
+      const stops = [
+        history.listen(() => void item('changes')),
+        heldRemovals.onRelease(async () => void item('sites')),
+        intake.listen(({ digest }) => void (digest.status === 'alive' || item('sites'))),
+      ];
+      if (!signal.aborted) await once(signal, 'abort');
+      for (const stop of stops) stop();
+    },
+
+    passes: async () => Object.fromEntries(passes),
+    orders: async ({ site }) => waitingOrders(site) ?? (await repository.watch(site))?.watch,
+    unreadablePages: ({ site }) => repository.unreadablePages(site),
+    holds: () => repository.holds(),
+    heldPages,
+
+    approveRemovals: ({ site, stamp }) =>
+      heldRemovals.release(site, async () => {
+        if ((await heldPages({ site })).stamp === stamp) return;
+        throw new Error('The held pages have changed since you saw them, so nothing was removed. Look at them again.');
+      }),
+
+    async feed({ site, change, before, limit: wish }) {
+      const limit = Math.min(FEED_ROWS.most, Math.max(1, Math.trunc(Number(wish)) || FEED_ROWS.usual));
+      const entries = await history.recent({ site, change, before, limit: limit + 1 });
+      const rows: ShownChange[] = [];
+      for (const entry of entries.slice(0, limit)) rows.push(await reader.show(entry, 'brief'));
+      return { rows, hasOlder: entries.length > limit };
+    },
+
+    async wholeChange({ url, seq }) {
+      const revision = await history.revision(url, seq);
+      if (!revision) throw new Error(`Change ${seq} is not of ${url}.`);
+      const { texts, ...entry } = revision;
+      return reader.show(entry, 'full');
+    },
+
+    async activity({ span, site }) {
+      if (!Object.hasOwn(SPANS, span)) throw new Error(`Choose one of these spans: ${Object.keys(SPANS).join(', ')}.`);
+      return { stepMs: SPANS[span].stepMs, steps: await repository.activity.series({ span, site, now: clock.now() }) };
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import type { WatchRules } from '../../../lib/digest.ts';
+import { counted } from '../../common/figures.ts';
+import { ROBOTS_FLAW } from '../../sites/reader/starting-points.ts';
+import type { SiteRecord } from '../repository/repository.ts';
+import type { SyncReport } from './reports.ts';
+
+type Notices = Pick<SyncReport, 'failures' | 'failureCount' | 'notices'>;
+
+/** A robots.txt with idle lines is reported as a failure, but it is obeyed, so it does not count as one. */
+export function noticesOf({ watch, failures, failureCount, fallbacks }: SiteRecord): Notices {
+  const robots = failures.find(({ url }) => url === watch.site + ROBOTS_FLAW);
+  const notices = robots ? [robots.reason] : [];
+  if (fallbacks) {
+    const { count, url } = fallbacks;
+    notices.push(describeFallback(watch.rules, count === 1 ? url : `${counted(count, 'page')}, such as ${url}`));
+  }
+  return {
+    failures: failures.filter((failure) => failure !== robots),
+    failureCount: failureCount - (robots ? 1 : 0),
+    ...(notices.length > 0 && { notices }),
+  };
+}
+
+/** As when a site's program is down, and its web server still sends robots.txt. The pass itself then ends well. */
+export function breakdownOf({ watch, failures, failureCount, pages }: SiteRecord): string | undefined {
+  const start = failures.find(({ url }) => url === watch.site);
+  if (!start || pages === 0 || failureCount <= pages / 2) return undefined;
+  return `Most of it could not be read, nor could its start page: ${start.reason}. Its pages stay in the index.`;
+}
+
+export function describeFallback({ content }: WatchRules, where: string): string {
+  return `The content selector "${content}" matches nothing on ${where}. The page's main element, or else its body, is indexed instead`;
+}

@@ -1,0 +1,222 @@
+import { expect } from 'chai';
+import { deferred } from '../../../../contexts/common/time/deferred.ts';
+import { LeaseManager } from '../../../../contexts/indexer/cluster/lease-manager.ts';
+import { Leases } from '../../../../contexts/indexer/cluster/leases.ts';
+import { Membership } from '../../../../contexts/indexer/cluster/membership.ts';
+import { Database } from '../../../../contexts/indexer/cluster/postgres/database.ts';
+import { ensureClusterTables } from '../../../../contexts/indexer/cluster/schema.ts';
+import { SharedNotes } from '../../../../contexts/indexer/cluster/shared-notes.ts';
+import { SharedQueue } from '../../../../contexts/indexer/cluster/shared-queue.ts';
+import type { PostSink } from '../../../../contexts/runtime/services/ports/reception.ts';
+import { HostLimits } from '../../../../contexts/sites/crawler/fetching/host-limits.ts';
+import { DIGEST_PORT } from '../../../../lib/digest.ts';
+import { usePostgres } from '../../../support/postgres.ts';
+import { eventually, rejectionOf } from '../../../support/scratch.ts';
+
+const ORIGIN = 'https://site.example';
+
+describe('the parts of a member', () => {
+  const postgres = usePostgres();
+  const opened: { close(): unknown }[] = [];
+  let url: string;
+  beforeEach(async () => {
+    url = await postgres.newDatabase();
+  });
+  afterEach(() => Promise.all(opened.splice(0).map((each) => each.close())));
+
+  async function newMember(name: string, termMs = 60_000) {
+    const database = await Database.open(url);
+    const membership = new Membership(database, name, { home: `atp://${name}.example/`, incarnation: '1' }, termMs);
+    opened.push(membership, database);
+    await ensureClusterTables(database);
+    await membership.join();
+    let sink: PostSink;
+    const reception = {
+      screen() {},
+      divert(_port: string, diverted: PostSink) {
+        sink = diverted;
+      },
+    };
+    const queue = new SharedQueue(database, membership, { postOffice: { reception } } as never);
+    const passport = { id: 'detector', rights: { sites: [`${ORIGIN}/`], ports: [DIGEST_PORT] } };
+    const offer = (seq: number) =>
+      sink.accept({ passport, stream: 'host', seq, type: 'bytes', body: Buffer.from([seq]) } as never);
+    return { database, membership, queue, offer, leases: new Leases(database, membership) };
+  }
+
+  it('applies a post once, though it is offered to two members at once, and again later', async () => {
+    const [one, other] = [await newMember('one'), await newMember('other')];
+    await one.leases.allot(ORIGIN);
+    const applied: number[] = [];
+    const take = ({ queue }: typeof one) => queue.take(async ({ body }) => void applied.push(body[0]));
+    for (const seq of [1, 2, 3, 4, 5]) await Promise.all([one.offer(seq), other.offer(seq)]);
+    for (let round = 0; round < 10; round++) await Promise.all([take(one), take(other)]);
+    await Promise.all([one.offer(5), other.offer(2)]);
+    expect([await take(one), await take(other)]).to.eql([false, false]);
+    expect(applied).to.eql([1, 2, 3, 4, 5]);
+  });
+
+  it("keeps a detector's digests in order while a former holder is still at one", async () => {
+    const [one, other] = [await newMember('one'), await newMember('other')];
+    await one.leases.allot(ORIGIN);
+    for (const seq of [1, 2]) await one.offer(seq);
+    const [begun, thawed] = [deferred<void>(), deferred<void>()];
+    const frozen = one.queue.take(() => {
+      begun.resolve();
+      return thawed.promise;
+    });
+    await begun.promise;
+    await one.leases.pass(ORIGIN, other.membership.id);
+    expect(await other.queue.take(async () => {})).to.equal(false);
+    thawed.resolve();
+    await frozen;
+    expect(await other.queue.take(async ({ body }) => void expect(body[0]).to.equal(2))).to.equal(true);
+  });
+
+  it("finds its next digest without reading through another member's long queue", async () => {
+    const [one, other] = [await newMember('one'), await newMember('other')];
+    const { database, membership } = one;
+    await other.leases.allot('https://other.example');
+    await one.leases.allot(ORIGIN);
+    await database.query(`
+      INSERT INTO digests (sender, origin, type, body)
+      SELECT 'a' || n % 100, 'https://other.example', 'bytes', '' FROM generate_series(1, 10000) AS n;
+      ANALYZE digests, leases`);
+    await one.offer(1);
+    const READ = `SELECT seq_tup_read + idx_tup_fetch AS rows FROM pg_stat_xact_user_tables WHERE relname = 'digests'`;
+    let read = 0;
+    const transaction: Database['transaction'] = (work) =>
+      database.transaction(async (tx) => {
+        const [before] = await tx.query<{ rows: number }>(READ);
+        const result = await work(tx);
+        read = (await tx.query<{ rows: number }>(READ))[0].rows - before.rows;
+        return result;
+      });
+    const runtime = { postOffice: { reception: { screen() {}, divert() {} } } };
+    const queue = new SharedQueue({ transaction } as never, membership, runtime as never);
+    expect(await queue.take(async ({ sender }) => void expect(sender).to.equal('detector'))).to.equal(true);
+    expect(read).to.be.within(1, 300);
+  });
+
+  it('can end only a lease of its own', async () => {
+    const [one, other] = [await newMember('one'), await newMember('other')];
+    await one.leases.allot(ORIGIN);
+    await other.leases.end([ORIGIN]);
+    expect([...(await one.leases.holdersOf([ORIGIN])).values()]).to.eql([one.membership.id]);
+    await one.leases.end([ORIGIN]);
+    expect((await one.leases.holdersOf([ORIGIN])).size).to.equal(0);
+  });
+
+  it('renews its place while other work has all the connections', async () => {
+    const { database, membership } = await newMember('one', 500);
+    const released = deferred<void>();
+    const hogs = Array.from({ length: 12 }, () => database.transaction(() => released.promise));
+    const problems: string[] = [];
+    membership.tell = () => {
+      problems.push(membership.problem);
+      return { lines: [], problem: '' };
+    };
+    await eventually(() => expect(problems).to.have.length.above(1)).finally(released.resolve);
+    await Promise.allSettled(hogs);
+    expect(problems.join('')).to.equal('');
+  });
+
+  it('leaves in place a Retry-After that another member has heard since its own ran out', async () => {
+    const notes = await SharedNotes.open((await newMember('one')).database);
+    const holds = notes.notes<{ by: string; until: number; reason: string }>('held-hosts');
+    await holds.set(ORIGIN, { by: 'Retry-After', until: 1, reason: 'old' });
+    let deletions = 0;
+    const restraints = new HostLimits({ ...holds, delete: async () => void deletions++ });
+    await holds.set(ORIGIN, { by: 'Retry-After', until: Date.now() + 3_600_000, reason: 'new' });
+    await restraints.heed(ORIGIN, { status: 200 } as never);
+    expect(deletions).to.equal(0);
+  });
+});
+
+describe('the lease manager of a member', () => {
+  /** Its rounds wait in the step of which the test gives a promise. */
+  function newLeaseManager(pauses: { claim?: () => unknown; takeOn?: () => unknown }, held = new Set<string>()) {
+    const nothing = async () => {};
+    const seen = { isFenced: false, claims: 0, shares: 0, ended: [] as string[], lapse() {} };
+    const onLapse = (listener: () => void) => Object.assign(seen, { lapse: listener });
+    const membership = { isInForce: true, intervalMs: 60_000, living: [], readRoster: nothing, onLapse };
+    const claim = async () => {
+      seen.claims++;
+      await pauses.claim?.();
+      return { own: new Set([ORIGIN]), surplus: 0 };
+    };
+    const notes = { refresh: nothing, notes: () => ({ all: () => [] }) };
+    const queue = { backlog: async () => new Map() };
+    const safeguards = { mayBeBehind: false, share: async () => void seen.shares++ };
+    const cluster = {
+      membership,
+      leases: { offer: nothing, claim, end: async (names: string[]) => void seen.ended.push(...names) },
+      notes,
+      queue,
+      held,
+      safeguards,
+    };
+    const hold = (_origin: string, { until }) => Object.assign(seen, { isFenced: until > 0 });
+    const watches: { site: string; host: string }[] = [];
+    const parts = {
+      log() {},
+      watchCopies: { watches: () => watches, reconcile: async () => [] },
+      crawls: { crawler: { fetcher: { hold }, crawls: { sites: () => [] } } },
+      detectors: { atHome: () => [] },
+    };
+    const supervisor = { waitlist: { all: () => [] } };
+    const workforce = { parts, supervisor, takeOn: async () => pauses.takeOn?.(), feeds: { setSending: nothing } };
+    const leaseManager = new LeaseManager(cluster as never, workforce as never, { tell() {}, forget() {} } as never);
+    // A command for a site that it does not hold makes it look at its leases at once.
+    const runRounds = async (count: number) => {
+      for (let round = 0; round < count; round++)
+        await rejectionOf(leaseManager.whileHolding(['https://elsewhere.example/'], nothing));
+    };
+    return { leaseManager, seen, watches, safeguards, runRounds };
+  }
+
+  it('does not crawl on by what it had read of its leases before it was frozen', async () => {
+    const thawed = deferred<void>();
+    const { leaseManager, seen } = newLeaseManager({ claim: () => thawed.promise }, new Set([ORIGIN]));
+    leaseManager.start();
+    await eventually(() => expect(seen.claims).to.equal(1));
+    seen.lapse();
+    thawed.resolve();
+    await new Promise(setImmediate);
+    leaseManager.close();
+    expect(seen.isFenced).to.equal(true);
+  });
+
+  it('ends a lease that has long had neither a site nor a command', async () => {
+    const { leaseManager, seen, watches, runRounds } = newLeaseManager({});
+    watches.push({ site: `${ORIGIN}/`, host: 'atp://host.example/' });
+    await runRounds(40);
+    watches.pop();
+    await leaseManager.whileHolding([`${ORIGIN}/`], () => runRounds(40));
+    await runRounds(29);
+    const before = [...seen.ended];
+    await runRounds(1).finally(() => leaseManager.close());
+    expect([before, seen.ended]).to.eql([[], [ORIGIN]]);
+  });
+
+  it('compares pinned keys now and then, and at once when another member may have changed one', async () => {
+    const { leaseManager, seen, safeguards, runRounds } = newLeaseManager({});
+    await runRounds(7);
+    const routine = seen.shares;
+    safeguards.mayBeBehind = true;
+    await runRounds(1).finally(() => leaseManager.close());
+    expect([routine, seen.shares]).to.eql([2, 3]);
+  });
+
+  it('does no command for a site until it has taken that on', async () => {
+    const [held, takenOn, steps] = [new Set<string>(), deferred<void>(), [] as string[]];
+    const { leaseManager } = newLeaseManager({ takeOn: () => takenOn.promise.then(() => steps.push('take on')) }, held);
+    leaseManager.start();
+    await eventually(() => expect(held.size).to.equal(1));
+    const command = leaseManager.whileHolding([`${ORIGIN}/`], async () => steps.push('command'));
+    await new Promise(setImmediate);
+    takenOn.resolve();
+    await command.finally(() => leaseManager.close());
+    expect(steps).to.eql(['take on', 'command']);
+  });
+});
