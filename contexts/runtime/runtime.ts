@@ -31,21 +31,21 @@ import { Requests } from './core/requests.ts';
 import { Residents } from './core/resident/residents.ts';
 import { UnsavedCheckpoints } from './core/resident/unsaved-checkpoints.ts';
 import type { DomainName, ProtectionDomain } from './domains/domain.ts';
-import { type Outlook, outlookOf } from './outlook.ts';
+import { type PendingWork, pendingWorkOf } from './pending-work.ts';
 import { AuditLog } from './services/audit/audit-log.ts';
 import { Classroom } from './services/classroom/classroom.ts';
-import { Lines } from './services/lines/lines.ts';
-import { Switchboard } from './services/lines/switchboard.ts';
 import { Admission } from './services/policy/admission.ts';
+import { PolicyEnforcer } from './services/policy/enforcer.ts';
 import { type Governance, govern } from './services/policy/governance.ts';
 import type { PolicyInput } from './services/policy/public-types.ts';
-import { Warden } from './services/policy/warden.ts';
+import { PortService } from './services/ports/port-service.ts';
 import type { Ports } from './services/ports/ports.ts';
-import { PostOffice } from './services/ports/post-office.ts';
 import { Keyring } from './services/recovery/keyring.ts';
 import { Restored } from './services/recovery/restored.ts';
 import { Tracer } from './services/recovery/tracer.ts';
 import { Transfers } from './services/recovery/transfers.ts';
+import { KeyTransport } from './services/reverse-links/key-transport.ts';
+import { ReverseLinks } from './services/reverse-links/reverse-links.ts';
 import type { Store } from './store/store.ts';
 import { keepSweeping } from './sweeping.ts';
 
@@ -85,16 +85,16 @@ export class Runtime {
   readonly policies: Governance['policies'];
   readonly quotas: Governance['quotas'];
   readonly holds: Governance['holds'];
-  readonly warden: Warden;
+  readonly enforcer: PolicyEnforcer;
   readonly ports: Ports;
-  readonly postOffice: PostOffice;
+  readonly portService: PortService;
   readonly classroom: Classroom;
   readonly tracer: Tracer;
   readonly transfers: Transfers;
   readonly restored: Restored;
   /** Changes with the server key and with the store. Aglets that were sent under another may need replacing. */
   readonly incarnation: string;
-  readonly lines: Lines;
+  readonly reverseLinks: ReverseLinks;
   /** Give it the requests that other servers send. */
   readonly handler: AtpHandler;
   /** This server's operator, who may do anything here. */
@@ -111,7 +111,7 @@ export class Runtime {
     const limits = { ...DEFAULT_LIMITS, ...options.limits };
     this.#clock = new StoppableClock(options.clock);
     this.places = new Places(server, limits, keyAddress(identity.owner));
-    const transport = new Switchboard(options.transport, this.#clock, limits);
+    const transport = new KeyTransport(options.transport, this.#clock, limits);
     this.operator = { owner: identity.owner, isOperator: true };
     this.audit = new AuditLog({ owner: identity.owner, store, clock: this.#clock, events: this.events });
     const governance = govern(options, {
@@ -164,14 +164,14 @@ export class Runtime {
       lifecycle,
       departures,
       dispatchClient,
-      switchboard: transport,
+      keyTransport: transport,
       operator: this.operator,
     };
-    const postOffice = new PostOffice(environment, postParts, options.repositories);
-    const arrivals = new Arrivals(environment, residents, departures, postOffice.reception);
+    const portService = new PortService(environment, postParts, options.repositories);
+    const arrivals = new Arrivals(environment, residents, departures, portService.inbox);
     const retracts = new Retracts(environment, locator, departures);
     const messaging: Messaging = new Messaging(environment, lifecycle, (...args) => requests.send(...args));
-    const requests = new Requests(environment, { locator, factory, lifecycle, departures, messaging, postOffice });
+    const requests = new Requests(environment, { locator, factory, lifecycle, departures, messaging, portService });
     const parts = {
       residents,
       operations,
@@ -182,21 +182,21 @@ export class Runtime {
       retracts,
       messaging,
       requests,
-      postOffice,
+      portService,
     };
 
     const { sites, loadCode } = options;
     this.services = new OwnServices(identity.owner);
     this.#api = new HostApi(environment, { ...parts, services: this.services, sites, loadCode });
     this.classroom = new Classroom(environment);
-    this.lines = new Lines(environment, transport, postOffice);
+    this.reverseLinks = new ReverseLinks(environment, transport, portService);
     this.tracer = new Tracer(environment, residents);
     this.transfers = new Transfers(environment, { residents, departures, dispatchClient });
     this.restored = new Restored(environment, {
       residents,
       operations,
       lifecycle,
-      postOffice,
+      portService,
       operator: this.operator,
     });
     this.handler = atpHandler(environment, {
@@ -204,7 +204,7 @@ export class Runtime {
       classroom: this.classroom,
       tracer: this.tracer,
       keyring,
-      lines: this.lines,
+      reverseLinks: this.reverseLinks,
       cycles,
     });
     this.residents = residents;
@@ -214,9 +214,9 @@ export class Runtime {
     this.policies = policies;
     this.quotas = quotas;
     this.holds = governance.holds;
-    this.warden = new Warden(environment, { residents, lifecycle, departures, operator: this.operator });
-    this.ports = postOffice.ports;
-    this.postOffice = postOffice;
+    this.enforcer = new PolicyEnforcer(environment, { residents, lifecycle, departures, operator: this.operator });
+    this.ports = portService.ports;
+    this.portService = portService;
     this.#environment = environment;
     this.#lifecycle = lifecycle;
     this.#departures = departures;
@@ -241,9 +241,9 @@ export class Runtime {
     this.#lifecycle.scheduleWaking();
     this.holds.remind();
     void this.holds.review();
-    this.postOffice.start();
+    this.portService.start();
     this.classroom.student.start();
-    this.warden.start();
+    this.enforcer.start();
     void keepSweeping(this.#environment);
     await Promise.all(ids.map((id) => this.residents.started(id)));
   }
@@ -253,15 +253,15 @@ export class Runtime {
     this.#isStopping = true;
     await this.#lifecycle.storeAll();
     for (const context of this.places.names()) this.events.emit({ type: 'contextShutdown', context });
-    this.postOffice.outbox.stop();
-    await Promise.all([this.classroom.logbook.save(), this.audit.save()]);
+    this.portService.outbox.stop();
+    await Promise.all([this.classroom.logs.save(), this.audit.save()]);
     await this.quotas.save();
     this.#clock.stop();
     await this.#environment.realms.close();
   }
 
-  outlook(): Promise<Outlook> {
-    return outlookOf(this.#environment, () => this.residents.inMemory());
+  pendingWork(): Promise<PendingWork> {
+    return pendingWorkOf(this.#environment, () => this.residents.inMemory());
   }
 
   /** A context as an aglet sees it, for the operator's own program. */

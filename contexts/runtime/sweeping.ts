@@ -13,7 +13,7 @@ export async function keepSweeping(environment: Environment): Promise<void> {
       store.aglets.forgetTraces(before, identity.owner);
       store.bundles.forgetUnused(before);
       store.logs.forgetOld(before);
-      store.classes.forgetEnded(before);
+      store.classroom.forgetEnded(before);
       audit.forgetOld();
     });
     await purgeCleared(environment);

@@ -107,7 +107,7 @@ export class AgletServer {
       reset,
     };
     await this.#store.commit(() => admitKey(this.#store.trust, key, terms));
-    await this.#runtime.warden.review();
+    await this.#runtime.enforcer.review();
   }
 
   /**
@@ -122,12 +122,12 @@ export class AgletServer {
 
   /** Admit that key no more, hold its posts, and send its aglets home or keep them inactive, as `aglets untrust` does. */
   untrust(key: string, options?: { keep?: boolean }): Promise<Eviction[]> {
-    return this.#runtime.warden.untrust(key, options);
+    return this.#runtime.enforcer.untrust(key, options);
   }
 
   /** Stop one visitor, hold its posts, and send it home or keep it inactive, as `aglets evict` does. */
   evict(id: string, options?: { keep?: boolean }): Promise<Eviction> {
-    return this.#runtime.warden.evict(id, options);
+    return this.#runtime.enforcer.evict(id, options);
   }
 
   /** What each owner uses, against its quotas. */

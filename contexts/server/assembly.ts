@@ -144,7 +144,7 @@ export async function assemble(options: ServerOptions, role: Role | undefined, h
   handler.resolve(runtime.handler);
   await started;
   await duties?.onStarted?.();
-  await runtime.lines.keepOpen(options.collectFrom ?? []);
+  await runtime.reverseLinks.keepOpen(options.collectFrom ?? []);
   const commands = {
     ...agletCommands(runtime),
     ...recoveryCommands(runtime),

@@ -69,10 +69,10 @@ export function reloadConsent(runtime: Runtime, store: Store, hooks: Hooks, warn
     return async () => {
       runtime.policies.configure(policy);
       const untrusted = await declare();
-      await runtime.warden.review();
+      await runtime.enforcer.review();
       // A home that is down must not hold up the reload.
       for (const key of untrusted)
-        runtime.warden
+        runtime.enforcer
           .untrust(key)
           .catch((error) => warn(`The aglets of ${key} were not sent home: ${messageOf(error)}`));
     };

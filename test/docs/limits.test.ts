@@ -19,8 +19,8 @@ import { MAX_SCHEDULES, MAX_SNAPSHOT_VALUES } from '../../contexts/runtime/core/
 import { MAX_INTL_MARKS, MAX_INTL_SETTINGS, MAX_INTL_TEXT } from '../../contexts/runtime/domains/intl.ts';
 import { DEFAULT_SANDBOX_LIMITS as sandbox } from '../../contexts/runtime/domains/sandbox/sandbox-domain.ts';
 import { MAX_REPORT_VALUES } from '../../contexts/runtime/domains/sandbox/screening.ts';
+import { SENDERS_SHARE } from '../../contexts/runtime/services/ports/inbox.ts';
 import { MAX_ADDRESSES, MAX_ANNOUNCED } from '../../contexts/runtime/services/ports/methods.ts';
-import { SENDERS_SHARE } from '../../contexts/runtime/services/ports/reception.ts';
 import { HTTP_LIMITS as http } from '../../contexts/server/network/public-access.ts';
 import * as site from '../../contexts/sites/basics/limits.ts';
 import { DISK_RESERVE } from '../../contexts/sites/crawler/schedule/quota.ts';

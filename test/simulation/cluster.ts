@@ -118,7 +118,7 @@ export class Cluster {
     for (const { peer } of this.machines) trust.put({ key: peer.owner, domain: 'sandbox', sites: 'all' });
     const held = outbox.all().filter(({ hold }) => hold !== null);
     for (const post of held) outbox.release(post, []);
-    if (held.length > 0) this.world.clock.after(1000, () => life.runtime.postOffice.outbox.start());
+    if (held.length > 0) this.world.clock.after(1000, () => life.runtime.portService.outbox.start());
   }
 
   ownerOf({ owner }: Biography): Machine {

@@ -62,9 +62,12 @@ export class Workload {
     for (let round = 0; !posts.isEmpty; round++) {
       demand(round < MOST_COLLECTIONS, () => 'Stuck: collecting does not empty the ports and outboxes.');
       for (const { life, name } of machines as (Machine & { life: Life })[]) {
-        const { desk } = life.runtime.postOffice;
-        const setAside = desk.list().filter(({ state, port }) => state === 'set-aside' && port !== DIGEST_PORT);
-        if (setAside.length > 0) await world.finish('Offering posts again', desk.retry(setAside.map(({ seq }) => seq)));
+        const { outboxControl } = life.runtime.portService;
+        const setAside = outboxControl
+          .list()
+          .filter(({ state, port }) => state === 'set-aside' && port !== DIGEST_PORT);
+        if (setAside.length > 0)
+          await world.finish('Offering posts again', outboxControl.retry(setAside.map(({ seq }) => seq)));
         for (const holder of machines) {
           if (posts.hasInDepot(holder)) await world.finish(`Collecting by ${name}`, collect(life, holder));
         }
@@ -135,5 +138,5 @@ export class Workload {
 }
 
 function collect({ runtime }: Life, holder: Machine): Promise<unknown> {
-  return runtime.postOffice.collector.collect({ port: 'depot', address: holder.url }, { into: 'inbox' });
+  return runtime.portService.collector.collect({ port: 'depot', address: holder.url }, { into: 'inbox' });
 }

@@ -43,7 +43,7 @@ export class AddressAnnouncer {
       telling.roundsToWait = Number.POSITIVE_INFINITY;
       const announce = async (): Promise<void> => {
         if (this.#tellings.get(host) !== telling) return;
-        await this.#runtime.postOffice.announce(host, DIGEST_PORT, { addresses, former });
+        await this.#runtime.portService.announce(host, DIGEST_PORT, { addresses, former });
       };
       // A host that is away raises its own alert.
       this.#calls.add(announce).catch(() => {

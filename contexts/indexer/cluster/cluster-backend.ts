@@ -86,11 +86,11 @@ export async function openCluster(
 }
 
 function serve(cluster: Cluster, workforce: Workforce, runtime: Runtime, hooks: Hooks): Omit<Service, 'commands'> {
-  const { switchboard } = runtime.lines;
+  const { keyTransport } = runtime.reverseLinks;
   const callers = new Set<string>();
-  switchboard.listen((key) => callers.add(key));
+  keyTransport.listen((key) => callers.add(key));
   cluster.membership.tell = () => ({
-    lines: [...callers].filter((key) => switchboard.isConnected(key)),
+    lines: [...callers].filter((key) => keyTransport.isConnected(key)),
     problem: workforce.parts.intake.problem,
   });
   const leaseManager = new LeaseManager(cluster, workforce, new AddressAnnouncer(runtime, cluster.membership));

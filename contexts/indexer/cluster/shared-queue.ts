@@ -1,6 +1,6 @@
 import { DIGEST_PORT } from '../../../lib/digest.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import type { DivertedPost } from '../../runtime/services/ports/reception.ts';
+import type { DivertedPost } from '../../runtime/services/ports/inbox.ts';
 import { siteOfDetector } from '../detectors/detectors.ts';
 import { type DigestQueue, objectionTo, type QueuedDigest } from '../intake/digest-queue.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
@@ -49,9 +49,9 @@ export class SharedQueue implements DigestQueue {
     this.#database = database;
     this.#membership = membership;
     this.#runtime = runtime;
-    const { reception } = runtime.postOffice;
-    reception.screen(DIGEST_PORT, objectionTo);
-    reception.divert(DIGEST_PORT, { accept: (post) => this.#accept(post) });
+    const { inbox } = runtime.portService;
+    inbox.screen(DIGEST_PORT, objectionTo);
+    inbox.divert(DIGEST_PORT, { accept: (post) => this.#accept(post) });
   }
 
   async open(onArrival: () => void): Promise<void> {

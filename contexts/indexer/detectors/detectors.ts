@@ -66,18 +66,20 @@ export class Detectors {
   isConnected(host: string): boolean {
     const key = keyIn(host);
     return (
-      key === undefined || key === this.#runtime.operator.owner || this.#runtime.lines.switchboard.isConnected(key)
+      key === undefined ||
+      key === this.#runtime.operator.owner ||
+      this.#runtime.reverseLinks.keyTransport.isConnected(key)
     );
   }
 
   /** Hear the id of each server that dials in, or comes to trust this one. */
   onHostCalling(listener: (key: string) => void): void {
-    this.#runtime.lines.switchboard.listen(listener);
+    this.#runtime.reverseLinks.keyTransport.listen(listener);
   }
 
   /** Hear of each detector that its host was to collect, and would not take. Returns how to stop. */
   onRefusal(listener: (agletId: string, reason: string) => void): () => void {
-    return this.#runtime.lines.onRefusal(listener);
+    return this.#runtime.reverseLinks.onRefusal(listener);
   }
 
   /** Hear of each detector that its host sends home. */
@@ -106,7 +108,7 @@ export class Detectors {
     if (key === undefined) return;
     if (key === this.#runtime.operator.owner)
       throw new Error("That is this indexer's own id. Give the one that `aglets id` prints on the web host.");
-    if (!(await this.#runtime.lines.switchboard.lineTo(key))) throw new Error(notConnected(host, this.home));
+    if (!(await this.#runtime.reverseLinks.keyTransport.lineTo(key))) throw new Error(notConnected(host, this.home));
     await this.#runtime.operatorContext().context.getAgletProxiesAt(host);
   }
 
@@ -147,7 +149,7 @@ export class Detectors {
     const birth = { source, id: agletId, className: null, context: '', init: serialize(orders) };
     const key = keyIn(host);
     await this.#runtime.factory.create({ ...birth, home: this.#homeFor(host), isDormant: key !== undefined });
-    if (key !== undefined) await this.#runtime.lines.leaveFor(key, agletId);
+    if (key !== undefined) await this.#runtime.reverseLinks.leaveFor(key, agletId);
   }
 
   /** Asking again with the same number starts no new pass. */
@@ -228,7 +230,7 @@ export class Detectors {
 
   /** A host that dials in posts over its line, under whichever address it knows this indexer. */
   #homeFor(host: string, home = this.home): string {
-    return keyIn(host) === undefined ? home : `${this.#runtime.lines.address}/`;
+    return keyIn(host) === undefined ? home : `${this.#runtime.reverseLinks.address}/`;
   }
 
   /** This server follows its own detectors wherever they are. One that a fellow has sent is asked for at its host. */

@@ -19,8 +19,8 @@ export interface DigestQueue {
 }
 
 /** The server's own digest port. */
-export function portQueue({ ports, operator, postOffice }: Runtime): DigestQueue {
-  postOffice.reception.screen(DIGEST_PORT, objectionTo);
+export function portQueue({ ports, operator, portService }: Runtime): DigestQueue {
+  portService.inbox.screen(DIGEST_PORT, objectionTo);
   return {
     batchMs: 0,
     async open(onArrival) {

@@ -5,7 +5,7 @@ import type { AgletRef, AgletRequest, RequestResult } from '../../../lib/host-li
 import { Message } from '../../../lib/message.ts';
 import { bearerOf, describeRequest } from '../services/audit/notes.ts';
 import { noteAnswer, noteRequest } from '../services/policy/egress.ts';
-import type { PostOffice } from '../services/ports/post-office.ts';
+import type { PortService } from '../services/ports/port-service.ts';
 import { checkNotPosted } from '../services/ports/posted-state.ts';
 import { noteSent } from './cycles/wait.ts';
 import type { Environment } from './environment.ts';
@@ -31,7 +31,7 @@ export interface RequestParts {
   lifecycle: Lifecycle;
   departures: Departures;
   messaging: Messaging;
-  postOffice: PostOffice;
+  portService: PortService;
 }
 
 /** All that a proxy can ask of an aglet, wherever the aglet is. */
@@ -90,7 +90,7 @@ export class Requests {
   }
 
   async perform(resident: Resident, request: AgletRequest, caller: Caller): Promise<RequestResult> {
-    const { factory, lifecycle, departures, messaging, postOffice } = this.#parts;
+    const { factory, lifecycle, departures, messaging, portService } = this.#parts;
     const { ref } = resident;
     if (!WHILE_POSTED.includes(request.op)) checkNotPosted(resident, this.#environment);
     if (request.op === 'message') return messaging.deliver(resident, request, caller);
@@ -102,7 +102,7 @@ export class Requests {
       case 'dispatch':
         return { ref: await departures.dispatch(resident, caller, request.destination) };
       case 'post':
-        await postOffice.postAglet(resident, caller, request);
+        await portService.postAglet(resident, caller, request);
         return { ref };
       case 'clone':
         return { ref, copy: await factory.clone(resident, caller) };

@@ -5,7 +5,7 @@ import { AgletTable } from './tables/aglet-table.ts';
 import { AuditTable } from './tables/audit-table.ts';
 import { BundleTable } from './tables/bundle-table.ts';
 import { Census } from './tables/census.ts';
-import { ClassTable } from './tables/class-table.ts';
+import { ClassroomTable } from './tables/classroom-table.ts';
 import { LogTable } from './tables/log-table.ts';
 import { MarkTable } from './tables/mark-table.ts';
 import { NameTable } from './tables/name-table.ts';
@@ -33,7 +33,7 @@ export class Store {
   readonly audit: AuditTable;
   readonly bundles: BundleTable;
   readonly census: Census;
-  readonly classes: ClassTable;
+  readonly classroom: ClassroomTable;
   readonly logs: LogTable;
   readonly marks: MarkTable;
   readonly names: NameTable;
@@ -61,7 +61,7 @@ export class Store {
     this.audit = new AuditTable(db);
     this.bundles = new BundleTable(db, now);
     this.census = new Census(db);
-    this.classes = new ClassTable(db, now);
+    this.classroom = new ClassroomTable(db, now);
     this.logs = new LogTable(db, now);
     this.marks = new MarkTable(db);
     this.names = new NameTable(db);
@@ -73,7 +73,7 @@ export class Store {
     this.settlements = new SettlementTable(db, now);
     this.sharedPorts = new SharedPortTable(db);
     this.storage = new StorageTable(db, now);
-    this.trust = new TrustTable(db, this.classes);
+    this.trust = new TrustTable(db, this.classroom);
   }
 
   /** Run synchronous `work` as a transaction. Resolves once it is on disk. */

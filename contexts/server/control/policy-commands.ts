@@ -9,14 +9,14 @@ export type PolicyCommands = {
   reviewPolicy(args: object): Promise<void>;
 };
 
-export function policyCommands({ warden, quotas, residents }: Runtime): PolicyCommands {
+export function policyCommands({ enforcer, quotas, residents }: Runtime): PolicyCommands {
   return {
-    untrust: ({ key, keep }) => warden.untrust(key, { keep }),
+    untrust: ({ key, keep }) => enforcer.untrust(key, { keep }),
     async evict({ id, keep }) {
       const owner = residents.load(id)?.passport.owner ?? '';
-      return { ...(await warden.evict(id, { keep })), owner };
+      return { ...(await enforcer.evict(id, { keep })), owner };
     },
     usage: async () => quotas.usage(),
-    reviewPolicy: () => warden.review(),
+    reviewPolicy: () => enforcer.review(),
   };
 }

@@ -3,12 +3,12 @@ import type { PortRef, Serialized } from '../../../lib/host-link.ts';
 import type { CommandRun } from '../../common/control-protocol.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Collection, CollectOptions } from '../../runtime/services/ports/collector.ts';
-import type { OutboxEntry } from '../../runtime/services/ports/desk.ts';
+import type { FollowedListing } from '../../runtime/services/ports/followed-ports.ts';
 import type { PortChanges } from '../../runtime/services/ports/methods.ts';
+import type { RegistrationReport } from '../../runtime/services/ports/name-publisher.ts';
+import type { OutboxEntry } from '../../runtime/services/ports/outbox-control.ts';
 import type { PortListing } from '../../runtime/services/ports/ports.ts';
 import { handedOut } from '../../runtime/services/ports/post-calls.ts';
-import type { RegistrationReport } from '../../runtime/services/ports/registrar.ts';
-import type { OrderListing } from '../../runtime/services/ports/standing-orders.ts';
 import type { Registration } from '../../runtime/store/tables/name-table.ts';
 import type { PortEntry, PortRecord } from '../../runtime/store/tables/port-table.ts';
 
@@ -16,7 +16,7 @@ export type TakenPost = ReturnType<typeof handedOut>;
 
 export interface PortsReport {
   ports: (PortListing & { isRegistered: boolean })[];
-  following: OrderListing[];
+  following: FollowedListing[];
   /** Those that this server keeps as a repository. */
   names: Registration[];
 }
@@ -58,27 +58,30 @@ export type PortCommands = {
 
 /** What the `aglets` command can ask about ports and the outbox. */
 export function portCommands(runtime: Runtime): PortCommands {
-  const { postOffice, ports, operator, places } = runtime;
-  const { desk, collector, orders, names, registrar } = postOffice;
+  const { portService, ports, operator, places } = runtime;
+  const { outboxControl, collector, followed, names, namePublisher } = portService;
   const { link } = runtime.operatorContext();
   return {
     ports: async () => ({
-      ports: ports.list().map((port) => ({ ...port, isRegistered: registrar.isRegistered(port.name) })),
-      following: orders.list(),
+      ports: ports.list().map((port) => ({ ...port, isRegistered: namePublisher.isRegistered(port.name) })),
+      following: followed.list(),
       names: names.kept(),
     }),
     async openPort({ port, access, register, addresses }) {
       if (register) names.checkCanFind(port);
       await ports.open(operator, port, access.senders, access);
-      return { settings: ports.get(port), registrations: register ? await registrar.register(port, addresses) : [] };
+      return {
+        settings: ports.get(port),
+        registrations: register ? await namePublisher.register(port, addresses) : [],
+      };
     },
     async closePort({ port }) {
       await ports.close(operator, port);
       return { left: ports.contents(port).length };
     },
     showPort: async ({ port }) => ports.contents(port),
-    discardFromPort: ({ port, ids }) => desk.discardFromPort(port, ids),
-    movePort: ({ port, from, addresses }) => postOffice.move(port, from, addresses),
+    discardFromPort: ({ port, ids }) => outboxControl.discardFromPort(port, ids),
+    movePort: ({ port, from, addresses }) => portService.move(port, from, addresses),
     findPort: ({ port }) => names.find(port),
     async forgetPort({ port }) {
       if (!(await names.forget(port))) throw new IllegalArgumentException(`This server knows no name "${port}".`);
@@ -93,16 +96,16 @@ export function portCommands(runtime: Runtime): PortCommands {
       };
       while (ports.hasPosts(port) && !signal.aborted && (await ports.consume(operator, port, show)));
     },
-    followPort: ({ port, address, ...options }) => orders.follow({ port, address }, options),
+    followPort: ({ port, address, ...options }) => followed.follow({ port, address }, options),
     async unfollowPort(ref) {
-      if (await orders.unfollow(ref)) return;
+      if (await followed.unfollow(ref)) return;
       throw new IllegalArgumentException('There is no standing order for that port. `aglets ports` lists them.');
     },
-    outbox: async () => desk.list(),
-    heldPosts: async ({ owner }) => desk.countHeld(owner),
-    retryPosts: ({ seqs, isForced }) => desk.retry(seqs, { isForced }),
-    releasePosts: ({ seqs }) => desk.release(seqs),
-    discardPosts: ({ seqs }) => desk.discard(seqs),
+    outbox: async () => outboxControl.list(),
+    heldPosts: async ({ owner }) => outboxControl.countHeld(owner),
+    retryPosts: ({ seqs, isForced }) => outboxControl.retry(seqs, { isForced }),
+    releasePosts: ({ seqs }) => outboxControl.release(seqs),
+    discardPosts: ({ seqs }) => outboxControl.discard(seqs),
     placeOfPorts: async () => (names.repositories.length > 0 ? '' : places.urlOf('')),
   };
 }

@@ -46,7 +46,7 @@ export function measureRuntime({ runtime, census, traffic }: Measured, hooks: Ho
     {
       name: 'outbox_held',
       help: 'Posts that wait for the operator to release or discard them.',
-      read: () => runtime.postOffice.desk.countHeld(),
+      read: () => runtime.portService.outboxControl.countHeld(),
     },
     { name: 'outbox_bytes', help: 'Size of the posts that are not delivered yet.', read: () => census.outbox().size },
     { name: 'ports', help: 'Object ports on this server.', read: () => census.ports() },

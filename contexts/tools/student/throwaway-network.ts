@@ -109,13 +109,13 @@ export class ThrowawayNetwork {
   /** Resolves when no aglet is left, or with `untilStill` also when none will do anything more unprompted. */
   async whenOver(untilStill: boolean, signal: AbortSignal): Promise<void> {
     for (let lastSteps = -1, calmPolls = 0; ; await sleep(POLL_MS)) {
-      const outlooks = signal.aborted ? [] : await Promise.all(this.hosts.map(({ runtime }) => runtime.outlook()));
+      const pending = signal.aborted ? [] : await Promise.all(this.hosts.map(({ runtime }) => runtime.pendingWork()));
       if (signal.aborted) return;
-      const steps = outlooks.reduce((sum, each) => sum + each.steps, 0);
-      calmPolls = steps === lastSteps && !outlooks.some(({ isLive }) => isLive) ? calmPolls + 1 : 0;
+      const steps = pending.reduce((sum, each) => sum + each.steps, 0);
+      calmPolls = steps === lastSteps && !pending.some(({ isLive }) => isLive) ? calmPolls + 1 : 0;
       lastSteps = steps;
       if (calmPolls >= CALM_POLLS.without && this.hostedAglets().length === 0) return;
-      const hasPosts = outlooks.some(({ hasUndeliveredPosts }) => hasUndeliveredPosts);
+      const hasPosts = pending.some(({ hasUndeliveredPosts }) => hasUndeliveredPosts);
       if (untilStill && calmPolls >= (hasPosts ? CALM_POLLS_WITH_POSTS : CALM_POLLS.withAglets)) break;
     }
     for (const { instance } of this.hosts.flatMap(({ runtime }) => runtime.residents.inMemory())) {

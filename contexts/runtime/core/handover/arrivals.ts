@@ -11,7 +11,7 @@ import { StorageError } from '../../../common/sqlite/storage-errors.ts';
 import { readBundle } from '../../bundler/bundle.ts';
 import { bearerOf, noteOnRefusal } from '../../services/audit/notes.ts';
 import { isConfined } from '../../services/policy/confinement.ts';
-import type { Reception } from '../../services/ports/reception.ts';
+import type { Inbox } from '../../services/ports/inbox.ts';
 import type { Verdict } from '../../store/tables/receipt-table.ts';
 import type { Environment } from '../environment.ts';
 import { megabytes } from '../limits.ts';
@@ -28,14 +28,14 @@ export class Arrivals {
   readonly #environment: Environment;
   readonly #residents: Residents;
   readonly #departures: Departures;
-  readonly #reception: Reception;
+  readonly #inbox: Inbox;
   #diskFault?: string;
 
-  constructor(environment: Environment, residents: Residents, departures: Departures, reception: Reception) {
+  constructor(environment: Environment, residents: Residents, departures: Departures, inbox: Inbox) {
     this.#environment = environment;
     this.#residents = residents;
     this.#departures = departures;
-    this.#reception = reception;
+    this.#inbox = inbox;
   }
 
   /** Say whether this aglet would be let in, and fetch its code if that is new here. */
@@ -78,12 +78,12 @@ export class Arrivals {
         bytes: Buffer.byteLength(snapshot),
       });
       if (isConfined(arrived) && link.peer.owner !== arrived.owner) store.aglets.setActivity(arrived.id, 'quarantined');
-      if (port) this.#reception.keepAglet(arrived, port.name, port.size);
+      if (port) this.#inbox.keepAglet(arrived, port.name, port.size);
       return { verdict: 'accepted' };
     });
     if (arrived) {
       this.#departures.confirmByReturn(arrived.id, dispatch.hop);
-      if (port) this.#reception.announce(port.name);
+      if (port) this.#inbox.announce(port.name);
       else this.#residents.load(arrived.id)?.emit('agletArrived', { text: dispatch.from });
     }
     return verdict;
@@ -131,7 +131,7 @@ export class Arrivals {
     const passport = admission.admitArrival(link.peer, text, evicted && !port);
     if (!places.has(context)) throw new RequestRefusedException(places.noSuchContext(context));
     if (isStopping()) throw new RequestRefusedException('That server is stopping.');
-    if (port) this.#reception.checkAglet(passport, port.name, port.size, link.peer.owner);
+    if (port) this.#inbox.checkAglet(passport, port.name, port.size, link.peer.owner);
     return passport;
   }
 

@@ -4,14 +4,14 @@ import type { AtpHandler, AtpResponse, Link } from '../../../../atp/transport.ts
 import { AgletException, IllegalArgumentException, SecurityException } from '../../../../lib/exceptions.ts';
 import { noteOnRefusal } from '../../services/audit/notes.ts';
 import type { Classroom } from '../../services/classroom/classroom.ts';
-import type { Lines } from '../../services/lines/lines.ts';
 import { NotAdmitted } from '../../services/policy/admission.ts';
 import { noteAnswer } from '../../services/policy/egress.ts';
 import { checkNotKept } from '../../services/policy/withdrawal.ts';
 import { admitSender, portHandlers } from '../../services/ports/handlers.ts';
-import type { PostOffice } from '../../services/ports/post-office.ts';
+import type { PortService } from '../../services/ports/port-service.ts';
 import type { Keyring } from '../../services/recovery/keyring.ts';
 import type { Tracer } from '../../services/recovery/tracer.ts';
+import type { ReverseLinks } from '../../services/reverse-links/reverse-links.ts';
 import type { CycleFinder } from '../cycles/cycle-finder.ts';
 import type { Environment } from '../environment.ts';
 import { failureOf } from '../failures.ts';
@@ -34,11 +34,11 @@ export interface AtpParts {
   dispatchClient: DispatchClient;
   arrivals: Arrivals;
   retracts: Retracts;
-  postOffice: PostOffice;
+  portService: PortService;
   classroom: Classroom;
   tracer: Tracer;
   keyring: Keyring;
-  lines: Lines;
+  reverseLinks: ReverseLinks;
   cycles: CycleFinder;
 }
 
@@ -54,7 +54,7 @@ type Handlers = { [Name in Method]: (fields: RequestOf<Name>, envelope: Envelope
 export function atpHandler(environment: Environment, parts: AtpParts): AtpHandler {
   const { admission, audit, places, store } = environment;
   const { residents, locator, requests, dispatchClient, arrivals, retracts, cycles } = parts;
-  const { teacher, student, logbook } = parts.classroom;
+  const { teacher, student, logs } = parts.classroom;
   const ownerOf = (id: string): string | undefined => store.aglets.get(id)?.owner;
   function callerOf({ passport }: RequestOf<'LIST'>, link: Link, reclaimer?: string): Caller {
     const principal = admission.admitCaller(link.peer, passport, reclaimer);
@@ -100,10 +100,10 @@ export function atpHandler(environment: Environment, parts: AtpParts): AtpHandle
       if (!places.has(context)) throw new Unknown(places.noSuchContext(context));
       return { aglets: refsIn(residents, context) };
     },
-    ...portHandlers(environment, parts.postOffice),
+    ...portHandlers(environment, parts.portService),
     async LOG(fields, { link }) {
       const { owner } = link.peer;
-      const visit = await logbook.read({ owner }, fields);
+      const visit = await logs.read({ owner }, fields);
       if (!visit) return {};
       checkNotKept(store, owner, fields.id);
       environment.quotas.checkMaySend(owner);
@@ -112,7 +112,7 @@ export function atpHandler(environment: Environment, parts: AtpParts): AtpHandle
       return { visit };
     },
     WHERE: async ({ id }, { link }) => parts.tracer.answer(link.peer, id),
-    LINE: (fields, { link }) => parts.lines.answer(link, fields),
+    LINE: (fields, { link }) => parts.reverseLinks.answer(link, fields),
     JOIN: (fields, { link }) => teacher.enrol(link.peer, fields),
     ROSTER: (fields, { link }) => teacher.roster(link.peer, fields),
   };

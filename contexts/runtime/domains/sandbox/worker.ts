@@ -6,9 +6,9 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { builtFile } from '../../../common/package-files.ts';
 import { compute } from '../natives.ts';
 import { KERNEL_FILE, type KernelPorts } from '../protocol.ts';
-import { Agenda } from './agenda.ts';
 import { QuickJsRealm } from './quickjs-realm.ts';
 import { refusalOf } from './screening.ts';
+import { WorkQueue } from './work-queue.ts';
 import {
   cpuLimitReason,
   type FromWorker,
@@ -143,22 +143,22 @@ function reasonFor(error: unknown): string {
   return isOverdue ? cpuLimitReason(limits) : `its code broke the sandbox (${messageOf(error).slice(0, 200)})`;
 }
 
-const agenda = new Agenda();
+const workQueue = new WorkQueue();
 
 function next(): ToWorker | undefined {
   Atomics.store(signals, Signal.INSTANCE, 0);
   while (Atomics.load(signals, Signal.PAUSED) === 1) Atomics.wait(signals, Signal.PAUSED, 1);
-  while (agenda.takesMore) {
+  while (workQueue.takesMore) {
     const received = receiveMessageOnPort(port);
     if (!received) break;
-    agenda.add(received.message);
+    workQueue.add(received.message);
   }
-  return agenda.take();
+  return workQueue.take();
 }
 
 port.on('message', (first: ToWorker) => {
   try {
-    agenda.add(first);
+    workQueue.add(first);
     for (let message = next(); message; message = next()) {
       handle(message);
       Atomics.add(signals, Signal.FINISHED, 1);

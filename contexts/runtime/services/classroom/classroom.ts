@@ -1,7 +1,7 @@
 import type { Environment } from '../../core/environment.ts';
-import type { ClassRecord, Member } from '../../store/tables/class-table.ts';
+import type { ClassRecord, Member } from '../../store/tables/classroom-table.ts';
+import { AgletLogs } from '../logs/aglet-logs.ts';
 import { type LogEntry, LogTrail, type TrailOptions } from '../logs/log-trail.ts';
-import { Logbook } from '../logs/logbook.ts';
 import { Student } from './student.ts';
 import { Teacher } from './teacher.ts';
 
@@ -16,24 +16,24 @@ export interface ClassListing extends ClassRecord {
 export class Classroom {
   readonly teacher: Teacher;
   readonly student: Student;
-  readonly logbook: Logbook;
+  readonly logs: AgletLogs;
   readonly #environment: Environment;
 
   constructor(environment: Environment) {
     this.#environment = environment;
     this.teacher = new Teacher(environment);
     this.student = new Student(environment);
-    this.logbook = new Logbook(environment);
+    this.logs = new AgletLogs(environment);
   }
 
   /** Those that have not ended. */
   classes(): ClassListing[] {
-    const { classes } = this.#environment.store;
-    return classes.open().map((record) => ({ ...record, members: classes.membersOf(record.id) }));
+    const { classroom } = this.#environment.store;
+    return classroom.open().map((record) => ({ ...record, members: classroom.membersOf(record.id) }));
   }
 
   /** An aglet's log from every host that will give it to this server, in order. */
   logOf(id: string, options: TrailOptions = {}): AsyncGenerator<LogEntry> {
-    return new LogTrail(this.#environment, this.logbook, id).entries(options);
+    return new LogTrail(this.#environment, this.logs, id).entries(options);
   }
 }

@@ -7,7 +7,7 @@ import { sleep, within } from '../../../common/time/clock.ts';
 import type { Environment } from '../../core/environment.ts';
 import { retryDelays } from '../../core/limits.ts';
 import { ask } from '../../core/network/wire.ts';
-import type { ClassRecord } from '../../store/tables/class-table.ts';
+import type { ClassRecord } from '../../store/tables/classroom-table.ts';
 import type { Enrolment } from './teacher.ts';
 
 /** How long an unknown key's request waits for the teacher's word on it. */
@@ -43,8 +43,8 @@ export class Student {
     const proof = invitation.proofFor(identity.owner);
     const { members } = await ask(await this.#dial(record), 'JOIN', { id, proof, name, address: places.urlOf('') });
     await store.commit(() => {
-      store.classes.put(record);
-      for (const member of members) store.classes.putMember(id, member);
+      store.classroom.put(record);
+      for (const member of members) store.classroom.putMember(id, member);
     });
     void this.#follow(record);
     return id;
@@ -90,11 +90,11 @@ export class Student {
     const { store, clock } = this.#environment;
     const { id } = record;
     const { isOpen, members } = await ask(await this.#dial(record), 'ROSTER', { id, known });
-    const stored = store.classes.membersOf(id).map((member) => ({ ...member }));
+    const stored = store.classroom.membersOf(id).map((member) => ({ ...member }));
     if (isOpen && isDeepStrictEqual(members, stored)) return members.length;
     await store.commit(() => {
-      for (const member of members) store.classes.putMember(id, member);
-      if (!isOpen) store.classes.endBy(id, clock.now());
+      for (const member of members) store.classroom.putMember(id, member);
+      if (!isOpen) store.classroom.endBy(id, clock.now());
     });
     return members.length;
   }
@@ -110,6 +110,6 @@ export class Student {
   }
 
   #attended(): ClassRecord[] {
-    return this.#environment.store.classes.open().filter(({ invitation }) => !invitation);
+    return this.#environment.store.classroom.open().filter(({ invitation }) => !invitation);
   }
 }

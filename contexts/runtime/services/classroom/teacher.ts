@@ -6,7 +6,7 @@ import { LimitExceededException, SecurityException } from '../../../../lib/excep
 import { Waiters } from '../../../common/time/waiters.ts';
 import type { Environment } from '../../core/environment.ts';
 import { MAX_CLASS_SIZE, type RequestOf, type ResponseOf } from '../../core/network/wire.ts';
-import type { ClassRecord, Member } from '../../store/tables/class-table.ts';
+import type { ClassRecord, Member } from '../../store/tables/classroom-table.ts';
 
 /** What a server brings to a class, whether it teaches or joins. */
 export interface Enrolment {
@@ -32,8 +32,8 @@ export class Teacher {
     const invitation = Invitation.issue({ teacher, address, expiresAt: endsAt, secret: randomBytes(SECRET_BYTES) });
     const id = invitation.classId;
     await store.commit(() => {
-      store.classes.put({ id, teacher, address, endsAt, sites, invitation: String(invitation) });
-      store.classes.putMember(id, { key: teacher, address, name, joinedAt: now });
+      store.classroom.put({ id, teacher, address, endsAt, sites, invitation: String(invitation) });
+      store.classroom.putMember(id, { key: teacher, address, name, joinedAt: now });
     });
     return invitation;
   }
@@ -41,7 +41,7 @@ export class Teacher {
   /** For a class that another server teaches, this ends only this server's part in it. */
   async end(id: string): Promise<void> {
     const { store, clock } = this.#environment;
-    await store.commit(() => store.classes.endBy(id, clock.now()));
+    await store.commit(() => store.classroom.endBy(id, clock.now()));
     this.#waiters.wake(id);
   }
 
@@ -50,15 +50,16 @@ export class Teacher {
     const { store, clock, events } = this.#environment;
     const member: Member = { key, name, address: parseAtpAddress(address).server, joinedAt: clock.now() };
     await store.commit(() => {
-      const record = store.classes.get(id);
+      const record = store.classroom.get(id);
       if (!record?.invitation || !Invitation.read(record.invitation).isProvedBy(key, proof)) {
         throw new SecurityException("The teacher's server did not issue this invitation. Ask for the word again.");
       }
-      if (!store.classes.isOpen(record)) throw new SecurityException('This class has ended. Ask for a new invitation.');
-      if (store.classes.membersOf(id).filter((other) => other.key !== key).length >= MAX_CLASS_SIZE) {
+      if (!store.classroom.isOpen(record))
+        throw new SecurityException('This class has ended. Ask for a new invitation.');
+      if (store.classroom.membersOf(id).filter((other) => other.key !== key).length >= MAX_CLASS_SIZE) {
         throw new LimitExceededException(`This class is full: it has ${MAX_CLASS_SIZE} members.`);
       }
-      store.classes.putMember(id, member);
+      store.classroom.putMember(id, member);
     });
     events.log(`${key} at ${member.address} has joined the class ${id}.`);
     this.#waiters.wake(id);
@@ -67,8 +68,8 @@ export class Teacher {
 
   /** Answers ROSTER. Members are never removed, so their number says whether the caller is up to date. */
   async roster({ owner }: Peer, { id, known }: RequestOf<'ROSTER'>): Promise<ResponseOf<'ROSTER'>> {
-    const { classes } = this.#environment.store;
-    if (!classes.joinedBy(owner).some((record) => record.id === id && record.invitation)) {
+    const { classroom } = this.#environment.store;
+    if (!classroom.joinedBy(owner).some((record) => record.id === id && record.invitation)) {
       throw new SecurityException('You have joined no such class here.');
     }
     const { isOpen, members } = this.#rosterOf(id);
@@ -77,8 +78,8 @@ export class Teacher {
   }
 
   #rosterOf(id: string): ResponseOf<'ROSTER'> {
-    const { classes } = this.#environment.store;
-    const isOpen = classes.isOpen(classes.get(id) as ClassRecord);
-    return { isOpen, members: isOpen ? classes.membersOf(id) : [] };
+    const { classroom } = this.#environment.store;
+    const isOpen = classroom.isOpen(classroom.get(id) as ClassRecord);
+    return { isOpen, members: isOpen ? classroom.membersOf(id) : [] };
   }
 }

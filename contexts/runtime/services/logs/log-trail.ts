@@ -7,7 +7,7 @@ import type { Environment } from '../../core/environment.ts';
 import { retryDelays } from '../../core/limits.ts';
 import { linkTo } from '../../core/network/peers.ts';
 import { ask, type RequestOf } from '../../core/network/wire.ts';
-import type { Logbook } from './logbook.ts';
+import type { AgletLogs } from './aglet-logs.ts';
 import type { Line, VisitReport } from './visits.ts';
 
 /** A line of an aglet's log, or a `gap` that says what is missing and why. Its text may come from anybody. */
@@ -37,7 +37,7 @@ type Found = VisitReport & { server: string };
 /** One reading of an aglet's log, visit by visit. Hops give the order, so the hosts' clocks need not agree. */
 export class LogTrail {
   readonly #environment: Environment;
-  readonly #logbook: Logbook;
+  readonly #logs: AgletLogs;
   readonly #id: string;
   readonly #here: string;
   /** The servers that it is known to have visited. */
@@ -45,9 +45,9 @@ export class LogTrail {
   /** Why a server gave no answer. It is not asked again until the trail waits for news. */
   readonly #problems = new Map<string, string>();
 
-  constructor(environment: Environment, logbook: Logbook, id: string) {
+  constructor(environment: Environment, logs: AgletLogs, id: string) {
     this.#environment = environment;
-    this.#logbook = logbook;
+    this.#logs = logs;
     this.#id = id;
     this.#here = serverOf(environment.places.urlOf(''));
   }
@@ -92,8 +92,8 @@ export class LogTrail {
 
   /** Pick up a broken trail: the earliest visit from that hop on, at a known host or a classmate's, or before it. */
   async #search(hop: number): Promise<Found | undefined> {
-    const { classes } = this.#environment.store;
-    const classmates = classes.open().flatMap(({ id }) => classes.membersOf(id).map(({ address }) => address));
+    const { classroom } = this.#environment.store;
+    const classmates = classroom.open().flatMap(({ id }) => classroom.membersOf(id).map(({ address }) => address));
     const asked = new Set<string>();
     let servers = [...new Set([this.#here, ...this.#visited, ...classmates])];
     let earliest: Found | undefined;
@@ -129,7 +129,7 @@ export class LogTrail {
     const { identity } = this.#environment;
     const link = await linkTo(this.#environment, server);
     if (link) return (await ask(link, 'LOG', query)).visit;
-    return this.#logbook.read({ owner: identity.owner, isOperator: true }, query);
+    return this.#logs.read({ owner: identity.owner, isOperator: true }, query);
   }
 
   #gap(server: string, hop: number): LogEntry {

@@ -80,7 +80,7 @@ export class Holds {
     return false;
   }
 
-  /** Hold what has lost consent, at once: its route may be stuck until after consent has been given again. */
+  /** Hold what has lost consent, at once: its queue may be stuck until after consent has been given again. */
   async review(): Promise<void> {
     const { store, policies, events } = this.#ground;
     try {
@@ -126,10 +126,10 @@ export class Holds {
 
   /** After a class that could read no site here, its members' aglets carry nothing of this host's and may still report. */
   #mayPost(owner: string, manifest: Manifest | undefined): boolean {
-    const { trust, classes } = this.#ground.store;
+    const { trust, classroom } = this.#ground.store;
     if (trust.get(owner)) return true;
     if (trust.fateOf(owner) || manifest) return false;
-    const joined = classes.joinedBy(owner);
+    const joined = classroom.joinedBy(owner);
     return joined.length > 0 && joined.every(({ sites }) => sites.length === 0);
   }
 

@@ -77,7 +77,7 @@ export class Reach {
     const { reach, destinations } = policies.recent(who.owner);
     if (reach === 'any' || destinations.includes(server)) return true;
     if (reach === 'home') throw this.#refusal(who, server);
-    return store.classes.keysAt(server).some((key) => store.trust.get(key));
+    return store.classroom.keysAt(server).some((key) => store.trust.get(key));
   }
 
   #checkTrusted({ owner }: Principal): void {

@@ -6,13 +6,13 @@ import type { Environment } from '../../core/environment.ts';
 import { storeNameOf } from '../../core/network/peers.ts';
 import { ask, type RequestOf } from '../../core/network/wire.ts';
 import { NETWORK_ALLOWANCE_MS } from '../../core/requests.ts';
-import { type Counter, ROUND_MS } from './counter.ts';
+import { type CollectResponder, ROUND_MS } from './collect-responder.ts';
+import type { Inbox } from './inbox.ts';
 import { postTimeout } from './methods.ts';
-import type { Names } from './names.ts';
-import type { Office } from './office.ts';
+import type { NameResolver } from './name-resolver.ts';
 import { canonicalRef } from './port-ref.ts';
+import type { PortServer } from './port-server.ts';
 import type { Ports } from './ports.ts';
-import type { Reception } from './reception.ts';
 
 /** A round may take as long as its largest post. So that a lost answer is soon noticed, larger ones are announced first. */
 const UNANNOUNCED_SIZE = 8192;
@@ -43,9 +43,9 @@ export interface Collection {
 
 interface CollectorParts {
   ports: Ports;
-  reception: Reception;
-  counter: Counter;
-  names: Names;
+  inbox: Inbox;
+  responder: CollectResponder;
+  names: NameResolver;
 }
 
 /** Fetches what waits in a port. It only dials out: the holder sends everything back on the same connection. */
@@ -70,20 +70,20 @@ export class Collector {
     ref: PortRef,
     options: CollectOptions,
   ): Promise<{ collection: Collection; wait(ms: number): Promise<unknown> }> {
-    const { counter, names } = this.#parts;
+    const { responder, names } = this.#parts;
     const { port } = ref;
     this.check(ref, options);
     // Collecting from where a port used to be does not fail, so nothing else would bring the news of a move.
     if (!ref.address) names.doubt(port);
-    const office = await names.locate(canonicalRef(ref), { isRepeatable: false });
-    const { seen, ...collection } = await this.#alone(office, port, options.into ?? port, () =>
-      this.#rounds(office, port, options),
+    const server = await names.locate(canonicalRef(ref), { isRepeatable: false });
+    const { seen, ...collection } = await this.#alone(server, port, options.into ?? port, () =>
+      this.#rounds(server, port, options),
     );
-    const { link } = office;
+    const { link } = server;
     const wait = (waitMs: number): Promise<unknown> =>
       link
         ? ask(link, 'AWAIT', { port, seen, waitMs }, { timeoutMs: waitMs + NETWORK_ALLOWANCE_MS })
-        : counter.wait({ port, seen, waitMs });
+        : responder.wait({ port, seen, waitMs });
     return { collection, wait };
   }
 
@@ -105,14 +105,14 @@ export class Collector {
     const order = this.#underWay.get(keyOf(storeNameOf(link.peer), port));
     if (!order) throw new SecurityException(`This server is not collecting from your port "${port}".`);
     const { into } = order;
-    await this.#openInbox(into);
+    await this.#openLocalPort(into);
     if (store.ports.get(into)?.owner !== identity.owner) {
       throw new SecurityException(`The collector's port "${into}" belongs to another owner. Choose one with --into.`);
     }
-    await this.#parts.reception.acceptCollected({ stream, seq, attempt: 0 }, { ...post, port: into, body });
+    await this.#parts.inbox.acceptCollected({ stream, seq, attempt: 0 }, { ...post, port: into, body });
   }
 
-  async #rounds({ link }: Office, port: string, options: CollectOptions): Promise<Collection & { seen: number }> {
+  async #rounds({ link }: PortServer, port: string, options: CollectOptions): Promise<Collection & { seen: number }> {
     const to = options.knownAs ?? this.#environment.places.urlOf(options.context ?? '');
     const into = options.keepsAgletsPosted ? (options.into ?? port) : undefined;
     const sum: Collection = { aglets: [], posts: 0, left: 0, refusals: [] };
@@ -123,8 +123,8 @@ export class Collector {
       const request: RequestOf<'COLLECT'> = { port, to, after, into, largest };
       const round = await (link
         ? ask(link, 'COLLECT', request, { timeoutMs: this.#roundTimeout(largest) })
-        : this.#parts.counter.serve(request));
-      if (link) await this.#openInbox(options.into ?? port);
+        : this.#parts.responder.serve(request));
+      if (link) await this.#openLocalPort(options.into ?? port);
       sum.aglets.push(...round.aglets);
       sum.refusals.push(...round.refusals);
       sum.posts += round.posts;
@@ -143,14 +143,14 @@ export class Collector {
     return ROUND_MS + Math.max(postTimeout(largest), patienceMs + operationMs) + NETWORK_ALLOWANCE_MS;
   }
 
-  async #openInbox(name: string): Promise<void> {
+  async #openLocalPort(name: string): Promise<void> {
     const { store, identity } = this.#environment;
     if (!store.ports.get(name)) await this.#parts.ports.open({ owner: identity.owner }, name);
   }
 
   /** Collections from one port run one after the other, so that each post has one place to go. */
-  async #alone<Result>(office: Office, port: string, into: string, work: () => Promise<Result>): Promise<Result> {
-    const key = keyOf(office.store, port);
+  async #alone<Result>(server: PortServer, port: string, into: string, work: () => Promise<Result>): Promise<Result> {
+    const key = keyOf(server.store, port);
     for (let other = this.#underWay.get(key); other; other = this.#underWay.get(key)) await other.done;
     const result = Promise.resolve()
       .then(work)

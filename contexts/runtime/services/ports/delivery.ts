@@ -10,15 +10,15 @@ import type { Offer } from '../../store/tables/mark-table.ts';
 import { mayHaveArrived, type PostContent, type QueuedPost } from '../../store/tables/outbox-table.ts';
 import { bearerOf, describeManifest } from '../audit/notes.ts';
 import type { Failover } from './failover.ts';
+import { type Inbox, streamOf } from './inbox.ts';
 import { MAX_REASON_LENGTH, postTimeout } from './methods.ts';
-import type { Names } from './names.ts';
-import { type Office, reachOffice } from './office.ts';
+import type { NameResolver } from './name-resolver.ts';
+import { type PortServer, reachPortServer } from './port-server.ts';
 import type { PostedAglets } from './posted-aglets.ts';
-import { type Reception, streamOf } from './reception.ts';
 import { isRefusal, isSilence } from './refusals.ts';
 import { markOf, ShownPassports } from './shown-passports.ts';
 
-/** Since when a route's port has turned down every offer for a reason that may pass. */
+/** Since when a queue's port has turned down every offer for a reason that may pass. */
 export interface Patience {
   refusedSince?: number;
 }
@@ -29,15 +29,15 @@ export type Outcome = 'delivered' | 'stayed' | { refusal: string };
 /** One offer of one post or aglet to its port, and what follows from the answer. */
 export class Delivery {
   readonly #environment: Environment;
-  readonly #reception: Reception;
-  readonly #names: Names;
+  readonly #inbox: Inbox;
+  readonly #names: NameResolver;
   readonly #aglets: PostedAglets;
   readonly #failover: Failover;
   readonly #shown = new ShownPassports();
 
-  constructor(environment: Environment, reception: Reception, names: Names, aglets: PostedAglets, failover: Failover) {
+  constructor(environment: Environment, inbox: Inbox, names: NameResolver, aglets: PostedAglets, failover: Failover) {
     this.#environment = environment;
-    this.#reception = reception;
+    this.#inbox = inbox;
     this.#names = names;
     this.#aglets = aglets;
     this.#failover = failover;
@@ -47,12 +47,12 @@ export class Delivery {
   async deliver(post: QueuedPost, patience: Patience): Promise<Outcome> {
     const passport = Passport.verify(post.passport);
     const sharer = post.aglet ? undefined : await this.#failover.choose(post);
-    const office = sharer ?? (await this.#locate(post, passport));
-    if (office.link) this.#environment.quotas.checkMaySend(post.owner);
-    if (!post.address && !post.aglet && (await this.#turnTo(office, post))) return 'delivered';
-    if (!(await this.#signOut(post, passport, office))) return 'stayed';
+    const server = sharer ?? (await this.#locate(post, passport));
+    if (server.link) this.#environment.quotas.checkMaySend(post.owner);
+    if (!post.address && !post.aglet && (await this.#turnTo(server, post))) return 'delivered';
+    if (!(await this.#signOut(post, passport, server))) return 'stayed';
     try {
-      const offer = post.aglet ? this.#aglets.sendOn(post, office) : this.#offer(office, post);
+      const offer = post.aglet ? this.#aglets.sendOn(post, server) : this.#offer(server, post);
       await (sharer ? this.#failover.watch(post, sharer, offer) : offer);
       patience.refusedSince = undefined;
       return 'delivered';
@@ -62,20 +62,20 @@ export class Delivery {
       if (!post.address) this.#names.doubt(post.port);
       // An earlier offer may be stored, or still on its way. A named port may be elsewhere by the next one.
       const mustWithdraw = isFinal || (!post.address && !isSilence(error)) || isRefusal(error, 'OfferWithdrawn');
-      if (mustWithdraw && !post.aglet && (await this.#withdraw(office, post))) return 'delivered';
-      if (!isFinal || (!post.address && (await this.#names.leadsElsewhere(post.port, office, passport)))) throw error;
+      if (mustWithdraw && !post.aglet && (await this.#withdraw(server, post))) return 'delivered';
+      if (!isFinal || (!post.address && (await this.#names.leadsElsewhere(post.port, server, passport)))) throw error;
       return { refusal: reason };
     }
   }
 
   /** Withdraw the offer of a held post, which sends none of its content. True if the port has it after all. */
   async recall(post: QueuedPost): Promise<boolean> {
-    const office = (await this.#failover.choose(post)) ?? (await this.#locate(post, Passport.verify(post.passport)));
-    return (!post.address && (await this.#turnTo(office, post))) || this.#withdraw(office, post);
+    const server = (await this.#failover.choose(post)) ?? (await this.#locate(post, Passport.verify(post.passport)));
+    return (!post.address && (await this.#turnTo(server, post))) || this.#withdraw(server, post);
   }
 
   /** An untrusted owner has no reach. Its post comes here only to be recalled, or on the operator's release. */
-  #locate(post: QueuedPost, passport: Passport): Promise<Office> {
+  #locate(post: QueuedPost, passport: Passport): Promise<PortServer> {
     const isOperator = this.#environment.store.trust.fateOf(post.owner) !== undefined;
     return this.#names.locate(post, { passport, isOperator, isRepeatable: !post.aglet });
   }
@@ -84,7 +84,7 @@ export class Delivery {
    * The last look at a visitor's post; false if it may not leave after all. The audit log has it from the same commit,
    * so whatever withdraws consent comes either before both, or after both. An aglet is logged by its hand-over.
    */
-  async #signOut(post: QueuedPost, passport: Passport, { address, link }: Office): Promise<boolean> {
+  async #signOut(post: QueuedPost, passport: Passport, { address, link }: PortServer): Promise<boolean> {
     const { store, policies, holds, audit } = this.#environment;
     if (!policies.isVisitor(post.owner)) return true;
     const now = store.outbox.get(post.seq);
@@ -117,13 +117,13 @@ export class Delivery {
    * A name can come to stand for another store, which knows nothing of what the first has stored. So a post is tied to
    * the store that it is offered to, until that one has said that it does not have it. True if that one has it.
    */
-  async #turnTo(office: Office, post: QueuedPost): Promise<boolean> {
+  async #turnTo(server: PortServer, post: QueuedPost): Promise<boolean> {
     const { store } = this.#environment;
     const { seq, offeredTo, offeredAt } = post;
-    if (offeredTo === office.store && offeredAt === office.address) return false;
-    if (offeredAt && offeredTo !== office.store) {
+    if (offeredTo === server.store && offeredAt === server.address) return false;
+    if (offeredAt && offeredTo !== server.store) {
       try {
-        const former = await reachOffice(this.#environment, offeredAt, { isRepeatable: true });
+        const former = await reachPortServer(this.#environment, offeredAt, { isRepeatable: true });
         if (former.store !== offeredTo) throw new AgletException('Another server has that address now.');
         if (await this.#withdraw(former, post)) return true;
       } catch (error) {
@@ -133,15 +133,15 @@ export class Delivery {
         );
       }
     }
-    await store.commit(() => store.outbox.markOffered(seq, office.store, office.address));
+    await store.commit(() => store.outbox.markOffered(seq, server.store, server.address));
     return false;
   }
 
-  async #offer({ link }: Office, post: QueuedPost): Promise<void> {
+  async #offer({ link }: PortServer, post: QueuedPost): Promise<void> {
     const { port, body, manifest } = post;
     const type = post.type as PostContent['type'];
     if (link) return this.#offerOn(link, post, type);
-    return this.#reception.accept(Passport.verify(post.passport), this.#ownOffer(post), { port, type, body, manifest });
+    return this.#inbox.accept(Passport.verify(post.passport), this.#ownOffer(post), { port, type, body, manifest });
   }
 
   async #offerOn(link: Link, post: QueuedPost, type: PostContent['type']): Promise<void> {
@@ -165,12 +165,12 @@ export class Delivery {
   }
 
   /** True if the port has the post after all. */
-  async #withdraw(office: Office, post: QueuedPost): Promise<boolean> {
+  async #withdraw(server: PortServer, post: QueuedPost): Promise<boolean> {
     const { store } = this.#environment;
-    const isStored = office.link
-      ? (await ask(office.link, 'WITHDRAW', { ...this.#fieldsOf(post), owner: post.owner, passport: post.passport }))
+    const isStored = server.link
+      ? (await ask(server.link, 'WITHDRAW', { ...this.#fieldsOf(post), owner: post.owner, passport: post.passport }))
           .isStored
-      : await this.#reception.withdraw(this.#ownOffer(post), true);
+      : await this.#inbox.withdraw(this.#ownOffer(post), true);
     if (isStored) return true;
     await store.commit(() => store.outbox.markWithdrawn(post.seq));
     post.attempt++;

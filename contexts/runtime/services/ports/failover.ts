@@ -5,9 +5,9 @@ import { RecentMap } from '../../../../lib/recent-map.ts';
 import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
 import type { Environment } from '../../core/environment.ts';
-import type { Route } from '../../store/tables/outbox-table.ts';
-import { type Office, reachOffice } from './office.ts';
-import { routeKey } from './port-ref.ts';
+import type { PostQueue } from '../../store/tables/outbox-table.ts';
+import { queueKey } from './port-ref.ts';
+import { type PortServer, reachPortServer } from './port-server.ts';
 import { isSilence } from './refusals.ts';
 import type { SharedPorts } from './shared-ports.ts';
 
@@ -17,8 +17,8 @@ const STEPS_TO_GREET = 2.5;
 /** Until a server that has failed is given another chance. */
 const STEPS_TO_RECOVER = 5;
 
-/** An owner can make up any number of routes. Those that were used longest ago are forgotten. */
-const MAX_ROUTES = 1000;
+/** An owner can make up any number of queues. Those that were used longest ago are forgotten. */
+const MAX_QUEUES = 1000;
 
 /** How a server last failed. One that is not silent has answered, but not taken the post. */
 interface Lapse {
@@ -26,7 +26,7 @@ interface Lapse {
   at: number;
 }
 
-/** What one route has seen of its port's servers. */
+/** What one queue has seen of its port's servers. */
 interface Experience {
   lapses: Map<string, Lapse>;
   /** The one that took the last post. Any other must show that it is there before it is offered one. */
@@ -39,73 +39,73 @@ interface Experience {
 export class Failover {
   readonly #environment: Environment;
   readonly #shared: SharedPorts;
-  readonly #experience = new RecentMap<string, Experience>(MAX_ROUTES);
+  readonly #experience = new RecentMap<string, Experience>(MAX_QUEUES);
 
   constructor(environment: Environment, shared: SharedPorts) {
     this.#environment = environment;
     this.#shared = shared;
   }
 
-  /** The server for the route's next post. Nothing, unless its port is shared. Rejects if none answers. */
-  async choose(route: Route): Promise<Office | undefined> {
-    const addresses = this.#shared.addressesFor(route);
+  /** The server for the queue's next post. Nothing, unless its port is shared. Rejects if none answers. */
+  async choose(queue: PostQueue): Promise<PortServer | undefined> {
+    const addresses = this.#shared.addressesFor(queue);
     if (!addresses) return undefined;
-    const { lapses } = this.#experienceOf(route);
+    const { lapses } = this.#experienceOf(queue);
     for (const address of lapses.keys()) if (!addresses.includes(address)) lapses.delete(address);
-    this.#reconsider(route, addresses);
+    this.#reconsider(queue, addresses);
     // A map keeps its order, so among those that have failed, each gets its turn.
     const failed = (isSilent: boolean): string[] =>
       [...lapses].flatMap(([address, lapse]) => (lapse.isSilent === isSilent ? address : []));
     const sound = addresses.filter((address) => !lapses.has(address));
-    return this.#firstToAnswer(route, [...sound, ...failed(false), ...failed(true)]).catch((error) => {
+    return this.#firstToAnswer(queue, [...sound, ...failed(false), ...failed(true)]).catch((error) => {
       // A former server may be back, and the only one left, while this host has heard of neither.
-      if (addresses.includes(route.address)) throw error;
-      return this.#try(route, route.address).catch(() => Promise.reject(error));
+      if (addresses.includes(queue.address)) throw error;
+      return this.#try(queue, queue.address).catch(() => Promise.reject(error));
     });
   }
 
   /** Settles as the offer does, but rejects as soon as its server is found to be gone. */
-  async watch(route: Route, office: Office, offer: Promise<void>): Promise<void> {
+  async watch(queue: PostQueue, server: PortServer, offer: Promise<void>): Promise<void> {
     const { clock, limits } = this.#environment;
-    const experience = this.#experienceOf(route);
+    const experience = this.#experienceOf(queue);
     const taken = offer.then(() => true);
     try {
       while (!(await within(clock, limits.failoverStepMs, taken, () => false))) {
-        await Promise.race([taken, this.#checkIsThere(route, office)]);
+        await Promise.race([taken, this.#checkIsThere(queue, server)]);
       }
-      experience.lapses.delete(office.address);
-      experience.current = office.address;
+      experience.lapses.delete(server.address);
+      experience.current = server.address;
       experience.abandoned = 0;
     } catch (error) {
       experience.abandoned = isSilence(error) ? experience.abandoned + 1 : 0;
-      this.#noteLapse(route, office.address, isSilence(error));
+      this.#noteLapse(queue, server.address, isSilence(error));
       throw error;
     }
   }
 
   /** A large post holds up a greeting on its link. That is then made on a new link, so slow is not taken for dead. */
-  async #checkIsThere(route: Route, { address, store }: Office): Promise<void> {
+  async #checkIsThere(queue: PostQueue, { address, store }: PortServer): Promise<void> {
     const { clock, limits } = this.#environment;
-    const { abandoned } = this.#experienceOf(route);
-    const greeting = this.#reach(route, address, { greets: true });
+    const { abandoned } = this.#experienceOf(queue);
+    const greeting = this.#reach(queue, address, { greets: true });
     // If it is this server's own uplink that is choked, only more patience will ever get the post through.
     const patienceMs = STEPS_TO_GREET * limits.failoverStepMs * 2 ** abandoned;
-    const office = await within(clock, patienceMs, greeting, () => undefined);
-    if (office?.store !== store) throw new AtpError('timeout', `${address} has stopped answering.`);
+    const server = await within(clock, patienceMs, greeting, () => undefined);
+    if (server?.store !== store) throw new AtpError('timeout', `${address} has stopped answering.`);
   }
 
   /** Each has a head start on the next, so that several silent ones do not cost a time-out each. */
-  async #firstToAnswer(route: Route, addresses: string[]): Promise<Office> {
+  async #firstToAnswer(queue: PostQueue, addresses: string[]): Promise<PortServer> {
     const { clock, limits } = this.#environment;
-    const first = deferred<Office>();
-    const attempts: Promise<Office>[] = [];
+    const first = deferred<PortServer>();
+    const attempts: Promise<PortServer>[] = [];
     for (const address of addresses) {
-      const attempt = this.#try(route, address);
+      const attempt = this.#try(queue, address);
       attempts.push(attempt);
       attempt.then(first.resolve, () => {});
       const outcome = Promise.race([first.promise, attempt.catch(() => undefined)]);
-      const office = await within(clock, limits.failoverStepMs / 2, outcome, () => undefined);
-      if (office) return office;
+      const server = await within(clock, limits.failoverStepMs / 2, outcome, () => undefined);
+      if (server) return server;
     }
     return Promise.any(attempts).catch(({ errors }: AggregateError) => {
       throw new ServerNotFoundException(`No server of the port answers. ${messageOf(errors[0])}`);
@@ -113,44 +113,44 @@ export class Failover {
   }
 
   /** It counts as silent until it has answered, so that no later post waits for it too. */
-  async #try(route: Route, address: string): Promise<Office> {
-    const { lapses, current } = this.#experienceOf(route);
-    this.#noteLapse(route, address, true);
-    const office = await this.#reach(route, address, { greets: address !== current });
+  async #try(queue: PostQueue, address: string): Promise<PortServer> {
+    const { lapses, current } = this.#experienceOf(queue);
+    this.#noteLapse(queue, address, true);
+    const server = await this.#reach(queue, address, { greets: address !== current });
     if (lapses.get(address)?.isSilent) lapses.delete(address);
-    return office;
+    return server;
   }
 
   /** Silent servers are called on the side, and only those that would be preferred to the one in use. */
-  #reconsider(route: Route, addresses: string[]): void {
+  #reconsider(queue: PostQueue, addresses: string[]): void {
     const { clock, limits } = this.#environment;
-    const { lapses } = this.#experienceOf(route);
+    const { lapses } = this.#experienceOf(queue);
     for (const address of addresses) {
       const lapse = lapses.get(address);
       if (!lapse) return;
       if (clock.now() - lapse.at < STEPS_TO_RECOVER * limits.failoverStepMs) continue;
-      if (lapse.isSilent) this.#try(route, address).catch(() => {});
+      if (lapse.isSilent) this.#try(queue, address).catch(() => {});
       else lapses.delete(address);
     }
   }
 
   /** The policy is not asked, as it is not for an aglet's home. But nothing goes to a server of another owner. */
-  async #reach({ owner }: Route, address: string, { greets }: { greets: boolean }): Promise<Office> {
+  async #reach({ owner }: PostQueue, address: string, { greets }: { greets: boolean }): Promise<PortServer> {
     const helloMs = greets ? this.#environment.limits.failoverStepMs : undefined;
-    const office = await reachOffice(this.#environment, address, { isRepeatable: true, helloMs });
-    if (office.owner !== owner) throw new SecurityException(`${address} is not a server of ${owner}.`);
-    return office;
+    const server = await reachPortServer(this.#environment, address, { isRepeatable: true, helloMs });
+    if (server.owner !== owner) throw new SecurityException(`${address} is not a server of ${owner}.`);
+    return server;
   }
 
-  #noteLapse(route: Route, address: string, isSilent: boolean): void {
-    const experience = this.#experienceOf(route);
+  #noteLapse(queue: PostQueue, address: string, isSilent: boolean): void {
+    const experience = this.#experienceOf(queue);
     if (experience.current === address) experience.current = undefined;
     experience.lapses.delete(address);
     experience.lapses.set(address, { isSilent, at: this.#environment.clock.now() });
   }
 
-  #experienceOf(route: Route): Experience {
-    const key = routeKey(route);
+  #experienceOf(queue: PostQueue): Experience {
+    const key = queueKey(queue);
     const experience = this.#experience.get(key) ?? { lapses: new Map(), abandoned: 0 };
     this.#experience.set(key, experience);
     return experience;

@@ -5,11 +5,11 @@ import type { Environment } from '../../core/environment.ts';
 import { storeNameOf } from '../../core/network/peers.ts';
 import { type RequestOf, type ResponseOf, Unknown } from '../../core/network/wire.ts';
 import { NotAdmitted } from '../policy/admission.ts';
+import { streamOf } from './inbox.ts';
 import type { PORT_METHODS } from './methods.ts';
-import type { PostOffice } from './post-office.ts';
-import { streamOf } from './reception.ts';
+import { keepRegistration } from './name-registry.ts';
+import type { PortService } from './port-service.ts';
 import { PostRefused } from './refusals.ts';
-import { keepRegistration } from './repository.ts';
 import { ShownPassports } from './shown-passports.ts';
 
 type Handlers = {
@@ -33,9 +33,9 @@ export function admitSender({ admission }: Environment, link: Link, text: string
 }
 
 /** Answers the ATP methods of ports. */
-export function portHandlers(environment: Environment, office: PostOffice): Handlers {
+export function portHandlers(environment: Environment, portService: PortService): Handlers {
   const { admission, store } = environment;
-  const { reception, counter, collector, registrar } = office;
+  const { inbox, responder, collector, namePublisher } = portService;
   const shownPassports = new ShownPassports();
 
   function isAdmitted({ peer }: Link, passport: string | undefined): boolean {
@@ -53,35 +53,35 @@ export function portHandlers(environment: Environment, office: PostOffice): Hand
       const passport = admitSender(environment, link, text, port);
       if ('passport' in sender) shownPassports.add(link, text);
       const stream = streamOf(storeNameOf(link.peer, formerStore), { owner: passport.owner, address, port });
-      await reception.accept(passport, { stream, seq, attempt }, { port, type, body: payload });
+      await inbox.accept(passport, { stream, seq, attempt }, { port, type, body: payload });
       return {};
     },
-    WITHDRAW: async ({ seq, attempt = 0, formerStore, passport, ...route }, { link }) => ({
-      isStored: await reception.withdraw(
+    WITHDRAW: async ({ seq, attempt = 0, formerStore, passport, ...queue }, { link }) => ({
+      isStored: await inbox.withdraw(
         {
-          stream: streamOf(storeNameOf(link.peer, formerStore), route),
+          stream: streamOf(storeNameOf(link.peer, formerStore), queue),
           seq,
           attempt,
         },
         isAdmitted(link, passport),
       ),
     }),
-    COLLECT: (fields, { link }) => counter.serve(fields, link),
+    COLLECT: (fields, { link }) => responder.serve(fields, link),
     async DELIVER(fields, { link, payload }) {
       await collector.receive(fields, payload, link);
       return {};
     },
     async AWAIT(fields, { link }) {
-      await counter.wait(fields, link);
+      await responder.wait(fields, link);
       return {};
     },
     async MOVE({ port }, { link }) {
-      const access = await counter.giveUp(port, link);
-      await registrar.drop(port);
+      const access = await responder.giveUp(port, link);
+      await namePublisher.drop(port);
       return access;
     },
     async ANNOUNCE(fields, { link }) {
-      await office.heed(admission.admitCaller(link.peer, undefined).owner, fields);
+      await portService.heed(admission.admitCaller(link.peer, undefined).owner, fields);
       return {};
     },
     async REGISTER(fields, { link }) {

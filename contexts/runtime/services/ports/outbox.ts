@@ -8,32 +8,32 @@ import { megabytes, retryDelays } from '../../core/limits.ts';
 import { principalOf } from '../../core/principal.ts';
 import type { Effect } from '../../core/resident/staged-writes.ts';
 import type { Backlog } from '../../store/tables/census.ts';
-import type { PostContent, QueuedPost, Route } from '../../store/tables/outbox-table.ts';
+import type { PostContent, PostQueue, QueuedPost } from '../../store/tables/outbox-table.ts';
 import { manifestSize } from '../audit/notes.ts';
 import type { Delivery, Patience } from './delivery.ts';
-import type { Names } from './names.ts';
-import { canonicalRef, describeRef, OPERATOR_ID, routeKey } from './port-ref.ts';
+import type { NameResolver } from './name-resolver.ts';
+import { canonicalRef, describeRef, OPERATOR_ID, queueKey } from './port-ref.ts';
 import type { SharedPorts } from './shared-ports.ts';
 
-/** When more of one owner's routes than this are held up, they share the rate of retries that this many would have. */
-const ROUTES_AT_FULL_RATE = 20;
+/** When more of one owner's queues than this are held up, they share the rate of retries that this many would have. */
+const QUEUES_AT_FULL_RATE = 20;
 
 /** The sending end of posts and posted aglets. Each is offered to its port, in order; none is ever dropped. */
 export class Outbox {
   readonly #environment: Environment;
   readonly #delivery: Delivery;
-  readonly #names: Names;
+  readonly #names: NameResolver;
   readonly #shared: SharedPorts;
   readonly #pauses: Pauses;
-  /** The routes being worked on, each with what holds it up. */
+  /** The queues being worked on, each with what holds it up. */
   readonly #busy = new Map<string, { problem: string }>();
-  /** For each owner, its routes whose last offer failed. */
+  /** For each owner, its queues whose last offer failed. */
   readonly #heldUp = new Map<string, Set<string>>();
   /** For each owner, the posts that wait for a checkpoint. */
   readonly #staged = new Map<string, Backlog>();
   #isStopped = false;
 
-  constructor(environment: Environment, delivery: Delivery, names: Names, shared: SharedPorts) {
+  constructor(environment: Environment, delivery: Delivery, names: NameResolver, shared: SharedPorts) {
     this.#environment = environment;
     this.#delivery = delivery;
     this.#names = names;
@@ -41,29 +41,29 @@ export class Outbox {
     this.#pauses = new Pauses(environment.clock);
   }
 
-  /** The route for something of that size. Throws if the aglet may not post it. */
-  admit(passport: Passport, ref: PortRef, more: number, { isValue = false } = {}): Route {
+  /** The queue for something of that size. Throws if the aglet may not post it. */
+  admit(passport: Passport, ref: PortRef, more: number, { isValue = false } = {}): PostQueue {
     const { store, limits, admission, reach } = this.#environment;
-    const route = { ...canonicalRef(ref), owner: passport.owner };
-    admission.checkMayPost(passport, route.port);
-    if (!route.address) this.#names.checkCanFind(route.port);
+    const queue = { ...canonicalRef(ref), owner: passport.owner };
+    admission.checkMayPost(passport, queue.port);
+    if (!queue.address) this.#names.checkCanFind(queue.port);
     // A value for a shared port goes only to its owner's own servers, which are as good as its home.
-    else if (!(isValue && this.#shared.addressesFor(route))) reach.check(principalOf(passport), route.address);
-    const [stored, staged] = [store.outbox.backlogOf(route.owner), this.#stagedBy(route.owner)];
+    else if (!(isValue && this.#shared.addressesFor(queue))) reach.check(principalOf(passport), queue.address);
+    const [stored, staged] = [store.outbox.backlogOf(queue.owner), this.#stagedBy(queue.owner)];
     const [count, size] = [stored.count + staged.count, stored.size + staged.size];
     if (count >= limits.backlogCount || size + more > limits.backlogSize) {
       throw new LimitExceededException(
         `${count} posts (${megabytes(size)}) of this owner are waiting to be delivered. \`aglets outbox\` says why.`,
       );
     }
-    return route;
+    return queue;
   }
 
   /** The effect that puts a post in the outbox. It holds its room from now on. Throws if the aglet may not post it. */
   prepare(passport: Passport, ref: PortRef, content: PostContent): Required<Effect> {
     const { store, holds } = this.#environment;
-    const route = this.admit(passport, ref, content.body.length, { isValue: true });
-    const staged = this.#stagedBy(route.owner);
+    const queue = this.admit(passport, ref, content.body.length, { isValue: true });
+    const staged = this.#stagedBy(queue.owner);
     const reserve = (posts: number): void => {
       staged.count += posts;
       staged.size += posts * content.body.length;
@@ -73,11 +73,11 @@ export class Outbox {
       size: content.body.length + manifestSize(content.manifest),
       apply: () => {
         const hold = holds.onNewPost(passport, content.manifest);
-        store.outbox.add({ ...route, ...content, passport: String(passport), hold });
+        store.outbox.add({ ...queue, ...content, passport: String(passport), hold });
       },
       committed: () => {
         reserve(-1);
-        this.send(route);
+        this.send(queue);
       },
       discarded: () => reserve(-1),
       isRetried: false,
@@ -101,20 +101,20 @@ export class Outbox {
     return this.#environment.store.outbox.countOn({ ...canonicalRef(ref), owner });
   }
 
-  /** Why the route's first post is still here, if it has been offered. */
-  problemOn(route: Route): string | undefined {
-    return this.#busy.get(routeKey(route))?.problem || undefined;
+  /** Why the queue's first post is still here, if it has been offered. */
+  problemOn(queue: PostQueue): string | undefined {
+    return this.#busy.get(queueKey(queue))?.problem || undefined;
   }
 
-  /** Offer what waits on that route, now. */
-  send({ owner, address, port }: Route): void {
-    const route = { owner, address, port };
-    if (this.#busy.has(routeKey(route))) this.#pauses.hurry(routeKey(route));
-    else void this.#drain(route);
+  /** Offer what waits in that queue, now. */
+  send({ owner, address, port }: PostQueue): void {
+    const queue = { owner, address, port };
+    if (this.#busy.has(queueKey(queue))) this.#pauses.hurry(queueKey(queue));
+    else void this.#drain(queue);
   }
 
   start(): void {
-    for (const route of this.#environment.store.outbox.routes()) this.send(route);
+    for (const queue of this.#environment.store.outbox.queues()) this.send(queue);
   }
 
   stop(): void {
@@ -127,36 +127,36 @@ export class Outbox {
     return staged;
   }
 
-  async #drain(route: Route): Promise<void> {
+  async #drain(queue: PostQueue): Promise<void> {
     const { store, limits, events } = this.#environment;
     const state = { problem: '' };
-    this.#busy.set(routeKey(route), state);
-    const heldUp = this.#heldUp.get(route.owner) ?? new Set();
-    this.#heldUp.set(route.owner, heldUp);
+    this.#busy.set(queueKey(queue), state);
+    const heldUp = this.#heldUp.get(queue.owner) ?? new Set();
+    this.#heldUp.set(queue.owner, heldUp);
     const patience: Patience = {};
     let delays = retryDelays(limits);
     while (!this.#isStopped) {
       try {
-        const post = store.outbox.first(route);
+        const post = store.outbox.first(queue);
         if (!post) break;
         if ((await this.#advance(post, patience)) && state.problem)
-          events.log(`Posts reach ${describeRef(route)} again.`);
+          events.log(`Posts reach ${describeRef(queue)} again.`);
         [delays, state.problem] = [retryDelays(limits), ''];
-        heldUp.delete(routeKey(route));
+        heldUp.delete(queueKey(queue));
       } catch (error) {
         if (this.#isStopped) break;
         if (state.problem !== messageOf(error))
-          events.log(`Posts to ${describeRef(route)} wait here. ${messageOf(error)}`, 'warn');
+          events.log(`Posts to ${describeRef(queue)} wait here. ${messageOf(error)}`, 'warn');
         state.problem = messageOf(error);
-        const crowding = Math.max(heldUp.add(routeKey(route)).size / ROUTES_AT_FULL_RATE, 1);
-        await this.#pauses.wait(routeKey(route), delays.next().value * crowding);
+        const crowding = Math.max(heldUp.add(queueKey(queue)).size / QUEUES_AT_FULL_RATE, 1);
+        await this.#pauses.wait(queueKey(queue), delays.next().value * crowding);
       }
     }
-    heldUp.delete(routeKey(route));
-    this.#busy.delete(routeKey(route));
+    heldUp.delete(queueKey(queue));
+    this.#busy.delete(queueKey(queue));
   }
 
-  /** One step for the first post of a route. True if its port has it now. */
+  /** One step for the first post of a queue. True if its port has it now. */
   async #advance(post: QueuedPost, patience: Patience): Promise<boolean> {
     const { store, holds } = this.#environment;
     const remove = ({ seq }: QueuedPost): Promise<void> => store.commit(() => store.outbox.remove(seq));

@@ -1,7 +1,7 @@
 import { isPublicKey } from '../../../../atp/identity/identity.ts';
 import type { PortRef } from '../../../../lib/host-link.ts';
 import { parseDestination } from '../../core/places.ts';
-import type { Route } from '../../store/tables/outbox-table.ts';
+import type { PostQueue } from '../../store/tables/outbox-table.ts';
 
 /** The sender of the posts that come from no aglet, but from a server's operator or program. */
 export const OPERATOR_ID = '0'.repeat(16);
@@ -26,6 +26,6 @@ export function describeRef({ port, address }: PortRef): string {
   return address ? `the port "${port}" at ${address}` : `the port named "${port}"`;
 }
 
-export function routeKey({ owner, address, port }: Route): string {
+export function queueKey({ owner, address, port }: PostQueue): string {
   return JSON.stringify([owner, address, port]);
 }

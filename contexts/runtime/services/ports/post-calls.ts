@@ -14,11 +14,11 @@ import { address, count, name } from '../../core/schemas.ts';
 import type { PostContent } from '../../store/tables/outbox-table.ts';
 import type { StoredPost } from '../../store/tables/port-table.ts';
 import { portChanges } from './methods.ts';
+import type { PortService } from './port-service.ts';
 import { checkMayRead } from './ports.ts';
-import type { PostOffice } from './post-office.ts';
 
 export interface PostParts {
-  postOffice: PostOffice;
+  portService: PortService;
   parcels: Parcels;
   messaging: Messaging;
 }
@@ -26,9 +26,9 @@ export interface PostParts {
 /** Opening object ports, posting to them, and taking and collecting from them. */
 export function postCalls(
   environment: Environment,
-  { postOffice, parcels, messaging }: PostParts,
+  { portService, parcels, messaging }: PostParts,
 ): Pick<CallTable, 'openPort' | 'closePort' | 'post' | 'countUndelivered' | 'collectFromPort' | 'takePost'> {
-  const { ports, outbox, collector } = postOffice;
+  const { ports, outbox, collector } = portService;
   const { identity, places, store } = environment;
   const portRef = z.object({ address, port: name });
 

@@ -10,17 +10,17 @@ import { Interrupted } from '../../core/resident/instance.ts';
 import type { Resident } from '../../core/resident/resident.ts';
 import type { Residents } from '../../core/resident/residents.ts';
 import type { QueuedPost } from '../../store/tables/outbox-table.ts';
-import type { Office } from './office.ts';
+import type { Inbox } from './inbox.ts';
 import type { Outbox } from './outbox.ts';
+import type { PortServer } from './port-server.ts';
 import { checkNotPosted } from './posted-state.ts';
-import type { Reception } from './reception.ts';
 
 export interface PostedAgletParts {
   residents: Residents;
   operations: Operations;
   departures: Departures;
   dispatchClient: DispatchClient;
-  reception: Reception;
+  inbox: Inbox;
   operator: Caller;
 }
 
@@ -46,22 +46,22 @@ export class PostedAglets {
       operations.run(resident, caller, async (occasion, byTurn) => {
         const { instance } = resident;
         checkNotPosted(resident, this.#environment);
-        const route = outbox.admit(passport, ref, 0);
+        const queue = outbox.admit(passport, ref, 0);
         if (resident.activity === 'active') {
-          await resident.callback(occasion, { name: 'onDispatching', location: route.address });
+          await resident.callback(occasion, { name: 'onDispatching', location: queue.address });
         }
         if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped in onDispatching.');
         await whilePaused(resident, () =>
           resident.checkpoints.commit(({ snapshot }) => {
             outbox.admit(passport, ref, snapshot.length);
             store.aglets.setActivity(id, 'posted');
-            store.outbox.addAglet(route, id, String(passport), snapshot.length, holds.onNewPost(passport, undefined));
+            store.outbox.addAglet(queue, id, String(passport), snapshot.length, holds.onNewPost(passport, undefined));
           }),
         );
         resident.activity = 'posted';
         resident.drop(new Interrupted('The aglet was posted.', { byTurn }));
         resident.emit('agletDeactivated');
-        outbox.send(route);
+        outbox.send(queue);
       });
     return residents.using(resident, posting);
   }
@@ -69,22 +69,22 @@ export class PostedAglets {
   /** The operator puts a dormant newborn straight into a port here, which its passport therefore need not name. */
   async deposit(id: string, port: string): Promise<void> {
     const { store } = this.#environment;
-    const { reception, operations, operator } = this.#parts;
+    const { inbox, operations, operator } = this.#parts;
     await this.#with(id, (resident) =>
       operations.run(resident, operator, async () => {
         await store.commit(() =>
-          reception.keepAglet(resident.passport, port, store.aglets.checkpointOf(id).snapshot.length),
+          inbox.keepAglet(resident.passport, port, store.aglets.checkpointOf(id).snapshot.length),
         );
         resident.activity = 'posted';
       }),
     );
-    reception.announce(port);
+    inbox.announce(port);
   }
 
   /** From the outbox into its port. */
-  async sendOn({ seq, aglet, port, size }: QueuedPost, { address, link, owner }: Office): Promise<void> {
+  async sendOn({ seq, aglet, port, size }: QueuedPost, { address, link, owner }: PortServer): Promise<void> {
     const { store } = this.#environment;
-    const { dispatchClient, reception, operations, operator } = this.#parts;
+    const { dispatchClient, inbox, operations, operator } = this.#parts;
     const isDue = (): boolean => store.outbox.get(seq)?.hold === null;
     if (link) {
       // A transfer in doubt knows only the address that the port had then.
@@ -95,13 +95,13 @@ export class PostedAglets {
       operations.run(resident, operator, () =>
         store.commit(() => {
           if (!isDue()) return;
-          reception.checkAglet(resident.passport, port, size, owner);
+          inbox.checkAglet(resident.passport, port, size, owner);
           store.outbox.remove(seq);
-          reception.keepAglet(resident.passport, port, size);
+          inbox.keepAglet(resident.passport, port, size);
         }),
       ),
     );
-    reception.announce(port);
+    inbox.announce(port);
   }
 
   forward(id: string, forwarding: Forwarding): Promise<void> {

@@ -5,14 +5,14 @@ import type { Environment } from '../../core/environment.ts';
 import type { RequestOf } from '../../core/network/wire.ts';
 import { parseDestination } from '../../core/places.ts';
 import { checked } from '../../core/schemas.ts';
-import type { Route } from '../../store/tables/outbox-table.ts';
+import type { PostQueue } from '../../store/tables/outbox-table.ts';
 import type { PortAddresses } from '../../store/tables/shared-port-table.ts';
-import type { Switchboard } from '../lines/switchboard.ts';
+import type { KeyTransport } from '../reverse-links/key-transport.ts';
 import { PORT_METHODS } from './methods.ts';
 
 type Announcement = RequestOf<'ANNOUNCE'>;
 
-/** Spells the addresses as routes do. Throws for one that could not be a home, and for too many. */
+/** Spells the addresses as queues do. Throws for one that could not be a home, and for too many. */
 export function announcementOf(port: string, { addresses, former }: PortAddresses): Announcement {
   const servers = (urls: readonly string[]): string[] => [...new Set(urls.map((url) => parseDestination(url).server))];
   const fields = { port, addresses: servers(addresses), former: servers(former) };
@@ -22,11 +22,11 @@ export function announcementOf(port: string, { addresses, former }: PortAddresse
 /** The ports that, by their owners' word, are one port at several addresses. That word binds only their own posts. */
 export class SharedPorts {
   readonly #environment: Environment;
-  readonly #switchboard: Switchboard;
+  readonly #keyTransport: KeyTransport;
 
-  constructor(environment: Environment, switchboard: Switchboard) {
+  constructor(environment: Environment, keyTransport: KeyTransport) {
     this.#environment = environment;
-    this.#switchboard = switchboard;
+    this.#keyTransport = keyTransport;
   }
 
   async keep(owner: string, { port, ...whereabouts }: Announcement): Promise<void> {
@@ -41,8 +41,8 @@ export class SharedPorts {
     });
   }
 
-  /** Where the route's posts may go, best first. Nothing, unless it leads to a shared port. */
-  addressesFor({ owner, address, port }: Route): string[] | undefined {
+  /** Where the queue's posts may go, best first. Nothing, unless it leads to a shared port. */
+  addressesFor({ owner, address, port }: PostQueue): string[] | undefined {
     const known = this.#environment.store.sharedPorts.get(owner, port);
     // A class's trust ends by the clock, and so removes nothing.
     if (!known || !this.#isTrusted(owner)) return undefined;
@@ -52,7 +52,7 @@ export class SharedPorts {
 
   #meantBy(address: string, owner: string, { addresses, former }: PortAddresses): string[] | undefined {
     if (address === keyAddress(owner)) {
-      const lines = this.#switchboard.addressesOf(owner);
+      const lines = this.#keyTransport.addressesOf(owner);
       return lines.length > 0 ? this.#spread(lines) : [address];
     }
     if (addresses.includes(address)) return [address];

@@ -6,13 +6,13 @@ import type { Operations } from '../../core/operations/operations.ts';
 import type { Resident } from '../../core/resident/resident.ts';
 import type { Residents } from '../../core/resident/residents.ts';
 import type { RestoredAglet } from '../../store/tables/restoration-table.ts';
-import type { PostOffice } from '../ports/post-office.ts';
+import type { PortService } from '../ports/port-service.ts';
 
 interface Parts {
   residents: Residents;
   operations: Operations;
   lifecycle: Lifecycle;
-  postOffice: PostOffice;
+  portService: PortService;
   operator: Caller;
 }
 
@@ -40,20 +40,20 @@ export class Restored {
   /** It goes on as it was at the backup: running, asleep, posted, or in quarantine for a fault of its own. */
   async release(id: string): Promise<void> {
     const { store } = this.#environment;
-    const { lifecycle, postOffice } = this.#parts;
+    const { lifecycle, portService } = this.#parts;
     await this.#with(id, async (resident, { was, wakeAt, owner, port, address }) => {
-      const route = port !== null && address !== null ? { owner, port, address } : undefined;
+      const queue = port !== null && address !== null ? { owner, port, address } : undefined;
       await store.commit(() => {
         store.aglets.setActivity(id, was, wakeAt);
         store.restoration.forget(id);
         const size = store.aglets.stateSizeOf(id);
-        if (route) store.outbox.addAglet(route, id, String(resident.passport), size);
+        if (queue) store.outbox.addAglet(queue, id, String(resident.passport), size);
         else if (port !== null) store.ports.addAglet(port, { id, owner }, size);
       });
       resident.activity = was;
       if (was === 'active') void resident.start();
-      else if (route) postOffice.outbox.send(route);
-      else if (port !== null) postOffice.reception.announce(port);
+      else if (queue) portService.outbox.send(queue);
+      else if (port !== null) portService.inbox.announce(port);
       else lifecycle.scheduleWaking();
     });
   }

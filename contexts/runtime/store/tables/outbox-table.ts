@@ -10,18 +10,18 @@ export interface PostContent {
   manifest?: Manifest;
 }
 
-/** Posts keep their order along a route. Each owner has its own, so that none can hold up another's. */
-export interface Route extends PortRef {
+/** Posts keep their order in a queue. Each owner has its own, so that none can hold up another's. */
+export interface PostQueue extends PortRef {
   owner: string;
 }
 
-export interface OutgoingPost extends Route, PostContent {
+export interface OutgoingPost extends PostQueue, PostContent {
   passport: string;
   hold?: string;
 }
 
 /** A post or an aglet in the outbox, without its content. */
-export interface OutboxRow extends Route {
+export interface OutboxRow extends PostQueue {
   seq: number;
   attempt: number;
   type: PostContent['type'] | 'aglet';
@@ -53,7 +53,7 @@ const ROW = `seq, attempt, owner, address, port, type, size, posted_at AS posted
              offered_to AS offeredTo, offered_at AS offeredAt, refusal, hold, waived, sent_attempt AS sentAttempt, manifest`;
 const WHOLE = `${ROW}, passport, body`;
 const CONTENT = 'owner, address, port, passport, type, size, posted_at, aglet, body, manifest';
-const ON_ROUTE = 'owner = ? AND address = ? AND port = ? AND refusal IS NULL AND hold IS NULL';
+const ON_QUEUE = 'owner = ? AND address = ? AND port = ? AND refusal IS NULL AND hold IS NULL';
 
 /** Posts and aglets that their ports have not acknowledged yet. */
 export class OutboxTable {
@@ -73,7 +73,7 @@ export class OutboxTable {
   }
 
   /** The aglet itself stays in its own table. A trigger removes this entry when it is no longer posted. */
-  addAglet({ owner, address, port }: Route, id: string, passport: string, size: number, hold?: string): void {
+  addAglet({ owner, address, port }: PostQueue, id: string, passport: string, size: number, hold?: string): void {
     this.#db.run(
       `INSERT INTO outbox (${CONTENT}, hold) VALUES (?, ?, ?, ?, 'aglet', ?, ?, ?, x'', NULL, ?)`,
       ...[owner, address, port, passport, size, this.#now(), id, hold ?? null],
@@ -81,7 +81,7 @@ export class OutboxTable {
   }
 
   /** Those on which something waits that is neither set aside nor held. */
-  routes(): Route[] {
+  queues(): PostQueue[] {
     return this.#db.all('SELECT DISTINCT owner, address, port FROM outbox WHERE refusal IS NULL AND hold IS NULL');
   }
 
@@ -89,13 +89,13 @@ export class OutboxTable {
     return this.#db.all<{ owner: string }>('SELECT DISTINCT owner FROM outbox').map(({ owner }) => owner);
   }
 
-  first({ owner, address, port }: Route): QueuedPost | undefined {
-    return this.#select<QueuedPost>(WHOLE, `${ON_ROUTE} ORDER BY seq LIMIT 1`, owner, address, port)[0];
+  first({ owner, address, port }: PostQueue): QueuedPost | undefined {
+    return this.#select<QueuedPost>(WHOLE, `${ON_QUEUE} ORDER BY seq LIMIT 1`, owner, address, port)[0];
   }
 
-  /** A held post on that route which its port may have already. */
-  heldInDoubt({ owner, address, port }: Route): QueuedPost | undefined {
-    // Only the first post of a route is ever offered, so there is one at most.
+  /** A held post in that queue which its port may have already. */
+  heldInDoubt({ owner, address, port }: PostQueue): QueuedPost | undefined {
+    // Only the first post of a queue is ever offered, so there is one at most.
     const condition = `seq = (SELECT seq FROM outbox INDEXED BY outbox_held
       WHERE owner = ? AND address = ? AND port = ? AND hold IS NOT NULL AND sent_attempt = attempt)`;
     return this.#select<QueuedPost>(WHOLE, condition, owner, address, port)[0];
@@ -133,8 +133,8 @@ export class OutboxTable {
     return this.#db.all<{ passport: string }>(sql, owner).map(({ passport }) => passport);
   }
 
-  countOn({ owner, address, port }: Route): number {
-    const sql = `SELECT count(*) AS count FROM outbox WHERE ${ON_ROUTE}`;
+  countOn({ owner, address, port }: PostQueue): number {
+    const sql = `SELECT count(*) AS count FROM outbox WHERE ${ON_QUEUE}`;
     return this.#db.get<{ count: number }>(sql, owner, address, port)?.count ?? 0;
   }
 

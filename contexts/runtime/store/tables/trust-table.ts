@@ -1,7 +1,7 @@
 import type { Database } from '../../../common/sqlite/database.ts';
 import type { DomainName } from '../../domains/domain.ts';
 import type { PolicySettings } from '../../services/policy/schema.ts';
-import type { ClassTable } from './class-table.ts';
+import type { ClassroomTable } from './classroom-table.ts';
 
 export interface Trust {
   key: string;
@@ -25,11 +25,11 @@ interface TermsRow {
 /** Whom this server admits, and which key it met at each address. */
 export class TrustTable {
   readonly #db: Database;
-  readonly #classes: ClassTable;
+  readonly #classroom: ClassroomTable;
 
-  constructor(db: Database, classes: ClassTable) {
+  constructor(db: Database, classroom: ClassroomTable) {
     this.#db = db;
-    this.#classes = classes;
+    this.#classroom = classroom;
   }
 
   /** What the operator has said of a key comes before what a class gives it. */
@@ -38,7 +38,7 @@ export class TrustTable {
     const row = this.#db.getCached<TermsRow>(sql, key);
     if (row) return trustOf(key, row);
     if (this.fateOf(key)) return undefined;
-    const classes = this.#classes.joinedBy(key).filter((each) => this.#classes.isOpen(each));
+    const classes = this.#classroom.joinedBy(key).filter((each) => this.#classroom.isOpen(each));
     const sites = [...new Set(classes.flatMap((each) => each.sites))];
     return classes[0] && { key, domain: 'sandbox', sites, until: classes[0].endsAt };
   }
@@ -56,7 +56,7 @@ export class TrustTable {
   }
 
   wasClassmate(key: string): boolean {
-    return this.#classes.joinedBy(key).length > 0;
+    return this.#classroom.joinedBy(key).length > 0;
   }
 
   put({ key, domain, sites, policy = {} }: Trust): void {

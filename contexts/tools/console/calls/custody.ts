@@ -1,4 +1,4 @@
-import type { OutboxEntry } from '../../../runtime/services/ports/desk.ts';
+import type { OutboxEntry } from '../../../runtime/services/ports/outbox-control.ts';
 import type { TransferInDoubt } from '../../../runtime/services/recovery/transfers.ts';
 import type { PortEntry } from '../../../runtime/store/tables/port-table.ts';
 import type { PortCommands, PortsReport } from '../../../server/control/port-commands.ts';

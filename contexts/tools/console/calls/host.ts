@@ -44,7 +44,7 @@ export function hostCalls({ runtime, store, sites, commands, changed, onClose }:
       if (store.trust.get(key)) throw new Error('Key: That key is admitted already. The Visitors page shows it.');
       record();
     });
-    await runtime.warden.review();
+    await runtime.enforcer.review();
     changed('audit');
   }
 

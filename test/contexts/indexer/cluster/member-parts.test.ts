@@ -31,13 +31,13 @@ describe('the parts of a member', () => {
     await ensureClusterTables(database);
     await membership.join();
     let sink: PostSink;
-    const reception = {
+    const inbox = {
       screen() {},
       divert(_port: string, diverted: PostSink) {
         sink = diverted;
       },
     };
-    const queue = new SharedQueue(database, membership, { postOffice: { reception } } as never);
+    const queue = new SharedQueue(database, membership, { portService: { inbox } } as never);
     const passport = { id: 'detector', rights: { sites: [`${ORIGIN}/`], ports: [DIGEST_PORT] } };
     const offer = (seq: number) =>
       sink.accept({ passport, stream: 'host', seq, type: 'bytes', body: Buffer.from([seq]) } as never);
@@ -92,7 +92,7 @@ describe('the parts of a member', () => {
         read = (await tx.query<{ rows: number }>(READ))[0].rows - before.rows;
         return result;
       });
-    const runtime = { postOffice: { reception: { screen() {}, divert() {} } } };
+    const runtime = { portService: { inbox: { screen() {}, divert() {} } } };
     const queue = new SharedQueue({ transaction } as never, membership, runtime as never);
     expect(await queue.take(async ({ sender }) => void expect(sender).to.equal('detector'))).to.equal(true);
     expect(read).to.be.within(1, 300);

@@ -1,6 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
 import { counted } from '../../../../common/figures.ts';
-import type { OutboxEntry } from '../../../../runtime/services/ports/desk.ts';
+import type { OutboxEntry } from '../../../../runtime/services/ports/outbox-control.ts';
 import { control } from '../../../control/control-client.ts';
 import { oneLine, print, printJson, printTable, say } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, publicKey, report } from '../../options.ts';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { counted } from '../../../../common/figures.ts';
 import { formatSize, parseCapacity } from '../../../../common/units.ts';
+import type { RegistrationReport } from '../../../../runtime/services/ports/name-publisher.ts';
 import { OPERATOR_ID } from '../../../../runtime/services/ports/port-ref.ts';
-import type { RegistrationReport } from '../../../../runtime/services/ports/registrar.ts';
 import type { Allowed } from '../../../../runtime/store/tables/port-table.ts';
 import { control } from '../../../control/control-client.ts';
 import { print, printJson, printTable, warn } from '../../../terminal/terminal.ts';

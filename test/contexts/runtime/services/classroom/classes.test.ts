@@ -81,7 +81,7 @@ describe('a class', () => {
   it('ends for everybody when the teacher says, and owners can still take their aglets away', async () => {
     const id = await gather();
     const [first, second] = [await visit(bob, ada), await visit(bob, ada)];
-    const word = teacher.store.classes.get(id)?.invitation as string;
+    const word = teacher.store.classroom.get(id)?.invitation as string;
     await teacher.runtime.classroom.teacher.end(id);
     await eventually(() => expect(admits(ada, bob)).to.equal(undefined));
 
@@ -98,7 +98,7 @@ describe('a class', () => {
     const id = await gather();
     await visit(bob, ada);
     await teacher.crash();
-    await ada.store.commit(() => ada.store.classes.endBy(id, Date.now() + 50));
+    await ada.store.commit(() => ada.store.classroom.endBy(id, Date.now() + 50));
     await eventually(() => expect(admits(ada, bob)).to.equal(undefined));
     expect(await refusal(visit(bob, ada))).to.include('the class has ended');
   });

@@ -5,10 +5,10 @@ import { drained, takeAll } from '../ports/post-hosts.ts';
 
 describe("a visitor's posts", () => {
   const startHosts = useHosts();
-  const deskOf = (host: Host) => host.runtime.postOffice.desk;
-  const entriesOf = (host: Host) => deskOf(host).list();
+  const controlOf = (host: Host) => host.runtime.portService.outboxControl;
+  const entriesOf = (host: Host) => controlOf(host).list();
   const statesOf = (host: Host) => entriesOf(host).map(({ state }) => state);
-  const releaseAll = (host: Host) => deskOf(host).release(entriesOf(host).map(({ seq }) => seq));
+  const releaseAll = (host: Host) => controlOf(host).release(entriesOf(host).map(({ seq }) => seq));
   const auditedOf = (host: Host) => host.runtime.audit.list({ limit: 100, events: ['posted'] });
 
   /** An aglet of A is on B, and can post to A's port. */
@@ -25,18 +25,18 @@ describe("a visitor's posts", () => {
     const { a, b, visit, post } = await startVisit();
     b.cannotReach.add(a);
     await post([1, 2]);
-    await b.runtime.warden.untrust(a.identity.owner);
+    await b.runtime.enforcer.untrust(a.identity.owner);
     b.cannotReach.clear();
     await b.restart();
     await b.says('The outbox holds back 2 posts');
     await b.trust(a);
-    await b.runtime.warden.review();
+    await b.runtime.enforcer.review();
     await post([3], await visit());
     await drained(b);
     expect([await takeAll(a), statesOf(b)]).to.eql([[3], ['held', 'held']]);
     expect(await auditedOf(b)).to.have.length(1);
 
-    expect((await rejectionOf(deskOf(b).retry([entriesOf(b)[0].seq]))).message).to.include('aglets outbox release');
+    expect((await rejectionOf(controlOf(b).retry([entriesOf(b)[0].seq]))).message).to.include('aglets outbox release');
     const releasedAt = Date.now();
     await releaseAll(b);
     await drained(b);
@@ -50,10 +50,10 @@ describe("a visitor's posts", () => {
     await post([1]);
     const terms = { key: a.identity.owner, domain: 'sandbox', sites: 'all', policy: { bytesPerDay: 0 } } as const;
     await b.store.commit(() => b.store.trust.put(terms));
-    await b.runtime.warden.review();
+    await b.runtime.enforcer.review();
     b.cannotReach.clear();
     await b.says('bytes-per-day');
-    await b.runtime.warden.untrust(a.identity.owner);
+    await b.runtime.enforcer.untrust(a.identity.owner);
     expect(statesOf(b)).to.eql(['held']);
     await releaseAll(b);
     await eventually(() => expect(entriesOf(b)[0].reason).to.include('a day'));
@@ -65,7 +65,7 @@ describe("a visitor's posts", () => {
     b.cannotReach.add(a);
     await post([1]);
     for (const _ of [1, 2]) {
-      await b.runtime.warden.untrust(a.identity.owner, { keep: true });
+      await b.runtime.enforcer.untrust(a.identity.owner, { keep: true });
       expect(statesOf(b)).to.eql(['held']);
       await releaseAll(b);
     }
@@ -81,10 +81,10 @@ describe("a visitor's posts", () => {
     await b.context.getAgletProxiesAt(c.url);
     b.cannotReach.add(c);
     await tell(aglet, 'send', { to: c.url, values: [1] });
-    await b.runtime.warden.evict(String(aglet.getAgletID()), { keep: true });
+    await b.runtime.enforcer.evict(String(aglet.getAgletID()), { keep: true });
     const terms = { key: a.identity.owner, domain: 'sandbox', sites: 'all', policy: { reach: 'home' } } as const;
     await b.store.commit(() => b.store.trust.put(terms));
-    await b.runtime.warden.review();
+    await b.runtime.enforcer.review();
     b.cannotReach.clear();
     await releaseAll(b);
     await eventually(() => expect(entriesOf(b)[0]?.reason).to.include('does not let'));
@@ -97,12 +97,12 @@ describe("a visitor's posts", () => {
     b.cannotReach.add(a);
     await post([1]);
     await post([2], other);
-    await b.runtime.warden.evict(String(aglet.getAgletID()), { keep: true });
+    await b.runtime.enforcer.evict(String(aglet.getAgletID()), { keep: true });
     b.cannotReach.clear();
     await drained(b);
     expect(await takeAll(a)).to.eql([2]);
     expect(entriesOf(b).map(({ reason }) => reason)).to.eql(['Its aglet was evicted.']);
-    await deskOf(b).discard([entriesOf(b)[0].seq]);
+    await controlOf(b).discard([entriesOf(b)[0].seq]);
     expect(await auditedOf(b)).to.have.length(1);
   });
 
@@ -118,7 +118,7 @@ describe("a visitor's posts", () => {
         };
         await post([1]);
         await b.says('wait here');
-        await b.runtime.warden.evict(String(aglet.getAgletID()), { keep: true });
+        await b.runtime.enforcer.evict(String(aglet.getAgletID()), { keep: true });
         b.cannotReach.clear();
         if (isPassed) await post([2], other);
         await drained(b);
@@ -138,7 +138,7 @@ describe("a visitor's posts", () => {
       const aglet = await (await student.create()).dispatch(teacher.url);
       teacher.cannotReach.add(student);
       await tell(aglet, 'send', { to: student.url, values: [1] });
-      await teacher.runtime.classroom.teacher.end(teacher.store.classes.open()[0].id);
+      await teacher.runtime.classroom.teacher.end(teacher.store.classroom.open()[0].id);
       teacher.cannotReach.clear();
       await drained(teacher);
       expect([statesOf(teacher), await takeAll(student)]).to.eql(sites.length > 0 ? [['held'], []] : [[], [1]]);
@@ -149,7 +149,7 @@ describe("a visitor's posts", () => {
     const { a, b, aglet } = await startVisit();
     b.cannotReach.add(a);
     await b.context.getPort('inbox', a.url).postAglet(b.proxyFor(aglet));
-    expect(await b.runtime.warden.untrust(a.identity.owner)).to.eql([]);
+    expect(await b.runtime.enforcer.untrust(a.identity.owner)).to.eql([]);
     b.cannotReach.clear();
     expect((await rejectionOf(a.context.retractAglet(b.url, aglet.getAgletID()))).message).to.include('operator keeps');
     expect(statesOf(b)).to.eql(['held']);
@@ -164,7 +164,7 @@ describe("a visitor's posts", () => {
     await drained(b);
     await b.context.getPort('inbox').post(2);
     await drained(b);
-    await b.runtime.warden.untrust(a.identity.owner, { keep: true });
+    await b.runtime.enforcer.untrust(a.identity.owner, { keep: true });
     expect((await rejectionOf(a.context.getPort('inbox', b.url).collect())).message).to.include('does not trust');
     expect((await c.context.getPort('inbox', b.url).collect()).problems.join()).to.include('no longer lets it leave');
     expect([await takeAll(c), await takeAll(b)]).to.eql([[2], [1]]);

@@ -14,7 +14,7 @@ describe('a port on a third server', () => {
     for (const host of [a, b]) host.cannotReach.add(c);
     await b.context.getPort('inbox').open([a.identity.owner], { collectors: [c.identity.owner] });
     const ref = { port: 'inbox', address: b.url };
-    const collect = (host = c) => host.runtime.postOffice.collector.collect(ref);
+    const collect = (host = c) => host.runtime.portService.collector.collect(ref);
     const postAglet = async () => {
       const aglet = await a.create();
       await tell(aglet, 'count');
@@ -207,7 +207,7 @@ describe('a port on a third server', () => {
 
   it('serves a standing order at once, asks nothing while idle, and goes on after restarts of both', async () => {
     const { a, b, c, ref, postAglet } = await mailbox();
-    await c.runtime.postOffice.orders.follow(ref);
+    await c.runtime.portService.followed.follow(ref);
     await eventually(() => expect(b.countOf('AWAIT')).to.equal(1));
     await postAll(a, b, 1);
     await eventually(() => expect(b.countOf('AWAIT')).to.equal(2));
@@ -219,8 +219,8 @@ describe('a port on a third server', () => {
     const aglet = await postAglet();
     await b.start();
     await c.sees(aglet, 'here');
-    expect(await c.runtime.postOffice.orders.unfollow(ref)).to.equal(true);
+    expect(await c.runtime.portService.followed.unfollow(ref)).to.equal(true);
     await c.restart();
-    expect(c.runtime.postOffice.orders.list()).to.deep.equal([]);
+    expect(c.runtime.portService.followed.list()).to.deep.equal([]);
   });
 });

@@ -36,9 +36,9 @@ describe('those who share a server with ports', () => {
 
   it('get a share each of a port that the server reads, and are served in turn', async () => {
     const { a, b } = await startHosts({ backlogCount: 24 });
-    const { ports, postOffice, operator } = a.runtime;
+    const { ports, portService, operator } = a.runtime;
     await ports.open(operator, 'inbox', []);
-    postOffice.reception.screen('inbox', () => undefined);
+    portService.inbox.screen('inbox', () => undefined);
     const [loud, quiet] = [(await visitorOf(a, b)).passport, (await visitorOf(a, b)).passport];
     for (const seq of [1, 2, 3]) await post(b, a, loud, seq);
     expect((await rejectionOf(post(b, a, loud, 4))).name).to.equal('PortFull');
@@ -84,7 +84,7 @@ describe('those who share a server with ports', () => {
       await b.runtime.ports.open({ owner: c.identity.owner }, 'inbox', 'anyone', { takesAglets: true });
       await b.context.getPort('inbox').postAglet(b.proxyFor(aglet));
       await holds(b, 1);
-      const collect = () => c.runtime.postOffice.collector.collect({ port: 'inbox', address: b.url });
+      const collect = () => c.runtime.portService.collector.collect({ port: 'inbox', address: b.url });
       const allow = (policy: object) => b.runtime.policies.configure({ owners: { [a.identity.owner]: policy } });
       allow(terms);
       return { b, c, collect, allow };

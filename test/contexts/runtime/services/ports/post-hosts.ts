@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { eventually } from '../../../../support/scratch.ts';
 import type { Host } from '../../core/handover/hosts.ts';
 
-export const drained = (host: Host) => eventually(() => expect(host.store.outbox.routes()).to.deep.equal([]));
+export const drained = (host: Host) => eventually(() => expect(host.store.outbox.queues()).to.deep.equal([]));
 
 export const holds = (host: Host, count: number, port = 'inbox') =>
   eventually(() => expect(host.store.ports.backlogOf(port).count).to.equal(count));

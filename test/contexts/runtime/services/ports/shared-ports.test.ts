@@ -3,7 +3,7 @@ import net from 'node:net';
 import { expect } from 'chai';
 import { keyAddress } from '../../../../../atp/addresses/key-address.ts';
 import { generateKeys, Identity, withOwnServerKey } from '../../../../../atp/identity/identity.ts';
-import type { DivertedPost } from '../../../../../contexts/runtime/services/ports/reception.ts';
+import type { DivertedPost } from '../../../../../contexts/runtime/services/ports/inbox.ts';
 import { eventually, rejectionOf } from '../../../../support/scratch.ts';
 import { Host, loseReply, tell } from '../../core/handover/hosts.ts';
 import { drained, holds } from './post-hosts.ts';
@@ -53,16 +53,16 @@ describe('several servers of one owner', () => {
     const sink = new Sink();
     for (const server of [one, two, three]) {
       await server.context.getPort('inbox').open([], { takesAglets: true, maxSize: 1000 });
-      server.runtime.postOffice.reception.divert('inbox', { accept: (post) => sink.accept(server, post) });
+      server.runtime.portService.inbox.divert('inbox', { accept: (post) => sink.accept(server, post) });
     }
     const trust = { key: one.identity.owner, domain: 'sandbox', sites: 'all', policy: { reach: 'home' } } as const;
     await host.store.commit(() => host.store.trust.put(trust));
-    await host.runtime.warden.review();
+    await host.runtime.enforcer.review();
     const visitor = await (await one.create()).dispatch(host.url);
     const post = (to: string, ...values: number[]) =>
       tell(host.proxyFor(visitor), 'send', { to, values: values.map((value) => `#${value}`) });
     const announce = (addresses: string[], former: string[] = []) =>
-      two.runtime.postOffice.announce(host.url, 'inbox', { addresses, former });
+      two.runtime.portService.announce(host.url, 'inbox', { addresses, former });
     return { one, two, three, host, sink, visitor, post, announce };
   }
 
@@ -91,7 +91,7 @@ describe('several servers of one owner', () => {
 
   const waitsFor = (host: Host, reason: string) =>
     eventually(() =>
-      expect(host.runtime.postOffice.desk.list()[0])
+      expect(host.runtime.portService.outboxControl.list()[0])
         .to.include({ state: 'waiting' })
         .and.have.property('reason')
         .that.includes(reason),
@@ -100,7 +100,7 @@ describe('several servers of one owner', () => {
   for (const dialsIn of [false, true]) {
     it(`command an aglet whose home is dead, at a host that ${dialsIn ? 'dials in' : 'listens'}`, async () => {
       const { one, two, three, host, visitor } = await cluster();
-      if (dialsIn) await host.runtime.lines.keepOpen([one.url, two.url, three.url]);
+      if (dialsIn) await host.runtime.reverseLinks.keepOpen([one.url, two.url, three.url]);
       await one.crash();
       const address = dialsIn ? keyAddress(host.identity.owner) : host.url;
       const proxyAt = (server: Host) => server.context.getAgletProxy(address, visitor.getAgletID());
@@ -138,10 +138,10 @@ describe('several servers of one owner', () => {
       await port.postAglet(await one.create());
       await port.post('x'.repeat(2000));
       await drained(one);
-      one.runtime.postOffice.reception.screen('inbox', () => 'Not from you.');
+      one.runtime.portService.inbox.screen('inbox', () => 'Not from you.');
       await port.post('#1');
       await drained(one);
-      const reasons = one.runtime.postOffice.desk.list().map(({ reason }) => reason);
+      const reasons = one.runtime.portService.outboxControl.list().map(({ reason }) => reason);
       expect(reasons.join()).to.match(/no aglets.*1000 at most.*Not from you/);
       expect(sink.offers).to.deep.equal([]);
     });
@@ -191,7 +191,7 @@ describe('several servers of one owner', () => {
       for (let count = 0; count < 30 && takers.size < members.length; count++) {
         const host = await start();
         await host.trust(one);
-        await two.runtime.postOffice.announce(host.url, 'inbox', whereabouts);
+        await two.runtime.portService.announce(host.url, 'inbox', whereabouts);
         await tell(await (await one.create()).dispatch(host.url), 'send', { to: one.url, values: ['#1'] });
         await eventually(() => expect(sink.offers).to.have.length(count + 1));
         takers.add(sink.lastTaker);
@@ -260,13 +260,13 @@ describe('several servers of one owner', () => {
       expect((await rejectionOf(announce(many(65)))).message).to.include('bad addresses');
       expect((await rejectionOf(announce(['no address']))).message).to.include('no address');
       const other = (port: string, addresses = [two.url]) =>
-        two.runtime.postOffice.announce(host.url, port, { addresses, former: [] });
+        two.runtime.portService.announce(host.url, port, { addresses, former: [] });
       await Promise.all([other('a'), other('b')]);
       expect((await rejectionOf(other('c'))).message).to.include('may announce 3 ports');
       await other('a', []);
       await other('c');
 
-      await host.runtime.warden.untrust(owner, { keep: true });
+      await host.runtime.enforcer.untrust(owner, { keep: true });
       expect(host.store.sharedPorts.countOwnedBy(owner)).to.equal(0);
       expect((await rejectionOf(announce([two.url]))).message).to.include('does not trust');
     });
@@ -278,7 +278,7 @@ describe('several servers of one owner', () => {
       await announce([one.url]);
       const [near, far] = await Promise.all([relayTo(two), relayTo(one)]);
       host.cannotReach.add(one);
-      await host.runtime.lines.keepOpen([near.url, far.url]);
+      await host.runtime.reverseLinks.keepOpen([near.url, far.url]);
       const home = keyAddress(one.identity.owner);
       await post(home, 1);
       await drained(host);
@@ -291,23 +291,23 @@ describe('several servers of one owner', () => {
 
     it('stay within its reach when the one that it dialled last has died', async () => {
       const { one, two, host } = await cluster();
-      await host.runtime.lines.keepOpen([one.url]);
-      await host.runtime.lines.keepOpen([two.url]);
+      await host.runtime.reverseLinks.keepOpen([one.url]);
+      await host.runtime.reverseLinks.keepOpen([two.url]);
       await two.crash();
       await host.says(`Cannot collect from ${two.url}`);
-      const line = await host.runtime.lines.switchboard.lineTo(one.identity.owner);
+      const line = await host.runtime.reverseLinks.keyTransport.lineTo(one.identity.owner);
       expect(line?.peer.storeId).to.equal(one.store.id);
     });
 
     it('get its posts, unannounced, when the address that it dials comes to lead to another of them', async () => {
       const { one, two, host, sink, post } = await cluster();
       const relay = await relayTo(one);
-      await host.runtime.lines.keepOpen([relay.url]);
+      await host.runtime.reverseLinks.keepOpen([relay.url]);
       await one.crash();
       await host.store.commit(() =>
         host.store.trust.put({ key: one.identity.owner, domain: 'sandbox', sites: 'all', policy: { reach: 'any' } }),
       );
-      await host.runtime.warden.review();
+      await host.runtime.enforcer.review();
       await post(keyAddress(one.identity.owner), 1, 2);
       relay.target = two;
       await sink.has(1, 2);

@@ -58,11 +58,11 @@ describe('a restored store', () => {
       dispatch: () => copy.dispatch(a.url),
       post: () => copy.postTo({ port: 'inbox', address: a.url }),
       retract: () => a.context.retractAglet(b.url, aglet.getAgletID()),
-      evict: () => b.runtime.warden.evict(id),
+      evict: () => b.runtime.enforcer.evict(id),
     };
     for (const [name, attempt] of Object.entries(attempts))
       expect((await rejectionOf(attempt())).message, name).to.include('aglets restored release');
-    expect((await b.runtime.warden.untrust(a.identity.owner))[0]?.outcome).to.equal('kept');
+    expect((await b.runtime.enforcer.untrust(a.identity.owner))[0]?.outcome).to.equal('kept');
     expect([a, b, c].map(statesOn)).to.eql([[], ['quarantined'], ['active']]);
     await copy.dispose();
     expect([a, b, c].map(statesOn)).to.eql([[], [], ['active']]);
@@ -111,7 +111,7 @@ describe('a restored store', () => {
     const id = String(aglet.getAgletID());
     const lastStep = async () => (await a.runtime.tracer.where(id)).trail.at(-1);
     const collect = async () =>
-      (await c.runtime.postOffice.collector.collect({ port: 'inbox', address: b.url })).aglets;
+      (await c.runtime.portService.collector.collect({ port: 'inbox', address: b.url })).aglets;
     a.cannotReach.add(b);
     await a.context.getPort('inbox', b.url).postAglet(aglet);
     expect(await lastStep()).to.include({ host: a.url, state: 'waiting', port: 'inbox', isInOutbox: true });
@@ -133,7 +133,7 @@ describe('a restored store', () => {
     await b.context.getPort('inbox').open([], { collectors: [a.identity.owner] });
     await tell(await b.create(), 'send', { to: b.url, values: ['once'] });
     await eventually(() => expect(b.store.ports.backlogOf('inbox').count).to.equal(1));
-    const collect = () => a.runtime.postOffice.collector.collect({ port: 'inbox', address: b.url });
+    const collect = () => a.runtime.portService.collector.collect({ port: 'inbox', address: b.url });
     a.faults.DELIVER = loseReply;
     await collect().catch(() => {});
     delete a.faults.DELIVER;
@@ -153,7 +153,7 @@ describe('a restored store', () => {
     delete b.faults.POST;
 
     await tell(await a.create(), 'send', { to: b.url, values: ['new'] });
-    await eventually(() => expect(a.store.outbox.routes()).to.eql([]));
+    await eventually(() => expect(a.store.outbox.queues()).to.eql([]));
     for (let n = 0; n < 3; n++) await tell(taker, 'take');
     expect(await tell(taker, 'take')).to.eql(['delivered', 'waiting', 'new', undefined]);
   });

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { OutboxEntry } from '../../../../../runtime/services/ports/desk.ts';
+import type { OutboxEntry } from '../../../../../runtime/services/ports/outbox-control.ts';
 import { call } from '../../live/call.ts';
 import { useLive } from '../../live/use-live.ts';
 import { ActionButton } from '../../ui/button.tsx';

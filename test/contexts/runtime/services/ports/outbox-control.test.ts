@@ -5,9 +5,9 @@ import { drained, postAll, takeAll } from './post-hosts.ts';
 
 describe('what a port refuses', () => {
   const startHosts = useHosts();
-  const deskOf = (host: Host) => host.runtime.postOffice.desk;
+  const controlOf = (host: Host) => host.runtime.portService.outboxControl;
   const seqsOf = (host: Host) =>
-    deskOf(host)
+    controlOf(host)
       .list()
       .map(({ seq }) => seq);
 
@@ -18,11 +18,11 @@ describe('what a port refuses', () => {
     await drained(a);
     await a.restart();
     expect(await takeAll(b)).to.deep.equal([1, 3]);
-    const [entry, ...others] = deskOf(a).list();
+    const [entry, ...others] = controlOf(a).list();
     expect([entry?.state, others]).to.deep.equal(['set-aside', []]);
     expect(entry?.reason).to.include('holds 100 at most');
     await b.context.getPort('inbox').open('anyone', { maxSize: null });
-    await deskOf(a).retry(seqsOf(a));
+    await controlOf(a).retry(seqsOf(a));
     await drained(a);
     expect(await takeAll(b)).to.deep.equal(['x'.repeat(200)]);
   });
@@ -41,7 +41,7 @@ describe('what a port refuses', () => {
     await eventually(() => expect(b.countOf('POST')).to.be.above(1));
     delete b.faults.WITHDRAW;
     await drained(a);
-    expect([deskOf(a).list(), await takeAll(b)]).to.deep.equal([[], [1]]);
+    expect([controlOf(a).list(), await takeAll(b)]).to.deep.equal([[], [1]]);
   });
 
   it('cannot be stored by an offer that comes after it was set aside', async () => {
@@ -56,7 +56,7 @@ describe('what a port refuses', () => {
     await postAll(a, b, 1);
     await a.says('is set aside');
     await straggler();
-    await deskOf(a).retry(seqsOf(a));
+    await controlOf(a).retry(seqsOf(a));
     await drained(a);
     expect(await takeAll(b)).to.deep.equal([1]);
   });
@@ -65,10 +65,10 @@ describe('what a port refuses', () => {
     const { a, b } = await startHosts();
     await postAll(a, b, 1);
     await a.says('has no port');
-    expect(deskOf(a).list()[0]).to.include({ state: 'waiting', reason: `${b.url} has no port "inbox" yet.` });
-    expect((await rejectionOf(deskOf(a).discard([...seqsOf(a), 7]))).message).to.include('no entry 7');
-    await deskOf(a).discard(seqsOf(a));
-    expect(deskOf(a).list()).to.deep.equal([]);
+    expect(controlOf(a).list()[0]).to.include({ state: 'waiting', reason: `${b.url} has no port "inbox" yet.` });
+    expect((await rejectionOf(controlOf(a).discard([...seqsOf(a), 7]))).message).to.include('no entry 7');
+    await controlOf(a).discard(seqsOf(a));
+    expect(controlOf(a).list()).to.deep.equal([]);
   });
 
   it('stays whole if it is an aglet, to be retried, taken back or discarded', async () => {
@@ -77,11 +77,11 @@ describe('what a port refuses', () => {
     const [retried, kept, discarded] = [await a.create(), await a.create(), await a.create()];
     for (const aglet of [retried, kept, discarded]) await a.context.getPort('inbox', b.url).postAglet(aglet);
     await drained(a);
-    expect(deskOf(a).list()[0]?.reason).to.include('no aglets');
-    await deskOf(a).discard(seqsOf(a).slice(2));
+    expect(controlOf(a).list()[0]?.reason).to.include('no aglets');
+    await controlOf(a).discard(seqsOf(a).slice(2));
     await kept.activate();
     await b.context.getPort('inbox').open('anyone', { takesAglets: true });
-    await deskOf(a).retry(seqsOf(a));
+    await controlOf(a).retry(seqsOf(a));
     await a.sees(retried, 'gone');
     expect([await tell(kept, 'count'), a.rowOf(discarded)?.status, seqsOf(a)]).to.deep.equal([1, 'disposed', []]);
   });

@@ -10,20 +10,20 @@ import { canonicalRef, describeRef } from './port-ref.ts';
 /** What stays in a port for a reason, such as want of trust, is asked for again this many times less often. */
 const LEFTOVER_FACTOR = 6;
 
-export type StandingOrder = PortRef & Pick<CollectOptions, 'into' | 'context'>;
+export type FollowedPort = PortRef & Pick<CollectOptions, 'into' | 'context'>;
 
-export interface OrderListing extends StandingOrder {
+export interface FollowedListing extends FollowedPort {
   /** When the port was last collected from, since this server started. */
   collectedAt?: number;
   problem?: string;
 }
 
 /** The ports that this server keeps collecting from: it collects, waits there for news, and collects again. */
-export class StandingOrders {
+export class FollowedPorts {
   readonly #environment: Environment;
   readonly #collector: Collector;
-  readonly #stored: Notes<StandingOrder>;
-  readonly #running = new Map<string, OrderListing>();
+  readonly #stored: Notes<FollowedPort>;
+  readonly #running = new Map<string, FollowedListing>();
 
   constructor(environment: Environment, collector: Collector) {
     this.#environment = environment;
@@ -48,7 +48,7 @@ export class StandingOrders {
     return this.#running.delete(key);
   }
 
-  list(): OrderListing[] {
+  list(): FollowedListing[] {
     return Array.from(this.#running.values(), (order) => ({ ...order }));
   }
 
@@ -56,9 +56,9 @@ export class StandingOrders {
     for (const [key, order] of this.#stored.all()) if (!this.#running.has(key)) void this.#run(order);
   }
 
-  async #run(given: StandingOrder): Promise<void> {
+  async #run(given: FollowedPort): Promise<void> {
     const { clock, limits, isStopping } = this.#environment;
-    const order: OrderListing = { ...given };
+    const order: FollowedListing = { ...given };
     this.#running.set(keyOf(order), order);
     const slowLimits = { ...limits, longestRetryMs: limits.longestRetryMs * LEFTOVER_FACTOR };
     let [failures, leftovers] = [retryDelays(limits), retryDelays(slowLimits)];
@@ -80,7 +80,7 @@ export class StandingOrders {
     }
   }
 
-  #report(order: OrderListing, problem: string | undefined): void {
+  #report(order: FollowedListing, problem: string | undefined): void {
     const { events } = this.#environment;
     if (problem === order.problem) return;
     order.problem = problem;

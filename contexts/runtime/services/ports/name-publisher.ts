@@ -7,10 +7,10 @@ import { ask } from '../../core/network/wire.ts';
 import { parseDestination } from '../../core/places.ts';
 import type { Notes } from '../../store/tables/notes.ts';
 import { MAX_ADDRESSES } from './methods.ts';
-import type { Names } from './names.ts';
-import { reachOffice } from './office.ts';
+import { keepRegistration } from './name-registry.ts';
+import type { NameResolver } from './name-resolver.ts';
+import { reachPortServer } from './port-server.ts';
 import { isRefusal } from './refusals.ts';
-import { keepRegistration } from './repository.ts';
 
 interface Claim {
   version: number;
@@ -25,14 +25,14 @@ export interface RegistrationReport {
 }
 
 /** Keeps every repository told of this server's named ports: at each start, daily, and until one that is down is back. */
-export class Registrar {
+export class NamePublisher {
   readonly #environment: Environment;
-  readonly #names: Names;
+  readonly #names: NameResolver;
   readonly #claims: Notes<Claim>;
   readonly #pauses: Pauses;
   readonly #running = new Set<string>();
 
-  constructor(environment: Environment, names: Names) {
+  constructor(environment: Environment, names: NameResolver) {
     this.#environment = environment;
     this.#names = names;
     this.#claims = environment.store.notes('registered ports');
@@ -115,7 +115,7 @@ export class Registrar {
 
   async #tell(repository: string, name: string): Promise<void> {
     const { identity, clock, places } = this.#environment;
-    const { link } = await reachOffice(this.#environment, repository, { isRepeatable: true });
+    const { link } = await reachPortServer(this.#environment, repository, { isRepeatable: true });
     const claim = this.#claims.get(name);
     if (!claim) return;
     const addresses = claim.addresses.length > 0 ? claim.addresses : [places.urlOf('')];

@@ -10,8 +10,8 @@ import { parseDestination } from '../../core/places.ts';
 import { principalOf } from '../../core/principal.ts';
 import type { Registration } from '../../store/tables/name-table.ts';
 import type { Notes } from '../../store/tables/notes.ts';
-import { type Office, reachOffice } from './office.ts';
-import { byAge } from './repository.ts';
+import { byAge } from './name-registry.ts';
+import { type PortServer, reachPortServer } from './port-server.ts';
 
 /** How long an answer is used without asking again, as long as it works. */
 const FRESH_MS = 60_000;
@@ -22,7 +22,7 @@ const GRACE_MS = 2000;
  * Finds ports by name. The last answer is stored, so that posts flow while every repository is down. Its owner is
  * pinned, so that a repository can at worst point to the wrong one of that owner's servers.
  */
-export class Names {
+export class NameResolver {
   readonly repositories: readonly string[];
   readonly #environment: Environment;
   readonly #known: Notes<Registration>;
@@ -45,17 +45,17 @@ export class Names {
   async locate(
     { port, address }: PortRef,
     options: { passport?: Passport; isOperator?: boolean; isRepeatable: boolean },
-  ): Promise<Office> {
+  ): Promise<PortServer> {
     const { passport, isOperator, isRepeatable } = options;
     const terms = { isRepeatable, sender: passport && { ...principalOf(passport), isOperator } };
-    if (address) return reachOffice(this.#environment, address, terms);
+    if (address) return reachPortServer(this.#environment, address, terms);
     const isFresh = this.#environment.clock.now() - (this.#askedAt.get(port) ?? -Infinity) < FRESH_MS;
     const { owner, addresses } = (isFresh && this.#known.get(port)) || (await this.find(port, passport));
     const failures: unknown[] = [];
     for (const each of addresses) {
       try {
-        const office = await reachOffice(this.#environment, each, terms);
-        if (office.owner === owner) return office;
+        const server = await reachPortServer(this.#environment, each, terms);
+        if (server.owner === owner) return server;
         failures.push(new SecurityException(`${each} is not a server of ${owner}, who owns the name "${port}".`));
       } catch (error) {
         failures.push(error);
@@ -87,8 +87,8 @@ export class Names {
     this.#askedAt.delete(name);
   }
 
-  async leadsElsewhere(name: string, office: Office, passport: Passport): Promise<boolean> {
-    return !(await this.find(name, passport)).addresses.includes(office.address);
+  async leadsElsewhere(name: string, server: PortServer, passport: Passport): Promise<boolean> {
+    return !(await this.find(name, passport)).addresses.includes(server.address);
   }
 
   /** The registrations that this server keeps as a repository. */
@@ -125,7 +125,7 @@ export class Names {
   }
 
   async #lookUp(repository: string, name: string, passport?: Passport): Promise<Registration | undefined> {
-    const { link } = await reachOffice(this.#environment, repository, { isRepeatable: true });
+    const { link } = await reachPortServer(this.#environment, repository, { isRepeatable: true });
     if (!link) return this.#environment.store.names.get(name);
     const { found } = await ask(link, 'LOOKUP', { name, passport: passport && String(passport) });
     return found && { ...found, name };

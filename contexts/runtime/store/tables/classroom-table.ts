@@ -25,7 +25,7 @@ type ClassRow = Omit<ClassRecord, 'sites'> & { sites: string };
 const CLASSES = 'SELECT id, teacher, address, ends_at AS endsAt, sites, invitation FROM classes';
 
 /** The classes that this server teaches or has joined, and who is in them. */
-export class ClassTable {
+export class ClassroomTable {
   readonly #db: Database;
   readonly #now: () => number;
 

@@ -6,58 +6,58 @@ import type { Caller } from '../../core/operations/caller.ts';
 import type { Lifecycle } from '../../core/operations/lifecycle.ts';
 import type { Resident } from '../../core/resident/resident.ts';
 import type { PortAddresses } from '../../store/tables/shared-port-table.ts';
-import type { Switchboard } from '../lines/switchboard.ts';
+import type { KeyTransport } from '../reverse-links/key-transport.ts';
+import { CollectResponder } from './collect-responder.ts';
 import { type Collection, Collector } from './collector.ts';
-import { Counter } from './counter.ts';
 import { Delivery } from './delivery.ts';
-import { Desk } from './desk.ts';
 import { Failover } from './failover.ts';
-import { Names } from './names.ts';
-import { reachOffice } from './office.ts';
+import { FollowedPorts } from './followed-ports.ts';
+import { Inbox } from './inbox.ts';
+import { NamePublisher, type RegistrationReport } from './name-publisher.ts';
+import { NameResolver } from './name-resolver.ts';
 import { Outbox } from './outbox.ts';
+import { OutboxControl } from './outbox-control.ts';
+import { reachPortServer } from './port-server.ts';
 import { Ports } from './ports.ts';
 import { type PostedAgletParts, PostedAglets } from './posted-aglets.ts';
-import { Reception } from './reception.ts';
-import { Registrar, type RegistrationReport } from './registrar.ts';
 import { announcementOf, SharedPorts } from './shared-ports.ts';
-import { StandingOrders } from './standing-orders.ts';
 
-export type PostOfficeParts = Omit<PostedAgletParts, 'reception'> & { lifecycle: Lifecycle; switchboard: Switchboard };
+export type PortServiceParts = Omit<PostedAgletParts, 'inbox'> & { lifecycle: Lifecycle; keyTransport: KeyTransport };
 
 /**
  * All that passes through object ports. This puts the parts together; docs/guide/students/ports.md says how they
  * behave.
  */
-export class PostOffice {
+export class PortService {
   readonly ports: Ports;
-  readonly reception: Reception;
-  readonly counter: Counter;
+  readonly inbox: Inbox;
+  readonly responder: CollectResponder;
   readonly outbox: Outbox;
-  readonly desk: Desk;
+  readonly outboxControl: OutboxControl;
   readonly collector: Collector;
-  readonly orders: StandingOrders;
-  readonly names: Names;
-  readonly registrar: Registrar;
+  readonly followed: FollowedPorts;
+  readonly names: NameResolver;
+  readonly namePublisher: NamePublisher;
   readonly #environment: Environment;
   readonly #aglets: PostedAglets;
   readonly #shared: SharedPorts;
 
-  constructor(environment: Environment, parts: PostOfficeParts, repositories: readonly string[] = []) {
+  constructor(environment: Environment, parts: PortServiceParts, repositories: readonly string[] = []) {
     const { residents, lifecycle, operator } = parts;
     this.#environment = environment;
     this.ports = new Ports(environment);
-    this.reception = new Reception(environment, this.ports);
-    this.names = new Names(environment, repositories);
-    this.registrar = new Registrar(environment, this.names);
-    this.#aglets = new PostedAglets(environment, { ...parts, reception: this.reception });
-    this.#shared = new SharedPorts(environment, parts.switchboard);
+    this.inbox = new Inbox(environment, this.ports);
+    this.names = new NameResolver(environment, repositories);
+    this.namePublisher = new NamePublisher(environment, this.names);
+    this.#aglets = new PostedAglets(environment, { ...parts, inbox: this.inbox });
+    this.#shared = new SharedPorts(environment, parts.keyTransport);
     const failover = new Failover(environment, this.#shared);
-    const delivery = new Delivery(environment, this.reception, this.names, this.#aglets, failover);
+    const delivery = new Delivery(environment, this.inbox, this.names, this.#aglets, failover);
     this.outbox = new Outbox(environment, delivery, this.names, this.#shared);
-    this.counter = new Counter(environment, this.ports, this.#aglets, residents);
+    this.responder = new CollectResponder(environment, this.ports, this.#aglets, residents);
     this.collector = new Collector(environment, this);
-    this.orders = new StandingOrders(environment, this.collector);
-    this.desk = new Desk(environment, this.outbox, this.ports, async (id) => {
+    this.followed = new FollowedPorts(environment, this.collector);
+    this.outboxControl = new OutboxControl(environment, this.outbox, this.ports, async (id) => {
       const resident = residents.load(id);
       if (resident) await residents.using(resident, () => lifecycle.dispose(resident, operator));
     });
@@ -65,8 +65,8 @@ export class PostOffice {
 
   start(): void {
     this.outbox.start();
-    this.registrar.start();
-    this.orders.start();
+    this.namePublisher.start();
+    this.followed.start();
   }
 
   /** Resolves once the aglet is stored in the outbox. */
@@ -84,15 +84,15 @@ export class PostOffice {
    */
   async announce(hostAddress: string, port: string, whereabouts: PortAddresses): Promise<void> {
     const announcement = announcementOf(port, whereabouts);
-    const { link, owner } = await reachOffice(this.#environment, hostAddress, { isRepeatable: true });
+    const { link, owner } = await reachPortServer(this.#environment, hostAddress, { isRepeatable: true });
     await (link ? ask(link, 'ANNOUNCE', announcement) : this.heed(owner, announcement));
   }
 
   /** Answers ANNOUNCE. */
   async heed(owner: string, { port, ...whereabouts }: RequestOf<'ANNOUNCE'>): Promise<void> {
     await this.#shared.keep(owner, announcementOf(port, whereabouts));
-    for (const route of this.#environment.store.outbox.routes()) {
-      if (route.owner === owner && route.port === port) this.outbox.send(route);
+    for (const queue of this.#environment.store.outbox.queues()) {
+      if (queue.owner === owner && queue.port === port) this.outbox.send(queue);
     }
   }
 
@@ -106,14 +106,14 @@ export class PostOffice {
     addresses?: string[],
   ): Promise<Collection & { registrations: RegistrationReport[] }> {
     const { owner } = this.#environment.identity;
-    const office = await reachOffice(this.#environment, from, { isRepeatable: false });
-    if (!office.link) throw new IllegalArgumentException(`${from} is this server. Give the one that has the port now.`);
-    if (office.owner !== owner) {
+    const server = await reachPortServer(this.#environment, from, { isRepeatable: false });
+    if (!server.link) throw new IllegalArgumentException(`${from} is this server. Give the one that has the port now.`);
+    if (server.owner !== owner) {
       throw new IllegalArgumentException(`${from} has another owner. A port moves only between one owner's servers.`);
     }
     // Whatever would keep it from opening here should come to light before the old one closes.
     if (this.#environment.store.ports.get(port)?.owner !== owner) await this.ports.open({ owner }, port, []);
-    const access = { maxCount: null, maxSize: null, ...(await ask(office.link, 'MOVE', { port })) };
+    const access = { maxCount: null, maxSize: null, ...(await ask(server.link, 'MOVE', { port })) };
     await this.ports.open({ owner }, port, access.senders, { ...access, state: 'arriving' });
     const collection = await this.collector.collect({ port, address: from }, { keepsAgletsPosted: true });
     if (collection.obstacle) {
@@ -122,7 +122,7 @@ export class PostOffice {
       );
     }
     await this.ports.open({ owner }, port, access.senders, access);
-    const registrations = this.names.repositories.length > 0 ? await this.registrar.register(port, addresses) : [];
+    const registrations = this.names.repositories.length > 0 ? await this.namePublisher.register(port, addresses) : [];
     return { ...collection, registrations };
   }
 }

@@ -1,13 +1,13 @@
 import { IllegalArgumentException } from '../../../../lib/exceptions.ts';
 import type { Environment } from '../../core/environment.ts';
 import type { AuditedPage } from '../../store/tables/audit-entry.ts';
-import type { OutboxRow, Route } from '../../store/tables/outbox-table.ts';
+import type { OutboxRow, PostQueue } from '../../store/tables/outbox-table.ts';
 import type { Outbox } from './outbox.ts';
 import type { Ports } from './ports.ts';
 
-export interface OutboxEntry extends Route, Pick<OutboxRow, 'seq' | 'type' | 'size' | 'postedAt' | 'aglet'> {
+export interface OutboxEntry extends PostQueue, Pick<OutboxRow, 'seq' | 'type' | 'size' | 'postedAt' | 'aglet'> {
   state: 'waiting' | 'set-aside' | 'held';
-  /** Why it was set aside or is held, or what holds up its route. */
+  /** Why it was set aside or is held, or what holds up its queue. */
   reason?: string;
   /** Of a digest. */
   site?: string;
@@ -15,7 +15,7 @@ export interface OutboxEntry extends Route, Pick<OutboxRow, 'seq' | 'type' | 'si
 }
 
 /** What the operator can do about posts that do not get through. */
-export class Desk {
+export class OutboxControl {
   readonly #environment: Environment;
   readonly #outbox: Outbox;
   readonly #ports: Ports;
@@ -40,7 +40,7 @@ export class Desk {
     return this.#environment.store.outbox.countHeld(owner);
   }
 
-  /** Let held posts leave in spite of all that speaks against it now. They go to the end of their routes, in order. */
+  /** Let held posts leave in spite of all that speaks against it now. They go to the end of their queues, in order. */
   async release(seqs: number[]): Promise<void> {
     const { store, holds } = this.#environment;
     const rows = await store.commit(() => {
@@ -54,7 +54,7 @@ export class Desk {
   }
 
   /**
-   * Offer them again now; those that were set aside go to the end of their routes, in their old order. `isForced` frees
+   * Offer them again now; those that were set aside go to the end of their queues, in their old order. `isForced` frees
    * a post from the server that its port has left, which may have stored it: it may then arrive twice.
    */
   async retry(seqs: number[], { isForced = false } = {}): Promise<void> {

@@ -2,7 +2,7 @@ import type { Environment } from './core/environment.ts';
 import type { Resident } from './core/resident/resident.ts';
 
 /** Whether anything more can happen on a server if nobody outside it does anything. */
-export interface Outlook {
+export interface PendingWork {
   /** Grows with all that its aglets do. Two equal readings mean that they did nothing in between. */
   steps: number;
   /** Work is under way, or a timer, an alarm or a waking is to come. */
@@ -10,12 +10,12 @@ export interface Outlook {
   hasUndeliveredPosts: boolean;
 }
 
-export async function outlookOf({ realms, store }: Environment, residents: () => Resident[]): Promise<Outlook> {
+export async function pendingWorkOf({ realms, store }: Environment, residents: () => Resident[]): Promise<PendingWork> {
   await realms.whenIdle();
   return {
     steps: realms.steps,
     isLive: residents().some(isLive) || store.aglets.nextWake() !== undefined,
-    hasUndeliveredPosts: store.outbox.routes().length > 0,
+    hasUndeliveredPosts: store.outbox.queues().length > 0,
   };
 }
 

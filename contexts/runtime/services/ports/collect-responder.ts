@@ -22,7 +22,7 @@ export const ROUND_MS = 20_000;
 export type Round = ResponseOf<'COLLECT'>;
 
 /** Hands a port's contents out to a collector, on the connection that the collector opened. */
-export class Counter {
+export class CollectResponder {
   readonly #environment: Environment;
   readonly #ports: Ports;
   readonly #aglets: PostedAglets;

@@ -21,7 +21,7 @@ describe("a port's name", () => {
 
   async function register(host: Host, addresses?: string[]) {
     await host.context.getPort('inbox').open('anyone');
-    return host.runtime.postOffice.registrar.register('inbox', addresses);
+    return host.runtime.portService.namePublisher.register('inbox', addresses);
   }
 
   it('is all that a sender needs, for posts and aglets, while one repository is down or all are', async () => {
@@ -50,14 +50,14 @@ describe("a port's name", () => {
 
   it('stays with its owner, at the repository and at a sender that has used it', async () => {
     const { a, b, one, two } = await named();
-    await a.runtime.postOffice.names.find('inbox');
+    await a.runtime.portService.names.find('inbox');
     const claim = { name: 'inbox', addresses: [a.url], version: Date.now() * 2, updatedAt: 0 };
     const link = await a.endpoint.connect(one.url);
     expect((await rejectionOf(ask(link, 'REGISTER', claim))).message).to.include('belongs to another owner');
     expect((await rejectionOf(register(a))).message).to.include('belongs to another owner');
-    await Promise.all([one, two].map((host) => host.runtime.postOffice.names.forget('inbox')));
+    await Promise.all([one, two].map((host) => host.runtime.portService.names.forget('inbox')));
     await ask(link, 'REGISTER', claim);
-    expect((await a.runtime.postOffice.names.find('inbox')).owner).to.equal(b.identity.owner);
+    expect((await a.runtime.portService.names.find('inbox')).owner).to.equal(b.identity.owner);
   });
 
   it('that nobody has registered makes posts wait, and needs a repository', async () => {
@@ -77,7 +77,7 @@ describe("a port's name", () => {
       Object.assign(b.faults, { POST: fault, WITHDRAW: loseRequest });
       await postAll(a, 'by name', 2, 3);
       await eventually(() => expect(b.countOf('WITHDRAW')).to.be.above(0));
-      await next.runtime.postOffice.move('inbox', b.url);
+      await next.runtime.portService.move('inbox', b.url);
       await a.says('has not said whether it stored');
       delete b.faults.WITHDRAW;
       await drained(a);
@@ -94,9 +94,9 @@ describe("a port's name", () => {
     await postAll(a, 'by name', 1, 2);
     await drained(a);
     const delivery = next.hold('DELIVER', 'request');
-    const moving = next.runtime.postOffice.move('inbox', b.url);
+    const moving = next.runtime.portService.move('inbox', b.url);
     await delivery.reached;
-    await a.runtime.postOffice.orders.follow({ port: 'inbox', address: '' });
+    await a.runtime.portService.followed.follow({ port: 'inbox', address: '' });
     await a.says('has moved');
     delivery.release();
     await moving;
@@ -112,7 +112,7 @@ describe("a port's name", () => {
     await b.crash();
     await register(next);
     await a.says('retry --force');
-    await a.runtime.postOffice.desk.retry([a.store.outbox.all()[0]?.seq ?? 0], { isForced: true });
+    await a.runtime.portService.outboxControl.retry([a.store.outbox.all()[0]?.seq ?? 0], { isForced: true });
     await holds(next, 1);
     await b.start();
     await b.says('has since been registered');

@@ -29,7 +29,7 @@ const JOURNEY: { [Type in ContextEventType]?: string } = {
 };
 
 /** What each aglet has printed and done on this host. */
-export class Logbook {
+export class AgletLogs {
   readonly #environment: Environment;
   readonly #waiters: Waiters;
   readonly #unsaved = new Map<string, { owner: string; visits: Visits }>();

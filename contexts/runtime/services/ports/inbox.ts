@@ -5,7 +5,7 @@ import { IllegalStateException } from '../../../../lib/exceptions.ts';
 import type { Environment } from '../../core/environment.ts';
 import { megabytes } from '../../core/limits.ts';
 import type { Offer } from '../../store/tables/mark-table.ts';
-import type { PostContent, Route } from '../../store/tables/outbox-table.ts';
+import type { PostContent, PostQueue } from '../../store/tables/outbox-table.ts';
 import type { PortRecord, ReceivedPost } from '../../store/tables/port-table.ts';
 import { OPERATOR_ID } from './port-ref.ts';
 import { allows, type Ports } from './ports.ts';
@@ -14,8 +14,8 @@ import { OfferWithdrawn, PortFull, PortMoved, PostRefused } from './refusals.ts'
 /** Of a port that the server itself reads, one sender may fill this part. */
 export const SENDERS_SHARE = 1 / 8;
 
-/** Names the posts that one server sends along one route, for the receiver to tell duplicates by. A hash keeps it short. */
-export function streamOf(senderStore: string, { owner, address, port }: Route): string {
+/** Names the posts that one server sends in one queue, for the receiver to tell duplicates by. A hash keeps it short. */
+export function streamOf(senderStore: string, { owner, address, port }: PostQueue): string {
   return createHash('sha256')
     .update(JSON.stringify([senderStore, owner, address, port]))
     .digest('base64url');
@@ -35,7 +35,7 @@ export interface PostSink {
 }
 
 /** The way into this server's ports: who may post, whether there is room, and whether it has come before. */
-export class Reception {
+export class Inbox {
   readonly #environment: Environment;
   readonly #ports: Ports;
   readonly #screens = new Map<string, (sender: Passport) => string | undefined>();

@@ -8,21 +8,21 @@ import { ask, MAX_LINE_REFUSALS, MAX_LINE_WAIT_MS } from '../../core/network/wir
 import { NETWORK_ALLOWANCE_MS } from '../../core/requests.ts';
 import type { Collector } from '../ports/collector.ts';
 import { portFor } from '../ports/port-ref.ts';
-import type { Switchboard } from './switchboard.ts';
+import type { KeyTransport } from './key-transport.ts';
 
 /** The dialling end of one line: it keeps the line open, and collects whatever the other server has left for it. */
-export class LineKeeper {
+export class LinkKeeper {
   readonly #environment: Environment;
-  readonly #switchboard: Switchboard;
+  readonly #keyTransport: KeyTransport;
   readonly #collector: Collector;
   readonly #url: string;
   /** The link on which the last call was answered. */
   #link?: Link;
   #lastNews = '';
 
-  constructor(environment: Environment, switchboard: Switchboard, collector: Collector, url: string) {
+  constructor(environment: Environment, keyTransport: KeyTransport, collector: Collector, url: string) {
     this.#environment = environment;
-    this.#switchboard = switchboard;
+    this.#keyTransport = keyTransport;
     this.#collector = collector;
     this.#url = url;
   }
@@ -49,7 +49,7 @@ export class LineKeeper {
     const link = await transport.connect(this.#url, { isRepeatable: true });
     const { owner } = link.peer;
     if (owner === identity.owner) throw new Error('That server has the same id as this one.');
-    this.#switchboard.plugIn(link, this.#url);
+    this.#keyTransport.plugIn(link, this.#url);
 
     const trusts = store.trust.get(owner) !== undefined;
     // Trust may be given at any moment, and the other server is waiting to hear of it.

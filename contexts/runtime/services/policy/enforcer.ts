@@ -14,7 +14,7 @@ import { agletsToShowOut, checkWithdrawable } from './withdrawal.ts';
 const RETRY_MS = { first: 5000, longest: 10 * MINUTE_MS };
 const EVICTIONS_AT_ONCE = 16;
 
-export interface WardenParts {
+export interface PolicyEnforcerParts {
   residents: Residents;
   lifecycle: Lifecycle;
   departures: Departures;
@@ -22,15 +22,15 @@ export interface WardenParts {
 }
 
 /** Holds the aglets that are here to the policy as it changes, and shows them the door. */
-export class Warden {
+export class PolicyEnforcer {
   readonly #environment: Environment;
-  readonly #parts: WardenParts;
+  readonly #parts: PolicyEnforcerParts;
   readonly #stowing = new WeakMap<Resident, Promise<void>>();
   readonly #expulsions = new Map<string, Promise<Eviction[]>>();
   readonly #retries = new Map<string, Cancel>();
   #cancelTick?: Cancel;
 
-  constructor(environment: Environment, parts: WardenParts) {
+  constructor(environment: Environment, parts: PolicyEnforcerParts) {
     this.#environment = environment;
     this.#parts = parts;
     environment.policies.onChange = () => void this.review();

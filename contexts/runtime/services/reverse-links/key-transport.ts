@@ -10,7 +10,7 @@ import type { Limits } from '../../core/limits.ts';
 const DIALLING_MS = 1000;
 
 /** A transport that also reaches servers by their key addresses, over lines: links that one of the two keeps open. */
-export class Switchboard implements Transport {
+export class KeyTransport implements Transport {
   readonly #transport: Transport;
   readonly #clock: Clock;
   /** Until then, a server that has no line may merely not have noticed that this one has started. */

@@ -4,7 +4,7 @@ import { linkTo, ownStoreName, storeNameOf } from '../../core/network/peers.ts';
 import type { Principal } from '../../core/principal.ts';
 
 /** A server that has been reached, for its ports or its names. */
-export interface Office {
+export interface PortServer {
   address: string;
   owner: string;
   store: string;
@@ -13,11 +13,11 @@ export interface Office {
 }
 
 /** With `sender`, it is reached for an aglet, and only if that aglet's policy allows it. */
-export async function reachOffice(
+export async function reachPortServer(
   environment: Environment,
   address: string,
   { sender, ...options }: { sender?: Principal } & ConnectOptions,
-): Promise<Office> {
+): Promise<PortServer> {
   const { transport, identity, reach } = environment;
   const connect = (): Promise<Link> =>
     sender ? reach.connect(sender, address, options) : transport.connect(address, options);

@@ -2,7 +2,7 @@ import { RoundRobin } from '../../../common/round-robin.ts';
 import type { ToWorker } from './worker-protocol.ts';
 
 /** The order in which a worker takes its messages: instances take turns, however much one of them has waiting. */
-export class Agenda {
+export class WorkQueue {
   readonly #commands = new RoundRobin<number, ToWorker>();
   /** Concerns more than one instance, so it waits for all that came before it, and all later ones wait for it. */
   #barrier?: ToWorker;

@@ -5,7 +5,7 @@ import { useServers } from '../../../../support/servers.ts';
 import { expectFailure, witness } from '../../../../support/witness.ts';
 import { closedHours, startVisit } from './support.ts';
 
-describe('the warden', () => {
+describe('the enforcer', () => {
   const start = useServers();
   const vetoes = {
     onDeactivating: 'throw new api.SecurityException("no")',

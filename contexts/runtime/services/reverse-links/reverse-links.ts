@@ -5,9 +5,9 @@ import { deferred } from '../../../common/time/deferred.ts';
 import type { Environment } from '../../core/environment.ts';
 import type { RequestOf, ResponseOf } from '../../core/network/wire.ts';
 import { portFor } from '../ports/port-ref.ts';
-import type { PostOffice } from '../ports/post-office.ts';
-import { LineKeeper } from './line-keeper.ts';
-import type { Switchboard } from './switchboard.ts';
+import type { PortService } from '../ports/port-service.ts';
+import type { KeyTransport } from './key-transport.ts';
+import { LinkKeeper } from './link-keeper.ts';
 
 /** A start waits this long for its lines, so that what is asked right after it finds them open. */
 const FIRST_CALL_MS = 2000;
@@ -17,22 +17,22 @@ type RefusalListener = (agletId: string, reason: string) => void;
 /**
  * How a server that can only dial out stays within another's reach. docs/guide/web-hosts/nat.md says how it behaves.
  */
-export class Lines {
-  readonly switchboard: Switchboard;
+export class ReverseLinks {
+  readonly keyTransport: KeyTransport;
   /** This server's key address. */
   readonly address: string;
   readonly #environment: Environment;
-  readonly #office: PostOffice;
+  readonly #portService: PortService;
   /** The links whose callers have said that they do not trust this server. */
   readonly #distrustful = new WeakSet<Link>();
   /** The calls that are being held, each with its sender's id. */
   readonly #held = new Set<{ key: string; end(): void }>();
   readonly #refusalListeners = new Set<RefusalListener>();
 
-  constructor(environment: Environment, switchboard: Switchboard, office: PostOffice) {
+  constructor(environment: Environment, keyTransport: KeyTransport, portService: PortService) {
     this.#environment = environment;
-    this.#office = office;
-    this.switchboard = switchboard;
+    this.#portService = portService;
+    this.keyTransport = keyTransport;
     this.address = keyAddress(environment.identity.owner);
   }
 
@@ -40,7 +40,7 @@ export class Lines {
   async keepOpen(urls: string[]): Promise<void> {
     if (urls.length === 0) return;
     const firstCalls = [...new Set(urls)].map((url) => {
-      const keeper = new LineKeeper(this.#environment, this.switchboard, this.#office.collector, url);
+      const keeper = new LinkKeeper(this.#environment, this.keyTransport, this.#portService.collector, url);
       return new Promise<void>((onTried) => void keeper.run(onTried));
     });
     await within<unknown>(this.#environment.clock, FIRST_CALL_MS, Promise.all(firstCalls), () => {});
@@ -49,8 +49,8 @@ export class Lines {
   /** Put a dormant newborn of the operator's into a port from which only the server with this id may collect it. */
   async leaveFor(key: string, agletId: string): Promise<void> {
     const operator = { owner: this.#environment.identity.owner, isOperator: true };
-    await this.#office.ports.open(operator, portFor(key), [], { collectors: [key], takesAglets: false });
-    await this.#office.deposit(agletId, portFor(key));
+    await this.#portService.ports.open(operator, portFor(key), [], { collectors: [key], takesAglets: false });
+    await this.#portService.deposit(agletId, portFor(key));
     for (const call of this.#held) if (call.key === key) call.end();
   }
 
@@ -63,9 +63,9 @@ export class Lines {
   /** Answers LINE. It needs no trust: a line lets this server call the other, and gives the caller nothing. */
   async answer(link: Link, { waitMs, trusts, refusals = [] }: RequestOf<'LINE'>): Promise<ResponseOf<'LINE'>> {
     const key = link.peer.owner;
-    this.switchboard.plugIn(link);
+    this.keyTransport.plugIn(link);
     if (!trusts) this.#distrustful.add(link);
-    else if (this.#distrustful.delete(link)) this.switchboard.announce(key);
+    else if (this.#distrustful.delete(link)) this.keyTransport.announce(key);
 
     const waiting = this.#waitingFor(key);
     for (const id of waiting) {
@@ -84,6 +84,6 @@ export class Lines {
 
   #waitingFor(key: string): string[] {
     if (!this.#environment.store.ports.get(portFor(key))) return [];
-    return this.#office.ports.contents(portFor(key)).flatMap(({ aglet }) => aglet ?? []);
+    return this.#portService.ports.contents(portFor(key)).flatMap(({ aglet }) => aglet ?? []);
   }
 }
