@@ -66,10 +66,3 @@ export interface Jobs {
   listSitemaps(site: SiteAccess): Promise<StartingPoints>;
   readSitemap(site: SiteAccess, target: Target): Promise<SitemapReport>;
 }
-
-export interface JobRequest {
-  name: keyof Jobs;
-  parameters: unknown[];
-}
-
-export type JobNews = { state: 'started' } | { state: 'done'; result: unknown } | { state: 'failed'; message: string };

@@ -1,9 +1,9 @@
-import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
 import { builtFile } from '../../common/package-files.ts';
+import { WorkerThread } from '../../common/worker-thread.ts';
 import { READER_HEAP_LIMIT_MB } from '../basics/limits.ts';
 import { SiteError } from '../basics/site-error.ts';
-import type { JobNews, JobRequest, Jobs } from './jobs.ts';
+import type { Jobs } from './jobs.ts';
 
 const IDLE_MS = 10_000;
 /** Trees die young. A larger nursery would add to the server's memory and gain little. */
@@ -15,79 +15,36 @@ export class Overrun extends SiteError {}
 /** The worker thread that reads, parses and hashes for all sites, one job at a time. It runs only while needed. */
 export class ReaderThread {
   readonly #queue = new PQueue({ concurrency: 1 });
-  readonly #timeLimitMs: number;
-  #worker: Worker | undefined;
-  #job: { resolve(result: unknown): void; reject(error: Error): void } | undefined;
-  /** Ends the worker: at the time limit during a job, and after a while without one. */
-  #timer: NodeJS.Timeout | undefined;
-  #isClosed = false;
+  readonly #thread: WorkerThread<Jobs>;
 
   constructor(timeLimitMs: number) {
-    this.#timeLimitMs = timeLimitMs;
+    this.#thread = new WorkerThread({
+      script: builtFile('contexts/sites/reader/worker.js'),
+      resourceLimits: { maxOldGenerationSizeMb: READER_HEAP_LIMIT_MB, maxYoungGenerationSizeMb: NURSERY_MB },
+      idleMs: IDLE_MS,
+      timeLimit: { ms: timeLimitMs, error: () => new Overrun(`it took more than ${timeLimitMs / 1000} s to read`) },
+      failed: (message) => new SiteError(message),
+      died: explain,
+    });
   }
 
-  run<Name extends keyof Jobs>(name: Name, ...parameters: Parameters<Jobs[Name]>): ReturnType<Jobs[Name]> {
-    return this.#queue.add(() => this.#send({ name, parameters })) as ReturnType<Jobs[Name]>;
-  }
+  readonly run: WorkerThread<Jobs>['run'] = (name, ...parameters) =>
+    this.#queue.add(() => this.#thread.run(name, ...parameters));
 
   /** As `run`, and tells `onWork` how long each job had the thread. */
   metered(onWork: (ms: number) => void): Pick<ReaderThread, 'run'> {
-    const job = (request: JobRequest): Promise<unknown> => {
-      const start = performance.now();
-      return this.#send(request).finally(() => onWork(performance.now() - start));
+    return {
+      run: (name, ...parameters) =>
+        this.#queue.add(() => {
+          const start = performance.now();
+          return this.#thread.run(name, ...parameters).finally(() => onWork(performance.now() - start));
+        }),
     };
-    return { run: (name, ...parameters) => this.#queue.add(() => job({ name, parameters })) as never };
   }
 
   /** Rejects the running job and all later ones. */
-  async close(): Promise<void> {
-    this.#isClosed = true;
-    await this.#end(closedError());
-  }
-
-  #send(request: JobRequest): Promise<unknown> {
-    if (this.#isClosed) return Promise.reject(closedError());
-    clearTimeout(this.#timer);
-    this.#worker ??= this.#start();
-    this.#worker.ref();
-    this.#worker.postMessage(request);
-    return new Promise((resolve, reject) => {
-      this.#job = { resolve, reject };
-    });
-  }
-
-  #start(): Worker {
-    const worker = new Worker(builtFile('contexts/sites/reader/worker.js'), {
-      execArgv: [],
-      resourceLimits: { maxOldGenerationSizeMb: READER_HEAP_LIMIT_MB, maxYoungGenerationSizeMb: NURSERY_MB },
-    });
-    // A worker that was given up on may still be heard from.
-    worker.on('message', (news: JobNews) => worker === this.#worker && this.#hear(news));
-    worker.on('error', (error) => worker === this.#worker && this.#end(explain(error)));
-    return worker;
-  }
-
-  #hear(news: JobNews): void {
-    clearTimeout(this.#timer);
-    if (news.state === 'started') {
-      const overrun = new Overrun(`it took more than ${this.#timeLimitMs / 1000} s to read`);
-      this.#timer = setTimeout(() => this.#end(overrun), this.#timeLimitMs);
-      return;
-    }
-    if (news.state === 'done') this.#job?.resolve(news.result);
-    else this.#job?.reject(new SiteError(news.message));
-    this.#job = undefined;
-    this.#worker?.unref();
-    this.#timer = setTimeout(() => this.#end(), IDLE_MS).unref();
-  }
-
-  async #end(error?: Error): Promise<void> {
-    const worker = this.#worker;
-    clearTimeout(this.#timer);
-    if (error) this.#job?.reject(error);
-    this.#job = undefined;
-    this.#worker = undefined;
-    await worker?.terminate();
+  close(): Promise<void> {
+    return this.#thread.abort(closedError());
   }
 }
 

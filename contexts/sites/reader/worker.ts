@@ -1,10 +1,10 @@
-import { parentPort } from 'node:worker_threads';
+import { serveJobs } from '../../common/worker-thread.ts';
 import { reasonOf, SiteError } from '../basics/site-error.ts';
 import { Robots } from '../robots/robots.ts';
 import { CopiedPages } from '../sources/copied-pages.ts';
 import { DocumentRoot } from '../sources/folder/document-root.ts';
 import type { PageSource, SiteAccess } from '../sources/page-source.ts';
-import type { JobNews, JobRequest, Jobs, Target } from './jobs.ts';
+import type { Jobs, Target } from './jobs.ts';
 import { SiteReader } from './site-reader.ts';
 
 /** How long a job goes on taking further targets. */
@@ -48,17 +48,5 @@ async function forOneTurn<Result>(targets: Target[], work: (target: Target) => P
   return results;
 }
 
-function tell(news: JobNews): void {
-  parentPort?.postMessage(news);
-}
-
-parentPort?.on('message', async ({ name, parameters }: JobRequest) => {
-  // The time limit is for the pages alone.
-  if (name === 'read') await loadParser();
-  tell({ state: 'started' });
-  try {
-    tell({ state: 'done', result: await Reflect.apply(jobs[name], jobs, parameters) });
-  } catch (error) {
-    tell({ state: 'failed', message: reasonOf(error) });
-  }
-});
+// The time limit is for the pages alone.
+await serveJobs(jobs, reasonOf, (name) => name === 'read' && loadParser());

@@ -84,7 +84,7 @@ export class IndexFile {
     const checker = new IndexThread('checker', this.#path);
     this.#checker = checker;
     const done = checker
-      .call('findDamage')
+      .run('findDamage')
       .catch(() => undefined)
       .then(async (finding) => {
         this.damage ??= finding;

@@ -48,11 +48,11 @@ export class SqliteSearchIndex implements SearchIndex {
 
   async search(query: SearchQuery): Promise<SearchResults> {
     const parsed = parseQuery(query);
-    return this.#read(({ reader }, deadline) => reader.call('search', parsed, deadline));
+    return this.#read(({ reader }, deadline) => reader.run('search', parsed, deadline));
   }
 
   rate(urls: string[], subjects: Subject[]): Promise<RatedPage[]> {
-    return this.#read(({ reader }, deadline) => reader.call('rate', urls, subjects, deadline));
+    return this.#read(({ reader }, deadline) => reader.run('rate', urls, subjects, deadline));
   }
 
   async inspect(): Promise<IndexCondition> {
@@ -62,7 +62,7 @@ export class SqliteSearchIndex implements SearchIndex {
   async position(): Promise<FeedPosition | undefined> {
     const ask = async (): Promise<FeedPosition | undefined> => {
       const file = await this.#soundFile();
-      const position = await this.#write(file, () => file.writer.call('position'));
+      const position = await this.#write(file, () => file.writer.run('position'));
       this.#isFilled ??= position !== undefined;
       return position;
     };
@@ -78,11 +78,11 @@ export class SqliteSearchIndex implements SearchIndex {
       start,
       reset: (feed) => {
         this.#isFilled = false;
-        return this.#write(file, () => writer.call('reset', feed));
+        return this.#write(file, () => writer.run('reset', feed));
       },
-      update: (updates) => this.#write(file, () => writer.call('update', updates)),
+      update: (updates) => this.#write(file, () => writer.run('update', updates)),
       finish: async () => {
-        if (!this.#isFilled) this.#isFilled = await this.#write(file, () => writer.call('finish'));
+        if (!this.#isFilled) this.#isFilled = await this.#write(file, () => writer.run('finish'));
       },
     };
   }
