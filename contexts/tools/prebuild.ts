@@ -7,8 +7,9 @@ import { compileAglet, LANGUAGE_TARGET } from '../runtime/bundler/compile.ts';
 import { trackAsyncFunctions } from '../runtime/bundler/track-async.ts';
 import { KERNEL_FILE } from '../runtime/domains/protocol.ts';
 import { SCRIPT_NAMES, scriptFile } from '../runtime/domains/scripts.ts';
+import { writeCommandIndex } from './cli/topics.ts';
 
-// The last step of the build: the scripts that servers load as text.
+// The last step of the build: the scripts that servers load as text, and the index of commands.
 
 await build({
   entryPoints: [packageFile('contexts/runtime/domains/guest/kernel.ts')],
@@ -45,4 +46,5 @@ for (const name of SCRIPT_NAMES) {
 fs.writeFileSync(DETECTOR_BUNDLE, (await compileAglet(packageFile('sample-aglets/change-detector.ts'))).text);
 for (const name of BUILT_IN_AGLETS)
   fs.writeFileSync(builtInBundleFile(name), (await compileAglet(packageFile(`sample-aglets/${name}.ts`))).text);
+await writeCommandIndex();
 fs.chmodSync(builtFile('contexts/tools/cli/main.js'), 0o755);

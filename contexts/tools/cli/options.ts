@@ -20,10 +20,11 @@ export function dataOption(): Option {
   );
 }
 
-/** Add a command with the options that all have. */
+/** Add a command with the options that all have. Lists show only its description's first paragraph. */
 export function addCommand(program: Command, name: string, description: string, options?: CommandOptions): Command {
   return program
     .command(name, options)
+    .summary(description.split('\n\n')[0] as string)
     .description(description)
     .addOption(dataOption())
     .option('--json', 'print one JSON value');
@@ -62,7 +63,8 @@ export function parser<Value>(parse: (text: string) => Value): (text: string) =>
 
 /** For an option that may be repeated, or an argument that takes many. */
 export function many<Value>(parse: (text: string) => Value): (text: string, earlier?: Value[]) => Value[] {
-  return (text, earlier = []) => [...earlier, parse(text)];
+  // The reference marks the options whose parser says this.
+  return Object.assign((text: string, earlier: Value[] = []) => [...earlier, parse(text)], { isRepeatable: true });
 }
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {

@@ -1,38 +1,51 @@
 import http from 'node:http';
-import type { ControlLine } from '../../common/control-protocol.ts';
+import type { CommandTable, ControlLine } from '../../common/control-protocol.ts';
 import { framesOf } from '../../common/frames.ts';
 import { shellWord } from '../../common/shell-word.ts';
 import type { ControlAddress, DataFolder } from '../../server/data-folder.ts';
-import { type Commands, needsIndexer } from './control-commands.ts';
+import type { IndexerOnlyCommands, ServerCommands } from './control-commands.ts';
 
 /** The command was not begun, since no server on that folder takes any. */
 export class NoServer extends Error {}
 
 /** Have the server on that folder carry out a command. */
-export async function control<Name extends keyof Commands>(
+type Control<Table extends Record<keyof Table, CommandTable[string]>> = <Name extends keyof Table & string>(
   folder: DataFolder,
   name: Name,
-  args: Parameters<Commands[Name]>[0],
+  args: Parameters<Table[Name]>[0],
+  onProgress?: (text: string) => void,
+  onItem?: (item: unknown) => void,
+) => Promise<Awaited<ReturnType<Table[Name]>>>;
+
+export const control: Control<ServerCommands> = (...call) => ask('serve', ...call);
+export const controlIndexer: Control<IndexerOnlyCommands> = (...call) => ask('indexer', ...call);
+
+/** `starter` is the command that starts a server of the kind that is needed. */
+async function ask<Result>(
+  starter: string,
+  folder: DataFolder,
+  name: string,
+  args: unknown,
   onProgress: (text: string) => void = () => {},
   onItem: (item: unknown) => void = () => {},
-): Promise<Awaited<ReturnType<Commands[Name]>>> {
+): Promise<Result> {
   const address = folder.controlAddress();
   const response = address && (await post(address, name, args).catch(() => undefined));
   if (response?.statusCode !== 200) {
     response?.destroy();
-    throw refusalOf(name, folder, response?.statusCode);
+    throw refusalOf(starter, name, folder, response?.statusCode);
   }
   for await (const line of linesOf(response)) {
     if ('progress' in line) onProgress(line.progress);
     else if ('item' in line) onItem(line.item);
     else if ('error' in line) throw new Error(line.error.message + framesOf(line.error));
-    else return line.result as never;
+    else return line.result as Result;
   }
   throw new Error(`The server on ${folder.path} stopped before it answered. What it had stored is safe.`);
 }
 
-function refusalOf(name: keyof Commands, { path }: DataFolder, status: number | undefined): Error {
-  const start = `aglets ${needsIndexer(name) || status === 404 ? 'indexer' : 'serve'} --data ${shellWord(path)}`;
+function refusalOf(starter: string, name: string, { path }: DataFolder, status: number | undefined): Error {
+  const start = `aglets ${status === 404 ? 'indexer' : starter} --data ${shellWord(path)}`;
   if (status === 503) return new NoServer(`The server on ${path} is stopping. Start it again with: ${start}`);
   if (status === 413) return new Error(`That is more than the server on ${path} takes at once. Give it in parts.`);
   if (status !== 404) return new NoServer(`No server is running on ${path}. Start one with: ${start}`);

@@ -15,7 +15,8 @@ import type { WebHostCommands } from '../../sites/commands/web-host-commands.ts'
 import type { ConfigCommands } from '../config/live-settings.ts';
 import type { ConsoleCommands } from '../console/entrance.ts';
 
-type ServerCommands = AgletCommands &
+/** What any running server can be asked. */
+export type ServerCommands = AgletCommands &
   AuditCommands &
   ConfigCommands &
   ConsoleCommands &
@@ -24,60 +25,12 @@ type ServerCommands = AgletCommands &
   PortCommands &
   RecoveryCommands &
   WebHostCommands;
-type IndexerOnlyCommands = ClusterCommands &
+
+/** What an indexer can be asked besides. */
+export type IndexerOnlyCommands = ClusterCommands &
   DiscoveryCommands &
   ExplainCommands &
   FeedCommands &
   IndexerCommands &
   ProfileCommands &
   RegionCommands;
-
-/** All that a running server can be asked. */
-export type Commands = ServerCommands & IndexerOnlyCommands;
-
-const INDEXER_ONLY = new Set<keyof Commands>([
-  'watch',
-  'unwatch',
-  'status',
-  'preview',
-  'sync',
-  'pages',
-  'changes',
-  'search',
-  'members',
-  'reindex',
-  'seed',
-  'unseed',
-  'addScope',
-  'removeScope',
-  'scope',
-  'candidates',
-  'regions',
-  'region',
-  'addRegion',
-  'removeRegion',
-  'trimRegion',
-  'importRegions',
-  'explain',
-  'newProfile',
-  'profiles',
-  'profile',
-  'setInterests',
-  'deleteProfile',
-  'personalSearch',
-  'follow',
-  'revision',
-  'addToken',
-  'tokens',
-  'revokeToken',
-  'addWebhook',
-  'addIndexNow',
-  'subscribers',
-  'removeSubscriber',
-  'resumeSubscriber',
-  'scouts',
-] satisfies (keyof IndexerOnlyCommands)[]);
-
-export function needsIndexer(name: keyof Commands): boolean {
-  return INDEXER_ONLY.has(name);
-}

@@ -10,7 +10,7 @@ import { deferred } from '../../common/time/deferred.ts';
 import { Store } from '../../runtime/store/store.ts';
 import type { DemoAddresses } from '../console/calls/demo.ts';
 import type { Answerers } from '../console/demo-channel.ts';
-import { control } from '../control/control-client.ts';
+import { controlIndexer } from '../control/control-client.ts';
 import { ByteCounter } from './byte-counter.ts';
 import { copySite } from './scratch-site.ts';
 import { ServerProcess } from './server-process.ts';
@@ -56,7 +56,7 @@ export class DemoServers {
 
   /** One that is there already is replaced. */
   async sendDetector({ site, hostUrl }: Pick<DemoSetup, 'site' | 'hostUrl'>): Promise<void> {
-    const [report] = await control(this.indexer.folder, 'watch', { sites: [site], via: hostUrl });
+    const [report] = await controlIndexer(this.indexer.folder, 'watch', { sites: [site], via: hostUrl });
     if (report?.error) throw new Error(report.error);
   }
 
@@ -64,7 +64,7 @@ export class DemoServers {
   async untilIndexed(hasCome: () => Promise<boolean>): Promise<boolean> {
     for (const deadline = Date.now() + EDIT_WAIT_MS; Date.now() < deadline; await sleep(100))
       if (await hasCome()) return true;
-    const [report] = await control(this.indexer.folder, 'sync', { sites: [], allowRemovals: false });
+    const [report] = await controlIndexer(this.indexer.folder, 'sync', { sites: [], allowRemovals: false });
     if (report?.error) throw new Error(report.error);
     return false;
   }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { packageFile } from '../../common/package-files.ts';
 import { describeBytes, describePages } from '../../indexer/reports/reports.ts';
-import { control } from '../control/control-client.ts';
+import { controlIndexer } from '../control/control-client.ts';
 import { oneLine, ProgressLine, printJson, warn } from '../terminal/terminal.ts';
 import { DemoServers, SETTLE_MS } from './demo-servers.ts';
 import { ALOUD, SILENT } from './narrator.ts';
@@ -70,7 +70,7 @@ async function perform(servers: DemoServers, source: string, json: boolean): Pro
   const bytes = { dispatch, index, edit: servers.bytes - dispatch - index };
 
   heading(`4. Nobody polled the site, and a search for "${EDIT.word}" finds it`);
-  const found = await control(servers.indexer.folder, 'search', { text: EDIT.word, limit: 3 });
+  const found = await controlIndexer(servers.indexer.folder, 'search', { text: EDIT.word, limit: 3 });
   show(found);
 
   heading('5. Bytes that crossed between the two servers, in both directions');
@@ -87,7 +87,7 @@ async function perform(servers: DemoServers, source: string, json: boolean): Pro
 
 /** Resolves to the number of pages. */
 async function firstPass(servers: DemoServers, progress: ProgressLine): Promise<number> {
-  const [report] = await control(servers.indexer.folder, 'sync', { sites: [], allowRemovals: false }, (text) =>
+  const [report] = await controlIndexer(servers.indexer.folder, 'sync', { sites: [], allowRemovals: false }, (text) =>
     progress.show(`   ${text}`),
   ).finally(() => progress.clear());
   if (report?.error) throw new Error(report.error);
@@ -96,14 +96,14 @@ async function firstPass(servers: DemoServers, progress: ProgressLine): Promise<
 
 /** A page below the start page makes the better show. One without text may be a frameset, which takes no paragraph. */
 async function pageToEdit(servers: DemoServers): Promise<string> {
-  const pages = await control(servers.indexer.folder, 'pages', {});
+  const pages = await controlIndexer(servers.indexer.folder, 'pages', {});
   return (pages.slice(1).find(({ text }) => text !== '') ?? pages[0])?.url ?? '';
 }
 
 async function untilFound(servers: DemoServers, page: string): Promise<void> {
   const { folder } = servers.indexer;
   const isFound = async (): Promise<boolean> =>
-    (await control(folder, 'search', { text: `"${EDIT.sentence}"`, limit: 1 })).total > 0;
+    (await controlIndexer(folder, 'search', { text: `"${EDIT.sentence}"`, limit: 1 })).total > 0;
   if (await servers.untilIndexed(isFound)) return;
   if (!(await isFound()))
     throw new Error(`The edit of ${page} did not reach the index. Does that page end inside a comment or a script?`);

@@ -4,7 +4,7 @@ import { abridgeDiff } from '../../indexer/feeds/passages.ts';
 import { diffPages, type PageDiff } from '../../indexer/feeds/word-diff.ts';
 import type { Revision } from '../../indexer/repository/history.ts';
 import type { DemoCalls, Edit } from '../console/calls/demo.ts';
-import { control } from '../control/control-client.ts';
+import { control, controlIndexer } from '../control/control-client.ts';
 import { type DemoServers, type DemoSetup, SETTLE_MS } from './demo-servers.ts';
 import { readSource, writeSource } from './page-source.ts';
 
@@ -16,7 +16,7 @@ export async function tryInBrowser(servers: DemoServers, { unreadable: _, ...set
   const { root, stepLog } = servers;
   const { folder } = servers.indexer;
   // Read once, so that a page which an edit takes out of the index can be put back.
-  const pages = (await control(folder, 'pages', {})).map(({ url, title }) => ({ url, title }));
+  const pages = (await controlIndexer(folder, 'pages', {})).map(({ url, title }) => ({ url, title }));
   // One at a time, so that each is measured alone.
   const turns = new PQueue({ concurrency: 1 });
   let edit: Edit | undefined;
@@ -27,7 +27,7 @@ export async function tryInBrowser(servers: DemoServers, { unreadable: _, ...set
   }
 
   async function save(url: string, source: string): Promise<void> {
-    const latest = async (): Promise<Revision> => (await control(folder, 'revision', { url })).revision;
+    const latest = async (): Promise<Revision> => (await controlIndexer(folder, 'revision', { url })).revision;
     const before = { seq: (await latest()).seq, bytes: servers.bytes, step: stepLog.last };
     writeSource(root, url, source);
     const isNoticed = await servers.untilIndexed(async () => (await latest()).seq > before.seq);
@@ -52,7 +52,7 @@ export async function tryInBrowser(servers: DemoServers, { unreadable: _, ...set
     demoSource: async ({ url }) => ({ url, source: readSource(root, checked(url)) }),
     demoSave: ({ url, source }) => turns.add(() => save(checked(url), source)),
     demoSearch: async ({ text }) =>
-      text.trim() ? control(folder, 'search', { text, limit: 5 }) : { total: 0, results: [] },
+      text.trim() ? controlIndexer(folder, 'search', { text, limit: 5 }) : { total: 0, results: [] },
     demoHostLink: () => control(servers.host.folder, 'consoleLink', {}),
   };
 }

@@ -1,7 +1,7 @@
 import readline from 'node:readline';
 import { messageOf } from '../../../lib/error-record.ts';
 import { shellWord } from '../../common/shell-word.ts';
-import { control } from '../control/control-client.ts';
+import { control, controlIndexer } from '../control/control-client.ts';
 import { printSearchResults } from '../terminal/search-results.ts';
 import { print, warn } from '../terminal/terminal.ts';
 import type { DemoServers, DemoSetup } from './demo-servers.ts';
@@ -38,7 +38,8 @@ export async function letUserTry(servers: DemoServers, setup: DemoSetup, word: s
   prompt.prompt();
   for await (const text of prompt) {
     try {
-      if (text.trim()) printSearchResults(await control(servers.indexer.folder, 'search', { text, limit: 5 }), '   ');
+      if (text.trim())
+        printSearchResults(await controlIndexer(servers.indexer.folder, 'search', { text, limit: 5 }), '   ');
     } catch (error) {
       warn(`   ${messageOf(error)}`);
     }

@@ -41,7 +41,11 @@ export function printAside(text: string): void {
 /** Report one failure, and go on with the rest of the work. */
 export function fail(text: string): void {
   warn(`error: ${text}`);
-  process.exitCode = 1;
+  setExitStatus(1);
+}
+
+export function setExitStatus(status: number): void {
+  process.exitCode = status;
 }
 
 /** The escapes that make text safe are JSON's own, so the value stays the same. */

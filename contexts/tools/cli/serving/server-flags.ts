@@ -40,7 +40,7 @@ export const FLAGS: Flag[] = [
   {
     setting: 'advertise',
     usage: '--advertise <url>',
-    help: 'the atp(s):// or http(s):// address that others use for this server',
+    help: 'the atp(s):// or http(s):// address that others use for this server; hosts send digests to it',
     parse: atpUrl,
   },
   {
@@ -145,7 +145,7 @@ export const FLAGS: Flag[] = [
   {
     setting: 'properties',
     usage: '--property <key=value>',
-    help: 'set a context property',
+    help: 'set a context property; may be repeated',
     parse: (text, earlier?: object) => ({ ...earlier, ...Object.fromEntries([pair('KEY=VALUE')(text)]) }),
   },
   { setting: 'contexts', usage: '--context <name>', help: 'add a named context', parse: many(nonEmpty) },

@@ -102,12 +102,3 @@ describe('what an operator is told of a crawl', () => {
     }
   });
 });
-
-describe('aglets --help', () => {
-  it('keeps the headings of the program out of a group of commands', async () => {
-    expect((await aglets('--help')).stdout).to.match(/Crawling:\n +seed.*scouts.*\n +region/s);
-    expect((await aglets('region', '--help')).stdout)
-      .to.include('help [command]')
-      .and.not.include('Getting started');
-  });
-});

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { Command, CommanderError } from 'commander';
-import { addCommandsFor } from '../../../../contexts/tools/cli/command-sets.ts';
+import { addCommandsFor } from '../../../../contexts/tools/cli/topics.ts';
 import { aglets, type Run, useRuns } from '../../../support/command.ts';
 import { SITE } from '../../../support/indexing.ts';
 import { agletFile, rejectionOf, scratchFolder } from '../../../support/scratch.ts';

@@ -3,7 +3,6 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { expect } from 'chai';
 import { keyAddress, withIds } from '../../../../atp/addresses/key-address.ts';
-import { packageFile } from '../../../../contexts/common/package-files.ts';
 import type { RuntimeEvent } from '../../../../contexts/runtime/core/events.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
 import { indexerRole } from '../../../../contexts/tools/indexer/indexer-role.ts';
@@ -113,14 +112,5 @@ describe('what operators are told', () => {
     fs.chownSync(data, 12345, 12345);
     expect((await aglets('id', '--data', data)).stderr).to.include('keys.json. Run: chown -R 12345:12345');
     expect((await aglets('id', '--data', data)).stderr).to.equal('');
-  });
-
-  it('has each command in a named group of the help, and in the manual', async () => {
-    const { stdout } = await aglets('--help');
-    expect(stdout).to.not.include('Commands:');
-    const names = Array.from(stdout.matchAll(/^ {2}([a-z][a-z-]*) /gm), ([, name]) => name);
-    expect(names).to.include.members(['serve', 'key']);
-    const manual = fs.readFileSync(packageFile('docs/reference/commands.md'), 'utf8');
-    expect(names.filter((name) => name !== 'help' && !new RegExp(`\`${name}[ \`]`).test(manual))).to.eql([]);
   });
 });

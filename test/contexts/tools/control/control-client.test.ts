@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { Hooks } from '../../../../contexts/common/hooks.ts';
 import { AgletServer } from '../../../../contexts/server/aglet-server.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
-import { control, NoServer } from '../../../../contexts/tools/control/control-client.ts';
+import { control, controlIndexer, NoServer } from '../../../../contexts/tools/control/control-client.ts';
 import { rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 
 describe('a command to a server', () => {
@@ -39,6 +39,6 @@ describe('a command to a server', () => {
 
   it('names the kind of server that it needs', async () => {
     for (const place of [folder, new DataFolder(scratchFolder())])
-      expect((await rejectionOf(control(place, 'scouts', {}))).message).to.include('aglets indexer --data');
+      expect((await rejectionOf(controlIndexer(place, 'scouts', {}))).message).to.include('aglets indexer --data');
   });
 });

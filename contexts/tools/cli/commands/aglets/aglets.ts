@@ -35,9 +35,16 @@ export function addCommands(program: Command): void {
       report(options, { id }, id);
     });
 
-  addCommand(program, 'list', 'list the aglets that are here').action(list);
+  addCommand(
+    program,
+    'list',
+    'list the aglets that are here\n\nEach is active, inactive, leaving, quarantined or posted.',
+  ).action(list);
 
-  about('send', 'send an aglet a message, and print its reply')
+  about(
+    'send',
+    'send an aglet a message, and print its reply\n\nIt fails if the message is not handled, or if its handler throws.',
+  )
     .argument('<kind>', "the message's kind", nonEmpty)
     .argument('[json]', "the message's argument", json)
     .action(send);

@@ -8,7 +8,7 @@ import {
   type CandidateState,
 } from '../../../../indexer/steering/discovery/reports.ts';
 import { DEFAULT_SCOPE_LIMIT, parsePattern } from '../../../../indexer/steering/discovery/scope-patterns.ts';
-import { control } from '../../../control/control-client.ts';
+import { controlIndexer } from '../../../control/control-client.ts';
 import { print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import { readInput } from '../../input-file.ts';
 import {
@@ -86,14 +86,14 @@ async function seed(file: string, options: SeedOptions): Promise<void> {
   }
   const seeds = addresses.map(({ scheme, host, path }): Seed => [scheme, host, path]);
   if (options.remove) {
-    const result = await control(folderOf(options), 'unseed', { seeds });
+    const result = await controlIndexer(folderOf(options), 'unseed', { seeds });
     return report(
       options,
       result,
       `Removed ${counted(result.removed, 'candidate')}. Sites that are watched stay watched.`,
     );
   }
-  const result = await control(folderOf(options), 'seed', { seeds, isPrivate: options.private });
+  const result = await controlIndexer(folderOf(options), 'seed', { seeds, isPrivate: options.private });
   const others = {
     'to be tried again': result.renewed,
     'known already': result.known,
@@ -116,7 +116,7 @@ async function scope(action: string, patterns: string[], options: ScopeOptions, 
     command.error(`error: give a pattern to ${action}, such as '*.example.org'`);
   if (action !== 'add' && (isPrivate || limit)) command.error('error: --private and --limit go with add');
   const name = action === 'add' ? 'addScope' : action === 'remove' ? 'removeScope' : 'scope';
-  const entries = await control(folderOf(options), name, { patterns, isPrivate, limit });
+  const entries = await controlIndexer(folderOf(options), name, { patterns, isPrivate, limit });
   if (options.json) return printJson(entries);
   if (entries.length === 0) return print("The scope is empty. Add to it with: aglets scope add '*.example.org'");
   const rows = entries.map((entry) => [
@@ -130,7 +130,7 @@ async function scope(action: string, patterns: string[], options: ScopeOptions, 
 
 async function candidates(host: string | undefined, options: ListOptions): Promise<void> {
   const { state, after, limit } = options;
-  const found = await control(folderOf(options), 'candidates', { host, state, after, limit });
+  const found = await controlIndexer(folderOf(options), 'candidates', { host, state, after, limit });
   if (options.json) return printJson(found);
   const counts = Object.entries(found.counts).filter(([, count]) => count > 0);
   if (counts.length === 0) return print('There are no candidates. Begin with: aglets seed FILE');

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Explanation } from '../../../../indexer/steering/regions/explanation.ts';
-import { control } from '../../../control/control-client.ts';
+import { controlIndexer } from '../../../control/control-client.ts';
 import { oneLine, print, printJson, printTable } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, httpUrl } from '../../options.ts';
 import { rankRows } from '../../reports/crawl-status.ts';
@@ -19,7 +19,7 @@ export function addCommands(program: Command): void {
   addCommand(program, 'explain', 'say why a URL has its rank in the crawl')
     .argument('<url>', 'a URL of a crawled site', httpUrl)
     .action(async (url: string, options: CommonOptions) => {
-      const explanation = await control(folderOf(options), 'explain', { url });
+      const explanation = await controlIndexer(folderOf(options), 'explain', { url });
       if (options.json) printJson(explanation);
       else printExplanation(explanation);
     });

@@ -4,7 +4,7 @@ import { counted } from '../../../../common/figures.ts';
 import { type Interest, interestKey } from '../../../../indexer/steering/regions/interest-board.ts';
 import { parseInterest, parseRegionName } from '../../../../indexer/steering/regions/region.ts';
 import type { RegionReport } from '../../../../indexer/steering/regions/region-commands.ts';
-import { control } from '../../../control/control-client.ts';
+import { controlIndexer } from '../../../control/control-client.ts';
 import { oneLine, print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import { readInput } from '../../input-file.ts';
 import { addCommand, addGroup, type CommonOptions, folderOf, many, parser, report } from '../../options.ts';
@@ -49,23 +49,23 @@ export function addCommands(program: Command): void {
 async function add(name: string, ranges: string[], options: EditOptions, command: Command): Promise<void> {
   const { interest: interests = [] } = options;
   if (ranges.length + interests.length === 0) command.error(`error: Give an --interest, or a range ${RANGES}.`);
-  const region = await control(folderOf(options), 'addRegion', { name, ranges, interests });
+  const region = await controlIndexer(folderOf(options), 'addRegion', { name, ranges, interests });
   report(options, region, `${region.isNew ? 'Added' : 'Changed'} ${summaryOf(region)}.`);
 }
 
 async function remove(name: string, ranges: string[], options: EditOptions): Promise<void> {
   const { interest = [], learnt = false } = options;
   if (ranges.length + interest.length === 0 && !learnt) {
-    const region = await control(folderOf(options), 'removeRegion', { name });
+    const region = await controlIndexer(folderOf(options), 'removeRegion', { name });
     return report(options, region, `Removed the region "${region.name}", and what was learnt from its searches.`);
   }
   const interests = interest.map(({ words }) => words);
-  const region = await control(folderOf(options), 'trimRegion', { name, ranges, interests, learnt });
+  const region = await controlIndexer(folderOf(options), 'trimRegion', { name, ranges, interests, learnt });
   report(options, region, `Changed ${summaryOf(region)}.${learnt ? ' Its searches are forgotten.' : ''}`);
 }
 
 async function list(options: CommonOptions): Promise<void> {
-  const regions = await control(folderOf(options), 'regions', { withOthers: true });
+  const regions = await controlIndexer(folderOf(options), 'regions', { withOthers: true });
   if (options.json) return printJson(regions);
   if (regions.length === 0)
     return warn('There are no regions. Add one with: aglets region add NAME RANGE --interest WORDS');
@@ -82,7 +82,7 @@ async function list(options: CommonOptions): Promise<void> {
 }
 
 async function show(name: string, options: CommonOptions): Promise<void> {
-  const region = await control(folderOf(options), 'region', { name });
+  const region = await controlIndexer(folderOf(options), 'region', { name });
   if (options.json) return printJson(region);
   print(oneLine(`Region: ${region.name}`));
   print(`Ranges: ${abridged(region.ranges, RANGES_SHOWN)}`);
@@ -104,7 +104,11 @@ async function show(name: string, options: CommonOptions): Promise<void> {
 async function importTable(file: string, options: CommonOptions & { replace?: boolean }): Promise<void> {
   const { readRegionTable } = await import('../../../../indexer/steering/regions/region-table.ts');
   const { regions, lines, ignoredColumns } = readRegionTable(await readInput(file));
-  const done = await control(folderOf(options), 'importRegions', { regions, lines, isWhole: Boolean(options.replace) });
+  const done = await controlIndexer(folderOf(options), 'importRegions', {
+    regions,
+    lines,
+    isWhole: Boolean(options.replace),
+  });
   if (ignoredColumns.length > 0) warn(oneLine(`These columns were not read: ${ignoredColumns.join(', ')}`));
   const outcomes = Object.entries(done).filter(([, names]) => names.length > 0);
   const words = outcomes.map(
@@ -115,7 +119,7 @@ async function importTable(file: string, options: CommonOptions & { replace?: bo
 
 async function exportTable(options: CommonOptions): Promise<void> {
   const { writeRegionTable } = await import('../../../../indexer/steering/regions/region-table.ts');
-  const reports = await control(folderOf(options), 'regions', {});
+  const reports = await controlIndexer(folderOf(options), 'regions', {});
   const regions = reports.map(({ name, ranges, interests }) => ({ name, ranges, interests }));
   report(options, regions, writeRegionTable(regions).trimEnd());
 }

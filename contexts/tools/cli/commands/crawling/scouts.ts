@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { ScoutReport } from '../../../../indexer/steering/scouting/report.ts';
-import { control } from '../../../control/control-client.ts';
+import { controlIndexer } from '../../../control/control-client.ts';
 import { print, printJson, printTable } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf } from '../../options.ts';
 import { describeNextTry } from '../../reports/route-words.ts';
@@ -11,7 +11,7 @@ export function addCommands(program: Command): void {
   addCommand(program, 'scouts', "show the route table: how well each crawled site answers, and the scouts' verdict")
     .argument('[url]', 'a site, or any URL on it (default: all)')
     .action(async (url: string | undefined, options: CommonOptions) => {
-      const routes = await control(folderOf(options), 'scouts', { url });
+      const routes = await controlIndexer(folderOf(options), 'scouts', { url });
       if (options.json) printJson(routes);
       else if (routes.length > 0) printTable([HEADINGS, ...routes.map(rowOf)]);
       else print('No site is crawled or scouted. Begin with: aglets watch URL --pull');

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { control } from '../../../control/control-client.ts';
+import { controlIndexer } from '../../../control/control-client.ts';
 import { oneLine, print, printJsonList, safeText, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, siteUrl, wholeNumber } from '../../options.ts';
 
@@ -18,7 +18,7 @@ export function addCommands(program: Command): void {
 
 async function pages(site: string | undefined, options: CommonOptions & { html?: boolean }): Promise<void> {
   const batches = inBatches((last?: { url: string; title: string; html?: string | null }) =>
-    control(folderOf(options), 'pages', { site, after: last?.url, withHtml: options.html }),
+    controlIndexer(folderOf(options), 'pages', { site, after: last?.url, withHtml: options.html }),
   );
   if (options.json) return printJsonList(batches);
   if (options.html) {
@@ -31,7 +31,7 @@ async function pages(site: string | undefined, options: CommonOptions & { html?:
 
 async function changes(options: CommonOptions & { since: number }): Promise<void> {
   const batches = inBatches((last?: { seq: number; change: string; url: string }) =>
-    control(folderOf(options), 'changes', { since: last?.seq ?? options.since }),
+    controlIndexer(folderOf(options), 'changes', { since: last?.seq ?? options.since }),
   );
   if (options.json) return printJsonList(batches);
   await printLines(
@@ -44,7 +44,7 @@ async function changes(options: CommonOptions & { since: number }): Promise<void
 /** It asks for more only when its reader has taken what was printed, so a slow reader costs nobody memory. */
 async function followChanges(options: CommonOptions & { since: number }): Promise<void> {
   for (let position = { seq: options.since }; ; ) {
-    const { entries, next } = await control(folderOf(options), 'follow', position).catch((error) => {
+    const { entries, next } = await controlIndexer(folderOf(options), 'follow', position).catch((error) => {
       if (position.seq !== options.since) warn(`To go on from here, use --since ${position.seq}`);
       throw error;
     });

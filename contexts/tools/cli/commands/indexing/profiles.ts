@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { messageOf } from '../../../../../lib/error-record.ts';
 import type { ProfileReport } from '../../../../indexer/steering/profiles/profile-commands.ts';
 import { parseInterests, parseProfileName } from '../../../../indexer/steering/profiles/stated-interests.ts';
-import { control } from '../../../control/control-client.ts';
+import { controlIndexer } from '../../../control/control-client.ts';
 import { oneLine, print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import { addCommand, addGroup, type CommonOptions, folderOf, parser, report } from '../../options.ts';
 import { withIsoTime } from '../../reports/times.ts';
@@ -19,13 +19,13 @@ export function addCommands(program: Command): void {
     .argument('[interests...]', INTERESTS)
     .action(async (name: string, interests: string[], options: CommonOptions, command: Command) => {
       checkInterests(interests, command);
-      const made = await control(folderOf(options), 'newProfile', { name, interests });
+      const made = await controlIndexer(folderOf(options), 'newProfile', { name, interests });
       report(options, made, made.token);
       if (!options.json) warn('It is not shown again. Search with it: aglets search --profile TOKEN WORDS');
     });
 
   addCommand(group, 'list', 'list the profiles by name').action(async (options: CommonOptions) => {
-    const profiles = await control(folderOf(options), 'profiles', {});
+    const profiles = await controlIndexer(folderOf(options), 'profiles', {});
     if (options.json) return printJson(profiles);
     if (profiles.length === 0) return warn('There are no profiles. Make one with: aglets profile new NAME');
     const rows = profiles.map(({ name, createdAt, isDeleted }) => [name, createdAt, isDeleted ? 'half deleted' : '']);
@@ -35,7 +35,7 @@ export function addCommands(program: Command): void {
   addCommand(group, 'show', "show all that a profile's personal agent knows")
     .argument('<name>', NAME)
     .action(async (name: string, options: CommonOptions) => {
-      show(await control(folderOf(options), 'profile', { name }), options);
+      show(await controlIndexer(folderOf(options), 'profile', { name }), options);
     });
 
   addCommand(group, 'set', "replace a profile's stated interests")
@@ -46,13 +46,13 @@ export function addCommands(program: Command): void {
       if ((checkInterests(interests, command) === 0) !== Boolean(options.none)) {
         command.error('error: Give either some interests or --none.');
       }
-      show(await control(folderOf(options), 'setInterests', { name, interests }), options);
+      show(await controlIndexer(folderOf(options), 'setInterests', { name, interests }), options);
     });
 
   addCommand(group, 'delete', 'end a profile, and have every agent forget it')
     .argument('<name>', NAME)
     .action(async (name: string, options: CommonOptions) => {
-      const deleted = await control(folderOf(options), 'deleteProfile', { name });
+      const deleted = await controlIndexer(folderOf(options), 'deleteProfile', { name });
       report(options, deleted, `The profile "${deleted.name}" is deleted, and the agents have forgotten it.`);
     });
 }

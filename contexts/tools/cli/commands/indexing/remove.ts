@@ -4,7 +4,7 @@ import { counted } from '../../../../common/figures.ts';
 import { shellWord } from '../../../../common/shell-word.ts';
 import type { BlockReport } from '../../../../indexer/removing/block-list.ts';
 import { parsePastedUrl } from '../../../../indexer/removing/pasted-url.ts';
-import { control } from '../../../control/control-client.ts';
+import { controlIndexer } from '../../../control/control-client.ts';
 import { fail, oneLine, print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, many, parser } from '../../options.ts';
 
@@ -28,7 +28,7 @@ async function remove(urls: string[], options: RemoveOptions): Promise<void> {
   const problems = new Set<string>();
   for (const url of urls) {
     try {
-      const report = await control(folderOf(options), 'remove', {
+      const report = await controlIndexer(folderOf(options), 'remove', {
         url,
         isFolder: options.folder,
         isUndo: options.undo,
@@ -63,7 +63,7 @@ function describeRelatives(url: string, count: number): string {
 }
 
 async function list(options: CommonOptions): Promise<void> {
-  const blocks = await control(folderOf(options), 'removed', {});
+  const blocks = await controlIndexer(folderOf(options), 'removed', {});
   if (options.json) printJson(blocks);
   else if (blocks.length === 0) warn('Nothing has been removed.');
   else

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { DEFAULT_SEARCH_LIMIT, MAX_SEARCH_LIMIT, MAX_SEARCH_OFFSET } from '../../../../indexer/search/search-index.ts';
 import type { PersonalResults } from '../../../../indexer/steering/profiles/personal-search.ts';
-import { control } from '../../../control/control-client.ts';
+import { controlIndexer } from '../../../control/control-client.ts';
 import { printSearchResults } from '../../../terminal/search-results.ts';
 import { oneLine, print, printJson, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, nonEmpty, siteUrl, wholeNumber } from '../../options.ts';
@@ -28,8 +28,8 @@ async function search(words: string[], options: SearchOptions, command: Command)
   refuseUnknownOptions(words, command);
   const { site, limit, offset, profile: token } = options;
   const query = { text: words.join(' '), site, limit, offset };
-  const personal = token ? await control(folderOf(options), 'personalSearch', { ...query, token }) : undefined;
-  const found = personal ?? (await control(folderOf(options), 'search', query));
+  const personal = token ? await controlIndexer(folderOf(options), 'personalSearch', { ...query, token }) : undefined;
+  const found = personal ?? (await controlIndexer(folderOf(options), 'search', query));
   if (options.json) return printJson(found);
   printSearchResults(found);
   const next = offset + limit;

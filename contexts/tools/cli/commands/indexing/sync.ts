@@ -7,13 +7,17 @@ import {
   describeStandIn,
   type SyncReport,
 } from '../../../../indexer/reports/reports.ts';
-import { control } from '../../../control/control-client.ts';
+import { controlIndexer } from '../../../control/control-client.ts';
 import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, many, siteUrl } from '../../options.ts';
 import { describeShortfall } from '../../reports/crawl-status.ts';
 
+const ABOUT = `look at sites now, and wait until the index shows the result
+
+It names the pages that cannot be read, and fails while removals are held. If one site fails, the others go on, and the exit status is 1.`;
+
 export function addCommands(program: Command): void {
-  addCommand(program, 'sync', 'look at sites now, and wait until the index shows the result')
+  addCommand(program, 'sync', ABOUT)
     .argument('[url...]', 'the sites (default: all)', many(siteUrl))
     .option('--allow-removals', 'remove pages even if much of a site has vanished')
     .action(sync);
@@ -21,7 +25,7 @@ export function addCommands(program: Command): void {
 
 async function sync(sites: string[], options: CommonOptions & { allowRemovals?: boolean }): Promise<void> {
   const args = { sites, allowRemovals: options.allowRemovals ?? false };
-  const reports = await ProgressLine.during((show) => control(folderOf(options), 'sync', args, show));
+  const reports = await ProgressLine.during((show) => controlIndexer(folderOf(options), 'sync', args, show));
   if (options.json) printJson(reports);
   for (const report of reports) {
     const { site, error, pages, bytes } = report;

@@ -18,7 +18,7 @@ import {
 } from '../../../../indexer/reports/reports.ts';
 import { describeSchedule } from '../../../../indexer/reports/schedule-words.ts';
 import { normalRate } from '../../../../sites/crawler/schedule/request-rate.ts';
-import { control } from '../../../control/control-client.ts';
+import { controlIndexer } from '../../../control/control-client.ts';
 import { fail, oneLine, ProgressLine, print, printJson, warn } from '../../../terminal/terminal.ts';
 import { confirm } from '../../confirm.ts';
 import {
@@ -56,9 +56,13 @@ interface WatchOptions extends RuleOptions {
   maxRequests?: string;
 }
 
+const ABOUT_WATCH = `keep sites indexed, by a change detector at their host, or by crawling
+
+It returns once the detector has reported from the host. It waits 20 s for that, or up to 5 minutes while the host is sending other sites' pages. For a host that dials in and is not connected, the watch is stored and waits. If one site fails, the others go on, and the exit status is 1.`;
+
 export function addCommands(program: Command): void {
   withRules(
-    addCommand(program, 'watch', 'keep sites indexed, by a change detector at their host, or by crawling')
+    addCommand(program, 'watch', ABOUT_WATCH)
       .argument('<url...>', "the sites' public addresses", many(siteUrl))
       .option(
         '--via <url|id>',
@@ -151,7 +155,9 @@ async function watch(sites: string[], options: WatchOptions, command: Command): 
     aglet,
   };
   const reports = await confirmingLosses(sites, options, (these, isConfirmed) =>
-    ProgressLine.during((show) => control(folderOf(options), 'watch', { ...args, sites: these, isConfirmed }, show)),
+    ProgressLine.during((show) =>
+      controlIndexer(folderOf(options), 'watch', { ...args, sites: these, isConfirmed }, show),
+    ),
   );
   if (options.json) printJson(reports);
   for (const report of reports) {
@@ -228,7 +234,7 @@ function describeWatch({
 
 async function unwatch(sites: string[], options: CommonOptions & { keepPages?: boolean }): Promise<void> {
   const { keepPages = false } = options;
-  const reports = await control(folderOf(options), 'unwatch', { sites, keepPages });
+  const reports = await controlIndexer(folderOf(options), 'unwatch', { sites, keepPages });
   if (options.json) return printJson(reports);
   for (const { site, removed, isDetectorGone } of reports) {
     const pages = keepPages
@@ -242,7 +248,7 @@ async function unwatch(sites: string[], options: CommonOptions & { keepPages?: b
 async function preview(url: string, options: RuleOptions): Promise<void> {
   const given = rulesOf(options);
   const rules = ruleOptions(given).length > 0 ? given : undefined;
-  const page = await control(folderOf(options), 'preview', { url, rules });
+  const page = await controlIndexer(folderOf(options), 'preview', { url, rules });
   if (options.json) return printJson(page);
   const { title, description, text, links, removed, removedLinks } = page;
   const lines = [

@@ -2,13 +2,15 @@ import type { Command } from 'commander';
 import { addCommand, type CommonOptions } from '../../options.ts';
 import { addServerFlags, flagsGiven, type ServerKind } from '../../serving/server-flags.ts';
 
+const STOPPING = 'SIGTERM and Ctrl-C stop it cleanly, and its aglets go on at the next start.';
+
 export function addCommands(program: Command): void {
   addServer(program, 'serve', 'run an aglet server, for a student or beside a web site');
   addServer(program, 'indexer', 'run an aglet server that keeps an index and answers searches');
 }
 
 function addServer(program: Command, kind: ServerKind, description: string): void {
-  addServerFlags(addCommand(program, kind, description), kind).action(
+  addServerFlags(addCommand(program, kind, `${description}\n\n${STOPPING}`), kind).action(
     async (options: CommonOptions, command: Command) =>
       (await import('../../serving/run-server.ts')).runServer(kind, options, flagsGiven(command)),
   );

@@ -3,7 +3,7 @@ import type { SubscriberReport } from '../../../../indexer/feeds/delivery/subscr
 import type { Target } from '../../../../indexer/feeds/feed-store.ts';
 import { RETENTION } from '../../../../indexer/repository/history.ts';
 import { pageUrlsOn } from '../../../../sites/basics/page-url.ts';
-import { control } from '../../../control/control-client.ts';
+import { controlIndexer } from '../../../control/control-client.ts';
 import { oneLine, print, printJson, printTable, warn } from '../../../terminal/terminal.ts';
 import {
   addCommand,
@@ -33,7 +33,7 @@ export function addCommands(program: Command): void {
 
 async function diff(address: string, options: CommonOptions & { seq?: number }): Promise<void> {
   const [url = address] = pageUrlsOn(`${new URL(address).origin}/`, [address]);
-  const { revision, history } = await control(folderOf(options), 'revision', { url, seq: options.seq });
+  const { revision, history } = await controlIndexer(folderOf(options), 'revision', { url, seq: options.seq });
   const { texts, ...entry } = revision;
   if (!texts && entry.change !== 'removed') {
     throw new Error(
@@ -57,13 +57,13 @@ function addTokenCommands(group: Command): void {
   addCommand(group, 'add', 'make a token, and print it this once')
     .argument('<name>', 'whom it is for', nonEmpty)
     .action(async (name: string, options: CommonOptions) => {
-      const made = await control(folderOf(options), 'addToken', { name });
+      const made = await controlIndexer(folderOf(options), 'addToken', { name });
       report(options, made, made.token);
       if (!options.json) warn("It is not shown again. It opens /api/changes and /changes.atom on the indexer's port.");
     });
 
   addCommand(group, 'list', 'list the tokens by name').action(async (options: CommonOptions) => {
-    const tokens = await control(folderOf(options), 'tokens', {});
+    const tokens = await controlIndexer(folderOf(options), 'tokens', {});
     if (options.json) printJson(tokens);
     else if (tokens.length === 0) warn('There are no tokens. Make one with: aglets token add NAME');
     else printTable([['NAME', 'MADE'], ...tokens.map(({ name, createdAt }) => [name, createdAt])]);
@@ -72,7 +72,7 @@ function addTokenCommands(group: Command): void {
   addCommand(group, 'revoke', 'end a token at once')
     .argument('<name>', 'as `aglets token list` shows it')
     .action(async (name: string, options: CommonOptions) => {
-      await control(folderOf(options), 'revokeToken', { name });
+      await controlIndexer(folderOf(options), 'revokeToken', { name });
       report(options, { name }, `The token "${name}" is revoked.`);
     });
 }
@@ -86,7 +86,7 @@ function addWebhookCommands(group: Command): void {
     .action(async (url: string, options: CommonOptions & { site?: string; since?: number; ed25519?: boolean }) => {
       const { site, since, ed25519 } = options;
       const scheme = ed25519 ? 'ed25519' : 'hmac';
-      const added = await control(folderOf(options), 'addWebhook', { url, site, since, scheme });
+      const added = await controlIndexer(folderOf(options), 'addWebhook', { url, site, since, scheme });
       const verify = ed25519 ? 'that as the endpoint ID and this key' : 'this key';
       report(
         options,
@@ -107,7 +107,7 @@ function addIndexNowCommands(group: Command): void {
     .option('--since <seq>', SINCE, wholeNumber(0))
     .action(async (site: string, options: Options) => {
       const { key, endpoint: url, since, keyLocation = `${new URL(site).origin}/${key}.txt` } = options;
-      const added = await control(folderOf(options), 'addIndexNow', { site, url, key, keyLocation, since });
+      const added = await controlIndexer(folderOf(options), 'addIndexNow', { site, url, key, keyLocation, since });
       report(options, added, `Added ${added.id}. The key is in place, and changes to ${site} go to ${url}`);
     });
   addSubscriberCommands(group, 'indexnow');
@@ -115,7 +115,7 @@ function addIndexNowCommands(group: Command): void {
 
 function addSubscriberCommands(group: Command, kind: Target['kind']): void {
   addCommand(group, 'list', 'show how sending is going').action(async (options: CommonOptions) => {
-    const reports = await control(folderOf(options), 'subscribers', { kind });
+    const reports = await controlIndexer(folderOf(options), 'subscribers', { kind });
     if (options.json) printJson(reports);
     else if (reports.length === 0) warn(`There are none. See: aglets ${kind} add --help`);
     else printSubscribers(reports, kind);
@@ -128,7 +128,7 @@ function addSubscriberCommands(group: Command, kind: Target['kind']): void {
     addCommand(group, name, description)
       .argument('<id>', `as \`aglets ${kind} list\` shows it`)
       .action(async (id: string, options: CommonOptions) => {
-        await control(folderOf(options), command, { kind, id });
+        await controlIndexer(folderOf(options), command, { kind, id });
         report(options, { id }, `${id} ${outcome}.`);
       });
   }

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import type { MemberReport } from '../../../../indexer/cluster/cluster-commands.ts';
-import { control } from '../../../control/control-client.ts';
+import { controlIndexer } from '../../../control/control-client.ts';
 import { ProgressLine, printJson, printTable } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf, report } from '../../options.ts';
 
 export function addCommands(program: Command): void {
   addCommand(program, 'members', "list the cluster's members, and the work that each has").action(
     async (options: CommonOptions) => {
-      const members = await control(folderOf(options), 'members', {});
+      const members = await controlIndexer(folderOf(options), 'members', {});
       if (options.json) printJson(members);
       else printTable([['ADDRESS', 'STATE', 'SITES', 'QUEUED', 'NOTE'], ...members.map(rowOf)]);
     },
@@ -15,7 +15,7 @@ export function addCommands(program: Command): void {
 
   addCommand(program, 'reindex', 'rebuild the index in OpenSearch, while searches go on').action(
     async (options: CommonOptions) => {
-      await ProgressLine.during((show) => control(folderOf(options), 'reindex', {}, show));
+      await ProgressLine.during((show) => controlIndexer(folderOf(options), 'reindex', {}, show));
       report(options, { isRebuilt: true }, 'The search index has been rebuilt.');
     },
   );
