@@ -14,6 +14,7 @@ import { Arrivals } from './core/handover/arrivals.ts';
 import { Departures } from './core/handover/departures.ts';
 import { DispatchClient } from './core/handover/dispatch-client.ts';
 import { Retracts } from './core/handover/retracts.ts';
+import { CoreHooks } from './core/hooks.ts';
 import { HostApi, scopeOf } from './core/host-calls/host-api.ts';
 import { operatorContext } from './core/host-calls/operator-context.ts';
 import { OwnServices } from './core/host-calls/own-services.ts';
@@ -34,6 +35,7 @@ import type { DomainName, ProtectionDomain } from './domains/domain.ts';
 import { type PendingWork, pendingWorkOf } from './pending-work.ts';
 import { AuditLog } from './services/audit/audit-log.ts';
 import { Classroom } from './services/classroom/classroom.ts';
+import { listenToCore } from './services/listen-to-core.ts';
 import { Admission } from './services/policy/admission.ts';
 import { PolicyEnforcer } from './services/policy/enforcer.ts';
 import { type Governance, govern } from './services/policy/governance.ts';
@@ -134,6 +136,7 @@ export class Runtime {
       clock: this.#clock,
       places: this.places,
       events: this.events,
+      hooks: new CoreHooks(),
       audit: this.audit,
       checksState: options.checksState ?? false,
       admission: new Admission({ owner: identity.owner, server, trust: store.trust, keyring, policies, isNative }),
@@ -146,18 +149,20 @@ export class Runtime {
     };
 
     const cycles = new CycleFinder(this.#clock, options.randomBytes);
-    const residents = new Residents(environment, {
+    const residents = new Residents({
+      ...environment,
+      whyWaiting: (owner) => policies.holdOn(owner),
       cycles,
       call: (name, args, visitor) => this.#api.call(name, args, scopeOf(visitor)),
       ask: (name, args, visitor) => this.#api.ask(name, args, scopeOf(visitor)),
       ring: (resident, kind, claim) => messaging.ring(resident, kind, claim),
     });
     const operations = new Operations(environment);
-    const factory = new AgletFactory(environment, residents, operations);
-    const lifecycle = new Lifecycle(environment, residents, operations, this.operator);
-    const locator = new Locator(environment, residents);
+    const factory = new AgletFactory({ ...environment, residents, operations });
+    const lifecycle = new Lifecycle({ ...environment, residents, operations, operator: this.operator });
+    const locator = new Locator({ ...environment, residents });
     const dispatchClient = new DispatchClient(environment);
-    const departures = new Departures(environment, residents, operations, dispatchClient);
+    const departures = new Departures({ ...environment, residents, operations, dispatchClient });
     const postParts = {
       residents,
       operations,
@@ -168,10 +173,23 @@ export class Runtime {
       operator: this.operator,
     };
     const portService = new PortService(environment, postParts, options.repositories);
-    const arrivals = new Arrivals(environment, residents, departures, portService.inbox);
-    const retracts = new Retracts(environment, locator, departures);
-    const messaging: Messaging = new Messaging(environment, lifecycle, (...args) => requests.send(...args));
-    const requests = new Requests(environment, { locator, factory, lifecycle, departures, messaging, portService });
+    listenToCore(environment, portService.inbox);
+    const arrivals = new Arrivals({ ...environment, residents, departures });
+    const retracts = new Retracts({ ...environment, locator, departures });
+    const messaging: Messaging = new Messaging({
+      ...environment,
+      lifecycle,
+      send: (...args) => requests.send(...args),
+    });
+    const requests = new Requests({
+      ...environment,
+      locator,
+      factory,
+      lifecycle,
+      departures,
+      messaging,
+      postAglet: (...args) => portService.postAglet(...args),
+    });
     const parts = {
       residents,
       operations,

@@ -9,6 +9,7 @@ import type { Quotas } from '../services/policy/quotas.ts';
 import type { Reach } from '../services/policy/reach.ts';
 import type { Store } from '../store/store.ts';
 import type { Events } from './events.ts';
+import type { CoreHooks } from './hooks.ts';
 import type { Limits } from './limits.ts';
 import type { Places } from './places.ts';
 import type { Realms } from './realms/realms.ts';
@@ -30,6 +31,7 @@ export interface Environment {
   readonly holds: Holds;
   readonly realms: Realms;
   readonly events: Events;
+  readonly hooks: CoreHooks;
   readonly audit: AuditLog;
   readonly checksState: boolean;
   newAgletId(): string;

@@ -64,6 +64,9 @@ export const DEFAULT_LIMITS = {
 
 export type Limits = typeof DEFAULT_LIMITS;
 
+/** Added to the wait for another server. Its own time limit should end first, since it can say more about why. */
+export const NETWORK_ALLOWANCE_MS = 10 * SECOND_MS;
+
 /** Each wait is twice the one before, up to the longest. */
 export function* retryDelays({ firstRetryMs, longestRetryMs }: Limits): Generator<number, never> {
   for (let delay = firstRetryMs; ; delay = Math.min(delay * 2, longestRetryMs)) yield delay;

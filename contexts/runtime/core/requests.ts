@@ -1,16 +1,14 @@
 import { MAX_REQUEST_TIMEOUT_MS } from '../../../atp/limits.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { NotHandledException } from '../../../lib/exceptions.ts';
-import type { AgletRef, AgletRequest, RequestResult } from '../../../lib/host-link.ts';
+import type { AgletRef, AgletRequest, PortRef, RequestResult } from '../../../lib/host-link.ts';
 import { Message } from '../../../lib/message.ts';
-import { bearerOf, describeRequest } from '../services/audit/notes.ts';
-import { noteAnswer, noteRequest } from '../services/policy/egress.ts';
-import type { PortService } from '../services/ports/port-service.ts';
-import { checkNotPosted } from '../services/ports/posted-state.ts';
-import { noteSent } from './cycles/wait.ts';
-import type { Environment } from './environment.ts';
+import { noteSent } from './cycles/sent-calls.ts';
 import { failureOf, quotesAnAglet } from './failures.ts';
 import type { Departures } from './handover/departures.ts';
+import type { CoreHooks, Exchange } from './hooks.ts';
+import type { Limits } from './limits.ts';
+import { NETWORK_ALLOWANCE_MS } from './limits.ts';
 import { ask, callerFields } from './network/wire.ts';
 import type { AgletFactory } from './operations/aglet-factory.ts';
 import type { Caller } from './operations/caller.ts';
@@ -18,43 +16,43 @@ import type { Lifecycle } from './operations/lifecycle.ts';
 import type { Locator } from './operations/locator.ts';
 import { type Messaging, replyTimeout } from './operations/messaging.ts';
 import type { Resident } from './resident/resident.ts';
+import type { UnsavedCheckpoints } from './resident/unsaved-checkpoints.ts';
+import type { AdmissionRules, QuotaRules } from './rules.ts';
 
-/** The holder's own time limit should end first, since it can say more about why. */
-export const NETWORK_ALLOWANCE_MS = 10_000;
-
-/** All that can be asked of a posted aglet. `activate` takes it back, as long as it is in the outbox. */
-const WHILE_POSTED: AgletRequest['op'][] = ['describe', 'dispose', 'activate'];
-
-export interface RequestParts {
+interface RequestParts {
+  unsaved: UnsavedCheckpoints;
+  limits: Limits;
+  admission: AdmissionRules;
+  quotas: QuotaRules;
+  hooks: CoreHooks;
   locator: Locator;
   factory: AgletFactory;
   lifecycle: Lifecycle;
   departures: Departures;
   messaging: Messaging;
-  portService: PortService;
+  /** Resolves once the aglet is stored, to be sent to that port. */
+  postAglet(resident: Resident, caller: Caller, port: PortRef): Promise<void>;
 }
 
 /** All that a proxy can ask of an aglet, wherever the aglet is. */
 export class Requests {
-  readonly #environment: Environment;
   readonly #parts: RequestParts;
 
-  constructor(environment: Environment, parts: RequestParts) {
-    this.#environment = environment;
+  constructor(parts: RequestParts) {
     this.#parts = parts;
   }
 
   send(target: AgletRef, request: AgletRequest, caller: Caller): Promise<RequestResult> {
-    const waitMs =
-      request.op === 'message' ? replyTimeout(request, this.#environment) : this.#environment.limits.operationMs;
+    const { limits, locator, unsaved, hooks } = this.#parts;
+    const waitMs = request.op === 'message' ? replyTimeout(request, limits) : limits.operationMs;
     const timeoutMs = Math.min(waitMs + NETWORK_ALLOWANCE_MS, MAX_REQUEST_TIMEOUT_MS);
-    return this.#parts.locator.follow(target, {
+    return locator.follow(target, {
       by: caller,
-      here: (resident) => this.perform(resident, request, caller),
+      here: (resident) => this.#perform(resident, request, caller),
       there: async (link, { id, hop }, { context, url }) => {
         caller.local?.occasion?.releaseReply?.();
-        if (caller.passport) await this.#environment.unsaved.saved();
-        noteRequest(this.#environment, caller, { place: url, ...describeRequest(request) });
+        if (caller.passport) await unsaved.saved();
+        hooks.emit('sendingRequest', caller, { place: url, ...describeRequest(request) });
         const result = await ask(
           link,
           'MESSAGE',
@@ -67,9 +65,9 @@ export class Requests {
     });
   }
 
-  /** As `perform`, for the server with the key `place`. All the aglet's own words count as sent by it. */
+  /** Do it to an aglet here, for the server with the key `place`. All the aglet's own words count as sent by it. */
   async answer(resident: Resident, request: AgletRequest, caller: Caller, place: string): Promise<RequestResult> {
-    const { quotas } = this.#environment;
+    const { quotas, hooks } = this.#parts;
     const { owner } = resident.passport;
     if (request.op === 'message' && request.type !== Message.ONEWAY) {
       try {
@@ -78,9 +76,9 @@ export class Requests {
         throw new NotHandledException(`"${request.kind}" was not handled. ${messageOf(error)}`);
       }
     }
-    const note = (text: string, detail?: string): void =>
-      noteAnswer(this.#environment, { ...bearerOf(resident.passport), place, detail, bytes: Buffer.byteLength(text) });
-    const result = await this.perform(resident, request, caller).catch((error: unknown) => {
+    const note = (text: string, detail?: string): boolean =>
+      hooks.emit('answering', resident.passport, { place, detail, bytes: Buffer.byteLength(text) });
+    const result = await this.#perform(resident, request, caller).catch((error: unknown) => {
       if (quotesAnAglet(error)) note(JSON.stringify(failureOf(error)), 'an exception');
       throw error;
     });
@@ -89,20 +87,20 @@ export class Requests {
     return result;
   }
 
-  async perform(resident: Resident, request: AgletRequest, caller: Caller): Promise<RequestResult> {
-    const { factory, lifecycle, departures, messaging, portService } = this.#parts;
+  async #perform(resident: Resident, request: AgletRequest, caller: Caller): Promise<RequestResult> {
+    const { factory, lifecycle, departures, messaging, admission, hooks, postAglet } = this.#parts;
     const { ref } = resident;
-    if (!WHILE_POSTED.includes(request.op)) checkNotPosted(resident, this.#environment);
+    hooks.emit('checkRequest', resident, request.op);
     if (request.op === 'message') return messaging.deliver(resident, request, caller);
     if (request.op === 'describe') return { ref, description: resident.describe() };
 
     const action = request.op === 'post' ? 'dispatch' : request.op === 'suspend' ? 'deactivate' : request.op;
-    this.#environment.admission.checkMayControl(caller, resident, action);
+    admission.checkMayControl(caller, resident, action);
     switch (request.op) {
       case 'dispatch':
         return { ref: await departures.dispatch(resident, caller, request.destination) };
       case 'post':
-        await portService.postAglet(resident, caller, request);
+        await postAglet(resident, caller, request);
         return { ref };
       case 'clone':
         return { ref, copy: await factory.clone(resident, caller) };
@@ -115,4 +113,9 @@ export class Requests {
         return { ref };
     }
   }
+}
+
+function describeRequest(request: AgletRequest): Omit<Exchange, 'place'> {
+  if (request.op !== 'message') return { detail: request.op };
+  return { detail: `message "${request.kind}"`, bytes: Buffer.byteLength(request.arg) };
 }

@@ -4,10 +4,11 @@ import { RecentMap } from '../../../../lib/recent-map.ts';
 import { SECOND_MS } from '../../../../lib/time-units.ts';
 import { type Clock, sleep } from '../../../common/time/clock.ts';
 import type { RequestOf } from '../network/wire.ts';
+import { turnAt, type Wait } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
+import { residentAt } from '../resident/resident.ts';
 import { nodesOnCircles } from './circles.ts';
 import { type Finding, LIVE, Probe, rankOf } from './probe.ts';
-import { residentAt, turnAt, type Wait } from './wait.ts';
 
 /** Most calls are over by then, and cost no search. */
 const GATHERING_MS = 10;

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { ask, MAX_CIRCLE_NAMES, type RequestOf, type ResponseOf } from '../network/wire.ts';
-import type { Turn } from '../resident/mailbox.ts';
+import type { Turn, Wait } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
-import { residentAt, type Wait } from './wait.ts';
+import { residentAt } from '../resident/resident.ts';
 
 export type Finding = ResponseOf<'STUCK'>;
 
@@ -48,7 +48,8 @@ export class Probe {
       return ask(place.link, 'STUCK', { ...shared, wait: place.serial }, { timeoutMs: ANSWER_MS }).catch(() => LIVE);
     }
 
-    const { resident, turn } = place;
+    const { turn } = place;
+    const resident = residentAt(wait) as Resident;
     if (turn) return this.followTurn(resident, turn);
     if (resident === origin) {
       this.closing ??= wait;

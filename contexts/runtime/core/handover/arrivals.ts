@@ -1,3 +1,4 @@
+import type { Identity } from '../../../../atp/identity/identity.ts';
 import { Passport } from '../../../../atp/identity/passport.ts';
 import type { Link } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
@@ -9,39 +10,49 @@ import {
 } from '../../../../lib/exceptions.ts';
 import { StorageError } from '../../../common/sqlite/storage-errors.ts';
 import { readBundle } from '../../bundler/bundle.ts';
-import { bearerOf, noteOnRefusal } from '../../services/audit/notes.ts';
-import { isConfined } from '../../services/policy/confinement.ts';
-import type { Inbox } from '../../services/ports/inbox.ts';
+import type { Store } from '../../store/store.ts';
 import type { Verdict } from '../../store/tables/receipt-table.ts';
-import type { Environment } from '../environment.ts';
+import type { Events } from '../events.ts';
+import type { Arrival, CoreHooks } from '../hooks.ts';
+import type { Limits } from '../limits.ts';
 import { megabytes } from '../limits.ts';
 import { ownStoreName, storeNameOf } from '../network/peers.ts';
 import { ask, type RequestOf } from '../network/wire.ts';
 import { residentRow } from '../operations/aglet-factory.ts';
+import type { Places } from '../places.ts';
 import type { Residents } from '../resident/residents.ts';
 import { readSnapshot } from '../resident/snapshot.ts';
+import type { AdmissionRules, QuotaRules } from '../rules.ts';
 import type { Departures } from './departures.ts';
 import { NEVER_CAME } from './dispatch-client.ts';
 
+interface ArrivalParts {
+  identity: Identity;
+  store: Store;
+  limits: Limits;
+  places: Places;
+  events: Events;
+  admission: AdmissionRules;
+  quotas: QuotaRules;
+  hooks: CoreHooks;
+  residents: Residents;
+  departures: Departures;
+  isStopping(): boolean;
+}
+
 /** The receiver's half of a hand-over: one permanent verdict for each attempt, whose commit is the moment of transfer. */
 export class Arrivals {
-  readonly #environment: Environment;
-  readonly #residents: Residents;
-  readonly #departures: Departures;
-  readonly #inbox: Inbox;
+  readonly #parts: ArrivalParts;
   #diskFault?: string;
 
-  constructor(environment: Environment, residents: Residents, departures: Departures, inbox: Inbox) {
-    this.#environment = environment;
-    this.#residents = residents;
-    this.#departures = departures;
-    this.#inbox = inbox;
+  constructor(parts: ArrivalParts) {
+    this.#parts = parts;
   }
 
   /** Say whether this aglet would be let in, and fetch its code if that is new here. */
   async admit(link: Link, context: string, request: RequestOf<'ADMIT'>): Promise<void> {
-    const { store } = this.#environment;
-    const { bundle: hash } = this.#screen(link, context, request);
+    const { store } = this.#parts;
+    const hash = this.#screen(link, context, request).passport.bundle;
     const origin = storeNameOf(link.peer);
     const bundle = store.bundles.has(hash) ? undefined : readBundle((await ask(link, 'FETCH', { bundle: hash })).text);
     if (bundle && bundle.hash !== hash)
@@ -53,38 +64,29 @@ export class Arrivals {
     });
   }
 
+  /** Answers DISPATCH. Loading the aglet starts it, with the `onArrival` that its row says it is owed. */
   async receive(link: Link, context: string, dispatch: RequestOf<'DISPATCH'>, snapshot: string): Promise<Verdict> {
-    const { store, audit } = this.#environment;
+    const { store, hooks, residents, departures } = this.#parts;
     const port = dispatch.port && { name: dispatch.port.name, size: snapshot.length };
-    let arrived: Passport | undefined;
+    let taken: Arrival | undefined;
     const verdict = await this.#decide(link, dispatch, () => {
       try {
-        arrived = this.#screen(link, context, { ...dispatch, port });
-        this.#checkCargo(arrived, dispatch.hop, snapshot);
-        this.#environment.quotas.checkRoom(arrived, snapshot.length);
+        taken = this.#screen(link, context, { ...dispatch, port });
+        this.#checkCargo(taken.passport, dispatch.hop, snapshot);
+        this.#parts.quotas.checkRoom(taken.passport, snapshot.length);
       } catch (error) {
-        arrived = undefined;
-        audit.write(noteOnRefusal('DISPATCH', link.peer, error));
+        taken = undefined;
+        hooks.emit('arrivalRefused', link.peer, error);
         return { verdict: 'refused', reason: messageOf(error).slice(0, 2000) };
       }
-      store.aglets.putHere(residentRow(arrived, context, dispatch.hop, { snapshot, owed: 'onArrival' }));
-      const sender = link.peer.owner === arrived.owner ? 'its owner' : link.peer.owner;
-      const detail = `sent by ${sender}, code ${arrived.bundle}`;
-      audit.write({
-        event: 'arrived',
-        ...bearerOf(arrived),
-        place: dispatch.from,
-        detail,
-        bytes: Buffer.byteLength(snapshot),
-      });
-      if (isConfined(arrived) && link.peer.owner !== arrived.owner) store.aglets.setActivity(arrived.id, 'quarantined');
-      if (port) this.#inbox.keepAglet(arrived, port.name, port.size);
+      store.aglets.putHere(residentRow(taken.passport, context, dispatch.hop, { snapshot, owed: 'onArrival' }));
+      hooks.emit('arrived', taken, { place: dispatch.from, bytes: Buffer.byteLength(snapshot) });
       return { verdict: 'accepted' };
     });
-    if (arrived) {
-      this.#departures.confirmByReturn(arrived.id, dispatch.hop);
-      if (port) this.#inbox.announce(port.name);
-      else this.#residents.load(arrived.id)?.emit('agletArrived', { text: dispatch.from });
+    if (taken) {
+      departures.confirmByReturn(taken.passport.id, dispatch.hop);
+      hooks.emit('arrivalCommitted', taken);
+      if (!port) residents.load(taken.passport.id)?.emit('agletArrived', { text: dispatch.from });
     }
     return verdict;
   }
@@ -98,9 +100,9 @@ export class Arrivals {
   }
 
   async #decide(link: Link, { destination, seq, floor }: RequestOf<'RESOLVE'>, judge: () => Verdict): Promise<Verdict> {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     const origin = storeNameOf(link.peer);
-    if (destination !== ownStoreName(this.#environment)) {
+    if (destination !== ownStoreName(this.#parts)) {
       throw new AgletException('That transfer is addressed to another store.');
     }
     // An honest sender is admitted before it freezes an aglet, so a stranger has nothing here to ask about.
@@ -112,7 +114,7 @@ export class Arrivals {
 
   /** The sender hears of a fault of the disk, but it is this server's operator who can mend it. */
   async #commit<Result>(work: () => Result): Promise<Result> {
-    const { store, events } = this.#environment;
+    const { store, events } = this.#parts;
     try {
       const result = await store.commit(work);
       this.#diskFault = undefined;
@@ -126,17 +128,18 @@ export class Arrivals {
     }
   }
 
-  #screen(link: Link, context: string, { passport: text, evicted, port }: RequestOf<'ADMIT'>): Passport {
-    const { admission, places, isStopping } = this.#environment;
+  #screen(link: Link, context: string, { passport: text, evicted, port }: RequestOf<'ADMIT'>): Arrival {
+    const { admission, places, hooks, isStopping } = this.#parts;
     const passport = admission.admitArrival(link.peer, text, evicted && !port);
     if (!places.has(context)) throw new RequestRefusedException(places.noSuchContext(context));
     if (isStopping()) throw new RequestRefusedException('That server is stopping.');
-    if (port) this.#inbox.checkAglet(passport, port.name, port.size, link.peer.owner);
-    return passport;
+    const arrival = { passport, sender: link.peer, port };
+    hooks.emit('checkArrival', arrival);
+    return arrival;
   }
 
   #checkCargo(passport: Passport, hop: number, snapshot: string): void {
-    const { store, limits } = this.#environment;
+    const { store, limits } = this.#parts;
     if (!store.bundles.has(passport.bundle)) throw new RequestRefusedException('Its code is not there. Try again.');
     const { state = '', init = '' } = readSnapshot(snapshot);
     if (state.length + init.length > limits.stateSize) {

@@ -1,25 +1,30 @@
 import type { AtpAddress } from '../../../../atp/addresses/address.ts';
-import type { Link } from '../../../../atp/transport.ts';
+import type { Identity } from '../../../../atp/identity/identity.ts';
+import type { Link, Transport } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { RequestRefusedException } from '../../../../lib/exceptions.ts';
 import type { AgletRef } from '../../../../lib/host-link.ts';
+import type { Clock } from '../../../common/time/clock.ts';
 import { sleep, within } from '../../../common/time/clock.ts';
 import { type Deferred, deferred } from '../../../common/time/deferred.ts';
-import { bearerOf } from '../../services/audit/notes.ts';
+import type { Store } from '../../store/store.ts';
 import type { AgletRow, Transfer } from '../../store/tables/aglet-table.ts';
 import type { Verdict } from '../../store/tables/receipt-table.ts';
-import type { Environment } from '../environment.ts';
+import type { CoreHooks } from '../hooks.ts';
+import type { Limits } from '../limits.ts';
 import { retryDelays } from '../limits.ts';
 import { isThisServer, storeNameOf } from '../network/peers.ts';
 import { residentRow } from '../operations/aglet-factory.ts';
 import type { Caller } from '../operations/caller.ts';
 import { whilePaused } from '../operations/lifecycle.ts';
 import type { Operations } from '../operations/operations.ts';
+import type { Places } from '../places.ts';
 import { parseDestination } from '../places.ts';
 import { principalOf } from '../principal.ts';
 import { Priority } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
+import type { QuotaRules, ReachRules } from '../rules.ts';
 import type { DispatchClient, Purpose } from './dispatch-client.ts';
 
 interface Departure extends Purpose {
@@ -40,68 +45,78 @@ export interface Forwarding extends Pick<Departure, 'link' | 'port'> {
   isDue(): boolean;
 }
 
+interface DepartureParts {
+  identity: Identity;
+  store: Store;
+  transport: Transport;
+  clock: Clock;
+  limits: Limits;
+  places: Places;
+  quotas: QuotaRules;
+  reach: ReachRules;
+  hooks: CoreHooks;
+  residents: Residents;
+  operations: Operations;
+  dispatchClient: DispatchClient;
+  isStopping(): boolean;
+}
+
 /** The sender's custody in a hand-over: it freezes the aglet first, and lets go or resumes only on a verdict. */
 export class Departures {
-  readonly #environment: Environment;
-  readonly #residents: Residents;
-  readonly #operations: Operations;
-  readonly #dispatchClient: DispatchClient;
+  readonly #parts: DepartureParts;
   /** For each aglet that is leaving: how to end its transfer, as moved or as failed. */
   readonly #underWay = new Map<string, { hop: number; complete(): void; cancel(reason: string): void }>();
   /** The aglets that a retract has been chasing, each until it catches up or its time is over. */
   readonly #detained = new Map<string, Deferred<void>>();
 
-  constructor(environment: Environment, residents: Residents, operations: Operations, dispatchClient: DispatchClient) {
-    this.#environment = environment;
-    this.#residents = residents;
-    this.#operations = operations;
-    this.#dispatchClient = dispatchClient;
+  constructor(parts: DepartureParts) {
+    this.#parts = parts;
   }
 
   async dispatch(resident: Resident, caller: Caller, destination: string): Promise<AgletRef> {
     const to = parseDestination(destination);
-    return this.#operations.run(resident, caller, async (occasion, byTurn) => {
+    return this.#parts.operations.run(resident, caller, async (occasion, byTurn) => {
       const { instance } = resident;
-      if (!this.#operations.isWanted(resident)) await this.#detained.get(resident.id)?.promise;
+      if (!this.#parts.operations.isWanted(resident)) await this.#detained.get(resident.id)?.promise;
       // Or an aglet that is always on the move could never be caught. A stopping server loses nothing by letting it go.
-      if (this.#operations.isWanted(resident) && !this.#environment.isStopping()) {
+      if (this.#parts.operations.isWanted(resident) && !this.#parts.isStopping()) {
         throw new RequestRefusedException('The aglet is being retracted or disposed of.');
       }
       if (resident.activity === 'active')
         await resident.callback(occasion, { name: 'onDispatching', location: to.url });
       if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped in onDispatching.');
-      return this.#move({ resident, to, event: 'agletDispatched', byTurn, caller });
+      return this.#dispatch({ resident, to, event: 'agletDispatched', byTurn, caller });
     });
   }
 
   /** The holder's half of a retract: an ordinary hand-over, which the aglet cannot delay. */
   async revert(resident: Resident, caller: Caller, destination: string, link?: Link): Promise<AgletRef> {
     const to = parseDestination(destination);
-    if (link) this.#environment.reach.checkCaller(principalOf(resident.passport), to.url, link);
+    if (link) this.#parts.reach.checkCaller(principalOf(resident.passport), to.url, link);
     this.#detained.get(resident.id)?.resolve();
-    return this.#operations.seize(resident, caller, async (occasion) => {
+    return this.#parts.operations.seize(resident, caller, async (occasion) => {
       if (resident.activity === 'active') await resident.callback(occasion, { name: 'onReverting', location: to.url });
-      return this.#move({ resident, to, link, event: 'agletReverted' });
+      return this.#dispatch({ resident, to, link, event: 'agletReverted' });
     });
   }
 
   /** Send an aglet that is no longer running to its owner. */
   async evict(resident: Resident, operator: Caller, home: string): Promise<AgletRef> {
     const departure: Departure = { resident, to: parseDestination(home), event: 'agletDispatched', evicted: true };
-    return this.#operations.seize(resident, operator, () => this.#move(departure));
+    return this.#parts.operations.seize(resident, operator, () => this.#dispatch(departure));
   }
 
   forward(resident: Resident, operator: Caller, { to, isDue, ...leg }: Forwarding): Promise<AgletRef> {
-    return this.#operations.run(resident, operator, async () => {
+    return this.#parts.operations.run(resident, operator, async () => {
       if (!isDue()) throw new RequestRefusedException(`The aglet ${resident.id} is no longer waiting.`);
-      return this.#move({ ...leg, resident, to: parseDestination(to), event: 'agletDispatched' });
+      return this.#dispatch({ ...leg, resident, to: parseDestination(to), event: 'agletDispatched' });
     });
   }
 
   /** Make that aglet's next dispatch from here wait a while, for a retract that it keeps outrunning. */
   detain(id: string): void {
     if (this.#detained.has(id)) return;
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     const detention = deferred();
     this.#detained.set(id, detention);
     void within(clock, limits.patienceMs, detention.promise, detention.resolve).then(() => this.#detained.delete(id));
@@ -109,10 +124,10 @@ export class Departures {
 
   /** Take up a transfer that the last run of this server left in doubt. */
   resume(resident: Resident): void {
-    const transfer = this.#environment.store.aglets.get(resident.id) as AgletRow & Transfer;
+    const transfer = this.#parts.store.aglets.get(resident.id) as AgletRow & Transfer;
     const departure: Departure = { resident, to: parseDestination(transfer.destination), event: 'agletDispatched' };
     void resident.schedule(Priority.START, async () => {
-      await this.#await(departure, transfer, Promise.resolve(undefined)).catch((error) => {
+      await this.#awaitVerdict(departure, transfer, Promise.resolve(undefined)).catch((error) => {
         resident.fail('Its dispatch', error);
         void resident.start();
       });
@@ -133,25 +148,26 @@ export class Departures {
   }
 
   /** The caller may stop waiting. An inactive aglet must stay in memory even so, or a second one could be loaded. */
-  #move(departure: Departure): Promise<AgletRef> {
-    return this.#residents.using(departure.resident, () => this.#handOver(departure));
+  #dispatch(departure: Departure): Promise<AgletRef> {
+    const { residents, places } = this.#parts;
+    return residents.using(departure.resident, () =>
+      places.isOurs(departure.to) ? this.#dispatchWithin(departure) : this.#dispatchAway(departure),
+    );
   }
 
-  async #handOver(departure: Departure): Promise<AgletRef> {
-    const { identity, store, places, quotas, audit } = this.#environment;
+  async #dispatchAway(departure: Departure): Promise<AgletRef> {
+    const { identity, store, quotas, hooks, dispatchClient } = this.#parts;
     const { resident, to, evicted, port } = departure;
-    if (places.isOurs(to)) return this.#moveWithin(departure);
-
     return whilePaused(resident, async () => {
       const { instance } = resident;
       const link = departure.link ?? (await refusedOnFailure(to, () => this.#connect(departure)));
-      if (isThisServer(link.peer, this.#environment)) return this.#moveWithin(departure);
+      if (isThisServer(link.peer, this.#parts)) return this.#dispatchWithin(departure);
       const passport = await refusedOnFailure(to, async () => resident.passport.withHost(identity, link.peer.owner));
-      await refusedOnFailure(to, () => this.#dispatchClient.prepare(link, passport, to.context, departure));
+      await refusedOnFailure(to, () => dispatchClient.prepare(link, passport, to.context, departure));
       if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped as it was about to leave.');
 
       const { transfer, snapshot } = await resident.checkpoints.commit(({ snapshot }) => {
-        audit.write({ event: 'left', ...bearerOf(passport), place: to.url, bytes: Buffer.byteLength(snapshot) });
+        hooks.emit('leaving', passport, { place: to.url, bytes: Buffer.byteLength(snapshot) });
         return { snapshot, transfer: store.aglets.freeze(resident.id, to.url, storeNameOf(link.peer)) };
       });
       resident.custody = 'leaving';
@@ -165,20 +181,20 @@ export class Departures {
         from: resident.ref.address,
         context: to.context,
       };
-      return this.#await(departure, transfer, this.#dispatchClient.send(link, transfer, outgoing));
+      return this.#awaitVerdict(departure, transfer, dispatchClient.dispatch(link, transfer, outgoing));
     });
   }
 
   #connect({ resident, to, caller }: Departure): Promise<Link> {
-    const { transport, reach, quotas } = this.#environment;
+    const { transport, reach, quotas } = this.#parts;
     if (!caller || caller.isOperator) return transport.connect(to.url);
     quotas.checkMaySend(resident.passport.owner);
     return reach.connect(principalOf(resident.passport), to.url);
   }
 
   /** Between contexts of one server, a single transaction does it. */
-  async #moveWithin(departure: Departure): Promise<AgletRef> {
-    const { store, places } = this.#environment;
+  async #dispatchWithin(departure: Departure): Promise<AgletRef> {
+    const { store, places } = this.#parts;
     const { resident, to } = departure;
     if (!places.has(to.context)) throw new RequestRefusedException(places.noSuchContext(to.context));
     await whilePaused(resident, () =>
@@ -189,11 +205,15 @@ export class Departures {
       ),
     );
     const ref = this.#letGo({ ...departure, to: { ...to, url: places.urlOf(to.context) } });
-    this.#residents.load(resident.id)?.emit('agletArrived', { text: resident.ref.address });
+    this.#parts.residents.load(resident.id)?.emit('agletArrived', { text: resident.ref.address });
     return ref;
   }
 
-  #await(departure: Departure, transfer: Transfer, firstAnswer: Promise<Verdict | undefined>): Promise<AgletRef> {
+  #awaitVerdict(
+    departure: Departure,
+    transfer: Transfer,
+    firstAnswer: Promise<Verdict | undefined>,
+  ): Promise<AgletRef> {
     const { id, hop } = departure.resident;
     return new Promise((resolve, reject) => {
       const entry = {
@@ -204,8 +224,10 @@ export class Departures {
         cancel: (reason: string): void => {
           if (!forget()) return;
           departure.resident.custody = 'here';
-          const refusal = { place: transfer.destination, detail: reason };
-          this.#environment.audit.tally({ event: 'stayed', ...bearerOf(departure.resident.passport), ...refusal });
+          this.#parts.hooks.emit('stayed', departure.resident.passport, {
+            place: transfer.destination,
+            detail: reason,
+          });
           reject(new RequestRefusedException(`The aglet did not go to ${transfer.destination}. ${reason}`));
         },
       };
@@ -226,14 +248,14 @@ export class Departures {
     transfer: Transfer,
     firstAnswer: Promise<Verdict | undefined>,
   ): Promise<Verdict | undefined> {
-    const { store, clock, limits } = this.#environment;
+    const { store, clock, limits } = this.#parts;
     const entry = this.#underWay.get(resident.id);
     const isWanted = (): boolean => resident.custody !== 'released' && this.#underWay.get(resident.id) === entry;
     const warn = (text: string): void => resident.emit('agletFailed', { text });
     let verdict = await firstAnswer;
     if (!verdict && isWanted()) {
       resident.custody = 'in-doubt';
-      verdict = await this.#dispatchClient.resolve(transfer, { link, isWanted, warn });
+      verdict = await this.#parts.dispatchClient.resolve(transfer, { link, isWanted, warn });
     }
     for (const delay of retryDelays(limits)) {
       if (!verdict || !isWanted()) break;
@@ -250,7 +272,7 @@ export class Departures {
 
   #letGo({ resident, to, event, byTurn }: Departure): AgletRef {
     const ref = { ...resident.ref, address: to.url, hop: resident.hop + 1 };
-    this.#residents.release(resident, ref, byTurn);
+    this.#parts.residents.release(resident, ref, byTurn);
     resident.emit(event, { aglet: ref, text: to.url });
     return ref;
   }

@@ -1,13 +1,15 @@
 import { AtpError } from '../../../../atp/error.ts';
 import type { Passport } from '../../../../atp/identity/passport.ts';
-import type { Link } from '../../../../atp/transport.ts';
+import type { Link, Transport } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { AgletNotFoundException, LimitExceededException } from '../../../../lib/exceptions.ts';
+import type { Clock } from '../../../common/time/clock.ts';
 import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
+import type { Store } from '../../store/store.ts';
 import type { Transfer } from '../../store/tables/aglet-table.ts';
 import type { Verdict } from '../../store/tables/receipt-table.ts';
-import type { Environment } from '../environment.ts';
+import type { Limits } from '../limits.ts';
 import { retryDelays } from '../limits.ts';
 import { storeNameOf } from '../network/peers.ts';
 import { ask, type RequestOf } from '../network/wire.ts';
@@ -33,9 +35,16 @@ export interface Inquiry {
   warn(text: string): void;
 }
 
+interface DispatchClientParts {
+  store: Store;
+  transport: Transport;
+  clock: Clock;
+  limits: Limits;
+}
+
 /** The sender's half of the conversation in a hand-over. docs/internals/hand-over.md has the protocol. */
 export class DispatchClient {
-  readonly #environment: Environment;
+  readonly #parts: DispatchClientParts;
   /** For each link, the code that it may fetch, and the owners, bundles and contexts that it has admitted. */
   readonly #dealings = new WeakMap<Link, { offered: Set<string>; admitted: Map<string, Promise<unknown>> }>();
   /** For each transfer in doubt: how to give it a link to its peer. */
@@ -45,13 +54,13 @@ export class DispatchClient {
   /** Why the last request for a verdict got none, by the transfer's number. */
   readonly #problems = new Map<number, string>();
 
-  constructor(environment: Environment) {
-    this.#environment = environment;
+  constructor(parts: DispatchClientParts) {
+    this.#parts = parts;
   }
 
   /** Step 1: learn that the peer would admit the aglet, and let it fetch the code. Nothing is at stake yet. */
   async prepare(link: Link, passport: Passport, context: string, { evicted, port }: Purpose = {}): Promise<void> {
-    const { store, limits } = this.#environment;
+    const { store, limits } = this.#parts;
     const peer = storeNameOf(link.peer);
     if (store.aglets.countAboveFloor(peer) > limits.unsettledSpan) {
       throw new LimitExceededException('An earlier transfer to that server is still in doubt.');
@@ -75,15 +84,13 @@ export class DispatchClient {
 
   /** Answers FETCH. Code goes only to a server that has been offered an aglet made of it. */
   codeFor(link: Link, bundle: string): string {
-    const text = this.#dealings.get(link)?.offered.has(bundle)
-      ? this.#environment.store.bundles.text(bundle)
-      : undefined;
+    const text = this.#dealings.get(link)?.offered.has(bundle) ? this.#parts.store.bundles.text(bundle) : undefined;
     if (text === undefined) throw new AgletNotFoundException(`The code ${bundle} has not been offered to you.`);
     return text;
   }
 
-  /** Step 3. Gives no verdict if anything else comes back, or nothing. The snapshot is never sent again. */
-  async send(link: Link, transfer: Transfer, outgoing: OutgoingAglet): Promise<Verdict | undefined> {
+  /** Step 3, which `Arrivals.receive` answers. Gives no verdict if anything else comes back, or nothing. The snapshot is never sent again. */
+  async dispatch(link: Link, transfer: Transfer, outgoing: OutgoingAglet): Promise<Verdict | undefined> {
     const { passport, hop, snapshot, from, context, evicted, port } = outgoing;
     try {
       const fields = { ...this.#attempt(transfer), hop, passport: String(passport), evicted, port, from };
@@ -107,7 +114,7 @@ export class DispatchClient {
   }
 
   async #inquire(transfer: Transfer, { link, isWanted, warn }: Inquiry): Promise<Verdict | undefined> {
-    const { transport, clock, limits } = this.#environment;
+    const { transport, clock, limits } = this.#parts;
     for (const delay of retryDelays(limits)) {
       if (!isWanted()) break;
       const call = deferred<Link>();
@@ -142,6 +149,6 @@ export class DispatchClient {
   }
 
   #attempt({ peer, seq }: Transfer): { destination: string; seq: number; floor: number } {
-    return { destination: peer, seq, floor: this.#environment.store.aglets.floorTowards(peer) };
+    return { destination: peer, seq, floor: this.#parts.store.aglets.floorTowards(peer) };
   }
 }

@@ -8,37 +8,45 @@ import {
   TransferInDoubtException,
 } from '../../../../lib/exceptions.ts';
 import type { AgletRef } from '../../../../lib/host-link.ts';
-import { noteRequest } from '../../services/policy/egress.ts';
-import { checkNotKept } from '../../services/policy/withdrawal.ts';
-import { noteSent } from '../cycles/wait.ts';
-import type { Environment } from '../environment.ts';
+import type { Store } from '../../store/store.ts';
+import { noteSent } from '../cycles/sent-calls.ts';
+import type { CoreHooks } from '../hooks.ts';
+import type { Limits } from '../limits.ts';
+import { NETWORK_ALLOWANCE_MS } from '../limits.ts';
 import { Moved } from '../moved.ts';
 import { ask, callerFields, type RequestOf } from '../network/wire.ts';
 import type { Caller } from '../operations/caller.ts';
 import type { Locator } from '../operations/locator.ts';
+import type { Places } from '../places.ts';
 import { parseDestination } from '../places.ts';
-import { NETWORK_ALLOWANCE_MS } from '../requests.ts';
 import type { Resident } from '../resident/resident.ts';
+import type { AdmissionRules } from '../rules.ts';
 import type { Departures } from './departures.ts';
 
 /** A retract that has been sent on this often asks each host to detain the aglet, which may be the faster. */
 const STEPS_BEFORE_DETAINING = 4;
 
+interface RetractParts {
+  store: Store;
+  limits: Limits;
+  places: Places;
+  admission: AdmissionRules;
+  hooks: CoreHooks;
+  locator: Locator;
+  departures: Departures;
+}
+
 /** Calls an aglet back. Its holder then makes an ordinary hand-over, so nothing new can lose or double it. */
 export class Retracts {
-  readonly #environment: Environment;
-  readonly #locator: Locator;
-  readonly #departures: Departures;
+  readonly #parts: RetractParts;
 
-  constructor(environment: Environment, locator: Locator, departures: Departures) {
-    this.#environment = environment;
-    this.#locator = locator;
-    this.#departures = departures;
+  constructor(parts: RetractParts) {
+    this.#parts = parts;
   }
 
   /** Bring the aglet from `address`, or from wherever it has gone since, into that context of this server. */
   async retract(id: string, address: string, context: string, caller: Caller): Promise<AgletRef> {
-    const { places, limits, store } = this.#environment;
+    const { places, limits, store, hooks } = this.#parts;
     const to = places.urlOf(context);
     const { url } = parseDestination(address);
     const timeoutMs = limits.operationMs + NETWORK_ALLOWANCE_MS;
@@ -47,14 +55,14 @@ export class Retracts {
     const start = { id, address: url, home: trace?.destination ?? url, hop: trace?.status === 'gone' ? trace.hop : 0 };
     let steps = 0;
     try {
-      return await this.#locator.follow(start, {
+      return await this.#parts.locator.follow(start, {
         by: caller,
         here: async (resident) => {
           const isAlreadyHere = resident.context === context && resident.custody === 'here';
           return isAlreadyHere ? resident.ref : this.#giveUp(resident, caller, to);
         },
         there: async (link, { hop }, { url: place }) => {
-          noteRequest(this.#environment, caller, { place, detail: 'retract' });
+          hooks.emit('sendingRequest', caller, { place, detail: 'retract' });
           const wait = noteSent(caller.wait, link);
           const fields = { id, hop, to, detain: ++steps > STEPS_BEFORE_DETAINING, wait, ...callerFields(caller) };
           const failure = await ask(link, 'RETRACT', fields, { timeoutMs }).then(
@@ -76,10 +84,10 @@ export class Retracts {
   /** Answers RETRACT. */
   async answer({ id, hop, to, detain }: RequestOf<'RETRACT'>, caller: Caller, link: Link): Promise<AgletRef> {
     if (detain) this.#detain(id, caller);
-    return this.#locator.atHome(id, async (resident) => {
+    return this.#parts.locator.atHome(id, async (resident) => {
       // A request that was meant for an earlier visit must not end this one.
       if (resident.hop !== hop) throw new Moved(resident.ref);
-      if (this.#environment.places.isOurs(parseDestination(to))) {
+      if (this.#parts.places.isOurs(parseDestination(to))) {
         throw new SecurityException(`Both servers call themselves ${to}. Give each its own --advertise address.`);
       }
       return this.#giveUp(resident, caller, to, link);
@@ -88,15 +96,15 @@ export class Retracts {
 
   /** Its protections have left with it, so only one who speaks for its owner can have it detained. */
   #detain(id: string, caller: Caller): void {
-    const { store, admission } = this.#environment;
+    const { store, admission } = this.#parts;
     const row = store.aglets.get(id);
-    if (row && admission.actsAsOwner(caller, Passport.verify(row.passport))) this.#departures.detain(id);
+    if (row && admission.actsAsOwner(caller, Passport.verify(row.passport))) this.#parts.departures.detain(id);
   }
 
   #giveUp(resident: Resident, caller: Caller, to: string, link?: Link): Promise<AgletRef> {
-    const { admission, store } = this.#environment;
+    const { admission, hooks } = this.#parts;
     admission.checkMayControl(caller, resident, 'retract');
-    if (!caller.isOperator) checkNotKept(store, resident.passport.owner, resident.id);
-    return this.#departures.revert(resident, caller, to, link);
+    hooks.emit('checkRetract', resident, caller);
+    return this.#parts.departures.revert(resident, caller, to, link);
   }
 }

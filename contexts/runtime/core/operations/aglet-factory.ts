@@ -1,3 +1,4 @@
+import type { Identity } from '../../../../atp/identity/identity.ts';
 import { Passport, type Rights } from '../../../../atp/identity/passport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import {
@@ -8,13 +9,18 @@ import {
 import type { AgletRef, Serialized } from '../../../../lib/host-link.ts';
 import { within } from '../../../common/time/clock.ts';
 import type { Bundle } from '../../bundler/bundle.ts';
+import type { Store } from '../../store/store.ts';
 import type { NewResident } from '../../store/tables/aglet-table.ts';
-import type { Environment } from '../environment.ts';
+import type { Events } from '../events.ts';
+import type { Places } from '../places.ts';
 import type { RealmKey } from '../realms/realms.ts';
+import type { InstanceParts } from '../resident/instance.ts';
 import { Instance, Interrupted } from '../resident/instance.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
 import { newbornSnapshot } from '../resident/snapshot.ts';
+import type { UnsavedCheckpoints } from '../resident/unsaved-checkpoints.ts';
+import type { AdmissionRules, QuotaRules } from '../rules.ts';
 import type { Caller } from './caller.ts';
 import type { Operations } from './operations.ts';
 
@@ -35,21 +41,30 @@ export interface CreationOptions {
 
 const ALL_RIGHTS: Rights = { sites: 'all', ports: 'all' };
 
+interface FactoryParts extends InstanceParts {
+  identity: Identity;
+  store: Store;
+  unsaved: UnsavedCheckpoints;
+  places: Places;
+  events: Events;
+  admission: AdmissionRules;
+  quotas: QuotaRules;
+  residents: Residents;
+  operations: Operations;
+  newAgletId(): string;
+}
+
 /** The two ways in which an aglet comes to be: creation and cloning. */
 export class AgletFactory {
-  readonly #environment: Environment;
-  readonly #residents: Residents;
-  readonly #operations: Operations;
+  readonly #parts: FactoryParts;
 
-  constructor(environment: Environment, residents: Residents, operations: Operations) {
-    this.#environment = environment;
-    this.#residents = residents;
-    this.#operations = operations;
+  constructor(parts: FactoryParts) {
+    this.#parts = parts;
   }
 
   /** Resolves once it is stored and constructed. If it cannot be constructed, nothing of it stays. */
   async create({ source, className, init, context, id, home, isDormant }: CreationOptions): Promise<Resident> {
-    const { identity, store, unsaved } = this.#environment;
+    const { identity, store, unsaved } = this.#parts;
     if ('bundle' in source) await store.commit(() => store.bundles.put(source.bundle));
     const passportAs = (name: string): Passport => {
       const bearer = { ...this.#bearer(name, context, id), ...(home && { home }) };
@@ -60,21 +75,21 @@ export class AgletFactory {
 
     const row = residentRow(passport, context, 0, { snapshot: newbornSnapshot(init), owed: 'onCreation' });
     await unsaved.commit(() => this.#put(passport, { ...row, activity: isDormant ? 'inactive' : 'active' }));
-    const resident = this.#residents.load(passport.id) as Resident;
+    const resident = this.#parts.residents.load(passport.id) as Resident;
     if (!isDormant) resident.emit('agletCreated');
-    const failure = await this.#residents.started(passport.id);
+    const failure = await this.#parts.residents.started(passport.id);
     if (!failure) return resident;
 
     resident.isSeized = true;
     await resident.checkpoints.commitLast(() => store.aglets.markDisposed(passport.id));
-    this.#residents.close(resident, failure);
+    this.#parts.residents.close(resident, failure);
     resident.emit('agletDisposed');
     throw cannotStart(passport.className, failure);
   }
 
   clone(original: Resident, caller: Caller): Promise<AgletRef> {
-    const { identity } = this.#environment;
-    return this.#operations.run(original, caller, async (occasion) => {
+    const { identity } = this.#parts;
+    return this.#parts.operations.run(original, caller, async (occasion) => {
       try {
         await original.callback(occasion, { name: 'onCloning' });
         const { context } = original;
@@ -82,7 +97,7 @@ export class AgletFactory {
         await original.checkpoints.commit(({ snapshot }) =>
           this.#put(passport, residentRow(passport, context, 0, { snapshot, owed: 'onClone' })),
         );
-        const copy = this.#residents.load(passport.id) as Resident;
+        const copy = this.#parts.residents.load(passport.id) as Resident;
         copy.emit('agletCloned', { parent: original.ref });
         return copy.ref;
       } catch (error) {
@@ -97,30 +112,26 @@ export class AgletFactory {
   }
 
   #put(passport: Passport, row: NewResident): void {
-    this.#environment.quotas.checkRoom(passport, row.snapshot.length);
-    this.#environment.store.aglets.putHere(row);
+    this.#parts.quotas.checkRoom(passport, row.snapshot.length);
+    this.#parts.store.aglets.putHere(row);
   }
 
-  #bearer(
-    className: string,
-    context: string,
-    id = this.#environment.newAgletId(),
-  ): Parameters<Passport['forOffspring']>[1] {
-    const { places, clock } = this.#environment;
+  #bearer(className: string, context: string, id = this.#parts.newAgletId()): Parameters<Passport['forOffspring']>[1] {
+    const { places, clock } = this.#parts;
     return { id, className, home: places.urlOf(context), createdAt: clock.now() };
   }
 
   /** Only the code itself knows, so it is asked, in the domain where the aglet will run. */
   async #defaultClassName(draft: Passport): Promise<string> {
-    const { admission, clock, limits } = this.#environment;
+    const { admission, clock, limits } = this.#parts;
     const realm: RealmKey = { domain: admission.domainFor(draft), owner: draft.owner, bundle: draft.bundle };
     const refuse = (): never => {
       throw new IllegalStateException('There is no aglet yet.');
     };
-    const probe: Instance = new Instance(this.#environment, realm, {
+    const probe: Instance = new Instance(this.#parts, realm, {
       call: refuse,
       ask: refuse,
-      log: (text) => this.#environment.events.log(text),
+      log: (text) => this.#parts.events.log(text),
       uncaught: () => {},
       fault: (reason) => probe.end(new Interrupted(`It was stopped: ${reason}.`)),
     });

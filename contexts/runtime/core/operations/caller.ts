@@ -1,6 +1,6 @@
-import type { Wait } from '../cycles/wait.ts';
 import type { Principal } from '../principal.ts';
 import type { Occasion } from '../resident/instance.ts';
+import type { Wait } from '../resident/mailbox.ts';
 
 /** Who asks, and what waits for the answer. */
 export interface Caller extends Principal {

@@ -1,36 +1,44 @@
 import { IllegalStateException, InvalidAgletException } from '../../../../lib/exceptions.ts';
-import type { Cancel } from '../../../common/time/clock.ts';
-import { checkNotInPort, checkNotPosted } from '../../services/ports/posted-state.ts';
-import type { Environment } from '../environment.ts';
+import type { Cancel, Clock } from '../../../common/time/clock.ts';
+import type { Store } from '../../store/store.ts';
+import type { CoreHooks } from '../hooks.ts';
+import type { Limits } from '../limits.ts';
 import { Interrupted, type Occasion } from '../resident/instance.ts';
 import { Priority } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
+import type { UnsavedCheckpoints } from '../resident/unsaved-checkpoints.ts';
 import type { Caller } from './caller.ts';
 import type { Operation, Operations } from './operations.ts';
 
 const WAKE_BATCH = 100;
 
+interface LifecycleParts {
+  store: Store;
+  unsaved: UnsavedCheckpoints;
+  clock: Clock;
+  limits: Limits;
+  hooks: CoreHooks;
+  residents: Residents;
+  operations: Operations;
+  operator: Caller;
+  isStopping(): boolean;
+}
+
 /** What happens to an aglet while it stays in one place: deactivate, suspend, activate and dispose. */
 export class Lifecycle {
-  readonly #environment: Environment;
-  readonly #residents: Residents;
-  readonly #operations: Operations;
-  readonly #host: Caller;
+  readonly #parts: LifecycleParts;
   #cancelWaking?: Cancel;
 
-  constructor(environment: Environment, residents: Residents, operations: Operations, host: Caller) {
-    this.#environment = environment;
-    this.#residents = residents;
-    this.#operations = operations;
-    this.#host = host;
+  constructor(parts: LifecycleParts) {
+    this.#parts = parts;
   }
 
   /** For one that is inactive already, this only sets when it wakes. */
   deactivate(resident: Resident, caller: Caller, duration: number): Promise<void> {
-    const { store, clock } = this.#environment;
-    return this.#operations.run(resident, caller, async (occasion, byTurn) => {
-      checkNotPosted(resident, this.#environment);
+    const { store, clock, hooks } = this.#parts;
+    return this.#parts.operations.run(resident, caller, async (occasion, byTurn) => {
+      hooks.emit('checkRequest', resident, 'deactivate');
       const wasStored = resident.activity === 'inactive';
       if (resident.activity === 'active') await resident.callback(occasion, { name: 'onDeactivating', duration });
       const wakeAt = duration > 0 ? Math.ceil(clock.now() + duration) : null;
@@ -48,7 +56,7 @@ export class Lifecycle {
   }
 
   suspend(resident: Resident, caller: Caller, duration: number): Promise<void> {
-    return this.#operations.run(resident, caller, async (_occasion, byTurn) => {
+    return this.#parts.operations.run(resident, caller, async (_occasion, byTurn) => {
       const { instance } = resident;
       if (!instance || resident.activity !== 'active') {
         throw new IllegalStateException(`The aglet ${resident.id} is not active, so it cannot be suspended.`);
@@ -63,7 +71,7 @@ export class Lifecycle {
       if (duration > 0)
         instance.onEnd(
           'resume',
-          this.#environment.clock.after(duration, () => this.#wake(resident)),
+          this.#parts.clock.after(duration, () => this.#wake(resident)),
         );
     });
   }
@@ -71,10 +79,10 @@ export class Lifecycle {
   /** Does nothing to an active aglet. A quarantined one gets another chance. */
   async activate(resident: Resident, caller: Caller): Promise<void> {
     if (resident.activity === 'active') return;
-    const { store } = this.#environment;
-    const { loading } = await this.#operations.run(resident, caller, async () => {
+    const { store, hooks } = this.#parts;
+    const { loading } = await this.#parts.operations.run(resident, caller, async () => {
       if (resident.activity === 'active') return {};
-      checkNotInPort(resident, this.#environment);
+      hooks.emit('checkActivation', resident);
       if (resident.activity === 'suspended' && resident.instance) {
         this.#resume(resident);
         return {};
@@ -88,7 +96,7 @@ export class Lifecycle {
   }
 
   dispose(resident: Resident, caller: Caller): Promise<void> {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     const end: Operation<void> = async (occasion, byTurn) => {
       if (resident.activity === 'active') {
         await resident
@@ -96,10 +104,10 @@ export class Lifecycle {
           .catch((error) => resident.fail('onDisposing', error));
       }
       await whilePaused(resident, () => resident.checkpoints.commitLast(() => store.aglets.markDisposed(resident.id)));
-      this.#residents.close(resident, disposedOf(resident.id), byTurn);
+      this.#parts.residents.close(resident, disposedOf(resident.id), byTurn);
       resident.emit('agletDisposed');
     };
-    return this.#operations.seize(resident, caller, end, { suitsCopies: true });
+    return this.#parts.operations.seize(resident, caller, end, { suitsCopies: true });
   }
 
   /**
@@ -107,8 +115,8 @@ export class Lifecycle {
    * then starts again as soon as its owner's policy allows.
    */
   stow(resident: Resident, caller: Caller, { staysInactive = false } = {}): Promise<void> {
-    const { store } = this.#environment;
-    return this.#operations.seize(resident, caller, async (occasion) => {
+    const { store } = this.#parts;
+    return this.#parts.operations.seize(resident, caller, async (occasion) => {
       await this.#save(resident, occasion);
       const wasRunning = resident.instance !== undefined;
       resident.drop(new Interrupted('The aglet was deactivated by its host.'));
@@ -124,13 +132,15 @@ export class Lifecycle {
 
   /** One timer serves all sleepers, so that they cost no memory each. */
   scheduleWaking(): void {
-    const { store, clock, limits } = this.#environment;
+    const { store, clock, limits } = this.#parts;
     this.#cancelWaking?.();
     const next = store.aglets.nextWake();
-    if (next === undefined || this.#environment.isStopping()) return;
+    if (next === undefined || this.#parts.isStopping()) return;
     this.#cancelWaking = clock.after(next - clock.now(), async () => {
       const due = store.aglets.dueToWake(WAKE_BATCH);
-      const woken = await Promise.allSettled(due.map(async (id) => this.#wake(this.#residents.load(id) as Resident)));
+      const woken = await Promise.allSettled(
+        due.map(async (id) => this.#wake(this.#parts.residents.load(id) as Resident)),
+      );
       if (woken.every(({ status }) => status === 'fulfilled')) this.scheduleWaking();
       else this.#cancelWaking = clock.after(limits.longestRetryMs, () => this.scheduleWaking());
     });
@@ -142,32 +152,32 @@ export class Lifecycle {
     const stopping = new InvalidAgletException("The aglet's server is stopping.");
     // Until then, the aglets that are still running can create or wake others.
     for (let residents = this.#running(); residents.length > 0; residents = this.#running()) {
-      await Promise.all(residents.map((resident) => this.#store(resident, stopping)));
+      await Promise.all(residents.map((resident) => this.#storeForStop(resident, stopping)));
     }
     // One that could not be stored just now still has its last good state here. A failure has been reported.
-    await this.#environment.unsaved.saved().catch(() => {});
+    await this.#parts.unsaved.saved().catch(() => {});
   }
 
   #running(): Resident[] {
-    return this.#residents.inMemory().filter(({ mailbox }) => !mailbox.closedBy);
+    return this.#parts.residents.inMemory().filter(({ mailbox }) => !mailbox.closedBy);
   }
 
-  async #store(resident: Resident, stopping: Error): Promise<void> {
-    const { clock, limits } = this.#environment;
+  async #storeForStop(resident: Resident, stopping: Error): Promise<void> {
+    const { clock, limits } = this.#parts;
     // A peer that is slow with its verdict must not hold up the stop: the next start asks it again.
     const cancel = clock.after(limits.patienceMs, () => {
-      if (resident.custody !== 'here') this.#residents.retire(resident, stopping);
+      if (resident.custody !== 'here') this.#parts.residents.retire(resident, stopping);
     });
     try {
-      await this.#operations.seize(resident, this.#host, async (occasion) => {
+      await this.#parts.operations.seize(resident, this.#parts.operator, async (occasion) => {
         const { instance } = resident;
         await this.#save(resident, occasion);
-        this.#residents.retire(resident, stopping);
+        this.#parts.residents.retire(resident, stopping);
         if (instance) resident.emit('agletDeactivated');
       });
     } catch {
       // It has left, or is frozen in mid-transfer: either way the store has all there is.
-      this.#residents.retire(resident, stopping);
+      this.#parts.residents.retire(resident, stopping);
     } finally {
       cancel();
     }
@@ -191,7 +201,7 @@ export class Lifecycle {
   }
 
   #wake(resident: Resident): Promise<void> {
-    const waking = this.#residents.using(resident, () => this.activate(resident, this.#host));
+    const waking = this.#parts.residents.using(resident, () => this.activate(resident, this.#parts.operator));
     waking.catch((error) => resident.custody === 'here' && resident.fail('Waking it', error));
     return waking;
   }

@@ -1,19 +1,21 @@
 import type { AtpAddress } from '../../../../atp/addresses/address.ts';
 import { AtpError } from '../../../../atp/error.ts';
+import type { Identity } from '../../../../atp/identity/identity.ts';
 import { Passport } from '../../../../atp/identity/passport.ts';
-import type { Link } from '../../../../atp/transport.ts';
+import type { Link, Transport } from '../../../../atp/transport.ts';
 import { InvalidAgletException } from '../../../../lib/exceptions.ts';
 import type { AgletRef } from '../../../../lib/host-link.ts';
 import type { Whereabouts } from '../../../../lib/whereabouts.ts';
-import { isConfined } from '../../services/policy/confinement.ts';
-import type { Environment } from '../environment.ts';
+import type { Store } from '../../store/store.ts';
 import { Moved } from '../moved.ts';
 import { linkTo } from '../network/peers.ts';
 import { Unknown } from '../network/wire.ts';
+import type { Places } from '../places.ts';
 import { parseDestination } from '../places.ts';
 import type { Principal } from '../principal.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
+import type { AdmissionRules, ReachRules } from '../rules.ts';
 import { disposedOf } from './lifecycle.ts';
 
 /** What to do with an aglet once it is found. Either may reject with `Moved`, and the search goes on. */
@@ -27,14 +29,22 @@ export interface WhenFound<Result> {
 /** Hops rise along a trail, so it cannot loop; but an aglet can outrun its pursuer. */
 const MAX_STEPS = 100;
 
+interface LocatorParts {
+  identity: Identity;
+  store: Store;
+  transport: Transport;
+  places: Places;
+  admission: AdmissionRules;
+  reach: ReachRules;
+  residents: Residents;
+}
+
 /** Finds aglets by following the trail that they leave. */
 export class Locator {
-  readonly #environment: Environment;
-  readonly #residents: Residents;
+  readonly #parts: LocatorParts;
 
-  constructor(environment: Environment, residents: Residents) {
-    this.#environment = environment;
-    this.#residents = residents;
+  constructor(parts: LocatorParts) {
+    this.#parts = parts;
   }
 
   async follow<Result>(start: Whereabouts, whenFound: WhenFound<Result>): Promise<Result> {
@@ -63,16 +73,16 @@ export class Locator {
 
   /** Do `work` with the aglet if it is here. Otherwise reject with `Moved`, `Unknown`, or that it is disposed of. */
   async atHome<Result>(id: string, work: (resident: Resident) => Promise<Result>): Promise<Result> {
-    const resident = this.#residents.load(id);
-    if (resident) return this.#residents.using(resident, () => work(resident));
+    const resident = this.#parts.residents.load(id);
+    if (resident) return this.#parts.residents.using(resident, () => work(resident));
     const trace = this.#traceOf(id);
     if (trace) throw new Moved(trace);
-    throw new Unknown(`There is no aglet ${id} at ${this.#environment.places.urlOf('')}.`);
+    throw new Unknown(`There is no aglet ${id} at ${this.#parts.places.urlOf('')}.`);
   }
 
   async #try<Result>(ref: AgletRef, whenFound: WhenFound<Result>, hasFallback: boolean): Promise<Result> {
-    const { reach, identity } = this.#environment;
-    const resident = this.#residents.load(ref.id);
+    const { reach, identity } = this.#parts;
+    const resident = this.#parts.residents.load(ref.id);
     // One that is leaving may be known to have arrived before this server has heard so.
     if (resident && (resident.custody === 'here' || resident.hop >= ref.hop))
       return this.atHome(ref.id, whenFound.here);
@@ -81,7 +91,7 @@ export class Locator {
 
     const address = parseDestination(ref.address);
     const { by = { owner: identity.owner, isOperator: true } } = whenFound;
-    const link = await linkTo(this.#environment, address.url, () => reach.connect(by, address.url)).catch(
+    const link = await linkTo(this.#parts, address.url, () => reach.connect(by, address.url)).catch(
       (error: unknown) => {
         // Nothing has been sent yet, so the request may still go elsewhere.
         throw hasFallback ? new Unknown(`${address.url} cannot be reached.`) : error;
@@ -96,16 +106,16 @@ export class Locator {
   }
 
   #hasEnded(id: string): boolean {
-    return this.#environment.store.aglets.endingOf(id) !== undefined;
+    return this.#parts.store.aglets.endingOf(id) !== undefined;
   }
 
   #isConfined(id: string): boolean {
-    const row = this.#environment.store.aglets.get(id);
-    return row !== undefined && isConfined(Passport.verify(row.passport));
+    const row = this.#parts.store.aglets.get(id);
+    return row !== undefined && this.#parts.admission.isConfined(Passport.verify(row.passport));
   }
 
   #traceOf(id: string): AgletRef | undefined {
-    const row = this.#environment.store.aglets.get(id);
+    const row = this.#parts.store.aglets.get(id);
     if (row?.status === 'disposed') throw disposedOf(id);
     return row?.status === 'gone'
       ? { id, address: row.destination as string, home: row.home, hop: row.hop }

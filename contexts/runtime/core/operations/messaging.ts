@@ -17,22 +17,23 @@ import { Message } from '../../../../lib/message.ts';
 import { MessageManager } from '../../../../lib/message-manager.ts';
 import { MACHINE_KINDS, OWN_ALARMS } from '../../../../lib/own-alarms.ts';
 import { serialize } from '../../../../lib/serialization.ts';
+import type { Clock } from '../../../common/time/clock.ts';
 import { within } from '../../../common/time/clock.ts';
 import { type Deferred, deferred } from '../../../common/time/deferred.ts';
-import type { Wait } from '../cycles/wait.ts';
-import type { Environment } from '../environment.ts';
+import type { Events } from '../events.ts';
 import { failureOf, revivedError } from '../failures.ts';
+import type { Limits } from '../limits.ts';
 import { checkValueSize } from '../limits.ts';
 import { Moved } from '../moved.ts';
 import { principalOf } from '../principal.ts';
 import { Interrupted, type Occasion } from '../resident/instance.ts';
-import type { Turn } from '../resident/mailbox.ts';
+import type { Turn, Wait } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
+import type { UnsavedCheckpoints } from '../resident/unsaved-checkpoints.ts';
+import type { AdmissionRules } from '../rules.ts';
 import type { Caller } from './caller.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { handlerFailed, interrupted, notHandled, notSaved, refusal, turnName } from './message-errors.ts';
-
-export type Send = (target: AgletRef, request: AgletRequest, caller: Caller) => Promise<RequestResult>;
 
 interface Source {
   sender?: string;
@@ -42,38 +43,46 @@ interface Source {
 
 const NULL: Serialized = serialize(null);
 
+interface MessagingParts {
+  unsaved: UnsavedCheckpoints;
+  clock: Clock;
+  limits: Limits;
+  events: Events;
+  admission: AdmissionRules;
+  lifecycle: Lifecycle;
+  /** For a message that is delegated, or that follows its aglet. */
+  send(target: AgletRef, request: AgletRequest, caller: Caller): Promise<RequestResult>;
+  isStopping(): boolean;
+}
+
 /** Takes a message through an aglet's mailbox and handler, and brings back the reply. */
 export class Messaging {
-  readonly #environment: Environment;
-  readonly #lifecycle: Lifecycle;
-  readonly #send: Send;
+  readonly #parts: MessagingParts;
   readonly #passes = new WeakMap<MessageRequest, number>();
   /** Messages whose answer will leave this server, whichever aglet gives it. */
   readonly #fromOutside = new WeakSet<MessageRequest>();
   #lastSerial = 0;
 
-  constructor(environment: Environment, lifecycle: Lifecycle, send: Send) {
-    this.#environment = environment;
-    this.#lifecycle = lifecycle;
-    this.#send = send;
+  constructor(parts: MessagingParts) {
+    this.#parts = parts;
   }
 
   async deliver(resident: Resident, message: MessageRequest, caller: Caller): Promise<RequestResult> {
-    const { admission, clock, unsaved } = this.#environment;
+    const { admission, clock, unsaved } = this.#parts;
     admission.checkMayMessage(caller, resident, message.kind);
     if (OWN_ALARMS.includes(message.kind)) {
       throw new IllegalArgumentException(
         `"${message.kind}" is an alarm that an aglet sets for itself, and cannot be sent.`,
       );
     }
-    checkValueSize(message.arg, `The message "${message.kind}"`, this.#environment);
+    checkValueSize(message.arg, `The message "${message.kind}"`, this.#parts);
     if (resident.waiting) throw refusal(resident, message.kind);
     if (
       resident.activity !== 'active' &&
       resident.activity !== 'quarantined' &&
       resident.traits.wakesOn(message.kind)
     ) {
-      await this.#lifecycle.activate(resident, caller);
+      await this.#parts.lifecycle.activate(resident, caller);
     }
     if (resident.activity !== 'active' || resident.refusesMessages) throw refusal(resident, message.kind);
 
@@ -84,7 +93,7 @@ export class Messaging {
       result.catch((error) => this.#reportUnheard(resident, message.kind, error));
       return { ref: resident.ref };
     }
-    const waitMs = replyTimeout(message, this.#environment);
+    const waitMs = replyTimeout(message, this.#parts.limits);
     const saved = (): Promise<unknown> =>
       unsaved.saved().catch((error) => Promise.reject(notSaved(message.kind, error)));
     const sendable = this.#fromOutside.has(message) ? result.finally(saved) : result;
@@ -143,7 +152,7 @@ export class Messaging {
     answer: Deferred<Answer>,
     { wait, ...source }: Source,
   ): Promise<void> {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     const { instance, checkpoints } = resident;
     const { kind } = message;
     if (!instance || resident.activity !== 'active') {
@@ -152,7 +161,7 @@ export class Messaging {
     }
 
     resident.noteWait(wait, occasion.turn);
-    if (this.#environment.events.isTraced) this.#trace(resident, message, source, answer.promise);
+    if (this.#parts.events.isTraced) this.#trace(resident, message, source, answer.promise);
     const turnEnd = deferred<Error | undefined>();
     let failure: Error | undefined;
     let isAnswered = false;
@@ -223,23 +232,23 @@ export class Messaging {
     try {
       answer = await pending;
     } catch (error) {
-      if (error instanceof Moved) return this.#send(error.ref, this.#passOn(message), asItself);
+      if (error instanceof Moved) return this.#parts.send(error.ref, this.#passOn(message), asItself);
       throw error;
     }
     if ('exception' in answer) throw handlerFailed(message.kind, revivedError(answer.exception));
     if ('reply' in answer) {
-      checkValueSize(answer.reply, `The reply to "${message.kind}"`, this.#environment);
+      checkValueSize(answer.reply, `The reply to "${message.kind}"`, this.#parts);
       return { ref: resident.ref, reply: answer.reply };
     }
     const passedOn = this.#passOn(message, answer);
-    checkValueSize(passedOn.arg, `The message "${passedOn.kind}"`, this.#environment);
+    checkValueSize(passedOn.arg, `The message "${passedOn.kind}"`, this.#parts);
     if (answer.delegate.id === resident.id) return this.#enqueue(resident, passedOn, asItself, true);
-    return { ...(await this.#send(answer.delegate, passedOn, asItself)), ref: resident.ref };
+    return { ...(await this.#parts.send(answer.delegate, passedOn, asItself)), ref: resident.ref };
   }
 
   /** Each pass holds memory until the last is answered, so a message must not go round for ever. */
   #passOn(message: MessageRequest, { kind, arg }: { kind: string; arg: Serialized } = message): MessageRequest {
-    const { passCount } = this.#environment.limits;
+    const { passCount } = this.#parts.limits;
     const passes = (this.#passes.get(message) ?? 0) + 1;
     if (passes > passCount) {
       throw new LimitExceededException(`"${kind}" was passed on ${passCount} times, and no aglet answered it.`);
@@ -258,11 +267,11 @@ export class Messaging {
 
   /** Then its queue is dropped on purpose. What a stopping server drops is a loss, since the aglet lives on. */
   #isDisposedOf({ mailbox }: Resident): boolean {
-    return mailbox.closedBy instanceof InvalidAgletException && !this.#environment.isStopping();
+    return mailbox.closedBy instanceof InvalidAgletException && !this.#parts.isStopping();
   }
 }
 
-export function replyTimeout({ type, timeout }: MessageRequest, { limits }: Environment): number {
+export function replyTimeout({ type, timeout }: MessageRequest, limits: Limits): number {
   return Math.min(timeout ?? (type === Message.FUTURE ? limits.futureReplyMs : limits.replyMs), limits.futureReplyMs);
 }
 

@@ -1,9 +1,14 @@
 import { IllegalStateException, LimitExceededException, TransferInDoubtException } from '../../../../lib/exceptions.ts';
+import type { Clock } from '../../../common/time/clock.ts';
 import { type Cancel, within } from '../../../common/time/clock.ts';
-import type { Environment } from '../environment.ts';
+import type { Store } from '../../store/store.ts';
+import type { Limits } from '../limits.ts';
+import type { Places } from '../places.ts';
 import { Interrupted, type Occasion } from '../resident/instance.ts';
 import { Priority, type Turn } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
+import type { UnsavedCheckpoints } from '../resident/unsaved-checkpoints.ts';
+import type { QuotaRules } from '../rules.ts';
 import type { Caller } from './caller.ts';
 
 /** `byTurn` is the aglet's own turn that asked for the operation, if one did. */
@@ -21,13 +26,22 @@ interface OpenOperations {
   seizing: number;
 }
 
+interface OperationParts {
+  store: Store;
+  unsaved: UnsavedCheckpoints;
+  clock: Clock;
+  limits: Limits;
+  places: Places;
+  quotas: QuotaRules;
+}
+
 /** Gives clone, dispatch, deactivate and the like an aglet to themselves, between its turns or inside its own. */
 export class Operations {
-  readonly #environment: Environment;
+  readonly #parts: OperationParts;
   readonly #open = new WeakMap<Resident, OpenOperations>();
 
-  constructor(environment: Environment) {
-    this.#environment = environment;
+  constructor(parts: OperationParts) {
+    this.#parts = parts;
   }
 
   isUnderWay(resident: Resident): boolean {
@@ -83,7 +97,7 @@ export class Operations {
     resident.noteWait(caller.wait);
     const result = resident.mailbox.post({ priority: Priority.REQUEST, wait: caller.wait }, work);
     if (own) return result;
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     return within(clock, limits.operationMs, result, () => {
       isAbandoned = true;
       if (resident.custody !== 'here') throw this.#inDoubt(resident);
@@ -98,7 +112,7 @@ export class Operations {
     operation: Operation<Result>,
     terms?: Terms,
   ): Promise<Result> {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     const open = this.#openOn(resident);
     let cancel: Cancel;
     const losePatience = (): void => {
@@ -115,7 +129,7 @@ export class Operations {
     cancel = clock.after(limits.patienceMs, losePatience);
     open.seizing++;
     // Its patience must not run out on an aglet that is only waiting for its owner's share.
-    const endCredit = caller.local ? undefined : this.#environment.quotas.cpuOf(resident.passport.owner).lift();
+    const endCredit = caller.local ? undefined : this.#parts.quotas.cpuOf(resident.passport.owner).lift();
     try {
       return await this.run(resident, caller, operation, terms);
     } finally {
@@ -131,7 +145,7 @@ export class Operations {
   /** What `onCloned` has changed, say, or a callback that has vetoed. If the disk refuses, the outcome still stands. */
   async #keepChanges(resident: Resident, caller: Caller): Promise<void> {
     await resident.checkpoints.catchUp();
-    if (!caller.local) await this.#environment.unsaved.saved().catch(() => {});
+    if (!caller.local) await this.#parts.unsaved.saved().catch(() => {});
   }
 
   #openOn(resident: Resident): OpenOperations {
@@ -141,7 +155,7 @@ export class Operations {
   }
 
   #checkNotCopy({ id, activity }: Resident): void {
-    const { store, places } = this.#environment;
+    const { store, places } = this.#parts;
     if (activity !== 'quarantined' || !store.restoration.get(id)) return;
     throw new IllegalStateException(
       `The aglet ${id} at ${places.urlOf('')} is a copy from a backup, and may have lived on elsewhere. ` +
@@ -150,7 +164,7 @@ export class Operations {
   }
 
   #inDoubt({ id }: Resident): Error {
-    const destination = this.#environment.store.aglets.get(id)?.destination;
+    const destination = this.#parts.store.aglets.get(id)?.destination;
     return new TransferInDoubtException(
       `The aglet ${id} was sent to ${destination}, which has not said whether it took it. ` +
         'It stays stored and frozen here, and moves or goes on by itself when that server answers.',

@@ -1,15 +1,21 @@
+import type { Passport } from '../../../../atp/identity/passport.ts';
 import { LimitExceededException, NotSerializableException } from '../../../../lib/exceptions.ts';
 import type { Serialized } from '../../../../lib/host-link.ts';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
 import { StorageError } from '../../../common/sqlite/storage-errors.ts';
+import type { Clock } from '../../../common/time/clock.ts';
 import { within } from '../../../common/time/clock.ts';
+import type { Store } from '../../store/store.ts';
 import type { Checkpoint, OwedCallback } from '../../store/tables/aglet-table.ts';
-import type { Environment } from '../environment.ts';
+import type { Limits } from '../limits.ts';
 import { megabytes } from '../limits.ts';
+import type { QuotaRules } from '../rules.ts';
+import type { Alarms } from './alarms.ts';
 import { type Instance, Interrupted } from './instance.ts';
 import type { Turn } from './mailbox.ts';
-import type { Resident } from './resident.ts';
 import { type AlarmTime, type Snapshot, writeSnapshot } from './snapshot.ts';
+import type { Traits } from './traits.ts';
+import type { UnsavedCheckpoints } from './unsaved-checkpoints.ts';
 
 /** What has caused a turn. It stays in the checkpoints until that turn ends, so that a crash makes it happen again. */
 type Cause = { owed: OwedCallback; init?: Serialized } | { alarm: [kind: string, time: AlarmTime] };
@@ -17,14 +23,34 @@ type Cause = { owed: OwedCallback; init?: Serialized } | { alarm: [kind: string,
 /** All of a checkpoint that the host knows without asking the aglet. */
 type Surroundings = Omit<Checkpoint, 'snapshot'> & { traits: Snapshot };
 
+/** The resident, as far as its checkpoints need it. */
+interface Checkpointed {
+  id: string;
+  passport: Passport;
+  instance?: Instance;
+  traits: Traits;
+  alarms: Alarms;
+  fail(what: string, thrown: unknown): void;
+}
+
+export interface CheckpointParts {
+  store: Store;
+  unsaved: UnsavedCheckpoints;
+  clock: Clock;
+  limits: Limits;
+  quotas: QuotaRules;
+  /** Serialize each aglet after every turn, to report state that could not travel at once. */
+  checksState: boolean;
+}
+
 /** Takes one resident's checkpoints, and gives them to the server's `UnsavedCheckpoints`. */
 export class Checkpoints {
   /** False for an aglet that has opted out, and so has a checkpoint only when it or its host asks for one. */
   isDurable = false;
   /** How often its changes have been undone. */
   undoCount = 0;
-  readonly #environment: Environment;
-  readonly #resident: Resident;
+  readonly #parts: CheckpointParts;
+  readonly #resident: Checkpointed;
   readonly #stop: (instance: Instance, reason: string) => void;
   readonly #causes = new LazyMap<Turn, Cause>();
   /** The `Surroundings` of the last checkpoint, as JSON. */
@@ -35,8 +61,8 @@ export class Checkpoints {
   #fault?: string;
 
   /** `stop` ends an instance for a fault of its own. */
-  constructor(environment: Environment, resident: Resident, stop: (instance: Instance, reason: string) => void) {
-    this.#environment = environment;
+  constructor(parts: CheckpointParts, resident: Checkpointed, stop: (instance: Instance, reason: string) => void) {
+    this.#parts = parts;
     this.#resident = resident;
     this.#stop = stop;
   }
@@ -56,7 +82,7 @@ export class Checkpoints {
 
   /** Take a checkpoint of all that has changed, without waiting for the disk. Without `state`, its fields have not. */
   take(instance: Instance, state?: Serialized, endedTurn?: Turn): void {
-    const { unsaved } = this.#environment;
+    const { unsaved } = this.#parts;
     const { id, passport } = this.#resident;
     if (endedTurn) this.#causes.delete(endedTurn);
     const surroundings = this.#surroundingsNow();
@@ -82,7 +108,7 @@ export class Checkpoints {
   /** The aglet's fields are back at the last checkpoint. What it has asked of its host since then goes back too. */
   undo(instance: Instance, isRestored: boolean): void {
     // After the failure of its turn, which names the cause.
-    if (!isRestored) this.#environment.clock.after(0, () => this.#stop(instance, 'its fields could not be put back'));
+    if (!isRestored) this.#parts.clock.after(0, () => this.#stop(instance, 'its fields could not be put back'));
     const { traits: now, alarms } = this.#resident;
     const { traits, subscriptions }: Surroundings = JSON.parse(this.#surroundings);
     this.undoCount++;
@@ -99,7 +125,7 @@ export class Checkpoints {
 
   /** Commit what a turn wrote, posted or took. If the disk refuses, that is reported, and tried again. */
   async finishTurn(instance: Instance | undefined, mustCommit = false): Promise<void> {
-    const { checksState, unsaved } = this.#environment;
+    const { checksState, unsaved } = this.#parts;
     if (instance && checksState && !this.isDurable) await this.#checkState(instance);
     if (!instance || instance.isEnded || instance.isPaused || !(mustCommit || instance.staged.isPending)) return;
     const isTaken = this.isDurable && !instance.staged.isDirty;
@@ -119,7 +145,7 @@ export class Checkpoints {
   /** Its code is about to run. Should it then wait for long, what it has changed must not wait with it. */
   watch(): void {
     if (!this.isDurable || this.#isWatching) return;
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     this.#isWatching = true;
     clock.after(limits.unsavedMs, () => {
       this.#isWatching = false;
@@ -147,7 +173,7 @@ export class Checkpoints {
     also?: (checkpoint: Checkpoint) => Result,
     mayPassQuota = this.#resident.instance?.isPaused ?? false,
   ): Promise<Result> {
-    const { store, unsaved } = this.#environment;
+    const { store, unsaved } = this.#parts;
     const { id, instance } = this.#resident;
     if (instance) {
       this.#causes.clear();
@@ -163,7 +189,7 @@ export class Checkpoints {
   /** Commit what it has staged, and `also`, for an aglet whose state will never be needed again. */
   commitLast(also: () => void): Promise<void> {
     const commit = (applyEffects?: () => void): Promise<void> =>
-      this.#environment.unsaved.commit(() => {
+      this.#parts.unsaved.commit(() => {
         applyEffects?.();
         also();
       });
@@ -171,7 +197,7 @@ export class Checkpoints {
   }
 
   #askForState(instance: Instance, mode: 'always' | 'ifChanged'): Promise<unknown> {
-    const { clock, limits, quotas } = this.#environment;
+    const { clock, limits, quotas } = this.#parts;
     const { owner } = this.#resident.passport;
     // It may have to wait for its owner's other aglets, but an aglet must not hold on by never answering.
     const asked = instance.perform({ op: 'checkpoint', mode });
@@ -199,14 +225,14 @@ export class Checkpoints {
   }
 
   #checkpointWith(changed: Serialized | undefined, { traits, ...rest }: Surroundings): Checkpoint {
-    const state = changed ?? JSON.parse(this.#environment.unsaved.checkpointOf(this.#resident.id).snapshot).state;
+    const state = changed ?? JSON.parse(this.#parts.unsaved.checkpointOf(this.#resident.id).snapshot).state;
     const [init] = [...this.#causes.values()].flatMap((cause) => ('init' in cause ? cause.init : []));
     return { snapshot: writeSnapshot({ state, init, ...traits }), ...rest };
   }
 
   /** Gives how much more of its owner's quota the checkpoint takes. */
   #checkRoom(state: Serialized, { snapshot }: Checkpoint): number {
-    const { limits, quotas, unsaved } = this.#environment;
+    const { limits, quotas, unsaved } = this.#parts;
     const { id, passport } = this.#resident;
     if (state.length > limits.stateSize) {
       const advice = "Keep what is large in its context's storage.";

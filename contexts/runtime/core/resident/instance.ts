@@ -3,13 +3,12 @@ import { LimitExceededException } from '../../../../lib/exceptions.ts';
 import type { AgletRef, Answer } from '../../../../lib/host-link.ts';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
 import type { MachineNote } from '../../../../lib/machine/notes.ts';
-import type { Cancel } from '../../../common/time/clock.ts';
+import type { Cancel, Clock } from '../../../common/time/clock.ts';
 import type { Outcome, Report, Task } from '../../domains/protocol.ts';
-import type { Wait } from '../cycles/wait.ts';
-import type { Environment } from '../environment.ts';
 import { failureOf, revivedError } from '../failures.ts';
-import type { InstanceCommand, RealmHandle, RealmKey } from '../realms/realms.ts';
-import type { Turn } from './mailbox.ts';
+import type { Limits } from '../limits.ts';
+import type { InstanceCommand, RealmHandle, RealmKey, Realms } from '../realms/realms.ts';
+import type { Turn, Wait } from './mailbox.ts';
 import { OpenCalls } from './open-calls.ts';
 import { StagedWrites } from './staged-writes.ts';
 import { UncaughtErrors } from './uncaught-errors.ts';
@@ -74,11 +73,17 @@ function isHandlersError({ name, cause }: ErrorRecord): boolean {
   return name === 'MessageException' && cause?.name !== 'LimitExceededException';
 }
 
+export interface InstanceParts {
+  clock: Clock;
+  limits: Limits;
+  realms: Realms;
+}
+
 /** The host's handle on one aglet object in a realm. Its timers, calls and writes end with it. */
 export class Instance {
   readonly staged: StagedWrites;
   readonly calls = new OpenCalls();
-  readonly #environment: Environment;
+  readonly #parts: InstanceParts;
   readonly #host: InstanceHost;
   readonly #realm: RealmHandle;
   readonly #tasks = new LazyMap<number, PendingTask>();
@@ -94,11 +99,11 @@ export class Instance {
   #uncaught?: UncaughtErrors;
   #endedBy?: Interrupted;
 
-  constructor(environment: Environment, realm: RealmKey, host: InstanceHost) {
-    this.#environment = environment;
+  constructor(parts: InstanceParts, realm: RealmKey, host: InstanceHost) {
+    this.#parts = parts;
     this.#host = host;
-    this.staged = new StagedWrites(environment.limits.stagedSize);
-    this.#realm = environment.realms.join(realm, {
+    this.staged = new StagedWrites(parts.limits.stagedSize);
+    this.#realm = parts.realms.join(realm, {
       receive: (report) => this.#receive(report),
       answer: ({ name, args, task }) => host.ask(name, args, this.#tasks.get(task)?.occasion),
       fault: (reason, isCulprit) => host.fault(reason, isCulprit),
@@ -238,7 +243,7 @@ export class Instance {
         break;
       }
       case 'uncaught':
-        this.#uncaught ??= new UncaughtErrors(this.#environment, (what, error) => {
+        this.#uncaught ??= new UncaughtErrors(this.#parts, (what, error) => {
           if (this.#mayLog('errors')) this.#host.uncaught(what, error);
         });
         this.#uncaught.add({ ...report, error: stacks.mapError(report.error) }, (task) => this.#tasks.has(task));
@@ -261,7 +266,7 @@ export class Instance {
   }
 
   async #serve(request: Extract<Report, { op: 'call' }>): Promise<void> {
-    const { pendingCount } = this.#environment.limits;
+    const { pendingCount } = this.#parts.limits;
     const { call, name, args, task } = request;
     const open = this.calls.add(request);
     this.#noteChange();
@@ -286,7 +291,7 @@ export class Instance {
       this.#timers.delete(timer);
       this.#wake({ op: 'timer', timer });
     };
-    this.#timers.set(timer, this.#environment.clock.after(delay, fire));
+    this.#timers.set(timer, this.#parts.clock.after(delay, fire));
     this.#checkPending(this.#timers, 'timers');
   }
 
@@ -296,7 +301,7 @@ export class Instance {
   }
 
   #checkPending({ size }: { size: number }, what: string): void {
-    const { pendingCount } = this.#environment.limits;
+    const { pendingCount } = this.#parts.limits;
     if (size > pendingCount) this.#host.fault(`it had more than ${pendingCount} ${what}`, true);
   }
 
@@ -321,7 +326,7 @@ export class Instance {
   }
 
   #mayLog(kind: 'output' | 'errors'): boolean {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     const now = clock.now();
     if (now - this.#logWindow.start > limits.logWindowMs) this.#logWindow = { start: now, output: 0, errors: 0 };
     if (++this.#logWindow[kind] === limits.logLines + 1) {

@@ -1,7 +1,7 @@
+import type { Link } from '../../../../atp/transport.ts';
 import { IllegalMonitorStateException, LimitExceededException } from '../../../../lib/exceptions.ts';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
 import type { Cancel, Clock } from '../../../common/time/clock.ts';
-import type { Wait } from '../cycles/wait.ts';
 import { type Limits, megabytes } from '../limits.ts';
 
 /** Above those that an aglet can give its messages, but for lifecycle requests, which equal the highest. */
@@ -10,6 +10,12 @@ export const Priority = { REQUEST: 10, RUN: 11, START: 12 } as const;
 /** One callback or handler, from its start to its end, with whatever it has nested inside. */
 export interface Turn {
   readonly id: number;
+}
+
+/** Goes with an aglet's call, through forwarding and delegation, and says where it stands. */
+export interface Wait {
+  /** Without a `turn`, the call is still queued. It has no place while nothing but a host holds it up. */
+  place?: { resident: object; turn?: Turn } | { link: Link; serial: number };
 }
 
 export type Work<Result> = (turn: Turn) => Promise<Result>;
@@ -212,4 +218,8 @@ export class Mailbox {
     this.#queuedSize -= job?.size ?? 0;
     job?.start();
   }
+}
+
+export function turnAt({ place }: Wait): Turn | undefined {
+  return place && 'resident' in place ? place.turn : undefined;
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
-import { turnAt, type Wait } from '../cycles/wait.ts';
 import type { Turn } from './mailbox.ts';
+import { turnAt, type Wait } from './mailbox.ts';
 
 interface OpenCall {
   call: number;

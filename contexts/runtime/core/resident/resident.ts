@@ -4,14 +4,17 @@ import type { AgletDescription, AgletRef, AgletState, ContextEventType } from '.
 import type { ProtectionRecord } from '../../../../lib/protections.ts';
 import type { CallbackCall } from '../../domains/protocol.ts';
 import type { Activity, AgletRow } from '../../store/tables/aglet-table.ts';
-import type { Wait } from '../cycles/wait.ts';
-import type { Environment } from '../environment.ts';
-import type { RuntimeEvent, Trace } from '../events.ts';
+import type { Events, RuntimeEvent, Trace } from '../events.ts';
 import { failureOf } from '../failures.ts';
+import type { Places } from '../places.ts';
 import type { RealmKey } from '../realms/realms.ts';
+import type { AdmissionRules } from '../rules.ts';
 import { Alarms, type Ring } from './alarms.ts';
+import type { CheckpointParts } from './checkpoints.ts';
 import { Checkpoints } from './checkpoints.ts';
+import type { InstanceParts } from './instance.ts';
 import { Instance, Interrupted, type Occasion } from './instance.ts';
+import type { Wait } from './mailbox.ts';
 import { Mailbox, Priority, type Turn } from './mailbox.ts';
 import { readSnapshot, type Snapshot } from './snapshot.ts';
 import { Traits } from './traits.ts';
@@ -24,8 +27,13 @@ export interface Visitor {
   wait?: Wait;
 }
 
-/** What a resident needs from the parts of the runtime that are built on it. */
-export interface ResidentHooks {
+export interface ResidentParts extends InstanceParts, CheckpointParts {
+  places: Places;
+  events: Events;
+  admission: AdmissionRules;
+  /** Why that owner's aglets may not run now, if they may not. */
+  whyWaiting(owner: string): string | undefined;
+  /** These lead to the parts that are built on residents: the host's calls, messaging and the cycle finder. */
   call(name: string, args: unknown, visitor: Visitor): Promise<unknown>;
   ask(name: string, args: unknown, visitor: Visitor): unknown;
   ring(resident: Resident, kind: string, claim: (turn: Turn) => boolean): void;
@@ -53,29 +61,27 @@ export class Resident {
   refusesMessages = false;
   /** While true it is not started again, because a request is to act on its last checkpoint. */
   isSeized = false;
-  readonly #environment: Environment;
-  readonly #hooks: ResidentHooks;
+  readonly #parts: ResidentParts;
   #strikes: number[] = [];
 
-  constructor(environment: Environment, hooks: ResidentHooks, row: AgletRow) {
-    this.#environment = environment;
-    this.#hooks = hooks;
-    this.checkpoints = new Checkpoints(environment, this, (instance, reason) => this.#fault(instance, reason, true));
+  constructor(parts: ResidentParts, row: AgletRow) {
+    this.#parts = parts;
+    this.checkpoints = new Checkpoints(parts, this, (instance, reason) => this.#fault(instance, reason, true));
     this.id = row.id;
     this.passport = Passport.verify(row.passport);
     this.context = row.context;
     this.hop = row.hop;
     this.activity = row.activity;
     this.custody = row.status === 'leaving' ? 'in-doubt' : 'here';
-    this.mailbox = new Mailbox(environment.clock, environment.limits);
-    const { snapshot, subscriptions } = environment.store.aglets.checkpointOf(row.id);
+    this.mailbox = new Mailbox(parts.clock, parts.limits);
+    const { snapshot, subscriptions } = parts.store.aglets.checkpointOf(row.id);
     [this.traits, this.alarms] = this.#traitsFrom(readSnapshot(snapshot), subscriptions);
   }
 
   get ref(): AgletRef {
     return {
       id: this.id,
-      address: this.#environment.places.urlOf(this.context),
+      address: this.#parts.places.urlOf(this.context),
       home: this.passport.home,
       hop: this.hop,
     };
@@ -88,7 +94,7 @@ export class Resident {
 
   /** Why its owner's policy keeps it from running now. It is stored as active, and goes on when that ends. */
   get waiting(): string | undefined {
-    return this.instance ? undefined : this.#environment.policies.holdOn(this.passport.owner);
+    return this.instance ? undefined : this.#parts.whyWaiting(this.passport.owner);
   }
 
   /** False once its owner has been given another domain, or another amount of memory. */
@@ -123,7 +129,7 @@ export class Resident {
     const loading = new Promise<Error | undefined>((loaded) => {
       const revive = async (turn: Turn): Promise<void> => {
         // Its storage must show what its last instance wrote. If the disk refuses, that has been reported.
-        await this.#environment.unsaved.saved().catch(() => {});
+        await this.#parts.unsaved.saved().catch(() => {});
         if (this.instance || this.activity !== 'active' || this.isSeized || this.waiting) return;
         const owed = await this.#load(turn);
         loaded(owed instanceof Error ? owed : undefined);
@@ -146,7 +152,7 @@ export class Resident {
   noteWait(wait: Wait | undefined, turn?: Turn): void {
     if (!wait) return;
     wait.place = { resident: this, turn };
-    if (!turn && this.mailbox.holder) this.#hooks.cycles.noteQueued(this);
+    if (!turn && this.mailbox.holder) this.#parts.cycles.noteQueued(this);
   }
 
   /** Queue work that nobody waits for. It is dropped if the aglet leaves first. */
@@ -179,11 +185,11 @@ export class Resident {
 
   emit(type: ContextEventType, details: Partial<RuntimeEvent> = {}): void {
     const { className, owner } = this.passport;
-    this.#environment.events.emit({ type, context: this.context, aglet: this.ref, className, owner, ...details });
+    this.#parts.events.emit({ type, context: this.context, aglet: this.ref, className, owner, ...details });
   }
 
   trace(trace: Trace): void {
-    const { events } = this.#environment;
+    const { events } = this.#parts;
     if (events.isTraced) events.trace({ ...trace, aglet: this.ref, className: this.passport.className });
   }
 
@@ -202,7 +208,7 @@ export class Resident {
   /** Gives the callback that is owed, or why there is no instance. */
   async #load(turn: Turn): Promise<CallbackCall | Error> {
     try {
-      const { snapshot: text, owed, subscriptions } = this.#environment.unsaved.checkpointOf(this.id);
+      const { snapshot: text, owed, subscriptions } = this.#parts.unsaved.checkpointOf(this.id);
       const snapshot = readSnapshot(text);
       [this.traits, this.alarms] = this.#traitsFrom(snapshot, subscriptions);
       this.refusesMessages = false;
@@ -225,14 +231,14 @@ export class Resident {
 
   #realm(): RealmKey {
     const { owner, bundle } = this.passport;
-    return { domain: this.#environment.admission.domainFor(this.passport), owner, bundle };
+    return { domain: this.#parts.admission.domainFor(this.passport), owner, bundle };
   }
 
   #newInstance(): Instance {
-    const instance: Instance = new Instance(this.#environment, this.#realm(), {
-      call: (name, args, occasion, wait) => this.#hooks.call(name, args, { resident: this, instance, occasion, wait }),
-      waitsChanged: () => this.#hooks.cycles.noteChange(this),
-      ask: (name, args, occasion) => this.#hooks.ask(name, args, { resident: this, instance, occasion }),
+    const instance: Instance = new Instance(this.#parts, this.#realm(), {
+      call: (name, args, occasion, wait) => this.#parts.call(name, args, { resident: this, instance, occasion, wait }),
+      waitsChanged: () => this.#parts.cycles.noteChange(this),
+      ask: (name, args, occasion) => this.#parts.ask(name, args, { resident: this, instance, occasion }),
       log: (text, level) => this.emit('showMessage', { text, ...(level && { level }) }),
       machine: (note) => {
         if (note.type === 'position') this.machine = note;
@@ -248,15 +254,15 @@ export class Resident {
   }
 
   #traitsFrom(snapshot: Snapshot, subscriptions: string[]): [Traits, Alarms] {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     const traits = new Traits(snapshot, subscriptions, limits);
-    const ring: Ring = (kind, claim) => this.#hooks.ring(this, kind, claim);
+    const ring: Ring = (kind, claim) => this.#parts.ring(this, kind, claim);
     return [traits, new Alarms(traits.alarms, clock, ring, (...taken) => this.checkpoints.noteAlarm(...taken))];
   }
 
   #fault(instance: Instance, reason: string, isCulprit: boolean): void {
     if (instance !== this.instance) return;
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     const text = isCulprit
       ? `The aglet was stopped: ${reason}.`
       : `The aglet was stopped with another of its owner's aglets: ${reason}.`;
@@ -271,7 +277,7 @@ export class Resident {
   }
 
   #quarantine(reason: string): void {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     this.activity = 'quarantined';
     this.#strikes = [];
     this.emit('agletFailed', { text: `The aglet is quarantined, with its last checkpoint, because ${reason}.` });
@@ -280,4 +286,9 @@ export class Resident {
     };
     void this.schedule(Priority.START, save);
   }
+}
+
+/** The aglet on this server at which that call stands. */
+export function residentAt({ place }: Wait): Resident | undefined {
+  return place && 'resident' in place ? (place.resident as Resident) : undefined;
 }

@@ -1,10 +1,9 @@
 import { NotHandledException } from '../../../../lib/exceptions.ts';
 import type { AgletRef, AgletState } from '../../../../lib/host-link.ts';
 import type { AgletSummary } from '../../store/tables/aglet-table.ts';
-import type { Environment } from '../environment.ts';
 import { Moved } from '../moved.ts';
 import { Interrupted } from './instance.ts';
-import { Resident, type ResidentHooks } from './resident.ts';
+import { Resident, type ResidentParts } from './resident.ts';
 
 export interface Listing extends AgletRef {
   context: string;
@@ -16,13 +15,11 @@ export interface Listing extends AgletRef {
 
 /** The aglets in this server's custody. An inactive one is in memory only while something is being asked of it. */
 export class Residents {
-  readonly #environment: Environment;
-  readonly #hooks: ResidentHooks;
+  readonly #parts: ResidentParts;
   readonly #loaded = new Map<string, { resident: Resident; users: number; started: Promise<Error | undefined> }>();
 
-  constructor(environment: Environment, hooks: ResidentHooks) {
-    this.#environment = environment;
-    this.#hooks = hooks;
+  constructor(parts: ResidentParts) {
+    this.#parts = parts;
   }
 
   /** Only if it is in memory. */
@@ -38,9 +35,9 @@ export class Residents {
   load(id: string): Resident | undefined {
     const known = this.peek(id);
     if (known) return known;
-    const row = this.#environment.store.aglets.get(id);
+    const row = this.#parts.store.aglets.get(id);
     if (row?.status !== 'here' && row?.status !== 'leaving') return undefined;
-    const resident = new Resident(this.#environment, this.#hooks, row);
+    const resident = new Resident(this.#parts, row);
     const isDue = row.status === 'here' && row.activity === 'active';
     this.#loaded.set(id, { resident, users: 0, started: isDue ? resident.start() : Promise.resolve(undefined) });
     return resident;
@@ -84,24 +81,24 @@ export class Residents {
   }
 
   list(): Listing[] {
-    return this.#environment.store.aglets.present().map((row) => this.#listing(row));
+    return this.#parts.store.aglets.present().map((row) => this.#listing(row));
   }
 
   find(id: string): Listing | undefined {
-    const row = this.#environment.store.aglets.get(id);
+    const row = this.#parts.store.aglets.get(id);
     return row && (row.status === 'here' || row.status === 'leaving') ? this.#listing(row) : undefined;
   }
 
   subscribers(context: string, kind: string): AgletRef[] {
     const active = this.inMemory().filter((each) => each.context === context && each.traits.subscriptions.has(kind));
-    const stored = this.#environment.store.aglets.inactiveSubscribers(context, kind).filter(({ id }) => !this.peek(id));
+    const stored = this.#parts.store.aglets.inactiveSubscribers(context, kind).filter(({ id }) => !this.peek(id));
     return [...active.map(({ ref }) => ref), ...stored.map((row) => this.#listing(row))];
   }
 
   #listing({ id, context, home, hop, className, owner, status, activity }: AgletSummary): Listing {
     const resident = this.peek(id);
     const state = status === 'leaving' ? status : resident?.state === 'inactive' ? 'inactive' : activity;
-    const address = this.#environment.places.urlOf(context);
+    const address = this.#parts.places.urlOf(context);
     return { id, address, home, hop, context, className, owner, state, text: resident?.text ?? '' };
   }
 

@@ -1,9 +1,9 @@
 import type { ErrorRecord } from '../../../../lib/error-record.ts';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
 import { SECOND_MS } from '../../../../lib/time-units.ts';
-import type { Cancel } from '../../../common/time/clock.ts';
+import type { Cancel, Clock } from '../../../common/time/clock.ts';
 import type { Report } from '../../domains/protocol.ts';
-import type { Environment } from '../environment.ts';
+import type { Limits } from '../limits.ts';
 
 type Uncaught = Extract<Report, { op: 'uncaught' }>;
 
@@ -36,18 +36,18 @@ interface Waiting {
  * rejection waits a while for its handler: here and not in the realm, since the instance may be dropped at any moment.
  */
 export class UncaughtErrors {
-  readonly #environment: Pick<Environment, 'clock' | 'limits'>;
+  readonly #parts: { clock: Clock; limits: Limits };
   readonly #tell: (what: string, error: ErrorRecord) => void;
   readonly #waiting = new LazyMap<number, Waiting>();
   #waitingLength = 0;
 
-  constructor(environment: Pick<Environment, 'clock' | 'limits'>, tell: (what: string, error: ErrorRecord) => void) {
-    this.#environment = environment;
+  constructor(parts: { clock: Clock; limits: Limits }, tell: (what: string, error: ErrorRecord) => void) {
+    this.#parts = parts;
     this.#tell = tell;
   }
 
   add(report: Uncaught, isRunning: (task: number) => boolean): void {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     const { source, rejection, error } = report;
     const isFuture = source === 'future';
     if (!rejection || !(isRunning(rejection.task) || isFuture) || this.#waiting.size >= limits.pendingCount) {

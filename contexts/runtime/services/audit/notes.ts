@@ -2,7 +2,6 @@ import type { Passport } from '../../../../atp/identity/passport.ts';
 import type { Peer } from '../../../../atp/transport.ts';
 import type { Digest } from '../../../../lib/digest.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
-import type { AgletRequest } from '../../../../lib/host-link.ts';
 import type { RuntimeEvent } from '../../core/events.ts';
 import type { AuditNote } from '../../store/tables/audit-entry.ts';
 import type { Manifest } from '../../store/tables/manifest.ts';
@@ -29,11 +28,6 @@ export function describeManifest(manifest: Manifest | undefined): Pick<AuditNote
 /** The memory that it holds, which a well compressed parcel does not show. */
 export function manifestSize(manifest: Manifest | undefined): number {
   return manifest?.pages.reduce((sum, { url }) => sum + url.length, 0) ?? 0;
-}
-
-export function describeRequest(request: AgletRequest): Pick<AuditNote, 'detail' | 'bytes'> {
-  if (request.op !== 'message') return { detail: request.op };
-  return { detail: `message "${request.kind}"`, bytes: Buffer.byteLength(request.arg) };
 }
 
 export function noteOnRefusal(method: string, peer: Peer, error: unknown): AuditNote {

@@ -6,17 +6,13 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { SecurityException } from '../../../../lib/exceptions.ts';
 import type { AgletAction, ProtectionRecord } from '../../../../lib/protections.ts';
 import { type Principal, principalOf } from '../../core/principal.ts';
+import type { AdmissionRules, Protected } from '../../core/rules.ts';
 import type { DomainName } from '../../domains/domain.ts';
 import type { TrustTable } from '../../store/tables/trust-table.ts';
 import type { Keyring } from '../recovery/keyring.ts';
-import { checkNotConfined } from './confinement.ts';
+import { checkNotConfined, isConfined } from './confinement.ts';
 import { offersSite } from './effective.ts';
 import type { Policies } from './policies.ts';
-
-export interface Protected {
-  passport: Passport;
-  protections: readonly ProtectionRecord[];
-}
 
 export interface AdmissionOptions {
   owner: string;
@@ -43,7 +39,8 @@ export class NotAdmitted extends SecurityException {
 }
 
 /** Every decision on who may come in, and what they may do. */
-export class Admission {
+export class Admission implements AdmissionRules {
+  readonly isConfined = isConfined;
   readonly #options: AdmissionOptions;
   #reserved: readonly string[] = [];
 

@@ -4,6 +4,7 @@ import { DAY_MS } from '../../../../lib/time-units.ts';
 import { counted } from '../../../common/figures.ts';
 import { formatSize } from '../../../common/units.ts';
 import type { Environment } from '../../core/environment.ts';
+import type { QuotaRules } from '../../core/rules.ts';
 import { SparseLog } from '../../core/sparse-log.ts';
 import type { Notes } from '../../store/tables/notes.ts';
 import { CpuBudget } from './cpu-budget.ts';
@@ -24,7 +25,7 @@ type Ground = Pick<Environment, 'store' | 'clock' | 'places' | 'policies' | 'lim
 };
 
 /** Counts what each owner uses, and refuses what would pass its policy. */
-export class Quotas {
+export class Quotas implements QuotaRules {
   readonly #ground: Ground;
   readonly #budgets = new Map<string, CpuBudget>();
   readonly #traffic = new Map<string, Traffic & { unsaved: number }>();

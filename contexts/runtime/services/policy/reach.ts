@@ -6,6 +6,7 @@ import type { Environment } from '../../core/environment.ts';
 import { ask } from '../../core/network/wire.ts';
 import { parseDestination } from '../../core/places.ts';
 import type { Principal } from '../../core/principal.ts';
+import type { ReachRules } from '../../core/rules.ts';
 
 /** Addresses that one key has named in an hour, and where no aglet server has answered yet. */
 const MAX_UNPROVEN = 32;
@@ -18,7 +19,7 @@ type Options = Parameters<Transport['connect']>[1];
  * Where visitors may send and travel. Trust is in keys and a visitor names addresses, so to judge a new address by
  * dialling it would let it dial any. Its home is asked instead, and must have met an aglet server there itself.
  */
-export class Reach {
+export class Reach implements ReachRules {
   readonly #ground: Ground;
   readonly #unproven = new Map<string, Map<string, number>>();
 

@@ -1,0 +1,41 @@
+import type { Environment } from '../core/environment.ts';
+import { bearerOf, noteOnRefusal } from './audit/notes.ts';
+import { isConfined } from './policy/confinement.ts';
+import { noteAnswer, noteRequest } from './policy/egress.ts';
+import { checkNotKept } from './policy/withdrawal.ts';
+import type { Inbox } from './ports/inbox.ts';
+import { checkNotInPort, checkNotPosted } from './ports/posted-state.ts';
+
+/** All that can be asked of a posted aglet. `activate` takes it back, as long as it is in the outbox. */
+const WHILE_POSTED = ['describe', 'dispose', 'activate'];
+
+/** What audit, policy and ports add to the core's work. `CoreHooks` says when each hook runs. */
+export function listenToCore(environment: Environment, inbox: Inbox): void {
+  const { hooks, store, audit } = environment;
+
+  // Audit
+  hooks.on('arrived', ({ passport, sender }, exchange) => {
+    const detail = `sent by ${sender.owner === passport.owner ? 'its owner' : sender.owner}, code ${passport.bundle}`;
+    audit.write({ event: 'arrived', ...bearerOf(passport), ...exchange, detail });
+  });
+  hooks.on('arrivalRefused', (sender, error) => audit.write(noteOnRefusal('DISPATCH', sender, error)));
+  hooks.on('leaving', (passport, exchange) => audit.write({ event: 'left', ...bearerOf(passport), ...exchange }));
+  hooks.on('stayed', (passport, exchange) => audit.tally({ event: 'stayed', ...bearerOf(passport), ...exchange }));
+
+  // Policy
+  hooks.on('arrived', ({ passport, sender }) => {
+    if (isConfined(passport) && sender.owner !== passport.owner) store.aglets.setActivity(passport.id, 'quarantined');
+  });
+  hooks.on('checkRetract', ({ id, passport }, by) => by.isOperator || checkNotKept(store, passport.owner, id));
+  hooks.on('sendingRequest', (caller, exchange) => noteRequest(environment, caller, exchange));
+  hooks.on('answering', (passport, exchange) => noteAnswer(environment, { ...bearerOf(passport), ...exchange }));
+
+  // Ports
+  hooks.on('checkArrival', ({ passport, sender, port }) => {
+    if (port) inbox.checkAglet(passport, port.name, port.size, sender.owner);
+  });
+  hooks.on('arrived', ({ passport, port }) => port && inbox.keepAglet(passport, port.name, port.size));
+  hooks.on('arrivalCommitted', ({ port }) => port && inbox.announce(port.name));
+  hooks.on('checkRequest', (resident, op) => WHILE_POSTED.includes(op) || checkNotPosted(resident, environment));
+  hooks.on('checkActivation', (resident) => checkNotInPort(resident, environment));
+}
