@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import PQueue from 'p-queue';
 import type { Hooks } from '../common/hooks.ts';
 import { checkChanges } from './option-checks.ts';
 import type { ServerOptions } from './server-options.ts';
@@ -14,19 +15,17 @@ export interface Reloaded {
 export class Reloading {
   readonly #hooks: Hooks;
   #options: ServerOptions;
-  #latest: Promise<unknown> = Promise.resolve();
+  readonly #turns = new PQueue({ concurrency: 1 });
 
   constructor(options: ServerOptions, hooks: Hooks) {
     this.#options = options;
     this.#hooks = hooks;
-    hooks.onStop(() => this.#latest);
+    hooks.onStop(() => this.#turns.onIdle());
   }
 
   /** Reloads take turns. */
   reload(changes: Partial<ServerOptions>): Promise<Reloaded> {
-    const result = this.#latest.then(() => this.#reload(changes));
-    this.#latest = result.catch(() => {});
-    return result;
+    return this.#turns.add(() => this.#reload(changes));
   }
 
   async #reload(changes: Partial<ServerOptions>): Promise<Reloaded> {

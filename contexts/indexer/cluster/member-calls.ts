@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../../lib/error-record.ts';
+import { systemClock } from '../../common/time/clock.ts';
 import { type Deferred, deferred } from '../../common/time/deferred.ts';
+import { Routine } from '../../common/time/routine.ts';
 import type { Requester } from '../actions/site-actions.ts';
 import type { ClusterMember, Membership } from './membership.ts';
 import type { Database } from './postgres/database.ts';
-import { Routine } from './routine.ts';
 
 /** The member that was asked is dead, or no longer the one to ask. The work may have been begun. */
 export class Misdirected extends Error {}
@@ -47,7 +48,7 @@ export class MemberCalls<Request> {
   /** From before a call's row is written until nobody waits for it. Any other row of this run is deleted. */
   readonly #wanted = new Set<string>();
   readonly #served = new Map<string, Served>();
-  readonly #rounds = new Routine(POLL_MS, () => this.#round());
+  readonly #rounds = Routine.every(systemClock, POLL_MS, () => this.#round());
 
   constructor(database: Database, { run }: Membership, handle: Handler<Request>) {
     this.#database = database;
@@ -84,7 +85,7 @@ export class MemberCalls<Request> {
   }
 
   close(): void {
-    this.#rounds.stop();
+    void this.#rounds.stop();
     this.#failAll('The indexer is stopping.');
   }
 

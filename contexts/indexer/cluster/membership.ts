@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../../lib/error-record.ts';
 import { type Cancel, systemClock } from '../../common/time/clock.ts';
+import { Routine } from '../../common/time/routine.ts';
 import type { Maker } from '../detectors/detectors.ts';
 import type { Database } from './postgres/database.ts';
-import { Routine } from './routine.ts';
 import { MIGRATIONS } from './schema.ts';
 
 export interface ClusterMember extends Maker {
@@ -55,7 +55,7 @@ export class Membership {
     this.#database = database;
     this.#self = self;
     this.#termMs = termMs;
-    this.#renewals = new Routine(this.intervalMs, () =>
+    this.#renewals = Routine.every(systemClock, this.intervalMs, () =>
       this.#renew().catch((error) => {
         this.problem = messageOf(error);
       }),
@@ -92,7 +92,7 @@ export class Membership {
 
   /** Its place runs out by itself, so a quick restart keeps its sites. */
   close(): void {
-    this.#renewals.stop();
+    void this.#renewals.stop();
     this.#cancelLapse?.();
   }
 

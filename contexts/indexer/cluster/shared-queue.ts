@@ -1,4 +1,6 @@
 import { DIGEST_PORT } from '../../../lib/digest.ts';
+import { systemClock } from '../../common/time/clock.ts';
+import { Routine } from '../../common/time/routine.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { DivertedPost } from '../../runtime/services/ports/inbox.ts';
 import { siteOfDetector } from '../detectors/detectors.ts';
@@ -7,7 +9,6 @@ import { StoreUnavailableError } from '../repository/unavailable.ts';
 import { leaseOf } from './leases.ts';
 import type { Membership } from './membership.ts';
 import type { Database, Queries } from './postgres/database.ts';
-import { Routine } from './routine.ts';
 
 const CHANNEL = 'aglets_digests';
 /** Beyond this a detector's digests wait at its host, which makes it hold back. */
@@ -58,7 +59,7 @@ export class SharedQueue implements DigestQueue {
     await this.#runtime.ports.open(this.#runtime.operator, DIGEST_PORT);
     this.#database.listen(CHANNEL, (holder) => holder === this.#membership.id && onArrival());
     // Each look also brings search up to date with what a member applied just before it died.
-    this.#polls = new Routine(this.#membership.intervalMs, async () => onArrival());
+    this.#polls = Routine.every(systemClock, this.#membership.intervalMs, async () => onArrival());
     await this.#polls.runSoon();
   }
 
@@ -81,7 +82,7 @@ export class SharedQueue implements DigestQueue {
   }
 
   close(): void {
-    this.#polls?.stop();
+    void this.#polls?.stop();
   }
 
   async #nextAfter(tx: Queries, sender: string): Promise<QueueRow | undefined> {

@@ -1,10 +1,10 @@
 import type { Router } from 'express';
 import type { Network } from '../../../atp/http/outgoing-http.ts';
 import { type Clock, StoppableClock, systemClock } from '../../common/time/clock.ts';
+import { UNTIL_WOKEN } from '../../common/time/routine.ts';
 import type { Repository } from '../repository/repository.ts';
 import { Announcer } from './delivery/announcer.ts';
 import { HttpClient } from './delivery/http-client.ts';
-import { UNTIL_WOKEN } from './delivery/loop.ts';
 import { Sender } from './delivery/sender.ts';
 import type { DeliveryParts } from './delivery/subscriber-delivery.ts';
 import { Subscriptions } from './delivery/subscriptions.ts';

@@ -1,8 +1,10 @@
+import PQueue from 'p-queue';
 import { summarize } from '../../../atp/error.ts';
 import type { Digest } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { deserialize } from '../../../lib/serialization.ts';
-import { type Cancel, type Clock, systemClock } from '../../common/time/clock.ts';
+import { type Clock, systemClock } from '../../common/time/clock.ts';
+import { Routine, UNTIL_WOKEN } from '../../common/time/routine.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import { type BaseLookup, checkDigest, decodeDigest, type PackedDigest } from '../../sites/digests/codec.ts';
 import type { ApplyOutcome, Repository } from '../repository/repository.ts';
@@ -37,10 +39,8 @@ export class Intake {
   readonly #listeners = new Set<(receipt: Receipt) => void>();
   /** Of digests that the repository has, and search does not show yet. */
   readonly #unshown: Receipt[] = [];
-  #work: Promise<unknown> = Promise.resolve();
-  #isDraining = false;
-  #mayHaveMore = false;
-  #cancelRetry?: Cancel;
+  readonly #turns = new PQueue({ concurrency: 1 });
+  readonly #drains: Routine;
   #isClosed = false;
   #problem = '';
   #projectingSince?: number;
@@ -49,6 +49,7 @@ export class Intake {
     this.#parts = parts;
     this.#log = log;
     this.#clock = clock;
+    this.#drains = new Routine(clock, () => this.#drain());
   }
 
   /** Why digests are waiting in their queue, if they are. */
@@ -71,7 +72,7 @@ export class Intake {
 
   /** Change the repository between two digests. Resolves when search shows the change. */
   change<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#work.then(async () => {
+    return this.#turns.add(async () => {
       const value = await work();
       this.#projectingSince = this.#clock.now();
       await this.#parts.project().finally(() => {
@@ -79,51 +80,45 @@ export class Intake {
       });
       return value;
     });
-    this.#work = result.catch(() => {});
-    return result;
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    this.#cancelRetry?.();
-    await this.#work;
+    await this.#drains.stop();
+    await this.#turns.onIdle();
   }
 
   #drainSoon(): void {
-    this.#mayHaveMore = true;
-    if (this.#isDraining || this.#isClosed) return;
-    this.#isDraining = true;
-    const goOn = (): void => {
-      this.#isDraining = false;
-      if (this.#mayHaveMore) this.#drainSoon();
-    };
-    this.change(() => this.#takeBatch()).then(
-      () => {
-        if (this.#problem) this.#log('The index can be written again.');
-        this.#problem = '';
-        for (const receipt of this.#unshown.splice(0)) for (const listener of this.#listeners) listener(receipt);
-        goOn();
-      },
-      (error) => {
-        if (!this.#problem)
-          this.#log(`Digests wait, because the index cannot be written: ${messageOf(error)}`, 'error');
-        this.#problem = messageOf(error);
-        this.#mayHaveMore = true;
-        if (!this.#isClosed) this.#cancelRetry = this.#clock.after(RETRY_MS, goOn);
-      },
-    );
+    // After a failure, an arrival does not cut the pause short.
+    if (!this.#problem) void this.#drains.runSoon();
   }
 
-  async #takeBatch(): Promise<void> {
+  async #drain(): Promise<number> {
+    const hadProblem = this.#problem !== '';
+    let mayHaveMore: boolean;
+    try {
+      mayHaveMore = await this.change(() => this.#takeBatch());
+    } catch (error) {
+      if (!hadProblem) this.#log(`Digests wait, because the index cannot be written: ${messageOf(error)}`, 'error');
+      this.#problem = messageOf(error);
+      return RETRY_MS;
+    }
+    if (hadProblem) this.#log('The index can be written again.');
+    this.#problem = '';
+    for (const receipt of this.#unshown.splice(0)) for (const listener of this.#listeners) listener(receipt);
+    return mayHaveMore || hadProblem ? 0 : UNTIL_WOKEN;
+  }
+
+  /** Resolves to whether there may be more. */
+  async #takeBatch(): Promise<boolean> {
     // While search is behind, further digests are better off in the queue than their receipts in memory.
-    if (this.#unshown.length > 0) return;
+    if (this.#unshown.length > 0) return true;
     const { digests } = this.#parts;
     const endsAt = this.#clock.now() + digests.batchMs;
     do {
-      this.#mayHaveMore = false;
-      if (!(await digests.take((post) => this.#apply(post)))) return;
-      this.#mayHaveMore = true;
+      if (!(await digests.take((post) => this.#apply(post)))) return false;
     } while (this.#clock.now() < endsAt && !this.#isClosed);
+    return true;
   }
 
   /** The queue lets go of a digest only after the repository has it. Applying one twice changes nothing. */

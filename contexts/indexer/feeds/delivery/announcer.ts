@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
@@ -26,8 +27,7 @@ export class Announcer {
   #lastOutage: StoreUnavailableError | undefined;
   /** Resolved while the store is unavailable. */
   #outage = deferred<void>();
-  #waiting = 0;
-  #last: Promise<void> = Promise.resolve();
+  readonly #turns = new PQueue({ concurrency: 1 });
 
   constructor(parts: DeliveryParts, onQueued: () => void) {
     this.#parts = parts;
@@ -40,20 +40,17 @@ export class Announcer {
     const { site } = data;
     const logLoss = (reason: unknown): void =>
       log(`Webhooks are not told of ${type} for ${site}: ${messageOf(reason)}`);
-    if (this.#waiting >= MAX_QUEUED_EVENTS) return logLoss('too many events wait for the database');
+    if (this.#turns.size + this.#turns.pending >= MAX_QUEUED_EVENTS)
+      return logLoss('too many events wait for the database');
     const message = newMessage(eventBody(type, new Date(clock.now()).toISOString(), data));
-    this.#waiting++;
-    this.#last = this.#last
-      .then(() => this.#persist({ type, site, message }))
-      .catch(logLoss)
-      .finally(() => this.#waiting--);
-    await Promise.race([this.#last, this.#outage.promise]);
+    const stored = this.#turns.add(() => this.#persist({ type, site, message }).catch(logLoss));
+    await Promise.race([stored, this.#outage.promise]);
   }
 
   close(): Promise<void> {
     this.#isClosing = true;
     this.#closing.resolve();
-    return this.#last;
+    return this.#turns.onIdle();
   }
 
   async #persist(event: SiteEvent): Promise<void> {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf } from '../../../../lib/error-record.ts';
 import type { Clock } from '../../../common/time/clock.ts';
+import { UNTIL_WOKEN } from '../../../common/time/routine.ts';
 import type { Log } from '../../../runtime/core/events.ts';
 import { StoreUnavailableError } from '../../repository/unavailable.ts';
 import type { FeedStore, Message, Subscriber } from '../feed-store.ts';
@@ -8,7 +9,6 @@ import { type FeedSource, isInFeed } from '../reading.ts';
 import type { DeliveryChannel } from './channel.ts';
 import type { HttpClient } from './http-client.ts';
 import { indexNowChannel } from './index-now.ts';
-import { UNTIL_WOKEN } from './loop.ts';
 import { afterFailure, type Failure } from './retries.ts';
 import { webhookChannel } from './webhook.ts';
 

@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import { ROUTE_SERIES_LENGTH, type RouteSample, type Traffic } from '../../../../lib/services/routes.ts';
 import type { BackgroundTasks } from '../../background-tasks.ts';
 
@@ -9,7 +10,7 @@ export class TrafficFeed {
   readonly #tasks: BackgroundTasks;
   readonly #deliver: (traffic: Traffic) => Promise<unknown>;
   readonly #gathered = new Map<string, RouteSample[]>();
-  #delivery: Promise<unknown> = Promise.resolve();
+  readonly #turns = new PQueue({ concurrency: 1 });
 
   constructor(tasks: BackgroundTasks, deliver: (traffic: Traffic) => Promise<unknown>) {
     this.#tasks = tasks;
@@ -22,12 +23,10 @@ export class TrafficFeed {
   }
 
   #tell(): Promise<unknown> {
-    const deliver = async (): Promise<void> => {
+    return this.#turns.add(async () => {
       const traffic = [...this.#gathered];
       this.#gathered.clear();
       if (traffic.length > 0) await this.#deliver(traffic);
-    };
-    this.#delivery = this.#delivery.then(deliver, deliver);
-    return this.#delivery;
+    });
   }
 }

@@ -4,6 +4,7 @@ import type { Link } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { AgletException, IllegalArgumentException, SecurityException } from '../../../../lib/exceptions.ts';
 import { sleep, within } from '../../../common/time/clock.ts';
+import { Routine, UNTIL_WOKEN } from '../../../common/time/routine.ts';
 import type { Environment } from '../../core/environment.ts';
 import { retryDelays } from '../../core/limits.ts';
 import { ask } from '../../core/network/wire.ts';
@@ -17,11 +18,13 @@ const CATCH_UP_MS = 3000;
 export class Student {
   readonly #environment: Environment;
   readonly #followed = new Set<string>();
-  #lastCatchUp: Promise<unknown> = Promise.resolve();
-  #nextCatchUp?: Promise<unknown>;
+  readonly #catchUps: Routine;
 
   constructor(environment: Environment) {
     this.#environment = environment;
+    this.#catchUps = Routine.every(environment.clock, UNTIL_WOKEN, () =>
+      Promise.allSettled(this.#attended().map((record) => this.#copyRoster(record))),
+    );
   }
 
   start(): void {
@@ -54,12 +57,7 @@ export class Student {
   async catchUp(): Promise<boolean> {
     if (this.#attended().length === 0) return false;
     // One question at a time, however many strangers call; but one that was asked before the call may be too old.
-    this.#nextCatchUp ??= this.#lastCatchUp.then(() => {
-      this.#nextCatchUp = undefined;
-      this.#lastCatchUp = Promise.allSettled(this.#attended().map((record) => this.#copyRoster(record)));
-      return this.#lastCatchUp;
-    });
-    await within(this.#environment.clock, CATCH_UP_MS, this.#nextCatchUp, () => {});
+    await within(this.#environment.clock, CATCH_UP_MS, this.#catchUps.runSoon(), () => {});
     return true;
   }
 

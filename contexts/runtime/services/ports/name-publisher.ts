@@ -1,6 +1,6 @@
 import { messageOf } from '../../../../lib/error-record.ts';
 import { IllegalArgumentException, SecurityException } from '../../../../lib/exceptions.ts';
-import { Pauses } from '../../../common/time/pauses.ts';
+import { Waiters } from '../../../common/time/waiters.ts';
 import type { Environment } from '../../core/environment.ts';
 import { retryDelays } from '../../core/limits.ts';
 import { ask } from '../../core/network/wire.ts';
@@ -29,14 +29,14 @@ export class NamePublisher {
   readonly #environment: Environment;
   readonly #names: NameResolver;
   readonly #claims: Notes<Claim>;
-  readonly #pauses: Pauses;
+  readonly #pauses: Waiters;
   readonly #running = new Set<string>();
 
   constructor(environment: Environment, names: NameResolver) {
     this.#environment = environment;
     this.#names = names;
     this.#claims = environment.store.notes('registered ports');
-    this.#pauses = new Pauses(environment.clock);
+    this.#pauses = new Waiters(environment.clock);
   }
 
   /**
@@ -87,7 +87,7 @@ export class NamePublisher {
   #keepUp(name: string): void {
     for (const repository of this.#names.repositories) {
       const key = JSON.stringify([repository, name]);
-      if (this.#running.has(key)) this.#pauses.hurry(key);
+      if (this.#running.has(key)) this.#pauses.wake(key);
       else void this.#keepTelling(repository, name, key);
     }
   }

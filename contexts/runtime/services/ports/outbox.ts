@@ -2,7 +2,7 @@ import { Passport } from '../../../../atp/identity/passport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { LimitExceededException } from '../../../../lib/exceptions.ts';
 import type { PortRef } from '../../../../lib/host-link.ts';
-import { Pauses } from '../../../common/time/pauses.ts';
+import { Waiters } from '../../../common/time/waiters.ts';
 import type { Environment } from '../../core/environment.ts';
 import { megabytes, retryDelays } from '../../core/limits.ts';
 import { principalOf } from '../../core/principal.ts';
@@ -24,7 +24,7 @@ export class Outbox {
   readonly #delivery: Delivery;
   readonly #names: NameResolver;
   readonly #shared: SharedPorts;
-  readonly #pauses: Pauses;
+  readonly #pauses: Waiters;
   /** The queues being worked on, each with what holds it up. */
   readonly #busy = new Map<string, { problem: string }>();
   /** For each owner, its queues whose last offer failed. */
@@ -38,7 +38,7 @@ export class Outbox {
     this.#delivery = delivery;
     this.#names = names;
     this.#shared = shared;
-    this.#pauses = new Pauses(environment.clock);
+    this.#pauses = new Waiters(environment.clock);
   }
 
   /** The queue for something of that size. Throws if the aglet may not post it. */
@@ -109,7 +109,7 @@ export class Outbox {
   /** Offer what waits in that queue, now. */
   send({ owner, address, port }: PostQueue): void {
     const queue = { owner, address, port };
-    if (this.#busy.has(queueKey(queue))) this.#pauses.hurry(queueKey(queue));
+    if (this.#busy.has(queueKey(queue))) this.#pauses.wake(queueKey(queue));
     else void this.#drain(queue);
   }
 

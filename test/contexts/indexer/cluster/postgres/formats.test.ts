@@ -1,7 +1,8 @@
 import { expect } from 'chai';
+import { systemClock } from '../../../../../contexts/common/time/clock.ts';
+import { Routine } from '../../../../../contexts/common/time/routine.ts';
 import { Database } from '../../../../../contexts/indexer/cluster/postgres/database.ts';
 import { ensureTables } from '../../../../../contexts/indexer/cluster/postgres/formats.ts';
-import { Routine } from '../../../../../contexts/indexer/cluster/routine.ts';
 import { ensureClusterTables, MIGRATIONS } from '../../../../../contexts/indexer/cluster/schema.ts';
 import { usePostgres } from '../../../../support/postgres.ts';
 import { rejectionOf } from '../../../../support/scratch.ts';
@@ -36,7 +37,7 @@ describe("the upgrade of a cluster's tables", () => {
   });
 
   it('is refused while an older member runs', async () => {
-    const renewals = new Routine(100, async () => void (await database.query(RENEW, [10_000])));
+    const renewals = Routine.every(systemClock, 100, async () => void (await database.query(RENEW, [10_000])));
     await renewals.runSoon();
     const refusal = await rejectionOf(ensureTables(database, 'counting', STEPS)).finally(() => renewals.stop());
     expect(refusal.message).to.contain('atp://old.example:4434. Stop them all');
