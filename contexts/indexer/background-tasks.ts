@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '../../lib/error-record.ts';
-import { type Cancel, systemClock } from '../common/time/clock.ts';
+import type { Cancel, Clock } from '../common/time/clock.ts';
 import { StoreUnavailableError } from './repository/unavailable.ts';
 
 const LONGEST_RETRY_MS = 900_000;
@@ -9,10 +9,12 @@ const LONGEST_RETRY_MS = 900_000;
 export class BackgroundTasks {
   readonly #waiting = new Map<string, Cancel>();
   readonly #closing = new AbortController();
+  readonly #clock: Clock;
   readonly #firstRetryMs: number;
   readonly #log: (text: string) => void;
 
-  constructor(firstRetryMs: number, log: (text: string) => void) {
+  constructor(clock: Clock, firstRetryMs: number, log: (text: string) => void) {
+    this.#clock = clock;
     this.#firstRetryMs = firstRetryMs;
     this.#log = log;
     // Every watch that is being made listens, and there may be many at once.
@@ -44,7 +46,7 @@ export class BackgroundTasks {
       this.#waiting.delete(name);
       this.run(name, work().catch(tryAgain));
     };
-    this.#waiting.set(name, systemClock.after(ms, begin));
+    this.#waiting.set(name, this.#clock.after(ms, begin));
   }
 
   /** For work that nobody waits for. */

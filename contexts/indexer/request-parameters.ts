@@ -1,5 +1,5 @@
 import type { Request } from 'express';
-import { QueryError } from './search/search-index.ts';
+import { QueryError } from './query-error.ts';
 
 export function readParameter({ url }: Request, name: string): string | undefined {
   // Not `request.query`, whose shape depends on the settings of the application that mounts this router.

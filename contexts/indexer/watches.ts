@@ -1,6 +1,7 @@
+import { QueryError } from './query-error.ts';
 import type { Repository, Watch, WatchState } from './repository/repository.ts';
-import { QueryError } from './search/search-index.ts';
 
+/** Such as whether it is for this server to look after a site, and not for another member of its cluster. */
 export type SiteFilter = (site: string) => boolean;
 
 export async function watchesWhere(repository: Repository, concerns: SiteFilter): Promise<WatchState[]> {

@@ -1,11 +1,16 @@
 import type { WatchRules } from '../../../lib/digest.ts';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
 import { grouped } from '../../common/figures.ts';
-import type { IndexerParts } from '../parts.ts';
+import type { Detectors } from '../detectors/detectors.ts';
 import { describePages, ruleOptions } from '../reports/reports.ts';
 import type { Repository, SiteRecord, Watch } from '../repository/repository.ts';
 
 // What a watch's rules do to a whole site: before they replace others, and after a pass.
+
+interface RuleParts {
+  repository: Repository;
+  detectors: Detectors;
+}
 
 const SAMPLE_SIZE = 12;
 const EXAMPLES = 3;
@@ -22,7 +27,7 @@ export function isSameRules(one: WatchRules, other: WatchRules): boolean {
 }
 
 /** What these rules would do to the pages that the index has, if that is to remove or blank most of them. */
-export async function lossUnder(parts: IndexerParts, site: string, rules: WatchRules): Promise<string | undefined> {
+export async function lossUnder(parts: RuleParts, site: string, rules: WatchRules): Promise<string | undefined> {
   const watch = (await parts.repository.watch(site))?.watch;
   if (watch && isSameRules(watch.rules, rules)) return undefined;
   const pages = await parts.repository.inventory(site);
@@ -50,7 +55,7 @@ export async function lossUnder(parts: IndexerParts, site: string, rules: WatchR
 }
 
 async function blankedAmong(
-  { repository, detectors }: IndexerParts,
+  { repository, detectors }: RuleParts,
   watch: Watch,
   sample: Listed[],
   rules: WatchRules,

@@ -1,9 +1,7 @@
 import PQueue from 'p-queue';
 import { withIds } from '../../../atp/addresses/key-address.ts';
 import type { WatchRules } from '../../../lib/digest.ts';
-import type { CommandRun } from '../../common/control-protocol.ts';
-import { systemClock, within } from '../../common/time/clock.ts';
-import type { IndexerParts } from '../parts.ts';
+import { within } from '../../common/time/clock.ts';
 import type { BlockReport, BlockRequest } from '../removing/block-list.ts';
 import {
   type Preview,
@@ -15,19 +13,16 @@ import {
 } from '../reports/reports.ts';
 import type { Orders } from '../repository/repository.ts';
 import { CRAWL, isStandIn, placeOf, whyThisRoute } from '../repository/routing.ts';
+import type { CrawlScouts } from '../routes/crawled-sites.ts';
 import { placeWatch, type RouteWish, type WatchTerms } from '../routes/first-route.ts';
 import type { HostFinder } from '../routes/host-finder.ts';
 import { delayToAskFor, reportOnSchedule } from '../schedule.ts';
 import type { RouteSwitcher } from '../supervision/route-switcher.ts';
-import type { Supervisor } from '../supervision/supervisor.ts';
 import { watchOf } from '../watches.ts';
 import { previewPage } from './preview.ts';
 import { isSameRules, lossUnder } from './rule-effects.ts';
-import { crawlCommandFor, pageStatus, siteStatus, waitingStatus } from './status.ts';
-import { syncSite } from './syncing.ts';
-
-/** Whoever waits for a piece of work. */
-export type Requester = Pick<CommandRun, 'progress' | 'signal'>;
+import { crawlCommandFor, pageStatus, type StatusParts, siteStatus, waitingStatus } from './status.ts';
+import { type Requester, type SyncParts, syncSite } from './syncing.ts';
 
 /** What only the server that looks after a site can do. Arguments and results are JSON, to pass between members. */
 export interface SiteActions {
@@ -42,19 +37,19 @@ export interface SiteActions {
   preview(args: { site: string; page: string; rules?: WatchRules }): Promise<Preview>;
 }
 
+interface ActionParts extends StatusParts, SyncParts {
+  hostFinder: HostFinder;
+  switcher: RouteSwitcher;
+  scouts: CrawlScouts;
+}
+
 const REMINDER_MS = 1000;
 /** A move or an inquiry that takes longer goes on after the command has answered. */
 const SIDE_WORK_WAIT_MS = 5000;
 const SITES_AT_ONCE = 16;
 
-export function siteActions(
-  parts: IndexerParts,
-  supervisor: Supervisor,
-  hostFinder: HostFinder,
-  routes: RouteSwitcher,
-): SiteActions {
-  const { repository, detectors, tasks } = parts;
-  const { crawler, scouting } = parts.crawls;
+export function siteActions(parts: ActionParts): SiteActions {
+  const { repository, detectors, supervisor, hostFinder, switcher, crawler, scouts, tasks, clock } = parts;
   const { waitlist } = supervisor;
 
   async function place(orders: Orders, former: Orders | undefined, run: Requester): Promise<WatchReport> {
@@ -68,7 +63,7 @@ export function siteActions(
     const crawlCommand = crawlCommandFor(parts, orders);
     if (parts.crawls.barOn(site))
       return { site, waiting: `It is not crawled, and ${withIds(whyThisRoute(orders))}`, droppedOptions, crawlCommand };
-    if (host === CRAWL && !isStandIn(orders)) await scouting.noteWatch(site);
+    if (host === CRAWL && !isStandIn(orders)) await scouts.noteWatch(site);
     const contract = (await repository.watch(site))?.contract;
     return {
       site,
@@ -94,11 +89,11 @@ export function siteActions(
       const [record, waiting] = [await repository.site(site), waitlist.get(site)];
       if (record)
         return {
-          ...(await siteStatus(parts, supervisor, record)),
-          routeReason: routes.explain(record.watch),
-          scouts: scouting.reportOn(site),
+          ...(await siteStatus(parts, record)),
+          routeReason: switcher.explain(record.watch),
+          scouts: scouts.reportOn(site),
         };
-      return waiting ? waitingStatus(parts, supervisor, waiting) : [];
+      return waiting ? waitingStatus(parts, waiting) : [];
     });
     return statuses.flat();
   }
@@ -123,7 +118,7 @@ export function siteActions(
   async function briefly(name: string, work: Promise<void>): Promise<void> {
     tasks.run(name, work);
     await within(
-      systemClock,
+      clock,
       SIDE_WORK_WAIT_MS,
       work.catch(() => {}),
       () => {},
@@ -140,11 +135,11 @@ export function siteActions(
       const loss = await lossUnder(parts, site, rules);
       if (loss && !isConfirmed)
         return { site, loss, error: `${loss} Nothing was changed, since that is not confirmed.` };
-      const means = { hostFinder, fetcher: crawler.fetcher, refusals: parts.refusals };
+      const means = { hostFinder, fetcher: crawler.fetcher, refusals: parts.refusals, clock };
       const placing = placeWatch(means, { ...given, isConfirmed }, wish, former, (orders) =>
         place(orders, former, run),
       );
-      return { ...(await orCheckOn(site, placing)), loss, schedule: reportOnSchedule(given.schedule) };
+      return { ...(await orCheckOn(site, placing)), loss, schedule: reportOnSchedule(given.schedule, clock.now()) };
     },
 
     unwatch: async ({ site, keepPages }) => ({ site, ...(await supervisor.unwatch(site, keepPages)) }),
@@ -152,12 +147,12 @@ export function siteActions(
     block: (request) => parts.blocks.change(request),
 
     async sync({ site, allowRemovals }, run) {
-      const move = (): Promise<void> => briefly(`choose the route of ${site}`, routes.reconsider(site));
+      const move = (): Promise<void> => briefly(`choose the route of ${site}`, switcher.reconsider(site));
       const before = parts.watchCopies.watchOf(site);
       // A host that is back has the new pages, or else may have turned the indexer out.
       const asksHostFirst = before && isStandIn(before) && !before.routing?.unseen;
       if (asksHostFirst) await move();
-      const report = await scouting.whileAwaited(site, () => syncSite(parts, supervisor, { site, allowRemovals }, run));
+      const report = await scouts.whileAwaited(site, () => syncSite(parts, { site, allowRemovals }, run));
       // Afterwards, when the index is most likely to have just the pages that a host will find.
       if (!asksHostFirst) await move();
       const after = parts.watchCopies.watchOf(site);

@@ -2,16 +2,23 @@ import { keyIn, withIds } from '../../../atp/addresses/key-address.ts';
 import type { Examination } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
+import type { Clock } from '../../common/time/clock.ts';
+import type { Crawler } from '../../sites/crawler/crawler.ts';
 import { type CrawlReport, isFull, type Rank } from '../../sites/crawler/schedule/reports.ts';
-import type { IndexerParts } from '../parts.ts';
+import type { Detectors } from '../detectors/detectors.ts';
+import type { Intake } from '../intake/intake.ts';
+import type { BlockList } from '../removing/block-list.ts';
 import { breakdownOf, noticesOf } from '../reports/notices.ts';
 import { crawlCommand, type PageStatus, type SiteStatus, watchCommand } from '../reports/reports.ts';
 import type { SiteState } from '../reports/site-states.ts';
 import { textVersionOf } from '../repository/contents.ts';
-import type { Orders, SiteRecord, Watch } from '../repository/repository.ts';
+import type { Orders, Repository, SiteRecord, Watch } from '../repository/repository.ts';
 import { CRAWL, isStandIn, whyThisRoute } from '../repository/routing.ts';
+import type { Refusals } from '../routes/refusals.ts';
 import { reportOnSchedule } from '../schedule.ts';
+import type { Alerts } from '../supervision/alerts.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
+import type { WatchCopies } from '../watch-copies.ts';
 import { crawlsReason } from './crawls-reason.ts';
 import { emptiedBy } from './rule-effects.ts';
 
@@ -19,6 +26,19 @@ const NO_COUNTS = { pages: 0, bytesReceived: 0, heldRemovals: 0, failures: [], f
 /** A live site's detector that reports this much lag has edits on the way, and speaks again when they are through. */
 const BEHIND_MS = 1000;
 const ONE_WAY = 'Its digests arrive, but a sync, a repair or a confirmation cannot reach its host.';
+
+export interface StatusParts {
+  repository: Repository;
+  intake: Intake;
+  watchCopies: WatchCopies;
+  blocks: BlockList;
+  detectors: Detectors;
+  supervisor: Supervisor;
+  alerts: Alerts;
+  refusals: Refusals;
+  crawler: Crawler;
+  clock: Clock;
+}
 
 /** What may keep a site's index from being current. */
 interface Troubles {
@@ -31,14 +51,15 @@ interface Troubles {
 }
 
 /** From what the indexer has heard. It asks no host. */
-export async function siteStatus(parts: IndexerParts, supervisor: Supervisor, stored: SiteRecord): Promise<SiteStatus> {
+export async function siteStatus(parts: StatusParts, stored: SiteRecord): Promise<SiteStatus> {
   const record = { ...stored, error: stored.error ?? breakdownOf(stored) };
   const { watch, contract } = record;
+  const { supervisor, crawler } = parts;
   const { waitlist } = supervisor;
-  const troubles = troublesOf(parts, supervisor, record);
+  const troubles = troublesOf(parts, record);
   const emptied = await emptiedBy(parts.repository, record);
-  const crawl = watch.host === CRAWL ? parts.crawls.crawler.reportOn(watch.site) : undefined;
-  const lagMs = lagOf(record, troubles, crawl);
+  const crawl = watch.host === CRAWL ? crawler.reportOn(watch.site) : undefined;
+  const lagMs = lagOf(record, troubles, crawl, parts.clock.now());
   const promisedMs = crawl ? crawl.intervals?.greatestMs : contract?.delayMs;
   const next = waitlist.get(watch.site);
   const hitch = hitchOf(supervisor, record);
@@ -57,11 +78,11 @@ export async function siteStatus(parts: IndexerParts, supervisor: Supervisor, st
 }
 
 /** How to have all of a site crawled, if its host keeps it from that. */
-export function crawlCommandFor({ refusals }: IndexerParts, orders: Orders): string | undefined {
+export function crawlCommandFor({ refusals }: StatusParts, orders: Orders): string | undefined {
   return isStandIn(orders) || refusals.of(orders.site) ? crawlCommand(orders) : undefined;
 }
 
-function troublesOf({ intake, refusals }: IndexerParts, supervisor: Supervisor, record: SiteRecord): Troubles {
+function troublesOf({ intake, refusals, supervisor, clock }: StatusParts, record: SiteRecord): Troubles {
   const { watch, contract, lastContact } = record;
   return {
     stall: intake.problem && `Digests wait, because the index cannot be written: ${intake.problem}`,
@@ -69,7 +90,7 @@ function troublesOf({ intake, refusals }: IndexerParts, supervisor: Supervisor, 
     fault: supervisor.explainFault(record),
     unanswered: supervisor.monitor.unansweredOf(record),
     rest: supervisor.monitor.restOf(watch.site),
-    isSilent: contract !== undefined && Date.now() - lastContact > supervisor.monitor.patienceMs(contract),
+    isSilent: contract !== undefined && clock.now() - lastContact > supervisor.monitor.patienceMs(contract),
   };
 }
 
@@ -111,14 +132,19 @@ function workingStateOf(record: SiteRecord, crawl: CrawlReport | undefined, isEm
   return contract ? 'quiet' : 'manual';
 }
 
-function lagOf(record: SiteRecord, troubles: Troubles, crawl: CrawlReport | undefined): number | undefined {
+function lagOf(
+  record: SiteRecord,
+  troubles: Troubles,
+  crawl: CrawlReport | undefined,
+  now: number,
+): number | undefined {
   const { contract, error, lastContact, currentAt } = record;
   // A crawl knows nothing of a page since its last visit, whatever its detector says.
-  if (crawl) return crawl.oldestCheck ? Math.max(Date.now() - Date.parse(crawl.oldestCheck), 0) : undefined;
+  if (crawl) return crawl.oldestCheck ? Math.max(now - Date.parse(crawl.oldestCheck), 0) : undefined;
   if (currentAt === undefined) return undefined;
   // A detector that keeps its heartbeat would have spoken if it had found anything since.
   const keepsHeartbeat = contract && !error && !Object.values(troubles).some(Boolean);
-  return Math.max((keepsHeartbeat && !isBehind(record) ? lastContact : Date.now()) - currentAt, 0);
+  return Math.max((keepsHeartbeat && !isBehind(record) ? lastContact : now) - currentAt, 0);
 }
 
 function isBehind({ contract, lastContact, currentAt = lastContact }: SiteRecord): boolean {
@@ -126,18 +152,26 @@ function isBehind({ contract, lastContact, currentAt = lastContact }: SiteRecord
 }
 
 /** Of a site whose first watch waits for its host. */
-export function waitingStatus(parts: IndexerParts, { waitlist }: Supervisor, orders: Orders): SiteStatus {
+export function waitingStatus(parts: StatusParts, orders: Orders): SiteStatus {
   return {
     ...statusOfOrders(parts, orders),
     ...NO_COUNTS,
     state: 'waiting',
     isLate: false,
-    problem: withIds(waitlist.reasonFor(orders)),
+    problem: withIds(parts.supervisor.waitlist.reasonFor(orders)),
   };
 }
 
-/** Of a site in a cluster, when its member cannot say more. Without a `record`, neither can the database. */
-export function stalledStatus(parts: IndexerParts, orders: Orders, problem: string, record?: SiteRecord): SiteStatus {
+/** Of a site in a cluster, when its member cannot say more. Gives nothing if it is not watched. */
+export async function stalledStatus(
+  parts: StatusParts,
+  site: string,
+  problem: string,
+  hasDatabase: boolean,
+): Promise<SiteStatus | undefined> {
+  const record = hasDatabase ? await parts.repository.site(site) : undefined;
+  const orders = record?.watch ?? parts.watchCopies.watchOf(site) ?? parts.supervisor.waitlist.get(site);
+  if (!orders) return undefined;
   return {
     ...statusOfOrders(parts, orders),
     ...(record ? statusOfRecord(record) : NO_COUNTS),
@@ -164,7 +198,7 @@ function statusOfRecord(
 }
 
 function statusOfOrders(
-  { detectors }: IndexerParts,
+  { detectors, clock }: StatusParts,
   orders: Orders,
 ): Pick<SiteStatus, 'site' | 'host' | 'route' | 'routeReason' | 'command' | 'schedule' | 'isConnected'> {
   const { site, host } = orders;
@@ -176,7 +210,7 @@ function statusOfOrders(
     route,
     routeReason: whyThisRoute(orders),
     command: watchCommand(orders),
-    schedule: reportOnSchedule(orders.schedule),
+    schedule: reportOnSchedule(orders.schedule, clock.now()),
     isConnected,
   };
 }
@@ -184,18 +218,13 @@ function statusOfOrders(
 type Examine = () => Promise<Examination>;
 
 /** Whether a page is in the index, and why not, or why its copy may be out of date. */
-export async function pageStatus(
-  parts: IndexerParts,
-  watch: Watch,
-  url: string,
-  examine: Examine,
-): Promise<PageStatus> {
-  const rank = watch.host === CRAWL ? await parts.crawls.crawler.rankOf(url) : undefined;
+export async function pageStatus(parts: StatusParts, watch: Watch, url: string, examine: Examine): Promise<PageStatus> {
+  const rank = watch.host === CRAWL ? await parts.crawler.rankOf(url) : undefined;
   return { ...(await standingOf(parts, watch, url, rank, examine)), rank };
 }
 
 async function standingOf(
-  { repository, blocks }: IndexerParts,
+  { repository, blocks }: StatusParts,
   watch: Watch,
   url: string,
   rank: Rank | undefined,

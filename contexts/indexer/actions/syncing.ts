@@ -2,19 +2,42 @@ import { withIds } from '../../../atp/addresses/key-address.ts';
 import type { PassProgress } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { LimitExceededException } from '../../../lib/exceptions.ts';
+import type { CommandRun } from '../../common/control-protocol.ts';
 import { grouped } from '../../common/figures.ts';
-import { systemClock, within } from '../../common/time/clock.ts';
+import { type Clock, within } from '../../common/time/clock.ts';
 import { deferred } from '../../common/time/deferred.ts';
-import { silence } from '../detectors/send-detector.ts';
-import type { Receipt } from '../intake/intake.ts';
-import type { IndexerParts } from '../parts.ts';
+import type { BackgroundTasks } from '../background-tasks.ts';
+import type { DetectorSender } from '../detectors/detector-sender.ts';
+import type { Detectors } from '../detectors/detectors.ts';
+import type { Intake, Receipt } from '../intake/intake.ts';
 import { breakdownOf, noticesOf } from '../reports/notices.ts';
 import { describeCounts, type SyncReport } from '../reports/reports.ts';
-import type { Watch } from '../repository/repository.ts';
+import type { Repository, Watch } from '../repository/repository.ts';
 import { CRAWL, placeOf } from '../repository/routing.ts';
+import type { CrawledSites } from '../routes/crawled-sites.ts';
+import type { Refusals } from '../routes/refusals.ts';
+import type { HeldRemovals } from '../supervision/held-removals.ts';
 import type { Supervisor } from '../supervision/supervisor.ts';
+import type { SiteFilter } from '../watches.ts';
 import { emptiedBy } from './rule-effects.ts';
-import type { Requester } from './site-actions.ts';
+
+export interface SyncParts {
+  repository: Repository;
+  intake: Intake;
+  detectors: Detectors;
+  sender: DetectorSender;
+  supervisor: Supervisor;
+  crawls: CrawledSites;
+  refusals: Refusals;
+  heldRemovals: HeldRemovals;
+  tasks: BackgroundTasks;
+  clock: Clock;
+  holds: SiteFilter;
+  limits: { digestWaitMs: number };
+}
+
+/** Whoever waits for a piece of work. */
+export type Requester = Pick<CommandRun, 'progress' | 'signal'>;
 
 /** After this long without a digest, the detector is asked how it is getting on. */
 const INQUIRY_MS = 3000;
@@ -27,12 +50,11 @@ type PassEnd = { error?: string; isFailed?: boolean; setback?: string };
 
 /** Have a site's detector look now, and wait until search shows what it found. Repairs are made on the way. */
 export async function syncSite(
-  parts: IndexerParts,
-  supervisor: Supervisor,
+  parts: SyncParts,
   { site, allowRemovals }: { site: string; allowRemovals: boolean },
   run: Requester,
 ): Promise<SyncReport> {
-  const { repository, intake } = parts;
+  const { repository, intake, supervisor } = parts;
   const tally = { added: 0, modified: 0, removed: 0, bytes: 0 };
   const showProgress = ({ checked, remaining }: PassProgress): void => {
     const [done, total] = [checked, checked + remaining].map(grouped);
@@ -57,7 +79,7 @@ export async function syncSite(
       const bar = parts.crawls.barOn(site);
       if (bar) throw new Error(bar);
       parts.crawls.demandAll(site);
-      const end = await new AwaitedPass(parts, supervisor, watch, showProgress).follow(run.signal);
+      const end = await new AwaitedPass(parts, watch, showProgress).follow(run.signal);
       // The next pass takes the new answers as they are.
       if (end.isFailed && allowRemovals && count < MAX_DETECTORS && (await parts.detectors.acceptOutage(watch)))
         continue;
@@ -84,36 +106,35 @@ export async function syncSite(
 
 /** One pass that has been asked of one detector. */
 class AwaitedPass {
-  readonly #parts: IndexerParts;
-  readonly #supervisor: Supervisor;
+  readonly #parts: SyncParts;
   readonly #watch: Watch;
   readonly #showProgress: (progress: PassProgress) => void;
   readonly #end = deferred<PassEnd>();
-  #lastHeard = Date.now();
+  #lastHeard: number;
 
-  constructor(parts: IndexerParts, supervisor: Supervisor, watch: Watch, show: (progress: PassProgress) => void) {
+  constructor(parts: SyncParts, watch: Watch, show: (progress: PassProgress) => void) {
     this.#parts = parts;
-    this.#supervisor = supervisor;
+    this.#lastHeard = parts.clock.now();
     this.#watch = watch;
     this.#showProgress = show;
   }
 
   /** There is no limit on a detector that is at work, only on silence. */
   async follow(signal: AbortSignal): Promise<PassEnd> {
-    const { repository, intake, limits, tasks, holds } = this.#parts;
+    const { repository, intake, sender, supervisor, limits, tasks, clock, holds } = this.#parts;
     const request = await repository.nextRequest(this.#watch.site);
     const stopListening = intake.listen((receipt) => this.#note(receipt, request));
     try {
       for (let isFirst = true; ; isFirst = false) {
         if (!holds(this.#watch.site)) return { error: 'Another member has taken it over.' };
-        if (isFirst || Date.now() - this.#lastHeard >= INQUIRY_MS)
+        if (isFirst || clock.now() - this.#lastHeard >= INQUIRY_MS)
           await Promise.race([this.#inquire(request, isFirst), this.#end.promise]);
-        const end = await within<PassEnd | undefined>(systemClock, INQUIRY_MS, this.#end.promise, () => undefined);
+        const end = await within<PassEnd | undefined>(clock, INQUIRY_MS, this.#end.promise, () => undefined);
         if (end) return end;
         for (const ending of [signal, tasks.closing]) ending.throwIfAborted();
-        if (Date.now() - this.#lastHeard > limits.digestWaitMs) {
-          const error = silence(this.#parts, this.#watch.host);
-          await this.#supervisor.monitor.noteUnanswered(this.#watch, error);
+        if (clock.now() - this.#lastHeard > limits.digestWaitMs) {
+          const error = sender.explainSilence(this.#watch.host);
+          await supervisor.monitor.noteUnanswered(this.#watch, error);
           return { error };
         }
       }
@@ -126,7 +147,7 @@ class AwaitedPass {
     if (outcome.applied && outcome.replaced.some((old) => old.agletId === this.#watch.agletId))
       this.#end.resolve({ setback: 'its detector keeps being replaced' });
     if (agletId !== this.#watch.agletId) return;
-    this.#lastHeard = Date.now();
+    this.#lastHeard = this.#parts.clock.now();
     if (outcome.fault) this.#end.resolve({ setback: outcome.fault });
     if (!outcome.applied || digest.request < request) return;
     if (digest.status === 'done') this.#end.resolve({});
@@ -139,16 +160,16 @@ class AwaitedPass {
     try {
       const reply = await this.#parts.detectors.askToSync(this.#watch, request);
       if (!reply.isWorking) return;
-      this.#lastHeard = Date.now();
+      this.#lastHeard = this.#parts.clock.now();
       if (!isFirst) this.#showProgress(reply);
     } catch (error) {
       // Its host says that it is busy, as it is all through the survey of a large site.
       if (error instanceof LimitExceededException) {
-        this.#lastHeard = Date.now();
+        this.#lastHeard = this.#parts.clock.now();
         return;
       }
       const failure = `Its detector ${placeOf(host)} did not answer. ${messageOf(error)}`;
-      const { monitor } = this.#supervisor;
+      const { monitor } = this.#parts.supervisor;
       const { state } = await monitor.locate(this.#watch);
       if (state === 'away' || state === 'active') await monitor.noteUnanswered(this.#watch, failure);
       this.#end.resolve(state === 'lost' ? { setback: failure } : { error: failure });

@@ -1,17 +1,31 @@
 import type { CommandTable } from '../../common/control-protocol.ts';
+import type { Log } from '../../runtime/core/events.ts';
 import type { Notebook } from '../../runtime/store/tables/notes.ts';
 import type { SiteActions } from '../actions/site-actions.ts';
-import type { SharedTopic } from '../cluster/shared-notes.ts';
+import type { StatusParts } from '../actions/status.ts';
+import type { BackgroundTasks } from '../background-tasks.ts';
 import type { Maker } from '../detectors/detectors.ts';
 import type { FeedStore } from '../feeds/feed-store.ts';
 import type { Feeds } from '../feeds/feeds.ts';
 import type { DigestQueue } from '../intake/digest-queue.ts';
-import type { IndexerParts } from '../parts.ts';
 import type { Repository } from '../repository/repository.ts';
 import type { SearchIndex } from '../search/search-index.ts';
-import type { Supervisor } from '../supervision/supervisor.ts';
+import type { SiteTakeOver } from '../supervision/site-take-over.ts';
 import type { SiteFilter } from '../watches.ts';
 
+/** What an indexer notes about its sites, and the members of a cluster must therefore all know. */
+export const SHARED_TOPICS = [
+  'watches',
+  'waiting watches',
+  'outages',
+  'held removals',
+  'removed pages',
+  'offered-hosts',
+  'held-hosts',
+  'refusals',
+  'private-hosts',
+] as const;
+export type SharedTopic = (typeof SHARED_TOPICS)[number];
 /** Where an indexer keeps what it knows, and with whom it shares its work: in its folder alone, or in a cluster. */
 export interface Backend {
   repository: Repository;
@@ -22,21 +36,23 @@ export interface Backend {
   /** Brings search up to the end of the feed. */
   project(): Promise<void>;
   holds: SiteFilter;
-  fellows(): Maker[];
-  enlist(workforce: Workforce): Promise<Service>;
+  /** The other servers of this indexer. */
+  otherMembers(): Maker[];
+  shareWork(local: LocalWork): Promise<SharedWork>;
 }
 
 /** What this server has to do its share with. */
-export interface Workforce {
-  parts: IndexerParts;
-  supervisor: Supervisor;
-  feeds: Feeds;
+export interface LocalWork {
+  /** For the sites that it holds. */
   actions: SiteActions;
-  /** Begins to look after the detectors and the routes of these sites. */
-  takeOn(concerns: SiteFilter): Promise<void>;
+  takeOver: SiteTakeOver;
+  status: StatusParts;
+  feeds: Feeds;
+  tasks: BackgroundTasks;
+  log: Log;
 }
 
-export interface Service {
+export interface SharedWork {
   /** For any site, whoever holds it. */
   actions: SiteActions;
   commands: CommandTable;

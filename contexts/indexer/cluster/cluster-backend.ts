@@ -2,7 +2,7 @@ import type { Hooks } from '../../common/hooks.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Store } from '../../runtime/store/store.ts';
-import type { Backend, Service, Workforce } from '../backend/backend.ts';
+import type { Backend, LocalWork, SharedWork } from '../backend/backend.ts';
 import { catchUp } from '../search/projection.ts';
 import { WatchCopies } from '../watch-copies.ts';
 import { AddressAnnouncer } from './address-announcer.ts';
@@ -77,25 +77,27 @@ export async function openCluster(
     notes: (topic) => notes.notes(topic),
     project: () => inTurn(database, () => catchUp(repository, index, log)),
     holds: (site) => held.has(leaseOf(site)),
-    fellows: () => membership.roster,
-    enlist: async (workforce) => ({
-      ...serve(cluster, workforce, runtime, hooks),
+    otherMembers: () => membership.roster,
+    shareWork: async (local) => ({
+      ...serve(cluster, local, runtime, hooks),
       commands: clusterCommands(cluster, repository, index),
     }),
   };
 }
 
-function serve(cluster: Cluster, workforce: Workforce, runtime: Runtime, hooks: Hooks): Omit<Service, 'commands'> {
+function serve(cluster: Cluster, local: LocalWork, runtime: Runtime, hooks: Hooks): Omit<SharedWork, 'commands'> {
   const { keyTransport } = runtime.reverseLinks;
+  const { intake, detectors, crawler } = local.status;
   const callers = new Set<string>();
   keyTransport.listen((key) => callers.add(key));
   cluster.membership.tell = () => ({
     lines: [...callers].filter((key) => keyTransport.isConnected(key)),
-    problem: workforce.parts.intake.problem,
+    problem: intake.problem,
   });
-  const leaseManager = new LeaseManager(cluster, workforce, new AddressAnnouncer(runtime, cluster.membership));
+  const announcer = new AddressAnnouncer(runtime, cluster.membership);
+  const leaseManager = new LeaseManager(cluster, { ...local, detectors, fetcher: crawler.fetcher }, announcer);
   hooks.onStop(() => leaseManager.close());
-  const actions = new ForwardedActions(cluster, workforce, leaseManager);
+  const actions = new ForwardedActions(cluster, local, leaseManager);
   hooks.onStop(() => actions.calls.close());
   return {
     actions,

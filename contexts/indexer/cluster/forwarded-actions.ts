@@ -4,9 +4,10 @@ import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { groupBy } from '../../common/group-by.ts';
 import { systemClock, within } from '../../common/time/clock.ts';
-import type { Requester, SiteActions } from '../actions/site-actions.ts';
+import type { SiteActions } from '../actions/site-actions.ts';
 import { stalledStatus } from '../actions/status.ts';
-import type { Workforce } from '../backend/backend.ts';
+import type { Requester } from '../actions/syncing.ts';
+import type { LocalWork } from '../backend/backend.ts';
 import type { SiteStatus } from '../reports/reports.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
 import type { Cluster } from './cluster.ts';
@@ -35,12 +36,12 @@ const DATABASE_LIMIT_MS = 4000;
 export class ForwardedActions implements SiteActions {
   readonly calls: MemberCalls<Request>;
   readonly #cluster: Cluster;
-  readonly #workforce: Workforce;
+  readonly #local: LocalWork;
   readonly #leaseManager: LeaseManager;
 
-  constructor(cluster: Cluster, workforce: Workforce, leaseManager: LeaseManager) {
+  constructor(cluster: Cluster, local: LocalWork, leaseManager: LeaseManager) {
     this.#cluster = cluster;
-    this.#workforce = workforce;
+    this.#local = local;
     this.#leaseManager = leaseManager;
     this.calls = new MemberCalls(cluster.database, cluster.membership, (request, run) => this.#doHere(request, run));
   }
@@ -105,12 +106,10 @@ export class ForwardedActions implements SiteActions {
   }
 
   async #stalled(sites: string[], problem: string, hasDatabase: boolean): Promise<SiteStatus[]> {
-    const { parts, supervisor } = this.#workforce;
     const statuses: SiteStatus[] = [];
     for (const site of sites) {
-      const record = hasDatabase ? await parts.repository.site(site) : undefined;
-      const orders = record?.watch ?? parts.watchCopies.watchOf(site) ?? supervisor.waitlist.get(site);
-      if (orders) statuses.push(stalledStatus(parts, orders, problem, record));
+      const status = await stalledStatus(this.#local.status, site, problem, hasDatabase);
+      if (status) statuses.push(status);
     }
     return statuses;
   }
@@ -152,7 +151,7 @@ export class ForwardedActions implements SiteActions {
   }
 
   #doHere({ name, args }: Request, run: Requester): Promise<unknown> {
-    const { actions, parts } = this.#workforce;
+    const { actions, tasks } = this.#local;
     const operation = actions[name] as (args: Request['args'], run: Requester) => Promise<unknown>;
     const sites = 'sites' in args ? args.sites : [args.site];
     return this.#leaseManager.whileHolding(sites, async () => {
@@ -160,14 +159,14 @@ export class ForwardedActions implements SiteActions {
       // What was learnt of its host must outlast this member, as the watch does.
       if (name === 'watch') await this.#cluster.safeguards.share();
       // What it says of a member that was stopping, or had been given up for dead, is not the last word.
-      if (parts.tasks.closing.aborted || !sites.every(parts.holds))
+      if (tasks.closing.aborted || !sites.every((site) => this.#cluster.held.has(leaseOf(site))))
         throw new Misdirected('The site is changing hands.');
       return result;
     });
   }
 
   #unattended(): Requester {
-    return { progress() {}, signal: this.#workforce.parts.tasks.closing };
+    return { progress() {}, signal: this.#local.tasks.closing };
   }
 }
 

@@ -2,11 +2,15 @@ import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 import { groupBy } from '../../common/group-by.ts';
-import type { Hold } from '../../sites/crawler/fetching/fetcher.ts';
-import type { Workforce } from '../backend/backend.ts';
+import type { Log } from '../../runtime/core/events.ts';
+import type { Fetcher, Hold } from '../../sites/crawler/fetching/fetcher.ts';
+import type { BackgroundTasks } from '../background-tasks.ts';
+import type { Detectors } from '../detectors/detectors.ts';
+import type { Feeds } from '../feeds/feeds.ts';
 import type { Orders } from '../repository/repository.ts';
 import { CRAWL } from '../repository/routing.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
+import type { SiteTakeOver } from '../supervision/site-take-over.ts';
 import type { AddressAnnouncer } from './address-announcer.ts';
 import type { Cluster } from './cluster.ts';
 import { FEEDS, leaseOf } from './leases.ts';
@@ -21,10 +25,19 @@ const IDLE_ROUNDS = 30;
 const FENCE_MS = 365 * DAY_MS;
 const WITHOUT_LEASE = { by: 'lease', reason: 'this member cannot renew its lease', isPatient: true };
 
+interface LeaseParts {
+  takeOver: SiteTakeOver;
+  detectors: Detectors;
+  fetcher: Fetcher;
+  feeds: Feeds;
+  tasks: BackgroundTasks;
+  log: Log;
+}
+
 /** Makes what this member does match the leases that it has: it takes sites over, lets them go, and shares them out. */
 export class LeaseManager {
   readonly #cluster: Cluster;
-  readonly #workforce: Workforce;
+  readonly #parts: LeaseParts;
   readonly #announcer: AddressAnnouncer;
   readonly #rounds: Routine;
   /** How many commands are at work under each lease. */
@@ -40,15 +53,15 @@ export class LeaseManager {
   /** Whether its place has run out since this round began, which makes what the round has read out of date. */
   #hasLapsed = false;
 
-  constructor(cluster: Cluster, workforce: Workforce, announcer: AddressAnnouncer) {
+  constructor(cluster: Cluster, parts: LeaseParts, announcer: AddressAnnouncer) {
     this.#cluster = cluster;
-    this.#workforce = workforce;
+    this.#parts = parts;
     this.#announcer = announcer;
     this.#rounds = new Routine(cluster.membership.intervalMs, () =>
       this.#round().catch((error) => {
         // An outage has been logged by the intake.
-        if (error instanceof StoreUnavailableError || workforce.parts.tasks.closing.aborted) return;
-        workforce.parts.log(`Could not share out the sites: ${messageOf(error)}`, 'warn');
+        if (error instanceof StoreUnavailableError || parts.tasks.closing.aborted) return;
+        parts.log(`Could not share out the sites: ${messageOf(error)}`, 'warn');
       }),
     );
     cluster.membership.onLapse(() => this.#fence());
@@ -103,13 +116,12 @@ export class LeaseManager {
     await this.#takeOn(orders);
     if (this.#hasLapsed) return;
     this.#liftFence();
-    await this.#workforce.feeds.setSending(held.has(FEEDS));
+    await this.#parts.feeds.setSending(held.has(FEEDS));
     this.#announcer.tell([...held].flatMap((name) => orders.get(name) ?? []).map(({ host }) => host));
   }
 
   #ordersByLease(): Map<string, Orders[]> {
-    const { parts, supervisor } = this.#workforce;
-    return groupBy([...parts.watchCopies.watches(), ...supervisor.waitlist.all()], ({ site }) => leaseOf(site));
+    return groupBy(this.#parts.takeOver.orders(), ({ site }) => leaseOf(site));
   }
 
   #drop(name: string): void {
@@ -132,7 +144,7 @@ export class LeaseManager {
   /** A crawl stays where it is, since another member would have to fetch every page again. */
   async #shareOut(ordersByLease: Map<string, Orders[]>, surplus: number): Promise<void> {
     const { held, leases, membership } = this.#cluster;
-    const { detectors } = this.#workforce.parts;
+    const { detectors } = this.#parts;
     let toShed = Math.min(surplus, PASSES_PER_ROUND);
     for (const name of [...held].filter((each) => each !== FEEDS)) {
       const hosts = (ordersByLease.get(name) ?? []).map(({ host }) => host);
@@ -150,47 +162,39 @@ export class LeaseManager {
 
   async #letGo(): Promise<void> {
     if (!this.#mayHaveLost) return;
-    const { detectors, dismissals, crawls, holds } = this.#workforce.parts;
-    await Promise.all(detectors.atHome().map((detector) => holds(detector.site) || dismissals.dismiss(detector)));
-    for (const site of crawls.crawler.crawls.sites()) if (!holds(site)) await crawls.settle(site);
+    await this.#parts.takeOver.letGo();
     this.#mayHaveLost = false;
   }
 
   async #takeOn(ordersByLease: Map<string, Orders[]>): Promise<void> {
-    const { parts, supervisor, takeOn } = this.#workforce;
-    const { watchCopies, repository, intake, dismissals, crawls, tasks, log } = parts;
+    const { takeOver, fetcher, log } = this.#parts;
     const names = new Set(this.#gained);
     if (names.size === 0) return;
     const concerns = (site: string): boolean => names.has(leaseOf(site));
     // What a web site has asked of the last holder binds this one.
     for (const [origin, hold] of this.#cluster.notes.notes<Hold>('held-hosts').all())
-      if (names.has(origin)) crawls.crawler.fetcher.hold(origin, hold);
-    for (const obsolete of await watchCopies.reconcile(repository, intake, concerns)) void dismissals.dismiss(obsolete);
-    await takeOn(concerns);
+      if (names.has(origin)) fetcher.hold(origin, hold);
+    await takeOver.inherit(concerns);
     for (const name of names) this.#gained.delete(name);
 
     const sites = [...names].flatMap((name) => ordersByLease.get(name) ?? []);
     if (sites.length > 0) log(`Taken over: ${sites.length === 1 ? sites[0]?.site : `${sites.length} sites`}.`);
     this.#announcer.forget(sites.map(({ host }) => host));
-    // One that this member made for a crawl was dismissed when it lost the site.
-    for (const watch of watchCopies.watches().filter(({ site, host }) => host === CRAWL && concerns(site)))
-      tasks.run(`look for the detector of ${watch.site}`, supervisor.monitor.locate(watch));
   }
 
   /** Another member may have its sites by now, and a web site must not hear from two. */
   #fence(): void {
-    const { parts, feeds } = this.#workforce;
+    const { fetcher, feeds } = this.#parts;
     this.#hasLapsed = true;
     void feeds.setSending(false);
     for (const name of this.#cluster.held) {
-      parts.crawls.crawler.fetcher.hold(name, { ...WITHOUT_LEASE, until: Date.now() + FENCE_MS });
+      fetcher.hold(name, { ...WITHOUT_LEASE, until: Date.now() + FENCE_MS });
       this.#fenced.add(name);
     }
   }
 
   #liftFence(): void {
-    for (const name of this.#fenced)
-      this.#workforce.parts.crawls.crawler.fetcher.hold(name, { ...WITHOUT_LEASE, until: 0 });
+    for (const name of this.#fenced) this.#parts.fetcher.hold(name, { ...WITHOUT_LEASE, until: 0 });
     this.#fenced.clear();
   }
 }

@@ -3,7 +3,7 @@ import { messageOf } from '../../../lib/error-record.ts';
 import { systemClock } from '../../common/time/clock.ts';
 import { type Deferred, deferred } from '../../common/time/deferred.ts';
 import { Routine } from '../../common/time/routine.ts';
-import type { Requester } from '../actions/site-actions.ts';
+import type { Requester } from '../actions/syncing.ts';
 import type { ClusterMember, Membership } from './membership.ts';
 import type { Database } from './postgres/database.ts';
 

@@ -5,12 +5,8 @@ import type { OpenSearchIndex } from './opensearch/open-search-index.ts';
 /** Builds the search index anew, while the old one answers. */
 export type ReindexCommand = (args: object, run: CommandRun) => Promise<void>;
 
-export function reindexCommand(repository: Repository, index: OpenSearchIndex | undefined): ReindexCommand {
+export function reindexCommand(repository: Repository, index: OpenSearchIndex): ReindexCommand {
   return async (_args, { progress, signal }) => {
-    if (!index)
-      throw new Error(
-        'This is for an indexer with --search. search.db is rebuilt by itself when it is damaged or deleted.',
-      );
     await index.rebuild(
       repository,
       (done, total) => progress(`Rebuilding: ${Math.floor((100 * done) / (total || 1))}%`),

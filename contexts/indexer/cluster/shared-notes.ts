@@ -1,20 +1,8 @@
 import type { Notebook } from '../../runtime/store/tables/notes.ts';
+import type { SharedTopic } from '../backend/backend.ts';
 import type { Database } from './postgres/database.ts';
 import { ensureTables } from './postgres/formats.ts';
 
-/** What an indexer notes about its sites, and the members of a cluster must therefore all know. */
-export const SHARED_TOPICS = [
-  'watches',
-  'waiting watches',
-  'outages',
-  'held removals',
-  'removed pages',
-  'offered-hosts',
-  'held-hosts',
-  'refusals',
-  'private-hosts',
-] as const;
-export type SharedTopic = (typeof SHARED_TOPICS)[number];
 /** Of these each data folder keeps a copy, which it brings along by itself after a migration. */
 export type SafeguardTopic = 'pins' | 'kept-public';
 

@@ -3,10 +3,10 @@ import type { WatchRules } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import type { CommandRun } from '../../common/control-protocol.ts';
 import { normalizeSiteUrl } from '../../common/site-url.ts';
-import { systemClock, within } from '../../common/time/clock.ts';
+import { type Clock, within } from '../../common/time/clock.ts';
 import { pageUrlsOn, resolveLink } from '../../sites/basics/page-url.ts';
 import { forEachSite, type SiteActions } from '../actions/site-actions.ts';
-import type { IndexerParts } from '../parts.ts';
+import { QueryError } from '../query-error.ts';
 import {
   DEFAULT_SCHEDULE,
   type Preview,
@@ -15,16 +15,16 @@ import {
   type UnwatchReport,
   type WatchReport,
 } from '../reports/reports.ts';
-import type { FeedEntry, Orders, StoredPage } from '../repository/repository.ts';
+import type { FeedEntry, Orders, Repository, StoredPage } from '../repository/repository.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
 import type { RouteWish } from '../routes/first-route.ts';
 import { scheduleFault, withZone } from '../schedule.ts';
-import { QueryError, type SearchIndex, type SearchQuery, type SearchResults } from '../search/search-index.ts';
-import { type ScoutCommands, scoutCommands } from '../steering/scouting/assembly.ts';
+import type { SearchIndex, SearchQuery, SearchResults } from '../search/search-index.ts';
 import type { Waitlist } from '../supervision/waitlist.ts';
+import type { WatchCopies } from '../watch-copies.ts';
 import { watchOf } from '../watches.ts';
-import { type OverviewCommands, overviewCommands } from './overview-commands.ts';
-import { type RemovalCommands, removalCommands } from './removal-commands.ts';
+import type { OverviewCommands } from './overview-commands.ts';
+import type { RemovalCommands } from './removal-commands.ts';
 
 interface WatchArguments extends RouteWish {
   sites: string[];
@@ -40,20 +40,30 @@ interface WatchArguments extends RouteWish {
 }
 
 /** `pages` and `changes` give one batch; ask again from its last entry until one is empty. */
-export type IndexerCommands = ScoutCommands &
-  RemovalCommands &
-  OverviewCommands & {
-    watch(args: WatchArguments, run: CommandRun): Promise<WatchReport[]>;
-    unwatch(args: { sites: string[]; keepPages: boolean }): Promise<UnwatchReport[]>;
-    /** With `url`, a host may be asked about that page. With `sites`, none is. */
-    status(args: { url?: string; sites?: string[] }): Promise<SiteStatus[]>;
-    watchedSites(args: object): Promise<string[]>;
-    preview(args: { url: string; rules?: WatchRules }): Promise<Preview>;
-    sync(args: { sites: string[]; allowRemovals: boolean }, run: CommandRun): Promise<SyncReport[]>;
-    pages(args: { site?: string; after?: string; withHtml?: boolean }): Promise<StoredPage[]>;
-    changes(args: { since: number }): Promise<FeedEntry[]>;
-    search(query: SearchQuery): Promise<SearchResults>;
-  };
+type WatchCommands = {
+  watch(args: WatchArguments, run: CommandRun): Promise<WatchReport[]>;
+  unwatch(args: { sites: string[]; keepPages: boolean }): Promise<UnwatchReport[]>;
+  /** With `url`, a host may be asked about that page. With `sites`, none is. */
+  status(args: { url?: string; sites?: string[] }): Promise<SiteStatus[]>;
+  watchedSites(args: object): Promise<string[]>;
+  preview(args: { url: string; rules?: WatchRules }): Promise<Preview>;
+  sync(args: { sites: string[]; allowRemovals: boolean }, run: CommandRun): Promise<SyncReport[]>;
+  pages(args: { site?: string; after?: string; withHtml?: boolean }): Promise<StoredPage[]>;
+  changes(args: { since: number }): Promise<FeedEntry[]>;
+  search(query: SearchQuery): Promise<SearchResults>;
+};
+
+/** What the `aglets` command can ask of an indexer. */
+export type IndexerCommands = WatchCommands & RemovalCommands & OverviewCommands;
+
+interface WatchCommandParts {
+  actions: SiteActions;
+  repository: Repository;
+  watchCopies: WatchCopies;
+  waitlist: Waitlist;
+  clock: Clock;
+  index: Pick<SearchIndex, 'search'>;
+}
 
 /** Then the watch copies' list of sites will do, so that `status` can say that the database is slow. */
 const DATABASE_WAIT_MS = 3000;
@@ -61,14 +71,14 @@ const PAGES_AT_ONCE = 250;
 const PAGES_WITH_HTML_AT_ONCE = 20;
 const CHANGES_AT_ONCE = 5000;
 
-/** What the `aglets` command can ask of an indexer. */
-export function indexerCommands(
-  parts: IndexerParts,
-  actions: SiteActions,
-  waitlist: Waitlist,
-  index: Pick<SearchIndex, 'search'>,
-): IndexerCommands {
-  const { repository, watchCopies, crawls } = parts;
+export function watchCommands({
+  actions,
+  repository,
+  watchCopies,
+  waitlist,
+  index,
+  clock,
+}: WatchCommandParts): WatchCommands {
   const indexedSite = async (url: string): Promise<string> => {
     const site = siteOf(url);
     return watchCopies.hasKeptPages(site) ? site : watchedSite(site);
@@ -81,15 +91,11 @@ export function indexerCommands(
       (states) => states.map(({ watch }) => watch),
       (error) => (error instanceof StoreUnavailableError ? watchCopies.watches() : Promise.reject(error)),
     );
-    const inForce = await within(systemClock, DATABASE_WAIT_MS, stored, () => watchCopies.watches());
+    const inForce = await within(clock, DATABASE_WAIT_MS, stored, () => watchCopies.watches());
     return [...new Set([...inForce, ...waitlist.all()].map(({ site }) => site))].sort();
   };
 
   return {
-    ...scoutCommands(crawls.scouting),
-    ...removalCommands(parts, actions),
-    ...overviewCommands({ ...parts, clock: systemClock, waitingOrders: (site) => waitlist.get(site) }),
-
     async watch({ sites, via, rules = {}, isConfirmed, aglet: file, ...rest }, run) {
       const { schedule = DEFAULT_SCHEDULE, timeZone, maxDelayMs, ...wish } = rest;
       const fault = scheduleFault(schedule, maxDelayMs, timeZone);

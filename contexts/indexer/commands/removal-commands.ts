@@ -1,9 +1,9 @@
 import { shellWord } from '../../common/shell-word.ts';
 import type { SiteActions } from '../actions/site-actions.ts';
-import type { IndexerParts } from '../parts.ts';
-import type { BlockReport } from '../removing/block-list.ts';
+import type { BlockList, BlockReport } from '../removing/block-list.ts';
 import { atKnownOrigins, parsePastedUrl } from '../removing/pasted-url.ts';
 import { type Block, rootOf } from '../repository/blocks.ts';
+import type { WatchCopies } from '../watch-copies.ts';
 
 export type RemovalCommands = {
   /** `url` is as a person has pasted it. */
@@ -11,7 +11,7 @@ export type RemovalCommands = {
   removed(args: object): Promise<Block[]>;
 };
 
-export function removalCommands({ blocks, watchCopies }: IndexerParts, actions: SiteActions): RemovalCommands {
+export function removalCommands(blocks: BlockList, watchCopies: WatchCopies, actions: SiteActions): RemovalCommands {
   return {
     removed: async () => blocks.all(),
 

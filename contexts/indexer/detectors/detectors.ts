@@ -47,11 +47,11 @@ export class Detectors {
   readonly #runtime: Runtime;
   readonly #builtIn: Bundle;
   readonly #traces: AgletTable;
-  readonly #fellows: () => Maker[];
+  readonly #otherMembers: () => Maker[];
 
-  /** `fellows` are the other servers of this indexer, whose detectors serve as well as this one's. */
-  constructor(runtime: Runtime, builtIn: Bundle, traces: AgletTable, fellows: () => Maker[] = () => []) {
-    this.#fellows = fellows;
+  /** The detectors of `otherMembers` serve as well as this one's. */
+  constructor(runtime: Runtime, builtIn: Bundle, traces: AgletTable, otherMembers: () => Maker[] = () => []) {
+    this.#otherMembers = otherMembers;
     this.#traces = traces;
     this.#runtime = runtime;
     this.#builtIn = builtIn;
@@ -125,7 +125,9 @@ export class Detectors {
   /** A crawl's detector is of use only on the server that made it. */
   isCurrent(watch: Watch): boolean {
     if (watch.edition === this.editionFor(watch)) return true;
-    return watch.host !== CRAWL && this.#fellows().some((maker) => watch.edition === this.editionFor(watch, maker));
+    return (
+      watch.host !== CRAWL && this.#otherMembers().some((maker) => watch.edition === this.editionFor(watch, maker))
+    );
   }
 
   /** The detectors that are on this server: those of crawls, and those that wait for their hosts. */

@@ -1,4 +1,4 @@
-import { systemClock, within } from '../../common/time/clock.ts';
+import { type Clock, within } from '../../common/time/clock.ts';
 import { deferred } from '../../common/time/deferred.ts';
 import type { BackgroundTasks } from '../background-tasks.ts';
 import type { Intake, Receipt } from '../intake/intake.ts';
@@ -6,7 +6,8 @@ import type { Watch } from '../repository/repository.ts';
 import type { WatchCopies } from '../watch-copies.ts';
 import type { Detectors } from './detectors.ts';
 
-interface GreetingParts {
+export interface GreetingParts {
+  clock: Clock;
   intake: Intake;
   detectors: Detectors;
   watchCopies: WatchCopies;
@@ -21,12 +22,14 @@ const WAITS_FOR_BUSY_HOST = 15;
 /** A new detector's first digest. Make it before the detector is launched, and close it in the end. */
 export class Greeting {
   readonly #detectors: Detectors;
+  readonly #clock: Clock;
   readonly #watch: Watch;
   readonly #outcome = deferred<Receipt | Error>();
   readonly #stops: (() => void)[];
   #isHostBusy = false;
 
-  constructor({ intake, detectors, watchCopies, tasks: { closing } }: GreetingParts, watch: Watch) {
+  constructor({ intake, detectors, watchCopies, clock, tasks: { closing } }: GreetingParts, watch: Watch) {
+    this.#clock = clock;
     this.#detectors = detectors;
     this.#watch = watch;
     const giveUp = (): void => this.#outcome.resolve(closing.reason);
@@ -48,7 +51,7 @@ export class Greeting {
   /** Resolves to nothing if it does not come in time. Rejects if it is known that it will not come. */
   async waitFor(waitMs: number): Promise<Receipt | undefined> {
     this.#stops.push(
-      systemClock.after(Math.min(REST_INQUIRY_MS, waitMs / 2), async () => {
+      this.#clock.after(Math.min(REST_INQUIRY_MS, waitMs / 2), async () => {
         const found = await this.#detectors.locate(this.#watch);
         if (found.state === 'resting') this.#outcome.resolve(new Error(`For now ${found.reason}.`));
       }),
@@ -56,7 +59,7 @@ export class Greeting {
     for (let count = 0; count < WAITS_FOR_BUSY_HOST; count++) {
       this.#isHostBusy = false;
       const outcome = await within<Receipt | Error | undefined>(
-        systemClock,
+        this.#clock,
         waitMs,
         this.#outcome.promise,
         () => undefined,

@@ -2,10 +2,10 @@ import { type Request, type RequestHandler, type Response, Router } from 'expres
 import { messageOf } from '../../../lib/error-record.ts';
 import { normalizeSiteUrl } from '../../common/site-url.ts';
 import type { Clock } from '../../common/time/clock.ts';
+import { QueryError } from '../query-error.ts';
 import type { FeedEntry, Wording } from '../repository/history.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
 import { readParameter, wholeNumber } from '../request-parameters.ts';
-import { QueryError } from '../search/search-index.ts';
 import { atomOf } from './atom.ts';
 import type { FeedStore } from './feed-store.ts';
 import { type FeedSource, isInFeed, readFeed } from './reading.ts';

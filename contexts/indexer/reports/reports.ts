@@ -1,5 +1,6 @@
 import { withIds } from '../../../atp/addresses/key-address.ts';
 import type { Contract, PageFailure, WatchRules } from '../../../lib/digest.ts';
+import type { Route, RouteQuality } from '../../../lib/services/routes.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../lib/time-units.ts';
 import { counted, grouped } from '../../common/figures.ts';
@@ -7,7 +8,6 @@ import { shellWord } from '../../common/shell-word.ts';
 import type { CrawlReport, Rank } from '../../sites/crawler/schedule/reports.ts';
 import type { Orders } from '../repository/repository.ts';
 import type { ScheduleReport } from '../schedule.ts';
-import type { ScoutReport } from '../steering/scouting/report.ts';
 import type { SiteState } from './site-states.ts';
 
 // What the indexer tells its operator, and the words for it. Cheap to import.
@@ -82,6 +82,14 @@ export interface SiteStatus
   isLate: boolean;
   bytesReceived: number;
   page?: PageStatus;
+}
+
+/** What the scouts know of one origin. */
+export interface ScoutReport extends RouteQuality, Pick<Route, 'origin' | 'verdict' | 'reason' | 'failures' | 'group'> {
+  sites: string[];
+  /** The pause that its forager puts between requests, if it has slowed down. */
+  paceMs?: number;
+  nextTry?: string;
 }
 
 export interface PageStatus {

@@ -1,7 +1,7 @@
 import { WELL_KNOWN_PATH } from '../../../atp/addresses/well-known.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { hasMadeUpName } from '../../common/site-url.ts';
-import { systemClock, within } from '../../common/time/clock.ts';
+import { type Clock, within } from '../../common/time/clock.ts';
 import type { Fetcher, Reach } from '../../sites/crawler/fetching/fetcher.ts';
 import { normalRate } from '../../sites/crawler/schedule/request-rate.ts';
 import type { Orders } from '../repository/repository.ts';
@@ -43,7 +43,12 @@ export function mayFallBack(orders: Omit<Orders, 'host'>): boolean {
 
 /** Chooses the route of a watch that the operator has just asked for, and has `place` put it in force. */
 export async function placeWatch<Placed>(
-  { hostFinder, fetcher, refusals }: { hostFinder: HostFinder; fetcher: Fetcher; refusals: Refusals },
+  {
+    hostFinder,
+    fetcher,
+    refusals,
+    clock,
+  }: { hostFinder: HostFinder; fetcher: Fetcher; refusals: Refusals; clock: Clock },
   terms: WatchTerms,
   { via, pull, forbidsCrawl, delayMs, maxPages, maxRequests, isFound, mustPush, isUnattended }: RouteWish,
   former: Orders | undefined,
@@ -68,7 +73,7 @@ export async function placeWatch<Placed>(
   const orders = { ...terms, routing };
   // Now, while the operator vouches for the name. Its owner could later make it lead somewhere private.
   if (!isFound && (!named || mayFallBack(orders)))
-    routing.reach = await within<Reach>(systemClock, LOOKUP_WAIT_MS, fetcher.reachOf(site), () => 'public');
+    routing.reach = await within<Reach>(clock, LOOKUP_WAIT_MS, fetcher.reachOf(site), () => 'public');
   const crawl = (standsIn: boolean, reason?: string): Promise<Placed> =>
     place({ ...terms, host: CRAWL, routing: { ...routing, standsIn, reason } });
   if (pull) return crawl(false);

@@ -1,13 +1,19 @@
 import type { Request, Response } from 'express';
+import { QueryError } from '../query-error.ts';
 import { readParameter } from '../request-parameters.ts';
-import { WrongProfileError } from '../steering/profiles/profile-book.ts';
 import { callerOf, clientAddressOf, isInsider } from './caller.ts';
 import type { HeardSearches } from './heard-searches.ts';
 import { type RateLimit, RateLimiter } from './rate-limiter.ts';
-import { QueryError, type SearchQuery, type SearchResults, SearchUnavailableError } from './search-index.ts';
+import { type SearchQuery, type SearchResults, SearchUnavailableError } from './search-index.ts';
 
 export const SEARCH_RATE_LIMIT: RateLimit = { burst: 30, perSecond: 5 };
 const PROFILE_HEADER = 'Aglets-Profile';
+
+export class WrongProfileError extends Error {
+  override readonly name = 'WrongProfileError';
+  override readonly message =
+    'No profile has this token. It is mistyped, or the profile was deleted. Search without it, or get one from: aglets profile new NAME';
+}
 
 export interface PublicSearchOptions {
   /** Narrows an outsider's query to what they may see, or refuses it. */

@@ -1,4 +1,5 @@
-import { MAX_SEARCH_LIMIT, MAX_SEARCH_OFFSET, QueryError, type SearchQuery } from './search-index.ts';
+import { QueryError } from '../query-error.ts';
+import { MAX_SEARCH_LIMIT, MAX_SEARCH_OFFSET, type SearchQuery } from './search-index.ts';
 import { termsOf } from './words.ts';
 
 /** Terms that must follow each other. A lone word is a phrase of one. */

@@ -1,8 +1,9 @@
 import { type Request, Router } from 'express';
+import { QueryError } from '../query-error.ts';
 import { readParameter, wholeNumber } from '../request-parameters.ts';
 import type { PublicSearch } from './public-search.ts';
 import { checkPaging } from './query.ts';
-import { DEFAULT_SEARCH_LIMIT, QueryError, type SearchQuery } from './search-index.ts';
+import { DEFAULT_SEARCH_LIMIT, type SearchQuery } from './search-index.ts';
 
 /** `GET /api/search?q=&site=&limit=&offset=&profile=`. Unexpected errors go on to the application's error handler. */
 export function searchApi(answer: PublicSearch): Router {

@@ -49,11 +49,6 @@ export interface RatedPage {
   scores: number[];
 }
 
-/** The query cannot be answered as it stands. The message is for the person who typed it. */
-export class QueryError extends Error {
-  override readonly name = 'QueryError';
-}
-
 /** The search passed its time limit, or too many were waiting. It may succeed later. */
 export class SearchUnavailableError extends Error {
   override readonly name: string = 'SearchUnavailableError';

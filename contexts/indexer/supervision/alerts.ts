@@ -1,5 +1,6 @@
 import { withIds } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
+import type { Clock } from '../../common/time/clock.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import type { Notebook } from '../../runtime/store/tables/notes.ts';
 
@@ -28,10 +29,12 @@ export class Alerts {
   /** Beginnings and ends that are on their way into the store. */
   readonly #unstored = new Map<string, Outage | undefined>();
   readonly #listeners = new Set<(alert: Alert) => unknown>();
+  readonly #clock: Clock;
   readonly #log: Log;
   readonly #kind: AlertKind;
 
-  constructor(stored: Notebook<Outage>, log: Log, kind = OUTAGE) {
+  constructor(stored: Notebook<Outage>, clock: Clock, log: Log, kind = OUTAGE) {
+    this.#clock = clock;
     this.#kind = kind;
     this.#stored = stored;
     this.#log = log;
@@ -49,7 +52,7 @@ export class Alerts {
 
   async raise(site: string, reason: string): Promise<void> {
     if (this.outageOf(site)) return;
-    const outage = { reason: withIds(reason), since: Date.now() };
+    const outage = { reason: withIds(reason), since: this.#clock.now() };
     await this.#store(site, outage);
     const { type, words } = this.#kind.begins;
     this.#log(`Alert: ${words(site, reason)}`, 'warn');

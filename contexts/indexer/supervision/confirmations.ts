@@ -1,15 +1,26 @@
 import type { Digest } from '../../../lib/digest.ts';
-import type { IndexerParts } from '../parts.ts';
-import type { Watch, WatchState } from '../repository/repository.ts';
+import type { BackgroundTasks } from '../background-tasks.ts';
+import type { Detectors } from '../detectors/detectors.ts';
+import type { Intake } from '../intake/intake.ts';
+import type { Repository, Watch, WatchState } from '../repository/repository.ts';
+import type { HeldRemovals } from './held-removals.ts';
+
+export interface ConfirmationParts {
+  repository: Repository;
+  intake: Intake;
+  detectors: Detectors;
+  heldRemovals: HeldRemovals;
+  tasks: BackgroundTasks;
+}
 
 /** Tells each detector, and so its host, how much of what it has sent is shown by search. */
 export class Confirmations {
-  readonly #parts: IndexerParts;
+  readonly #parts: ConfirmationParts;
   /** By site: what has been told since its last news. After a restart all are told again. */
   readonly #told = new Map<string, 'confirm' | 'confirmPages'>();
   readonly #unreached = new Map<string, { agletId: string; reason: string }>();
 
-  constructor(parts: IndexerParts) {
+  constructor(parts: ConfirmationParts) {
     this.#parts = parts;
     // A watch without heartbeats would bring no other occasion.
     parts.heldRemovals.onRelease(async (site) => parts.tasks.run(`confirm ${site}`, this.#sendAfterRelease(site)));

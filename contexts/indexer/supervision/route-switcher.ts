@@ -3,14 +3,22 @@ import { withIds } from '../../../atp/addresses/key-address.ts';
 import { UNSEEN_BY_HOST } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { DAY_MS, HOUR_MS } from '../../../lib/time-units.ts';
+import type { Clock } from '../../common/time/clock.ts';
+import type { Log } from '../../runtime/core/events.ts';
+import type { Crawler } from '../../sites/crawler/crawler.ts';
 import { tryCrawling } from '../../sites/crawler/trial.ts';
+import type { BackgroundTasks } from '../background-tasks.ts';
+import type { Detectors } from '../detectors/detectors.ts';
 import { EVICTED } from '../detectors/detectors.ts';
-import type { Receipt } from '../intake/intake.ts';
-import type { IndexerParts } from '../parts.ts';
-import type { Orders, Watch, WatchState } from '../repository/repository.ts';
+import type { Intake, Receipt } from '../intake/intake.ts';
+import type { Orders, Repository, Watch, WatchState } from '../repository/repository.ts';
 import { CRAWL, isStandIn, type Routing, whyThisRoute } from '../repository/routing.ts';
 import { mayFallBack } from '../routes/first-route.ts';
 import type { HostFinder } from '../routes/host-finder.ts';
+import type { Refusals } from '../routes/refusals.ts';
+import type { WatchCopies } from '../watch-copies.ts';
+import type { SiteFilter } from '../watches.ts';
+import type { Alerts } from './alerts.ts';
 import type { Supervisor } from './supervisor.ts';
 
 /** In place of the contract's delay, where a cron schedule leaves it without one. */
@@ -18,6 +26,22 @@ const USUAL_DELAY_MS = 300_000;
 /** A host that lacks a page is tried again after this time all the same, since new pages wait for it. */
 const UNSEEN_WAIT_MS = DAY_MS;
 const MOVES_AT_ONCE = 8;
+
+interface SwitcherParts {
+  supervisor: Supervisor;
+  hostFinder: HostFinder;
+  crawler: Crawler;
+  repository: Repository;
+  intake: Intake;
+  detectors: Detectors;
+  watchCopies: WatchCopies;
+  alerts: Alerts;
+  refusals: Refusals;
+  tasks: BackgroundTasks;
+  clock: Clock;
+  holds: SiteFilter;
+  log: Log;
+}
 
 /** What is in mind about one detector's site. A restart may forget it. */
 interface Doubt {
@@ -33,17 +57,13 @@ interface Doubt {
 
 /** Moves sites from crawl to push when their aglet servers can be used, and back when those fail. */
 export class RouteSwitcher {
-  readonly #parts: IndexerParts;
-  readonly #supervisor: Supervisor;
-  readonly #hostFinder: HostFinder;
+  readonly #parts: SwitcherParts;
   readonly #doubts = new Map<string, Doubt>();
   readonly #running = new Map<string, Promise<void>>();
   readonly #moves = new PQueue({ concurrency: MOVES_AT_ONCE });
 
-  constructor(parts: IndexerParts, supervisor: Supervisor, hostFinder: HostFinder) {
+  constructor(parts: SwitcherParts) {
     this.#parts = parts;
-    this.#supervisor = supervisor;
-    this.#hostFinder = hostFinder;
     parts.alerts.listen(({ site }) => this.#plan(site));
     parts.intake.listen((receipt) => parts.tasks.run(choosing(receipt.digest.site), this.#note(receipt)));
     parts.detectors.onEviction((agletId, site) => parts.tasks.run(choosing(site), this.#noteEviction(agletId, site)));
@@ -117,11 +137,11 @@ export class RouteSwitcher {
       if (choice === 'crawl' || watch.schedule === 'manual') return undefined;
       if (this.#parts.refusals.of(watch.site)) return retryMs;
       // Each failure of its server doubles the stay, so that a site does not go to and fro.
-      return Math.max(movedAt + Math.min(delayMs * 2 ** setbacks, DAY_MS) - Date.now(), retryMs);
+      return Math.max(movedAt + Math.min(delayMs * 2 ** setbacks, DAY_MS) - this.#parts.clock.now(), retryMs);
     }
     const brokenAt = this.#unseenOf(state) ? 0 : this.#brokenAt(state);
     if (brokenAt === undefined) return undefined;
-    return attempts > 0 ? retryMs : Math.max(brokenAt - Date.now(), 0);
+    return attempts > 0 ? retryMs : Math.max(brokenAt - this.#parts.clock.now(), 0);
   }
 
   /** Not before the host's pass has ended: the pages that it excludes must have left the index by then. */
@@ -169,8 +189,8 @@ export class RouteSwitcher {
     const { site } = watch;
     const { named, reach, unseen, standsIn, movedAt = 0 } = routing;
     const isStillLacking = standsIn && unseen && (await this.#parts.repository.standing(site, unseen)).textVersion;
-    if (isStillLacking && !this.#parts.refusals.of(site) && Date.now() - movedAt < UNSEEN_WAIT_MS) return;
-    const host = named ?? (await this.#hostFinder.hostFor(site, undefined, undefined, reach));
+    if (isStillLacking && !this.#parts.refusals.of(site) && this.#parts.clock.now() - movedAt < UNSEEN_WAIT_MS) return;
+    const host = named ?? (await this.#parts.hostFinder.hostFor(site, undefined, undefined, reach));
     // The operator's own choice of a server decides what the site's pages are.
     const pushed = { ...routing, reason: undefined, unseen: undefined, standsIn: undefined, isOnTrial: !named };
     if (host) await this.#move(watch, host, pushed);
@@ -180,31 +200,31 @@ export class RouteSwitcher {
     const { alerts, refusals } = this.#parts;
     const { watch } = state;
     const unseen = this.#unseenOf(state);
-    const isBroken = (): boolean => (this.#brokenAt(state) ?? Number.POSITIVE_INFINITY) <= Date.now();
+    const isBroken = (): boolean => (this.#brokenAt(state) ?? Number.POSITIVE_INFINITY) <= this.#parts.clock.now();
     if (!unseen && !isBroken()) return;
     const reason = unseen
       ? `its aglet server ${watch.host} does not offer ${unseen}, which the crawl has found`
       : `its contract was broken: ${alerts.outageOf(watch.site)?.reason}`;
     // What the indexer last heard may be old, and a host that has turned it out is not crawled.
-    await this.#supervisor.monitor.locate(watch);
+    await this.#parts.supervisor.monitor.locate(watch);
     if (refusals.of(watch.site)) return void this.#doubtOf(watch).attempts++;
     if (!unseen) await this.#tryGivenPage(watch, routing);
     if (!unseen && !isBroken()) return;
-    const setbacks = Date.now() - (routing.movedAt ?? 0) > DAY_MS ? 1 : (routing.setbacks ?? 0) + 1;
+    const setbacks = this.#parts.clock.now() - (routing.movedAt ?? 0) > DAY_MS ? 1 : (routing.setbacks ?? 0) + 1;
     await this.#move(watch, CRAWL, { ...routing, reason, unseen, setbacks, standsIn: true, isOnTrial: undefined });
   }
 
   /** The start page, unless its host has not given that. */
   async #tryGivenPage({ site }: Watch, { reach }: Routing): Promise<void> {
-    const { repository, crawls } = this.#parts;
+    const { repository, crawler } = this.#parts;
     const [first] = await repository.pages({ site, limit: 1 });
     if (!first) throw new Error('its host has given no page');
-    await tryCrawling(site, reach, crawls.crawler.fetcher, first.url);
+    await tryCrawling(site, reach, crawler.fetcher, first.url);
   }
 
   async #move(watch: Watch, host: string, routing: Routing): Promise<void> {
-    const orders = { ...watch, host, routing: { ...routing, movedAt: Date.now() } };
-    if (await this.#supervisor.replace(watch, orders))
+    const orders = { ...watch, host, routing: { ...routing, movedAt: this.#parts.clock.now() } };
+    if (await this.#parts.supervisor.replace(watch, orders))
       this.#parts.log(
         `${watch.site} is ${host === CRAWL ? 'crawled' : 'pushed'} from now on, because ${whyThisRoute(orders)}`,
       );
@@ -212,7 +232,7 @@ export class RouteSwitcher {
 
   #doubtOf({ site, agletId }: Watch): Doubt {
     const known = this.#doubts.get(site);
-    const doubt = known?.agletId === agletId ? known : { agletId, since: Date.now(), attempts: 0 };
+    const doubt = known?.agletId === agletId ? known : { agletId, since: this.#parts.clock.now(), attempts: 0 };
     this.#doubts.set(site, doubt);
     return doubt;
   }

@@ -1,10 +1,27 @@
 import { withIds } from '../../../atp/addresses/key-address.ts';
 import type { Contract } from '../../../lib/digest.ts';
-import type { DetectorLocation } from '../detectors/detectors.ts';
-import type { IndexerParts } from '../parts.ts';
-import type { Watch, WatchState } from '../repository/repository.ts';
+import type { Clock } from '../../common/time/clock.ts';
+import type { BackgroundTasks } from '../background-tasks.ts';
+import type { DetectorLocation, Detectors } from '../detectors/detectors.ts';
+import type { Intake } from '../intake/intake.ts';
+import type { Repository, Watch, WatchState } from '../repository/repository.ts';
 import { placeOf } from '../repository/routing.ts';
-import type { Outage } from './alerts.ts';
+import type { Refusals } from '../routes/refusals.ts';
+import type { SiteFilter } from '../watches.ts';
+import type { Alerts, Outage } from './alerts.ts';
+
+export interface MonitorParts {
+  repository: Repository;
+  intake: Intake;
+  detectors: Detectors;
+  alerts: Alerts;
+  refusals: Refusals;
+  tasks: BackgroundTasks;
+  clock: Clock;
+  holds: SiteFilter;
+  /** So many heartbeats may be missed before a detector counts as silent. */
+  limits: { missedHeartbeats: number };
+}
 
 /** What has been found out about one site's detector. A restart may forget all of it. */
 interface Findings {
@@ -21,11 +38,11 @@ const UNHEARD = 'it is running, but its digests do not arrive; `aglets outbox` o
 
 /** Notices when a detector falls silent, asks its host why, and raises the alert. It never polls one that speaks. */
 export class SilenceMonitor {
-  readonly #parts: IndexerParts;
+  readonly #parts: MonitorParts;
   readonly #onLoss: (site: string) => void;
   readonly #findings = new Map<string, Findings>();
 
-  constructor(parts: IndexerParts, onLoss: (site: string) => void) {
+  constructor(parts: MonitorParts, onLoss: (site: string) => void) {
     this.#parts = parts;
     this.#onLoss = onLoss;
   }
@@ -76,7 +93,7 @@ export class SilenceMonitor {
   /** It begins an outage, which outlasts a restart. Nothing else would show it of a watch that has no heartbeat. */
   async noteUnanswered(watch: Watch, reason: string): Promise<void> {
     if (!(await this.#isInForce(watch))) return;
-    this.#findingsOn(watch.site).unanswered = { reason: withIds(reason), since: Date.now() };
+    this.#findingsOn(watch.site).unanswered = { reason: withIds(reason), since: this.#parts.clock.now() };
     await this.#parts.alerts.raise(watch.site, reason);
   }
 

@@ -1,20 +1,31 @@
 import PQueue from 'p-queue';
 import { keyIn, withIds } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
-import { sendDetector } from '../detectors/send-detector.ts';
+import type { Log } from '../../runtime/core/events.ts';
+import type { DetectorSender } from '../detectors/detector-sender.ts';
+import type { Dismissals } from '../detectors/dismissals.ts';
 import type { Receipt } from '../intake/intake.ts';
-import type { IndexerParts } from '../parts.ts';
 import { breakdownOf } from '../reports/notices.ts';
 import type { Orders, Watch, WatchState } from '../repository/repository.ts';
 import { CRAWL } from '../repository/routing.ts';
 import { StoreUnavailableError } from '../repository/unavailable.ts';
+import type { CrawledSites } from '../routes/crawled-sites.ts';
+import type { WatchCopies } from '../watch-copies.ts';
 import type { SiteFilter } from '../watches.ts';
-import { Confirmations } from './confirmations.ts';
-import { SilenceMonitor } from './silence-monitor.ts';
+import { type ConfirmationParts, Confirmations } from './confirmations.ts';
+import { type MonitorParts, SilenceMonitor } from './silence-monitor.ts';
 import type { Waitlist } from './waitlist.ts';
 
+interface SupervisorParts extends MonitorParts, ConfirmationParts {
+  sender: DetectorSender;
+  dismissals: Dismissals;
+  watchCopies: WatchCopies;
+  crawls: CrawledSites;
+  log: Log;
+}
+
 /** What the supervisor has in mind about one site. A restart may forget all of it. */
-interface Charge {
+interface Upkeep {
   /** Detectors are sent and taken away one at a time. */
   turns: PQueue;
   /** Detectors sent in repair since the last pass that ended well. */
@@ -33,11 +44,11 @@ export class Supervisor {
   readonly waitlist: Waitlist;
   readonly monitor: SilenceMonitor;
   readonly confirmations: Confirmations;
-  readonly #parts: IndexerParts;
-  readonly #charges = new Map<string, Charge>();
+  readonly #parts: SupervisorParts;
+  readonly #upkeeps = new Map<string, Upkeep>();
   readonly #repairs = new PQueue({ concurrency: REPAIRS_AT_ONCE });
 
-  constructor(parts: IndexerParts, waitlist: Waitlist) {
+  constructor(parts: SupervisorParts, waitlist: Waitlist) {
     this.waitlist = waitlist;
     this.monitor = new SilenceMonitor(parts, (site) => this.#mendSoon(site));
     this.#parts = parts;
@@ -70,9 +81,9 @@ export class Supervisor {
 
   /** Resolves to nothing if the orders must wait for their host to dial in. */
   watch(orders: Orders): Promise<Watch | undefined> {
-    const charge = this.#chargeOf(orders.site);
-    return charge.turns.add(async () => {
-      charge.repairs = 0;
+    const upkeep = this.#upkeepOf(orders.site);
+    return upkeep.turns.add(async () => {
+      upkeep.repairs = 0;
       const watch = await this.waitlist.sendOrKeep(orders);
       // Its host may have dialled in while the orders were being stored.
       if (!watch) this.#mendSoon(orders.site);
@@ -82,12 +93,12 @@ export class Supervisor {
 
   /** Puts other orders in the place of this watch. Resolves to nothing if it is no longer the site's last word. */
   replace({ site, agletId }: Watch, orders: Orders): Promise<Watch | undefined> {
-    const charge = this.#chargeOf(site);
-    return charge.turns.add(async () => {
+    const upkeep = this.#upkeepOf(site);
+    return upkeep.turns.add(async () => {
       const isCurrent = (await this.#parts.repository.watch(site))?.watch.agletId === agletId;
       if (!isCurrent || this.waitlist.get(site)) return undefined;
-      const watch = await sendDetector(this.#parts, orders);
-      charge.repairs = 0;
+      const watch = await this.#parts.sender.send(orders);
+      upkeep.repairs = 0;
       return watch;
     });
   }
@@ -95,7 +106,7 @@ export class Supervisor {
   /** Needs no host: a detector that cannot be reached now is disposed of later. */
   unwatch(site: string, keepPages: boolean): Promise<{ removed: number; isDetectorGone: boolean }> {
     const { repository, intake, watchCopies, alerts, dismissals, tasks } = this.#parts;
-    return this.#chargeOf(site).turns.add(async () => {
+    return this.#upkeepOf(site).turns.add(async () => {
       await this.waitlist.remove(site);
       await watchCopies.end(site, keepPages);
       const { watches, removed } = await intake.change(() => repository.unwatch(site, { keepPages }));
@@ -110,27 +121,27 @@ export class Supervisor {
 
   /** Replaces the site's detector now if it needs that. Resolves to the watch that is then in force, if any. */
   mend(site: string): Promise<Watch | undefined> {
-    const charge = this.#chargeOf(site);
-    return charge.turns.add(async () => {
+    const upkeep = this.#upkeepOf(site);
+    return upkeep.turns.add(async () => {
       if (!this.#parts.holds(site)) return undefined;
       const isStillWaiting = await this.waitlist.tryAgain(site);
       const state = await this.#parts.repository.watch(site);
       const reason = state && this.#reasonToReplace(state);
       if (!reason) {
-        if (isStillWaiting) this.#mendSoon(site, ++charge.repairs);
+        if (isStillWaiting) this.#mendSoon(site, ++upkeep.repairs);
         return state?.watch;
       }
       this.#parts.tasks.cancel(mending(site));
-      if (charge.repairs++ === 0) this.#parts.log(`${site} gets a new detector, because ${reason}.`);
-      if (charge.repairs > REPAIRS_BEFORE_ALERT && state.fault) await this.#parts.alerts.raise(site, reason);
+      if (upkeep.repairs++ === 0) this.#parts.log(`${site} gets a new detector, because ${reason}.`);
+      if (upkeep.repairs > REPAIRS_BEFORE_ALERT && state.fault) await this.#parts.alerts.raise(site, reason);
       try {
-        return await sendDetector(this.#parts, state.watch);
+        return await this.#parts.sender.send(state.watch);
       } catch (error) {
         this.#parts.tasks.closing.throwIfAborted();
         this.#mendSoon(site);
         if (state.watch.host !== CRAWL) await this.#parts.refusals.noteFailure(site, messageOf(error));
         const failure = `${reason}, and a new detector could not be sent. ${messageOf(error)}`;
-        charge.failedRepair = { agletId: state.watch.agletId, failure };
+        upkeep.failedRepair = { agletId: state.watch.agletId, failure };
         // One that is merely old goes on working meanwhile.
         if (!this.faultOf(state)) return state.watch;
         await this.#parts.alerts.raise(site, failure);
@@ -147,7 +158,7 @@ export class Supervisor {
 
   /** Why a detector that is merely old is still there. */
   explainDelay(state: WatchState): string | undefined {
-    const failed = this.#charges.get(state.watch.site)?.failedRepair;
+    const failed = this.#upkeeps.get(state.watch.site)?.failedRepair;
     const isDelayed = failed?.agletId === state.watch.agletId && this.#reasonToReplace(state) === OUTDATED;
     return isDelayed ? withIds(failed.failure) : undefined;
   }
@@ -155,7 +166,7 @@ export class Supervisor {
   /** The fault, with what has kept it from being repaired. */
   explainFault(state: WatchState): string | undefined {
     const fault = this.faultOf(state);
-    const failed = this.#charges.get(state.watch.site)?.failedRepair;
+    const failed = this.#upkeeps.get(state.watch.site)?.failedRepair;
     return fault && failed?.agletId === state.watch.agletId ? withIds(failed.failure) : fault;
   }
 
@@ -171,7 +182,7 @@ export class Supervisor {
     for (const old of outcome.replaced) void dismissals.dismiss(old);
     const state = await repository.watch(site);
     if (state?.watch.agletId !== agletId) return;
-    const charge = this.#chargeOf(site);
+    const upkeep = this.#upkeepOf(site);
     // At an outage's end, a confirmation shows whether the way to its host is open again too.
     if (status === 'ready' || digest.changes.length > 0 || alerts.outageOf(site)) this.confirmations.noteNews(site);
     this.monitor.heardFrom(state);
@@ -180,7 +191,7 @@ export class Supervisor {
     if (status === 'ready') await watchCopies.save(state.watch);
     else if (state.error) await alerts.raise(site, state.error);
     else if (!outcome.fault && status !== 'looking' && !refusals.of(site)) {
-      if (status === 'done' && !this.#reasonToReplace(state)) charge.repairs = 0;
+      if (status === 'done' && !this.#reasonToReplace(state)) upkeep.repairs = 0;
       await Promise.all([this.#reviewOutage(site), this.confirmations.sendFor(digest, outcome.heldRemovals, state)]);
     }
   }
@@ -228,7 +239,7 @@ export class Supervisor {
     await Promise.all(watches.map((watch) => this.monitor.locate(watch)));
   }
 
-  #mendSoon(site: string, attempts = this.#chargeOf(site).repairs): void {
+  #mendSoon(site: string, attempts = this.#upkeepOf(site).repairs): void {
     const { tasks } = this.#parts;
     if (tasks.has(mending(site))) return;
     const attempt = (): Promise<unknown> =>
@@ -246,13 +257,13 @@ export class Supervisor {
     return this.faultOf(state) ?? (isOutdated ? OUTDATED : undefined);
   }
 
-  #chargeOf(site: string): Charge {
-    let charge = this.#charges.get(site);
-    if (!charge) {
-      charge = { turns: new PQueue({ concurrency: 1 }), repairs: 0 };
-      this.#charges.set(site, charge);
+  #upkeepOf(site: string): Upkeep {
+    let upkeep = this.#upkeeps.get(site);
+    if (!upkeep) {
+      upkeep = { turns: new PQueue({ concurrency: 1 }), repairs: 0 };
+      this.#upkeeps.set(site, upkeep);
     }
-    return charge;
+    return upkeep;
   }
 }
 

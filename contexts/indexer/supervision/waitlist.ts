@@ -1,9 +1,18 @@
 import { messageOf } from '../../../lib/error-record.ts';
+import type { Log } from '../../runtime/core/events.ts';
 import type { Notebook } from '../../runtime/store/tables/notes.ts';
-import { sendDetector } from '../detectors/send-detector.ts';
-import type { IndexerParts } from '../parts.ts';
+import type { BackgroundTasks } from '../background-tasks.ts';
+import type { DetectorSender } from '../detectors/detector-sender.ts';
+import type { Detectors } from '../detectors/detectors.ts';
 import { notConnected } from '../reports/reports.ts';
 import type { Orders, Watch } from '../repository/repository.ts';
+
+interface WaitlistParts {
+  sender: DetectorSender;
+  detectors: Detectors;
+  tasks: BackgroundTasks;
+  log: Log;
+}
 
 /**
  * Watches whose host can only dial in, and was not connected when they were made; at most one for each site.
@@ -11,12 +20,12 @@ import type { Orders, Watch } from '../repository/repository.ts';
  * Calls for one site must not overlap.
  */
 export class Waitlist {
-  readonly #parts: IndexerParts;
+  readonly #parts: WaitlistParts;
   readonly #orders: Notebook<Orders>;
   /** Why a site's detector could not be placed, though its host was connected. */
   readonly #failures = new Map<string, string>();
 
-  constructor(parts: IndexerParts, orders: Notebook<Orders>) {
+  constructor(parts: WaitlistParts, orders: Notebook<Orders>) {
     this.#parts = parts;
     this.#orders = orders;
   }
@@ -42,7 +51,7 @@ export class Waitlist {
     // First, or after a crash the earlier orders would come to replace these.
     if (earlier) await this.#orders.delete(site);
     try {
-      const watch = await sendDetector(this.#parts, orders);
+      const watch = await this.#parts.sender.send(orders);
       this.#failures.delete(site);
       return watch;
     } catch (error) {
@@ -58,7 +67,7 @@ export class Waitlist {
     const orders = this.get(site);
     if (!orders) return false;
     try {
-      await sendDetector(this.#parts, orders);
+      await this.#parts.sender.send(orders);
       await this.remove(site);
       return false;
     } catch (error) {

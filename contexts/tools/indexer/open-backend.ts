@@ -3,6 +3,9 @@ import type { Backend } from '../../indexer/backend/backend.ts';
 import { openEmbedded } from '../../indexer/backend/embedded-backend.ts';
 import { clusterJoinedBy } from '../../indexer/cluster/admission.ts';
 import { type ClusterOptions, openCluster } from '../../indexer/cluster/cluster-backend.ts';
+import { OpenSearchIndex } from '../../indexer/cluster/opensearch/open-search-index.ts';
+import { reindexCommand } from '../../indexer/cluster/reindex-command.ts';
+import { checkIsFree } from '../../indexer/search/projection.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Store } from '../../runtime/store/store.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
@@ -25,5 +28,11 @@ export async function openBackend(
   // On its own it would take the cluster's detectors for strays, and dismiss them.
   if (joined)
     throw new Error(`This data folder is a member of the cluster at ${joined}. Start it with --database and --search.`);
-  return openEmbedded(runtime, folder, hooks, store, search);
+  if (search === undefined) return openEmbedded(runtime, folder, hooks, store);
+  return openEmbedded(runtime, folder, hooks, store, async (repository) => {
+    const index = await OpenSearchIndex.open(search, { log: (text, level) => runtime.events.log(text, level) });
+    hooks.onStop(() => index.close());
+    await checkIsFree(index, (await repository.feedHead()).feed);
+    return { index, commands: { reindex: reindexCommand(repository, index) } };
+  });
 }

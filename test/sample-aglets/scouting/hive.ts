@@ -1,3 +1,4 @@
+import { systemClock } from '../../../contexts/common/time/clock.ts';
 import { BackgroundTasks } from '../../../contexts/indexer/background-tasks.ts';
 import type { ScoutedSite, ScoutedStanding } from '../../../contexts/indexer/steering/scouting/scouted-sites.ts';
 import { Scouting } from '../../../contexts/indexer/steering/scouting/scouting.ts';
@@ -22,12 +23,12 @@ export function useHive(dispatcher: string) {
       set: async (origin: string, route: ScoutedSite) => void stored.set(origin, structuredClone(route)),
       delete: async (origin: string) => void stored.delete(origin),
     };
-    const [chores, fetcher, crawled] = [new BackgroundTasks(1000, () => {}), testFetcher(), [] as string[]];
-    const crawl = (site: string) => {
+    const [tasks, fetcher, crawled] = [new BackgroundTasks(systemClock, 1000, () => {}), testFetcher(), [] as string[]];
+    const scouting = new Scouting({ settings, store, fetcher, tasks, send: async () => {} });
+    scouting.onJudged((site) => {
       crawled.push(site);
       return scouting.enter(site, 'found');
-    };
-    const scouting: Scouting = new Scouting({ settings, store, fetcher, chores, crawl, send: async () => {} });
+    });
     const requests: { url: string; at: number }[] = [];
     const noting: StandInWeb = (url, options) => {
       requests.push({ url, at: network.now });
@@ -38,7 +39,7 @@ export function useHive(dispatcher: string) {
     const network = await TestNetwork.start({ hosts, domain: 'trusted', now: Date.now() + 3_600_000 });
     endings.push(
       () => network.stop(),
-      () => chores.close(),
+      () => tasks.close(),
       () => fetcher.close(),
     );
     const home = network.host('home');

@@ -1,10 +1,10 @@
 import type { DataFolder } from '../../../server/data-folder.ts';
+import { SHARED_TOPICS } from '../../backend/backend.ts';
 import type { Repository } from '../../repository/repository.ts';
 import { checkIsFree } from '../../search/projection.ts';
 import { OpenSearchIndex } from '../opensearch/open-search-index.ts';
 import { Database } from '../postgres/database.ts';
 import { PostgresRepository } from '../postgres/postgres-repository.ts';
-import { SHARED_TOPICS } from '../shared-notes.ts';
 import { claim, type MigrationRecord, noteDone, noteFingerprint, readRecord } from './migration-record.ts';
 import { RowChecksum } from './row-checksum.ts';
 import { fill, lookUp } from './search-copy.ts';

@@ -3,11 +3,14 @@ import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import type { Connection, SqlValue } from '../../../common/sqlite/database.ts';
 import { cannotOpen } from '../../../common/sqlite/storage-errors.ts';
+import { MIGRATIONS as AGLETS } from '../../../runtime/store/schema.ts';
 import type { DataFolder } from '../../../server/data-folder.ts';
 import { lockFolder } from '../../../server/folder-lock.ts';
-import { DATABASES } from '../../../tools/recovery/formats.ts';
+import { MIGRATIONS as INDEX } from '../../sqlite/repository-schema.ts';
+import { MIGRATIONS as FEEDS } from '../../sqlite/sqlite-feed-store.ts';
 import type { Row, Table } from './tables.ts';
 
+const FORMATS = { 'index.db': INDEX, 'feeds.db': FEEDS, 'aglets.db': AGLETS };
 const FILES = ['index.db', 'feeds.db', 'aglets.db'] as const;
 type File = (typeof FILES)[number];
 type Statement = ReturnType<Connection['prepare']>;
@@ -100,7 +103,7 @@ export class MigrationSource {
       throw cannotOpen(this.#folder.file(file), error);
     }
     const [format] = [...this.#read(file, 'PRAGMA user_version')].flat();
-    const wanted = DATABASES[file]?.length ?? 0;
+    const wanted = FORMATS[file].length;
     if (format === wanted) return;
     const advice =
       Number(format) > wanted ? 'Upgrade aglets.' : 'Start the indexer once with this version, and stop it.';

@@ -1,9 +1,11 @@
+import type { SharedTopic } from '../../backend/backend.ts';
+import { SHARED_TOPICS } from '../../backend/backend.ts';
 import { StoreUnavailableError } from '../../repository/unavailable.ts';
 import type { Database, Queries } from '../postgres/database.ts';
 import { PostgresFeedStore } from '../postgres/postgres-feed-store.ts';
 import { ensureRepositoryTables } from '../postgres/repository-schema.ts';
 import { withAnyText } from '../postgres/stored-text.ts';
-import { SHARED_TOPICS, SharedNotes, type SharedTopic } from '../shared-notes.ts';
+import { SharedNotes } from '../shared-notes.ts';
 import { noteFingerprint } from './migration-record.ts';
 import { RowChecksum } from './row-checksum.ts';
 import type { MigrationSource } from './source.ts';

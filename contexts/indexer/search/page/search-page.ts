@@ -1,10 +1,10 @@
 import { type Request, type Response, Router } from 'express';
 import { messageOf } from '../../../../lib/error-record.ts';
+import { QueryError } from '../../query-error.ts';
 import { readParameter, wholeNumber } from '../../request-parameters.ts';
 import { isInsider } from '../caller.ts';
 import type { PublicSearch } from '../public-search.ts';
 import { parseQuery } from '../query.ts';
-import { QueryError } from '../search-index.ts';
 import { pageLook } from './look.ts';
 import { openSearchDescription } from './open-search.ts';
 import { pageView } from './page-view.ts';

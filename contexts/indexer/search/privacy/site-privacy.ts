@@ -1,9 +1,10 @@
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
 import { hasMadeUpName, normalizeSiteUrl } from '../../../common/site-url.ts';
+import { QueryError } from '../../query-error.ts';
 import { CRAWL } from '../../repository/routing.ts';
 import type { WatchCopies } from '../../watch-copies.ts';
 import { notWatched } from '../../watches.ts';
-import { QueryError, type SearchQuery } from '../search-index.ts';
+import type { SearchQuery } from '../search-index.ts';
 import { HostAddresses, type HostAddressParts } from './host-addresses.ts';
 
 interface PrivacyParts extends HostAddressParts {

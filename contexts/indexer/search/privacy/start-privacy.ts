@@ -1,19 +1,29 @@
 import type { Hooks } from '../../../common/hooks.ts';
+import type { Log } from '../../../runtime/core/events.ts';
 import type { ServerOptions } from '../../../server/server-options.ts';
-import type { IndexerParts } from '../../parts.ts';
+import type { BackgroundTasks } from '../../background-tasks.ts';
+import type { Intake } from '../../intake/intake.ts';
 import type { Waitlist } from '../../supervision/waitlist.ts';
+import type { WatchCopies } from '../../watch-copies.ts';
 import type { HostAddressParts } from './host-addresses.ts';
 import { REVIEW_MS, SitePrivacy } from './site-privacy.ts';
+
+interface PrivacyParts {
+  watchCopies: WatchCopies;
+  waitlist: Waitlist;
+  intake: Intake;
+  tasks: BackgroundTasks;
+  hooks: Hooks;
+  log: Log;
+}
 
 const REVIEW = 'look up the names of the sites';
 
 /** Keeps an indexer's knowledge of which sites are private current, from now until it stops. */
 export function startPrivacy(
-  { watchCopies, intake, tasks, log }: IndexerParts,
-  waitlist: Waitlist,
+  { watchCopies, waitlist, intake, tasks, hooks, log }: PrivacyParts,
   knowledge: Omit<HostAddressParts, 'now' | 'log'>,
   options: ServerOptions,
-  hooks: Hooks,
 ): SitePrivacy {
   const waitingSites = (): string[] => waitlist.all().map(({ site }) => site);
   const privacy = new SitePrivacy({ ...knowledge, watchCopies, waitingSites, now: () => performance.now(), log });

@@ -31,6 +31,7 @@ const DISCOVERY_LIMITS: DiscoveryLimits = {
 
 const DISPATCHER = 'probe-dispatcher';
 const WAKING = 'wake the dispatcher of probes';
+const BEING_SCOUTED = 'it is crawled once it passes: see `aglets scouts`';
 const READING = 'look for candidates among links';
 
 interface DiscoveryParts {
@@ -42,6 +43,8 @@ interface DiscoveryParts {
   tasks: BackgroundTasks;
   hooks: Hooks;
   watches: Watches;
+  /** Has a found site judged before it is crawled. It resolves once it has stored one, and may get it twice. */
+  scout(found: FoundSite): Promise<void>;
   options?: ProbingOptions;
 }
 
@@ -52,13 +55,11 @@ export class SiteDiscovery {
   readonly #limits: DiscoveryLimits;
   readonly #scope: DiscoveryScope;
   readonly #adoption: Adoption;
-  #takeOver?: (found: FoundSite) => Promise<void>;
 
   constructor(parts: DiscoveryParts) {
     const { store, builtIns, fetcher, repository, intake, tasks, hooks, watches } = parts;
     this.#parts = parts;
     this.#limits = { ...DISCOVERY_LIMITS, ...parts.options };
-    this.#takeOver = parts.options?.takeOver;
     this.#scope = new DiscoveryScope(store, repository, this.#limits);
     this.#adoption = new Adoption(watches, this.#scope);
     const work = { wakeProbes: () => this.#wakeProbes(), readLinks: () => this.#readLinks() };
@@ -89,21 +90,11 @@ export class SiteDiscovery {
     return this.#scope.load();
   }
 
-  /** Have found sites judged before they are crawled. `takeOver` resolves once it has stored one, and may get it twice. */
-  handOverTo(takeOver: (found: FoundSite) => Promise<void>): void {
-    this.#takeOver ??= takeOver;
-  }
-
   /** Resolves to whether the site is watched now. It is not if the operator has unwatched it, or taken it out of scope. */
   async crawl(site: string): Promise<boolean> {
     const settlement = await this.#adoption.adopt(site, 'crawl');
     await this.#parts.store.settleSite(site, ['probing', 'scouting'], settlement);
     return settlement.state === 'crawled' || settlement.state === 'covered';
-  }
-
-  /** Say why a site that was handed over is not crawled yet. */
-  explain(site: string, reason: string): Promise<void> {
-    return this.#parts.store.settleSite(site, ['scouting'], { state: 'scouting', reason });
   }
 
   #service(): Candidates {
@@ -150,11 +141,12 @@ export class SiteDiscovery {
     const { site } = found;
     const obstacle = this.#adoption.obstacleTo(site);
     if (obstacle) return store.settle(id, { site, ...obstacle });
-    if (!this.#takeOver) return store.settle(id, { site, ...(await this.#adoption.adopt(site, 'crawl')), remark });
     // It stays due until it is safely in other hands, which may have it crawled before they even say so.
     const dueAt = Date.now() + this.#limits.deadlineMs;
     await store.settle(id, { state: 'scouting', reason: '', site, remark, dueAt });
-    await this.#takeOver(found);
+    const { takeOver } = this.#parts.options ?? {};
+    if (!takeOver) await store.settleSite(site, ['scouting'], { state: 'scouting', reason: BEING_SCOUTED });
+    await (takeOver ?? this.#parts.scout)(found);
     await store.endLease(id);
   }
 

@@ -6,8 +6,9 @@ import type {
   ProfileFacts,
   StatedInterest,
 } from '../../../../lib/services/profiles.ts';
+import { WrongProfileError } from '../../search/public-search.ts';
 import type { BuiltInAglets } from '../built-in-aglets.ts';
-import { type Profile, WrongProfileError } from './profile-book.ts';
+import type { Profile } from './profile-book.ts';
 
 const MIDDLE_AGENT = 'middle-agent';
 

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Notes } from '../../../runtime/store/tables/notes.ts';
 import { hashOfToken, newToken } from '../../feeds/tokens.ts';
+import { WrongProfileError } from '../../search/public-search.ts';
 
 const MOST_PROFILES = 10_000;
 
@@ -12,12 +13,6 @@ export interface Profile {
   createdAt: string;
   /** Its token is void, and its agents have still to forget it. */
   isDeleted?: boolean;
-}
-
-export class WrongProfileError extends Error {
-  override readonly name = 'WrongProfileError';
-  override readonly message =
-    'No profile has this token. It is mistyped, or the profile was deleted. Search without it, or get one from: aglets profile new NAME';
 }
 
 /** The profiles, by the hashes of their tokens. */

@@ -1,5 +1,5 @@
+import { QueryError } from '../../query-error.ts';
 import { parseQuery } from '../../search/query.ts';
-import { QueryError } from '../../search/search-index.ts';
 import { isUnspaced, termsOf } from '../../search/words.ts';
 
 /** English only. Those of other languages are discounted as interests that all regions share. */

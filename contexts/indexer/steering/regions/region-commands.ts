@@ -15,7 +15,7 @@ export interface RegionReport extends Region {
   steering: WeightedInterest[];
 }
 
-interface ImportReport {
+export interface ImportReport {
   added: string[];
   replaced: string[];
   removed: string[];

@@ -1,4 +1,5 @@
 import type { Hooks } from '../../../common/hooks.ts';
+import type { Clock } from '../../../common/time/clock.ts';
 import type { Store } from '../../../runtime/store/store.ts';
 import type { Crawler } from '../../../sites/crawler/crawler.ts';
 import type { IndexerCommands } from '../../commands/indexer-commands.ts';
@@ -16,6 +17,7 @@ interface RegionalParts {
   searches: HeardSearches;
   crawler: Crawler;
   status: IndexerCommands['status'];
+  clock: Clock;
   log(text: string): void;
 }
 
@@ -26,7 +28,7 @@ export function startRegions(parts: RegionalParts): RegionCommands & ExplainComm
     table: store.notes('regions'),
     tallies: store.notes('region searches'),
     board: interests,
-    now: Date.now,
+    now: () => parts.clock.now(),
     log,
   });
   searches.listen((search) => regions.hear(search));

@@ -1,10 +1,10 @@
 import type { Route, ScoutSettings } from '../../../../lib/services/routes.ts';
-import type { Hooks } from '../../../common/hooks.ts';
 import type { ServerOptions } from '../../../server/server-options.ts';
 import { requestMetric } from '../../../sites/crawler/fetching/request-metric.ts';
 import { withDefaults } from '../../../sites/crawler/settings.ts';
+import type { Basics, IndexerServer } from '../../assembly/basics.ts';
+import type { ScoutReport } from '../../reports/reports.ts';
 import type { BuiltInAglets } from '../built-in-aglets.ts';
-import type { ScoutReport } from './report.ts';
 import { Scouting, type ScoutingParts } from './scouting.ts';
 import { SCOUT_DEFAULTS } from './settings.ts';
 
@@ -13,18 +13,16 @@ export type ScoutCommands = {
   scouts(args: { url?: string }): Promise<ScoutReport[]>;
 };
 
-interface Surroundings extends Omit<ScoutingParts, 'settings' | 'send'> {
-  options: ServerOptions;
-  hooks: Hooks;
-  builtIns: BuiltInAglets;
-}
-
 const VERDICTS: Route['verdict'][] = ['scouting', 'passed', 'slowed', 'congested'];
 
 /** Fits scouts and foragers into an indexer. Call it before any crawl runs, so that stored pauses hold from the start. */
-export function assembleScouting({ options, hooks, builtIns, ...parts }: Surroundings): Scouting {
+export function assembleScouting(
+  { options, hooks, store }: IndexerServer,
+  { crawler: { fetcher }, tasks }: Basics,
+  builtIns: BuiltInAglets,
+): Scouting {
   const send: ScoutingParts['send'] = (dispatcher, kind, arg) => builtIns.send(dispatcher, kind, arg);
-  const scouting = new Scouting({ ...parts, settings: settingsIn(options), send });
+  const scouting = new Scouting({ fetcher, tasks, store: store.notes('routes'), settings: settingsIn(options), send });
   builtIns.offer('routes', scouting.service);
   builtIns.onStarted(() => scouting.resume());
   hooks.onReload(['scouts'], (next) => () => scouting.resume(settingsIn(next)));
@@ -37,7 +35,7 @@ export function assembleScouting({ options, hooks, builtIns, ...parts }: Surroun
       return VERDICTS.map((verdict) => [{ verdict }, reports.filter((each) => each.verdict === verdict).length]);
     },
   });
-  hooks.measure(requestMetric(parts.fetcher, 'scout_requests_total', "Scouts' requests, by outcome.", 'scout'));
+  hooks.measure(requestMetric(fetcher, 'scout_requests_total', "Scouts' requests, by outcome.", 'scout'));
   return scouting;
 }
 

@@ -1,13 +1,5 @@
-import type { Route, RouteQuality } from '../../../../lib/services/routes.ts';
+import type { ScoutReport } from '../../reports/reports.ts';
 import type { ScoutedSite } from './scouted-sites.ts';
-
-/** One row of the route table, for people. */
-export interface ScoutReport extends RouteQuality, Pick<Route, 'origin' | 'verdict' | 'reason' | 'failures' | 'group'> {
-  sites: string[];
-  /** The pause that its forager puts between requests, if it has slowed down. */
-  paceMs?: number;
-  nextTry?: string;
-}
 
 export function reportOf(route: ScoutedSite): ScoutReport {
   const { origin, verdict, reason, failures, group, nextTry, paceMs } = route;

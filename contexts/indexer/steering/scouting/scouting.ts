@@ -1,8 +1,10 @@
 import { type Route, type Routes, routeSampleOf, type ScoutSettings } from '../../../../lib/services/routes.ts';
 import type { Fetcher, Observation } from '../../../sites/crawler/fetching/fetcher.ts';
 import type { BackgroundTasks } from '../../background-tasks.ts';
+import type { ScoutReport } from '../../reports/reports.ts';
+import type { CrawlScouts } from '../../routes/crawled-sites.ts';
 import { restrain } from './enforcement.ts';
-import { reportOf, type ScoutReport } from './report.ts';
+import { reportOf } from './report.ts';
 import {
   isNamed,
   type ScoutedSite,
@@ -21,15 +23,13 @@ export interface ScoutingParts {
   fetcher: Fetcher;
   tasks: BackgroundTasks;
   send(dispatcher: Dispatcher, kind: string, arg?: unknown): Promise<unknown>;
-  /** Watches a site that probes have found. */
-  crawl(site: string): Promise<unknown>;
 }
 
 const FLUSH_MS = 30_000;
 const FLUSHING = 'store the route table';
 
 /** The host's side of scouts and foragers: it keeps their table, enforces it, and wakes them. They decide. */
-export class Scouting {
+export class Scouting implements CrawlScouts {
   readonly #parts: ScoutingParts;
   readonly #table: ScoutedSites;
   readonly #traffic: TrafficFeed;
@@ -37,6 +37,7 @@ export class Scouting {
   readonly #awaited = new Map<string, number>();
   readonly #starting = new Set<string>();
   #settings: ScoutSettings;
+  #crawl?: (site: string) => Promise<unknown>;
 
   constructor(parts: ScoutingParts) {
     this.#parts = parts;
@@ -85,6 +86,11 @@ export class Scouting {
       if (route) this.#start(route);
     },
   };
+
+  /** `crawl` is to watch each site that probes have found, once the scouts have judged it. */
+  onJudged(crawl: (site: string) => Promise<unknown>): void {
+    this.#crawl = crawl;
+  }
 
   /** Call it at the start, and whenever the settings may have changed. */
   resume(settings = this.#settings): void {
@@ -181,7 +187,7 @@ export class Scouting {
     for (const site of this.#sitesToStart(route)) {
       this.#starting.add(site);
       this.#persist(`start the crawl of ${site}`, async () => {
-        await this.#parts.crawl(site);
+        await this.#crawl?.(site);
         // It is no longer wanted, or has turned out to offer an aglet server.
         if (route.sites[site] === 'waiting') await this.#table.remove(site);
         this.#starting.delete(site);

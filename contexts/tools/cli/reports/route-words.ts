@@ -1,5 +1,5 @@
+import type { ScoutReport } from '../../../indexer/reports/reports.ts';
 import { describeDuration } from '../../../indexer/reports/reports.ts';
-import type { ScoutReport } from '../../../indexer/steering/scouting/report.ts';
 
 export function describeNextTry(nextTry: string): string {
   const waitMs = Date.parse(nextTry) - Date.now();

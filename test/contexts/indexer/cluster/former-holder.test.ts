@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { systemClock } from '../../../../contexts/common/time/clock.ts';
 import { syncSite } from '../../../../contexts/indexer/actions/syncing.ts';
 import { SilenceMonitor } from '../../../../contexts/indexer/supervision/silence-monitor.ts';
 
@@ -35,10 +36,11 @@ describe('a member that has slept through a take-over', () => {
       tasks: { closing: new AbortController().signal },
       limits: { digestWaitMs: 0 },
       holds: () => false,
+      clock: systemClock,
+      supervisor: { mend: async () => watch, waitlist: { get() {} } },
     };
-    const supervisor = { mend: async () => watch, waitlist: { get() {} } };
     const run = { progress() {}, signal: new AbortController().signal };
-    const report = await syncSite(parts as never, supervisor as never, { site: watch.site, allowRemovals: false }, run);
+    const report = await syncSite(parts as never, { site: watch.site, allowRemovals: false }, run);
     expect(report.error).to.include('taken it over');
   });
 });

@@ -160,13 +160,11 @@ describe('the lease manager of a member', () => {
     const watches: { site: string; host: string }[] = [];
     const parts = {
       log() {},
-      watchCopies: { watches: () => watches, reconcile: async () => [] },
-      crawls: { crawler: { fetcher: { hold }, crawls: { sites: () => [] } } },
-      detectors: { atHome: () => [] },
+      takeOver: { orders: () => watches, letGo: nothing, inherit: async () => pauses.takeOn?.() },
+      fetcher: { hold },
+      feeds: { setSending: nothing },
     };
-    const supervisor = { waitlist: { all: () => [] } };
-    const workforce = { parts, supervisor, takeOn: async () => pauses.takeOn?.(), feeds: { setSending: nothing } };
-    const leaseManager = new LeaseManager(cluster as never, workforce as never, { tell() {}, forget() {} } as never);
+    const leaseManager = new LeaseManager(cluster as never, parts as never, { tell() {}, forget() {} } as never);
     // A command for a site that it does not hold makes it look at its leases at once.
     const runRounds = async (count: number) => {
       for (let round = 0; round < count; round++)

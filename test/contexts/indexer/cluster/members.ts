@@ -1,5 +1,5 @@
 import { ownerKeysIn } from '../../../../atp/identity/identity.ts';
-import type { IndexerLimits } from '../../../../contexts/indexer/parts.ts';
+import type { IndexerLimits } from '../../../../contexts/indexer/assembly/basics.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
 import type { ServerOptions } from '../../../../contexts/server/server-options.ts';
 import { control } from '../../../../contexts/tools/control/control-client.ts';

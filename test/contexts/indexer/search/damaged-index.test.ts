@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'chai';
+import { systemClock } from '../../../../contexts/common/time/clock.ts';
 import { deferred } from '../../../../contexts/common/time/deferred.ts';
 import { BackgroundTasks } from '../../../../contexts/indexer/background-tasks.ts';
 import { Intake } from '../../../../contexts/indexer/intake/intake.ts';
@@ -62,7 +63,7 @@ describe('a damaged search.db', () => {
       { repository, project: () => catchUp(repository, index, log), digests: {} as never },
       log,
     );
-    const tasks = new BackgroundTasks(1000, log);
+    const tasks = new BackgroundTasks(systemClock, 1000, log);
     const wholeSearch = new WholeSearch(index, intake, tasks, log);
     const close = async () => {
       tasks.close();

@@ -3,15 +3,12 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect } from 'chai';
 import express from 'express';
+import { QueryError } from '../../../../contexts/indexer/query-error.ts';
 import { callerOf } from '../../../../contexts/indexer/search/caller.ts';
 import { publicSearch } from '../../../../contexts/indexer/search/public-search.ts';
 import { RateLimiter } from '../../../../contexts/indexer/search/rate-limiter.ts';
 import { searchApi } from '../../../../contexts/indexer/search/search-api.ts';
-import {
-  QueryError,
-  type SearchQuery,
-  SearchUnavailableError,
-} from '../../../../contexts/indexer/search/search-index.ts';
+import { type SearchQuery, SearchUnavailableError } from '../../../../contexts/indexer/search/search-index.ts';
 
 describe('GET /api/search', () => {
   const results = { total: 1, results: [{ url: 'https://a.example/', title: 'A', snippet: 'fox', highlights: [] }] };

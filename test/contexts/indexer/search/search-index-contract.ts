@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
+import { QueryError } from '../../../../contexts/indexer/query-error.ts';
 import {
   IndexIncompleteError,
-  QueryError,
   type SearchIndex,
   type SearchQuery,
 } from '../../../../contexts/indexer/search/search-index.ts';

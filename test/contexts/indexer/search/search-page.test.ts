@@ -1,14 +1,11 @@
 import http from 'node:http';
 import { expect } from 'chai';
 import express from 'express';
+import { QueryError } from '../../../../contexts/indexer/query-error.ts';
 import { searchPage } from '../../../../contexts/indexer/search/page/search-page.ts';
 import { publicSearch } from '../../../../contexts/indexer/search/public-search.ts';
 import { searchApi } from '../../../../contexts/indexer/search/search-api.ts';
-import {
-  QueryError,
-  type SearchQuery,
-  SearchUnavailableError,
-} from '../../../../contexts/indexer/search/search-index.ts';
+import { type SearchQuery, SearchUnavailableError } from '../../../../contexts/indexer/search/search-index.ts';
 import { useWebServers } from '../../../support/indexing.ts';
 
 describe('the search page', () => {

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { systemClock } from '../../../../contexts/common/time/clock.ts';
 import { Alerts } from '../../../../contexts/indexer/supervision/alerts.ts';
 import { Store } from '../../../../contexts/runtime/store/store.ts';
 import { SITE } from '../../../support/indexing.ts';
@@ -9,7 +10,7 @@ describe('alerts', () => {
     const store = new Store(`${scratchFolder()}/aglets.db`);
     const heard: string[] = [];
     for (const isLast of [false, true]) {
-      const alerts = new Alerts(store.notes('outages'), () => {});
+      const alerts = new Alerts(store.notes('outages'), systemClock, () => {});
       alerts.listen(() => Promise.reject(new Error('No room.')));
       alerts.listen(({ type, reason }) => heard.push(`${type}: ${reason}`));
       await Promise.all([alerts.raise(SITE, 'first'), alerts.raise(SITE, 'second')]);

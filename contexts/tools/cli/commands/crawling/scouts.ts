@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ScoutReport } from '../../../../indexer/steering/scouting/report.ts';
+import type { ScoutReport } from '../../../../indexer/reports/reports.ts';
 import { controlIndexer } from '../../../control/control-client.ts';
 import { print, printJson, printTable } from '../../../terminal/terminal.ts';
 import { addCommand, type CommonOptions, folderOf } from '../../options.ts';

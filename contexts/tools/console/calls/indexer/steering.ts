@@ -1,9 +1,9 @@
 import { normalizeRange } from '../../../../../atp/addresses/address-range.ts';
+import type { ScoutReport } from '../../../../indexer/reports/reports.ts';
 import { interestKey } from '../../../../indexer/steering/regions/interest-board.ts';
 import { parseInterest, parseRegionName } from '../../../../indexer/steering/regions/region.ts';
 import type { RegionCommands, RegionReport } from '../../../../indexer/steering/regions/region-commands.ts';
 import type { ScoutCommands } from '../../../../indexer/steering/scouting/assembly.ts';
-import type { ScoutReport } from '../../../../indexer/steering/scouting/report.ts';
 import type { Paged, PageRequest } from '../../protocol.ts';
 import { pageOf } from '../../server/paging.ts';
 import { inField } from '../in-field.ts';

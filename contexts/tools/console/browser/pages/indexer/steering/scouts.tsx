@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { ScoutReport } from '../../../../../../indexer/steering/scouting/report.ts';
+import type { ScoutReport } from '../../../../../../indexer/reports/reports.ts';
 import { linkTo } from '../../../live/location.ts';
 import { useLive } from '../../../live/use-live.ts';
 import { formatDuration, formatNumber } from '../../../ui/format.ts';

@@ -1,0 +1,84 @@
+import type { Bundle } from '../../runtime/bundler/bundle.ts';
+import { siteActions } from '../actions/site-actions.ts';
+import { DetectorSender } from '../detectors/detector-sender.ts';
+import { Detectors } from '../detectors/detectors.ts';
+import { Dismissals } from '../detectors/dismissals.ts';
+import { BlockList } from '../removing/block-list.ts';
+import type { CrawlScouts } from '../routes/crawled-sites.ts';
+import { CrawledSites } from '../routes/crawled-sites.ts';
+import { HostFinder } from '../routes/host-finder.ts';
+import { Refusals } from '../routes/refusals.ts';
+import { Alerts } from '../supervision/alerts.ts';
+import { HeldRemovals, HOLD } from '../supervision/held-removals.ts';
+import { RouteSwitcher } from '../supervision/route-switcher.ts';
+import { SiteTakeOver } from '../supervision/site-take-over.ts';
+import { Supervisor } from '../supervision/supervisor.ts';
+import { Waitlist } from '../supervision/waitlist.ts';
+import { WatchCopies } from '../watch-copies.ts';
+import type { Basics, IndexerServer } from './basics.ts';
+
+// Each step builds on those before it. The type of a part's constructor says which of them it takes.
+
+export type Watching = Awaited<ReturnType<typeof assembleWatching>>;
+
+/** All that keeps a detector at each watched site. Call it before the runtime runs, and its `start` afterwards. */
+export async function assembleWatching(server: IndexerServer, basics: Basics, detector: Bundle, scouts: CrawlScouts) {
+  const { backend, repository, intake, holds, crawler, feeds, tasks, log } = basics;
+  const sending = assembleSending(server, basics, detector, scouts);
+  const { watchCopies, crawls, dismissals } = sending;
+  const blocks = new BlockList(backend.notes('removed pages'), repository, intake);
+  const obsolete = await watchCopies.reconcile(repository, intake, holds);
+  await blocks.reconcile(holds);
+  await crawls.resume();
+
+  const supervision = assembleSupervision(basics, sending);
+  const { supervisor, heldRemovals } = supervision;
+  const hostFinder = new HostFinder(server.dialling, server.transport, crawler.fetcher, backend.notes('offered-hosts'));
+  const built = { ...basics, ...sending, ...supervision, blocks, hostFinder };
+  const switcher = new RouteSwitcher(built);
+  const takeOver = new SiteTakeOver({ ...built, switcher });
+  const actions = siteActions({ ...built, switcher, scouts });
+  const shared = await backend.shareWork({ actions, takeOver, status: built, feeds, tasks, log });
+  return {
+    actions: shared.actions,
+    commands: shared.commands,
+    waitlist: supervisor.waitlist,
+    watchCopies,
+    blocks,
+    heldRemovals,
+    // Digests can make the supervisor send aglets, so they wait for the runtime.
+    async start(): Promise<void> {
+      for (const watch of obsolete) void dismissals.dismiss(watch);
+      await intake.start();
+      supervisor.start();
+      await takeOver.begin(holds);
+      shared.start();
+    },
+  };
+}
+
+function assembleSending({ runtime, store }: IndexerServer, basics: Basics, detector: Bundle, scouts: CrawlScouts) {
+  const { backend, repository, holds, crawler, tasks, clock } = basics;
+  const detectors = new Detectors(runtime, detector, store.aglets, backend.otherMembers);
+  const dismissals = new Dismissals(detectors, tasks, clock, store.notes('dismissals'));
+  const watchCopies = new WatchCopies(backend.notes('watches'));
+  const refusals = new Refusals(backend.notes('refusals'));
+  const crawls = new CrawledSites({ crawler, scouts, repository, refusals, holds });
+  const built = { detectors, dismissals, watchCopies, refusals, crawls };
+  return { ...built, sender: new DetectorSender({ ...basics, ...built }) };
+}
+
+function assembleSupervision(basics: Basics, sending: ReturnType<typeof assembleSending>) {
+  const { backend, repository, intake, feeds, tasks, clock, log } = basics;
+  const { sender, detectors } = sending;
+  const alerts = new Alerts(backend.notes('outages'), clock, log);
+  const holdAlerts = new Alerts(backend.notes('held removals'), clock, log, HOLD);
+  for (const each of [alerts, holdAlerts])
+    each.listen(({ type, site, reason, since }) =>
+      feeds.announce(`site.${type}`, { site, reason, since: new Date(since).toISOString() }),
+    );
+  const heldRemovals = new HeldRemovals({ repository, intake, tasks, alerts: holdAlerts });
+  const waitlist = new Waitlist({ sender, detectors, tasks, log }, backend.notes('waiting watches'));
+  const supervisor = new Supervisor({ ...basics, ...sending, alerts, heldRemovals }, waitlist);
+  return { alerts, heldRemovals, supervisor };
+}
