@@ -1,3 +1,4 @@
+import { backOff } from './back-off.ts';
 import type { Aglet } from './aglet.ts';
 import { messageOf } from './error-record.ts';
 import { RequestRefusedException, ServerNotFoundException } from './exceptions.ts';
@@ -60,7 +61,7 @@ export function nextPause(aglet: Aglet, goal: string, error: unknown, pauses: nu
   if (pauses >= MAX_PAUSES) return undefined;
   if (pauses === 0) console.warn(`Trying for an hour to reach ${goal}: ${messageOf(error)}`);
   aglet.setText(state ? `${state} (trying to reach ${goal})` : `trying to reach ${goal}`);
-  return Math.min(SECOND_MS * 2 ** pauses, LONGEST_PAUSE_MS);
+  return backOff(pauses, SECOND_MS, LONGEST_PAUSE_MS);
 }
 
 /** Report a failure to the owner, and give it for the aglet to handle. */

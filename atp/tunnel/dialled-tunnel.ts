@@ -1,3 +1,4 @@
+import { backOff } from '../../lib/back-off.ts';
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AtpAddress } from '../addresses/address.ts';
@@ -71,7 +72,7 @@ export class DialledTunnel extends TunnelEnd {
   async #persist(method: TunnelMethod): Promise<void> {
     const { tunnelHoldMs, tunnelRetryMs, requestMs } = this.#limits;
     let giveUpAt: number | undefined;
-    for (let pause = FIRST_PAUSE_MS; this.#state === 'open'; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+    for (let attempts = 0; this.#state === 'open'; attempts++) {
       try {
         const hasMoved = await this.#post(method, tunnelHoldMs + requestMs);
         this.#failing.delete(method);
@@ -83,7 +84,7 @@ export class DialledTunnel extends TunnelEnd {
         if (!mayPass(error) || performance.now() > giveUpAt) throw error;
         this.#failing.add(method);
         this.emit('trouble');
-        await sleep(pause);
+        await sleep(backOff(attempts, FIRST_PAUSE_MS, LONGEST_PAUSE_MS));
       }
     }
   }

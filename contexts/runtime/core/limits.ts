@@ -1,3 +1,4 @@
+import { backOff } from '../../../lib/back-off.ts';
 import { LimitExceededException } from '../../../lib/exceptions.ts';
 import { DAY_MS, SECOND_MS } from '../../../lib/time-units.ts';
 
@@ -69,7 +70,7 @@ export const NETWORK_ALLOWANCE_MS = 10 * SECOND_MS;
 
 /** Each wait is twice the one before, up to the longest. */
 export function* retryDelays({ firstRetryMs, longestRetryMs }: Limits): Generator<number, never> {
-  for (let delay = firstRetryMs; ; delay = Math.min(delay * 2, longestRetryMs)) yield delay;
+  for (let pauses = 0; ; pauses++) yield backOff(pauses, firstRetryMs, longestRetryMs);
 }
 
 export function megabytes(size: number): string {

@@ -1,3 +1,4 @@
+import { backOff } from '../../../lib/back-off.ts';
 import type { PageFailure } from '../../../lib/digest.ts';
 import { sharedRun } from '../basics/shared-run.ts';
 import { markIn } from '../reader/fingerprint.ts';
@@ -29,7 +30,7 @@ export class AccessKeeper {
   readonly #rechecks?: Rechecks;
   #listeners = 0;
   #timer?: NodeJS.Timeout;
-  #faultPauseMs = FAULT_PAUSE_MS.first;
+  #faultPauses = 0;
   #loggedFailure?: string;
 
   /** Call it inside a commit. */
@@ -138,9 +139,10 @@ export class AccessKeeper {
     clearTimeout(this.#timer);
     if (!this.#rechecks || this.#listeners <= 0) return;
     const isFaulty = this.#isFaulty();
-    if (!isFaulty) this.#faultPauseMs = FAULT_PAUSE_MS.first;
+    if (!isFaulty) this.#faultPauses = 0;
+    const faultPauseMs = backOff(this.#faultPauses, FAULT_PAUSE_MS.first, FAULT_PAUSE_MS.longest);
     const untilDue = Math.max(this.#rechecks.dueAt - this.#parts.now(), FAULT_PAUSE_MS.first);
-    this.#timer = setTimeout(() => this.#tend(), isFaulty ? this.#faultPauseMs : untilDue).unref();
+    this.#timer = setTimeout(() => this.#tend(), isFaulty ? faultPauseMs : untilDue).unref();
   }
 
   async #tend(): Promise<void> {
@@ -153,7 +155,7 @@ export class AccessKeeper {
     } catch {
       // Listeners meet a lasting fault, such as a missing folder, in their own passes.
     }
-    this.#faultPauseMs = Math.min(this.#faultPauseMs * 2, FAULT_PAUSE_MS.longest);
+    this.#faultPauses++;
     this.#schedule();
   }
 

@@ -1,3 +1,4 @@
+import { backOff } from '../../../../lib/back-off.ts';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, ClientConfig, Pool, PoolClient, QueryResult } from 'pg';
@@ -172,7 +173,7 @@ export class Database implements Queries {
         if (!isConflict(error)) throw error;
         if (attempt === MAX_ATTEMPTS) throw unavailable(this.label, error);
       }
-      await sleep(Math.random() * 10 * 2 ** attempt);
+      await sleep(Math.random() * backOff(attempt, 10));
     }
   }
 

@@ -1,10 +1,11 @@
+import type { HeaderReader } from '../../../common/retry-after.ts';
 import { explainTls } from '../../../../atp/connections/tls.ts';
 import { type Network, OutgoingHttp } from '../../../../atp/http/outgoing-http.ts';
 import { ProxyError } from '../../../../atp/http/proxy-error.ts';
 
 export interface SubscriberAnswer {
   status: number;
-  retryAfter?: string;
+  header: HeaderReader;
   /** The start of the body. */
   opening: string;
 }
@@ -48,7 +49,7 @@ export class HttpClient {
         // The error for a name with several addresses has no message.
         throw new Error(known ?? `it could not be reached (${error.message || error.code})`, { cause: error });
       });
-    return { status: statusCode, retryAfter: [headers['retry-after']].flat()[0], opening: await openingOf(body) };
+    return { status: statusCode, header: (name) => [headers[name] ?? []].flat(), opening: await openingOf(body) };
   }
 
   /** Requests under way fail. */

@@ -1,10 +1,11 @@
+import { type HeaderReader, retryAfterMs } from '../../../common/retry-after.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../../lib/time-units.ts';
 import type { Progress } from '../feed-store.ts';
 
 export interface Failure {
   error: string;
   status?: number;
-  retryAfter?: string;
+  header?: HeaderReader;
   /** No retry will mend it. */
   isFinal?: boolean;
 }
@@ -17,17 +18,11 @@ const LONGEST_RETRY_AFTER_MS = 24 * HOUR_MS;
 
 /** When to try again, if at all. `chance` is from 0 to 1. */
 export function afterFailure(progress: Progress, failure: Failure, now: number, chance: number): Progress {
-  const { error, status = 0, retryAfter, isFinal } = failure;
+  const { error, status = 0, header, isFinal } = failure;
   const failed = { ...progress, failures: progress.failures + 1, error };
   const delay = DELAYS_MS[progress.failures];
   if (isFinal || delay === undefined) return { ...failed, isPaused: true };
-  const asked = askedDelay(retryAfter, now) ?? (OVERLOADED.includes(status) ? MINUTE_MS : 0);
-  return { ...failed, notBefore: now + Math.round(Math.max(delay * (1 + JITTER * chance), asked)) };
-}
-
-/** `Retry-After` holds seconds or a date (RFC 9110, 10.2.3). */
-function askedDelay(retryAfter: string | undefined, now: number): number | undefined {
-  if (retryAfter === undefined) return undefined;
-  const ms = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now;
-  return ms >= 0 ? Math.min(ms, LONGEST_RETRY_AFTER_MS) : undefined;
+  const asked = (header && retryAfterMs(header, now)) ?? (OVERLOADED.includes(status) ? MINUTE_MS : 0);
+  const waitMs = Math.max(delay * (1 + JITTER * chance), Math.min(asked, LONGEST_RETRY_AFTER_MS));
+  return { ...failed, notBefore: now + Math.round(waitMs) };
 }

@@ -107,11 +107,11 @@ export class SubscriberDelivery {
     try {
       const headers = channel.headersOf(message, clock.now());
       const answer = await http.request(url, { body: message.body, headers, signal });
-      const { status, retryAfter } = answer;
+      const { status, header } = answer;
       if (status >= 200 && status < 300) return undefined;
       const fault = channel.faultIn(answer);
       const error = `it answered ${status}${fault ? `: ${fault.meaning}` : ''}`;
-      return { error, status, retryAfter, isFinal: fault?.isFinal };
+      return { error, status, header, isFinal: fault?.isFinal };
     } catch (error) {
       return { error: messageOf(error) };
     }

@@ -1,3 +1,4 @@
+import { backOff } from '../../../../lib/back-off.ts';
 import type { Link } from '../../../../atp/transport.ts';
 import { CallCycleException } from '../../../../lib/exceptions.ts';
 import { RecentMap } from '../../../../lib/recent-map.ts';
@@ -112,11 +113,11 @@ export class CycleFinder {
   async #watch(origin: Resident): Promise<void> {
     if (this.#watched.has(origin)) return;
     this.#watched.add(origin);
-    for (let pause = FIRST_PROBE_MS; this.#mayBeStuck(origin); pause = Math.min(pause * 2, LONGEST_PROBE_PAUSE_MS)) {
+    for (let pauses = 0; this.#mayBeStuck(origin); ) {
       const { holder } = origin.mailbox;
-      await sleep(this.#clock, pause);
-      if (holder !== origin.mailbox.holder) pause = FIRST_PROBE_MS / 2;
-      else if (this.#mayBeStuck(origin) && (await this.#probeAfar(origin))) pause = FIRST_PROBE_MS / 2;
+      await sleep(this.#clock, backOff(pauses++, FIRST_PROBE_MS, LONGEST_PROBE_PAUSE_MS));
+      if (holder !== origin.mailbox.holder) pauses = 0;
+      else if (this.#mayBeStuck(origin) && (await this.#probeAfar(origin))) pauses = 0;
     }
     this.#watched.delete(origin);
   }

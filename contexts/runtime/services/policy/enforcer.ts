@@ -1,3 +1,4 @@
+import { backOff } from '../../../../lib/back-off.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { IllegalArgumentException } from '../../../../lib/exceptions.ts';
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
@@ -129,7 +130,7 @@ export class PolicyEnforcer {
   }
 
   /** One round at a time for each owner. */
-  #expel(owner: string, retryMs = RETRY_MS.first): Promise<Eviction[]> {
+  #expel(owner: string, failures = 0): Promise<Eviction[]> {
     const round = (): Promise<Eviction[]> => this.#expelNow(owner, retryMs);
     const evictions = this.#expulsions.get(owner)?.then(round, round) ?? round();
     this.#expulsions.set(owner, evictions);
@@ -152,12 +153,12 @@ export class PolicyEnforcer {
 
     const [stuck] = evictions.filter(({ outcome }) => outcome !== 'home');
     if (stuck && isToGo()) {
-      if (retryMs === RETRY_MS.first)
+      if (failures === 0)
         events.log(`Aglets of an untrusted owner stay inactive until they can go home. ${stuck.reason}`, 'warn', {
           owner,
         });
-      const retry = (): void => void this.#expel(owner, Math.min(retryMs * 2, RETRY_MS.longest));
-      this.#retries.set(owner, clock.after(retryMs, retry));
+      const retry = (): void => void this.#expel(owner, failures + 1);
+      this.#retries.set(owner, clock.after(backOff(failures, RETRY_MS.first, RETRY_MS.longest), retry));
     }
     return evictions;
   }

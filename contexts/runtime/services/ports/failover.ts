@@ -1,3 +1,4 @@
+import { backOff } from '../../../../lib/back-off.ts';
 import { AtpError } from '../../../../atp/error.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { SecurityException, ServerNotFoundException } from '../../../../lib/exceptions.ts';
@@ -89,7 +90,7 @@ export class Failover {
     const { abandoned } = this.#experienceOf(queue);
     const greeting = this.#reach(queue, address, { greets: true });
     // If it is this server's own uplink that is choked, only more patience will ever get the post through.
-    const patienceMs = STEPS_TO_GREET * limits.failoverStepMs * 2 ** abandoned;
+    const patienceMs = backOff(abandoned, STEPS_TO_GREET * limits.failoverStepMs);
     const server = await within(clock, patienceMs, greeting, () => undefined);
     if (server?.store !== store) throw new AtpError('timeout', `${address} has stopped answering.`);
   }

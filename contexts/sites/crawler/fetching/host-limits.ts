@@ -1,3 +1,5 @@
+import { backOff } from '../../../../lib/back-off.ts';
+import { retryAfterMs } from '../../../common/retry-after.ts';
 import { HOUR_MS } from '../../../../lib/time-units.ts';
 import type { Notes } from '../../../runtime/store/tables/notes.ts';
 import type { Head } from '../../sources/web-server/reply.ts';
@@ -62,15 +64,15 @@ export class HostLimits {
   async heed(origin: string, head: Head): Promise<void> {
     const last = this.#holds.get(origin)?.get(BY_HOST);
     const isOver = !last || last.until <= Date.now();
-    const askedMs = head.status === 429 || head.status === 503 ? retryAfterMs(head) : undefined;
+    const askedMs = head.status === 429 || head.status === 503 ? retryAfterMs(head.header, Date.now()) : undefined;
     if (askedMs === undefined && head.status !== 429) {
       if (last && isOver) this.#release(origin, BY_HOST);
       return;
     }
     // Requests that were under way together count as one.
     if (askedMs === undefined && !isOver) return;
-    const backOffMs = Math.min((last?.backOffMs ?? FIRST_BACK_OFF_MS / 2) * 2, LONGEST_BACK_OFF_MS);
-    const until = Math.max(Date.now() + (askedMs ?? backOffMs), last?.until ?? 0);
+    const backOffMs = last?.backOffMs ? backOff(1, last.backOffMs, LONGEST_BACK_OFF_MS) : FIRST_BACK_OFF_MS;
+    const until = Math.max(Date.now() + Math.min(askedMs ?? backOffMs, LONGEST_RETRY_AFTER_MS), last?.until ?? 0);
     const reason = `it answered ${head.status}${askedMs === undefined ? '' : ' with Retry-After'}`;
     const hold = { by: BY_HOST, until, reason, backOffMs };
     this.hold(origin, hold);
@@ -91,19 +93,4 @@ export class HostLimits {
     const stored = by === BY_HOST ? this.#stored?.get(origin) : undefined;
     if (stored && stored.until <= Date.now()) this.#stored?.delete(origin).catch(() => {});
   }
-}
-
-/** A date is measured against the host's own clock. */
-function retryAfterMs(head: Head): number | undefined {
-  const text = head.header('retry-after')[0]?.trim() ?? '';
-  const ms = /^\d+(\.\d+)?$/.test(text)
-    ? Number(text) * 1000
-    : dateIn(head, 'retry-after') - (dateIn(head, 'date') || Date.now());
-  return Number.isNaN(ms) ? undefined : Math.min(Math.max(ms, 0), LONGEST_RETRY_AFTER_MS);
-}
-
-/** NaN unless the header holds an HTTP date. Of their three forms, one does not say that it is in GMT. */
-export function dateIn(head: Head, name: string): number {
-  const text = head.header(name)[0]?.trim() ?? '';
-  return /\d:\d\d:\d\d/.test(text) ? Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text) : Number.NaN;
 }

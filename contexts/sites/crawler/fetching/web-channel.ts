@@ -1,8 +1,8 @@
+import { dateIn } from '../../../common/retry-after.ts';
 import { SiteError } from '../../basics/site-error.ts';
 import { type Channel, type ChannelRequest, isTimestampTag } from '../../sources/web-server/channel.ts';
 import type { Head, Reply } from '../../sources/web-server/reply.ts';
 import { FetchError, type Fetcher, type FetchFault } from './fetcher.ts';
-import { dateIn } from './host-limits.ts';
 import { RobotsTrail } from './robots-trail.ts';
 
 /** Says nothing about the page that was asked for: the whole site cannot be fetched now. */
@@ -43,7 +43,7 @@ export class WebChannel implements Channel {
   }
 
   validatorOf(head: Head): string | undefined {
-    const isSettled = dateIn(head, 'date') - dateIn(head, 'last-modified') >= SETTLED_MS;
+    const isSettled = dateIn(head.header, 'date') - dateIn(head.header, 'last-modified') >= SETTLED_MS;
     const [tag] = head.header('etag');
     if (tag && (isSettled || !isTimestampTag(tag))) return JSON.stringify({ 'if-none-match': tag });
     return isSettled ? JSON.stringify({ 'if-modified-since': head.header('last-modified')[0] }) : undefined;

@@ -62,10 +62,6 @@ export function waitFor(intervalMs: number, luck: number, { leastMs, greatestMs 
   return Math.round(shortest + luck * (longest - shortest));
 }
 
-export function backOff(failures: number, { leastMs, greatestMs }: Bounds): number {
-  return Math.min(leastMs * 2 ** (failures - 1), greatestMs);
-}
-
 export function chanceOfChange(meanGapMs: number, ageMs: number): number {
   return -Math.expm1(-Math.max(ageMs, 0) / meanGapMs);
 }

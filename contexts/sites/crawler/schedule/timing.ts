@@ -1,8 +1,9 @@
+import { backOff } from '../../../../lib/back-off.ts';
 import { DAY_MS, HOUR_MS } from '../../../../lib/time-units.ts';
 import type { SitemapHint } from '../../reader/sitemap.ts';
 import type { VisitOutcome } from '../store/pass.ts';
 import type { DuePlan, Plan } from './plan-store.ts';
-import { type Bounds, backOff, clamp, gainOfVisit, guessRhythm, intervalOf, learn, waitFor } from './rhythm.ts';
+import { type Bounds, clamp, gainOfVisit, guessRhythm, intervalOf, learn, waitFor } from './rhythm.ts';
 
 // When a URL is to be visited next. These functions change the plan that they are given.
 
@@ -63,7 +64,7 @@ export function reschedule(plan: Plan, now: number, bounds: Bounds | undefined):
   if (plan.dueAt !== null && plan.dueAt <= now) return;
   plan.dueAt = null;
   if (!bounds || !rhythm || triedAt === null) return;
-  const interval = failures > 0 ? backOff(failures, bounds) : intervalOf(rhythm, plan.weight, bounds);
+  const interval = failures > 0 ? backOff(failures - 1, bounds.leastMs, bounds.greatestMs) : intervalOf(rhythm, plan.weight, bounds);
   const waitMs = plan.isHinted && failures === 0 ? bounds.leastMs : waitFor(interval, luckOf(id, triedAt), bounds);
   // The clock may have been set back.
   plan.dueAt = Math.min(triedAt, now) + waitMs;

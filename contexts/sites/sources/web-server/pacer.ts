@@ -1,3 +1,4 @@
+import { retryAfterMs } from '../../../common/retry-after.ts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SiteError } from '../../basics/site-error.ts';
 import type { Head, Reply } from './reply.ts';
@@ -52,8 +53,7 @@ export class Pacer {
   }
 
   #pauseAfter({ status, header }: Head): number | undefined {
-    const [asked = ''] = header('retry-after');
-    const askedMs = /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now() || 0;
+    const askedMs = retryAfterMs(header, Date.now()) ?? 0;
     const limitMs = status === 429 && this.#admitted >= QUOTA_EVIDENCE ? PAUSE_MS.longest : PAUSE_MS.usual;
     return askedMs > limitMs || performance.now() < this.#inVainUntil ? undefined : Math.max(askedMs, PAUSE_MS.usual);
   }

@@ -18,7 +18,8 @@ describe('afterFailure', () => {
 
   it('heeds Retry-After as seconds or a date, up to a day, and ignores nonsense', () => {
     const values = ['120', 'Thu, 01 Jan 1970 00:10:00 GMT', '9'.repeat(400), '0', 'soon'];
-    const waits = values.map((retryAfter) => after(0, { status: 503, retryAfter }).notBefore / 1000);
+    const asking = (value: string) => (name: string) => (name === 'retry-after' ? [value] : []);
+    const waits = values.map((value) => after(0, { status: 503, header: asking(value) }).notBefore / 1000);
     expect(waits).to.deep.equal([120, 600, 86_400, 5, 5]);
   });
 });
