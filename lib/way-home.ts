@@ -1,5 +1,5 @@
-import { backOff } from './back-off.ts';
 import type { Aglet } from './aglet.ts';
+import { backOff } from './back-off.ts';
 import { messageOf } from './error-record.ts';
 import { RequestRefusedException, ServerNotFoundException } from './exceptions.ts';
 import { Ticket } from './ticket.ts';

@@ -1,6 +1,6 @@
-import { backOff } from '../../lib/back-off.ts';
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { backOff } from '../../lib/back-off.ts';
 import type { AtpAddress } from '../addresses/address.ts';
 import type { Route } from '../connections/connection.ts';
 import { AtpError } from '../error.ts';

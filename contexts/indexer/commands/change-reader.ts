@@ -1,4 +1,5 @@
 import { setImmediate as giveWay } from 'node:timers/promises';
+import { RecentMap } from '../../../lib/recent-map.ts';
 import { type AbridgedDiff, abridgeDiff, beginningOf } from '../feeds/passages.ts';
 import { diffPages } from '../feeds/word-diff.ts';
 import type { FeedEntry, History, Wording } from '../repository/history.ts';
@@ -24,7 +25,7 @@ const DIFFS_KEPT = 200;
 /** Gives feed entries their words. A live list asks for the same ones again and again, so it keeps their diffs. */
 export class ChangeReader {
   readonly #history: History;
-  readonly #briefDiffs = new Map<number, AbridgedDiff>();
+  readonly #briefDiffs = new RecentMap<number, AbridgedDiff>(DIFFS_KEPT);
 
   constructor(history: History) {
     this.#history = history;
@@ -43,8 +44,6 @@ export class ChangeReader {
   #briefDiff(seq: number, texts: Texts): AbridgedDiff {
     const diff = this.#briefDiffs.get(seq) ?? diffOf(texts, 'brief');
     this.#briefDiffs.set(seq, diff);
-    const [oldest = seq] = this.#briefDiffs.keys();
-    if (this.#briefDiffs.size > DIFFS_KEPT) this.#briefDiffs.delete(oldest);
     return diff;
   }
 }

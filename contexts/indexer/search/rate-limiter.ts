@@ -1,3 +1,5 @@
+import { RecentMap } from '../../../lib/recent-map.ts';
+
 export interface RateLimit {
   /** How many requests a caller may make at once. */
   burst: number;
@@ -11,8 +13,7 @@ const MAX_CALLERS = 10_000;
 export class RateLimiter {
   readonly #limit: RateLimit;
   readonly #now: () => number;
-  /** In order of last use. */
-  readonly #buckets = new Map<string, { tokens: number; at: number }>();
+  readonly #buckets = new RecentMap<string, { tokens: number; at: number }>(MAX_CALLERS);
 
   constructor(limit: RateLimit, now: () => number) {
     this.#limit = limit;
@@ -27,12 +28,7 @@ export class RateLimiter {
     const tokens = Math.min(burst, last.tokens + ((at - last.at) / 1000) * perSecond);
     const isAllowed = tokens >= 1;
 
-    this.#buckets.delete(caller);
     this.#buckets.set(caller, { tokens: isAllowed ? tokens - 1 : tokens, at });
-    if (this.#buckets.size > MAX_CALLERS) {
-      const [quietest = caller] = this.#buckets.keys();
-      this.#buckets.delete(quietest);
-    }
     return isAllowed ? 0 : Math.ceil((1 - tokens) / perSecond);
   }
 }

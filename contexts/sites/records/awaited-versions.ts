@@ -1,3 +1,5 @@
+import { RecentMap } from '../../../lib/recent-map.ts';
+
 /** Far more than visitors read ahead of their packing. */
 const VERSION_LIMIT = 5000;
 
@@ -7,16 +9,11 @@ const VERSION_LIMIT = 5000;
  */
 export class AwaitedVersions {
   /** The stalest comes first. */
-  readonly #awaited = new Map<string, { open: number; at: number }>();
+  readonly #awaited = new RecentMap<string, { open: number; at: number }>(VERSION_LIMIT);
 
   noteGiven(version: string, now: number): void {
     const open = (this.#awaited.get(version)?.open ?? 0) + 1;
-    this.#awaited.delete(version);
     this.#awaited.set(version, { open, at: now });
-    for (const other of this.#awaited.keys()) {
-      if (this.#awaited.size <= VERSION_LIMIT) break;
-      this.#awaited.delete(other);
-    }
   }
 
   release(version: string): void {

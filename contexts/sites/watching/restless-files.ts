@@ -1,3 +1,4 @@
+import { RecentMap } from '../../../lib/recent-map.ts';
 import { FILE_LIMIT, type Touch } from './edit.ts';
 import type { SettleTimes } from './settle-times.ts';
 
@@ -22,8 +23,8 @@ const RUN_PAUSE = 1.5;
 export class RestlessFiles {
   readonly #settleTimes: SettleTimes;
   /** In both, the stalest comes first. */
-  readonly #files = new Map<string, FileRun>();
-  readonly #areas = new Map<string, Run>();
+  readonly #files = new RecentMap<string, FileRun>(2 * FILE_LIMIT);
+  readonly #areas = new RecentMap<string, Run>(2 * FILE_LIMIT);
 
   constructor(settleTimes: SettleTimes) {
     this.#settleTimes = settleTimes;
@@ -56,12 +57,11 @@ export class RestlessFiles {
   }
 }
 
-/** Adds a run as the freshest, and forgets those that ended before `staleAt` or are too many. */
-function keep<Kept extends Run>(runs: Map<string, Kept>, key: string, run: Kept, staleAt: number): void {
-  runs.delete(key);
+/** Adds a run as the freshest, and forgets those that ended before `staleAt`. */
+function keep<Kept extends Run>(runs: RecentMap<string, Kept>, key: string, run: Kept, staleAt: number): void {
   runs.set(key, run);
   for (const [other, { last }] of runs) {
-    if (last >= staleAt && runs.size <= 2 * FILE_LIMIT) break;
+    if (last >= staleAt) break;
     runs.delete(other);
   }
 }

@@ -1,6 +1,7 @@
 import type { Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import PQueue from 'p-queue';
 import { isForbidden, isGone, storageOf } from '../basics/file-system.ts';
 import { isPublicPath } from '../sources/public-names.ts';
 import { eventQueue } from './event-queue.ts';
@@ -45,7 +46,7 @@ export class RootWatcher {
   #stopPathWatches: (() => void)[] = [];
   #realRoot = '';
   #heard = { files: new Set<string>(), events: 0, mustRestart: false };
-  #work = Promise.resolve();
+  readonly #turns = new PQueue({ concurrency: 1 });
   #isClosed = false;
 
   constructor(parts: RootWatcherParts) {
@@ -58,7 +59,7 @@ export class RootWatcher {
     // Only a whole turn of the event loop is sure to have asked the system for events.
     await new Promise(setImmediate);
     await new Promise(setImmediate);
-    await this.#work;
+    await this.#turns.add(() => {});
   }
 
   close(): void {
@@ -68,13 +69,12 @@ export class RootWatcher {
   }
 
   #later(work: () => Promise<void>): void {
-    this.#work = this.#work
-      .then(() => (this.#isClosed ? undefined : work()))
-      .catch((error) => {
-        if (this.#isClosed) return;
-        this.close();
-        this.#parts.onFailure(error);
-      });
+    const fail = (error: Error): void => {
+      if (this.#isClosed) return;
+      this.close();
+      this.#parts.onFailure(error);
+    };
+    void this.#turns.add(() => this.#isClosed || work().catch(fail));
   }
 
   async #start(): Promise<void> {

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { withIds } from '../../../atp/addresses/key-address.ts';
 
 // Pages, aglets and other servers choose much of what is printed. None of it may steer the terminal.
@@ -63,15 +64,26 @@ export async function printJsonList(batches: AsyncIterable<unknown[]>): Promise<
   print(separator === '[' ? '[]' : ']');
 }
 
+/** Latin letters and usual punctuation, which take one column each. */
+const NARROW = /^[ -~\u00c0-\u024f\u2010-\u2027]*$/;
+let stringWidth: typeof import('string-width').default | undefined;
+
+/** In a terminal's columns. Loading the library takes some 40 ms, so that waits for a text that needs it. */
+function widthOf(text: string): number {
+  if (NARROW.test(text)) return text.length;
+  stringWidth ??= createRequire(import.meta.url)('string-width').default as NonNullable<typeof stringWidth>;
+  return stringWidth(text);
+}
+
 export function printTable(rows: string[][]): void {
   const cells = rows.map((row) => row.map((cell) => oneLine(withIds(cell))));
   const widths: number[] = [];
   for (const row of cells)
-    for (const [column, { length }] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, length);
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
   for (const row of cells)
     print(
       row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell)))
         .join('  ')
         .trimEnd(),
     );

@@ -1,4 +1,5 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
+import PQueue from 'p-queue';
 import { HOUR_MS } from '../../../lib/time-units.ts';
 import type { RandomBytes } from './seed.ts';
 import type { VirtualClock } from './virtual-clock.ts';
@@ -24,7 +25,7 @@ export class StepRunner {
   #steps = 0;
   #stepping?: Promise<boolean>;
   /** Only one caller at a time moves the clock. */
-  #driving: Promise<unknown> = Promise.resolve();
+  readonly #turns = new PQueue({ concurrency: 1 });
 
   constructor(clock: VirtualClock, randomBytes: RandomBytes) {
     this.#clock = clock;
@@ -66,7 +67,7 @@ export class StepRunner {
 
   /** Let `ms` pass, with all that happens in that time. */
   advance(ms: number): Promise<void> {
-    return this.#drive(() => this.#runUntil(this.#clock.now() + ms, () => false));
+    return this.#turns.add(() => this.#runUntil(this.#clock.now() + ms, () => false));
   }
 
   /** Let as much time pass as `call` needs. Resolves without waiting for whatever else the call has set going. */
@@ -76,17 +77,11 @@ export class StepRunner {
       isSettled = true;
     };
     call.then(settle, settle);
-    const driven = this.#drive(async () => {
+    const driven = this.#turns.add(async () => {
       await this.#runUntil(this.#clock.now() + MAX_WAIT_MS, () => isSettled);
       if (!isSettled) throw new Error('The call was not answered in two hours of virtual time.');
     });
     return Promise.race([call, driven.then(() => call)]);
-  }
-
-  #drive(work: () => Promise<void>): Promise<void> {
-    const driven = this.#driving.then(work);
-    this.#driving = driven.catch(() => {});
-    return driven;
   }
 
   async #runUntil(limit: number, isDone: () => boolean): Promise<void> {

@@ -1,7 +1,7 @@
-import { backOff } from '../../../../lib/back-off.ts';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, ClientConfig, Pool, PoolClient, QueryResult } from 'pg';
+import { backOff } from '../../../../lib/back-off.ts';
 import { StoreUnavailableError } from '../../repository/unavailable.ts';
 import { labelOf } from './database-url.ts';
 import { isConflict, isMissingTable, isOutage, misconfiguration, unavailable } from './failures.ts';

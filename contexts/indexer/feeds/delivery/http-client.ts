@@ -1,7 +1,7 @@
-import type { HeaderReader } from '../../../common/retry-after.ts';
 import { explainTls } from '../../../../atp/connections/tls.ts';
 import { type Network, OutgoingHttp } from '../../../../atp/http/outgoing-http.ts';
 import { ProxyError } from '../../../../atp/http/proxy-error.ts';
+import type { HeaderReader } from '../../../common/retry-after.ts';
 
 export interface SubscriberAnswer {
   status: number;

@@ -1,5 +1,5 @@
-import { type HeaderReader, retryAfterMs } from '../../../common/retry-after.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../../lib/time-units.ts';
+import { type HeaderReader, retryAfterMs } from '../../../common/retry-after.ts';
 import type { Progress } from '../feed-store.ts';
 
 export interface Failure {

@@ -1,4 +1,5 @@
 import { messageOf } from '../../../../lib/error-record.ts';
+import { RecentMap } from '../../../../lib/recent-map.ts';
 import type { IndexQuery, PersonalAnswer } from '../../../../lib/services/profiles.ts';
 import { normalizeSiteUrl } from '../../../common/site-url.ts';
 import { type Clock, within } from '../../../common/time/clock.ts';
@@ -51,7 +52,7 @@ export class PersonalSearch {
   /** The heads that agents are about to ask for, so that the index is searched once. */
   readonly #heads = new Map<string, SearchResults>();
   /** What each recent first page was cut from. Its later pages must be cut from the same, whatever is learnt meanwhile. */
-  readonly #orders = new Map<string, Advice>();
+  readonly #orders = new RecentMap<string, Advice>(ORDERS_KEPT);
   readonly #openQuestions = new WeakMap<Profile, number>();
 
   constructor(parts: PersonalSearchParts) {
@@ -72,7 +73,7 @@ export class PersonalSearch {
     const key = `${profile.id} ${keyOf(query)}`;
     const kept = offset > 0 ? this.#orders.get(key) : undefined;
     const { order, ...advice } = kept ?? (await this.#consult(profile, query, head, deadline));
-    if (!profile.isDeleted) this.#keep(key, { ...advice, order, suggestions: [] });
+    if (!profile.isDeleted) this.#orders.set(key, { ...advice, order, suggestions: [] });
     const results = [...inOrder(head.results, order).slice(offset, offset + limit), ...(tail?.results ?? [])];
     return { total: head.total, results, ...advice };
   }
@@ -137,13 +138,6 @@ export class PersonalSearch {
     );
     const allowed = pages.filter(({ scores }) => scores.every((score) => score === 0));
     return allowed.slice(0, SUGGESTIONS_SHOWN).map(({ url, title }) => ({ url, title }));
-  }
-
-  #keep(key: string, advice: Advice): void {
-    this.#orders.delete(key);
-    this.#orders.set(key, advice);
-    const [oldest = key] = this.#orders.keys();
-    if (this.#orders.size > ORDERS_KEPT) this.#orders.delete(oldest);
   }
 }
 

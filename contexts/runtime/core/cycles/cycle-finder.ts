@@ -1,5 +1,5 @@
-import { backOff } from '../../../../lib/back-off.ts';
 import type { Link } from '../../../../atp/transport.ts';
+import { backOff } from '../../../../lib/back-off.ts';
 import { CallCycleException } from '../../../../lib/exceptions.ts';
 import { RecentMap } from '../../../../lib/recent-map.ts';
 import { SECOND_MS } from '../../../../lib/time-units.ts';

@@ -131,13 +131,13 @@ export class PolicyEnforcer {
 
   /** One round at a time for each owner. */
   #expel(owner: string, failures = 0): Promise<Eviction[]> {
-    const round = (): Promise<Eviction[]> => this.#expelNow(owner, retryMs);
+    const round = (): Promise<Eviction[]> => this.#expelNow(owner, failures);
     const evictions = this.#expulsions.get(owner)?.then(round, round) ?? round();
     this.#expulsions.set(owner, evictions);
     return evictions;
   }
 
-  async #expelNow(owner: string, retryMs: number): Promise<Eviction[]> {
+  async #expelNow(owner: string, failures: number): Promise<Eviction[]> {
     const { store, clock, events, isStopping } = this.#environment;
     this.#retries.get(owner)?.();
     this.#retries.delete(owner);

@@ -1,5 +1,5 @@
-import { backOff } from '../../../../lib/back-off.ts';
 import { AtpError } from '../../../../atp/error.ts';
+import { backOff } from '../../../../lib/back-off.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { SecurityException, ServerNotFoundException } from '../../../../lib/exceptions.ts';
 import { RecentMap } from '../../../../lib/recent-map.ts';

@@ -1,6 +1,6 @@
 import { backOff } from '../../../../lib/back-off.ts';
-import { retryAfterMs } from '../../../common/retry-after.ts';
 import { HOUR_MS } from '../../../../lib/time-units.ts';
+import { retryAfterMs } from '../../../common/retry-after.ts';
 import type { Notes } from '../../../runtime/store/tables/notes.ts';
 import type { Head } from '../../sources/web-server/reply.ts';
 import type { Hold } from './fetcher.ts';

@@ -64,7 +64,8 @@ export function reschedule(plan: Plan, now: number, bounds: Bounds | undefined):
   if (plan.dueAt !== null && plan.dueAt <= now) return;
   plan.dueAt = null;
   if (!bounds || !rhythm || triedAt === null) return;
-  const interval = failures > 0 ? backOff(failures - 1, bounds.leastMs, bounds.greatestMs) : intervalOf(rhythm, plan.weight, bounds);
+  const interval =
+    failures > 0 ? backOff(failures - 1, bounds.leastMs, bounds.greatestMs) : intervalOf(rhythm, plan.weight, bounds);
   const waitMs = plan.isHinted && failures === 0 ? bounds.leastMs : waitFor(interval, luckOf(id, triedAt), bounds);
   // The clock may have been set back.
   plan.dueAt = Math.min(triedAt, now) + waitMs;

@@ -1,5 +1,5 @@
-import { retryAfterMs } from '../../../common/retry-after.ts';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { retryAfterMs } from '../../../common/retry-after.ts';
 import { SiteError } from '../../basics/site-error.ts';
 import type { Head, Reply } from './reply.ts';
 

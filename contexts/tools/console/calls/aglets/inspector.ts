@@ -2,6 +2,7 @@ import { Passport } from '../../../../../atp/identity/passport.ts';
 import { messageOf } from '../../../../../lib/error-record.ts';
 import type { AgletState } from '../../../../../lib/host-link.ts';
 import type { Sketch } from '../../../../../lib/machine/sketch.ts';
+import { RecentMap } from '../../../../../lib/recent-map.ts';
 import { deserialize } from '../../../../../lib/serialization.ts';
 import { systemClock, within } from '../../../../common/time/clock.ts';
 import { readBundle } from '../../../../runtime/bundler/bundle.ts';
@@ -47,7 +48,7 @@ export class Inspector {
   readonly #parts: ServerParts;
   readonly #absentees: Absentees;
   /** By bundle and class, for machines that are not running. */
-  readonly #sketches = new Map<string, Promise<Sketch | undefined>>();
+  readonly #sketches = new RecentMap<string, Promise<Sketch | undefined>>(MAX_SKETCHES);
   /** An instance that is slow to answer is not asked again meanwhile, and none is asked twice for its sketch. */
   readonly #questions = {
     capture: new WeakMap<Instance, Promise<unknown>>(),
@@ -117,7 +118,6 @@ export class Inspector {
     const key = `${bundle} ${className}`;
     const live = sketchSchema.safeParse(await this.#ask(instance, 'sketch').catch(() => {})).data;
     const sketch = live ? Promise.resolve(live) : (this.#sketches.get(key) ?? this.#sketchFromCode(bundle, className));
-    if (this.#sketches.size >= MAX_SKETCHES) this.#sketches.clear();
     this.#sketches.set(key, sketch);
     return sketch;
   }
