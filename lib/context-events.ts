@@ -5,6 +5,7 @@ import type { Callback } from './events.ts';
 import type { ContextEventType } from './host-link.ts';
 import { Printable } from './printable.ts';
 
+/** Something that has happened in a context, such as the arrival or the failure of an aglet. */
 export class ContextEvent extends Printable {
   static readonly STARTED = CONTEXT_EVENT_IDS.contextStarted;
   static readonly SHUTDOWN = CONTEXT_EVENT_IDS.contextShutdown;

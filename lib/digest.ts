@@ -22,6 +22,7 @@ export type PageChange =
  */
 export type RemovalCause = 'withdrawn' | 'excluded';
 
+/** The cause that a page is removed with, when it is absent for this reason. */
 export function causeOf(reason: AbsenceReason): RemovalCause | undefined {
   if (reason === 'excluded') return reason;
   return ['noindex', 'disallowed', 'private'].includes(reason) ? 'withdrawn' : undefined;
@@ -127,6 +128,7 @@ export interface DetectorMessages {
   examine: { arg: { url: string; rules?: WatchRules }; reply: Examination };
 }
 
+/** A detector's reply to `sync`. */
 export interface SyncReply extends PassProgress {
   /** False once it has posted its answer to that request, and while it waits for its digests to be delivered. */
   isWorking: boolean;
@@ -140,6 +142,7 @@ export function writeInventory(site: string, pages: Iterable<{ url: string; vers
   return Array.from(pages, ({ url, version }) => `${version} ${url.slice(site.length)}`).join('\n');
 }
 
+/** The pages that the indexer has, from the orders' `inventory`. */
 export function readInventory(site: string, inventory: string): { url: string; version: string }[] {
   const lines = inventory === '' ? [] : inventory.split('\n');
   return lines.map((line) => {

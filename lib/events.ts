@@ -28,12 +28,14 @@ export abstract class AgletEvent extends Printable {
   }
 }
 
+/** For `onCloning`, `onClone` and `onCloned`. */
 export class CloneEvent extends AgletEvent {
   static readonly CLONING = EVENT_IDS.onCloning;
   static readonly CLONE = EVENT_IDS.onClone;
   static readonly CLONED = EVENT_IDS.onCloned;
 }
 
+/** For `onDispatching`, `onReverting` and `onArrival`. */
 export class MobilityEvent extends AgletEvent {
   static readonly DISPATCHING = EVENT_IDS.onDispatching;
   static readonly REVERTING = EVENT_IDS.onReverting;
@@ -60,6 +62,7 @@ export class MobilityEvent extends AgletEvent {
   }
 }
 
+/** For `onDeactivating` and `onActivation`. */
 export class PersistencyEvent extends AgletEvent {
   static readonly DEACTIVATING = EVENT_IDS.onDeactivating;
   static readonly ACTIVATION = EVENT_IDS.onActivation;

@@ -53,6 +53,7 @@ export class NotSerializableException extends AgletException {
   override name = 'NotSerializableException';
 }
 
+/** No copy was made. */
 export class CloneNotSupportedException extends AgletException {
   override name = 'CloneNotSupportedException';
 }

@@ -31,6 +31,7 @@ export abstract class Protection extends Printable {
 
 /**
  * Lets another owner's aglets and servers control this aglet.
+ * The actions are `dispatch`, `dispose`, `deactivate`, `activate`, `clone` and `retract`; `*` is all of them.
  *
  * @example new AgletProtection(teacherKey, 'retract,dispose')
  */
@@ -49,6 +50,7 @@ export class MessageProtection extends Protection {
   }
 }
 
+/** An aglet's list of grants to other owners. */
 export class Protections extends Printable {
   private readonly grants: Protection[];
 

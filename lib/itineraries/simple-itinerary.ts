@@ -117,7 +117,11 @@ abstract class OneStopItinerary extends MobilityAdapter {
   }
 }
 
-/** @example await this.itinerary.go('atp://127.0.0.1:4435', 'sayHello'); */
+/**
+ * One move, and a message to itself on arrival. Like every itinerary, it is made with its aglet and travels with it.
+ *
+ * @example await this.itinerary.go('atp://127.0.0.1:4435', 'sayHello');
+ */
 export class SimpleItinerary extends OneStopItinerary {
   declare private addressOfMove: string;
 

@@ -8,6 +8,7 @@ import { Parcel } from './parcel.ts';
 /** The kind of the message that tells an aglet that posts or aglets are waiting. Its argument is the port's name. */
 export const POST_WAITING = 'port:waiting';
 
+/** What `ObjectPort.take` gives. */
 export interface Post<Value = unknown> {
   /** A parcel arrives as a `Uint8Array`. */
   value: Value;
@@ -17,6 +18,7 @@ export interface Post<Value = unknown> {
   owner: string;
 }
 
+/** What `ObjectPort.open` takes. */
 export interface PortSettings {
   /** The ids of the other servers that may collect from it, or `anyone` whom this server trusts. */
   collectors?: string[] | 'anyone';
@@ -27,6 +29,7 @@ export interface PortSettings {
   maxSize?: number | null;
 }
 
+/** What `ObjectPort.collect` gives. */
 export interface Collected {
   /** They run in the collector's context now. */
   aglets: AgletProxy[];

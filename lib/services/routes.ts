@@ -64,6 +64,7 @@ export type RouteChange = Partial<Omit<Route, 'origin' | 'page' | 'isNamed' | 's
 /** Samples from the crawl's own requests, by origin. The foragers' dispatcher gets them in the message `traffic`. */
 export type Traffic = [origin: string, samples: RouteSample[]][];
 
+/** How many samples a route keeps. */
 export const ROUTE_SERIES_LENGTH = 64;
 
 /**

@@ -49,6 +49,7 @@ export const ABSENCE_REASONS: Record<AbsenceReason, string> = {
   private: 'its web server refuses it to the public, or asks them to sign in',
 };
 
+/** What `Site.read` gives for one URL. */
 export type PageReading =
   | {
       url: string;
@@ -63,6 +64,7 @@ export type PageReading =
   | { url: string; status: 'absent'; reason: AbsenceReason }
   | { url: string; status: 'failed'; reason: string };
 
+/** What `Site.changedSince` gives. */
 export interface ChangedUrls {
   urls: string[];
   /** Pass this to the next call. It may be stored, and stays good across restarts. */

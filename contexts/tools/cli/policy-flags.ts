@@ -8,25 +8,37 @@ import { many } from './options.ts';
 type Flagged = Exclude<keyof PolicySettings, 'sites'>;
 
 /** The flags of `aglets trust`, by the setting that each gives. */
-const FLAGS: Record<Flagged, { usage: string; help: string; isList?: boolean }> = {
+export const POLICY_FLAGS: Record<Flagged, { usage: string; help: string; isList?: boolean }> = {
   paths: { usage: '--path <pattern>', help: 'pages that it may read, as in robots.txt; or all', isList: true },
   excludePaths: { usage: '--exclude-path <pattern>', help: 'pages that it may not read', isList: true },
-  cpu: { usage: '--cpu <share>', help: 'its share of one core, such as 25%' },
-  memory: { usage: '--memory <size>', help: 'the memory of its sandbox, such as 64MB' },
-  storage: { usage: '--storage <size>', help: "what its aglets' states and storage may take" },
-  aglets: { usage: '--aglets <number>', help: 'how many aglets it may have here' },
+  cpu: {
+    usage: '--cpu <share>',
+    help: 'its share of one core, host services included, such as 25%; past it, its aglets wait',
+  },
+  memory: { usage: '--memory <size>', help: 'the memory of its sandbox, from 16MB to 2GB' },
+  storage: {
+    usage: '--storage <size>',
+    help: "what its aglets' states and storage, and the posts in its ports, may take",
+  },
+  aglets: { usage: '--aglets <number>', help: 'how many aglets it may have here, inactive ones included' },
   clones: { usage: '--clones <number>', help: 'how many of those may be clones or children of others' },
-  bytesPerDay: { usage: '--bytes-per-day <size>', help: 'what its aglets may send from here in a day' },
-  reach: { usage: '--reach <reach>', help: 'where they may send and travel: home, trusted, tour or any' },
+  bytesPerDay: {
+    usage: '--bytes-per-day <size>',
+    help: 'what its aglets may send from here in a UTC day, before compression',
+  },
+  reach: {
+    usage: '--reach <reach>',
+    help: 'where they may send and travel: home, trusted, tour or any (default: trusted on a server with sites, else tour)',
+  },
   destinations: { usage: '--destination <url>', help: 'a further server that they may reach', isList: true },
   hours: { usage: '--hours <span>', help: 'when they may work, such as 22:00-06:00; or always', isList: true },
   timeZone: { usage: '--time-zone <zone>', help: 'of those hours, such as Europe/Berlin' },
 };
 
-const nameOf = (setting: string): string => FLAGS[setting as Flagged].usage.split(' ')[0] as string;
+const nameOf = (setting: string): string => POLICY_FLAGS[setting as Flagged].usage.split(' ')[0] as string;
 
 export function addPolicyFlags(command: Command): Command {
-  for (const { usage, help, isList } of Object.values(FLAGS)) {
+  for (const { usage, help, isList } of Object.values(POLICY_FLAGS)) {
     if (isList) command.option(usage, help, many(String));
     else command.option(usage, help);
   }
@@ -35,7 +47,7 @@ export function addPolicyFlags(command: Command): Command {
 
 /** The settings that the command was given. A bad one is a usage error. */
 export async function policyOf(command: Command): Promise<PolicySettings> {
-  const given = Object.keys(FLAGS).flatMap((setting) => {
+  const given = Object.keys(POLICY_FLAGS).flatMap((setting) => {
     const option = command.options.find(({ long }) => long === nameOf(setting));
     const value = option && command.getOptionValue(option.attributeName());
     return value === undefined ? [] : [[setting, value]];
@@ -49,7 +61,7 @@ export async function policyOf(command: Command): Promise<PolicySettings> {
 
 /** As the flags that would give them. */
 export function describePolicy(settings: PolicySettings = {}): string {
-  const given = Object.entries(settings).filter(([setting]) => setting in FLAGS);
+  const given = Object.entries(settings).filter(([setting]) => setting in POLICY_FLAGS);
   return given
     .flatMap(([setting, value]) =>
       [value].flat().map((each) => `${nameOf(setting)} ${shellWord(wordFor(setting, each))}`),
@@ -57,7 +69,7 @@ export function describePolicy(settings: PolicySettings = {}): string {
     .join(' ');
 }
 
-function wordFor(setting: string, value: string | number): string {
+export function wordFor(setting: string, value: string | number): string {
   if (typeof value === 'string' || setting === 'aglets' || setting === 'clones') return String(value);
   return setting === 'cpu' ? percent(value) : formatSize(value).replace(' ', '');
 }

@@ -31,7 +31,7 @@ export function settingsSchema(folder: string) {
       ca: z.array(pathFrom(folder)).default([]),
     }),
     proxies: z.array(parsed(checkProxyRange)).default([]),
-    publicSearch: z.boolean().default(true),
+    publicSearch: z.boolean().default(true).describe('whether an indexer offers its search page and GET /api/search'),
     publicSites: z.array(parsed(normalizeSiteUrl)).default([]),
     database: z.string().trim().min(1).optional(),
     search: z.string().trim().min(1).optional(),
@@ -39,18 +39,22 @@ export function settingsSchema(folder: string) {
     scouts: scoutsSection,
     collectFrom: z.array(atpUrl).default([]),
     repositories: z.array(atpUrl).default([]),
-    properties: z.record(z.string(), z.json()).default({}),
+    properties: z.record(z.string(), z.json()).default({}).describe('context properties, as name: value'),
     contexts: z
       .array(z.string().refine(isContextName, 'A context is named by up to 64 letters, digits, "_", "." and "-".'))
       .default([]),
     sites: sitesSection(folder),
     minDelay: duration.optional(),
     trust: trustSection,
-    policy: policySchema.optional(),
+    policy: policySchema.optional().describe('what visitors may do; see below'),
     control: section({ port: port.default(0) }),
-    metrics: section({ tokenFile: pathFrom(folder).optional() }),
+    metrics: section({
+      tokenFile: pathFrom(folder)
+        .optional()
+        .describe('the file with the token for metrics (default: metrics.token in the data folder)'),
+    }),
     log: section({ level: z.enum(LOG_LEVELS).default('info'), format: z.enum(LOG_FORMATS).default('auto') }),
-    stopTimeout: duration.prefault('30s'),
+    stopTimeout: duration.prefault('30s').describe('the longest that a stop may take'),
   });
 }
 

@@ -12,9 +12,9 @@ export function sitesSection(folder: string) {
   const source = parsed((text) => (isServerAddress(text) ? checkServerAddress(text) : resolvePath(folder, text)));
   const site = z
     .strictObject({
-      url: siteUrl,
-      source,
-      exclude: z.array(pathPattern).default([]),
+      url: siteUrl.describe('its public address'),
+      source: source.describe('its document root, or the http:// address of its local web server'),
+      exclude: z.array(pathPattern).default([]).describe('paths that no visitor gets, as in robots.txt'),
       webServer: parsed(checkServerAddress).optional(),
       whollyPublic: z.boolean().optional(),
     })

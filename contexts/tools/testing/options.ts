@@ -16,6 +16,7 @@ export interface NetworkOptions {
   seed?: number;
 }
 
+/** An entry of the option `hosts`. */
 export interface HostOptions {
   /** Its address is `atp://NAME:4434/`. */
   name: string;

@@ -12,6 +12,7 @@ import { VirtualClock } from './virtual-clock.ts';
 
 const MAX_FAILURES_SHOWN = 5;
 
+/** An entry of a network's `events`. */
 export interface NetworkEvent extends RuntimeEvent {
   /** The name of the host where it happened, and the virtual time. */
   host: string;

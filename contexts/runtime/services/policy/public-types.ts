@@ -4,7 +4,7 @@
 type Size = number | string;
 type OneOrMore = string | string[];
 
-/** docs/guide/web-hosts/policy.md says what each means. */
+/** docs/reference/settings.md says what each means. */
 export interface PolicySettingsInput {
   sites?: OneOrMore;
   paths?: OneOrMore;
@@ -34,6 +34,7 @@ export interface Measure {
   quota: number | null;
 }
 
+/** What `usage` gives for each owner. */
 export interface OwnerUsage {
   owner: string;
   /** Why its aglets may not run now. */
@@ -54,6 +55,7 @@ export interface OwnerUsage {
   bytes: Measure;
 }
 
+/** What `evict` and `untrust` give for each aglet. */
 export interface Eviction {
   id: string;
   /** `leaving`: its home has not yet said whether it took it. */

@@ -34,19 +34,19 @@ export const FLAGS: Flag[] = [
   {
     setting: 'listen',
     usage: '--listen <address>',
-    help: 'the address to listen on, or "none" to open no port (default: 127.0.0.1)',
+    help: 'the address to listen on, or "none" to open no port (default: 127.0.0.1, which other machines cannot reach)',
     parse: nonEmpty,
   },
   {
     setting: 'advertise',
     usage: '--advertise <url>',
-    help: 'the atp(s):// or http(s):// address that others use for this server; hosts send digests to it',
+    help: 'the atp(s):// or http(s):// address that others use for this server; hosts send digests to it (default: where it listens; for 0.0.0.0 or ::, the host name)',
     parse: atpUrl,
   },
   {
     setting: 'tls.cert',
     usage: '--tls-cert <file>',
-    help: 'serve atps:// and HTTPS with this certificate',
+    help: 'serve atps:// and HTTPS too, with this certificate chain in PEM',
     parse: file,
   },
   { setting: 'tls.key', usage: '--tls-key <file>', help: "the certificate's private key", parse: file },
@@ -76,7 +76,7 @@ export const FLAGS: Flag[] = [
   {
     setting: 'search',
     usage: '--search <url>',
-    help: 'keep the search index in this OpenSearch server',
+    help: 'keep the search index in this OpenSearch server (default: a file in the data folder)',
     parse: nonEmpty,
     only: 'indexer',
   },
@@ -111,7 +111,7 @@ export const FLAGS: Flag[] = [
   {
     setting: 'crawl.maxInterval',
     usage: '--crawl-max-interval <duration>',
-    help: 'the greatest time between two visits to a crawled page, unless its watch has --max-delay (default: 7d)',
+    help: 'the greatest time between two visits to a crawled page, unless its watch has --max-delay; it wins over a least that is longer (default: 7d)',
     parse: duration,
     only: 'indexer',
   },
@@ -166,20 +166,35 @@ export const FLAGS: Flag[] = [
   {
     setting: 'control.port',
     usage: '--control-port <number>',
-    help: 'a fixed port on 127.0.0.1 for commands and metrics',
+    help: 'a fixed port on 127.0.0.1 for commands, metrics and the console (default: the one where consoles are signed in, or any free one)',
     parse: wholeNumber(0, 65_535),
   },
   {
     setting: 'log.level',
     usage: '--log-level <level>',
-    help: `${LOG_LEVELS.join(', ')} (default: info); trace shows every ATP frame`,
+    help: `one of ${LOG_LEVELS.join(', ')}; trace shows every ATP frame (default: info)`,
     parse: oneOf(LOG_LEVELS),
   },
   {
     setting: 'log.format',
     usage: '--log-format <format>',
-    help: 'text or json (default: auto, which is text on a terminal)',
+    help: 'either text or json (default: auto, which is text on a terminal)',
     parse: oneOf(LOG_FORMATS),
+  },
+];
+
+/** They apply to the folders that `--site` gives. */
+export const FOLDER_FLAGS: Flag[] = [
+  {
+    setting: 'sites[].webServer',
+    usage: '--web-server <address>',
+    help: "ask this local address which of the folders' pages are public (default: each site's own address)",
+    parse: parser(checkServerAddress),
+  },
+  {
+    setting: 'sites[].whollyPublic',
+    usage: '--wholly-public',
+    help: 'ask no web server: all pages in the folders are public',
   },
 ];
 
@@ -189,23 +204,18 @@ export function addServerFlags(command: Command, kind: ServerKind): Command {
     'the config file (default: aglets.yaml in the data folder); flags win over it',
     nonEmpty,
   );
-  for (const { usage, help, parse, only = kind } of FLAGS) {
-    if (only !== kind) continue;
-    const option = new Option(usage, help);
-    command.addOption(parse ? option.argParser(parse as (text: string, earlier: unknown) => unknown) : option);
-  }
+  for (const flag of FLAGS) if ((flag.only ?? kind) === kind) command.addOption(optionOf(flag));
   return kind === 'serve' ? addFolderFlags(command) : command;
 }
 
-/** They apply to the folders that `--site` gives. */
 export function addFolderFlags(command: Command): Command {
-  const webServer = new Option(
-    '--web-server <address>',
-    "ask this local address which of the folders' pages are public (default: each site's own address)",
-  );
-  return command
-    .addOption(webServer.argParser(parser(checkServerAddress)).conflicts('whollyPublic'))
-    .option('--wholly-public', 'ask no web server: all pages in the folders are public');
+  const [webServer, whollyPublic] = FOLDER_FLAGS.map(optionOf) as [Option, Option];
+  return command.addOption(webServer.conflicts('whollyPublic')).addOption(whollyPublic);
+}
+
+function optionOf({ usage, help, parse }: Flag): Option {
+  const option = new Option(usage, help);
+  return parse ? option.argParser(parse as (text: string, earlier: unknown) => unknown) : option;
 }
 
 export function sitesGiven(command: Command): SiteOffer[] | undefined {

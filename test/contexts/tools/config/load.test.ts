@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect } from 'chai';
 import { packageFile } from '../../../../contexts/common/package-files.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
-import { FLAGS } from '../../../../contexts/tools/cli/serving/server-flags.ts';
+import { FLAGS, FOLDER_FLAGS } from '../../../../contexts/tools/cli/serving/server-flags.ts';
 import { loadSettings } from '../../../../contexts/tools/config/load.ts';
 import { ANY, settingPaths } from '../../../../contexts/tools/config/setting-names.ts';
 import { settingsSchema } from '../../../../contexts/tools/config/settings.ts';
@@ -113,24 +113,13 @@ describe('the config file', () => {
     expect(await refusalOf(loadSettings({ data }))).to.include('does not exist');
   });
 
+  it('has a setting for every flag of a server', () => {
+    const names = settingPaths(settingsSchema('/')).map((steps) => steps.join('.').replaceAll(`.${ANY}`, '[]'));
+    expect(names).to.include.members([...FLAGS, ...FOLDER_FLAGS].map(({ setting }) => setting));
+  });
+
   describe('and its manual', () => {
     const manual = (page: string) => fs.readFileSync(packageFile(`docs/guide/${page}.md`), 'utf8');
-    const paths = settingPaths(settingsSchema('/'));
-    const names = paths.map((steps) => steps.join('.').replaceAll(`.${ANY}`, '[]'));
-
-    it('have every flag of a server', () => {
-      for (const { setting, usage } of FLAGS) {
-        expect(names).to.include(setting);
-        expect(manual('servers/configuration').includes(`\`${usage.split(' ')[0]}`), usage).to.equal(true);
-      }
-    });
-
-    it('agree on the settings', () => {
-      // Policy and limits have pages of their own.
-      const own = names.filter((name) => !/^(policy|limits)\./.test(name));
-      const leaves = own.filter((name) => !own.some((other) => other.startsWith(`${name}.`)));
-      expect(leaves.filter((name) => !manual('servers/configuration').includes(`| \`${name}\``))).to.eql([]);
-    });
 
     it('agree on the examples', async () => {
       const text = manual('servers/configuration') + manual('web-hosts/deployment');

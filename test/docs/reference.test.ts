@@ -1,0 +1,21 @@
+import fs from 'node:fs';
+import { expect } from 'chai';
+import { packageFile } from '../../contexts/common/package-files.ts';
+import { REFERENCE } from './reference/pages.ts';
+
+describe('the generated reference', () => {
+  for (const { file, text } of REFERENCE) {
+    it(`has ${file} as the code is now`, async () => {
+      const [written, wanted] = [fs.readFileSync(packageFile(file), 'utf8'), await text()];
+      expect(written.split('\n'), 'It is stale. Run: npm run reference').to.eql(wanted.split('\n'));
+      expect(wanted, 'A constant has gone').to.not.match(/\bNaN\b/);
+    });
+  }
+
+  it('has every value that the package exports', async () => {
+    const page = fs.readFileSync(packageFile('docs/reference/api.md'), 'utf8');
+    for (const entry of ['lib', 'contexts/server', 'contexts/tools/testing'])
+      for (const name of Object.keys(await import(`../../${entry}/index.ts`)))
+        expect(page.includes(`\n### ${name}\n`), name).to.equal(true);
+  });
+});
