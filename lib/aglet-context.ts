@@ -7,12 +7,13 @@ import { messageOf } from './error-record.ts';
 import { IllegalArgumentException } from './exceptions.ts';
 import { ReplySet } from './future-reply.ts';
 import type { AgletRef, ContextEventRecord, HostLink } from './host-link.ts';
+import { serviceLink } from './host-link.ts';
 import type { Message } from './message.ts';
 import { Printable } from './printable.ts';
 import { deserialize, serialize } from './serialization.ts';
-import type { Compressed } from './services/compressed.ts';
+import type { Compressed, CompressionCalls } from './services/compressed.ts';
 import { linkedService } from './services/linked-service.ts';
-import { linkedSite } from './services/linked-site.ts';
+import { linkedSite, type SiteQueries } from './services/linked-site.ts';
 import { ObjectPort } from './services/object-port.ts';
 import type { Site } from './services/site.ts';
 import { AgletStorage } from './services/storage.ts';
@@ -168,7 +169,9 @@ export class AgletContext extends Printable {
 
   /** The web sites on this host that the aglet may read. */
   getSites(): Site[] {
-    return this.#link.ask('listSites', {}).map((url) => this.getSite(url));
+    return serviceLink<object, SiteQueries>(this.#link)
+      .ask('listSites', {})
+      .map((url) => this.getSite(url));
   }
 
   /** Its methods reject with `SecurityException` unless it is one of `getSites()`. */
@@ -186,12 +189,14 @@ export class AgletContext extends Printable {
 
   /** Have the host compress a value that could travel, of up to 1 MB, so that it is light to carry. */
   async compress<Value>(value: Value): Promise<Compressed<Value>> {
-    return this.#link.call('compress', { value: serialize(value) });
+    return serviceLink<CompressionCalls>(this.#link).call('compress', { value: serialize(value) });
   }
 
   /** The value again, on any host. */
   async decompress<Value>({ base64 }: Compressed<Value>): Promise<Value> {
-    return deserialize(await this.#link.call('decompress', { base64 }), { link: this.#link });
+    return deserialize(await serviceLink<CompressionCalls>(this.#link).call('decompress', { base64 }), {
+      link: this.#link,
+    });
   }
 
   override toJSON(): object {

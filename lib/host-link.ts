@@ -1,8 +1,5 @@
-import type { Digest } from './digest.ts';
 import type { ErrorRecord } from './error-record.ts';
 import type { ProtectionRecord } from './protections.ts';
-import type { Compressed } from './services/compressed.ts';
-import type { ChangedUrls, FreshnessOffer, PageContent, PageReading, ReadingRules } from './services/site.ts';
 
 /** A value as `serialize` writes it. Hosts pass it along without reading it. */
 export type Serialized = string;
@@ -91,7 +88,7 @@ export interface ContextEventRecord {
   parent?: AgletRef;
 }
 
-/** Calls that take time. */
+/** The core's calls that take time. Each service in `services/` declares its own. */
 export interface HostCalls {
   request(args: { target: AgletRef; request: AgletRequest }): RequestResult;
   createAglet(args: { codeBase: string | null; className: string | null; init: Serialized; at?: string }): AgletRef;
@@ -100,44 +97,6 @@ export interface HostCalls {
   snapshot(args: object): void;
   waitMessage(args: { timeout: number }): void;
   notifyMessage(args: { all: boolean }): void;
-  storageGet(args: { name: string; keys: string[] }): (Serialized | null)[];
-  storageList(args: { name: string; prefix: string; after: string; limit: number }): [string, Serialized][];
-  storageWrite(args: { name: string; entries: [string, Serialized | null][] }): void;
-  storageClear(args: { name: string }): void;
-  /** What is left out stays as it is. */
-  openPort(args: {
-    port: string;
-    senders?: string[] | 'anyone';
-    collectors?: string[] | 'anyone';
-    takesAglets?: boolean;
-    maxCount?: number | null;
-    maxSize?: number | null;
-  }): void;
-  closePort(args: { port: string }): void;
-  post(args: PortRef & { value?: Serialized; parcel?: number }): void;
-  countUndelivered(args: PortRef): number;
-  collectFromPort(args: PortRef): { aglets: AgletRef[]; posts: number; problems: string[] };
-  takePost(args: { port: string }): { sender: string; owner: string; value: Serialized } | null;
-  compress(args: { value: Serialized }): Compressed<never>;
-  decompress(args: { base64: string }): Serialized;
-  service(args: { service: string; method: string; args: Serialized }): Serialized;
-  siteSurvey(args: { site: string; isRoutine?: boolean }): void;
-  siteAcceptOutage(args: { site: string }): boolean;
-  siteChangedSince(args: { site: string; cursor: string; limit?: number }): ChangedUrls;
-  siteRead(args: { site: string; urls: string[]; rules?: ReadingRules }): PageReading[];
-  siteContents(args: { site: string; versions: string[] }): PageContent[];
-  siteConfirm(args: { site: string; epoch: number; seq: number; exceptRemovals?: boolean }): void;
-  siteNegotiate(args: { site: string; maxDelayMs: number }): FreshnessOffer;
-  siteListen(args: { site: string; kind: string }): void;
-  sitePack(args: { site: string; digest: Digest }): { handle: number; size: number };
-}
-
-/** The host calls that may make something of an aglet's state known to others. Posts wait for a checkpoint anyway. */
-export const OUTWARD_CALLS = ['request', 'createAglet', 'retractAglet', 'listAgletsAt', 'collectFromPort', 'service'];
-
-/** What the aglet `id` asks of itself stays with it, or makes a checkpoint of its own. */
-export function isToItself(id: string, args: unknown): boolean {
-  return (args as { target?: AgletRef } | null)?.target?.id === id;
 }
 
 /** Calls that the host answers at once. */
@@ -146,7 +105,6 @@ export interface HostQueries {
   setProperty(args: { key: string; value: Serialized | null }): void;
   listAglets(args: { id?: string }): (AgletRef & { state: AgletState })[];
   listSubscribers(args: { kind: string }): AgletRef[];
-  listSites(args: object): string[];
   listenToContext(args: { listening: boolean }): void;
   setText(args: { text: string }): void;
   setSubscribed(args: { kind: string | null; subscribed: boolean }): boolean;
@@ -167,16 +125,18 @@ export interface HostQueries {
 export type Answer =
   { reply: Serialized } | { exception: ErrorRecord } | { delegate: AgletRef; kind: string; arg: Serialized };
 
+export type ArgsOf<Call> = Call extends (args: infer Args) => unknown ? Args : never;
+export type ResultOf<Call> = Call extends (args: never) => infer Result ? Result : never;
+
 /** The only way out of an aglet. A program that embeds a server has one too. */
-export interface HostLink {
-  call<Name extends keyof HostCalls>(
-    name: Name,
-    args: Parameters<HostCalls[Name]>[0],
-  ): Promise<ReturnType<HostCalls[Name]>>;
-  ask<Name extends keyof HostQueries>(
-    name: Name,
-    args: Parameters<HostQueries[Name]>[0],
-  ): ReturnType<HostQueries[Name]>;
+export interface HostLink<Calls = HostCalls, Queries = HostQueries> {
+  call<Name extends keyof Calls>(name: Name, args: ArgsOf<Calls[Name]>): Promise<ResultOf<Calls[Name]>>;
+  ask<Name extends keyof Queries>(name: Name, args: ArgsOf<Queries[Name]>): ResultOf<Queries[Name]>;
   /** In a realm: that call holds up no turn, until one uses the function that comes with its result. */
   inBackground?<Result>(makeCall: () => Result): [Result, () => void];
+}
+
+/** The same link, typed for the calls of one service. A host that lacks the service rejects them. */
+export function serviceLink<Calls, Queries = object>(link: HostLink): HostLink<Calls, Queries> {
+  return link as never;
 }

@@ -5,8 +5,8 @@ import type { AgletContext } from '../../lib/aglet-context.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import type { HostLink } from '../../lib/host-link.ts';
 import { type Clock, StoppableClock } from '../common/time/clock.ts';
-import type { SiteDirectory } from '../sites/site-calls.ts';
 import type { Bundle } from './bundler/bundle.ts';
+import { registerCoreMethods } from './core/atp-methods.ts';
 import { CycleFinder } from './core/cycles/cycle-finder.ts';
 import type { Environment } from './core/environment.ts';
 import { Events } from './core/events.ts';
@@ -15,11 +15,11 @@ import { Departures } from './core/handover/departures.ts';
 import { DispatchClient } from './core/handover/dispatch-client.ts';
 import { Retracts } from './core/handover/retracts.ts';
 import { CoreHooks } from './core/hooks.ts';
-import { HostApi, scopeOf } from './core/host-calls/host-api.ts';
+import { HostApi, type HostCallTables, scopeOf } from './core/host-calls/host-api.ts';
 import { operatorContext } from './core/host-calls/operator-context.ts';
-import { OwnServices } from './core/host-calls/own-services.ts';
 import { DEFAULT_LIMITS, type Limits } from './core/limits.ts';
-import { atpHandler } from './core/network/atp-handler.ts';
+import { AtpRouter } from './core/network/atp-router.ts';
+import { KeyTransport } from './core/network/key-transport.ts';
 import { AgletFactory } from './core/operations/aglet-factory.ts';
 import type { Caller } from './core/operations/caller.ts';
 import { Lifecycle } from './core/operations/lifecycle.ts';
@@ -36,17 +36,20 @@ import { type PendingWork, pendingWorkOf } from './pending-work.ts';
 import { AuditLog } from './services/audit/audit-log.ts';
 import { Classroom } from './services/classroom/classroom.ts';
 import { listenToCore } from './services/listen-to-core.ts';
+import { OwnServices } from './services/own-services.ts';
 import { Admission } from './services/policy/admission.ts';
 import { PolicyEnforcer } from './services/policy/enforcer.ts';
 import { type Governance, govern } from './services/policy/governance.ts';
+import { Keyring } from './services/policy/keyring.ts';
 import type { PolicyInput } from './services/policy/public-types.ts';
+import { admitSender } from './services/ports/handlers.ts';
+import { Parcels } from './services/ports/parcels.ts';
 import { PortService } from './services/ports/port-service.ts';
 import type { Ports } from './services/ports/ports.ts';
-import { Keyring } from './services/recovery/keyring.ts';
 import { Restored } from './services/recovery/restored.ts';
 import { Tracer } from './services/recovery/tracer.ts';
 import { Transfers } from './services/recovery/transfers.ts';
-import { KeyTransport } from './services/reverse-links/key-transport.ts';
+import { type HostCallParts, registerAtpMethods, registerHostCalls } from './services/register.ts';
 import { ReverseLinks } from './services/reverse-links/reverse-links.ts';
 import type { Store } from './store/store.ts';
 import { keepSweeping } from './sweeping.ts';
@@ -64,7 +67,6 @@ export interface RuntimeOptions {
   loadCode(codeBase: string): Promise<Bundle>;
   /** Whether our own aglets with this code run in the trusted domain. Default: none do. */
   isNative?(bundle: string): boolean;
-  sites?: SiteDirectory;
   /** `memoryBytes` and `storageSize` are what an owner has unless the policy says otherwise. */
   limits?: Partial<Limits & { memoryBytes: number }>;
   policy?: PolicyInput;
@@ -106,6 +108,7 @@ export class Runtime {
   readonly #lifecycle: Lifecycle;
   readonly #departures: Departures;
   readonly #api: HostApi;
+  readonly #hostCallParts: HostCallParts;
   #isStopping = false;
 
   constructor(options: RuntimeOptions) {
@@ -203,9 +206,8 @@ export class Runtime {
       portService,
     };
 
-    const { sites, loadCode } = options;
     this.services = new OwnServices(identity.owner);
-    this.#api = new HostApi(environment, { ...parts, services: this.services, sites, loadCode });
+    this.#api = new HostApi(environment, { ...parts, loadCode: options.loadCode });
     this.classroom = new Classroom(environment);
     this.reverseLinks = new ReverseLinks(environment, transport, portService);
     this.tracer = new Tracer(environment, residents);
@@ -216,14 +218,6 @@ export class Runtime {
       lifecycle,
       portService,
       operator: this.operator,
-    });
-    this.handler = atpHandler(environment, {
-      ...parts,
-      classroom: this.classroom,
-      tracer: this.tracer,
-      keyring,
-      reverseLinks: this.reverseLinks,
-      cycles,
     });
     this.residents = residents;
     this.factory = factory;
@@ -238,6 +232,22 @@ export class Runtime {
     this.#environment = environment;
     this.#lifecycle = lifecycle;
     this.#departures = departures;
+
+    const router = new AtpRouter();
+    this.handler = router.handler;
+    registerCoreMethods(router, environment, {
+      ...parts,
+      cycles,
+      admitPost: (...args) => admitSender(environment, ...args),
+    });
+    registerAtpMethods(router, environment, keyring, this);
+    this.#hostCallParts = { ...environment, messaging, parcels: new Parcels(limits.stagedSize) };
+    registerHostCalls(this.#api, this.#hostCallParts, this);
+  }
+
+  /** For a service from outside the runtime. */
+  addHostCalls(make: (parts: HostCallParts) => HostCallTables): void {
+    this.#api.register(make(this.#hostCallParts));
   }
 
   /** Go on from where the last run stopped. Resolves when the stored aglets are loaded. */

@@ -1,5 +1,6 @@
 import { messageOf } from '../../lib/error-record.ts';
 import type { Environment } from './core/environment.ts';
+import { purgeCleared } from './services/storage/purge.ts';
 
 /** Remove the records that have been kept long enough: now, and at intervals until the server stops. */
 export async function keepSweeping(environment: Environment): Promise<void> {
@@ -19,19 +20,5 @@ export async function keepSweeping(environment: Environment): Promise<void> {
     await purgeCleared(environment);
   } catch (error) {
     events.log(`Old records could not be removed: ${messageOf(error)}`, 'warn');
-  }
-}
-
-const purging = new WeakSet<Environment>();
-
-/** Delete the entries of cleared storages, a little in each commit. */
-export async function purgeCleared(environment: Environment): Promise<void> {
-  const { store, isStopping } = environment;
-  if (purging.has(environment)) return;
-  purging.add(environment);
-  try {
-    while (!isStopping() && store.storage.hasCleared()) await store.commit(() => store.storage.purge());
-  } finally {
-    purging.delete(environment);
   }
 }

@@ -12,10 +12,11 @@ import { deferred } from '../common/time/deferred.ts';
 import { SandboxDomain } from '../runtime/domains/sandbox/sandbox-domain.ts';
 import { TrustedDomain } from '../runtime/domains/trusted-domain.ts';
 import { Runtime } from '../runtime/runtime.ts';
-import { Keyring } from '../runtime/services/recovery/keyring.ts';
+import { Keyring } from '../runtime/services/policy/keyring.ts';
 import { Store } from '../runtime/store/store.ts';
 import { dryRunCommands } from '../sites/commands/dry-run-command.ts';
 import { webHostCommands } from '../sites/commands/web-host-commands.ts';
+import { offerSites } from '../sites/site-calls.ts';
 import { ConsoleEntrance } from '../tools/console/entrance.ts';
 import { agletCommands } from './control/aglet-commands.ts';
 import { auditCommands } from './control/audit-commands.ts';
@@ -106,7 +107,6 @@ export async function assemble(options: ServerOptions, role: Role | undefined, h
     server: url,
     identity,
     store,
-    sites,
     randomBytes,
     transport: endpoint,
     clock: systemClock,
@@ -121,6 +121,7 @@ export async function assemble(options: ServerOptions, role: Role | undefined, h
     isNative: (bundle) => options.domain === 'trusted' || (role?.nativeBundles.includes(bundle) ?? false),
     loadCode: async (file) => (await import('../runtime/bundler/compile.ts')).compileAglet(file),
   });
+  offerSites(runtime, sites);
   runtime.events.listen(onEvent);
   reloadConsent(runtime, store, hooks, warn);
   reloadSites(sites, runtime, hooks);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Digest } from '../../lib/digest.ts';
 import { IllegalStateException, SecurityException } from '../../lib/exceptions.ts';
+import type { SiteCalls, SiteQueries } from '../../lib/services/linked-site.ts';
 import {
   type ChangedUrls,
   type PageContent,
@@ -9,18 +10,18 @@ import {
   type Site,
   type SurveyOptions,
 } from '../../lib/services/site.ts';
-import type { Environment } from '../runtime/core/environment.ts';
-import type { Parcels } from '../runtime/core/host-calls/parcels.ts';
 import { relayToAglet } from '../runtime/core/host-calls/relay.ts';
 import { type CallTable, type QueryTable, type Scope, visitorOf } from '../runtime/core/host-calls/scope.ts';
-import type { Messaging } from '../runtime/core/operations/messaging.ts';
 import type { Principal } from '../runtime/core/principal.ts';
 import { address, count, duration, name } from '../runtime/core/schemas.ts';
-import { bearerOf, manifestOf } from '../runtime/services/audit/notes.ts';
-import type { SiteOffers } from '../runtime/services/policy/holds.ts';
-import { type BilledReading, OfferedSite } from '../runtime/services/policy/offered-site.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import { bearerOf } from '../runtime/services/audit/notes.ts';
+import type { SiteOffers } from '../runtime/services/policy/policies.ts';
 import { type Bill, ServiceQueue } from '../runtime/services/policy/service-queue.ts';
+import type { HostCallParts } from '../runtime/services/register.ts';
+import type { Manifest } from '../runtime/store/tables/manifest.ts';
 import type { OutboxRow } from '../runtime/store/tables/outbox-table.ts';
+import { type BilledReading, OfferedSite } from './offered-site.ts';
 
 /** A `Site` on the host's side of the sandbox, where a parcel is plain bytes and the visitor's owner is known. */
 export interface ServedSite
@@ -50,26 +51,17 @@ export interface SiteDirectory extends SiteOffers {
   ownSite?(url: string): ServedSite | undefined;
 }
 
-type SiteCalls = Pick<
-  CallTable,
-  | 'siteSurvey'
-  | 'siteAcceptOutage'
-  | 'siteChangedSince'
-  | 'siteRead'
-  | 'siteContents'
-  | 'sitePack'
-  | 'siteConfirm'
-  | 'siteNegotiate'
-  | 'siteListen'
->;
+/** Make the sites a service of that runtime, before it starts. Without any, aglets are told that it offers none. */
+export function offerSites(runtime: Runtime, sites?: SiteDirectory): void {
+  runtime.policies.sites = sites;
+  runtime.addHostCalls((parts) => siteCalls(parts, sites));
+}
 
 /** Lets aglets read the sites that their passports and this host's trust allow, a bounded amount of work at a time. */
-export function siteCalls(
-  { admission, audit, holds, identity, limits, places, policies, quotas, store }: Environment,
+function siteCalls(
+  { admission, audit, holds, identity, limits, places, policies, quotas, store, parcels, messaging }: HostCallParts,
   sites: SiteDirectory | undefined,
-  parcels: Parcels,
-  messaging: Messaging,
-): { calls: SiteCalls; queries: Pick<QueryTable, 'listSites'> } {
+): { calls: CallTable<SiteCalls>; queries: QueryTable<SiteQueries> } {
   const queues = new Map<string, ServiceQueue>();
   const allowed = (reader: Principal): string[] => sites?.urls.filter((url) => admission.mayRead(reader, url)) ?? [];
 
@@ -107,7 +99,7 @@ export function siteCalls(
   }
 
   const texts = z.array(z.string()).max(SITE_BATCH_LIMIT);
-  const calls: SiteCalls = {
+  const calls: CallTable<SiteCalls> = {
     siteSurvey: {
       args: z.object({ site: address, isRoutine: z.boolean().optional() }),
       handle: ({ site, isRoutine }, scope) =>
@@ -189,4 +181,8 @@ export function siteCalls(
     },
   };
   return { calls, queries: { listSites: { args: z.object({}), handle: (_args, scope) => allowed(scope.caller) } } };
+}
+
+function manifestOf({ site, epoch, seq, status, changes }: Digest): Manifest {
+  return { site, pages: changes.map(({ url, change }) => ({ url, change })), digest: { epoch, seq, status } };
 }

@@ -1,7 +1,25 @@
+import type { Digest } from '../digest.ts';
 import type { HostLink } from '../host-link.ts';
+import { serviceLink } from '../host-link.ts';
 import { Printable } from '../printable.ts';
 import { Parcel } from './parcel.ts';
-import type { Site } from './site.ts';
+import type { ChangedUrls, FreshnessOffer, PageContent, PageReading, ReadingRules, Site } from './site.ts';
+
+export interface SiteCalls {
+  siteSurvey(args: { site: string; isRoutine?: boolean }): void;
+  siteAcceptOutage(args: { site: string }): boolean;
+  siteChangedSince(args: { site: string; cursor: string; limit?: number }): ChangedUrls;
+  siteRead(args: { site: string; urls: string[]; rules?: ReadingRules }): PageReading[];
+  siteContents(args: { site: string; versions: string[] }): PageContent[];
+  siteConfirm(args: { site: string; epoch: number; seq: number; exceptRemovals?: boolean }): void;
+  siteNegotiate(args: { site: string; maxDelayMs: number }): FreshnessOffer;
+  siteListen(args: { site: string; kind: string }): void;
+  sitePack(args: { site: string; digest: Digest }): { handle: number; size: number };
+}
+
+export interface SiteQueries {
+  listSites(args: object): string[];
+}
 
 /** By its name, a site that is kept in a field is recognised. */
 class LinkedSite extends Printable {
@@ -13,7 +31,8 @@ class LinkedSite extends Printable {
 }
 
 /** The aglet's end of a host's site service. */
-export function linkedSite(link: HostLink, site: string): Site {
+export function linkedSite(host: HostLink, site: string): Site {
+  const link = serviceLink<SiteCalls>(host);
   const calls: Site = {
     url: site,
     survey: (options) => link.call('siteSurvey', { site, isRoutine: options?.isRoutine }),

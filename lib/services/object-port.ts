@@ -1,6 +1,7 @@
 import { AgletID } from '../aglet-id.ts';
 import { AgletProxy } from '../aglet-proxy.ts';
 import type { HostLink, PortRef } from '../host-link.ts';
+import { type AgletRef, type Serialized, serviceLink } from '../host-link.ts';
 import { Printable } from '../printable.ts';
 import { deserialize, serialize } from '../serialization.ts';
 import { Parcel } from './parcel.ts';
@@ -39,6 +40,23 @@ export interface Collected {
   problems: string[];
 }
 
+export interface PortCalls {
+  /** What is left out stays as it is. */
+  openPort(args: {
+    port: string;
+    senders?: string[] | 'anyone';
+    collectors?: string[] | 'anyone';
+    takesAglets?: boolean;
+    maxCount?: number | null;
+    maxSize?: number | null;
+  }): void;
+  closePort(args: { port: string }): void;
+  post(args: PortRef & { value?: Serialized; parcel?: number }): void;
+  countUndelivered(args: PortRef): number;
+  collectFromPort(args: PortRef): { aglets: AgletRef[]; posts: number; problems: string[] };
+  takePost(args: { port: string }): { sender: string; owner: string; value: Serialized } | null;
+}
+
 /**
  * A named, stored queue on some server. Unlike a message, a post survives crashes and outages on both sides,
  * and is taken exactly once, in order. Posting and taking are committed with the aglet's state when the turn ends.
@@ -57,7 +75,7 @@ export class ObjectPort<Value = unknown> extends Printable {
   /** Resolves once this host has the post, whether or not the port's server is up. */
   async post(value: Value | Parcel): Promise<void> {
     const content = value instanceof Parcel ? { parcel: value.handle } : { value: serialize(value) };
-    await this.#link.call('post', { ...this.#ref, ...content });
+    await this.#calls.call('post', { ...this.#ref, ...content });
   }
 
   /**
@@ -70,7 +88,7 @@ export class ObjectPort<Value = unknown> extends Printable {
 
   /** How many committed posts and aglets of this aglet's owner are still on their way from this host to the port. */
   countUndelivered(): Promise<number> {
-    return this.#link.call('countUndelivered', this.#ref);
+    return this.#calls.call('countUndelivered', this.#ref);
   }
 
   /**
@@ -81,23 +99,23 @@ export class ObjectPort<Value = unknown> extends Printable {
    */
   open(senders?: string[] | 'anyone', settings: PortSettings = {}): Promise<void> {
     const { collectors, takesAglets, maxCount, maxSize } = settings;
-    return this.#link.call('openPort', { port: this.#ref.port, senders, collectors, takesAglets, maxCount, maxSize });
+    return this.#calls.call('openPort', { port: this.#ref.port, senders, collectors, takesAglets, maxCount, maxSize });
   }
 
   /** The port of this name on this server takes no more posts. What is in it can still be taken. */
   close(): Promise<void> {
-    return this.#link.call('closePort', { port: this.#ref.port });
+    return this.#calls.call('closePort', { port: this.#ref.port });
   }
 
   /** Start the port's aglets here, and bring its posts to this server. Only for aglets of this server's own owner. */
   async collect(): Promise<Collected> {
-    const { aglets, ...rest } = await this.#link.call('collectFromPort', this.#ref);
+    const { aglets, ...rest } = await this.#calls.call('collectFromPort', this.#ref);
     return { ...rest, aglets: aglets.map((ref) => AgletProxy.of(ref, this.#link, 'host')) };
   }
 
   /** The oldest post in the port of this name on this server, or null. */
   async take(): Promise<Post<Value> | null> {
-    const post = await this.#link.call('takePost', { port: this.#ref.port });
+    const post = await this.#calls.call('takePost', { port: this.#ref.port });
     if (!post) return null;
     return {
       value: deserialize(post.value, { link: this.#link }),
@@ -108,5 +126,9 @@ export class ObjectPort<Value = unknown> extends Printable {
 
   override toJSON(): object {
     return { ...this.#ref };
+  }
+
+  get #calls(): HostLink<PortCalls, object> {
+    return serviceLink(this.#link);
   }
 }

@@ -1,6 +1,14 @@
 import type { HostLink, Serialized } from '../host-link.ts';
+import { serviceLink } from '../host-link.ts';
 import { Printable } from '../printable.ts';
 import { deserialize, serialize } from '../serialization.ts';
+
+export interface StorageCalls {
+  storageGet(args: { name: string; keys: string[] }): (Serialized | null)[];
+  storageList(args: { name: string; prefix: string; after: string; limit: number }): [string, Serialized][];
+  storageWrite(args: { name: string; entries: [string, Serialized | null][] }): void;
+  storageClear(args: { name: string }): void;
+}
 
 /**
  * A key-value store on this host, for what is too large for fields. It neither travels nor is cloned, and it
@@ -23,13 +31,13 @@ export class AgletStorage<Value = unknown> extends Printable {
   }
 
   async getMany(keys: string[]): Promise<(Value | undefined)[]> {
-    const values = await this.#link.call('storageGet', { name: this.#name, keys });
+    const values = await this.#calls.call('storageGet', { name: this.#name, keys });
     return values.map((value) => (value === null ? undefined : this.#read(value)));
   }
 
   /** Entries in order of their keys: at most `limit` (up to 1,000), beginning behind the key `after`. */
   async list({ prefix = '', after = '', limit = 1000 } = {}): Promise<[string, Value][]> {
-    const entries = await this.#link.call('storageList', { name: this.#name, prefix, after, limit });
+    const entries = await this.#calls.call('storageList', { name: this.#name, prefix, after, limit });
     return entries.map(([key, value]) => [key, this.#read(value)]);
   }
 
@@ -47,15 +55,19 @@ export class AgletStorage<Value = unknown> extends Printable {
       key,
       value === undefined ? null : serialize(value),
     ]);
-    await this.#link.call('storageWrite', { name: this.#name, entries });
+    await this.#calls.call('storageWrite', { name: this.#name, entries });
   }
 
   clear(): Promise<void> {
-    return this.#link.call('storageClear', { name: this.#name });
+    return this.#calls.call('storageClear', { name: this.#name });
   }
 
   override toJSON(): object {
     return { name: this.#name };
+  }
+
+  get #calls(): HostLink<StorageCalls, object> {
+    return serviceLink(this.#link);
   }
 
   #read(value: Serialized): Value {

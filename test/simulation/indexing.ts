@@ -37,7 +37,7 @@ export class Indexing {
     const site = this.#site;
     this.#cluster = cluster;
     [this.#indexer, this.#host] = cluster.machines as [Machine, Machine];
-    this.#host.options.sites = { urls: [site.url], site: (url) => (url === site.url ? site : undefined) };
+    this.#host.sites = { urls: [site.url], site: (url) => (url === site.url ? site : undefined) };
     this.#host.onBirth.push((life) => life.onEnd.push(() => site.listeners.clear()));
     this.#indexer.onStarted.push((life) => this.#startIntake(life));
     for (const name of ['a', 'b', 'c']) site.edit(name, FILLER);

@@ -6,6 +6,7 @@ import type { Bundle } from '../../contexts/runtime/bundler/bundle.ts';
 import type { RuntimeEvent } from '../../contexts/runtime/core/events.ts';
 import { Runtime, type RuntimeOptions } from '../../contexts/runtime/runtime.ts';
 import { Store } from '../../contexts/runtime/store/store.ts';
+import { offerSites, type SiteDirectory } from '../../contexts/sites/site-calls.ts';
 import type { AgletContext } from '../../lib/aglet-context.ts';
 import type { HostLink } from '../../lib/host-link.ts';
 import { type CommitFate, Disk } from './disk.ts';
@@ -61,6 +62,7 @@ export class Machine {
   diskBusyUntil = 0;
   diskFailedAt = 0;
   options: Partial<RuntimeOptions> = {};
+  sites?: SiteDirectory;
   nextFlush: () => { delayMs: number; fate: FlushFate } = () => ({ delayMs: 1, fate: 'stored' });
   /** Called for each life: before its runtime starts, and after. */
   readonly onBirth: ((life: Life) => void)[] = [];
@@ -109,6 +111,7 @@ export class Machine {
       loadCode: async (name) => code[name] as Bundle,
       ...this.options,
     });
+    offerSites(life.runtime, this.sites);
     life.handler = life.runtime.handler;
     life.operator = life.runtime.operatorContext();
     life.runtime.events.listen((event) => life.isOver || this.#report(event));

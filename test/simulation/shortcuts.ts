@@ -126,8 +126,8 @@ export const OTHER_FLAWS = {
   },
   'edits-go-unnoticed': {
     result: /the index is wrong/,
-    apply: inEveryLife(({ machine: { options } }) => {
-      const site = options.sites?.site(options.sites.urls[0] as string);
+    apply: inEveryLife(({ machine: { sites } }) => {
+      const site = sites?.site(sites.urls[0] as string);
       if (site) site.changedSince = (cursor) => Promise.resolve({ urls: [], cursor, remaining: 0 });
     }),
   },

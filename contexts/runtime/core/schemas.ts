@@ -16,6 +16,8 @@ export const duration = z
   .number()
   .nonnegative()
   .max(2 ** 52);
+/** Up to the last moment that a `Date` can show. */
+export const time = z.number().min(0).max(8.64e15);
 export const address = z.string().max(2048);
 /** A kind, a key, or the name of a class, a port or a storage. SQLite would cut it at a NUL. */
 export const name = z

@@ -1,5 +1,7 @@
 import { IllegalArgumentException } from '../../../lib/exceptions.ts';
 import type { PortRef, Serialized } from '../../../lib/host-link.ts';
+import { serviceLink } from '../../../lib/host-link.ts';
+import type { PortCalls } from '../../../lib/services/object-port.ts';
 import type { CommandRun } from '../../common/control-protocol.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Collection, CollectOptions } from '../../runtime/services/ports/collector.ts';
@@ -86,7 +88,7 @@ export function portCommands(runtime: Runtime): PortCommands {
     async forgetPort({ port }) {
       if (!(await names.forget(port))) throw new IllegalArgumentException(`This server knows no name "${port}".`);
     },
-    post: (args) => link.call('post', args),
+    post: (args) => serviceLink<PortCalls>(link).call('post', args),
     collect: ({ port, address, ...options }) => collector.collect({ port, address }, options),
     async takePosts({ port }, { item, signal }) {
       const show = async (post: Parameters<typeof handedOut>[0]): Promise<true> => {

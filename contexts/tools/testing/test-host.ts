@@ -14,6 +14,7 @@ import { TrustedDomain } from '../../runtime/domains/trusted-domain.ts';
 import { Runtime } from '../../runtime/runtime.ts';
 import { Store } from '../../runtime/store/store.ts';
 import type { SiteDirectory } from '../../sites/site-calls.ts';
+import { offerSites } from '../../sites/site-calls.ts';
 import type { WebHost } from '../../sites/web-host.ts';
 import type { MemoryNetwork, Station } from './memory-network.ts';
 import { type HostOptions, urlOfHost } from './options.ts';
@@ -205,7 +206,6 @@ export class TestHost {
       server,
       clock,
       domains,
-      sites,
       randomBytes: this.#randomBytes,
       checksState: true,
       identity: this.#identity,
@@ -214,6 +214,7 @@ export class TestHost {
       isNative: () => domain === 'trusted',
       loadCode: (file) => stepRunner.track(compileAglet(file).then(exposePrivateFields)),
     });
+    offerSites(runtime, sites);
     const { web, services } = this.#options;
     const offered = { ...(web && { web: standInWeb(web, clock) }), ...services };
     for (const [name, methods] of Object.entries(offered)) runtime.services.offer(name, methods);

@@ -2,13 +2,16 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { AtpEndpoint } from '../../../atp/endpoint.ts';
 import type { Identity } from '../../../atp/identity/identity.ts';
 import { Passport } from '../../../atp/identity/passport.ts';
-import { ask, type Method, type RequestOf } from '../../../contexts/runtime/core/network/wire.ts';
+import { askerFor, CORE_METHODS, type RequestOf } from '../../../contexts/runtime/core/network/wire.ts';
+import { PORT_METHODS } from '../../../contexts/runtime/services/ports/methods.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { type Bases, encodeDigest } from '../../../contexts/sites/digests/codec.ts';
 import { versionOf } from '../../../contexts/sites/digests/version.ts';
 import { DIGEST_PORT, type Digest } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import type { TestServer } from '../../support/servers.ts';
+
+const METHODS = { ...CORE_METHODS, ...PORT_METHODS };
 
 export type Forgery = Partial<Digest> & Pick<Digest, 'site'> & { pages?: Record<string, PageContent>; bases?: Bases };
 
@@ -57,8 +60,13 @@ export class DishonestHost {
     return parent.forOffspring(this.identity, { id, className, home, createdAt });
   }
 
-  async ask<Name extends Method>(server: TestServer, method: Name, fields: RequestOf<Name>, payload?: Uint8Array) {
-    return ask(await this.#endpoint.connect(server.url), method, fields, { payload });
+  async ask<Name extends keyof typeof METHODS>(
+    server: TestServer,
+    method: Name,
+    fields: RequestOf<Name, typeof METHODS>,
+    payload?: Uint8Array,
+  ) {
+    return askerFor(METHODS)(await this.#endpoint.connect(server.url), method, fields, { payload });
   }
 
   /** Unless told otherwise, it has just the epoch and number that the indexer expects next for that site. */

@@ -1,48 +1,38 @@
 import type { z } from 'zod';
 import { IllegalArgumentException } from '../../../../lib/exceptions.ts';
-import { isToItself, OUTWARD_CALLS } from '../../../../lib/host-link.ts';
-import { type SiteDirectory, siteCalls } from '../../../sites/site-calls.ts';
-import { type PostParts, postCalls } from '../../services/ports/post-calls.ts';
+import { isToItself, OUTWARD_CALLS } from '../../domains/outward-calls.ts';
 import type { Environment } from '../environment.ts';
 import type { Operations } from '../operations/operations.ts';
 import { principalOf } from '../principal.ts';
 import type { Visitor } from '../resident/resident.ts';
 import { checked } from '../schemas.ts';
-import { compressionCalls } from './compression-calls.ts';
 import { type ContextParts, contextCalls } from './context-calls.ts';
 import { contextQueries } from './context-queries.ts';
-import type { OwnServices } from './own-services.ts';
-import { Parcels } from './parcels.ts';
-import type { CallTable, QueryTable, Scope } from './scope.ts';
+import type { Scope } from './scope.ts';
 import { selfCalls } from './self-calls.ts';
-import { storageCalls } from './storage-calls.ts';
-
-export type HostApiParts = ContextParts &
-  Omit<PostParts, 'parcels'> & { operations: Operations; services: OwnServices; sites?: SiteDirectory };
 
 type AnyTable = Record<string, { args: z.ZodType; handle(args: unknown, scope: Scope): unknown }>;
 
-/** The host's end of `HostLink`: everything that an aglet can make its host do, and nothing else. */
+export interface HostCallTables {
+  calls?: AnyTable;
+  queries?: AnyTable;
+}
+
+/** The host's end of `HostLink`. An aglet can make its host do what has been registered here, and nothing else. */
 export class HostApi {
-  readonly #calls: CallTable;
-  readonly #queries: QueryTable;
+  readonly #calls: AnyTable = {};
+  readonly #queries: AnyTable = {};
   readonly #unsaved: Environment['unsaved'];
 
-  constructor(environment: Environment, parts: HostApiParts) {
+  constructor(environment: Environment, parts: ContextParts & { operations: Operations }) {
     this.#unsaved = environment.unsaved;
-    const parcels = new Parcels(environment.limits.stagedSize);
-    const self = selfCalls(environment, parts.operations);
-    const sites = siteCalls(environment, parts.sites, parcels, parts.messaging);
-    this.#calls = {
-      ...self.calls,
-      ...sites.calls,
-      ...parts.services.calls,
-      ...contextCalls(environment, parts),
-      ...compressionCalls,
-      ...storageCalls(environment),
-      ...postCalls(environment, { ...parts, parcels }),
-    };
-    this.#queries = { ...self.queries, ...sites.queries, ...contextQueries(environment, parts.residents) };
+    this.register(selfCalls(environment, parts.operations));
+    this.register({ calls: contextCalls(environment, parts), queries: contextQueries(environment, parts.residents) });
+  }
+
+  register({ calls, queries }: HostCallTables): void {
+    Object.assign(this.#calls, calls);
+    Object.assign(this.#queries, queries);
   }
 
   async call(name: string, args: unknown, scope: Scope): Promise<unknown> {

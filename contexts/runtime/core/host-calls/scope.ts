@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { IllegalStateException } from '../../../../lib/exceptions.ts';
-import type { HostCalls, HostQueries } from '../../../../lib/host-link.ts';
+import type { ArgsOf, HostCalls, HostQueries, ResultOf } from '../../../../lib/host-link.ts';
 import type { Caller } from '../operations/caller.ts';
 import { Priority } from '../resident/mailbox.ts';
 import type { Visitor } from '../resident/resident.ts';
@@ -20,13 +20,11 @@ interface Handler<Args, Result> {
   handle(args: Args, scope: Scope): Result;
 }
 
-type ArgsOf<Method extends (args: never) => unknown> = Parameters<Method>[0];
-
-export type CallTable = {
-  [Name in keyof HostCalls]: Handler<ArgsOf<HostCalls[Name]>, Promise<ReturnType<HostCalls[Name]>>>;
+export type CallTable<Calls = HostCalls> = {
+  [Name in keyof Calls]: Handler<ArgsOf<Calls[Name]>, Promise<ResultOf<Calls[Name]>>>;
 };
-export type QueryTable = {
-  [Name in keyof HostQueries]: Handler<ArgsOf<HostQueries[Name]>, ReturnType<HostQueries[Name]>>;
+export type QueryTable<Queries = HostQueries> = {
+  [Name in keyof Queries]: Handler<ArgsOf<Queries[Name]>, ResultOf<Queries[Name]>>;
 };
 
 export function visitorOf({ visitor }: Scope): Visitor {

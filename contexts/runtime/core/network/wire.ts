@@ -1,14 +1,10 @@
 import { z } from 'zod';
 import { summarize } from '../../../../atp/error.ts';
 import { AtpStatus, statusPhrase } from '../../../../atp/frames/status.ts';
-import { isPublicKey } from '../../../../atp/identity/identity.ts';
 import { MAX_STRANGER_BODY_BYTES } from '../../../../atp/limits.ts';
 import type { AtpResponse, Link } from '../../../../atp/transport.ts';
 import { AgletException, InvalidAgletException } from '../../../../lib/exceptions.ts';
 import { listOf, parseBoundedJson } from '../../../common/bounded-json.ts';
-import { time, visitReport } from '../../services/logs/visits.ts';
-import { PORT_METHODS } from '../../services/ports/methods.ts';
-import { sighting } from '../../services/recovery/sighting.ts';
 import { revivedError } from '../failures.ts';
 import { Moved } from '../moved.ts';
 import {
@@ -24,7 +20,8 @@ import {
 } from '../schemas.ts';
 import { sendInTurn } from './knocking.ts';
 
-// The ATP methods that servers use between them. docs/internals/atp.md describes each.
+// The core's own ATP methods. A service declares a table like this one, and registers it with `AtpRouter`.
+// docs/internals/atp.md describes each.
 
 const passport = z.string();
 const caller = { passport: passport.optional() };
@@ -41,23 +38,9 @@ const evicted = z.boolean().optional();
 const port = z.object({ name, size: count }).optional();
 const nothing = z.object({});
 
-export const MAX_CLASS_SIZE = 500;
-const classId = z.string().max(16);
-const member = z.object({
-  key: z.string().refine(isPublicKey),
-  address,
-  name: z.string().max(60),
-  joinedAt: time.int(),
-});
-const roster = z.object({ isOpen: z.boolean(), members: z.array(member).max(MAX_CLASS_SIZE) });
-
-/** Well below the times for which routers and proxies keep a silent connection, and a link counts as alive. */
-export const MAX_LINE_WAIT_MS = 45_000;
-export const MAX_LINE_REFUSALS = 100;
-
 export const MAX_CIRCLE_NAMES = 100;
 
-export const METHODS = {
+export const CORE_METHODS = {
   ADMIT: { request: z.object({ evicted, port, passport }), response: nothing },
   FETCH: { request: z.object({ bundle: z.string() }), response: z.object({ text: z.string() }) },
   /** Its payload is the snapshot. */
@@ -73,6 +56,7 @@ export const METHODS = {
   MESSAGE: {
     request: z.object({ ...caller, wait, id: agletId, hop: count, request: agletRequest }),
     response: requestResult,
+    knocks: true,
   },
   STUCK: {
     request: z.object({
@@ -84,40 +68,27 @@ export const METHODS = {
   },
   /** Comes before a large MESSAGE or ANNOUNCE, or a large POST to that `port`. */
   KNOCK: { request: z.object({ passport: passport.optional(), port: name.optional() }), response: nothing },
-  VOUCH: { request: z.object({ passport, address }), response: z.object({ key: z.string().refine(isPublicKey) }) },
   LIST: { request: z.object(caller), response: z.object({ aglets: z.array(agletRef) }) },
-  ...PORT_METHODS,
-  WHERE: { request: z.object({ id: agletId }), response: sighting },
-  LOG: {
-    request: z.object({
-      id: agletId,
-      hop: count,
-      after: z.object({ n: count, at: time }).optional(),
-      wait: z.boolean().optional(),
-    }),
-    response: z.object({ visit: visitReport.optional() }),
-  },
-  LINE: {
-    request: z.object({
-      waitMs: count.max(MAX_LINE_WAIT_MS),
-      trusts: z.boolean(),
-      refusals: z.array(z.string().max(4000)).max(MAX_LINE_REFUSALS).optional(),
-    }),
-    response: z.object({ isDue: z.boolean().optional() }),
-  },
-  JOIN: {
-    request: member.pick({ address: true, name: true }).extend({ id: classId, proof: z.string() }),
-    response: roster,
-  },
-  ROSTER: { request: z.object({ id: classId, known: count.optional() }), response: roster },
 };
 
 const movedAnswer = z.object({ ref: agletRef });
 const failureAnswer = z.object({ error: errorRecord });
 
-export type Method = keyof typeof METHODS;
-export type RequestOf<Name extends Method> = z.infer<(typeof METHODS)[Name]['request']>;
-export type ResponseOf<Name extends Method> = z.infer<(typeof METHODS)[Name]['response']>;
+export interface MethodSpec {
+  request: z.ZodType<object>;
+  response: z.ZodType<object>;
+  /** A large request needs a KNOCK first. Other large ones follow one that was admitted on their link, or the peer's own. */
+  knocks?: boolean;
+}
+
+export type MethodTable = Record<string, MethodSpec>;
+export type Method = keyof typeof CORE_METHODS;
+export type RequestOf<Name extends keyof Table, Table extends MethodTable = typeof CORE_METHODS> = z.infer<
+  Table[Name]['request']
+>;
+export type ResponseOf<Name extends keyof Table, Table extends MethodTable = typeof CORE_METHODS> = z.infer<
+  Table[Name]['response']
+>;
 
 /** That server has no trace of the aglet. */
 export class Unknown extends InvalidAgletException {}
@@ -146,28 +117,33 @@ export interface AskOptions {
 }
 
 /** Rejects with the other server's exception, `Moved`, `Unknown`, or the link's `AtpError`. */
-export async function ask<Name extends Method>(
+export type Ask<Table extends MethodTable> = <Name extends keyof Table & string>(
   link: Link,
   method: Name,
-  fields: RequestOf<Name>,
-  { context = '', payload, timeoutMs }: AskOptions = {},
-): Promise<ResponseOf<Name>> {
-  const body = writeBody(fields, payload);
-  const send = (): Promise<AtpResponse> => link.request({ method, context, body }, { timeoutMs });
-  const response = await sendInTurn(
-    link,
-    send,
-    body.length > MAX_STRANGER_BODY_BYTES ? knockFor(link, method, fields) : undefined,
-  );
-  if (response.status === AtpStatus.OKAY) return read<unknown>(response, METHODS[method].response) as ResponseOf<Name>;
-  if (response.status === AtpStatus.MOVED) throw new Moved(read(response, movedAnswer).ref);
-  const { error } = read(response, failureAnswer);
-  throw response.status === AtpStatus.NOT_FOUND ? new Unknown(error.message) : revivedError(error);
+  fields: RequestOf<Name, Table>,
+  options?: AskOptions,
+) => Promise<ResponseOf<Name, Table>>;
+
+/** The function that sends the methods of that table, and checks their answers. */
+export function askerFor<Table extends MethodTable>(table: Table): Ask<Table> {
+  return async (link, method, fields, { context = '', payload, timeoutMs } = {}) => {
+    const spec = table[method] as MethodSpec;
+    const body = writeBody(fields, payload);
+    const send = (): Promise<AtpResponse> => link.request({ method, context, body }, { timeoutMs });
+    const mustKnock = spec.knocks && body.length > MAX_STRANGER_BODY_BYTES;
+    const response = await sendInTurn(link, send, mustKnock ? knockFor(link, fields) : undefined);
+    if (response.status === AtpStatus.OKAY) return read(response, spec.response) as never;
+    if (response.status === AtpStatus.MOVED) throw new Moved(read(response, movedAnswer).ref);
+    const { error } = read(response, failureAnswer);
+    throw response.status === AtpStatus.NOT_FOUND ? new Unknown(error.message) : revivedError(error);
+  };
 }
 
-/** Any other large request follows one that was admitted on its link, or one of the peer's own. */
-function knockFor(link: Link, method: Method, fields: object): (() => Promise<unknown>) | undefined {
-  if (!['MESSAGE', 'POST', 'ANNOUNCE'].includes(method) || 'shown' in fields) return undefined;
+export const ask = askerFor(CORE_METHODS);
+
+/** A passport that has been `shown` on the link was admitted then. */
+function knockFor(link: Link, fields: object): (() => Promise<unknown>) | undefined {
+  if ('shown' in fields) return undefined;
   const { passport, port } = fields as RequestOf<'KNOCK'>;
   return () => ask(link, 'KNOCK', { passport, port });
 }

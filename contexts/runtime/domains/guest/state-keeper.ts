@@ -1,6 +1,7 @@
 import { type ErrorRecord, toErrorRecord } from '../../../../lib/error-record.ts';
-import { type HostLink, isToItself, OUTWARD_CALLS } from '../../../../lib/host-link.ts';
+import type { HostLink } from '../../../../lib/host-link.ts';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
+import { isToItself, OUTWARD_CALLS } from '../outward-calls.ts';
 import type { CheckpointMode, Report, WithoutInstance } from '../protocol.ts';
 import type { Guest } from './guest.ts';
 import type { GuestLink } from './guest-link.ts';

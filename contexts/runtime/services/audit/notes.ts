@@ -1,11 +1,10 @@
 import type { Passport } from '../../../../atp/identity/passport.ts';
 import type { Peer } from '../../../../atp/transport.ts';
-import type { Digest } from '../../../../lib/digest.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import type { RuntimeEvent } from '../../core/events.ts';
 import type { AuditNote } from '../../store/tables/audit-entry.ts';
 import type { Manifest } from '../../store/tables/manifest.ts';
-import { NotAdmitted } from '../policy/admission.ts';
+import { NotAdmitted } from '../not-admitted.ts';
 
 // How the runtime's things are put in the audit log.
 
@@ -13,10 +12,6 @@ export const NOT_ADMITTED = 'not admitted';
 
 export function bearerOf({ owner, id, className }: Passport): Pick<AuditNote, 'owner' | 'aglet' | 'className'> {
   return { owner, aglet: id, className };
-}
-
-export function manifestOf({ site, epoch, seq, status, changes }: Digest): Manifest {
-  return { site, pages: changes.map(({ url, change }) => ({ url, change })), digest: { epoch, seq, status } };
 }
 
 export function describeManifest(manifest: Manifest | undefined): Pick<AuditNote, 'detail' | 'pages'> {

@@ -1,7 +1,10 @@
 import type { Environment } from '../../core/environment.ts';
+import type { AtpRouter } from '../../core/network/atp-router.ts';
 import type { ClassRecord, Member } from '../../store/tables/classroom-table.ts';
 import { AgletLogs } from '../logs/aglet-logs.ts';
 import { type LogEntry, LogTrail, type TrailOptions } from '../logs/log-trail.ts';
+import { NotAdmitted } from '../not-admitted.ts';
+import { CLASSROOM_METHODS } from './methods.ts';
 import { Student } from './student.ts';
 import { Teacher } from './teacher.ts';
 
@@ -24,6 +27,21 @@ export class Classroom {
     this.teacher = new Teacher(environment);
     this.student = new Student(environment);
     this.logs = new AgletLogs(environment);
+  }
+
+  register(router: AtpRouter): void {
+    router.register(CLASSROOM_METHODS, {
+      JOIN: (fields, { link }) => this.teacher.enrol(link.peer, fields),
+      ROSTER: (fields, { link }) => this.teacher.roster(link.peer, fields),
+    });
+    router.intercept(async (_method, _link, next) => {
+      try {
+        return await next();
+      } catch (error) {
+        if (error instanceof NotAdmitted && (await this.student.catchUp())) return next();
+        throw error;
+      }
+    });
   }
 
   /** Those that have not ended. */

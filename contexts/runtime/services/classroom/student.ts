@@ -7,8 +7,8 @@ import { sleep, within } from '../../../common/time/clock.ts';
 import { Routine, UNTIL_WOKEN } from '../../../common/time/routine.ts';
 import type { Environment } from '../../core/environment.ts';
 import { retryDelays } from '../../core/limits.ts';
-import { ask } from '../../core/network/wire.ts';
 import type { ClassRecord } from '../../store/tables/classroom-table.ts';
+import { askClassroom } from './methods.ts';
 import type { Enrolment } from './teacher.ts';
 
 /** How long an unknown key's request waits for the teacher's word on it. */
@@ -44,7 +44,12 @@ export class Student {
     }
     const record = { id, teacher, address, endsAt, sites, invitation: null };
     const proof = invitation.proofFor(identity.owner);
-    const { members } = await ask(await this.#dial(record), 'JOIN', { id, proof, name, address: places.urlOf('') });
+    const { members } = await askClassroom(await this.#dial(record), 'JOIN', {
+      id,
+      proof,
+      name,
+      address: places.urlOf(''),
+    });
     await store.commit(() => {
       store.classroom.put(record);
       for (const member of members) store.classroom.putMember(id, member);
@@ -87,7 +92,7 @@ export class Student {
   async #copyRoster(record: ClassRecord, known?: number): Promise<number> {
     const { store, clock } = this.#environment;
     const { id } = record;
-    const { isOpen, members } = await ask(await this.#dial(record), 'ROSTER', { id, known });
+    const { isOpen, members } = await askClassroom(await this.#dial(record), 'ROSTER', { id, known });
     const stored = store.classroom.membersOf(id).map((member) => ({ ...member }));
     if (isOpen && isDeepStrictEqual(members, stored)) return members.length;
     await store.commit(() => {

@@ -5,8 +5,8 @@ import type { Peer } from '../../../../atp/transport.ts';
 import { LimitExceededException, SecurityException } from '../../../../lib/exceptions.ts';
 import { Waiters } from '../../../common/time/waiters.ts';
 import type { Environment } from '../../core/environment.ts';
-import { MAX_CLASS_SIZE, type RequestOf, type ResponseOf } from '../../core/network/wire.ts';
 import type { ClassRecord, Member } from '../../store/tables/classroom-table.ts';
+import { type ClassroomRequest, type ClassroomResponse, MAX_CLASS_SIZE } from './methods.ts';
 
 /** What a server brings to a class, whether it teaches or joins. */
 export interface Enrolment {
@@ -46,7 +46,10 @@ export class Teacher {
   }
 
   /** Answers JOIN. */
-  async enrol({ owner: key }: Peer, { id, proof, address, name }: RequestOf<'JOIN'>): Promise<ResponseOf<'JOIN'>> {
+  async enrol(
+    { owner: key }: Peer,
+    { id, proof, address, name }: ClassroomRequest<'JOIN'>,
+  ): Promise<ClassroomResponse<'JOIN'>> {
     const { store, clock, events } = this.#environment;
     const member: Member = { key, name, address: parseAtpAddress(address).server, joinedAt: clock.now() };
     await store.commit(() => {
@@ -67,7 +70,7 @@ export class Teacher {
   }
 
   /** Answers ROSTER. Members are never removed, so their number says whether the caller is up to date. */
-  async roster({ owner }: Peer, { id, known }: RequestOf<'ROSTER'>): Promise<ResponseOf<'ROSTER'>> {
+  async roster({ owner }: Peer, { id, known }: ClassroomRequest<'ROSTER'>): Promise<ClassroomResponse<'ROSTER'>> {
     const { classroom } = this.#environment.store;
     if (!classroom.joinedBy(owner).some((record) => record.id === id && record.invitation)) {
       throw new SecurityException('You have joined no such class here.');
@@ -77,7 +80,7 @@ export class Teacher {
     return this.#rosterOf(id);
   }
 
-  #rosterOf(id: string): ResponseOf<'ROSTER'> {
+  #rosterOf(id: string): ClassroomResponse<'ROSTER'> {
     const { classroom } = this.#environment.store;
     const isOpen = classroom.isOpen(classroom.get(id) as ClassRecord);
     return { isOpen, members: isOpen ? classroom.membersOf(id) : [] };

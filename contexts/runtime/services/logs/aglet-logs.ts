@@ -5,10 +5,12 @@ import type { Cancel } from '../../../common/time/clock.ts';
 import { Waiters } from '../../../common/time/waiters.ts';
 import type { Environment } from '../../core/environment.ts';
 import type { RuntimeEvent } from '../../core/events.ts';
-import type { RequestOf } from '../../core/network/wire.ts';
+import type { AtpRouter } from '../../core/network/atp-router.ts';
 import type { Principal } from '../../core/principal.ts';
 import type { AgletRow } from '../../store/tables/aglet-table.ts';
-import { type Line, LOG_LIMITS, type VisitReport, Visits } from './visits.ts';
+import { noteAnswer } from '../policy/egress.ts';
+import { checkNotKept } from '../policy/withdrawal.ts';
+import { type Line, LOG_LIMITS, LOG_METHODS, type LogQuery, type VisitReport, Visits } from './visits.ts';
 
 /** Logs are stored together, so that no hop or line waits for the disk. A crash loses this much. */
 const SAVE_AFTER_MS = 1000;
@@ -42,8 +44,24 @@ export class AgletLogs {
     environment.events.listen((event) => this.#record(event));
   }
 
+  register(router: AtpRouter): void {
+    const { store, quotas } = this.#environment;
+    router.register(LOG_METHODS, {
+      LOG: async (query, { link }) => {
+        const { owner } = link.peer;
+        const visit = await this.read({ owner }, query);
+        if (!visit) return {};
+        checkNotKept(store, owner, query.id);
+        quotas.checkMaySend(owner);
+        const bytes = Buffer.byteLength(JSON.stringify(visit));
+        noteAnswer(this.#environment, { owner, aglet: query.id, place: owner, detail: 'its log', bytes });
+        return { visit };
+      },
+    });
+  }
+
   /** Answers LOG, with the aglet's first visit here at that hop or later. Its owner need not be admitted any more. */
-  async read(reader: Principal, query: RequestOf<'LOG'>): Promise<VisitReport | undefined> {
+  async read(reader: Principal, query: LogQuery): Promise<VisitReport | undefined> {
     const report = this.#report(reader, query);
     if (!query.wait || report?.state !== 'here' || report.lines.length > 0) return report;
     await this.#waiters.wait(query.id);
@@ -89,7 +107,7 @@ export class AgletLogs {
     else this.#cancelSave ??= clock.after(SAVE_AFTER_MS, () => void this.save());
   }
 
-  #report({ owner, isOperator }: Principal, { id, hop, after }: RequestOf<'LOG'>): VisitReport | undefined {
+  #report({ owner, isOperator }: Principal, { id, hop, after }: LogQuery): VisitReport | undefined {
     const row = this.#environment.store.aglets.get(id);
     if (isOperator && !row) return undefined;
     if (!row || !(isOperator || row.owner === owner)) {

@@ -6,9 +6,10 @@ import { sleep } from '../../../common/time/clock.ts';
 import type { Environment } from '../../core/environment.ts';
 import { retryDelays } from '../../core/limits.ts';
 import { linkTo } from '../../core/network/peers.ts';
-import { ask, type RequestOf } from '../../core/network/wire.ts';
+import { askerFor } from '../../core/network/wire.ts';
 import type { AgletLogs } from './aglet-logs.ts';
 import type { Line, VisitReport } from './visits.ts';
+import { LOG_METHODS, type LogQuery } from './visits.ts';
 
 /** A line of an aglet's log, or a `gap` that says what is missing and why. Its text may come from anybody. */
 export interface LogEntry {
@@ -28,7 +29,7 @@ export interface TrailOptions {
 }
 
 /** Where the trail goes on: a visit, and the last of its lines that has been shown. */
-interface Lead extends Omit<RequestOf<'LOG'>, 'id'> {
+interface Lead extends Omit<LogQuery, 'id'> {
   server: string;
 }
 
@@ -125,10 +126,10 @@ export class LogTrail {
     }
   }
 
-  async #read(server: string, query: RequestOf<'LOG'>): Promise<VisitReport | undefined> {
+  async #read(server: string, query: LogQuery): Promise<VisitReport | undefined> {
     const { identity } = this.#environment;
     const link = await linkTo(this.#environment, server);
-    if (link) return (await ask(link, 'LOG', query)).visit;
+    if (link) return (await askerFor(LOG_METHODS)(link, 'LOG', query)).visit;
     return this.#logs.read({ owner: identity.owner, isOperator: true }, query);
   }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { address, count } from '../../core/schemas.ts';
+import { address, agletId, count, time } from '../../core/schemas.ts';
 
 /** What one host keeps. Sizes count characters. */
 export const LOG_LIMITS = {
@@ -13,8 +13,6 @@ export const LOG_LIMITS = {
 };
 
 const text = z.string().max(LOG_LIMITS.lineSize);
-/** Up to the last moment that a `Date` can show. */
-export const time = z.number().min(0).max(8.64e15);
 
 const line = z.object({
   /** Counts the lines of a visit, from 1. */
@@ -40,6 +38,16 @@ export const visit = z.object({
 /** A visit that is `lost` is over, but the record of its end went in a crash. */
 export const visitReport = visit.extend({ state: z.enum(['here', 'left', 'disposed', 'lost']) });
 
+const logQuery = z.object({
+  id: agletId,
+  hop: count,
+  after: z.object({ n: count, at: time }).optional(),
+  wait: z.boolean().optional(),
+});
+
+export const LOG_METHODS = { LOG: { request: logQuery, response: z.object({ visit: visitReport.optional() }) } };
+
+export type LogQuery = z.infer<typeof logQuery>;
 export type Line = z.infer<typeof line>;
 export type Visit = z.infer<typeof visit>;
 export type VisitReport = z.infer<typeof visitReport>;

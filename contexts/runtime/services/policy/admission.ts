@@ -9,9 +9,10 @@ import { type Principal, principalOf } from '../../core/principal.ts';
 import type { AdmissionRules, Protected } from '../../core/rules.ts';
 import type { DomainName } from '../../domains/domain.ts';
 import type { TrustTable } from '../../store/tables/trust-table.ts';
-import type { Keyring } from '../recovery/keyring.ts';
+import { NotAdmitted } from '../not-admitted.ts';
 import { checkNotConfined, isConfined } from './confinement.ts';
 import { offersSite } from './effective.ts';
+import type { Keyring } from './keyring.ts';
 import type { Policies } from './policies.ts';
 
 export interface AdmissionOptions {
@@ -23,19 +24,6 @@ export interface AdmissionOptions {
   policies: Pick<Policies, 'of'>;
   /** Whether our own aglet with this code runs natively, as long as it has been on no other host. */
   isNative(bundle: string): boolean;
-}
-
-/** Refused for want of trust in a key, before anything was done. */
-export class NotAdmitted extends SecurityException {
-  readonly key: string;
-  /** Of the aglet that was turned away, if it was one. */
-  readonly passport?: Passport;
-
-  constructor(key: string, message: string, passport?: Passport) {
-    super(message);
-    this.key = key;
-    this.passport = passport;
-  }
 }
 
 /** Every decision on who may come in, and what they may do. */

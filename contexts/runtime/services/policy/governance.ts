@@ -3,7 +3,7 @@ import type { Environment } from '../../core/environment.ts';
 import type { DomainName, ProtectionDomain } from '../../domains/domain.ts';
 import type { Store } from '../../store/store.ts';
 import { DEFAULT_POLICY, type Policy } from './effective.ts';
-import { Holds, type SiteOffers } from './holds.ts';
+import { Holds } from './holds.ts';
 import { Policies } from './policies.ts';
 import type { PolicyInput } from './public-types.ts';
 import { Quotas } from './quotas.ts';
@@ -16,7 +16,6 @@ interface GovernanceOptions {
   identity: Identity;
   store: Store;
   domains: Record<DomainName, ProtectionDomain>;
-  sites?: SiteOffers;
   limits?: { memoryBytes?: number };
   policy?: PolicyInput;
 }
@@ -26,13 +25,12 @@ export function govern(
   options: GovernanceOptions,
   ground: Pick<Environment, 'transport' | 'limits' | 'clock' | 'places' | 'events'>,
 ): Governance {
-  const { server, identity, store, domains, sites, policy: config } = options;
-  const builtIn = (): Policy => ({
+  const { server, identity, store, domains, policy: config } = options;
+  const builtIn: Policy = {
     ...DEFAULT_POLICY,
     memory: options.limits?.memoryBytes ?? DEFAULT_POLICY.memory,
     storage: ground.limits.storageSize,
-    reach: sites?.urls.length ? DEFAULT_POLICY.reach : 'tour',
-  });
+  };
   const { clock } = ground;
   const policies = new Policies({ self: identity.owner, server, trust: store.trust, clock, builtIn, config });
   const parts = { ...ground, identity, store, policies };
@@ -41,6 +39,6 @@ export function govern(
     policies,
     quotas: new Quotas({ ...parts, memoryOf }),
     reach: new Reach(parts),
-    holds: new Holds(parts, sites),
+    holds: new Holds(parts),
   };
 }

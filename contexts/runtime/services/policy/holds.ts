@@ -8,14 +8,6 @@ import type { Manifest } from '../../store/tables/manifest.ts';
 import { mayHaveArrived, type OutboxRow } from '../../store/tables/outbox-table.ts';
 import { offersPage, offersSite } from './effective.ts';
 
-/** What the operator has said of the sites beside this server. */
-export interface SiteOffers {
-  readonly urls: string[];
-  /** The paths of a site that no visitor gets. Undefined for a site that is not offered. */
-  exclusionsOf?(site: string): string[] | undefined;
-  site(url: string): { forgetSent?(owner: string, digest: { epoch: number; seq: number }): Promise<void> } | undefined;
-}
-
 type Ground = Pick<Environment, 'store' | 'clock' | 'events' | 'policies'>;
 
 /** The trigger `trust_ends_for_posts` writes the same words. */
@@ -28,13 +20,11 @@ const EVICTED = 'Its aglet was evicted.';
  */
 export class Holds {
   readonly #ground: Ground;
-  readonly #sites: SiteOffers | undefined;
   readonly #log: SparseLog;
   readonly #evicting = new Set<string>();
 
-  constructor(ground: Ground, sites: SiteOffers | undefined) {
+  constructor(ground: Ground) {
     this.#ground = ground;
-    this.#sites = sites;
     this.#log = new SparseLog(ground);
   }
 
@@ -113,7 +103,8 @@ export class Holds {
   async writeOff(posts: OutboxRow[]): Promise<void> {
     for (const post of posts) {
       const { site, digest } = post.manifest ?? {};
-      if (site && digest && !mayHaveArrived(post)) await this.#sites?.site(site)?.forgetSent?.(post.owner, digest);
+      if (site && digest && !mayHaveArrived(post))
+        await this.#ground.policies.sites?.site(site)?.forgetSent?.(post.owner, digest);
     }
   }
 
@@ -134,8 +125,9 @@ export class Holds {
   }
 
   #exclusionsOf(site: string): string[] | undefined {
-    if (this.#sites?.exclusionsOf) return this.#sites.exclusionsOf(site);
-    return this.#sites?.urls.includes(site) ? [] : undefined;
+    const { sites } = this.#ground.policies;
+    if (sites?.exclusionsOf) return sites.exclusionsOf(site);
+    return sites?.urls.includes(site) ? [] : undefined;
   }
 
   #warn(owner: string, reason: string): void {

@@ -9,18 +9,27 @@ import { type PolicyConfig, policySchema } from './schema.ts';
 /** Another process may change the trust table, and fail to say so. */
 const RECHECK_MS = 1000;
 
+/** What the operator has said of the sites beside this server. */
+export interface SiteOffers {
+  readonly urls: string[];
+  /** The paths of a site that no visitor gets. Undefined for a site that is not offered. */
+  exclusionsOf?(site: string): string[] | undefined;
+  site(url: string): { forgetSent?(owner: string, digest: { epoch: number; seq: number }): Promise<void> } | undefined;
+}
+
 export interface PoliciesOptions {
   /** This server's own owner. */
   self: string;
   server: string;
   trust: TrustTable;
   clock: Clock;
-  builtIn(): Policy;
+  builtIn: Policy;
   config?: PolicyInput;
 }
 
 /** The policy that is in force for each owner. */
 export class Policies {
+  sites?: SiteOffers;
   /** Told when the config has been replaced. */
   onChange = (): void => {};
   /** Told when an owner with working hours has been asked about. */
@@ -93,7 +102,7 @@ export class Policies {
       trust: trust.get(owner),
       former: trust.formerly(owner),
       config: this.#config,
-      builtIn: builtIn(),
+      builtIn: this.sites?.urls.length ? builtIn : { ...builtIn, reach: 'tour' },
     };
   }
 

@@ -1,16 +1,26 @@
+import { z } from 'zod';
+import { isPublicKey } from '../../../../atp/identity/identity.ts';
 import type { Link, Transport } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { SecurityException } from '../../../../lib/exceptions.ts';
 import { HOUR_MS } from '../../../../lib/time-units.ts';
 import type { Environment } from '../../core/environment.ts';
-import { ask } from '../../core/network/wire.ts';
+import { askerFor } from '../../core/network/wire.ts';
 import { parseDestination } from '../../core/places.ts';
 import type { Principal } from '../../core/principal.ts';
 import type { ReachRules } from '../../core/rules.ts';
+import { address } from '../../core/schemas.ts';
 
 /** Addresses that one key has named in an hour, and where no aglet server has answered yet. */
 const MAX_UNPROVEN = 32;
 const VOUCH_MS = 20_000;
+
+export const REACH_METHODS = {
+  VOUCH: {
+    request: z.object({ passport: z.string(), address }),
+    response: z.object({ key: z.string().refine(isPublicKey) }),
+  },
+};
 
 type Ground = Pick<Environment, 'identity' | 'store' | 'transport' | 'clock' | 'places' | 'policies'>;
 type Options = Parameters<Transport['connect']>[1];
@@ -102,8 +112,8 @@ export class Reach implements ReachRules {
     try {
       const link = await this.#ground.transport.connect(home);
       if (link.peer.owner !== who.owner) throw new Error(`Another server has the address ${home} now.`);
-      return (await ask(link, 'VOUCH', { passport: String(who.passport), address: server }, { timeoutMs: VOUCH_MS }))
-        .key;
+      const fields = { passport: String(who.passport), address: server };
+      return (await askerFor(REACH_METHODS)(link, 'VOUCH', fields, { timeoutMs: VOUCH_MS })).key;
     } catch (error) {
       throw this.#refusal(who, server, `Its home has not vouched for that address: ${messageOf(error)} `);
     }

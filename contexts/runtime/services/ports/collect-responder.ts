@@ -5,21 +5,27 @@ import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
 import type { Environment } from '../../core/environment.ts';
 import { storeNameOf } from '../../core/network/peers.ts';
-import { ask, type RequestOf, type ResponseOf } from '../../core/network/wire.ts';
 import { parseDestination } from '../../core/places.ts';
 import { Priority } from '../../core/resident/mailbox.ts';
 import type { Residents } from '../../core/resident/residents.ts';
 import type { PortAccess, PortEntry } from '../../store/tables/port-table.ts';
 import { describeManifest } from '../audit/notes.ts';
 import { noteAnswer } from '../policy/egress.ts';
-import { MAX_REASON_LENGTH, postTimeout, ROUND_ENTRIES } from './methods.ts';
+import {
+  askPort,
+  MAX_REASON_LENGTH,
+  type PortRequest,
+  type PortResponse,
+  postTimeout,
+  ROUND_ENTRIES,
+} from './methods.ts';
 import { allows, type Ports } from './ports.ts';
 import type { PostedAglets } from './posted-aglets.ts';
 
 /** A round begins nothing new after this long, so that its answer comes in time. */
 export const ROUND_MS = 20_000;
 
-export type Round = ResponseOf<'COLLECT'>;
+export type Round = PortResponse<'COLLECT'>;
 
 /** Hands a port's contents out to a collector, on the connection that the collector opened. */
 export class CollectResponder {
@@ -36,7 +42,7 @@ export class CollectResponder {
   }
 
   /** Answers COLLECT. Without a link the collector is this server, which starts the aglets and leaves the posts. */
-  async serve(request: RequestOf<'COLLECT'>, link?: Link): Promise<Round> {
+  async serve(request: PortRequest<'COLLECT'>, link?: Link): Promise<Round> {
     const { store, clock, places, identity, reach } = this.#environment;
     const { port, to } = request;
     this.#admit(port, link);
@@ -75,7 +81,7 @@ export class CollectResponder {
   }
 
   /** Answers AWAIT: when something has come since the round that gave `seen`, or after a while. */
-  async wait({ port, seen, waitMs }: RequestOf<'AWAIT'>, link?: Link): Promise<void> {
+  async wait({ port, seen, waitMs }: PortRequest<'AWAIT'>, link?: Link): Promise<void> {
     const { clock, limits } = this.#environment;
     this.#admit(port, link);
     if (this.#ports.changesOf(port) !== seen) return;
@@ -113,7 +119,7 @@ export class CollectResponder {
   /** A post that has been sent may have arrived, so it is promised to that store first, and is sent to no other. */
   async #deliverNext(
     upToId: number,
-    { port, largest = Infinity }: RequestOf<'COLLECT'>,
+    { port, largest = Infinity }: PortRequest<'COLLECT'>,
     round: Round,
     link: Link,
   ): Promise<void> {
@@ -142,7 +148,7 @@ export class CollectResponder {
     if (manifest)
       await store.commit(() => audit.write({ event: 'posted', owner, ...sent, ...describeManifest(manifest) }));
     const formerStore = store.restoration.formerIdFor(seq);
-    await ask(link, 'DELIVER', { port, seq, formerStore, type, sender, owner }, options);
+    await askPort(link, 'DELIVER', { port, seq, formerStore, type, sender, owner }, options);
     await store.commit(() => store.ports.remove(id));
     round.posts++;
   }
@@ -161,7 +167,7 @@ export class CollectResponder {
   /** An aglet that the collector refuses stays, and holds up nothing. One that is in doubt towards it ends the round. */
   async #handOver(
     entry: PortEntry,
-    { port, to, into }: RequestOf<'COLLECT'>,
+    { port, to, into }: PortRequest<'COLLECT'>,
     round: Round,
     link?: Link,
   ): Promise<void> {

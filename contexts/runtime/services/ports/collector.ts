@@ -5,10 +5,9 @@ import type { PortRef } from '../../../../lib/host-link.ts';
 import type { Environment } from '../../core/environment.ts';
 import { NETWORK_ALLOWANCE_MS } from '../../core/limits.ts';
 import { storeNameOf } from '../../core/network/peers.ts';
-import { ask, type RequestOf } from '../../core/network/wire.ts';
 import { type CollectResponder, ROUND_MS } from './collect-responder.ts';
 import type { Inbox } from './inbox.ts';
-import { postTimeout } from './methods.ts';
+import { askPort, type PortRequest, postTimeout } from './methods.ts';
 import type { NameResolver } from './name-resolver.ts';
 import { canonicalRef } from './port-ref.ts';
 import type { PortServer } from './port-server.ts';
@@ -82,7 +81,7 @@ export class Collector {
     const { link } = server;
     const wait = (waitMs: number): Promise<unknown> =>
       link
-        ? ask(link, 'AWAIT', { port, seen, waitMs }, { timeoutMs: waitMs + NETWORK_ALLOWANCE_MS })
+        ? askPort(link, 'AWAIT', { port, seen, waitMs }, { timeoutMs: waitMs + NETWORK_ALLOWANCE_MS })
         : responder.wait({ port, seen, waitMs });
     return { collection, wait };
   }
@@ -96,7 +95,7 @@ export class Collector {
 
   /** Answers DELIVER. Posts are taken only from a holder that is being asked for them. */
   async receive(
-    { port, seq, formerStore, ...post }: RequestOf<'DELIVER'>,
+    { port, seq, formerStore, ...post }: PortRequest<'DELIVER'>,
     body: Uint8Array,
     link: Link,
   ): Promise<void> {
@@ -120,9 +119,9 @@ export class Collector {
     let after: number | undefined = 0;
     let largest = UNANNOUNCED_SIZE;
     for (let count = 0; after !== undefined && count < MAX_ROUNDS; count++) {
-      const request: RequestOf<'COLLECT'> = { port, to, after, into, largest };
+      const request: PortRequest<'COLLECT'> = { port, to, after, into, largest };
       const round = await (link
-        ? ask(link, 'COLLECT', request, { timeoutMs: this.#roundTimeout(largest) })
+        ? askPort(link, 'COLLECT', request, { timeoutMs: this.#roundTimeout(largest) })
         : this.#parts.responder.serve(request));
       if (link) await this.#openLocalPort(options.into ?? port);
       sum.aglets.push(...round.aglets);

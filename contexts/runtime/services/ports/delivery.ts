@@ -5,13 +5,13 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { AgletException, TransferInDoubtException } from '../../../../lib/exceptions.ts';
 import type { Environment } from '../../core/environment.ts';
 import { ownStoreName } from '../../core/network/peers.ts';
-import { ask, type RequestOf, Unknown } from '../../core/network/wire.ts';
+import { Unknown } from '../../core/network/wire.ts';
 import type { Offer } from '../../store/tables/mark-table.ts';
 import { mayHaveArrived, type PostContent, type QueuedPost } from '../../store/tables/outbox-table.ts';
 import { bearerOf, describeManifest } from '../audit/notes.ts';
 import type { Failover } from './failover.ts';
 import { type Inbox, streamOf } from './inbox.ts';
-import { MAX_REASON_LENGTH, postTimeout } from './methods.ts';
+import { askPort, MAX_REASON_LENGTH, type PortRequest, postTimeout } from './methods.ts';
 import type { NameResolver } from './name-resolver.ts';
 import { type PortServer, reachPortServer } from './port-server.ts';
 import type { PostedAglets } from './posted-aglets.ts';
@@ -148,7 +148,7 @@ export class Delivery {
     const { passport, body } = post;
     this.#environment.quotas.noteSent(post.owner, body.length);
     const send = (sender: { passport: string } | { shown: string }): Promise<unknown> =>
-      ask(
+      askPort(
         link,
         'POST',
         { ...sender, ...this.#fieldsOf(post), type },
@@ -168,8 +168,13 @@ export class Delivery {
   async #withdraw(server: PortServer, post: QueuedPost): Promise<boolean> {
     const { store } = this.#environment;
     const isStored = server.link
-      ? (await ask(server.link, 'WITHDRAW', { ...this.#fieldsOf(post), owner: post.owner, passport: post.passport }))
-          .isStored
+      ? (
+          await askPort(server.link, 'WITHDRAW', {
+            ...this.#fieldsOf(post),
+            owner: post.owner,
+            passport: post.passport,
+          })
+        ).isStored
       : await this.#inbox.withdraw(this.#ownOffer(post), true);
     if (isStored) return true;
     await store.commit(() => store.outbox.markWithdrawn(post.seq));
@@ -177,7 +182,7 @@ export class Delivery {
     return false;
   }
 
-  #fieldsOf({ address, port, seq, attempt }: QueuedPost): Omit<RequestOf<'WITHDRAW'>, 'owner' | 'passport'> {
+  #fieldsOf({ address, port, seq, attempt }: QueuedPost): Omit<PortRequest<'WITHDRAW'>, 'owner' | 'passport'> {
     const formerStore = this.#environment.store.restoration.formerIdFor(seq);
     return { address, port, seq, attempt: attempt || undefined, formerStore };
   }

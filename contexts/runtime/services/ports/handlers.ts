@@ -2,22 +2,16 @@ import type { Passport } from '../../../../atp/identity/passport.ts';
 import type { Link } from '../../../../atp/transport.ts';
 import { SecurityException } from '../../../../lib/exceptions.ts';
 import type { Environment } from '../../core/environment.ts';
+import type { MethodHandlers } from '../../core/network/atp-router.ts';
 import { storeNameOf } from '../../core/network/peers.ts';
-import { type RequestOf, type ResponseOf, Unknown } from '../../core/network/wire.ts';
-import { NotAdmitted } from '../policy/admission.ts';
+import { Unknown } from '../../core/network/wire.ts';
+import { NotAdmitted } from '../not-admitted.ts';
 import { streamOf } from './inbox.ts';
 import type { PORT_METHODS } from './methods.ts';
-import { keepRegistration } from './name-registry.ts';
+import { keepRegistration } from './name-server.ts';
 import type { PortService } from './port-service.ts';
 import { PostRefused } from './refusals.ts';
 import { ShownPassports } from './shown-passports.ts';
-
-type Handlers = {
-  [Name in keyof typeof PORT_METHODS]: (
-    fields: RequestOf<Name>,
-    envelope: { link: Link; payload: Buffer },
-  ) => Promise<ResponseOf<Name>>;
-};
 
 /** Trust may yet be given, but a passport will never be better than it is. */
 export function admitSender({ admission }: Environment, link: Link, text: string, port: string): Passport {
@@ -33,7 +27,7 @@ export function admitSender({ admission }: Environment, link: Link, text: string
 }
 
 /** Answers the ATP methods of ports. */
-export function portHandlers(environment: Environment, portService: PortService): Handlers {
+export function portHandlers(environment: Environment, portService: PortService): MethodHandlers<typeof PORT_METHODS> {
   const { admission, store } = environment;
   const { inbox, responder, collector, namePublisher } = portService;
   const shownPassports = new ShownPassports();

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isPublicKey } from '../../../../atp/identity/identity.ts';
+import { askerFor, type RequestOf, type ResponseOf } from '../../core/network/wire.ts';
 import { address, agletId, count, name } from '../../core/schemas.ts';
 
 export const MAX_ADDRESSES = 8;
@@ -46,6 +47,7 @@ export const PORT_METHODS = {
   POST: {
     request: z.object({ ...offer, type }).and(z.object({ passport: z.string() }).or(z.object({ shown: z.string() }))),
     response: nothing,
+    knocks: true,
   },
   WITHDRAW: {
     request: z.object({ ...offer, owner: key, passport: z.string().optional() }),
@@ -82,6 +84,7 @@ export const PORT_METHODS = {
       former: announced.max(MAX_ANNOUNCED.former),
     }),
     response: nothing,
+    knocks: true,
   },
   REGISTER: { request: registration, response: nothing },
   LOOKUP: {
@@ -96,3 +99,7 @@ const POST_TIMEOUT_MS = { least: 30_000, perByte: 2, most: 600_000 };
 export function postTimeout(size: number): number {
   return Math.min(POST_TIMEOUT_MS.least + size * POST_TIMEOUT_MS.perByte, POST_TIMEOUT_MS.most);
 }
+
+export const askPort = askerFor(PORT_METHODS);
+export type PortRequest<Name extends keyof typeof PORT_METHODS> = RequestOf<Name, typeof PORT_METHODS>;
+export type PortResponse<Name extends keyof typeof PORT_METHODS> = ResponseOf<Name, typeof PORT_METHODS>;

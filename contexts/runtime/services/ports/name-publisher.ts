@@ -3,12 +3,11 @@ import { IllegalArgumentException, SecurityException } from '../../../../lib/exc
 import { Waiters } from '../../../common/time/waiters.ts';
 import type { Environment } from '../../core/environment.ts';
 import { retryDelays } from '../../core/limits.ts';
-import { ask } from '../../core/network/wire.ts';
 import { parseDestination } from '../../core/places.ts';
 import type { Notes } from '../../store/tables/notes.ts';
-import { MAX_ADDRESSES } from './methods.ts';
-import { keepRegistration } from './name-registry.ts';
+import { askPort, MAX_ADDRESSES } from './methods.ts';
 import type { NameResolver } from './name-resolver.ts';
+import { keepRegistration } from './name-server.ts';
 import { reachPortServer } from './port-server.ts';
 import { isRefusal } from './refusals.ts';
 
@@ -120,7 +119,7 @@ export class NamePublisher {
     if (!claim) return;
     const addresses = claim.addresses.length > 0 ? claim.addresses : [places.urlOf('')];
     const record = { name, addresses, version: claim.version, updatedAt: Math.floor(clock.now()) };
-    if (link) await ask(link, 'REGISTER', record);
+    if (link) await askPort(link, 'REGISTER', record);
     else await keepRegistration(this.#environment, { ...record, owner: identity.owner });
   }
 }

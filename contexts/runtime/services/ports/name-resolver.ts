@@ -5,12 +5,12 @@ import type { PortRef } from '../../../../lib/host-link.ts';
 import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
 import type { Environment } from '../../core/environment.ts';
-import { ask } from '../../core/network/wire.ts';
 import { parseDestination } from '../../core/places.ts';
 import { principalOf } from '../../core/principal.ts';
 import type { Registration } from '../../store/tables/name-table.ts';
 import type { Notes } from '../../store/tables/notes.ts';
-import { byAge } from './name-registry.ts';
+import { askPort } from './methods.ts';
+import { byAge } from './name-server.ts';
 import { type PortServer, reachPortServer } from './port-server.ts';
 
 /** How long an answer is used without asking again, as long as it works. */
@@ -127,7 +127,7 @@ export class NameResolver {
   async #lookUp(repository: string, name: string, passport?: Passport): Promise<Registration | undefined> {
     const { link } = await reachPortServer(this.#environment, repository, { isRepeatable: true });
     if (!link) return this.#environment.store.names.get(name);
-    const { found } = await ask(link, 'LOOKUP', { name, passport: passport && String(passport) });
+    const { found } = await askPort(link, 'LOOKUP', { name, passport: passport && String(passport) });
     return found && { ...found, name };
   }
 }

@@ -1,18 +1,18 @@
 import { AgletException, IllegalArgumentException } from '../../../../lib/exceptions.ts';
 import type { PortRef } from '../../../../lib/host-link.ts';
 import type { Environment } from '../../core/environment.ts';
-import { ask, type RequestOf } from '../../core/network/wire.ts';
+import type { KeyTransport } from '../../core/network/key-transport.ts';
 import type { Caller } from '../../core/operations/caller.ts';
 import type { Lifecycle } from '../../core/operations/lifecycle.ts';
 import type { Resident } from '../../core/resident/resident.ts';
 import type { PortAddresses } from '../../store/tables/shared-port-table.ts';
-import type { KeyTransport } from '../reverse-links/key-transport.ts';
 import { CollectResponder } from './collect-responder.ts';
 import { type Collection, Collector } from './collector.ts';
 import { Delivery } from './delivery.ts';
 import { Failover } from './failover.ts';
 import { FollowedPorts } from './followed-ports.ts';
 import { Inbox } from './inbox.ts';
+import { askPort, type PortRequest } from './methods.ts';
 import { NamePublisher, type RegistrationReport } from './name-publisher.ts';
 import { NameResolver } from './name-resolver.ts';
 import { Outbox } from './outbox.ts';
@@ -85,11 +85,11 @@ export class PortService {
   async announce(hostAddress: string, port: string, whereabouts: PortAddresses): Promise<void> {
     const announcement = announcementOf(port, whereabouts);
     const { link, owner } = await reachPortServer(this.#environment, hostAddress, { isRepeatable: true });
-    await (link ? ask(link, 'ANNOUNCE', announcement) : this.heed(owner, announcement));
+    await (link ? askPort(link, 'ANNOUNCE', announcement) : this.heed(owner, announcement));
   }
 
   /** Answers ANNOUNCE. */
-  async heed(owner: string, { port, ...whereabouts }: RequestOf<'ANNOUNCE'>): Promise<void> {
+  async heed(owner: string, { port, ...whereabouts }: PortRequest<'ANNOUNCE'>): Promise<void> {
     await this.#shared.keep(owner, announcementOf(port, whereabouts));
     for (const queue of this.#environment.store.outbox.queues()) {
       if (queue.owner === owner && queue.port === port) this.outbox.send(queue);
@@ -113,7 +113,7 @@ export class PortService {
     }
     // Whatever would keep it from opening here should come to light before the old one closes.
     if (this.#environment.store.ports.get(port)?.owner !== owner) await this.ports.open({ owner }, port, []);
-    const access = { maxCount: null, maxSize: null, ...(await ask(server.link, 'MOVE', { port })) };
+    const access = { maxCount: null, maxSize: null, ...(await askPort(server.link, 'MOVE', { port })) };
     await this.ports.open({ owner }, port, access.senders, { ...access, state: 'arriving' });
     const collection = await this.collector.collect({ port, address: from }, { keepsAgletsPosted: true });
     if (collection.obstacle) {

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { SecurityException } from '../../../../lib/exceptions.ts';
 import { serialize } from '../../../../lib/serialization.ts';
+import type { PortCalls } from '../../../../lib/services/object-port.ts';
 import { POST_WAITING } from '../../../../lib/services/object-port.ts';
 import type { Environment } from '../../core/environment.ts';
-import type { Parcels } from '../../core/host-calls/parcels.ts';
 import { relayToAglet } from '../../core/host-calls/relay.ts';
 import { type CallTable, stage, visitorOf } from '../../core/host-calls/scope.ts';
 import { checkValueSize } from '../../core/limits.ts';
@@ -14,6 +14,7 @@ import { address, count, name } from '../../core/schemas.ts';
 import type { PostContent } from '../../store/tables/outbox-table.ts';
 import type { StoredPost } from '../../store/tables/port-table.ts';
 import { portChanges } from './methods.ts';
+import type { Parcels } from './parcels.ts';
 import type { PortService } from './port-service.ts';
 import { checkMayRead } from './ports.ts';
 
@@ -27,7 +28,7 @@ export interface PostParts {
 export function postCalls(
   environment: Environment,
   { portService, parcels, messaging }: PostParts,
-): Pick<CallTable, 'openPort' | 'closePort' | 'post' | 'countUndelivered' | 'collectFromPort' | 'takePost'> {
+): CallTable<PortCalls> {
   const { ports, outbox, collector } = portService;
   const { identity, places, store } = environment;
   const portRef = z.object({ address, port: name });

@@ -2,15 +2,14 @@ import { hash } from 'node:crypto';
 import { keyAddress } from '../../../../atp/addresses/key-address.ts';
 import { LimitExceededException } from '../../../../lib/exceptions.ts';
 import type { Environment } from '../../core/environment.ts';
-import type { RequestOf } from '../../core/network/wire.ts';
+import type { KeyTransport } from '../../core/network/key-transport.ts';
 import { parseDestination } from '../../core/places.ts';
 import { checked } from '../../core/schemas.ts';
 import type { PostQueue } from '../../store/tables/outbox-table.ts';
 import type { PortAddresses } from '../../store/tables/shared-port-table.ts';
-import type { KeyTransport } from '../reverse-links/key-transport.ts';
-import { PORT_METHODS } from './methods.ts';
+import { PORT_METHODS, type PortRequest } from './methods.ts';
 
-type Announcement = RequestOf<'ANNOUNCE'>;
+type Announcement = PortRequest<'ANNOUNCE'>;
 
 /** Spells the addresses as queues do. Throws for one that could not be a home, and for too many. */
 export function announcementOf(port: string, { addresses, former }: PortAddresses): Announcement {

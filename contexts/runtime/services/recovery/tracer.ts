@@ -1,11 +1,15 @@
+import { z } from 'zod';
 import { Passport } from '../../../../atp/identity/passport.ts';
 import type { Peer } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import type { Environment } from '../../core/environment.ts';
+import type { AtpRouter } from '../../core/network/atp-router.ts';
 import { linkTo } from '../../core/network/peers.ts';
-import { ask, Unknown } from '../../core/network/wire.ts';
+import { askerFor, Unknown } from '../../core/network/wire.ts';
 import type { Residents } from '../../core/resident/residents.ts';
+import { agletId } from '../../core/schemas.ts';
 import type { Sighting } from './sighting.ts';
+import { sighting } from './sighting.ts';
 
 /** One server on an aglet's trail. `unknown`: it answers, but has no trace of that visit. */
 export type TraceStep = { host: string } & (Sighting | { state: 'unreachable' | 'unknown'; reason: string });
@@ -19,6 +23,7 @@ export interface Whereabouts {
 }
 
 const MAX_STEPS = 100;
+const TRACE_METHODS = { WHERE: { request: z.object({ id: agletId }), response: sighting } };
 
 /** Follows an aglet's traces and reports each, without waking the aglet or waiting for it. */
 export class Tracer {
@@ -28,6 +33,10 @@ export class Tracer {
   constructor(environment: Environment, residents: Residents) {
     this.#environment = environment;
     this.#residents = residents;
+  }
+
+  register(router: AtpRouter): void {
+    router.register(TRACE_METHODS, { WHERE: async ({ id }, { link }) => this.#answer(link.peer, id) });
   }
 
   /** Starts on this server, or at `from`. Rejects if the first server has never known the aglet. */
@@ -51,7 +60,7 @@ export class Tracer {
   }
 
   /** Answers WHERE, to the aglet's owner and to the hosts that it had been handed to. Others learn nothing. */
-  answer(peer: Peer, id: string): Sighting {
+  #answer(peer: Peer, id: string): Sighting {
     const row = this.#environment.store.aglets.get(id);
     if (row && !Passport.verify(row.passport).admits(peer.owner)) throw this.#noTrace(id);
     return this.#look(id);
@@ -72,7 +81,7 @@ export class Tracer {
   async #visit(host: string, id: string, leastHop: number): Promise<TraceStep> {
     try {
       const link = await linkTo(this.#environment, host);
-      const seen = link ? await ask(link, 'WHERE', { id }) : this.#look(id);
+      const seen = link ? await askerFor(TRACE_METHODS)(link, 'WHERE', { id }) : this.#look(id);
       if (seen.hop >= leastHop) return { host, ...seen };
       return { host, state: 'unknown', reason: 'It knows only of an earlier visit. Its store may be from a backup.' };
     } catch (error) {

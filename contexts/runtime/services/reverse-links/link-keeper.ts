@@ -4,10 +4,10 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { sleep } from '../../../common/time/clock.ts';
 import type { Environment } from '../../core/environment.ts';
 import { NETWORK_ALLOWANCE_MS, retryDelays } from '../../core/limits.ts';
-import { ask, MAX_LINE_REFUSALS, MAX_LINE_WAIT_MS } from '../../core/network/wire.ts';
+import type { KeyTransport } from '../../core/network/key-transport.ts';
 import type { Collector } from '../ports/collector.ts';
 import { portFor } from '../ports/port-ref.ts';
-import type { KeyTransport } from './key-transport.ts';
+import { askLine, MAX_LINE_REFUSALS, MAX_LINE_WAIT_MS } from './methods.ts';
 
 /** The dialling end of one line: it keeps the line open, and collects whatever the other server has left for it. */
 export class LinkKeeper {
@@ -55,7 +55,7 @@ export class LinkKeeper {
     const usualWaitMs = trusts ? MAX_LINE_WAIT_MS : Math.min(limits.longestRetryMs, MAX_LINE_WAIT_MS);
     const waitMs = link === this.#link ? usualWaitMs : 0;
     const askedAt = clock.now();
-    const { isDue } = await ask(link, 'LINE', { waitMs, trusts }, { timeoutMs: waitMs + NETWORK_ALLOWANCE_MS });
+    const { isDue } = await askLine(link, 'LINE', { waitMs, trusts }, { timeoutMs: waitMs + NETWORK_ALLOWANCE_MS });
     this.#link = link;
     if (trusts) this.#report(`Collecting from ${this.#url}, whose id is ${owner}.`, 'info');
     else
@@ -71,7 +71,7 @@ export class LinkKeeper {
     const ref = { port: portFor(owner), address: this.#url };
     const { aglets, refusals, obstacle } = await this.#collector.collect(ref, { knownAs: `${keyAddress(owner)}/` });
     if (refusals.length > 0)
-      await ask(link, 'LINE', { waitMs: 0, trusts: true, refusals: refusals.slice(0, MAX_LINE_REFUSALS) });
+      await askLine(link, 'LINE', { waitMs: 0, trusts: true, refusals: refusals.slice(0, MAX_LINE_REFUSALS) });
     if (obstacle !== undefined) throw new Error(obstacle);
     return aglets.length > 0;
   }

@@ -3,11 +3,12 @@ import type { Link } from '../../../../atp/transport.ts';
 import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
 import type { Environment } from '../../core/environment.ts';
-import type { RequestOf, ResponseOf } from '../../core/network/wire.ts';
+import type { AtpRouter } from '../../core/network/atp-router.ts';
+import type { KeyTransport } from '../../core/network/key-transport.ts';
 import { portFor } from '../ports/port-ref.ts';
 import type { PortService } from '../ports/port-service.ts';
-import type { KeyTransport } from './key-transport.ts';
 import { LinkKeeper } from './link-keeper.ts';
+import { LINE_METHODS, type LineRequest, type LineResponse } from './methods.ts';
 
 /** A start waits this long for its lines, so that what is asked right after it finds them open. */
 const FIRST_CALL_MS = 2000;
@@ -36,6 +37,10 @@ export class ReverseLinks {
     this.address = keyAddress(environment.identity.owner);
   }
 
+  register(router: AtpRouter): void {
+    router.register(LINE_METHODS, { LINE: (fields, { link }) => this.#answer(link, fields) });
+  }
+
   /** Keep a line open to each of these servers, for as long as this one runs. */
   async keepOpen(urls: string[]): Promise<void> {
     if (urls.length === 0) return;
@@ -61,7 +66,7 @@ export class ReverseLinks {
   }
 
   /** Answers LINE. It needs no trust: a line lets this server call the other, and gives the caller nothing. */
-  async answer(link: Link, { waitMs, trusts, refusals = [] }: RequestOf<'LINE'>): Promise<ResponseOf<'LINE'>> {
+  async #answer(link: Link, { waitMs, trusts, refusals = [] }: LineRequest<'LINE'>): Promise<LineResponse<'LINE'>> {
     const key = link.peer.owner;
     this.keyTransport.plugIn(link);
     if (!trusts) this.#distrustful.add(link);

@@ -7,7 +7,7 @@ import { Database } from '../../../../contexts/indexer/cluster/postgres/database
 import { ensureClusterTables } from '../../../../contexts/indexer/cluster/schema.ts';
 import { SharedNotes } from '../../../../contexts/indexer/cluster/shared-notes.ts';
 import { SharedQueue } from '../../../../contexts/indexer/cluster/shared-queue.ts';
-import type { PostSink } from '../../../../contexts/runtime/services/ports/reception.ts';
+import type { PostSink } from '../../../../contexts/runtime/services/ports/inbox.ts';
 import { HostLimits } from '../../../../contexts/sites/crawler/fetching/host-limits.ts';
 import { DIGEST_PORT } from '../../../../lib/digest.ts';
 import { usePostgres } from '../../../support/postgres.ts';

@@ -53,7 +53,7 @@ export function addCommands(program: Command): void {
     .action(async (id: string, ownerKey: string, options: CommonOptions) => {
       const identity = folderOf(options).identity();
       if (id === identity.owner) throw new Error("That is this server's own id. Run the command on its peers.");
-      const { Keyring } = await import('../../../../runtime/services/recovery/keyring.ts');
+      const { Keyring } = await import('../../../../runtime/services/policy/keyring.ts');
       await withStore(options, (store) => new Keyring(identity, store, Date.now).accept(id, ownerKey));
       report(options, { id, ownerKey }, `From now on, only that key and its successors speak for ${id}.`);
     });

@@ -13,7 +13,6 @@ import type { Bundle } from '../../../../../contexts/runtime/bundler/bundle.ts';
 import { compileAglet } from '../../../../../contexts/runtime/bundler/compile.ts';
 import type { RuntimeEvent } from '../../../../../contexts/runtime/core/events.ts';
 import type { Limits } from '../../../../../contexts/runtime/core/limits.ts';
-import type { Method } from '../../../../../contexts/runtime/core/network/wire.ts';
 import { TrustedDomain } from '../../../../../contexts/runtime/domains/trusted-domain.ts';
 import { Runtime } from '../../../../../contexts/runtime/runtime.ts';
 import { MIGRATIONS } from '../../../../../contexts/runtime/store/schema.ts';
@@ -78,7 +77,7 @@ export class Host {
   readonly heard: string[] = [];
   /** The bodies of the posts among them. */
   readonly posts: string[] = [];
-  readonly faults: Partial<Record<Method, Fault>> = {};
+  readonly faults: Partial<Record<string, Fault>> = {};
   /** Those that it cannot dial. They can still dial it. */
   readonly cannotReach = new Set<Host>();
   repositories: string[] = [];
@@ -118,7 +117,7 @@ export class Host {
         this.heard.push(request.method);
         const handle = () => runtime.handler(request, link);
         if (request.method === 'POST') this.posts.push(Buffer.from(request.body).toString());
-        return this.faults[request.method as Method]?.(handle) ?? handle();
+        return this.faults[request.method]?.(handle) ?? handle();
       },
     });
     this.#port ||= await freePort();
@@ -183,7 +182,7 @@ export class Host {
     return eventually(() => expect(this.events.map((event) => event.text).join('\n')).to.include(text));
   }
 
-  countOf(method: Method) {
+  countOf(method: string) {
     return this.heard.filter((each) => each === method).length;
   }
 
@@ -195,7 +194,7 @@ export class Host {
   }
 
   /** Keep the next request of that method from being handled, or its reply from leaving, until `release`. */
-  hold(method: Method, what: 'request' | 'reply') {
+  hold(method: string, what: 'request' | 'reply') {
     const [reached, released] = [deferred(), deferred()];
     this.faults[method] = async (handle) => {
       delete this.faults[method];

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { Passport } from '../../../../../atp/identity/passport.ts';
-import { ask } from '../../../../../contexts/runtime/core/network/wire.ts';
+import { askPort } from '../../../../../contexts/runtime/services/ports/methods.ts';
 import { eventually, rejectionOf } from '../../../../support/scratch.ts';
 import { type Host, loseReply, loseRequest, tell, useHosts } from '../../core/handover/hosts.ts';
 import { drained, holds, postAll, takeAll } from './post-hosts.ts';
@@ -200,7 +200,7 @@ describe('a port on a third server', () => {
         sender: '0'.repeat(16),
         owner: b.identity.owner,
       } as const;
-      const refusal = await rejectionOf(ask(await b.endpoint.connect(a.url), 'DELIVER', unasked));
+      const refusal = await rejectionOf(askPort(await b.endpoint.connect(a.url), 'DELIVER', unasked));
       expect(refusal.message).to.include('is not collecting');
     });
   });

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { ask } from '../../../../../contexts/runtime/core/network/wire.ts';
+import { askPort } from '../../../../../contexts/runtime/services/ports/methods.ts';
 import { eventually, rejectionOf } from '../../../../support/scratch.ts';
 import { type Host, loseReply, loseRequest, tell, useHosts } from '../../core/handover/hosts.ts';
 import { drained, holds, postAll, takeAll } from './post-hosts.ts';
@@ -53,10 +53,10 @@ describe("a port's name", () => {
     await a.runtime.portService.names.find('inbox');
     const claim = { name: 'inbox', addresses: [a.url], version: Date.now() * 2, updatedAt: 0 };
     const link = await a.endpoint.connect(one.url);
-    expect((await rejectionOf(ask(link, 'REGISTER', claim))).message).to.include('belongs to another owner');
+    expect((await rejectionOf(askPort(link, 'REGISTER', claim))).message).to.include('belongs to another owner');
     expect((await rejectionOf(register(a))).message).to.include('belongs to another owner');
     await Promise.all([one, two].map((host) => host.runtime.portService.names.forget('inbox')));
-    await ask(link, 'REGISTER', claim);
+    await askPort(link, 'REGISTER', claim);
     expect((await a.runtime.portService.names.find('inbox')).owner).to.equal(b.identity.owner);
   });
 

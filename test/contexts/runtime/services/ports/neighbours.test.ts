@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { Passport } from '../../../../../atp/identity/passport.ts';
-import { ask } from '../../../../../contexts/runtime/core/network/wire.ts';
+import { askPort } from '../../../../../contexts/runtime/services/ports/methods.ts';
 import { serialize } from '../../../../../lib/serialization.ts';
 import { eventually, rejectionOf } from '../../../../support/scratch.ts';
 import { type Host, tell, useHosts } from '../../core/handover/hosts.ts';
@@ -19,7 +19,7 @@ describe('those who share a server with ports', () => {
   const route = { address: '', port: 'inbox' };
   const post = async (from: Host, to: Host, passport: Passport, seq: number) => {
     const fields = { ...route, seq, type: 'value', passport: String(passport) } as const;
-    return ask(await from.endpoint.connect(to.url), 'POST', fields, { payload: Buffer.from(serialize(seq)) });
+    return askPort(await from.endpoint.connect(to.url), 'POST', fields, { payload: Buffer.from(serialize(seq)) });
   };
 
   it("cannot post under the operator's id, nor under that of an aglet which the server knows", async () => {
@@ -56,9 +56,9 @@ describe('those who share a server with ports', () => {
     const { passport } = await visitorOf(a, b);
     const { owner } = a.identity;
     const stranger = await c.endpoint.connect(a.url);
-    for (const port of ['x', 'y', 'z']) await ask(stranger, 'WITHDRAW', { address: '', port, seq: 1, owner });
+    for (const port of ['x', 'y', 'z']) await askPort(stranger, 'WITHDRAW', { address: '', port, seq: 1, owner });
     expect(a.store.marks.countWithdrawn()).to.equal(2);
-    await ask(await b.endpoint.connect(a.url), 'WITHDRAW', { ...route, seq: 1, owner, passport: String(passport) });
+    await askPort(await b.endpoint.connect(a.url), 'WITHDRAW', { ...route, seq: 1, owner, passport: String(passport) });
     expect((await rejectionOf(post(b, a, passport, 1))).name).to.equal('OfferWithdrawn');
   });
 

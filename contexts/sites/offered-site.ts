@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import type { Digest, PageChange } from '../../../../lib/digest.ts';
-import { SecurityException } from '../../../../lib/exceptions.ts';
-import type { ChangedUrls, PageReading, ReadingRules } from '../../../../lib/services/site.ts';
-import { offersPage, type Policy } from './effective.ts';
-import type { Bill } from './service-queue.ts';
+import type { Digest, PageChange } from '../../lib/digest.ts';
+import { SecurityException } from '../../lib/exceptions.ts';
+import type { ChangedUrls, PageReading, ReadingRules } from '../../lib/services/site.ts';
+import { offersPage, type Policy } from '../runtime/services/policy/effective.ts';
+import type { Bill } from '../runtime/services/policy/service-queue.ts';
 
 export interface BilledReading {
   changedSince(cursor: string, limit?: number, bill?: Bill): Promise<ChangedUrls>;

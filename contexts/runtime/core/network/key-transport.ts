@@ -4,7 +4,7 @@ import { AtpError } from '../../../../atp/error.ts';
 import type { ConnectOptions, Link, Transport } from '../../../../atp/transport.ts';
 import { type Clock, within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
-import type { Limits } from '../../core/limits.ts';
+import type { Limits } from '../limits.ts';
 
 /** On top of a caller's longest pause between two attempts. */
 const DIALLING_MS = 1000;

@@ -1,8 +1,8 @@
 import { IllegalStateException, LimitExceededException } from '../../../../lib/exceptions.ts';
-import { manifestSize } from '../../services/audit/notes.ts';
+import { megabytes } from '../../core/limits.ts';
+import type { Instance } from '../../core/resident/instance.ts';
 import type { Manifest } from '../../store/tables/manifest.ts';
-import { megabytes } from '../limits.ts';
-import type { Instance } from '../resident/instance.ts';
+import { manifestSize } from '../audit/notes.ts';
 
 export interface HeldParcel {
   bytes: Uint8Array;

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { IllegalStateException, LimitExceededException } from '../../../../lib/exceptions.ts';
+import type { StorageCalls } from '../../../../lib/services/storage.ts';
+import type { Environment } from '../../core/environment.ts';
+import { type CallTable, type Scope, stage, visitorOf } from '../../core/host-calls/scope.ts';
+import { megabytes } from '../../core/limits.ts';
+import { name } from '../../core/schemas.ts';
 import type { StorageName } from '../../store/tables/storage-table.ts';
-import { purgeCleared } from '../../sweeping.ts';
-import type { Environment } from '../environment.ts';
-import { megabytes } from '../limits.ts';
-import { name } from '../schemas.ts';
-import { type CallTable, type Scope, stage, visitorOf } from './scope.ts';
+import { purgeCleared } from './purge.ts';
 import { type Change, Draft } from './storage-draft.ts';
 
 const MAX_BATCH = 10_000;
@@ -14,9 +15,7 @@ const MAX_LIST = 1000;
 const ENTRY_OVERHEAD = 256;
 
 /** Aglets' key-value stores. The first to write to one is its only writer until its instance ends. */
-export function storageCalls(
-  environment: Environment,
-): Pick<CallTable, 'storageGet' | 'storageList' | 'storageWrite' | 'storageClear'> {
+export function storageCalls(environment: Environment): CallTable<StorageCalls> {
   const { store, limits, quotas } = environment;
   /** For each owner, the size of the writes that wait for a checkpoint. */
   const staged = new Map<string, number>();

@@ -1,5 +1,5 @@
+import type { Instance } from '../../core/resident/instance.ts';
 import type { KeyRange, StorageName, StorageTable } from '../../store/tables/storage-table.ts';
-import type { Instance } from '../resident/instance.ts';
 
 export interface Change {
   clears?: boolean;

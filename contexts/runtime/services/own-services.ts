@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import type { Passport } from '../../../../atp/identity/passport.ts';
-import { IllegalArgumentException, SecurityException } from '../../../../lib/exceptions.ts';
-import { deserialize, serialize } from '../../../../lib/serialization.ts';
-import { name } from '../schemas.ts';
-import type { CallTable } from './scope.ts';
+import type { Passport } from '../../../atp/identity/passport.ts';
+import { IllegalArgumentException, SecurityException } from '../../../lib/exceptions.ts';
+import { deserialize, serialize } from '../../../lib/serialization.ts';
+import type { NamedServiceCalls } from '../../../lib/services/linked-service.ts';
+import type { CallTable } from '../core/host-calls/scope.ts';
+import { name } from '../core/schemas.ts';
 
 /** Services that a server offers by name to its own aglets, and to no visitor. */
 export class OwnServices {
@@ -19,7 +20,7 @@ export class OwnServices {
     this.#services.set(service, { methods, bundles });
   }
 
-  readonly calls: Pick<CallTable, 'service'> = {
+  readonly calls: CallTable<NamedServiceCalls> = {
     service: {
       args: z.object({ service: name, method: name, args: z.string() }),
       handle: async ({ service, method, args }, { caller }) => {

@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import { answerHandshake, offerHandshake } from '../../../../../atp/handshake/handshake.ts';
 import { generateKeys, Identity, withNewOwnerKey, withNewServerKey } from '../../../../../atp/identity/identity.ts';
 import { MAX_RETIRED, MAX_SUCCESSORS } from '../../../../../atp/identity/key-history.ts';
-import { Keyring } from '../../../../../contexts/runtime/services/recovery/keyring.ts';
+import { Keyring } from '../../../../../contexts/runtime/services/policy/keyring.ts';
 import { Store } from '../../../../../contexts/runtime/store/store.ts';
 import { DataFolder } from '../../../../../contexts/server/data-folder.ts';
 import { idsOn, siteFiles, startPair } from '../../../../support/indexing.ts';

@@ -1,0 +1,79 @@
+import type { Link } from '../../../atp/transport.ts';
+import type { CycleFinder } from './cycles/cycle-finder.ts';
+import type { Environment } from './environment.ts';
+import type { Arrivals } from './handover/arrivals.ts';
+import type { DispatchClient } from './handover/dispatch-client.ts';
+import type { Retracts } from './handover/retracts.ts';
+import { refsIn } from './host-calls/context-queries.ts';
+import type { AtpRouter } from './network/atp-router.ts';
+import { CORE_METHODS, type RequestOf, Unknown } from './network/wire.ts';
+import type { Caller } from './operations/caller.ts';
+import type { Locator } from './operations/locator.ts';
+import type { Requests } from './requests.ts';
+import type { Residents } from './resident/residents.ts';
+
+export interface AtpParts {
+  residents: Residents;
+  locator: Locator;
+  requests: Requests;
+  dispatchClient: DispatchClient;
+  arrivals: Arrivals;
+  retracts: Retracts;
+  cycles: CycleFinder;
+  /** Throws unless the aglet with that passport may post to the port. */
+  admitPost(link: Link, passport: string, port: string): unknown;
+}
+
+/** Answers the core's own methods: hand-over, messages and the search for circles of waits. */
+export function registerCoreMethods(router: AtpRouter, environment: Environment, parts: AtpParts): void {
+  const { admission, places, store } = environment;
+  const { residents, locator, requests, dispatchClient, arrivals, retracts, cycles } = parts;
+  const ownerOf = (id: string): string | undefined => store.aglets.get(id)?.owner;
+  function callerOf({ passport }: RequestOf<'LIST'>, link: Link, reclaimer?: string): Caller {
+    const principal = admission.admitCaller(link.peer, passport, reclaimer);
+    // An owner who is no longer admitted may ask for its aglet, and no more.
+    if (reclaimer === undefined) link.welcome?.();
+    return principal;
+  }
+
+  router.intercept((method, link, next) => {
+    // One RESOLVE must not set off another: two servers in doubt about each other would never pause.
+    if (method !== 'RESOLVE') dispatchClient.notice(link);
+    return next();
+  });
+  router.register(CORE_METHODS, {
+    async ADMIT(fields, { link, context }) {
+      await arrivals.admit(link, context, fields);
+      link.welcome?.();
+      return {};
+    },
+    FETCH: async ({ bundle }, { link }) => ({ text: dispatchClient.codeFor(link, bundle) }),
+    DISPATCH: (fields, { link, context, payload }) => arrivals.receive(link, context, fields, payload.toString()),
+    RESOLVE: (fields, { link }) => arrivals.resolve(link, fields),
+    async RETRACT(fields, { link }) {
+      const caller = callerOf(fields, link, ownerOf(fields.id));
+      return {
+        ref: await cycles.serve(link, fields.wait, (wait) => retracts.answer(fields, { wait, ...caller }, link)),
+      };
+    },
+    async MESSAGE(fields, { link }) {
+      const caller = callerOf(fields, link, fields.request.op === 'dispose' ? ownerOf(fields.id) : undefined);
+      return cycles.serve(link, fields.wait, (wait) =>
+        locator.atHome(fields.id, (resident) =>
+          requests.answer(resident, fields.request, { wait, ...caller }, link.peer.owner),
+        ),
+      );
+    },
+    STUCK: (fields, { link }) => cycles.answer(link, fields),
+    async KNOCK({ passport, port }, { link }) {
+      if (passport !== undefined && port !== undefined) parts.admitPost(link, passport, port);
+      else callerOf({ passport }, link);
+      return {};
+    },
+    async LIST(fields, { link, context }) {
+      callerOf(fields, link);
+      if (!places.has(context)) throw new Unknown(places.noSuchContext(context));
+      return { aglets: refsIn(residents, context) };
+    },
+  });
+}

@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { isPublicKey } from '../../../../atp/identity/identity.ts';
+import { askerFor, type RequestOf, type ResponseOf } from '../../core/network/wire.ts';
+import { address, count, time } from '../../core/schemas.ts';
+
+export const MAX_CLASS_SIZE = 500;
+
+const classId = z.string().max(16);
+const member = z.object({
+  key: z.string().refine(isPublicKey),
+  address,
+  name: z.string().max(60),
+  joinedAt: time.int(),
+});
+const roster = z.object({ isOpen: z.boolean(), members: z.array(member).max(MAX_CLASS_SIZE) });
+
+export const CLASSROOM_METHODS = {
+  JOIN: {
+    request: member.pick({ address: true, name: true }).extend({ id: classId, proof: z.string() }),
+    response: roster,
+  },
+  ROSTER: { request: z.object({ id: classId, known: count.optional() }), response: roster },
+};
+
+export const askClassroom = askerFor(CLASSROOM_METHODS);
+export type ClassroomRequest<Name extends keyof typeof CLASSROOM_METHODS> = RequestOf<Name, typeof CLASSROOM_METHODS>;
+export type ClassroomResponse<Name extends keyof typeof CLASSROOM_METHODS> = ResponseOf<Name, typeof CLASSROOM_METHODS>;
