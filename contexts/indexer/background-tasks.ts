@@ -1,3 +1,4 @@
+import { backOff } from '../../lib/back-off.ts';
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '../../lib/error-record.ts';
 import type { Cancel, Clock } from '../common/time/clock.ts';
@@ -27,7 +28,7 @@ export class BackgroundTasks {
 
   /** No wait before the first attempt, and then twice as long each time. */
   backOff(attempts: number): number {
-    return attempts === 0 ? 0 : Math.min(this.#firstRetryMs * 2 ** (attempts - 1), LONGEST_RETRY_MS);
+    return attempts === 0 ? 0 : backOff(attempts - 1, this.#firstRetryMs, LONGEST_RETRY_MS);
   }
 
   has(name: string): boolean {

@@ -1,3 +1,4 @@
+import { backOff } from '../../../lib/back-off.ts';
 import PQueue from 'p-queue';
 import { withIds } from '../../../atp/addresses/key-address.ts';
 import { UNSEEN_BY_HOST } from '../../../lib/digest.ts';
@@ -132,12 +133,12 @@ export class RouteSwitcher {
     // A crawl's contract names the greatest interval of its pages, which may be days.
     const delayMs =
       (watch.host === CRAWL ? watch.maxDelayMs && contract?.delayMs : contract?.delayMs) ?? USUAL_DELAY_MS;
-    const retryMs = Math.min(delayMs * 2 ** attempts, HOUR_MS);
+    const retryMs = backOff(attempts, delayMs, HOUR_MS);
     if (watch.host === CRAWL) {
       if (choice === 'crawl' || watch.schedule === 'manual') return undefined;
       if (this.#parts.refusals.of(watch.site)) return retryMs;
       // Each failure of its server doubles the stay, so that a site does not go to and fro.
-      return Math.max(movedAt + Math.min(delayMs * 2 ** setbacks, DAY_MS) - this.#parts.clock.now(), retryMs);
+      return Math.max(movedAt + backOff(setbacks, delayMs, DAY_MS) - this.#parts.clock.now(), retryMs);
     }
     const brokenAt = this.#unseenOf(state) ? 0 : this.#brokenAt(state);
     if (brokenAt === undefined) return undefined;
