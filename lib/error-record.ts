@@ -48,7 +48,7 @@ function recordOf(thrown: unknown, depth: number): ErrorRecord {
     return {
       name: 'Error',
       message: describe(thrown).slice(0, MAX_TEXT_LENGTH),
-      ...(site && { frames: framesOf(site) }),
+      ...(site && { frames: framesInStack(site) }),
     };
   }
   // That of `Promise.any` has no line of its own.
@@ -56,12 +56,12 @@ function recordOf(thrown: unknown, depth: number): ErrorRecord {
   return {
     name: String(thrown.name),
     message: String(thrown.message).slice(0, MAX_TEXT_LENGTH),
-    frames: framesOf(thrown),
+    frames: framesInStack(thrown),
     cause: cause !== undefined && depth < MAX_CAUSES ? toErrorRecord(cause, depth + 1) : undefined,
   };
 }
 
-function framesOf(error: Error): string {
+function framesInStack(error: Error): string {
   const frames = String(error.stack ?? '')
     .split('\n')
     .filter((line) => /^\s+at /.test(line));
@@ -94,4 +94,10 @@ function describe(value: unknown): string {
   } catch {
     return 'a value that is not an Error was thrown';
   }
+}
+
+/** Where in an aglet's source an error, or its cause, was thrown. Begins with a line break, or is empty. */
+export function framesOf(error: ErrorRecord | undefined): string {
+  if (!error) return '';
+  return framesOf(error.cause) || (error.frames ? `\n${error.frames}` : '');
 }

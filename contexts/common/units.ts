@@ -40,9 +40,3 @@ export function parseCapacity(text: string): number {
   if (bytes === 0) throw new Error('Give a size above zero.');
   return bytes;
 }
-
-/** In the largest unit that it fills, and as `parseSize` reads it. */
-export function formatSize(bytes: number): string {
-  const [unit = '', size = 1] = Object.entries(UNIT_BYTES).findLast(([, each]) => bytes >= each) ?? [];
-  return `${Math.round((bytes / size) * 10) / 10} ${unit.toUpperCase()}B`;
-}

@@ -1,5 +1,5 @@
-import { backOff } from '../../lib/back-off.ts';
 import { setMaxListeners } from 'node:events';
+import { backOff } from '../../lib/back-off.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import type { Cancel, Clock } from '../common/time/clock.ts';
 import { StoreUnavailableError } from './repository/unavailable.ts';

@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../time-units.ts';
+import { formatDuration } from '../largest-unit.ts';
 import { type AnyMachine, type AnyTransitions, type Edge, edgesOf, targetOf } from './definition.ts';
 
 /** A machine's shape as plain data: all that a drawing needs. */
@@ -56,15 +56,8 @@ export function captionsOf({ travels, answers }: Pick<SketchedState, 'travels' |
   return [...(travels ? ['goes to a host'] : []), ...(answers.length > 0 ? [`answers ${answers.join(', ')}`] : [])];
 }
 
-const UNITS = { d: DAY_MS, h: HOUR_MS, min: MINUTE_MS, s: SECOND_MS };
-
-function durationText(ms: number): string {
-  const [unit, size] = Object.entries(UNITS).find(([, size]) => ms >= size) ?? ['ms', 1];
-  return `${Math.round((ms / size) * 10) / 10} ${unit}`;
-}
-
 function labelOf({ cause, detail }: Edge): string {
-  if (cause === 'timeout') return typeof detail === 'number' ? `after ${durationText(detail)}` : 'timeout';
+  if (cause === 'timeout') return typeof detail === 'number' ? `after ${formatDuration(detail)}` : 'timeout';
   return cause === 'failure' ? cause : String(detail ?? '');
 }
 

@@ -2,6 +2,8 @@ import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 import { groupBy } from '../../common/group-by.ts';
+import { systemClock } from '../../common/time/clock.ts';
+import { Routine } from '../../common/time/routine.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import type { Fetcher, Hold } from '../../sites/crawler/fetching/fetcher.ts';
 import type { BackgroundTasks } from '../background-tasks.ts';
@@ -15,7 +17,6 @@ import type { AddressAnnouncer } from './address-announcer.ts';
 import type { Cluster } from './cluster.ts';
 import { FEEDS, leaseOf } from './leases.ts';
 import { Misdirected } from './member-calls.ts';
-import { Routine } from './routine.ts';
 
 const PASSES_PER_ROUND = 50;
 /** Only every so many rounds read through the whole queue, and all of this member's pinned keys. */
@@ -57,7 +58,7 @@ export class LeaseManager {
     this.#cluster = cluster;
     this.#parts = parts;
     this.#announcer = announcer;
-    this.#rounds = new Routine(cluster.membership.intervalMs, () =>
+    this.#rounds = Routine.every(systemClock, cluster.membership.intervalMs, () =>
       this.#round().catch((error) => {
         // An outage has been logged by the intake.
         if (error instanceof StoreUnavailableError || parts.tasks.closing.aborted) return;
@@ -90,7 +91,7 @@ export class LeaseManager {
   }
 
   close(): void {
-    this.#rounds.stop();
+    void this.#rounds.stop();
   }
 
   async #round(): Promise<void> {

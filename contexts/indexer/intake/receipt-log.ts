@@ -1,5 +1,6 @@
+import { describeBytes } from '../../common/figures.ts';
 import type { Log } from '../../runtime/core/events.ts';
-import { describeBytes, describeCounts } from '../reports/reports.ts';
+import { describeCounts } from '../reports/reports.ts';
 import type { Receipt } from './intake.ts';
 
 const MAX_LOGGED_FAILURES = 5;

@@ -2,8 +2,7 @@ import { withIds } from '../../../atp/addresses/key-address.ts';
 import type { Contract, PageFailure, WatchRules } from '../../../lib/digest.ts';
 import type { Route, RouteQuality } from '../../../lib/services/routes.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../lib/time-units.ts';
-import { counted, grouped } from '../../common/figures.ts';
+import { counted, describeDuration, grouped } from '../../common/figures.ts';
 import { shellWord } from '../../common/shell-word.ts';
 import type { CrawlReport, Rank } from '../../sites/crawler/schedule/reports.ts';
 import type { Orders } from '../repository/repository.ts';
@@ -140,11 +139,6 @@ export function describeCounts({ added, modified, removed }: ChangeCounts): stri
   return parts.map(([change, count]) => `${grouped(count)} ${change}`).join(', ') || 'no changes';
 }
 
-export function describeBytes(bytes: number): string {
-  if (bytes < 10_000) return `${grouped(bytes)} bytes`;
-  return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(2)} MB`;
-}
-
 export function describePages(count: number): string {
   return counted(count, 'page');
 }
@@ -160,17 +154,6 @@ export function describePrivacy(site: string, because: string): string {
 
 export function describeStandIn(crawlCommand: string): string {
   return `New pages wait for its host. To crawl all of it, even what its host excludes, run: ${crawlCommand}`;
-}
-
-const TIME_UNITS = [
-  ['days', DAY_MS],
-  ['h', HOUR_MS],
-  ['min', MINUTE_MS],
-] as const;
-
-export function describeDuration(ms: number): string {
-  const [unit, size] = TIME_UNITS.find(([, unitMs]) => ms >= 2 * unitMs) ?? ['s', 1000];
-  return `${Number((ms / size).toFixed(1))} ${unit}`;
 }
 
 export function describeContract({ delayMs, isLive, heartbeatMs }: Contract): string {

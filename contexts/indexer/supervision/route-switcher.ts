@@ -1,6 +1,6 @@
-import { backOff } from '../../../lib/back-off.ts';
 import PQueue from 'p-queue';
 import { withIds } from '../../../atp/addresses/key-address.ts';
+import { backOff } from '../../../lib/back-off.ts';
 import { UNSEEN_BY_HOST } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import { DAY_MS, HOUR_MS } from '../../../lib/time-units.ts';

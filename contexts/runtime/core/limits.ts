@@ -1,5 +1,6 @@
 import { backOff } from '../../../lib/back-off.ts';
 import { LimitExceededException } from '../../../lib/exceptions.ts';
+import { inLargestUnit } from '../../../lib/largest-unit.ts';
 import { DAY_MS, SECOND_MS } from '../../../lib/time-units.ts';
 
 const MB = 2 ** 20;
@@ -74,7 +75,7 @@ export function* retryDelays({ firstRetryMs, longestRetryMs }: Limits): Generato
 }
 
 export function megabytes(size: number): string {
-  return `${Math.round((size / MB) * 10) / 10} MB`;
+  return inLargestUnit(size, { MB });
 }
 
 export function checkValueSize({ length }: { length: number }, what: string, { limits }: { limits: Limits }): void {

@@ -1,5 +1,5 @@
+import { framesOf } from '../../../lib/error-record.ts';
 import type { ContextEventType } from '../../../lib/host-link.ts';
-import { framesOf } from '../../common/frames.ts';
 import type { RuntimeEvent } from '../../runtime/core/events.ts';
 import { oneLine } from '../terminal/terminal.ts';
 

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { percent } from '../../common/figures.ts';
+import { formatSize, percent } from '../../common/figures.ts';
 import { shellWord } from '../../common/shell-word.ts';
-import { formatSize } from '../../common/units.ts';
 import type { PolicySettings } from '../../runtime/services/policy/schema.ts';
 import { many } from './options.ts';
 

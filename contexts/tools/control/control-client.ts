@@ -1,6 +1,6 @@
 import http from 'node:http';
+import { framesOf } from '../../../lib/error-record.ts';
 import type { CommandTable, ControlLine } from '../../common/control-protocol.ts';
-import { framesOf } from '../../common/frames.ts';
 import { shellWord } from '../../common/shell-word.ts';
 import type { ControlAddress, DataFolder } from '../../server/data-folder.ts';
 import type { IndexerOnlyCommands, ServerCommands } from './control-commands.ts';

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import path from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { describeBytes } from '../../common/figures.ts';
 import { packageFile } from '../../common/package-files.ts';
-import { describeBytes, describePages } from '../../indexer/reports/reports.ts';
+import { describePages } from '../../indexer/reports/reports.ts';
 import { controlIndexer } from '../control/control-client.ts';
 import { oneLine, ProgressLine, printJson, warn } from '../terminal/terminal.ts';
 import { DemoServers, SETTLE_MS } from './demo-servers.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { framesOf } from '../../../lib/error-record.ts';
 import type { AgletFacts } from '../../../lib/host-link.ts';
 import type { Sketch } from '../../../lib/machine/sketch.ts';
-import { framesOf } from '../../common/frames.ts';
 import type { Bundle } from '../../runtime/bundler/bundle.ts';
 import { StackMapper } from '../../runtime/bundler/stack-mapper.ts';
 import { errorRecord } from '../../runtime/core/schemas.ts';

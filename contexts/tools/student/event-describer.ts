@@ -1,9 +1,8 @@
 import type { TappedFrame } from '../../../atp/frames/tap.ts';
-import { type ErrorRecord, messageOf } from '../../../lib/error-record.ts';
+import { type ErrorRecord, framesOf, messageOf } from '../../../lib/error-record.ts';
 import type { Serialized } from '../../../lib/host-link.ts';
 import { deserialize } from '../../../lib/serialization.ts';
 import { clipped } from '../../common/clipped.ts';
-import { framesOf } from '../../common/frames.ts';
 import type { RuntimeEvent, TraceEvent } from '../../runtime/core/events.ts';
 import { frameText } from '../terminal/frame-text.ts';
 import { toPlainValue } from '../terminal/plain-value.ts';

@@ -1,6 +1,6 @@
 import type { AgletID } from '../../../lib/aglet-id.ts';
 import { AgletProxy } from '../../../lib/aglet-proxy.ts';
-import { framesOf } from '../../common/frames.ts';
+import { framesOf } from '../../../lib/error-record.ts';
 import type { RuntimeEvent } from '../../runtime/core/events.ts';
 import type { DomainName } from '../../runtime/domains/domain.ts';
 import { MemoryNetwork } from './memory-network.ts';

@@ -1,8 +1,7 @@
 import type { Passport } from '../../../../atp/identity/passport.ts';
 import { LimitExceededException, SecurityException } from '../../../../lib/exceptions.ts';
 import { DAY_MS } from '../../../../lib/time-units.ts';
-import { counted } from '../../../common/figures.ts';
-import { formatSize } from '../../../common/units.ts';
+import { counted, formatSize } from '../../../common/figures.ts';
 import type { Environment } from '../../core/environment.ts';
 import type { QuotaRules } from '../../core/rules.ts';
 import { SparseLog } from '../../core/sparse-log.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
+import { formatSize } from '../../../common/figures.ts';
 import type { Database } from '../../../common/sqlite/database.ts';
-import { formatSize } from '../../../common/units.ts';
 import { ScheduleNotes } from './schedule-notes.ts';
 
 /** What a crawl has run out of. */

@@ -1,6 +1,5 @@
-import { counted, grouped, percent } from '../../../common/figures.ts';
-import { formatSize } from '../../../common/units.ts';
-import { describeDuration, describePages } from '../../../indexer/reports/reports.ts';
+import { counted, describeDuration, formatSize, grouped, percent } from '../../../common/figures.ts';
+import { describePages } from '../../../indexer/reports/reports.ts';
 import type { BudgetReport, CrawlLimit, CrawlReport, Rank } from '../../../sites/crawler/schedule/reports.ts';
 
 export type Row = [label: string, text: string | undefined];

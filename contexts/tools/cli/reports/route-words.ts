@@ -1,5 +1,5 @@
+import { describeDuration } from '../../../common/figures.ts';
 import type { ScoutReport } from '../../../indexer/reports/reports.ts';
-import { describeDuration } from '../../../indexer/reports/reports.ts';
 
 export function describeNextTry(nextTry: string): string {
   const waitMs = Date.parse(nextTry) - Date.now();

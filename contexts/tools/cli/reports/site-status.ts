@@ -1,7 +1,6 @@
+import { describeBytes, describeDuration } from '../../../common/figures.ts';
 import {
-  describeBytes,
   describeContract,
-  describeDuration,
   describeHold,
   describePages,
   describePrivacy,

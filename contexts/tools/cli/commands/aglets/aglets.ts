@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
+import { framesOf } from '../../../../../lib/error-record.ts';
 import type { AgletRequest, RequestResult } from '../../../../../lib/host-link.ts';
-import { framesOf } from '../../../../common/frames.ts';
 import { control } from '../../../control/control-client.ts';
 import { toPlainValue } from '../../../terminal/plain-value.ts';
 import { oneLine, print, printJson, printTable, warn } from '../../../terminal/terminal.ts';

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { percent } from '../../../../common/figures.ts';
-import { formatSize } from '../../../../common/units.ts';
+import { formatSize, percent } from '../../../../common/figures.ts';
 import type { Eviction, Measure, OwnerUsage } from '../../../../runtime/services/policy/public-types.ts';
 import { agletsToShowOut, checkWithdrawable } from '../../../../runtime/services/policy/withdrawal.ts';
 import { control, NoServer } from '../../../control/control-client.ts';

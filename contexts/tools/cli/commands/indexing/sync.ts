@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { describeBytes } from '../../../../common/figures.ts';
 import {
-  describeBytes,
   describeCounts,
   describeHold,
   describePages,

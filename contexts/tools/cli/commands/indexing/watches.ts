@@ -4,13 +4,13 @@ import { withIds } from '../../../../../atp/addresses/key-address.ts';
 import type { WatchRules } from '../../../../../lib/digest.ts';
 import { messageOf } from '../../../../../lib/error-record.ts';
 import { checkPathPattern } from '../../../../../lib/watch-paths.ts';
+import { describeDuration } from '../../../../common/figures.ts';
 import { shellWord } from '../../../../common/shell-word.ts';
 import { parsePause } from '../../../../common/units.ts';
 import { describeFallback } from '../../../../indexer/reports/notices.ts';
 import {
   DEFAULT_SCHEDULE,
   describeContract,
-  describeDuration,
   describePages,
   describeStandIn,
   ruleOptions,

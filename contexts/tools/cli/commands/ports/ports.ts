@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { counted } from '../../../../common/figures.ts';
-import { formatSize, parseCapacity } from '../../../../common/units.ts';
+import { counted, formatSize } from '../../../../common/figures.ts';
+import { parseCapacity } from '../../../../common/units.ts';
 import type { RegistrationReport } from '../../../../runtime/services/ports/name-publisher.ts';
 import { OPERATOR_ID } from '../../../../runtime/services/ports/port-ref.ts';
 import type { Allowed } from '../../../../runtime/store/tables/port-table.ts';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { describeDuration } from '../../../../indexer/reports/reports.ts';
+import { describeDuration } from '../../../../common/figures.ts';
 import { SETTLEMENT_RISKS } from '../../../../runtime/services/recovery/settlement-risks.ts';
 import type { TraceStep } from '../../../../runtime/services/recovery/tracer.ts';
 import { control } from '../../../control/control-client.ts';

@@ -1,4 +1,4 @@
-import { framesOf } from '../../../../common/frames.ts';
+import { framesOf } from '../../../../../lib/error-record.ts';
 import type { Calls, Items } from '../../calls/all.ts';
 import { MAX_CALL_BYTES, type Outcome } from '../../protocol.ts';
 import { socket } from './connection.ts';

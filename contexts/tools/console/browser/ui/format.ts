@@ -1,27 +1,14 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../../../lib/time-units.ts';
+import { inLargestUnit } from '../../../../../lib/largest-unit.ts';
 
 const NUMBER = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });
-const SIZE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
-const TIME_UNITS: [name: string, ms: number][] = [
-  ['d', DAY_MS],
-  ['h', HOUR_MS],
-  ['min', MINUTE_MS],
-  ['s', 1000],
-];
+const SIZE_UNITS = { B: 1, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40 };
 
 export function formatNumber(value: number): string {
   return NUMBER.format(value);
 }
 
 export function formatBytes(bytes: number): string {
-  const power = Math.min(SIZE_UNITS.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  return `${formatNumber(bytes / 1024 ** power)} ${SIZE_UNITS[power]}`;
-}
-
-/** In its largest unit. */
-export function formatDuration(ms: number, round: (value: number) => number = (value) => value): string {
-  const [name, size] = TIME_UNITS.find(([, each]) => ms >= each) ?? ['ms', 1];
-  return `${formatNumber(round(ms / size))} ${name}`;
+  return inLargestUnit(bytes, SIZE_UNITS, { write: formatNumber });
 }
 
 export function formatClock(time: number): string {

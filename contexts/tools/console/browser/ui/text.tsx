@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { formatDuration } from '../../../../../lib/largest-unit.ts';
 import { useAbout } from '../live/about.ts';
 import { Cell, useCell } from '../live/cell.ts';
 import { ActionButton } from './button.tsx';
-import { formatDuration, formatNumber } from './format.ts';
+import { formatNumber } from './format.ts';
 import type { Tone } from './theme.ts';
 
 const JUST_NOW_MS = 2000;

@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
+import { formatDuration } from '../../../../../../../lib/largest-unit.ts';
 import type { ActivityStep, Span } from '../../../../../../indexer/repository/activity.ts';
 import { useParameter } from '../../../live/location.ts';
 import { useLive } from '../../../live/use-live.ts';
 import { Segments } from '../../../ui/fields.tsx';
-import { formatBytes, formatDuration, formatNumber } from '../../../ui/format.ts';
+import { formatBytes, formatNumber } from '../../../ui/format.ts';
 import { Card, PageHeader } from '../../../ui/layout.tsx';
 import { Empty, Loaded } from '../../../ui/states.tsx';
 import { type Column, Table } from '../../../ui/table.tsx';

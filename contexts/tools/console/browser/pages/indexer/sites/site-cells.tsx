@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
+import { formatDuration } from '../../../../../../../lib/largest-unit.ts';
 import { counted } from '../../../../../../common/figures.ts';
 import { isOutOfTouch, isTroubled, SITE_STATES } from '../../../../../../indexer/reports/site-states.ts';
 import { isFull } from '../../../../../../sites/crawler/schedule/reports.ts';
 import type { SiteRow } from '../../../../calls/indexer/sites.ts';
-import { formatDuration, formatNumber } from '../../../ui/format.ts';
+import { formatNumber } from '../../../ui/format.ts';
 import { Meter } from '../../../ui/layout.tsx';
 import { Badge } from '../../../ui/text.tsx';
 

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { formatDuration } from '../../../../../../../lib/largest-unit.ts';
 import { counted } from '../../../../../../common/figures.ts';
 import { describeSchedule } from '../../../../../../indexer/reports/schedule-words.ts';
 import { SITE_STATES } from '../../../../../../indexer/reports/site-states.ts';
@@ -8,7 +9,7 @@ import type { WatchForm } from '../../../../calls/indexer/watch-form.ts';
 import { goTo, linkTo } from '../../../live/location.ts';
 import { useLive } from '../../../live/use-live.ts';
 import { Button } from '../../../ui/button.tsx';
-import { formatBytes, formatDuration, formatNumber } from '../../../ui/format.ts';
+import { formatBytes, formatNumber } from '../../../ui/format.ts';
 import { Card, Facts, Notice, PageHeader } from '../../../ui/layout.tsx';
 import { Empty, Loaded } from '../../../ui/states.tsx';
 import { PagedTable, usePaging } from '../../../ui/table.tsx';

@@ -1,11 +1,11 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { formatDuration } from '../../../../../../../lib/largest-unit.ts';
 import { describeSchedule } from '../../../../../../indexer/reports/schedule-words.ts';
 import type { WatchForm } from '../../../../calls/indexer/watch-form.ts';
 import { call } from '../../../live/call.ts';
 import { confirm, FormDialog } from '../../../ui/dialog.tsx';
 import { CheckField, SelectField, TextField } from '../../../ui/fields.tsx';
-import { formatDuration } from '../../../ui/format.ts';
 import { toast } from '../../../ui/toast.tsx';
 import { RulePreview } from './rule-preview.tsx';
 

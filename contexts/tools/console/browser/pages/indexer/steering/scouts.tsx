@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
+import { formatDuration } from '../../../../../../../lib/largest-unit.ts';
 import type { ScoutReport } from '../../../../../../indexer/reports/reports.ts';
 import { linkTo } from '../../../live/location.ts';
 import { useLive } from '../../../live/use-live.ts';
-import { formatDuration, formatNumber } from '../../../ui/format.ts';
+import { formatNumber } from '../../../ui/format.ts';
 import { Card, PageHeader, Stat, Stats } from '../../../ui/layout.tsx';
 import { Empty } from '../../../ui/states.tsx';
 import { type Column, PagedTable, usePaging } from '../../../ui/table.tsx';
