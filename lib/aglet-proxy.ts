@@ -232,6 +232,7 @@ export class AgletProxy {
     return (await this.request({ op: 'describe' })).description as AgletDescription;
   }
 
+  /** The call leaves the aglet's realm as JSON. contexts/runtime/core/host-calls/requests.ts answers it. */
   private async request(request: AgletRequest): Promise<RequestResult> {
     const link = this.link();
     try {

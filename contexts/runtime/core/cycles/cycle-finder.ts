@@ -6,8 +6,7 @@ import { SECOND_MS } from '../../../../lib/time-units.ts';
 import { type Clock, sleep } from '../../../common/time/clock.ts';
 import type { RequestOf } from '../network/wire.ts';
 import { turnAt, type Wait } from '../resident/mailbox.ts';
-import type { Resident } from '../resident/resident.ts';
-import { residentAt } from '../resident/resident.ts';
+import { type Resident, residentAt } from '../resident/resident.ts';
 import { nodesOnCircles } from './circles.ts';
 import { type Finding, LIVE, Probe, rankOf } from './probe.ts';
 

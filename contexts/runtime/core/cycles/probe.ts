@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { ask, MAX_CIRCLE_NAMES, type RequestOf, type ResponseOf } from '../network/wire.ts';
 import type { Turn, Wait } from '../resident/mailbox.ts';
-import type { Resident } from '../resident/resident.ts';
-import { residentAt } from '../resident/resident.ts';
+import { type Resident, residentAt } from '../resident/resident.ts';
 
 export type Finding = ResponseOf<'STUCK'>;
 

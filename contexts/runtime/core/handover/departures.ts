@@ -4,22 +4,19 @@ import type { Link, Transport } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { RequestRefusedException } from '../../../../lib/exceptions.ts';
 import type { AgletRef } from '../../../../lib/host-link.ts';
-import type { Clock } from '../../../common/time/clock.ts';
-import { sleep, within } from '../../../common/time/clock.ts';
+import { type Clock, sleep, within } from '../../../common/time/clock.ts';
 import { type Deferred, deferred } from '../../../common/time/deferred.ts';
 import type { Store } from '../../store/store.ts';
 import type { AgletRow, Transfer } from '../../store/tables/aglet-table.ts';
 import type { Verdict } from '../../store/tables/receipt-table.ts';
 import type { CoreHooks } from '../hooks.ts';
-import type { Limits } from '../limits.ts';
-import { retryDelays } from '../limits.ts';
+import { type Limits, retryDelays } from '../limits.ts';
 import { isThisServer, storeNameOf } from '../network/peers.ts';
 import { residentRow } from '../operations/aglet-factory.ts';
 import type { Caller } from '../operations/caller.ts';
 import { whilePaused } from '../operations/lifecycle.ts';
 import type { Operations } from '../operations/operations.ts';
-import type { Places } from '../places.ts';
-import { parseDestination } from '../places.ts';
+import { type Places, parseDestination } from '../places.ts';
 import { principalOf } from '../principal.ts';
 import { Priority } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
@@ -75,11 +72,12 @@ export class Departures {
 
   async dispatch(resident: Resident, caller: Caller, destination: string): Promise<AgletRef> {
     const to = parseDestination(destination);
-    return this.#parts.operations.run(resident, caller, async (occasion, byTurn) => {
+    const { operations, isStopping } = this.#parts;
+    return operations.run(resident, caller, async (occasion, byTurn) => {
       const { instance } = resident;
-      if (!this.#parts.operations.isWanted(resident)) await this.#detained.get(resident.id)?.promise;
+      if (!operations.isWanted(resident)) await this.#detained.get(resident.id)?.promise;
       // Or an aglet that is always on the move could never be caught. A stopping server loses nothing by letting it go.
-      if (this.#parts.operations.isWanted(resident) && !this.#parts.isStopping()) {
+      if (operations.isWanted(resident) && !isStopping()) {
         throw new RequestRefusedException('The aglet is being retracted or disposed of.');
       }
       if (resident.activity === 'active')
@@ -172,15 +170,8 @@ export class Departures {
       });
       resident.custody = 'leaving';
       quotas.noteSent(passport.owner, Buffer.byteLength(snapshot));
-      const outgoing = {
-        evicted,
-        port,
-        passport,
-        snapshot,
-        hop: resident.hop + 1,
-        from: resident.ref.address,
-        context: to.context,
-      };
+      const { hop, ref } = resident;
+      const outgoing = { evicted, port, passport, snapshot, hop: hop + 1, from: ref.address, context: to.context };
       return this.#awaitVerdict(departure, transfer, dispatchClient.dispatch(link, transfer, outgoing));
     });
   }
@@ -214,7 +205,7 @@ export class Departures {
     transfer: Transfer,
     firstAnswer: Promise<Verdict | undefined>,
   ): Promise<AgletRef> {
-    const { id, hop } = departure.resident;
+    const { id, hop, passport } = departure.resident;
     return new Promise((resolve, reject) => {
       const entry = {
         hop,
@@ -224,10 +215,7 @@ export class Departures {
         cancel: (reason: string): void => {
           if (!forget()) return;
           departure.resident.custody = 'here';
-          this.#parts.hooks.emit('stayed', departure.resident.passport, {
-            place: transfer.destination,
-            detail: reason,
-          });
+          this.#parts.hooks.emit('stayed', passport, { place: transfer.destination, detail: reason });
           reject(new RequestRefusedException(`The aglet did not go to ${transfer.destination}. ${reason}`));
         },
       };

@@ -3,14 +3,12 @@ import type { Passport } from '../../../../atp/identity/passport.ts';
 import type { Link, Transport } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { AgletNotFoundException, LimitExceededException } from '../../../../lib/exceptions.ts';
-import type { Clock } from '../../../common/time/clock.ts';
-import { within } from '../../../common/time/clock.ts';
+import { type Clock, within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
 import type { Store } from '../../store/store.ts';
 import type { Transfer } from '../../store/tables/aglet-table.ts';
 import type { Verdict } from '../../store/tables/receipt-table.ts';
-import type { Limits } from '../limits.ts';
-import { retryDelays } from '../limits.ts';
+import { type Limits, retryDelays } from '../limits.ts';
 import { storeNameOf } from '../network/peers.ts';
 import { ask, type RequestOf } from '../network/wire.ts';
 

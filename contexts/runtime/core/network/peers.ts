@@ -1,8 +1,7 @@
 import type { Identity } from '../../../../atp/identity/identity.ts';
 import type { Link, Peer, Transport } from '../../../../atp/transport.ts';
 import type { Store } from '../../store/store.ts';
-import type { Places } from '../places.ts';
-import { parseDestination } from '../places.ts';
+import { type Places, parseDestination } from '../places.ts';
 
 export interface ThisServer {
   identity: Identity;

@@ -68,11 +68,8 @@ export class Lifecycle {
       instance.pause();
       instance.interrupt(new Interrupted('The aglet was suspended.', { byTurn }));
       resident.emit('agletSuspended');
-      if (duration > 0)
-        instance.onEnd(
-          'resume',
-          this.#parts.clock.after(duration, () => this.#wake(resident)),
-        );
+      const wake = (): unknown => this.#wake(resident);
+      if (duration > 0) instance.onEnd('resume', this.#parts.clock.after(duration, wake));
     });
   }
 
@@ -114,7 +111,7 @@ export class Lifecycle {
    * Store it as a stop of the server does, which it can neither veto nor delay. Unless it is to stay inactive, it
    * then starts again as soon as its owner's policy allows.
    */
-  stow(resident: Resident, caller: Caller, { staysInactive = false } = {}): Promise<void> {
+  unload(resident: Resident, caller: Caller, { staysInactive = false } = {}): Promise<void> {
     const { store } = this.#parts;
     return this.#parts.operations.seize(resident, caller, async (occasion) => {
       await this.#save(resident, occasion);

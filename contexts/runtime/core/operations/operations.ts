@@ -1,6 +1,5 @@
 import { IllegalStateException, LimitExceededException, TransferInDoubtException } from '../../../../lib/exceptions.ts';
-import type { Clock } from '../../../common/time/clock.ts';
-import { type Cancel, within } from '../../../common/time/clock.ts';
+import { type Cancel, type Clock, within } from '../../../common/time/clock.ts';
 import type { Store } from '../../store/store.ts';
 import type { Limits } from '../limits.ts';
 import type { Places } from '../places.ts';

@@ -3,12 +3,10 @@ import { LimitExceededException, NotSerializableException } from '../../../../li
 import type { Serialized } from '../../../../lib/host-link.ts';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
 import { StorageError } from '../../../common/sqlite/storage-errors.ts';
-import type { Clock } from '../../../common/time/clock.ts';
-import { within } from '../../../common/time/clock.ts';
+import { type Clock, within } from '../../../common/time/clock.ts';
 import type { Store } from '../../store/store.ts';
 import type { Checkpoint, OwedCallback } from '../../store/tables/aglet-table.ts';
-import type { Limits } from '../limits.ts';
-import { megabytes } from '../limits.ts';
+import { type Limits, megabytes } from '../limits.ts';
 import type { QuotaRules } from '../rules.ts';
 import type { Alarms } from './alarms.ts';
 import { type Instance, Interrupted } from './instance.ts';

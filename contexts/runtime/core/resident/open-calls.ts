@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
-import type { Turn } from './mailbox.ts';
-import { turnAt, type Wait } from './mailbox.ts';
+import { type Turn, turnAt, type Wait } from './mailbox.ts';
 
 interface OpenCall {
   call: number;

@@ -10,12 +10,9 @@ import type { Places } from '../places.ts';
 import type { RealmKey } from '../realms/realms.ts';
 import type { AdmissionRules } from '../rules.ts';
 import { Alarms, type Ring } from './alarms.ts';
-import type { CheckpointParts } from './checkpoints.ts';
-import { Checkpoints } from './checkpoints.ts';
-import type { InstanceParts } from './instance.ts';
-import { Instance, Interrupted, type Occasion } from './instance.ts';
-import type { Wait } from './mailbox.ts';
-import { Mailbox, Priority, type Turn } from './mailbox.ts';
+import { type CheckpointParts, Checkpoints } from './checkpoints.ts';
+import { Instance, type InstanceParts, Interrupted, type Occasion } from './instance.ts';
+import { Mailbox, Priority, type Turn, type Wait } from './mailbox.ts';
 import { readSnapshot, type Snapshot } from './snapshot.ts';
 import { Traits } from './traits.ts';
 
@@ -161,7 +158,10 @@ export class Resident {
     return this.mailbox.post({ priority }, reported).catch(() => {});
   }
 
-  /** A failing callback is reported, and the aglet lives on. Only a veto, during an operation, is thrown. */
+  /**
+   * `Guest.runCallback` runs it, in the aglet's realm (domains/guest/guest.ts). A failing callback is reported, and
+   * the aglet lives on. Only a veto, during an operation, is thrown.
+   */
   async callback(occasion: Occasion, callback: CallbackCall, mustCheckpoint = false): Promise<void> {
     const { instance } = this;
     try {

@@ -26,7 +26,7 @@ export interface PolicyEnforcerParts {
 export class PolicyEnforcer {
   readonly #environment: Environment;
   readonly #parts: PolicyEnforcerParts;
-  readonly #stowing = new WeakMap<Resident, Promise<void>>();
+  readonly #unloading = new WeakMap<Resident, Promise<void>>();
   readonly #expulsions = new Map<string, Promise<Eviction[]>>();
   readonly #retries = new Map<string, Cancel>();
   #cancelTick?: Cancel;
@@ -78,7 +78,7 @@ export class PolicyEnforcer {
         `The aglet ${id} is this server's own. Dispatch, deactivate or dispose of it.`,
       );
     }
-    const stop = (): Promise<void> => lifecycle.stow(resident, operator, { staysInactive: true });
+    const stop = (): Promise<void> => lifecycle.unload(resident, operator, { staysInactive: true });
     await residents.using(resident, () => holds.whileEvicting(resident.passport, stop));
     holds.remind();
     return this.#showOut(id, resident.passport.origin, keep);
@@ -95,22 +95,22 @@ export class PolicyEnforcer {
     const { owner } = resident.passport;
     quotas.cpuOf(owner);
     const isHeld = policies.holdOn(owner) !== undefined;
-    if (resident.instance && (isHeld || !resident.isInItsRealm)) await this.#stow(resident);
+    if (resident.instance && (isHeld || !resident.isInItsRealm)) await this.#unload(resident);
     else if (!isHeld && !resident.instance && resident.state === 'active') void resident.start();
   }
 
-  #stow(resident: Resident): Promise<void> {
+  #unload(resident: Resident): Promise<void> {
     const { lifecycle, operator } = this.#parts;
-    const stowing =
-      this.#stowing.get(resident) ??
+    const unloading =
+      this.#unloading.get(resident) ??
       this.#drain(resident)
-        .then(() => lifecycle.stow(resident, operator))
+        .then(() => lifecycle.unload(resident, operator))
         // It has left, or is frozen in mid-transfer and is looked at again when that ends.
         .catch(() => {})
-        .finally(() => this.#stowing.delete(resident));
-    this.#stowing.set(resident, stowing);
+        .finally(() => this.#unloading.delete(resident));
+    this.#unloading.set(resident, unloading);
     if (resident.custody !== 'here') this.#reviewNextMinute();
-    return stowing;
+    return unloading;
   }
 
   /** The messages that it has accepted are in memory only, so a welcome visitor gets time to handle them. */
