@@ -1,5 +1,6 @@
-import type { Environment } from './core/environment.ts';
+import type { Realms } from './core/realms/realms.ts';
 import type { Resident } from './core/resident/resident.ts';
+import type { Store } from './store/store.ts';
 
 /** Whether anything more can happen on a server if nobody outside it does anything. */
 export interface PendingWork {
@@ -10,7 +11,10 @@ export interface PendingWork {
   hasUndeliveredPosts: boolean;
 }
 
-export async function pendingWorkOf({ realms, store }: Environment, residents: () => Resident[]): Promise<PendingWork> {
+export async function pendingWorkOf(
+  { realms, store }: { realms: Realms; store: Store },
+  residents: () => Resident[],
+): Promise<PendingWork> {
   await realms.whenIdle();
   return {
     steps: realms.steps,

@@ -8,7 +8,6 @@ import { type Clock, StoppableClock } from '../common/time/clock.ts';
 import type { Bundle } from './bundler/bundle.ts';
 import { registerCoreMethods } from './core/atp-methods.ts';
 import { CycleFinder } from './core/cycles/cycle-finder.ts';
-import type { Environment } from './core/environment.ts';
 import { Events } from './core/events.ts';
 import { Arrivals } from './core/handover/arrivals.ts';
 import { Departures } from './core/handover/departures.ts';
@@ -34,13 +33,14 @@ import { UnsavedCheckpoints } from './core/resident/unsaved-checkpoints.ts';
 import type { DomainName, ProtectionDomain } from './domains/domain.ts';
 import { type PendingWork, pendingWorkOf } from './pending-work.ts';
 import { AuditLog } from './services/audit/audit-log.ts';
+import type { Basics } from './services/basics.ts';
 import { Classroom } from './services/classroom/classroom.ts';
 import { listenToCore } from './services/listen-to-core.ts';
+import type { SharedParts } from './services/needs.ts';
 import { OwnServices } from './services/own-services.ts';
-import { Admission } from './services/policy/admission.ts';
+import type { Admission } from './services/policy/admission.ts';
 import { PolicyEnforcer } from './services/policy/enforcer.ts';
-import { type Governance, govern } from './services/policy/governance.ts';
-import { Keyring } from './services/policy/keyring.ts';
+import { makePolicyParts, type PolicyParts } from './services/policy/policy-parts.ts';
 import type { PolicyInput } from './services/policy/public-types.ts';
 import { admitSender } from './services/ports/handlers.ts';
 import { Parcels } from './services/ports/parcels.ts';
@@ -86,9 +86,9 @@ export class Runtime {
   readonly admission: Admission;
   readonly services: OwnServices;
   readonly newAgletId: () => string;
-  readonly policies: Governance['policies'];
-  readonly quotas: Governance['quotas'];
-  readonly holds: Governance['holds'];
+  readonly policies: PolicyParts['policies'];
+  readonly quotas: PolicyParts['quotas'];
+  readonly holds: PolicyParts['holds'];
   readonly enforcer: PolicyEnforcer;
   readonly ports: Ports;
   readonly portService: PortService;
@@ -103,7 +103,7 @@ export class Runtime {
   readonly handler: AtpHandler;
   /** This server's operator, who may do anything here. */
   readonly operator: Caller;
-  readonly #environment: Environment;
+  readonly #shared: SharedParts & { realms: Realms };
   readonly #clock: StoppableClock;
   readonly #lifecycle: Lifecycle;
   readonly #departures: Departures;
@@ -112,60 +112,55 @@ export class Runtime {
   #isStopping = false;
 
   constructor(options: RuntimeOptions) {
-    const { server, identity, store, isNative = () => false } = options;
+    const { server, identity, store } = options;
     const limits = { ...DEFAULT_LIMITS, ...options.limits };
     this.#clock = new StoppableClock(options.clock);
     this.places = new Places(server, limits, keyAddress(identity.owner));
     const transport = new KeyTransport(options.transport, this.#clock, limits);
     this.operator = { owner: identity.owner, isOperator: true };
     this.audit = new AuditLog({ owner: identity.owner, store, clock: this.#clock, events: this.events });
-    const governance = govern(options, {
-      transport,
-      limits,
-      clock: this.#clock,
-      places: this.places,
-      events: this.events,
-    });
-    const { policies, quotas } = governance;
     this.incarnation = `${identity.server} ${store.id}`;
-    const keyring = new Keyring(identity, store, () => this.#clock.now());
-    const environment: Environment = {
-      ...governance,
+    const basics: Basics = {
       identity,
       store,
-      unsaved: new UnsavedCheckpoints(store, this.#clock, limits),
       transport,
       limits,
       clock: this.#clock,
       places: this.places,
       events: this.events,
       hooks: new CoreHooks(),
+      isStopping: () => this.#isStopping,
+    };
+    const policyParts = makePolicyParts(options, basics);
+    const { policies, quotas } = policyParts;
+    const shared = {
+      ...basics,
+      ...policyParts,
       audit: this.audit,
+      unsaved: new UnsavedCheckpoints(store, this.#clock, limits),
       checksState: options.checksState ?? false,
-      admission: new Admission({ owner: identity.owner, server, trust: store.trust, keyring, policies, isNative }),
       realms: new Realms(options.domains, store.bundles, this.#clock, options.randomBytes, (owner) => ({
         memoryBytes: policies.recent(owner).memory,
         allowance: quotas.cpuOf(owner),
       })),
       newAgletId: () => Buffer.from(options.randomBytes(8)).toString('hex'),
-      isStopping: () => this.#isStopping,
     };
 
     const cycles = new CycleFinder(this.#clock, options.randomBytes);
     const residents = new Residents({
-      ...environment,
+      ...shared,
       whyWaiting: (owner) => policies.holdOn(owner),
       cycles,
       call: (name, args, visitor) => this.#api.call(name, args, scopeOf(visitor)),
       ask: (name, args, visitor) => this.#api.ask(name, args, scopeOf(visitor)),
       ring: (resident, kind, claim) => messaging.ring(resident, kind, claim),
     });
-    const operations = new Operations(environment);
-    const factory = new AgletFactory({ ...environment, residents, operations });
-    const lifecycle = new Lifecycle({ ...environment, residents, operations, operator: this.operator });
-    const locator = new Locator({ ...environment, residents });
-    const dispatchClient = new DispatchClient(environment);
-    const departures = new Departures({ ...environment, residents, operations, dispatchClient });
+    const operations = new Operations(shared);
+    const factory = new AgletFactory({ ...shared, residents, operations });
+    const lifecycle = new Lifecycle({ ...shared, residents, operations, operator: this.operator });
+    const locator = new Locator({ ...shared, residents });
+    const dispatchClient = new DispatchClient(shared);
+    const departures = new Departures({ ...shared, residents, operations, dispatchClient });
     const postParts = {
       residents,
       operations,
@@ -175,17 +170,17 @@ export class Runtime {
       keyTransport: transport,
       operator: this.operator,
     };
-    const portService = new PortService(environment, postParts, options.repositories);
-    listenToCore(environment, portService.inbox);
-    const arrivals = new Arrivals({ ...environment, residents, departures });
-    const retracts = new Retracts({ ...environment, locator, departures });
+    const portService = new PortService({ ...shared, ...postParts }, options.repositories);
+    listenToCore(shared, portService.inbox);
+    const arrivals = new Arrivals({ ...shared, residents, departures });
+    const retracts = new Retracts({ ...shared, locator, departures });
     const messaging: Messaging = new Messaging({
-      ...environment,
+      ...shared,
       lifecycle,
       send: (...args) => requests.send(...args),
     });
     const requests = new Requests({
-      ...environment,
+      ...shared,
       locator,
       factory,
       lifecycle,
@@ -207,41 +202,31 @@ export class Runtime {
     };
 
     this.services = new OwnServices(identity.owner);
-    this.#api = new HostApi(environment, { ...parts, loadCode: options.loadCode });
-    this.classroom = new Classroom(environment);
-    this.reverseLinks = new ReverseLinks(environment, transport, portService);
-    this.tracer = new Tracer(environment, residents);
-    this.transfers = new Transfers(environment, { residents, departures, dispatchClient });
-    this.restored = new Restored(environment, {
-      residents,
-      operations,
-      lifecycle,
-      portService,
-      operator: this.operator,
-    });
+    this.#api = new HostApi({ ...shared, ...parts, loadCode: options.loadCode });
+    this.classroom = new Classroom(shared);
+    this.reverseLinks = new ReverseLinks(shared, transport, portService);
+    this.tracer = new Tracer(shared, residents);
+    this.transfers = new Transfers({ ...shared, residents, departures, dispatchClient });
+    this.restored = new Restored({ ...shared, residents, operations, lifecycle, portService, operator: this.operator });
     this.residents = residents;
     this.factory = factory;
-    this.admission = environment.admission;
-    this.newAgletId = environment.newAgletId;
+    this.admission = shared.admission;
+    this.newAgletId = shared.newAgletId;
     this.policies = policies;
     this.quotas = quotas;
-    this.holds = governance.holds;
-    this.enforcer = new PolicyEnforcer(environment, { residents, lifecycle, departures, operator: this.operator });
+    this.holds = policyParts.holds;
+    this.enforcer = new PolicyEnforcer({ ...shared, residents, lifecycle, departures, operator: this.operator });
     this.ports = portService.ports;
     this.portService = portService;
-    this.#environment = environment;
+    this.#shared = shared;
     this.#lifecycle = lifecycle;
     this.#departures = departures;
 
     const router = new AtpRouter();
     this.handler = router.handler;
-    registerCoreMethods(router, environment, {
-      ...parts,
-      cycles,
-      admitPost: (...args) => admitSender(environment, ...args),
-    });
-    registerAtpMethods(router, environment, keyring, this);
-    this.#hostCallParts = { ...environment, messaging, parcels: new Parcels(limits.stagedSize) };
+    registerCoreMethods(router, { ...shared, ...parts, cycles, admitPost: (...args) => admitSender(shared, ...args) });
+    registerAtpMethods(router, shared, this);
+    this.#hostCallParts = { ...shared, messaging, parcels: new Parcels(limits.stagedSize) };
     registerHostCalls(this.#api, this.#hostCallParts, this);
   }
 
@@ -252,7 +237,7 @@ export class Runtime {
 
   /** Go on from where the last run stopped. Resolves when the stored aglets are loaded. */
   async start(): Promise<void> {
-    const { store } = this.#environment;
+    const { store } = this.#shared;
     for (const context of store.aglets.contexts()) if (!this.places.has(context)) this.places.add(context);
     for (const context of this.places.names()) this.events.emit({ type: 'contextStarted', context });
     const ids = store.aglets.activeOrLeaving();
@@ -272,7 +257,7 @@ export class Runtime {
     this.portService.start();
     this.classroom.student.start();
     this.enforcer.start();
-    void keepSweeping(this.#environment);
+    void keepSweeping(this.#shared);
     await Promise.all(ids.map((id) => this.residents.started(id)));
   }
 
@@ -285,15 +270,15 @@ export class Runtime {
     await Promise.all([this.classroom.logs.save(), this.audit.save()]);
     await this.quotas.save();
     this.#clock.stop();
-    await this.#environment.realms.close();
+    await this.#shared.realms.close();
   }
 
   pendingWork(): Promise<PendingWork> {
-    return pendingWorkOf(this.#environment, () => this.residents.inMemory());
+    return pendingWorkOf(this.#shared, () => this.residents.inMemory());
   }
 
   /** A context as an aglet sees it, for the operator's own program. */
   operatorContext(name = ''): { context: AgletContext; link: HostLink } {
-    return operatorContext(this.#environment, this.#api, { context: name, caller: this.operator });
+    return operatorContext(this.#shared, this.#api, { context: name, caller: this.operator });
   }
 }

@@ -1,12 +1,14 @@
 import { messageOf } from '../../lib/error-record.ts';
-import type { Environment } from './core/environment.ts';
+import type { Needs } from './services/needs.ts';
 import { purgeCleared } from './services/storage/purge.ts';
 
 /** Remove the records that have been kept long enough: now, and at intervals until the server stops. */
-export async function keepSweeping(environment: Environment): Promise<void> {
-  const { store, identity, limits, clock, audit, events } = environment;
+export async function keepSweeping(
+  parts: Needs<'identity' | 'store' | 'clock' | 'limits' | 'events' | 'audit' | 'isStopping'>,
+): Promise<void> {
+  const { store, identity, limits, clock, audit, events } = parts;
   const before = clock.now() - limits.retentionMs;
-  clock.after(limits.sweepEveryMs, () => void keepSweeping(environment));
+  clock.after(limits.sweepEveryMs, () => void keepSweeping(parts));
   try {
     await store.commit(() => {
       store.storage.forgetAbandoned(before);
@@ -17,7 +19,7 @@ export async function keepSweeping(environment: Environment): Promise<void> {
       store.classroom.forgetEnded(before);
       audit.forgetOld();
     });
-    await purgeCleared(environment);
+    await purgeCleared(parts);
   } catch (error) {
     events.log(`Old records could not be removed: ${messageOf(error)}`, 'warn');
   }

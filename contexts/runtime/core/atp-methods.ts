@@ -1,6 +1,6 @@
 import type { Link } from '../../../atp/transport.ts';
+import type { Store } from '../store/store.ts';
 import type { CycleFinder } from './cycles/cycle-finder.ts';
-import type { Environment } from './environment.ts';
 import type { Arrivals } from './handover/arrivals.ts';
 import type { DispatchClient } from './handover/dispatch-client.ts';
 import type { Retracts } from './handover/retracts.ts';
@@ -9,10 +9,15 @@ import type { AtpRouter } from './network/atp-router.ts';
 import { CORE_METHODS, type RequestOf, Unknown } from './network/wire.ts';
 import type { Caller } from './operations/caller.ts';
 import type { Locator } from './operations/locator.ts';
+import type { Places } from './places.ts';
 import type { Requests } from './requests.ts';
 import type { Residents } from './resident/residents.ts';
+import type { AdmissionRules } from './rules.ts';
 
 export interface AtpParts {
+  store: Store;
+  places: Places;
+  admission: AdmissionRules;
   residents: Residents;
   locator: Locator;
   requests: Requests;
@@ -25,9 +30,8 @@ export interface AtpParts {
 }
 
 /** Answers the core's own methods: hand-over, messages and the search for circles of waits. */
-export function registerCoreMethods(router: AtpRouter, environment: Environment, parts: AtpParts): void {
-  const { admission, places, store } = environment;
-  const { residents, locator, requests, dispatchClient, arrivals, retracts, cycles } = parts;
+export function registerCoreMethods(router: AtpRouter, parts: AtpParts): void {
+  const { admission, places, store, residents, locator, requests, dispatchClient, arrivals, retracts, cycles } = parts;
   const ownerOf = (id: string): string | undefined => store.aglets.get(id)?.owner;
   function callerOf({ passport }: RequestOf<'LIST'>, link: Link, reclaimer?: string): Caller {
     const principal = admission.admitCaller(link.peer, passport, reclaimer);

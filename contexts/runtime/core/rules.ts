@@ -14,6 +14,7 @@ export interface Protected {
 /** Who may come in, and what they may do. */
 export interface AdmissionRules {
   admitArrival(peer: Peer, passportText: string, isEvicted?: boolean): Passport;
+  admitCaller(peer: Peer, passportText: string | undefined, reclaimer?: string): Principal;
   domainFor(passport: Passport): DomainName;
   /** Whether the aglet has to stay on the host that its owner sent it to. */
   isConfined(passport: Passport): boolean;

@@ -1,5 +1,5 @@
-import type { Environment } from '../core/environment.ts';
 import { bearerOf, noteOnRefusal } from './audit/notes.ts';
+import type { Needs } from './needs.ts';
 import { isConfined } from './policy/confinement.ts';
 import { noteAnswer, noteRequest } from './policy/egress.ts';
 import { checkNotKept } from './policy/withdrawal.ts';
@@ -10,8 +10,8 @@ import { checkNotInPort, checkNotPosted } from './ports/posted-state.ts';
 const WHILE_POSTED = ['describe', 'dispose', 'activate'];
 
 /** What audit, policy and ports add to the core's work. `CoreHooks` says when each hook runs. */
-export function listenToCore(environment: Environment, inbox: Inbox): void {
-  const { hooks, store, audit } = environment;
+export function listenToCore(parts: Needs<'store' | 'places' | 'hooks' | 'quotas' | 'audit'>, inbox: Inbox): void {
+  const { hooks, store, audit } = parts;
 
   // Audit
   hooks.on('arrived', ({ passport, sender }, exchange) => {
@@ -27,8 +27,8 @@ export function listenToCore(environment: Environment, inbox: Inbox): void {
     if (isConfined(passport) && sender.owner !== passport.owner) store.aglets.setActivity(passport.id, 'quarantined');
   });
   hooks.on('checkRetract', ({ id, passport }, by) => by.isOperator || checkNotKept(store, passport.owner, id));
-  hooks.on('sendingRequest', (caller, exchange) => noteRequest(environment, caller, exchange));
-  hooks.on('answering', (passport, exchange) => noteAnswer(environment, { ...bearerOf(passport), ...exchange }));
+  hooks.on('sendingRequest', (caller, exchange) => noteRequest(parts, caller, exchange));
+  hooks.on('answering', (passport, exchange) => noteAnswer(parts, { ...bearerOf(passport), ...exchange }));
 
   // Ports
   hooks.on('checkArrival', ({ passport, sender, port }) => {
@@ -36,6 +36,6 @@ export function listenToCore(environment: Environment, inbox: Inbox): void {
   });
   hooks.on('arrived', ({ passport, port }) => port && inbox.keepAglet(passport, port.name, port.size));
   hooks.on('arrivalCommitted', ({ port }) => port && inbox.announce(port.name));
-  hooks.on('checkRequest', (resident, op) => WHILE_POSTED.includes(op) || checkNotPosted(resident, environment));
-  hooks.on('checkActivation', (resident) => checkNotInPort(resident, environment));
+  hooks.on('checkRequest', (resident, op) => WHILE_POSTED.includes(op) || checkNotPosted(resident, parts));
+  hooks.on('checkActivation', (resident) => checkNotInPort(resident, parts));
 }

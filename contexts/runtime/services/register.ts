@@ -1,13 +1,12 @@
 import { SecurityException } from '../../../lib/exceptions.ts';
-import type { Environment } from '../core/environment.ts';
 import type { HostApi } from '../core/host-calls/host-api.ts';
 import type { AtpRouter } from '../core/network/atp-router.ts';
 import type { Messaging } from '../core/operations/messaging.ts';
 import { noteOnRefusal } from './audit/notes.ts';
 import type { Classroom } from './classroom/classroom.ts';
 import { compressionCalls } from './compression-calls.ts';
+import type { Needs, SharedParts } from './needs.ts';
 import type { OwnServices } from './own-services.ts';
-import type { Keyring } from './policy/keyring.ts';
 import { REACH_METHODS } from './policy/reach.ts';
 import { portHandlers } from './ports/handlers.ts';
 import { PORT_METHODS } from './ports/methods.ts';
@@ -19,7 +18,7 @@ import type { ReverseLinks } from './reverse-links/reverse-links.ts';
 import { storageCalls } from './storage/storage-calls.ts';
 
 /** What a service can build its host calls from. */
-export type HostCallParts = Environment & { parcels: Parcels; messaging: Messaging };
+export type HostCallParts = SharedParts & { parcels: Parcels; messaging: Messaging };
 
 interface Services {
   portService: PortService;
@@ -31,18 +30,17 @@ interface Services {
 
 /** Give the core all that aglets can ask of the services. */
 export function registerHostCalls(api: HostApi, parts: HostCallParts, { portService, services }: Services): void {
-  for (const calls of [
-    compressionCalls,
-    services.calls,
-    storageCalls(parts),
-    postCalls(parts, { ...parts, portService }),
-  ])
+  for (const calls of [compressionCalls, services.calls, storageCalls(parts), postCalls({ ...parts, portService })])
     api.register({ calls });
 }
 
 /** Give the core all that other servers can ask of the services. */
-export function registerAtpMethods(router: AtpRouter, parts: Environment, keyring: Keyring, services: Services): void {
-  const { admission, audit, reach } = parts;
+export function registerAtpMethods(
+  router: AtpRouter,
+  parts: Needs<'keyring' | 'admission' | 'audit' | 'reach' | 'store' | 'limits' | 'places'>,
+  services: Services,
+): void {
+  const { keyring, admission, audit, reach } = parts;
   const { portService, classroom, tracer, reverseLinks } = services;
   router.intercept(async (method, { peer }, next) => {
     try {

@@ -1,20 +1,26 @@
 import { z } from 'zod';
 import { SecurityException } from '../../../../lib/exceptions.ts';
 import type { Bundle } from '../../bundler/bundle.ts';
-import { noteRequest } from '../../services/policy/egress.ts';
-import type { Environment } from '../environment.ts';
 import type { Retracts } from '../handover/retracts.ts';
+import type { CoreHooks } from '../hooks.ts';
+import type { Limits } from '../limits.ts';
 import { checkValueSize } from '../limits.ts';
 import { ask, callerFields } from '../network/wire.ts';
 import type { AgletFactory, CreationOptions } from '../operations/aglet-factory.ts';
+import type { Places } from '../places.ts';
 import { parseDestination } from '../places.ts';
 import type { Requests } from '../requests.ts';
 import type { Residents } from '../resident/residents.ts';
+import type { ReachRules } from '../rules.ts';
 import { address, agletId, agletRequest, name, whereabouts } from '../schemas.ts';
 import { refsIn } from './context-queries.ts';
 import type { CallTable, Scope } from './scope.ts';
 
 export interface ContextParts {
+  places: Places;
+  limits: Limits;
+  reach: ReachRules;
+  hooks: CoreHooks;
   residents: Residents;
   factory: AgletFactory;
   requests: Requests;
@@ -25,10 +31,9 @@ export interface ContextParts {
 
 /** Calls that concern other aglets and the context itself. */
 export function contextCalls(
-  environment: Environment,
   parts: ContextParts,
 ): Pick<CallTable, 'request' | 'createAglet' | 'retractAglet' | 'listAgletsAt'> {
-  const { residents, factory, requests, retracts } = parts;
+  const { places, reach, hooks, residents, factory, requests, retracts } = parts;
 
   async function sourceOf(
     codeBase: string | null,
@@ -52,7 +57,7 @@ export function contextCalls(
         at: address.optional(),
       }),
       async handle({ codeBase, className, init, at }, scope) {
-        checkValueSize(init, 'The initial value', environment);
+        checkValueSize(init, 'The initial value', parts);
         const { context, caller } = scope;
         const source = await sourceOf(codeBase, scope);
         const { ref } = await factory.create({ source, className, init, context, isDormant: at !== undefined });
@@ -74,9 +79,9 @@ export function contextCalls(
       args: z.object({ address }),
       async handle(args, { caller }) {
         const place = parseDestination(args.address);
-        if (environment.places.isOurs(place)) return refsIn(residents, place.context);
-        const link = await environment.reach.connect(caller, place.url);
-        noteRequest(environment, caller, { place: place.url, detail: 'list' });
+        if (places.isOurs(place)) return refsIn(residents, place.context);
+        const link = await reach.connect(caller, place.url);
+        hooks.emit('sendingRequest', caller, { place: place.url, detail: 'list' });
         return (await ask(link, 'LIST', callerFields(caller), { context: place.context })).aglets;
       },
     },

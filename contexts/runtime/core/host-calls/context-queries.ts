@@ -1,19 +1,23 @@
 import { z } from 'zod';
 import type { AgletRef } from '../../../../lib/host-link.ts';
 import { MessageManager } from '../../../../lib/message-manager.ts';
-import type { Environment } from '../environment.ts';
-import type { RuntimeEvent } from '../events.ts';
+import type { Events, RuntimeEvent } from '../events.ts';
+import type { Places } from '../places.ts';
 import type { Visitor } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
 import { agletId, name } from '../schemas.ts';
 import { type QueryTable, visitorOf } from './scope.ts';
 
 /** What an aglet asks of its context, and has answered at once. */
-export function contextQueries(
-  environment: Environment,
-  residents: Residents,
-): Pick<QueryTable, 'getProperty' | 'setProperty' | 'listAglets' | 'listSubscribers' | 'listenToContext'> {
-  const { places } = environment;
+export function contextQueries({
+  places,
+  events,
+  residents,
+}: {
+  places: Places;
+  events: Events;
+  residents: Residents;
+}): Pick<QueryTable, 'getProperty' | 'setProperty' | 'listAglets' | 'listSubscribers' | 'listenToContext'> {
   return {
     getProperty: {
       args: z.object({ key: name }),
@@ -48,7 +52,7 @@ export function contextQueries(
         if (!listening) return visitor.instance.cleanUp('context events');
         visitor.instance.onEnd(
           'context events',
-          environment.events.listen((event) => announceTo(visitor, event)),
+          events.listen((event) => announceTo(visitor, event)),
         );
       },
     },

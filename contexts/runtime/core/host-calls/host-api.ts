@@ -1,14 +1,15 @@
 import type { z } from 'zod';
 import { IllegalArgumentException } from '../../../../lib/exceptions.ts';
 import { isToItself, OUTWARD_CALLS } from '../../domains/outward-calls.ts';
-import type { Environment } from '../environment.ts';
-import type { Operations } from '../operations/operations.ts';
+import type { Events } from '../events.ts';
 import { principalOf } from '../principal.ts';
 import type { Visitor } from '../resident/resident.ts';
+import type { UnsavedCheckpoints } from '../resident/unsaved-checkpoints.ts';
 import { checked } from '../schemas.ts';
 import { type ContextParts, contextCalls } from './context-calls.ts';
 import { contextQueries } from './context-queries.ts';
 import type { Scope } from './scope.ts';
+import type { SelfCallParts } from './self-calls.ts';
 import { selfCalls } from './self-calls.ts';
 
 type AnyTable = Record<string, { args: z.ZodType; handle(args: unknown, scope: Scope): unknown }>;
@@ -22,12 +23,12 @@ export interface HostCallTables {
 export class HostApi {
   readonly #calls: AnyTable = {};
   readonly #queries: AnyTable = {};
-  readonly #unsaved: Environment['unsaved'];
+  readonly #unsaved: UnsavedCheckpoints;
 
-  constructor(environment: Environment, parts: ContextParts & { operations: Operations }) {
-    this.#unsaved = environment.unsaved;
-    this.register(selfCalls(environment, parts.operations));
-    this.register({ calls: contextCalls(environment, parts), queries: contextQueries(environment, parts.residents) });
+  constructor(parts: ContextParts & SelfCallParts & { events: Events; unsaved: UnsavedCheckpoints }) {
+    this.#unsaved = parts.unsaved;
+    this.register(selfCalls(parts));
+    this.register({ calls: contextCalls(parts), queries: contextQueries(parts) });
   }
 
   register({ calls, queries }: HostCallTables): void {

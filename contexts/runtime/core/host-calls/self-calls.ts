@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { IllegalMonitorStateException, NotHandledException } from '../../../../lib/exceptions.ts';
+import type { Clock } from '../../../common/time/clock.ts';
 import { pinZone } from '../../../common/time/cron.ts';
-import type { Environment } from '../environment.ts';
+import type { Limits } from '../limits.ts';
 import type { Operations } from '../operations/operations.ts';
 import type { Mailbox } from '../resident/mailbox.ts';
 import { cronExpression, priority } from '../resident/snapshot.ts';
@@ -32,11 +33,14 @@ type SelfQueries = Pick<
   | 'closeMailbox'
 >;
 
+export interface SelfCallParts {
+  limits: Limits;
+  clock: Clock;
+  operations: Operations;
+}
+
 /** What an aglet asks about itself: its checkpoints, its mailbox and its traits. */
-export function selfCalls(
-  environment: Environment,
-  operations: Operations,
-): { calls: SelfCalls; queries: SelfQueries } {
+export function selfCalls({ limits, clock, operations }: SelfCallParts): { calls: SelfCalls; queries: SelfQueries } {
   /** An operation counts on having the mailbox to its end, so the turn that it is part of cannot give that away. */
   function monitorOf(scope: Scope): { mailbox: Mailbox; turn: number } {
     const { resident, occasion } = visitorOf(scope);
@@ -130,7 +134,7 @@ export function selfCalls(
       },
     },
     setProtections: {
-      args: z.object({ protections: z.array(protection).max(environment.limits.traitCount) }),
+      args: z.object({ protections: z.array(protection).max(limits.traitCount) }),
       handle({ protections }, scope) {
         visitorOf(scope).resident.traits.protections = protections;
       },
@@ -145,7 +149,7 @@ export function selfCalls(
         const { traits, alarms } = visitorOf(scope).resident;
         if (delay === undefined && cron === undefined) return alarms.set(kind, null);
         traits.checkRoom('alarms', kind);
-        alarms.set(kind, cron === undefined ? { at: environment.clock.now() + (delay ?? 0) } : { cron });
+        alarms.set(kind, cron === undefined ? { at: clock.now() + (delay ?? 0) } : { cron });
       },
     },
   };

@@ -1,8 +1,8 @@
-import type { Environment } from '../../core/environment.ts';
 import type { AtpRouter } from '../../core/network/atp-router.ts';
 import type { ClassRecord, Member } from '../../store/tables/classroom-table.ts';
 import { AgletLogs } from '../logs/aglet-logs.ts';
 import { type LogEntry, LogTrail, type TrailOptions } from '../logs/log-trail.ts';
+import type { Needs } from '../needs.ts';
 import { NotAdmitted } from '../not-admitted.ts';
 import { CLASSROOM_METHODS } from './methods.ts';
 import { Student } from './student.ts';
@@ -12,6 +12,10 @@ export interface ClassListing extends ClassRecord {
   members: Member[];
 }
 
+type Parts = Needs<
+  'identity' | 'store' | 'transport' | 'clock' | 'limits' | 'places' | 'events' | 'quotas' | 'audit' | 'isStopping'
+>;
+
 /**
  * What a class on real machines needs of a server: invitations and logs. docs/guide/students/classroom.md describes
  * both.
@@ -20,13 +24,13 @@ export class Classroom {
   readonly teacher: Teacher;
   readonly student: Student;
   readonly logs: AgletLogs;
-  readonly #environment: Environment;
+  readonly #parts: Parts;
 
-  constructor(environment: Environment) {
-    this.#environment = environment;
-    this.teacher = new Teacher(environment);
-    this.student = new Student(environment);
-    this.logs = new AgletLogs(environment);
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.teacher = new Teacher(parts);
+    this.student = new Student(parts);
+    this.logs = new AgletLogs(parts);
   }
 
   register(router: AtpRouter): void {
@@ -46,12 +50,12 @@ export class Classroom {
 
   /** Those that have not ended. */
   classes(): ClassListing[] {
-    const { classroom } = this.#environment.store;
+    const { classroom } = this.#parts.store;
     return classroom.open().map((record) => ({ ...record, members: classroom.membersOf(record.id) }));
   }
 
   /** An aglet's log from every host that will give it to this server, in order. */
   logOf(id: string, options: TrailOptions = {}): AsyncGenerator<LogEntry> {
-    return new LogTrail(this.#environment, this.logs, id).entries(options);
+    return new LogTrail(this.#parts, this.logs, id).entries(options);
   }
 }

@@ -5,24 +5,26 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { AgletException, IllegalArgumentException, SecurityException } from '../../../../lib/exceptions.ts';
 import { sleep, within } from '../../../common/time/clock.ts';
 import { Routine, UNTIL_WOKEN } from '../../../common/time/routine.ts';
-import type { Environment } from '../../core/environment.ts';
 import { retryDelays } from '../../core/limits.ts';
 import type { ClassRecord } from '../../store/tables/classroom-table.ts';
+import type { Needs } from '../needs.ts';
 import { askClassroom } from './methods.ts';
 import type { Enrolment } from './teacher.ts';
 
 /** How long an unknown key's request waits for the teacher's word on it. */
 const CATCH_UP_MS = 3000;
 
+type Parts = Needs<'identity' | 'store' | 'transport' | 'clock' | 'limits' | 'places' | 'events' | 'isStopping'>;
+
 /** A student's half of a class: it joins, and keeps its copy of the teacher's roster up to date. */
 export class Student {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #followed = new Set<string>();
   readonly #catchUps: Routine;
 
-  constructor(environment: Environment) {
-    this.#environment = environment;
-    this.#catchUps = Routine.every(environment.clock, UNTIL_WOKEN, () =>
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#catchUps = Routine.every(parts.clock, UNTIL_WOKEN, () =>
       Promise.allSettled(this.#attended().map((record) => this.#copyRoster(record))),
     );
   }
@@ -33,7 +35,7 @@ export class Student {
 
   /** Gives the class's id. Joining again replaces the name, the address and the sites. */
   async join(word: string, { name, sites }: Enrolment): Promise<string> {
-    const { identity, store, clock, places } = this.#environment;
+    const { identity, store, clock, places } = this.#parts;
     const invitation = Invitation.read(word);
     const { classId: id, teacher, address, expiresAt: endsAt } = invitation;
     if (teacher === identity.owner) {
@@ -62,12 +64,12 @@ export class Student {
   async catchUp(): Promise<boolean> {
     if (this.#attended().length === 0) return false;
     // One question at a time, however many strangers call; but one that was asked before the call may be too old.
-    await within(this.#environment.clock, CATCH_UP_MS, this.#catchUps.runSoon(), () => {});
+    await within(this.#parts.clock, CATCH_UP_MS, this.#catchUps.runSoon(), () => {});
     return true;
   }
 
   async #follow(record: ClassRecord): Promise<void> {
-    const { clock, limits, events, isStopping } = this.#environment;
+    const { clock, limits, events, isStopping } = this.#parts;
     const { id } = record;
     if (this.#followed.has(id)) return;
     this.#followed.add(id);
@@ -90,7 +92,7 @@ export class Student {
 
   /** Given the number of members that are `known`, the teacher answers when there is news. Returns their number now. */
   async #copyRoster(record: ClassRecord, known?: number): Promise<number> {
-    const { store, clock } = this.#environment;
+    const { store, clock } = this.#parts;
     const { id } = record;
     const { isOpen, members } = await askClassroom(await this.#dial(record), 'ROSTER', { id, known });
     const stored = store.classroom.membersOf(id).map((member) => ({ ...member }));
@@ -103,7 +105,7 @@ export class Student {
   }
 
   async #dial({ teacher, address }: ClassRecord): Promise<Link> {
-    const link = await this.#environment.transport.connect(address).catch((error) => {
+    const link = await this.#parts.transport.connect(address).catch((error) => {
       throw new AgletException(`The teacher's server does not answer. ${messageOf(error)}`);
     });
     if (link.peer.owner === teacher) return link;
@@ -113,6 +115,6 @@ export class Student {
   }
 
   #attended(): ClassRecord[] {
-    return this.#environment.store.classroom.open().filter(({ invitation }) => !invitation);
+    return this.#parts.store.classroom.open().filter(({ invitation }) => !invitation);
   }
 }

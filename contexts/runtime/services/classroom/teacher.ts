@@ -4,8 +4,8 @@ import { Invitation, SECRET_BYTES } from '../../../../atp/identity/invitation.ts
 import type { Peer } from '../../../../atp/transport.ts';
 import { LimitExceededException, SecurityException } from '../../../../lib/exceptions.ts';
 import { Waiters } from '../../../common/time/waiters.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { ClassRecord, Member } from '../../store/tables/classroom-table.ts';
+import type { Needs } from '../needs.ts';
 import { type ClassroomRequest, type ClassroomResponse, MAX_CLASS_SIZE } from './methods.ts';
 
 /** What a server brings to a class, whether it teaches or joins. */
@@ -14,18 +14,20 @@ export interface Enrolment {
   sites: string[];
 }
 
+type Parts = Needs<'identity' | 'store' | 'clock' | 'places' | 'events'>;
+
 /** The teacher's half of a class: it issues the invitation, and keeps the roster that all the others copy. */
 export class Teacher {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #waiters: Waiters;
 
-  constructor(environment: Environment) {
-    this.#environment = environment;
-    this.#waiters = new Waiters(environment.clock);
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#waiters = new Waiters(parts.clock);
   }
 
   async invite(durationMs: number, { name, sites }: Enrolment): Promise<Invitation> {
-    const { identity, store, clock, places } = this.#environment;
+    const { identity, store, clock, places } = this.#parts;
     const [teacher, address, now] = [identity.owner, parseAtpAddress(places.urlOf('')).server, clock.now()];
     const endsAt = now + durationMs;
     // Not the runtime's randomness, which a simulation may seed.
@@ -40,7 +42,7 @@ export class Teacher {
 
   /** For a class that another server teaches, this ends only this server's part in it. */
   async end(id: string): Promise<void> {
-    const { store, clock } = this.#environment;
+    const { store, clock } = this.#parts;
     await store.commit(() => store.classroom.endBy(id, clock.now()));
     this.#waiters.wake(id);
   }
@@ -50,7 +52,7 @@ export class Teacher {
     { owner: key }: Peer,
     { id, proof, address, name }: ClassroomRequest<'JOIN'>,
   ): Promise<ClassroomResponse<'JOIN'>> {
-    const { store, clock, events } = this.#environment;
+    const { store, clock, events } = this.#parts;
     const member: Member = { key, name, address: parseAtpAddress(address).server, joinedAt: clock.now() };
     await store.commit(() => {
       const record = store.classroom.get(id);
@@ -71,7 +73,7 @@ export class Teacher {
 
   /** Answers ROSTER. Members are never removed, so their number says whether the caller is up to date. */
   async roster({ owner }: Peer, { id, known }: ClassroomRequest<'ROSTER'>): Promise<ClassroomResponse<'ROSTER'>> {
-    const { classroom } = this.#environment.store;
+    const { classroom } = this.#parts.store;
     if (!classroom.joinedBy(owner).some((record) => record.id === id && record.invitation)) {
       throw new SecurityException('You have joined no such class here.');
     }
@@ -81,7 +83,7 @@ export class Teacher {
   }
 
   #rosterOf(id: string): ClassroomResponse<'ROSTER'> {
-    const { classroom } = this.#environment.store;
+    const { classroom } = this.#parts.store;
     const isOpen = classroom.isOpen(classroom.get(id) as ClassRecord);
     return { isOpen, members: isOpen ? classroom.membersOf(id) : [] };
   }

@@ -3,11 +3,11 @@ import { SecurityException } from '../../../../lib/exceptions.ts';
 import type { ContextEventType } from '../../../../lib/host-link.ts';
 import type { Cancel } from '../../../common/time/clock.ts';
 import { Waiters } from '../../../common/time/waiters.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { RuntimeEvent } from '../../core/events.ts';
 import type { AtpRouter } from '../../core/network/atp-router.ts';
 import type { Principal } from '../../core/principal.ts';
 import type { AgletRow } from '../../store/tables/aglet-table.ts';
+import type { Needs } from '../needs.ts';
 import { noteAnswer } from '../policy/egress.ts';
 import { checkNotKept } from '../policy/withdrawal.ts';
 import { type Line, LOG_LIMITS, LOG_METHODS, type LogQuery, type VisitReport, Visits } from './visits.ts';
@@ -30,22 +30,24 @@ const JOURNEY: { [Type in ContextEventType]?: string } = {
   agletDisposed: 'disposed of',
 };
 
+type Parts = Needs<'store' | 'clock' | 'events' | 'quotas' | 'audit'>;
+
 /** What each aglet has printed and done on this host. */
 export class AgletLogs {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #waiters: Waiters;
   readonly #unsaved = new Map<string, { owner: string; visits: Visits }>();
   #unsavedSize = 0;
   #cancelSave?: Cancel;
 
-  constructor(environment: Environment) {
-    this.#environment = environment;
-    this.#waiters = new Waiters(environment.clock);
-    environment.events.listen((event) => this.#record(event));
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#waiters = new Waiters(parts.clock);
+    parts.events.listen((event) => this.#record(event));
   }
 
   register(router: AtpRouter): void {
-    const { store, quotas } = this.#environment;
+    const { store, quotas } = this.#parts;
     router.register(LOG_METHODS, {
       LOG: async (query, { link }) => {
         const { owner } = link.peer;
@@ -54,7 +56,7 @@ export class AgletLogs {
         checkNotKept(store, owner, query.id);
         quotas.checkMaySend(owner);
         const bytes = Buffer.byteLength(JSON.stringify(visit));
-        noteAnswer(this.#environment, { owner, aglet: query.id, place: owner, detail: 'its log', bytes });
+        noteAnswer(this.#parts, { owner, aglet: query.id, place: owner, detail: 'its log', bytes });
         return { visit };
       },
     });
@@ -69,7 +71,7 @@ export class AgletLogs {
   }
 
   async save(): Promise<void> {
-    const { store, events } = this.#environment;
+    const { store, events } = this.#parts;
     this.#cancelSave?.();
     this.#cancelSave = undefined;
     this.#unsavedSize = 0;
@@ -88,7 +90,7 @@ export class AgletLogs {
   }
 
   #record(event: RuntimeEvent): void {
-    const { clock } = this.#environment;
+    const { clock } = this.#parts;
     const { type, aglet, owner, context, text } = event;
     const line = lineOf(event);
     if (!line || !aglet || !owner) return;
@@ -108,7 +110,7 @@ export class AgletLogs {
   }
 
   #report({ owner, isOperator }: Principal, { id, hop, after }: LogQuery): VisitReport | undefined {
-    const row = this.#environment.store.aglets.get(id);
+    const row = this.#parts.store.aglets.get(id);
     if (isOperator && !row) return undefined;
     if (!row || !(isOperator || row.owner === owner)) {
       throw new SecurityException("It has no such aglet of yours, and gives a log only to the aglet's owner.");
@@ -127,7 +129,7 @@ export class AgletLogs {
   #visitsOf(id: string, owner: string): Visits {
     const unsaved = this.#unsaved.get(id);
     if (unsaved?.owner === owner) return unsaved.visits;
-    return new Visits(JSON.parse(this.#environment.store.logs.get(id, owner) ?? '[]'));
+    return new Visits(JSON.parse(this.#parts.store.logs.get(id, owner) ?? '[]'));
   }
 }
 

@@ -3,10 +3,10 @@ import { AtpError } from '../../../../atp/error.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { InvalidAgletException } from '../../../../lib/exceptions.ts';
 import { sleep } from '../../../common/time/clock.ts';
-import type { Environment } from '../../core/environment.ts';
 import { retryDelays } from '../../core/limits.ts';
 import { linkTo } from '../../core/network/peers.ts';
 import { askerFor } from '../../core/network/wire.ts';
+import type { Needs } from '../needs.ts';
 import type { AgletLogs } from './aglet-logs.ts';
 import type { Line, VisitReport } from './visits.ts';
 import { LOG_METHODS, type LogQuery } from './visits.ts';
@@ -35,9 +35,11 @@ interface Lead extends Omit<LogQuery, 'id'> {
 
 type Found = VisitReport & { server: string };
 
+type Parts = Needs<'identity' | 'store' | 'transport' | 'clock' | 'limits' | 'places'>;
+
 /** One reading of an aglet's log, visit by visit. Hops give the order, so the hosts' clocks need not agree. */
 export class LogTrail {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #logs: AgletLogs;
   readonly #id: string;
   readonly #here: string;
@@ -46,15 +48,15 @@ export class LogTrail {
   /** Why a server gave no answer. It is not asked again until the trail waits for news. */
   readonly #problems = new Map<string, string>();
 
-  constructor(environment: Environment, logs: AgletLogs, id: string) {
-    this.#environment = environment;
+  constructor(parts: Parts, logs: AgletLogs, id: string) {
+    this.#parts = parts;
     this.#logs = logs;
     this.#id = id;
-    this.#here = serverOf(environment.places.urlOf(''));
+    this.#here = serverOf(parts.places.urlOf(''));
   }
 
   async *entries({ follow, signal }: TrailOptions): AsyncGenerator<LogEntry> {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     let lead: Lead = { server: this.#here, hop: 0 };
     let delays: Generator<number, never> | undefined;
     while (!signal?.aborted) {
@@ -68,7 +70,7 @@ export class LogTrail {
           yield this.#gap(serverOf(visit.from), visit.hop - 1);
       }
       if (!visit) {
-        const ending = this.#environment.store.aglets.endingOf(this.#id);
+        const ending = this.#parts.store.aglets.endingOf(this.#id);
         if (ending)
           yield { host: ending.host, hop: ending.hop, at: ending.since, kind: 'journey', text: 'disposed of' };
         if (ending || !follow) return;
@@ -93,7 +95,7 @@ export class LogTrail {
 
   /** Pick up a broken trail: the earliest visit from that hop on, at a known host or a classmate's, or before it. */
   async #search(hop: number): Promise<Found | undefined> {
-    const { classroom } = this.#environment.store;
+    const { classroom } = this.#parts.store;
     const classmates = classroom.open().flatMap(({ id }) => classroom.membersOf(id).map(({ address }) => address));
     const asked = new Set<string>();
     let servers = [...new Set([this.#here, ...this.#visited, ...classmates])];
@@ -127,8 +129,8 @@ export class LogTrail {
   }
 
   async #read(server: string, query: LogQuery): Promise<VisitReport | undefined> {
-    const { identity } = this.#environment;
-    const link = await linkTo(this.#environment, server);
+    const { identity } = this.#parts;
+    const link = await linkTo(this.#parts, server);
     if (link) return (await askerFor(LOG_METHODS)(link, 'LOG', query)).visit;
     return this.#logs.read({ owner: identity.owner, isOperator: true }, query);
   }

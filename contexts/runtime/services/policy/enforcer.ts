@@ -3,19 +3,24 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { IllegalArgumentException } from '../../../../lib/exceptions.ts';
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
 import { type Cancel, within } from '../../../common/time/clock.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { Departures } from '../../core/handover/departures.ts';
 import type { Caller } from '../../core/operations/caller.ts';
 import type { Lifecycle } from '../../core/operations/lifecycle.ts';
 import type { Resident } from '../../core/resident/resident.ts';
 import type { Residents } from '../../core/resident/residents.ts';
+import type { Basics } from '../basics.ts';
+import type { PolicyParts } from './policy-parts.ts';
 import type { Eviction } from './public-types.ts';
 import { agletsToShowOut, checkWithdrawable } from './withdrawal.ts';
 
 const RETRY_MS = { first: 5000, longest: 10 * MINUTE_MS };
 const EVICTIONS_AT_ONCE = 16;
 
-export interface PolicyEnforcerParts {
+export interface PolicyEnforcerParts
+  extends Pick<
+    Basics & PolicyParts,
+    'identity' | 'store' | 'clock' | 'limits' | 'events' | 'policies' | 'quotas' | 'holds' | 'isStopping'
+  > {
   residents: Residents;
   lifecycle: Lifecycle;
   departures: Departures;
@@ -24,23 +29,21 @@ export interface PolicyEnforcerParts {
 
 /** Holds the aglets that are here to the policy as it changes, and shows them the door. */
 export class PolicyEnforcer {
-  readonly #environment: Environment;
   readonly #parts: PolicyEnforcerParts;
   readonly #unloading = new WeakMap<Resident, Promise<void>>();
   readonly #expulsions = new Map<string, Promise<Eviction[]>>();
   readonly #retries = new Map<string, Cancel>();
   #cancelTick?: Cancel;
 
-  constructor(environment: Environment, parts: PolicyEnforcerParts) {
-    this.#environment = environment;
+  constructor(parts: PolicyEnforcerParts) {
     this.#parts = parts;
-    environment.policies.onChange = () => void this.review();
-    environment.policies.onHours = () => this.#reviewNextMinute();
+    parts.policies.onChange = () => void this.review();
+    parts.policies.onHours = () => this.#reviewNextMinute();
   }
 
   /** Send home the aglets of owners that lost trust while nobody saw to them. */
   start(): void {
-    const { store, isStopping } = this.#environment;
+    const { store, isStopping } = this.#parts;
     for (const owner of isStopping() ? [] : store.trust.withdrawn()) {
       const isDue = store.trust.fateOf(owner) === 'home' && store.aglets.holdingsOf(owner).aglets > 0;
       if (isDue && !this.#retries.has(owner)) void this.#expel(owner);
@@ -49,7 +52,7 @@ export class PolicyEnforcer {
 
   /** Bring the aglets that are here into line. Call it after any change to the trust table. */
   async review(): Promise<void> {
-    await Promise.all([this.#environment.holds.review(), this.#alignAll()]);
+    await Promise.all([this.#parts.holds.review(), this.#alignAll()]);
     this.start();
   }
 
@@ -58,7 +61,7 @@ export class PolicyEnforcer {
    * tried again.
    */
   async untrust(key: string, { keep = false }: { keep?: boolean } = {}): Promise<Eviction[]> {
-    const { store, identity, holds } = this.#environment;
+    const { store, identity, holds } = this.#parts;
     checkWithdrawable(store, identity.owner, key);
     await store.commit(() => store.trust.withdraw(key, keep ? 'keep' : 'home'));
     await this.#alignAll();
@@ -68,8 +71,7 @@ export class PolicyEnforcer {
 
   /** Stop one visitor, hold its posts and send it home. If it is to be kept, or cannot go, it stays inactive. */
   async evict(id: string, { keep = false }: { keep?: boolean } = {}): Promise<Eviction> {
-    const { residents, lifecycle, operator } = this.#parts;
-    const { policies, holds } = this.#environment;
+    const { residents, lifecycle, operator, policies, holds } = this.#parts;
     const resident = residents.load(id);
     if (!resident)
       throw new IllegalArgumentException(`There is no aglet ${id} here. \`aglets list\` shows those that are.`);
@@ -85,13 +87,13 @@ export class PolicyEnforcer {
   }
 
   async #alignAll(): Promise<void> {
-    const { policies, isStopping } = this.#environment;
+    const { policies, isStopping } = this.#parts;
     policies.refresh();
     if (!isStopping()) await Promise.all(this.#parts.residents.inMemory().map((resident) => this.#align(resident)));
   }
 
   async #align(resident: Resident): Promise<void> {
-    const { policies, quotas } = this.#environment;
+    const { policies, quotas } = this.#parts;
     const { owner } = resident.passport;
     quotas.cpuOf(owner);
     const isHeld = policies.holdOn(owner) !== undefined;
@@ -115,14 +117,14 @@ export class PolicyEnforcer {
 
   /** The messages that it has accepted are in memory only, so a welcome visitor gets time to handle them. */
   async #drain(resident: Resident): Promise<void> {
-    const { store, clock, limits } = this.#environment;
+    const { store, clock, limits } = this.#parts;
     if (store.trust.fateOf(resident.passport.owner)) return;
     const drained = resident.schedule(0, async () => {});
     await within(clock, limits.patienceMs, drained, () => {});
   }
 
   #reviewNextMinute(): void {
-    const { clock } = this.#environment;
+    const { clock } = this.#parts;
     this.#cancelTick ??= clock.after(MINUTE_MS - (clock.now() % MINUTE_MS), () => {
       this.#cancelTick = undefined;
       void this.review();
@@ -138,7 +140,7 @@ export class PolicyEnforcer {
   }
 
   async #expelNow(owner: string, failures: number): Promise<Eviction[]> {
-    const { store, clock, events, isStopping } = this.#environment;
+    const { store, clock, events, isStopping } = this.#parts;
     this.#retries.get(owner)?.();
     this.#retries.delete(owner);
     const isToGo = (): boolean => store.trust.fateOf(owner) === 'home' && !isStopping();

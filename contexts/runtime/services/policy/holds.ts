@@ -2,13 +2,16 @@ import { Passport } from '../../../../atp/identity/passport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { exclusionOf } from '../../../../lib/watch-paths.ts';
 import { counted } from '../../../common/figures.ts';
-import type { Environment } from '../../core/environment.ts';
 import { SparseLog } from '../../core/sparse-log.ts';
 import type { Manifest } from '../../store/tables/manifest.ts';
 import { mayHaveArrived, type OutboxRow } from '../../store/tables/outbox-table.ts';
+import type { Basics } from '../basics.ts';
 import { offersPage, offersSite } from './effective.ts';
+import type { Policies } from './policies.ts';
 
-type Ground = Pick<Environment, 'store' | 'clock' | 'events' | 'policies'>;
+type Parts = Pick<Basics, 'store' | 'clock' | 'events'> & {
+  policies: Policies;
+};
 
 /** The trigger `trust_ends_for_posts` writes the same words. */
 const UNTRUSTED = 'Its owner lost trust.';
@@ -19,18 +22,18 @@ const EVICTED = 'Its aglet was evicted.';
  * A hold is stored, and only the operator ends it: consent that is given again is not consent to what was read before.
  */
 export class Holds {
-  readonly #ground: Ground;
+  readonly #parts: Parts;
   readonly #log: SparseLog;
   readonly #evicting = new Set<string>();
 
-  constructor(ground: Ground) {
-    this.#ground = ground;
-    this.#log = new SparseLog(ground);
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#log = new SparseLog(parts);
   }
 
   /** Why that may not leave for its owner now, a sentence for each reason. */
   objectionsTo({ owner, manifest }: { owner: string; manifest?: Manifest }): string[] {
-    const { policies } = this.#ground;
+    const { policies } = this.#parts;
     if (!policies.isVisitor(owner)) return [];
     const objections = this.#mayPost(owner, manifest) ? [] : [UNTRUSTED];
     if (!manifest) return objections;
@@ -60,7 +63,7 @@ export class Holds {
 
   /** Whether the post may leave now. If it has lost consent it is held, so call this inside a commit. */
   letsPass(seq: number): boolean {
-    const { outbox } = this.#ground.store;
+    const { outbox } = this.#parts.store;
     const post = outbox.get(seq);
     if (!post || post.hold !== null) return false;
     const reason = this.reasonToHold(post);
@@ -72,7 +75,7 @@ export class Holds {
 
   /** Hold what has lost consent, at once: its queue may be stuck until after consent has been given again. */
   async review(): Promise<void> {
-    const { store, policies, events } = this.#ground;
+    const { store, policies, events } = this.#parts;
     try {
       const owners = store.outbox.owners().filter((owner) => policies.isVisitor(owner));
       const rows = owners.flatMap((owner) => store.outbox.ownedBy(owner));
@@ -86,7 +89,7 @@ export class Holds {
 
   /** Hold all that the aglet has posted, and all that it posts until `stop` has stopped it. */
   async whileEvicting({ id, owner }: Passport, stop: () => Promise<void>): Promise<void> {
-    const { store } = this.#ground;
+    const { store } = this.#parts;
     this.#evicting.add(id);
     try {
       await store.commit(() => {
@@ -104,20 +107,20 @@ export class Holds {
     for (const post of posts) {
       const { site, digest } = post.manifest ?? {};
       if (site && digest && !mayHaveArrived(post))
-        await this.#ground.policies.sites?.site(site)?.forgetSent?.(post.owner, digest);
+        await this.#parts.policies.sites?.site(site)?.forgetSent?.(post.owner, digest);
     }
   }
 
   /** Say in the log that the operator has posts to decide on, if that is so. */
   remind(): void {
-    const { store, events } = this.#ground;
+    const { store, events } = this.#parts;
     const count = store.outbox.countHeld();
     if (count > 0) events.log(`The outbox holds back ${counted(count, 'post')}. See \`aglets outbox --held\`.`, 'warn');
   }
 
   /** After a class that could read no site here, its members' aglets carry nothing of this host's and may still report. */
   #mayPost(owner: string, manifest: Manifest | undefined): boolean {
-    const { trust, classroom } = this.#ground.store;
+    const { trust, classroom } = this.#parts.store;
     if (trust.get(owner)) return true;
     if (trust.fateOf(owner) || manifest) return false;
     const joined = classroom.joinedBy(owner);
@@ -125,7 +128,7 @@ export class Holds {
   }
 
   #exclusionsOf(site: string): string[] | undefined {
-    const { sites } = this.#ground.policies;
+    const { sites } = this.#parts.policies;
     if (sites?.exclusionsOf) return sites.exclusionsOf(site);
     return sites?.urls.includes(site) ? [] : undefined;
   }

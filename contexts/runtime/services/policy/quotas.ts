@@ -2,11 +2,12 @@ import type { Passport } from '../../../../atp/identity/passport.ts';
 import { LimitExceededException, SecurityException } from '../../../../lib/exceptions.ts';
 import { DAY_MS } from '../../../../lib/time-units.ts';
 import { counted, formatSize } from '../../../common/figures.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { QuotaRules } from '../../core/rules.ts';
 import { SparseLog } from '../../core/sparse-log.ts';
 import type { Notes } from '../../store/tables/notes.ts';
+import type { Basics } from '../basics.ts';
 import { CpuBudget } from './cpu-budget.ts';
+import type { Policies } from './policies.ts';
 import type { Measure, OwnerUsage } from './public-types.ts';
 
 /** A crash forgets at most this much of what an owner has sent. */
@@ -19,27 +20,28 @@ interface Traffic {
   bytes: number;
 }
 
-type Ground = Pick<Environment, 'store' | 'clock' | 'places' | 'policies' | 'limits' | 'events'> & {
+type Parts = Pick<Basics, 'store' | 'clock' | 'places' | 'limits' | 'events'> & {
+  policies: Policies;
   memoryOf(owner: string): number;
 };
 
 /** Counts what each owner uses, and refuses what would pass its policy. */
 export class Quotas implements QuotaRules {
-  readonly #ground: Ground;
+  readonly #parts: Parts;
   readonly #budgets = new Map<string, CpuBudget>();
   readonly #traffic = new Map<string, Traffic & { unsaved: number }>();
   readonly #log: SparseLog;
   readonly #savedTraffic: Notes<Traffic>;
 
-  constructor(ground: Ground) {
-    this.#ground = ground;
-    this.#log = new SparseLog(ground);
-    this.#savedTraffic = ground.store.notes('bytes sent');
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#log = new SparseLog(parts);
+    this.#savedTraffic = parts.store.notes('bytes sent');
   }
 
   cpuOf(owner: string): CpuBudget {
-    const { cpu } = this.#ground.policies.recent(owner);
-    const budget = this.#budgets.get(owner) ?? new CpuBudget(this.#ground.clock, cpu);
+    const { cpu } = this.#parts.policies.recent(owner);
+    const budget = this.#budgets.get(owner) ?? new CpuBudget(this.#parts.clock, cpu);
     this.#budgets.set(owner, budget);
     budget.setShare(cpu);
     return budget;
@@ -47,7 +49,7 @@ export class Quotas implements QuotaRules {
 
   /** For an aglet that is about to be stored here, with a state of that size. Call it inside that commit. */
   checkRoom({ id, owner, family }: Passport, size: number): void {
-    const { store, policies } = this.#ground;
+    const { store, policies } = this.#parts;
     if (store.trust.fateOf(owner))
       throw new SecurityException(`${policies.holdOn(owner) ?? 'Its owner is not trusted'}.`);
     // One that comes back before its departure is settled has its place still.
@@ -62,7 +64,7 @@ export class Quotas implements QuotaRules {
   }
 
   checkStorage(owner: string, growth: number): void {
-    const { storage } = this.#ground.policies.recent(owner);
+    const { storage } = this.#parts.policies.recent(owner);
     if (this.#storedBy(owner) + growth <= storage) return;
     throw this.#refusal(owner, `store ${formatSize(storage)}`, 'storage', 'Delete some');
   }
@@ -72,7 +74,7 @@ export class Quotas implements QuotaRules {
    * Gives the growth that counts. `unsaved` gives that of the owner's other states, which the store does not have yet.
    */
   checkState({ id, owner }: Passport, size: number, unsaved: () => number): number {
-    const { store, limits, policies } = this.#ground;
+    const { store, limits, policies } = this.#parts;
     if (size <= SMALL_STATE || !policies.isVisitor(owner)) return 0;
     const growth = size - store.aglets.stateSizeOf(id);
     if (growth > 0) this.checkStorage(owner, growth + unsaved() - limits.stateSize);
@@ -80,7 +82,7 @@ export class Quotas implements QuotaRules {
   }
 
   checkMaySend(owner: string): void {
-    const { bytesPerDay } = this.#ground.policies.recent(owner);
+    const { bytesPerDay } = this.#parts.policies.recent(owner);
     if (this.#trafficOf(owner).bytes < bytesPerDay) return;
     throw this.#refusal(owner, `send ${formatSize(bytesPerDay)} a day`, 'bytes-per-day', 'Wait until 00:00 UTC');
   }
@@ -107,7 +109,7 @@ export class Quotas implements QuotaRules {
 
   /** Of every owner that is admitted, or has aglets or held posts here. */
   usage(): OwnerUsage[] {
-    const { store, policies, memoryOf } = this.#ground;
+    const { store, policies, memoryOf } = this.#parts;
     const withHeldPosts = store.outbox.owners().filter((owner) => store.outbox.countHeld(owner) > 0);
     const owners = new Set([...store.trust.all().map(({ key }) => key), ...store.aglets.owners(), ...withHeldPosts]);
     const measure = (used: number, quota: number): Measure => ({ used, quota: Number.isFinite(quota) ? quota : null });
@@ -132,13 +134,13 @@ export class Quotas implements QuotaRules {
   }
 
   #storedBy(owner: string): number {
-    const { store, policies } = this.#ground;
+    const { store, policies } = this.#parts;
     const held = policies.isVisitor(owner) ? store.aglets.holdingsOf(owner).size + store.ports.sizeHeldBy(owner) : 0;
     return store.storage.sizeOf(owner) + held;
   }
 
   #trafficOf(owner: string): Traffic & { unsaved: number } {
-    const day = Math.floor(this.#ground.clock.now() / DAY_MS);
+    const day = Math.floor(this.#parts.clock.now() / DAY_MS);
     let traffic = this.#traffic.get(owner);
     if (traffic?.day !== day) {
       const saved = this.#savedTraffic.get(owner);
@@ -152,7 +154,7 @@ export class Quotas implements QuotaRules {
     const news = `The owner ${owner} has reached its quota: it may ${allowance}. \`aglets trust --${flag}\` changes that.`;
     this.#log.warn(`${flag} ${owner}`, news, { owner, quota: flag });
     return new LimitExceededException(
-      `This owner may ${allowance} at ${this.#ground.places.urlOf('')}. ` +
+      `This owner may ${allowance} at ${this.#parts.places.urlOf('')}. ` +
         `${remedy}, or ask its operator for more (aglets trust --${flag}).`,
     );
   }

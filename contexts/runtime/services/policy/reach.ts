@@ -4,12 +4,13 @@ import type { Link, Transport } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { SecurityException } from '../../../../lib/exceptions.ts';
 import { HOUR_MS } from '../../../../lib/time-units.ts';
-import type { Environment } from '../../core/environment.ts';
 import { askerFor } from '../../core/network/wire.ts';
 import { parseDestination } from '../../core/places.ts';
 import type { Principal } from '../../core/principal.ts';
 import type { ReachRules } from '../../core/rules.ts';
 import { address } from '../../core/schemas.ts';
+import type { Basics } from '../basics.ts';
+import type { Policies } from './policies.ts';
 
 /** Addresses that one key has named in an hour, and where no aglet server has answered yet. */
 const MAX_UNPROVEN = 32;
@@ -22,7 +23,9 @@ export const REACH_METHODS = {
   },
 };
 
-type Ground = Pick<Environment, 'identity' | 'store' | 'transport' | 'clock' | 'places' | 'policies'>;
+type Parts = Pick<Basics, 'identity' | 'store' | 'transport' | 'clock' | 'places'> & {
+  policies: Policies;
+};
 type Options = Parameters<Transport['connect']>[1];
 
 /**
@@ -30,16 +33,16 @@ type Options = Parameters<Transport['connect']>[1];
  * dialling it would let it dial any. Its home is asked instead, and must have met an aglet server there itself.
  */
 export class Reach implements ReachRules {
-  readonly #ground: Ground;
+  readonly #parts: Parts;
   readonly #unproven = new Map<string, Map<string, number>>();
 
-  constructor(ground: Ground) {
-    this.#ground = ground;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   /** `Transport.connect`, on behalf of an aglet or its owner. */
   async connect(who: Principal, url: string, options?: Options): Promise<Link> {
-    const { transport } = this.#ground;
+    const { transport } = this.#parts;
     const { server } = parseDestination(url);
     if (this.#isGiven(who, server)) return transport.connect(url, options);
     const met = this.#keyAt(server);
@@ -63,7 +66,7 @@ export class Reach implements ReachRules {
     if (who.isOperator || peer.owner === who.owner) return;
     const { server } = parseDestination(url);
     this.#checkTrusted(who);
-    const { reach, destinations } = this.#ground.policies.recent(who.owner);
+    const { reach, destinations } = this.#parts.policies.recent(who.owner);
     // The caller's word for its own address proves nothing, but the key that was met there does.
     if (destinations.some((destination) => this.#keyAt(destination) === peer.owner)) return;
     if (reach === 'home') throw this.#refusal(who, server);
@@ -72,7 +75,7 @@ export class Reach implements ReachRules {
 
   /** Answers VOUCH: whose server is at an address that one of our aglets has named to its host. */
   async vouch(who: Principal, host: string, url: string): Promise<string> {
-    const { identity, places } = this.#ground;
+    const { identity, places } = this.#parts;
     if (who.owner !== identity.owner) throw new SecurityException('This server is not the home of that aglet.');
     const address = parseDestination(url);
     if (places.isOurs(address)) return identity.owner;
@@ -81,7 +84,7 @@ export class Reach implements ReachRules {
 
   /** Whether the address needs no key to speak for it. Throws if no key could. */
   #isGiven(who: Principal, server: string): boolean {
-    const { store, policies, places } = this.#ground;
+    const { store, policies, places } = this.#parts;
     if (who.isOperator || places.isOurs(parseDestination(server))) return true;
     this.#checkTrusted(who);
     if (server === homeOf(who)) return true;
@@ -92,25 +95,25 @@ export class Reach implements ReachRules {
   }
 
   #checkTrusted({ owner }: Principal): void {
-    const { store, places } = this.#ground;
+    const { store, places } = this.#parts;
     if (store.trust.fateOf(owner)) throw new SecurityException(`${places.urlOf('')} no longer trusts its owner.`);
   }
 
   #checkKey(who: Principal, server: string, key: string): void {
-    const { identity, store, policies } = this.#ground;
+    const { identity, store, policies } = this.#parts;
     if (key === who.owner || key === identity.owner || store.trust.get(key)) return;
     if (policies.recent(who.owner).reach !== 'tour' || store.trust.fateOf(key)) throw this.#refusal(who, server);
   }
 
   #keyAt(server: string): string | undefined {
-    return this.#ground.store.trust.pinnedKey(server);
+    return this.#parts.store.trust.pinnedKey(server);
   }
 
   async #askHome(who: Principal, server: string): Promise<string> {
     const home = homeOf(who);
     if (!home) throw this.#refusal(who, server);
     try {
-      const link = await this.#ground.transport.connect(home);
+      const link = await this.#parts.transport.connect(home);
       if (link.peer.owner !== who.owner) throw new Error(`Another server has the address ${home} now.`);
       const fields = { passport: String(who.passport), address: server };
       return (await askerFor(REACH_METHODS)(link, 'VOUCH', fields, { timeoutMs: VOUCH_MS })).key;
@@ -121,7 +124,7 @@ export class Reach implements ReachRules {
 
   /** A home can lie, so there is a bound on how many addresses its word can have tried. */
   async #explore(asker: string, server: string, options?: Options): Promise<Link> {
-    const { clock, transport, places } = this.#ground;
+    const { clock, transport, places } = this.#parts;
     const tried = this.#unproven.get(asker) ?? new Map<string, number>();
     this.#unproven.set(asker, tried);
     for (const [address, time] of tried) if (clock.now() - time > HOUR_MS) tried.delete(address);
@@ -138,7 +141,7 @@ export class Reach implements ReachRules {
 
   #refusal({ owner }: Principal, server: string, detail = ''): Error {
     return new SecurityException(
-      `${this.#ground.places.urlOf('')} does not let this owner's aglets reach ${server}. ${detail}` +
+      `${this.#parts.places.urlOf('')} does not let this owner's aglets reach ${server}. ${detail}` +
         `Its operator can allow that with: aglets trust ${owner} --destination ${server}`,
     );
   }

@@ -3,13 +3,13 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { SecurityException } from '../../../../lib/exceptions.ts';
 import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
-import type { Environment } from '../../core/environment.ts';
 import { storeNameOf } from '../../core/network/peers.ts';
 import { parseDestination } from '../../core/places.ts';
 import { Priority } from '../../core/resident/mailbox.ts';
 import type { Residents } from '../../core/resident/residents.ts';
 import type { PortAccess, PortEntry } from '../../store/tables/port-table.ts';
 import { describeManifest } from '../audit/notes.ts';
+import type { Needs } from '../needs.ts';
 import { noteAnswer } from '../policy/egress.ts';
 import {
   askPort,
@@ -27,15 +27,29 @@ export const ROUND_MS = 20_000;
 
 export type Round = PortResponse<'COLLECT'>;
 
+type Parts = Needs<
+  | 'identity'
+  | 'store'
+  | 'clock'
+  | 'limits'
+  | 'places'
+  | 'admission'
+  | 'policies'
+  | 'quotas'
+  | 'reach'
+  | 'holds'
+  | 'audit'
+>;
+
 /** Hands a port's contents out to a collector, on the connection that the collector opened. */
 export class CollectResponder {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #ports: Ports;
   readonly #aglets: PostedAglets;
   readonly #residents: Residents;
 
-  constructor(environment: Environment, ports: Ports, aglets: PostedAglets, residents: Residents) {
-    this.#environment = environment;
+  constructor(parts: Parts, ports: Ports, aglets: PostedAglets, residents: Residents) {
+    this.#parts = parts;
     this.#ports = ports;
     this.#aglets = aglets;
     this.#residents = residents;
@@ -43,7 +57,7 @@ export class CollectResponder {
 
   /** Answers COLLECT. Without a link the collector is this server, which starts the aglets and leaves the posts. */
   async serve(request: PortRequest<'COLLECT'>, link?: Link): Promise<Round> {
-    const { store, clock, places, identity, reach } = this.#environment;
+    const { store, clock, places, identity, reach } = this.#parts;
     const { port, to } = request;
     this.#admit(port, link);
     const { owner, state } = this.#ports.get(port);
@@ -82,7 +96,7 @@ export class CollectResponder {
 
   /** Answers AWAIT: when something has come since the round that gave `seen`, or after a while. */
   async wait({ port, seen, waitMs }: PortRequest<'AWAIT'>, link?: Link): Promise<void> {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     this.#admit(port, link);
     if (this.#ports.changesOf(port) !== seen) return;
     const news = deferred();
@@ -93,7 +107,7 @@ export class CollectResponder {
 
   /** Answers MOVE: the port takes no more posts, and its successor learns who may use it. */
   async giveUp(name: string, { peer }: Link): Promise<PortAccess> {
-    const { owner } = this.#environment.admission.admitCaller(peer, undefined);
+    const { owner } = this.#parts.admission.admitCaller(peer, undefined);
     await this.#ports.close({ owner }, name, 'moved');
     const { senders, collectors, takesAglets, maxCount, maxSize } = this.#ports.get(name);
     // Those who wait here should look for its new place.
@@ -103,7 +117,7 @@ export class CollectResponder {
 
   /** The operator needs no second command to trust a key that it names, until it untrusts it. A visitor cannot invite. */
   #admit(name: string, link?: Link): void {
-    const { store, identity, admission } = this.#environment;
+    const { store, identity, admission } = this.#parts;
     const key = link?.peer.owner ?? identity.owner;
     const known = store.ports.get(name);
     const isInvited =
@@ -123,7 +137,7 @@ export class CollectResponder {
     round: Round,
     link: Link,
   ): Promise<void> {
-    const { store, quotas, audit } = this.#environment;
+    const { store, quotas, audit } = this.#parts;
     const collector = storeNameOf(link.peer);
     const holder = this.#ports.get(port).owner;
     quotas.checkMaySend(holder);
@@ -143,7 +157,7 @@ export class CollectResponder {
     const options = { payload: body, timeoutMs: postTimeout(body.length) };
     const detail = `a post from its port ${port}`;
     const sent = { aglet: sender, place: link.peer.owner, bytes: body.length };
-    noteAnswer(this.#environment, { owner: holder, detail, ...sent });
+    noteAnswer(this.#parts, { owner: holder, detail, ...sent });
     const { manifest } = store.ports.originOf(id) ?? {};
     if (manifest)
       await store.commit(() => audit.write({ event: 'posted', owner, ...sent, ...describeManifest(manifest) }));
@@ -155,7 +169,7 @@ export class CollectResponder {
 
   /** Why a post that waits in a port here may not be collected now. */
   #objectionTo(id: number): string | undefined {
-    const { store, holds } = this.#environment;
+    const { store, holds } = this.#parts;
     const origin = store.ports.originOf(id);
     if (!origin) return undefined;
     // Posts that this server has itself collected may be of owners that it has never admitted.
@@ -171,7 +185,7 @@ export class CollectResponder {
     round: Round,
     link?: Link,
   ): Promise<void> {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     const id = entry.aglet as string;
     const isDue = (): boolean => store.ports.entries(port, entry.id - 1, 1)[0]?.id === entry.id;
     await this.#settled(id, link);
@@ -189,7 +203,7 @@ export class CollectResponder {
 
   /** The operator chooses the collectors of its own ports. Another visitor's choice does not widen this owner's reach. */
   #checkMayLeave({ owner }: PortEntry, port: string, to: string, link: Link): void {
-    const { policies, quotas, reach } = this.#environment;
+    const { policies, quotas, reach } = this.#parts;
     if (!policies.isVisitor(owner) || link.peer.owner === owner) return;
     quotas.checkMaySend(owner);
     if (policies.isVisitor(this.#ports.get(port).owner)) reach.checkCaller({ owner }, to, link);
@@ -197,7 +211,7 @@ export class CollectResponder {
 
   /** The collector's call has set off the inquiry into an earlier transfer to it, which holds the aglet's mailbox. */
   async #settled(id: string, link?: Link): Promise<void> {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     const resident = this.#isLeavingFor(id, link) && this.#residents.peek(id);
     if (!resident) return;
     const turn = resident.schedule(Priority.REQUEST, async () => {});
@@ -207,7 +221,7 @@ export class CollectResponder {
   }
 
   #isLeavingFor(id: string, link?: Link): boolean {
-    const row = this.#environment.store.aglets.get(id);
+    const row = this.#parts.store.aglets.get(id);
     return link !== undefined && row?.status === 'leaving' && row.peer === storeNameOf(link.peer);
   }
 }

@@ -2,9 +2,9 @@ import { MAX_BODY_BYTES } from '../../../../atp/limits.ts';
 import type { Link } from '../../../../atp/transport.ts';
 import { IllegalArgumentException, SecurityException } from '../../../../lib/exceptions.ts';
 import type { PortRef } from '../../../../lib/host-link.ts';
-import type { Environment } from '../../core/environment.ts';
 import { NETWORK_ALLOWANCE_MS } from '../../core/limits.ts';
 import { storeNameOf } from '../../core/network/peers.ts';
+import type { Needs } from '../needs.ts';
 import { type CollectResponder, ROUND_MS } from './collect-responder.ts';
 import type { Inbox } from './inbox.ts';
 import { askPort, type PortRequest, postTimeout } from './methods.ts';
@@ -40,7 +40,7 @@ export interface Collection {
   obstacle?: string;
 }
 
-interface CollectorParts {
+interface CollectorParts extends Needs<'identity' | 'store' | 'limits' | 'places'> {
   ports: Ports;
   inbox: Inbox;
   responder: CollectResponder;
@@ -49,13 +49,11 @@ interface CollectorParts {
 
 /** Fetches what waits in a port. It only dials out: the holder sends everything back on the same connection. */
 export class Collector {
-  readonly #environment: Environment;
   readonly #parts: CollectorParts;
   /** For each port that is being collected from, by its store and name: where its posts go. */
   readonly #underWay = new Map<string, { into: string; done: Promise<unknown> }>();
 
-  constructor(environment: Environment, parts: CollectorParts) {
-    this.#environment = environment;
+  constructor(parts: CollectorParts) {
     this.#parts = parts;
   }
 
@@ -88,7 +86,7 @@ export class Collector {
 
   /** Throws what can be known without the port's server. */
   check(ref: PortRef, { context = '' }: CollectOptions): void {
-    const { places } = this.#environment;
+    const { places } = this.#parts;
     if (!canonicalRef(ref).address) this.#parts.names.checkCanFind(ref.port);
     if (!places.has(context)) throw new IllegalArgumentException(places.noSuchContext(context));
   }
@@ -99,7 +97,7 @@ export class Collector {
     body: Uint8Array,
     link: Link,
   ): Promise<void> {
-    const { store, identity } = this.#environment;
+    const { store, identity } = this.#parts;
     const stream = keyOf(storeNameOf(link.peer, formerStore), port);
     const order = this.#underWay.get(keyOf(storeNameOf(link.peer), port));
     if (!order) throw new SecurityException(`This server is not collecting from your port "${port}".`);
@@ -112,7 +110,7 @@ export class Collector {
   }
 
   async #rounds({ link }: PortServer, port: string, options: CollectOptions): Promise<Collection & { seen: number }> {
-    const to = options.knownAs ?? this.#environment.places.urlOf(options.context ?? '');
+    const to = options.knownAs ?? this.#parts.places.urlOf(options.context ?? '');
     const into = options.keepsAgletsPosted ? (options.into ?? port) : undefined;
     const sum: Collection = { aglets: [], posts: 0, left: 0, refusals: [] };
     let seen: number | undefined;
@@ -138,12 +136,12 @@ export class Collector {
 
   /** The last thing that a round begins is a post or a hand-over. */
   #roundTimeout(largest: number): number {
-    const { patienceMs, operationMs } = this.#environment.limits;
+    const { patienceMs, operationMs } = this.#parts.limits;
     return ROUND_MS + Math.max(postTimeout(largest), patienceMs + operationMs) + NETWORK_ALLOWANCE_MS;
   }
 
   async #openLocalPort(name: string): Promise<void> {
-    const { store, identity } = this.#environment;
+    const { store, identity } = this.#parts;
     if (!store.ports.get(name)) await this.#parts.ports.open({ owner: identity.owner }, name);
   }
 

@@ -3,12 +3,12 @@ import { Passport } from '../../../../atp/identity/passport.ts';
 import type { Link } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { AgletException, TransferInDoubtException } from '../../../../lib/exceptions.ts';
-import type { Environment } from '../../core/environment.ts';
 import { ownStoreName } from '../../core/network/peers.ts';
 import { Unknown } from '../../core/network/wire.ts';
 import type { Offer } from '../../store/tables/mark-table.ts';
 import { mayHaveArrived, type PostContent, type QueuedPost } from '../../store/tables/outbox-table.ts';
 import { bearerOf, describeManifest } from '../audit/notes.ts';
+import type { Needs } from '../needs.ts';
 import type { Failover } from './failover.ts';
 import { type Inbox, streamOf } from './inbox.ts';
 import { askPort, MAX_REASON_LENGTH, type PortRequest, postTimeout } from './methods.ts';
@@ -26,17 +26,31 @@ export interface Patience {
 /** It has `stayed` if it was held or discarded meanwhile. With a `refusal`, the port will never have it. */
 export type Outcome = 'delivered' | 'stayed' | { refusal: string };
 
+type Parts = Needs<
+  | 'identity'
+  | 'store'
+  | 'transport'
+  | 'clock'
+  | 'limits'
+  | 'places'
+  | 'policies'
+  | 'quotas'
+  | 'reach'
+  | 'holds'
+  | 'audit'
+>;
+
 /** One offer of one post or aglet to its port, and what follows from the answer. */
 export class Delivery {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #inbox: Inbox;
   readonly #names: NameResolver;
   readonly #aglets: PostedAglets;
   readonly #failover: Failover;
   readonly #shown = new ShownPassports();
 
-  constructor(environment: Environment, inbox: Inbox, names: NameResolver, aglets: PostedAglets, failover: Failover) {
-    this.#environment = environment;
+  constructor(parts: Parts, inbox: Inbox, names: NameResolver, aglets: PostedAglets, failover: Failover) {
+    this.#parts = parts;
     this.#inbox = inbox;
     this.#names = names;
     this.#aglets = aglets;
@@ -48,7 +62,7 @@ export class Delivery {
     const passport = Passport.verify(post.passport);
     const sharer = post.aglet ? undefined : await this.#failover.choose(post);
     const server = sharer ?? (await this.#locate(post, passport));
-    if (server.link) this.#environment.quotas.checkMaySend(post.owner);
+    if (server.link) this.#parts.quotas.checkMaySend(post.owner);
     if (!post.address && !post.aglet && (await this.#turnTo(server, post))) return 'delivered';
     if (!(await this.#signOut(post, passport, server))) return 'stayed';
     try {
@@ -76,7 +90,7 @@ export class Delivery {
 
   /** An untrusted owner has no reach. Its post comes here only to be recalled, or on the operator's release. */
   #locate(post: QueuedPost, passport: Passport): Promise<PortServer> {
-    const isOperator = this.#environment.store.trust.fateOf(post.owner) !== undefined;
+    const isOperator = this.#parts.store.trust.fateOf(post.owner) !== undefined;
     return this.#names.locate(post, { passport, isOperator, isRepeatable: !post.aglet });
   }
 
@@ -85,7 +99,7 @@ export class Delivery {
    * so whatever withdraws consent comes either before both, or after both. An aglet is logged by its hand-over.
    */
   async #signOut(post: QueuedPost, passport: Passport, { address, link }: PortServer): Promise<boolean> {
-    const { store, policies, holds, audit } = this.#environment;
+    const { store, policies, holds, audit } = this.#parts;
     if (!policies.isVisitor(post.owner)) return true;
     const now = store.outbox.get(post.seq);
     if (now?.hold === null && mayHaveArrived(now) && !holds.reasonToHold(now)) return true;
@@ -102,7 +116,7 @@ export class Delivery {
   }
 
   #isFinal(error: unknown, post: QueuedPost, patience: Patience): boolean {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     if (error instanceof AtpError && error.code === 'too-large') return true;
     if (isRefusal(error, 'PostRefused') || (post.address !== '' && isRefusal(error, 'PortMoved'))) return true;
     if (isSilence(error) || isRefusal(error, 'PortFull')) {
@@ -118,12 +132,12 @@ export class Delivery {
    * the store that it is offered to, until that one has said that it does not have it. True if that one has it.
    */
   async #turnTo(server: PortServer, post: QueuedPost): Promise<boolean> {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     const { seq, offeredTo, offeredAt } = post;
     if (offeredTo === server.store && offeredAt === server.address) return false;
     if (offeredAt && offeredTo !== server.store) {
       try {
-        const former = await reachPortServer(this.#environment, offeredAt, { isRepeatable: true });
+        const former = await reachPortServer(this.#parts, offeredAt, { isRepeatable: true });
         if (former.store !== offeredTo) throw new AgletException('Another server has that address now.');
         if (await this.#withdraw(former, post)) return true;
       } catch (error) {
@@ -146,7 +160,7 @@ export class Delivery {
 
   async #offerOn(link: Link, post: QueuedPost, type: PostContent['type']): Promise<void> {
     const { passport, body } = post;
-    this.#environment.quotas.noteSent(post.owner, body.length);
+    this.#parts.quotas.noteSent(post.owner, body.length);
     const send = (sender: { passport: string } | { shown: string }): Promise<unknown> =>
       askPort(
         link,
@@ -166,7 +180,7 @@ export class Delivery {
 
   /** True if the port has the post after all. */
   async #withdraw(server: PortServer, post: QueuedPost): Promise<boolean> {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     const isStored = server.link
       ? (
           await askPort(server.link, 'WITHDRAW', {
@@ -183,13 +197,13 @@ export class Delivery {
   }
 
   #fieldsOf({ address, port, seq, attempt }: QueuedPost): Omit<PortRequest<'WITHDRAW'>, 'owner' | 'passport'> {
-    const formerStore = this.#environment.store.restoration.formerIdFor(seq);
+    const formerStore = this.#parts.store.restoration.formerIdFor(seq);
     return { address, port, seq, attempt: attempt || undefined, formerStore };
   }
 
   /** To a port on this same server. */
   #ownOffer(post: QueuedPost): Offer {
-    const ownStore = ownStoreName(this.#environment, this.#fieldsOf(post).formerStore);
+    const ownStore = ownStoreName(this.#parts, this.#fieldsOf(post).formerStore);
     return { stream: streamOf(ownStore, post), seq: post.seq, attempt: post.attempt };
   }
 }

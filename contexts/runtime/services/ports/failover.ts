@@ -5,8 +5,8 @@ import { SecurityException, ServerNotFoundException } from '../../../../lib/exce
 import { RecentMap } from '../../../../lib/recent-map.ts';
 import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { PostQueue } from '../../store/tables/outbox-table.ts';
+import type { Needs } from '../needs.ts';
 import { queueKey } from './port-ref.ts';
 import { type PortServer, reachPortServer } from './port-server.ts';
 import { isSilence } from './refusals.ts';
@@ -36,14 +36,16 @@ interface Experience {
   abandoned: number;
 }
 
+type Parts = Needs<'identity' | 'store' | 'transport' | 'clock' | 'limits' | 'places' | 'reach'>;
+
 /** Chooses among the servers of a shared port, and gives up on one that has gone silent. */
 export class Failover {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #shared: SharedPorts;
   readonly #experience = new RecentMap<string, Experience>(MAX_QUEUES);
 
-  constructor(environment: Environment, shared: SharedPorts) {
-    this.#environment = environment;
+  constructor(parts: Parts, shared: SharedPorts) {
+    this.#parts = parts;
     this.#shared = shared;
   }
 
@@ -67,7 +69,7 @@ export class Failover {
 
   /** Settles as the offer does, but rejects as soon as its server is found to be gone. */
   async watch(queue: PostQueue, server: PortServer, offer: Promise<void>): Promise<void> {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     const experience = this.#experienceOf(queue);
     const taken = offer.then(() => true);
     try {
@@ -86,7 +88,7 @@ export class Failover {
 
   /** A large post holds up a greeting on its link. That is then made on a new link, so slow is not taken for dead. */
   async #checkIsThere(queue: PostQueue, { address, store }: PortServer): Promise<void> {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     const { abandoned } = this.#experienceOf(queue);
     const greeting = this.#reach(queue, address, { greets: true });
     // If it is this server's own uplink that is choked, only more patience will ever get the post through.
@@ -97,7 +99,7 @@ export class Failover {
 
   /** Each has a head start on the next, so that several silent ones do not cost a time-out each. */
   async #firstToAnswer(queue: PostQueue, addresses: string[]): Promise<PortServer> {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     const first = deferred<PortServer>();
     const attempts: Promise<PortServer>[] = [];
     for (const address of addresses) {
@@ -124,7 +126,7 @@ export class Failover {
 
   /** Silent servers are called on the side, and only those that would be preferred to the one in use. */
   #reconsider(queue: PostQueue, addresses: string[]): void {
-    const { clock, limits } = this.#environment;
+    const { clock, limits } = this.#parts;
     const { lapses } = this.#experienceOf(queue);
     for (const address of addresses) {
       const lapse = lapses.get(address);
@@ -137,8 +139,8 @@ export class Failover {
 
   /** The policy is not asked, as it is not for an aglet's home. But nothing goes to a server of another owner. */
   async #reach({ owner }: PostQueue, address: string, { greets }: { greets: boolean }): Promise<PortServer> {
-    const helloMs = greets ? this.#environment.limits.failoverStepMs : undefined;
-    const server = await reachPortServer(this.#environment, address, { isRepeatable: true, helloMs });
+    const helloMs = greets ? this.#parts.limits.failoverStepMs : undefined;
+    const server = await reachPortServer(this.#parts, address, { isRepeatable: true, helloMs });
     if (server.owner !== owner) throw new SecurityException(`${address} is not a server of ${owner}.`);
     return server;
   }
@@ -147,7 +149,7 @@ export class Failover {
     const experience = this.#experienceOf(queue);
     if (experience.current === address) experience.current = undefined;
     experience.lapses.delete(address);
-    experience.lapses.set(address, { isSilent, at: this.#environment.clock.now() });
+    experience.lapses.set(address, { isSilent, at: this.#parts.clock.now() });
   }
 
   #experienceOf(queue: PostQueue): Experience {

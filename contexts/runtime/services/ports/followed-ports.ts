@@ -1,9 +1,9 @@
 import { messageOf } from '../../../../lib/error-record.ts';
 import type { PortRef } from '../../../../lib/host-link.ts';
 import { sleep } from '../../../common/time/clock.ts';
-import type { Environment } from '../../core/environment.ts';
 import { retryDelays } from '../../core/limits.ts';
 import type { Notes } from '../../store/tables/notes.ts';
+import type { Needs } from '../needs.ts';
 import type { CollectOptions, Collector } from './collector.ts';
 import { canonicalRef, describeRef } from './port-ref.ts';
 
@@ -18,17 +18,19 @@ export interface FollowedListing extends FollowedPort {
   problem?: string;
 }
 
+type Parts = Needs<'store' | 'clock' | 'limits' | 'events' | 'isStopping'>;
+
 /** The ports that this server keeps collecting from: it collects, waits there for news, and collects again. */
 export class FollowedPorts {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #collector: Collector;
   readonly #stored: Notes<FollowedPort>;
   readonly #running = new Map<string, FollowedListing>();
 
-  constructor(environment: Environment, collector: Collector) {
-    this.#environment = environment;
+  constructor(parts: Parts, collector: Collector) {
+    this.#parts = parts;
     this.#collector = collector;
-    this.#stored = environment.store.notes('standing orders');
+    this.#stored = parts.store.notes('standing orders');
   }
 
   /** It lasts through restarts. A second order for the same port replaces the first. */
@@ -57,7 +59,7 @@ export class FollowedPorts {
   }
 
   async #run(given: FollowedPort): Promise<void> {
-    const { clock, limits, isStopping } = this.#environment;
+    const { clock, limits, isStopping } = this.#parts;
     const order: FollowedListing = { ...given };
     this.#running.set(keyOf(order), order);
     const slowLimits = { ...limits, longestRetryMs: limits.longestRetryMs * LEFTOVER_FACTOR };
@@ -81,7 +83,7 @@ export class FollowedPorts {
   }
 
   #report(order: FollowedListing, problem: string | undefined): void {
-    const { events } = this.#environment;
+    const { events } = this.#parts;
     if (problem === order.problem) return;
     order.problem = problem;
     if (problem) events.log(`Collecting from ${describeRef(order)} is held up. ${problem}`, 'warn');

@@ -1,10 +1,10 @@
 import type { Passport } from '../../../../atp/identity/passport.ts';
 import type { Link } from '../../../../atp/transport.ts';
 import { SecurityException } from '../../../../lib/exceptions.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { MethodHandlers } from '../../core/network/atp-router.ts';
 import { storeNameOf } from '../../core/network/peers.ts';
 import { Unknown } from '../../core/network/wire.ts';
+import type { Needs } from '../needs.ts';
 import { NotAdmitted } from '../not-admitted.ts';
 import { streamOf } from './inbox.ts';
 import type { PORT_METHODS } from './methods.ts';
@@ -14,7 +14,7 @@ import { PostRefused } from './refusals.ts';
 import { ShownPassports } from './shown-passports.ts';
 
 /** Trust may yet be given, but a passport will never be better than it is. */
-export function admitSender({ admission }: Environment, link: Link, text: string, port: string): Passport {
+export function admitSender({ admission }: Needs<'admission'>, link: Link, text: string, port: string): Passport {
   try {
     const passport = admission.admitAglet(link.peer, text);
     admission.checkMayPost(passport, port);
@@ -27,8 +27,11 @@ export function admitSender({ admission }: Environment, link: Link, text: string
 }
 
 /** Answers the ATP methods of ports. */
-export function portHandlers(environment: Environment, portService: PortService): MethodHandlers<typeof PORT_METHODS> {
-  const { admission, store } = environment;
+export function portHandlers(
+  parts: Needs<'store' | 'limits' | 'places' | 'admission'>,
+  portService: PortService,
+): MethodHandlers<typeof PORT_METHODS> {
+  const { admission, store } = parts;
   const { inbox, responder, collector, namePublisher } = portService;
   const shownPassports = new ShownPassports();
 
@@ -44,7 +47,7 @@ export function portHandlers(environment: Environment, portService: PortService)
     async POST({ address, port, seq, attempt = 0, formerStore, type, ...sender }, { link, payload }) {
       const text = 'passport' in sender ? sender.passport : shownPassports.get(link, sender.shown);
       if (text === undefined) throw new Unknown('That passport is not known on this connection. Show it again.');
-      const passport = admitSender(environment, link, text, port);
+      const passport = admitSender(parts, link, text, port);
       if ('passport' in sender) shownPassports.add(link, text);
       const stream = streamOf(storeNameOf(link.peer, formerStore), { owner: passport.owner, address, port });
       await inbox.accept(passport, { stream, seq, attempt }, { port, type, body: payload });
@@ -79,7 +82,7 @@ export function portHandlers(environment: Environment, portService: PortService)
       return {};
     },
     async REGISTER(fields, { link }) {
-      await keepRegistration(environment, { ...fields, owner: admission.admitCaller(link.peer, undefined).owner });
+      await keepRegistration(parts, { ...fields, owner: admission.admitCaller(link.peer, undefined).owner });
       return {};
     },
     async LOOKUP({ name, passport }, { link }) {
@@ -88,7 +91,7 @@ export function portHandlers(environment: Environment, portService: PortService)
         admission.admitCaller(link.peer, undefined);
       } catch (error) {
         if (passport === undefined) throw error;
-        admitSender(environment, link, passport, name);
+        admitSender(parts, link, passport, name);
       }
       return { found: store.names.get(name) };
     },

@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { Passport } from '../../../../atp/identity/passport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { IllegalStateException } from '../../../../lib/exceptions.ts';
-import type { Environment } from '../../core/environment.ts';
 import { megabytes } from '../../core/limits.ts';
 import type { Offer } from '../../store/tables/mark-table.ts';
 import type { PostContent, PostQueue } from '../../store/tables/outbox-table.ts';
 import type { PortRecord, ReceivedPost } from '../../store/tables/port-table.ts';
+import type { Needs } from '../needs.ts';
 import { OPERATOR_ID } from './port-ref.ts';
 import { allows, type Ports } from './ports.ts';
 import { OfferWithdrawn, PortFull, PortMoved, PostRefused } from './refusals.ts';
@@ -34,15 +34,17 @@ export interface PostSink {
   accept(post: DivertedPost): Promise<void>;
 }
 
+type Parts = Needs<'store' | 'limits' | 'places' | 'admission' | 'policies' | 'quotas'>;
+
 /** The way into this server's ports: who may post, whether there is room, and whether it has come before. */
 export class Inbox {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #ports: Ports;
   readonly #screens = new Map<string, (sender: Passport) => string | undefined>();
   readonly #sinks = new Map<string, PostSink>();
 
-  constructor(environment: Environment, ports: Ports) {
-    this.#environment = environment;
+  constructor(parts: Parts, ports: Ports) {
+    this.#parts = parts;
     this.#ports = ports;
   }
 
@@ -83,7 +85,7 @@ export class Inbox {
    * but for a sender that `isAdmitted`: its post could still be stored, and strangers must not be able to use up its mark.
    */
   withdraw(offer: Offer, isAdmitted: boolean): Promise<boolean> {
-    const { store, limits } = this.#environment;
+    const { store, limits } = this.#parts;
     return store.commit(() => {
       const outcome = store.marks.outcomeOf(offer);
       if (
@@ -98,7 +100,7 @@ export class Inbox {
 
   /** Throws unless the port would take that aglet now from a server of the owner `from`. */
   checkAglet(passport: Passport, name: string, size: number, from: string): void {
-    const known = this.#environment.store.ports.get(name);
+    const known = this.#parts.store.ports.get(name);
     const port = known?.state === 'arriving' && known.owner === from ? known : this.#openTo(passport, name);
     if (!port.takesAglets || this.#sinks.has(name))
       throw new PostRefused(`The port "${name}" takes posts, but no aglets.`);
@@ -107,7 +109,7 @@ export class Inbox {
 
   /** Call it in the transaction that takes the aglet into custody, after `checkAglet`. */
   keepAglet(passport: Passport, name: string, size: number): void {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     store.aglets.setActivity(passport.id, 'posted');
     store.ports.addAglet(name, passport, size);
   }
@@ -119,7 +121,7 @@ export class Inbox {
 
   /** Resolves once the post is stored. One that was stored before is acknowledged again, and changes nothing. */
   async #store(offer: Offer, post: ReceivedPost, check: () => void): Promise<void> {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     await store.commit(() => {
       if (this.#isStored(offer)) return;
       check();
@@ -147,13 +149,13 @@ export class Inbox {
 
   /** Throws for an offer that has been withdrawn. */
   #isStored(offer: Offer): boolean {
-    const outcome = this.#environment.store.marks.outcomeOf(offer);
+    const outcome = this.#parts.store.marks.outcomeOf(offer);
     if (outcome === 'withdrawn') throw new OfferWithdrawn('That offer of the post has been withdrawn.');
     return outcome === 'stored';
   }
 
   #openTo(sender: Passport, name: string): PortRecord {
-    const { store, places, admission } = this.#environment;
+    const { store, places, admission } = this.#parts;
     const here = places.urlOf('');
     admission.checkMayPost(sender, name);
     const port = store.ports.get(name);
@@ -172,7 +174,7 @@ export class Inbox {
   /** A host picks the ids of the offspring that it signs for, so it could pick that of another sender. */
   #checkName(sender: Passport): void {
     if (sender.id === sender.family) return;
-    const known = this.#environment.store.aglets.get(sender.id);
+    const known = this.#parts.store.aglets.get(sender.id);
     if (sender.id === OPERATOR_ID || (known && !sender.hasLabelsOf(Passport.verify(known.passport)))) {
       throw new PostRefused(`The id ${sender.id} belongs to another sender.`);
     }
@@ -181,7 +183,7 @@ export class Inbox {
   #checkShare(port: PortRecord, sender: string, more: number): void {
     if (!this.#screens.has(port.name)) return;
     const { maxCount, maxSize } = this.#ports.boundsOf(port);
-    const { count, size } = this.#environment.store.ports.backlogFrom(port.name, sender);
+    const { count, size } = this.#parts.store.ports.backlogFrom(port.name, sender);
     if (count > 0 && (count >= maxCount * SENDERS_SHARE || size + more > maxSize * SENDERS_SHARE)) {
       throw new PortFull(`The port "${port.name}" has ${count} posts (${megabytes(size)}) of this sender already.`);
     }
@@ -189,7 +191,7 @@ export class Inbox {
 
   /** What waits in a visitor's ports is part of its storage. */
   #checkQuota({ name, owner }: PortRecord, more: number): void {
-    const { policies, quotas } = this.#environment;
+    const { policies, quotas } = this.#parts;
     try {
       if (policies.isVisitor(owner)) quotas.checkStorage(owner, more);
     } catch (error) {
@@ -207,7 +209,7 @@ export class Inbox {
   #checkRoom(port: PortRecord, more: number): void {
     this.#checkSize(port, more);
     const { maxCount, maxSize } = this.#ports.boundsOf(port);
-    const { count, size } = this.#environment.store.ports.backlogOf(port.name);
+    const { count, size } = this.#parts.store.ports.backlogOf(port.name);
     if (count >= maxCount || size + more > maxSize) {
       throw new PortFull(`The port "${port.name}" is full (${count} posts, ${megabytes(size)}).`);
     }

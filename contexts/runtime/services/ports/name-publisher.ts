@@ -1,10 +1,10 @@
 import { messageOf } from '../../../../lib/error-record.ts';
 import { IllegalArgumentException, SecurityException } from '../../../../lib/exceptions.ts';
 import { Waiters } from '../../../common/time/waiters.ts';
-import type { Environment } from '../../core/environment.ts';
 import { retryDelays } from '../../core/limits.ts';
 import { parseDestination } from '../../core/places.ts';
 import type { Notes } from '../../store/tables/notes.ts';
+import type { Needs } from '../needs.ts';
 import { askPort, MAX_ADDRESSES } from './methods.ts';
 import type { NameResolver } from './name-resolver.ts';
 import { keepRegistration } from './name-server.ts';
@@ -23,19 +23,23 @@ export interface RegistrationReport {
   problem?: string;
 }
 
+type Parts = Needs<
+  'identity' | 'store' | 'transport' | 'clock' | 'limits' | 'places' | 'events' | 'reach' | 'isStopping'
+>;
+
 /** Keeps every repository told of this server's named ports: at each start, daily, and until one that is down is back. */
 export class NamePublisher {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #names: NameResolver;
   readonly #claims: Notes<Claim>;
   readonly #pauses: Waiters;
   readonly #running = new Set<string>();
 
-  constructor(environment: Environment, names: NameResolver) {
-    this.#environment = environment;
+  constructor(parts: Parts, names: NameResolver) {
+    this.#parts = parts;
     this.#names = names;
-    this.#claims = environment.store.notes('registered ports');
-    this.#pauses = new Waiters(environment.clock);
+    this.#claims = parts.store.notes('registered ports');
+    this.#pauses = new Waiters(parts.clock);
   }
 
   /**
@@ -43,7 +47,7 @@ export class NamePublisher {
    * Resolves when each repository has been tried once.
    */
   async register(name: string, given = this.#claims.get(name)?.addresses ?? []): Promise<RegistrationReport[]> {
-    const { store, identity, clock } = this.#environment;
+    const { store, identity, clock } = this.#parts;
     this.#names.checkCanFind(name);
     const addresses = given.map((address) => parseDestination(address).server);
     if (addresses.length > MAX_ADDRESSES)
@@ -92,7 +96,7 @@ export class NamePublisher {
   }
 
   async #keepTelling(repository: string, name: string, key: string): Promise<void> {
-    const { limits, events, isStopping } = this.#environment;
+    const { limits, events, isStopping } = this.#parts;
     this.#running.add(key);
     let [delays, problem] = [retryDelays(limits), ''];
     while (!isStopping() && this.isRegistered(name)) {
@@ -113,13 +117,13 @@ export class NamePublisher {
   }
 
   async #tell(repository: string, name: string): Promise<void> {
-    const { identity, clock, places } = this.#environment;
-    const { link } = await reachPortServer(this.#environment, repository, { isRepeatable: true });
+    const { identity, clock, places } = this.#parts;
+    const { link } = await reachPortServer(this.#parts, repository, { isRepeatable: true });
     const claim = this.#claims.get(name);
     if (!claim) return;
     const addresses = claim.addresses.length > 0 ? claim.addresses : [places.urlOf('')];
     const record = { name, addresses, version: claim.version, updatedAt: Math.floor(clock.now()) };
     if (link) await askPort(link, 'REGISTER', record);
-    else await keepRegistration(this.#environment, { ...record, owner: identity.owner });
+    else await keepRegistration(this.#parts, { ...record, owner: identity.owner });
   }
 }

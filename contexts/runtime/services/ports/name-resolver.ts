@@ -4,11 +4,11 @@ import { SecurityException, ServerNotFoundException } from '../../../../lib/exce
 import type { PortRef } from '../../../../lib/host-link.ts';
 import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
-import type { Environment } from '../../core/environment.ts';
 import { parseDestination } from '../../core/places.ts';
 import { principalOf } from '../../core/principal.ts';
 import type { Registration } from '../../store/tables/name-table.ts';
 import type { Notes } from '../../store/tables/notes.ts';
+import type { Needs } from '../needs.ts';
 import { askPort } from './methods.ts';
 import { byAge } from './name-server.ts';
 import { type PortServer, reachPortServer } from './port-server.ts';
@@ -18,19 +18,21 @@ const FRESH_MS = 60_000;
 /** How long a silent repository is waited for when there is an answer to go on with. */
 const GRACE_MS = 2000;
 
+type Parts = Needs<'identity' | 'store' | 'transport' | 'clock' | 'places' | 'reach'>;
+
 /**
  * Finds ports by name. The last answer is stored, so that posts flow while every repository is down. Its owner is
  * pinned, so that a repository can at worst point to the wrong one of that owner's servers.
  */
 export class NameResolver {
   readonly repositories: readonly string[];
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #known: Notes<Registration>;
   readonly #askedAt = new Map<string, number>();
 
-  constructor(environment: Environment, repositories: readonly string[]) {
-    this.#environment = environment;
-    this.#known = environment.store.notes('port names');
+  constructor(parts: Parts, repositories: readonly string[]) {
+    this.#parts = parts;
+    this.#known = parts.store.notes('port names');
     this.repositories = [...new Set(repositories.map((url) => parseDestination(url).server))];
   }
 
@@ -48,13 +50,13 @@ export class NameResolver {
   ): Promise<PortServer> {
     const { passport, isOperator, isRepeatable } = options;
     const terms = { isRepeatable, sender: passport && { ...principalOf(passport), isOperator } };
-    if (address) return reachPortServer(this.#environment, address, terms);
-    const isFresh = this.#environment.clock.now() - (this.#askedAt.get(port) ?? -Infinity) < FRESH_MS;
+    if (address) return reachPortServer(this.#parts, address, terms);
+    const isFresh = this.#parts.clock.now() - (this.#askedAt.get(port) ?? -Infinity) < FRESH_MS;
     const { owner, addresses } = (isFresh && this.#known.get(port)) || (await this.find(port, passport));
     const failures: unknown[] = [];
     for (const each of addresses) {
       try {
-        const server = await reachPortServer(this.#environment, each, terms);
+        const server = await reachPortServer(this.#parts, each, terms);
         if (server.owner === owner) return server;
         failures.push(new SecurityException(`${each} is not a server of ${owner}, who owns the name "${port}".`));
       } catch (error) {
@@ -78,7 +80,7 @@ export class NameResolver {
     if (!newest)
       throw new ServerNotFoundException([`No repository knows a port named "${name}".`, ...problems].join(' '));
     if (newest !== known) await this.#known.set(name, newest);
-    this.#askedAt.set(name, this.#environment.clock.now());
+    this.#askedAt.set(name, this.#parts.clock.now());
     return newest;
   }
 
@@ -93,12 +95,12 @@ export class NameResolver {
 
   /** The registrations that this server keeps as a repository. */
   kept(): Registration[] {
-    return this.#environment.store.names.all();
+    return this.#parts.store.names.all();
   }
 
   /** Drop the pinned owner, and the registration if it is kept here, for a name that is to change hands. */
   async forget(name: string): Promise<boolean> {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     const wasKnown = this.#known.get(name) !== undefined;
     await this.#known.delete(name);
     return (await store.commit(() => store.names.remove(name))) || wasKnown;
@@ -120,13 +122,13 @@ export class NameResolver {
       }),
     ).then(() => someAnswer.resolve());
     await someAnswer.promise;
-    await within(this.#environment.clock, GRACE_MS, all, () => {});
+    await within(this.#parts.clock, GRACE_MS, all, () => {});
     return { answers: answers.filter((answer) => answer !== undefined), problems: problems.filter(Boolean) };
   }
 
   async #lookUp(repository: string, name: string, passport?: Passport): Promise<Registration | undefined> {
-    const { link } = await reachPortServer(this.#environment, repository, { isRepeatable: true });
-    if (!link) return this.#environment.store.names.get(name);
+    const { link } = await reachPortServer(this.#parts, repository, { isRepeatable: true });
+    if (!link) return this.#parts.store.names.get(name);
     const { found } = await askPort(link, 'LOOKUP', { name, passport: passport && String(passport) });
     return found && { ...found, name };
   }

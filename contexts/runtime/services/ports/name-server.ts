@@ -1,7 +1,7 @@
 import { LimitExceededException } from '../../../../lib/exceptions.ts';
-import type { Environment } from '../../core/environment.ts';
 import { parseDestination } from '../../core/places.ts';
 import type { Registration } from '../../store/tables/name-table.ts';
+import type { Needs } from '../needs.ts';
 import { PortMoved, PostRefused } from './refusals.ts';
 
 /** Positive if `one` is the later word on where a port lives. */
@@ -10,7 +10,10 @@ export function byAge(one: Registration, other: Registration): number {
 }
 
 /** This server as a repository. A name belongs to the first owner who registers it. */
-export async function keepRegistration({ store, limits, places }: Environment, given: Registration): Promise<void> {
+export async function keepRegistration(
+  { store, limits, places }: Needs<'store' | 'limits' | 'places'>,
+  given: Registration,
+): Promise<void> {
   const { name, owner } = given;
   const record = { ...given, addresses: given.addresses.map((address) => parseDestination(address).server) };
   await store.commit(() => {

@@ -1,7 +1,7 @@
 import { IllegalArgumentException } from '../../../../lib/exceptions.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { AuditedPage } from '../../store/tables/audit-entry.ts';
 import type { OutboxRow, PostQueue } from '../../store/tables/outbox-table.ts';
+import type { Needs } from '../needs.ts';
 import type { Outbox } from './outbox.ts';
 import type { Ports } from './ports.ts';
 
@@ -14,22 +14,24 @@ export interface OutboxEntry extends PostQueue, Pick<OutboxRow, 'seq' | 'type' |
   pages?: AuditedPage[];
 }
 
+type Parts = Needs<'store' | 'holds'>;
+
 /** What the operator can do about posts that do not get through. */
 export class OutboxControl {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #outbox: Outbox;
   readonly #ports: Ports;
   readonly #dispose: (aglet: string) => Promise<void>;
 
-  constructor(environment: Environment, outbox: Outbox, ports: Ports, dispose: (aglet: string) => Promise<void>) {
-    this.#environment = environment;
+  constructor(parts: Parts, outbox: Outbox, ports: Ports, dispose: (aglet: string) => Promise<void>) {
+    this.#parts = parts;
     this.#outbox = outbox;
     this.#ports = ports;
     this.#dispose = dispose;
   }
 
   list(): OutboxEntry[] {
-    return this.#environment.store.outbox.all().map((row) => {
+    return this.#parts.store.outbox.all().map((row) => {
       const { seq, owner, address, port, type, size, postedAt, aglet, manifest } = row;
       const digest = manifest && { site: manifest.site, pages: manifest.pages };
       return { seq, owner, address, port, type, size, postedAt, aglet, ...this.#standingOf(row), ...digest };
@@ -37,12 +39,12 @@ export class OutboxControl {
   }
 
   countHeld(owner?: string): number {
-    return this.#environment.store.outbox.countHeld(owner);
+    return this.#parts.store.outbox.countHeld(owner);
   }
 
   /** Let held posts leave in spite of all that speaks against it now. They go to the end of their queues, in order. */
   async release(seqs: number[]): Promise<void> {
-    const { store, holds } = this.#environment;
+    const { store, holds } = this.#parts;
     const rows = await store.commit(() => {
       const found = this.#rows(seqs);
       const free = found.find(({ hold }) => hold === null);
@@ -58,7 +60,7 @@ export class OutboxControl {
    * a post from the server that its port has left, which may have stored it: it may then arrive twice.
    */
   async retry(seqs: number[], { isForced = false } = {}): Promise<void> {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     const rows = await store.commit(() => {
       const found = this.#rows(seqs);
       for (const { seq, refusal, hold, offeredTo } of found) {
@@ -76,7 +78,7 @@ export class OutboxControl {
 
   /** An aglet is disposed of. A post that was not set aside may have reached its port all the same. */
   async discard(seqs: number[]): Promise<void> {
-    const { store, holds } = this.#environment;
+    const { store, holds } = this.#parts;
     const rows = this.#rows(seqs);
     await holds.writeOff(rows);
     await Promise.all(
@@ -87,7 +89,7 @@ export class OutboxControl {
 
   /** The same for what waits in a port here. */
   async discardFromPort(port: string, ids: number[]): Promise<void> {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     const contents = new Map(this.#ports.contents(port).map((entry) => [entry.id, entry]));
     const entries = [...new Set(ids)].map((id) => contents.get(id) ?? missing(id, `\`aglets port show\``));
     await Promise.all(
@@ -99,7 +101,7 @@ export class OutboxControl {
     const { hold, refusal } = row;
     if (hold !== null) {
       // A release waives them all, so the operator must see them all.
-      const reasons = new Set([hold, ...this.#environment.holds.objectionsTo(row)]);
+      const reasons = new Set([hold, ...this.#parts.holds.objectionsTo(row)]);
       return { state: 'held', reason: [...reasons].join(' ') };
     }
     return refusal === null
@@ -110,7 +112,7 @@ export class OutboxControl {
   #rows(seqs: number[]): OutboxRow[] {
     return [...new Set(seqs)]
       .sort((one, other) => one - other)
-      .map((seq) => this.#environment.store.outbox.get(seq) ?? missing(seq, '`aglets outbox`'));
+      .map((seq) => this.#parts.store.outbox.get(seq) ?? missing(seq, '`aglets outbox`'));
   }
 }
 

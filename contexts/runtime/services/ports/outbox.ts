@@ -3,13 +3,13 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { LimitExceededException } from '../../../../lib/exceptions.ts';
 import type { PortRef } from '../../../../lib/host-link.ts';
 import { Waiters } from '../../../common/time/waiters.ts';
-import type { Environment } from '../../core/environment.ts';
 import { megabytes, retryDelays } from '../../core/limits.ts';
 import { principalOf } from '../../core/principal.ts';
 import type { Effect } from '../../core/resident/staged-writes.ts';
 import type { Backlog } from '../../store/tables/census.ts';
 import type { PostContent, PostQueue, QueuedPost } from '../../store/tables/outbox-table.ts';
 import { manifestSize } from '../audit/notes.ts';
+import type { Needs } from '../needs.ts';
 import type { Delivery, Patience } from './delivery.ts';
 import type { NameResolver } from './name-resolver.ts';
 import { canonicalRef, describeRef, OPERATOR_ID, queueKey } from './port-ref.ts';
@@ -18,9 +18,11 @@ import type { SharedPorts } from './shared-ports.ts';
 /** When more of one owner's queues than this are held up, they share the rate of retries that this many would have. */
 const QUEUES_AT_FULL_RATE = 20;
 
+type Parts = Needs<'identity' | 'store' | 'clock' | 'limits' | 'places' | 'events' | 'admission' | 'reach' | 'holds'>;
+
 /** The sending end of posts and posted aglets. Each is offered to its port, in order; none is ever dropped. */
 export class Outbox {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #delivery: Delivery;
   readonly #names: NameResolver;
   readonly #shared: SharedPorts;
@@ -33,17 +35,17 @@ export class Outbox {
   readonly #staged = new Map<string, Backlog>();
   #isStopped = false;
 
-  constructor(environment: Environment, delivery: Delivery, names: NameResolver, shared: SharedPorts) {
-    this.#environment = environment;
+  constructor(parts: Parts, delivery: Delivery, names: NameResolver, shared: SharedPorts) {
+    this.#parts = parts;
     this.#delivery = delivery;
     this.#names = names;
     this.#shared = shared;
-    this.#pauses = new Waiters(environment.clock);
+    this.#pauses = new Waiters(parts.clock);
   }
 
   /** The queue for something of that size. Throws if the aglet may not post it. */
   admit(passport: Passport, ref: PortRef, more: number, { isValue = false } = {}): PostQueue {
-    const { store, limits, admission, reach } = this.#environment;
+    const { store, limits, admission, reach } = this.#parts;
     const queue = { ...canonicalRef(ref), owner: passport.owner };
     admission.checkMayPost(passport, queue.port);
     if (!queue.address) this.#names.checkCanFind(queue.port);
@@ -61,7 +63,7 @@ export class Outbox {
 
   /** The effect that puts a post in the outbox. It holds its room from now on. Throws if the aglet may not post it. */
   prepare(passport: Passport, ref: PortRef, content: PostContent): Required<Effect> {
-    const { store, holds } = this.#environment;
+    const { store, holds } = this.#parts;
     const queue = this.admit(passport, ref, content.body.length, { isValue: true });
     const staged = this.#stagedBy(queue.owner);
     const reserve = (posts: number): void => {
@@ -86,7 +88,7 @@ export class Outbox {
 
   /** A post of the operator's own. Resolves once it is in the outbox. */
   async postValue(ref: PortRef, content: PostContent): Promise<void> {
-    const { identity, places, store } = this.#environment;
+    const { identity, places, store } = this.#parts;
     const bearer = { id: OPERATOR_ID, className: 'Operator', home: places.urlOf(''), createdAt: 0 };
     const passport = Passport.issue(identity, { ...bearer, bundle: 'none', rights: { sites: [], ports: [ref.port] } });
     const effect = this.prepare(passport, ref, content);
@@ -98,7 +100,7 @@ export class Outbox {
   }
 
   countWaiting(owner: string, ref: PortRef): number {
-    return this.#environment.store.outbox.countOn({ ...canonicalRef(ref), owner });
+    return this.#parts.store.outbox.countOn({ ...canonicalRef(ref), owner });
   }
 
   /** Why the queue's first post is still here, if it has been offered. */
@@ -114,7 +116,7 @@ export class Outbox {
   }
 
   start(): void {
-    for (const queue of this.#environment.store.outbox.queues()) this.send(queue);
+    for (const queue of this.#parts.store.outbox.queues()) this.send(queue);
   }
 
   stop(): void {
@@ -128,7 +130,7 @@ export class Outbox {
   }
 
   async #drain(queue: PostQueue): Promise<void> {
-    const { store, limits, events } = this.#environment;
+    const { store, limits, events } = this.#parts;
     const state = { problem: '' };
     this.#busy.set(queueKey(queue), state);
     const heldUp = this.#heldUp.get(queue.owner) ?? new Set();
@@ -158,7 +160,7 @@ export class Outbox {
 
   /** One step for the first post of a queue. True if its port has it now. */
   async #advance(post: QueuedPost, patience: Patience): Promise<boolean> {
-    const { store, holds } = this.#environment;
+    const { store, holds } = this.#parts;
     const remove = ({ seq }: QueuedPost): Promise<void> => store.commit(() => store.outbox.remove(seq));
     if (holds.reasonToHold(post)) {
       await store.commit(() => holds.letsPass(post.seq));
@@ -177,7 +179,7 @@ export class Outbox {
   }
 
   async #setAside(post: QueuedPost, refusal: string): Promise<void> {
-    const { store, events } = this.#environment;
+    const { store, events } = this.#parts;
     await store.commit(() => store.outbox.setAside(post.seq, refusal));
     const what = post.aglet ? `The aglet ${post.aglet}, posted` : 'A post';
     events.log(`${what} to ${describeRef(post)} is set aside; see \`aglets outbox\`. ${refusal}`, 'warn');

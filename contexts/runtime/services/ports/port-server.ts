@@ -1,7 +1,7 @@
 import type { ConnectOptions, Link } from '../../../../atp/transport.ts';
-import type { Environment } from '../../core/environment.ts';
 import { linkTo, ownStoreName, storeNameOf } from '../../core/network/peers.ts';
 import type { Principal } from '../../core/principal.ts';
+import type { Needs } from '../needs.ts';
 
 /** A server that has been reached, for its ports or its names. */
 export interface PortServer {
@@ -14,14 +14,14 @@ export interface PortServer {
 
 /** With `sender`, it is reached for an aglet, and only if that aglet's policy allows it. */
 export async function reachPortServer(
-  environment: Environment,
+  parts: Needs<'identity' | 'store' | 'transport' | 'places' | 'reach'>,
   address: string,
   { sender, ...options }: { sender?: Principal } & ConnectOptions,
 ): Promise<PortServer> {
-  const { transport, identity, reach } = environment;
+  const { transport, identity, reach } = parts;
   const connect = (): Promise<Link> =>
     sender ? reach.connect(sender, address, options) : transport.connect(address, options);
-  const link = await linkTo(environment, address, connect);
-  if (!link) return { address, owner: identity.owner, store: ownStoreName(environment) };
+  const link = await linkTo(parts, address, connect);
+  if (!link) return { address, owner: identity.owner, store: ownStoreName(parts) };
   return { address, owner: link.peer.owner, store: storeNameOf(link.peer), link };
 }

@@ -1,11 +1,11 @@
 import { AgletException, IllegalArgumentException } from '../../../../lib/exceptions.ts';
 import type { PortRef } from '../../../../lib/host-link.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { KeyTransport } from '../../core/network/key-transport.ts';
 import type { Caller } from '../../core/operations/caller.ts';
 import type { Lifecycle } from '../../core/operations/lifecycle.ts';
 import type { Resident } from '../../core/resident/resident.ts';
 import type { PortAddresses } from '../../store/tables/shared-port-table.ts';
+import type { Needs } from '../needs.ts';
 import { CollectResponder } from './collect-responder.ts';
 import { type Collection, Collector } from './collector.ts';
 import { Delivery } from './delivery.ts';
@@ -22,7 +22,23 @@ import { Ports } from './ports.ts';
 import { type PostedAgletParts, PostedAglets } from './posted-aglets.ts';
 import { announcementOf, SharedPorts } from './shared-ports.ts';
 
-export type PortServiceParts = Omit<PostedAgletParts, 'inbox'> & { lifecycle: Lifecycle; keyTransport: KeyTransport };
+export type PortServiceParts = Needs<
+  | 'identity'
+  | 'store'
+  | 'transport'
+  | 'clock'
+  | 'limits'
+  | 'places'
+  | 'events'
+  | 'admission'
+  | 'policies'
+  | 'quotas'
+  | 'reach'
+  | 'holds'
+  | 'audit'
+  | 'isStopping'
+> &
+  Omit<PostedAgletParts, 'inbox'> & { lifecycle: Lifecycle; keyTransport: KeyTransport };
 
 /**
  * All that passes through object ports. This puts the parts together; docs/guide/students/ports.md says how they
@@ -38,26 +54,32 @@ export class PortService {
   readonly followed: FollowedPorts;
   readonly names: NameResolver;
   readonly namePublisher: NamePublisher;
-  readonly #environment: Environment;
+  readonly #parts: PortServiceParts;
   readonly #aglets: PostedAglets;
   readonly #shared: SharedPorts;
 
-  constructor(environment: Environment, parts: PortServiceParts, repositories: readonly string[] = []) {
+  constructor(parts: PortServiceParts, repositories: readonly string[] = []) {
     const { residents, lifecycle, operator } = parts;
-    this.#environment = environment;
-    this.ports = new Ports(environment);
-    this.inbox = new Inbox(environment, this.ports);
-    this.names = new NameResolver(environment, repositories);
-    this.namePublisher = new NamePublisher(environment, this.names);
-    this.#aglets = new PostedAglets(environment, { ...parts, inbox: this.inbox });
-    this.#shared = new SharedPorts(environment, parts.keyTransport);
-    const failover = new Failover(environment, this.#shared);
-    const delivery = new Delivery(environment, this.inbox, this.names, this.#aglets, failover);
-    this.outbox = new Outbox(environment, delivery, this.names, this.#shared);
-    this.responder = new CollectResponder(environment, this.ports, this.#aglets, residents);
-    this.collector = new Collector(environment, this);
-    this.followed = new FollowedPorts(environment, this.collector);
-    this.outboxControl = new OutboxControl(environment, this.outbox, this.ports, async (id) => {
+    this.#parts = parts;
+    this.ports = new Ports(parts);
+    this.inbox = new Inbox(parts, this.ports);
+    this.names = new NameResolver(parts, repositories);
+    this.namePublisher = new NamePublisher(parts, this.names);
+    this.#aglets = new PostedAglets({ ...parts, inbox: this.inbox });
+    this.#shared = new SharedPorts(parts, parts.keyTransport);
+    const failover = new Failover(parts, this.#shared);
+    const delivery = new Delivery(parts, this.inbox, this.names, this.#aglets, failover);
+    this.outbox = new Outbox(parts, delivery, this.names, this.#shared);
+    this.responder = new CollectResponder(parts, this.ports, this.#aglets, residents);
+    this.collector = new Collector({
+      ...parts,
+      ports: this.ports,
+      inbox: this.inbox,
+      responder: this.responder,
+      names: this.names,
+    });
+    this.followed = new FollowedPorts(parts, this.collector);
+    this.outboxControl = new OutboxControl(parts, this.outbox, this.ports, async (id) => {
       const resident = residents.load(id);
       if (resident) await residents.using(resident, () => lifecycle.dispose(resident, operator));
     });
@@ -84,14 +106,14 @@ export class PortService {
    */
   async announce(hostAddress: string, port: string, whereabouts: PortAddresses): Promise<void> {
     const announcement = announcementOf(port, whereabouts);
-    const { link, owner } = await reachPortServer(this.#environment, hostAddress, { isRepeatable: true });
+    const { link, owner } = await reachPortServer(this.#parts, hostAddress, { isRepeatable: true });
     await (link ? askPort(link, 'ANNOUNCE', announcement) : this.heed(owner, announcement));
   }
 
   /** Answers ANNOUNCE. */
   async heed(owner: string, { port, ...whereabouts }: PortRequest<'ANNOUNCE'>): Promise<void> {
     await this.#shared.keep(owner, announcementOf(port, whereabouts));
-    for (const queue of this.#environment.store.outbox.queues()) {
+    for (const queue of this.#parts.store.outbox.queues()) {
       if (queue.owner === owner && queue.port === port) this.outbox.send(queue);
     }
   }
@@ -105,14 +127,14 @@ export class PortService {
     from: string,
     addresses?: string[],
   ): Promise<Collection & { registrations: RegistrationReport[] }> {
-    const { owner } = this.#environment.identity;
-    const server = await reachPortServer(this.#environment, from, { isRepeatable: false });
+    const { owner } = this.#parts.identity;
+    const server = await reachPortServer(this.#parts, from, { isRepeatable: false });
     if (!server.link) throw new IllegalArgumentException(`${from} is this server. Give the one that has the port now.`);
     if (server.owner !== owner) {
       throw new IllegalArgumentException(`${from} has another owner. A port moves only between one owner's servers.`);
     }
     // Whatever would keep it from opening here should come to light before the old one closes.
-    if (this.#environment.store.ports.get(port)?.owner !== owner) await this.ports.open({ owner }, port, []);
+    if (this.#parts.store.ports.get(port)?.owner !== owner) await this.ports.open({ owner }, port, []);
     const access = { maxCount: null, maxSize: null, ...(await askPort(server.link, 'MOVE', { port })) };
     await this.ports.open({ owner }, port, access.senders, { ...access, state: 'arriving' });
     const collection = await this.collector.collect({ port, address: from }, { keepsAgletsPosted: true });

@@ -1,9 +1,9 @@
 import { IllegalStateException, LimitExceededException, SecurityException } from '../../../../lib/exceptions.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { Principal } from '../../core/principal.ts';
 import type { Effect } from '../../core/resident/staged-writes.ts';
 import { checked, name as nameSchema } from '../../core/schemas.ts';
 import type { Allowed, PortAccess, PortEntry, PortRecord, StoredPost } from '../../store/tables/port-table.ts';
+import type { Needs } from '../needs.ts';
 import { type PortChanges, portChanges } from './methods.ts';
 import { isPortForServer } from './port-ref.ts';
 
@@ -19,9 +19,11 @@ export type PortOptions = Omit<PortChanges, 'senders'> & { state?: 'open' | 'arr
 
 const NEW_PORT: PortAccess = { senders: [], collectors: [], takesAglets: true };
 
+type Parts = Needs<'identity' | 'store' | 'limits' | 'places'>;
+
 /** The object ports on this server: opening and closing them, and taking their posts here. */
 export class Ports {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #postsOnly = new Set<string>();
   readonly #watchers = new Map<string, Set<() => void>>();
   readonly #changes = new Map<string, number>();
@@ -30,8 +32,8 @@ export class Ports {
   /** For each port that the server itself reads: whose post it took last. */
   readonly #lastSenders = new Map<string, string>();
 
-  constructor(environment: Environment) {
-    this.#environment = environment;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   /** For a port that the server itself reads: aglets would lie in it for ever, so no opening lets them in. */
@@ -41,7 +43,7 @@ export class Ports {
 
   /** Make the port, or open it again. It keeps the settings that are not given. */
   async open(opener: Principal, name: string, senders?: Allowed, options: PortOptions = {}): Promise<void> {
-    const { store, limits, identity } = this.#environment;
+    const { store, limits, identity } = this.#parts;
     const { state = 'open' } = options;
     const changes = checked(portChanges, { ...options, senders }, 'The port');
     checked(nameSchema, name, "The port's name");
@@ -64,7 +66,7 @@ export class Ports {
 
   /** It takes no more posts. What is in it can still be taken and collected. The operator may close any port. */
   async close(by: Principal, name: string, state: 'closed' | 'moved' = 'closed'): Promise<void> {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     await store.commit(() => {
       if (!by.isOperator) this.#checkMayManage(by, name);
       store.ports.put({ ...this.get(name), state });
@@ -72,14 +74,14 @@ export class Ports {
   }
 
   get(name: string): PortRecord {
-    const { store, places } = this.#environment;
+    const { store, places } = this.#parts;
     const port = store.ports.get(name);
     if (!port) throw new IllegalStateException(`There is no port "${name}" at ${places.urlOf('')}. Open it first.`);
     return port;
   }
 
   list(): PortListing[] {
-    const { ports } = this.#environment.store;
+    const { ports } = this.#parts.store;
     return ports.all().map((port) => {
       const { count, size } = ports.backlogOf(port.name);
       const aglets = ports.countAglets(port.name);
@@ -88,18 +90,18 @@ export class Ports {
   }
 
   contents(name: string): PortEntry[] {
-    return this.#environment.store.ports.entries(this.get(name).name, 0, Number.MAX_SAFE_INTEGER);
+    return this.#parts.store.ports.entries(this.get(name).name, 0, Number.MAX_SAFE_INTEGER);
   }
 
   boundsOf({ maxCount = Infinity, maxSize = Infinity }: PortAccess): { maxCount: number; maxSize: number } {
-    const { backlogCount, backlogSize } = this.#environment.limits;
+    const { backlogCount, backlogSize } = this.#parts.limits;
     return { maxCount: Math.min(maxCount, backlogCount), maxSize: Math.min(maxSize, backlogSize) };
   }
 
   /** Call `notify` whenever a post or an aglet comes, and now if posts are waiting. Returns how to stop. */
   watch(name: string, notify: () => void): () => void {
     const stop = this.onChange(name, notify);
-    if (this.hasPosts(name) || this.#environment.store.ports.countAglets(name) > 0) notify();
+    if (this.hasPosts(name) || this.#parts.store.ports.countAglets(name) > 0) notify();
     return stop;
   }
 
@@ -126,7 +128,7 @@ export class Ports {
     name: string,
     id = this.nextFree(name),
   ): { post: StoredPost; removal: Required<Effect> } | undefined {
-    const { ports } = this.#environment.store;
+    const { ports } = this.#parts.store;
     this.#checkMayManage(taker, this.get(name).name);
     if (id === undefined) return undefined;
 
@@ -160,7 +162,7 @@ export class Ports {
     if (inTurn) this.#lastSenders.set(name, taken.post.sender);
     try {
       const result = await use(taken.post);
-      await this.#environment.store.commit(taken.removal.apply);
+      await this.#parts.store.commit(taken.removal.apply);
       taken.removal.committed();
       return result;
     } catch (error) {
@@ -171,25 +173,25 @@ export class Ports {
 
   /** The id of the oldest post that is neither being taken nor promised to a collector. */
   nextFree(name: string, after = 0): number | undefined {
-    const { ports } = this.#environment.store;
+    const { ports } = this.#parts.store;
     let id = ports.nextId(name, after);
     while (id !== undefined && this.#taken.has(id)) id = ports.nextId(name, id);
     return id;
   }
 
   hasPosts(name: string): boolean {
-    return this.#environment.store.ports.nextId(name) !== undefined;
+    return this.#parts.store.ports.nextId(name) !== undefined;
   }
 
   #nextInTurn(name: string): number | undefined {
-    const { ports } = this.#environment.store;
+    const { ports } = this.#parts.store;
     const id = ports.nextSendersId(name, this.#lastSenders.get(name) ?? '') ?? ports.nextSendersId(name, '');
     return id === undefined || this.#taken.has(id) ? undefined : id;
   }
 
   /** Or a visitor, even one that is long gone, could keep a name from the operator for good. */
   #reclaim(name: string): void {
-    const { store, identity } = this.#environment;
+    const { store, identity } = this.#parts;
     const port = store.ports.get(name);
     if (!port || port.owner === identity.owner) return;
     if (port.state !== 'open' && store.ports.backlogOf(name).count === 0) store.ports.forget(name);
@@ -202,7 +204,7 @@ export class Ports {
 
   #checkMayManage(principal: Principal, name: string): void {
     checkMayRead(principal);
-    if ((this.#environment.store.ports.get(name)?.owner ?? principal.owner) !== principal.owner) {
+    if ((this.#parts.store.ports.get(name)?.owner ?? principal.owner) !== principal.owner) {
       throw new SecurityException(`The port "${name}" belongs to another owner.`);
     }
   }

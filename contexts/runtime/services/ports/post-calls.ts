@@ -3,7 +3,6 @@ import { SecurityException } from '../../../../lib/exceptions.ts';
 import { serialize } from '../../../../lib/serialization.ts';
 import type { PortCalls } from '../../../../lib/services/object-port.ts';
 import { POST_WAITING } from '../../../../lib/services/object-port.ts';
-import type { Environment } from '../../core/environment.ts';
 import { relayToAglet } from '../../core/host-calls/relay.ts';
 import { type CallTable, stage, visitorOf } from '../../core/host-calls/scope.ts';
 import { checkValueSize } from '../../core/limits.ts';
@@ -13,24 +12,22 @@ import type { Effect } from '../../core/resident/staged-writes.ts';
 import { address, count, name } from '../../core/schemas.ts';
 import type { PostContent } from '../../store/tables/outbox-table.ts';
 import type { StoredPost } from '../../store/tables/port-table.ts';
+import type { Needs } from '../needs.ts';
 import { portChanges } from './methods.ts';
 import type { Parcels } from './parcels.ts';
 import type { PortService } from './port-service.ts';
 import { checkMayRead } from './ports.ts';
 
-export interface PostParts {
+export interface PostParts extends Needs<'identity' | 'store' | 'limits' | 'places'> {
   portService: PortService;
   parcels: Parcels;
   messaging: Messaging;
 }
 
 /** Opening object ports, posting to them, and taking and collecting from them. */
-export function postCalls(
-  environment: Environment,
-  { portService, parcels, messaging }: PostParts,
-): CallTable<PortCalls> {
-  const { ports, outbox, collector } = portService;
-  const { identity, places, store } = environment;
+export function postCalls(parts: PostParts): CallTable<PortCalls> {
+  const { ports, outbox, collector } = parts.portService;
+  const { identity, places, store, parcels, messaging } = parts;
   const portRef = z.object({ address, port: name });
 
   return {
@@ -49,7 +46,7 @@ export function postCalls(
     post: {
       args: portRef.extend({ value: z.string().optional(), parcel: count.optional() }),
       async handle({ value = serialize(undefined), parcel, ...ref }, scope) {
-        checkValueSize(value, 'The post', environment);
+        checkValueSize(value, 'The post', parts);
         const held = parcel === undefined ? undefined : parcels.take(visitorOf(scope).instance, parcel);
         const content: PostContent = held
           ? { type: 'bytes', body: held.bytes, manifest: held.manifest }

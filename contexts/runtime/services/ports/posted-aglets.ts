@@ -1,6 +1,6 @@
+import type { Passport } from '../../../../atp/identity/passport.ts';
 import { RequestRefusedException } from '../../../../lib/exceptions.ts';
 import type { PortRef } from '../../../../lib/host-link.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { Departures, Forwarding } from '../../core/handover/departures.ts';
 import type { DispatchClient } from '../../core/handover/dispatch-client.ts';
 import type { Caller } from '../../core/operations/caller.ts';
@@ -9,13 +9,13 @@ import type { Operations } from '../../core/operations/operations.ts';
 import { Interrupted } from '../../core/resident/instance.ts';
 import type { Resident } from '../../core/resident/resident.ts';
 import type { Residents } from '../../core/resident/residents.ts';
-import type { QueuedPost } from '../../store/tables/outbox-table.ts';
+import type { PostQueue, QueuedPost } from '../../store/tables/outbox-table.ts';
+import type { Needs } from '../needs.ts';
 import type { Inbox } from './inbox.ts';
-import type { Outbox } from './outbox.ts';
 import type { PortServer } from './port-server.ts';
 import { checkNotPosted } from './posted-state.ts';
 
-export interface PostedAgletParts {
+export interface PostedAgletParts extends Needs<'store' | 'places' | 'holds'> {
   residents: Residents;
   operations: Operations;
   departures: Departures;
@@ -24,28 +24,30 @@ export interface PostedAgletParts {
   operator: Caller;
 }
 
+interface PostingOutbox {
+  admit(passport: Passport, ref: PortRef, size: number): PostQueue;
+  send(queue: PostQueue): void;
+}
+
 /**
  * An aglet in the outbox or in a port is one of this server's residents, with the activity `posted`, in which it cannot
  * run. So it comes and goes by the ordinary hand-over, and can be found, retracted and disposed of on its way.
  */
 export class PostedAglets {
-  readonly #environment: Environment;
   readonly #parts: PostedAgletParts;
 
-  constructor(environment: Environment, parts: PostedAgletParts) {
-    this.#environment = environment;
+  constructor(parts: PostedAgletParts) {
     this.#parts = parts;
   }
 
   /** Resolves once the aglet is stored in the outbox, whether or not the port's server is up. */
-  post(resident: Resident, caller: Caller, ref: PortRef, outbox: Outbox): Promise<void> {
-    const { store, holds } = this.#environment;
-    const { operations, residents } = this.#parts;
+  post(resident: Resident, caller: Caller, ref: PortRef, outbox: PostingOutbox): Promise<void> {
+    const { store, holds, operations, residents } = this.#parts;
     const { id, passport } = resident;
     const posting = (): Promise<void> =>
       operations.run(resident, caller, async (occasion, byTurn) => {
         const { instance } = resident;
-        checkNotPosted(resident, this.#environment);
+        checkNotPosted(resident, this.#parts);
         const queue = outbox.admit(passport, ref, 0);
         if (resident.activity === 'active') {
           await resident.callback(occasion, { name: 'onDispatching', location: queue.address });
@@ -68,8 +70,7 @@ export class PostedAglets {
 
   /** The operator puts a dormant newborn straight into a port here, which its passport therefore need not name. */
   async deposit(id: string, port: string): Promise<void> {
-    const { store } = this.#environment;
-    const { inbox, operations, operator } = this.#parts;
+    const { store, inbox, operations, operator } = this.#parts;
     await this.#with(id, (resident) =>
       operations.run(resident, operator, async () => {
         await store.commit(() =>
@@ -83,8 +84,7 @@ export class PostedAglets {
 
   /** From the outbox into its port. */
   async sendOn({ seq, aglet, port, size }: QueuedPost, { address, link, owner }: PortServer): Promise<void> {
-    const { store } = this.#environment;
-    const { dispatchClient, inbox, operations, operator } = this.#parts;
+    const { store, dispatchClient, inbox, operations, operator } = this.#parts;
     const isDue = (): boolean => store.outbox.get(seq)?.hold === null;
     if (link) {
       // A transfer in doubt knows only the address that the port had then.

@@ -1,9 +1,11 @@
 import { NotHandledException } from '../../../../lib/exceptions.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { Resident } from '../../core/resident/resident.ts';
+import type { Needs } from '../needs.ts';
+
+type Parts = Needs<'store' | 'places'>;
 
 /** Throws for an aglet that waits in a port here. */
-export function checkNotInPort({ id, activity }: Resident, { store, places }: Environment): void {
+export function checkNotInPort({ id, activity }: Resident, { store, places }: Parts): void {
   const port = activity === 'posted' ? store.ports.holding(id) : undefined;
   if (port === undefined) return;
   throw new NotHandledException(
@@ -12,8 +14,8 @@ export function checkNotInPort({ id, activity }: Resident, { store, places }: En
 }
 
 /** Throws for one in the outbox too. */
-export function checkNotPosted(resident: Resident, environment: Environment): void {
+export function checkNotPosted(resident: Resident, parts: Parts): void {
   if (resident.activity !== 'posted') return;
-  checkNotInPort(resident, environment);
+  checkNotInPort(resident, parts);
   throw new NotHandledException(`The aglet ${resident.id} is posted, and waits in the outbox. Activate it to keep it.`);
 }

@@ -1,12 +1,12 @@
 import { hash } from 'node:crypto';
 import { keyAddress } from '../../../../atp/addresses/key-address.ts';
 import { LimitExceededException } from '../../../../lib/exceptions.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { KeyTransport } from '../../core/network/key-transport.ts';
 import { parseDestination } from '../../core/places.ts';
 import { checked } from '../../core/schemas.ts';
 import type { PostQueue } from '../../store/tables/outbox-table.ts';
 import type { PortAddresses } from '../../store/tables/shared-port-table.ts';
+import type { Needs } from '../needs.ts';
 import { PORT_METHODS, type PortRequest } from './methods.ts';
 
 type Announcement = PortRequest<'ANNOUNCE'>;
@@ -18,18 +18,20 @@ export function announcementOf(port: string, { addresses, former }: PortAddresse
   return checked(PORT_METHODS.ANNOUNCE.request, fields, 'The announcement');
 }
 
+type Parts = Needs<'identity' | 'store' | 'limits'>;
+
 /** The ports that, by their owners' word, are one port at several addresses. That word binds only their own posts. */
 export class SharedPorts {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #keyTransport: KeyTransport;
 
-  constructor(environment: Environment, keyTransport: KeyTransport) {
-    this.#environment = environment;
+  constructor(parts: Parts, keyTransport: KeyTransport) {
+    this.#parts = parts;
     this.#keyTransport = keyTransport;
   }
 
   async keep(owner: string, { port, ...whereabouts }: Announcement): Promise<void> {
-    const { store, limits } = this.#environment;
+    const { store, limits } = this.#parts;
     await store.commit(() => {
       store.sharedPorts.remove(owner, port);
       if (whereabouts.addresses.length === 0 || !this.#isTrusted(owner)) return;
@@ -42,7 +44,7 @@ export class SharedPorts {
 
   /** Where the queue's posts may go, best first. Nothing, unless it leads to a shared port. */
   addressesFor({ owner, address, port }: PostQueue): string[] | undefined {
-    const known = this.#environment.store.sharedPorts.get(owner, port);
+    const known = this.#parts.store.sharedPorts.get(owner, port);
     // A class's trust ends by the clock, and so removes nothing.
     if (!known || !this.#isTrusted(owner)) return undefined;
     const first = this.#meantBy(address, owner, known);
@@ -60,7 +62,7 @@ export class SharedPorts {
 
   /** Each sender has a lasting order of its own, so that a dead server's load is shared among the rest. */
   #spread(addresses: readonly string[]): string[] {
-    const { id } = this.#environment.store;
+    const { id } = this.#parts.store;
     return addresses
       .map((address) => ({ address, lot: hash('sha256', id + address) }))
       .sort((one, other) => (one.lot < other.lot ? -1 : 1))
@@ -68,7 +70,7 @@ export class SharedPorts {
   }
 
   #isTrusted(owner: string): boolean {
-    const { identity, store } = this.#environment;
+    const { identity, store } = this.#parts;
     return owner === identity.owner || store.trust.get(owner) !== undefined;
   }
 }

@@ -1,14 +1,14 @@
 import { IllegalStateException, InvalidAgletException } from '../../../../lib/exceptions.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { Caller } from '../../core/operations/caller.ts';
 import type { Lifecycle } from '../../core/operations/lifecycle.ts';
 import type { Operations } from '../../core/operations/operations.ts';
 import type { Resident } from '../../core/resident/resident.ts';
 import type { Residents } from '../../core/resident/residents.ts';
 import type { RestoredAglet } from '../../store/tables/restoration-table.ts';
+import type { Needs } from '../needs.ts';
 import type { PortService } from '../ports/port-service.ts';
 
-interface Parts {
+interface Parts extends Needs<'store' | 'events'> {
   residents: Residents;
   operations: Operations;
   lifecycle: Lifecycle;
@@ -18,29 +18,26 @@ interface Parts {
 
 /** The aglets that a restore has quarantined, until the operator says of each whether it is the only one. */
 export class Restored {
-  readonly #environment: Environment;
   readonly #parts: Parts;
 
-  constructor(environment: Environment, parts: Parts) {
-    this.#environment = environment;
+  constructor(parts: Parts) {
     this.#parts = parts;
   }
 
   list(): RestoredAglet[] {
-    return this.#environment.store.restoration.held();
+    return this.#parts.store.restoration.held();
   }
 
   /** Remind the operator of them. */
   start(): void {
     const { length } = this.list();
     const text = `Aglets from a backup are in quarantine: ${length}. \`aglets restored\` lists them.`;
-    if (length > 0) this.#environment.events.log(text, 'warn');
+    if (length > 0) this.#parts.events.log(text, 'warn');
   }
 
   /** It goes on as it was at the backup: running, asleep, posted, or in quarantine for a fault of its own. */
   async release(id: string): Promise<void> {
-    const { store } = this.#environment;
-    const { lifecycle, portService } = this.#parts;
+    const { store, lifecycle, portService } = this.#parts;
     await this.#with(id, async (resident, { was, wakeAt, owner, port, address }) => {
       const queue = port !== null && address !== null ? { owner, port, address } : undefined;
       await store.commit(() => {
@@ -60,7 +57,7 @@ export class Restored {
 
   /** Drop this copy. It runs no callback. */
   async discard(id: string): Promise<void> {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     await this.#with(id, async (resident, aglet) => {
       await store.commit(() => store.restoration.discard(aglet));
       this.#parts.residents.close(resident, new InvalidAgletException(`This copy of the aglet ${id} was discarded.`));
@@ -70,7 +67,7 @@ export class Restored {
   async #with(id: string, work: (resident: Resident, aglet: RestoredAglet) => Promise<void>): Promise<void> {
     const { residents, operations, operator } = this.#parts;
     const held = (): RestoredAglet => {
-      const aglet = this.#environment.store.restoration.get(id);
+      const aglet = this.#parts.store.restoration.get(id);
       if (aglet) return aglet;
       throw new IllegalStateException(`${id} is not in quarantine from a backup. \`aglets restored\` lists those.`);
     };

@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { Passport } from '../../../../atp/identity/passport.ts';
 import type { Peer } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { AtpRouter } from '../../core/network/atp-router.ts';
 import { linkTo } from '../../core/network/peers.ts';
 import { askerFor, Unknown } from '../../core/network/wire.ts';
 import type { Residents } from '../../core/resident/residents.ts';
 import { agletId } from '../../core/schemas.ts';
+import type { Needs } from '../needs.ts';
 import type { Sighting } from './sighting.ts';
 import { sighting } from './sighting.ts';
 
@@ -25,13 +25,15 @@ export interface Whereabouts {
 const MAX_STEPS = 100;
 const TRACE_METHODS = { WHERE: { request: z.object({ id: agletId }), response: sighting } };
 
+type Parts = Needs<'identity' | 'store' | 'transport' | 'places'>;
+
 /** Follows an aglet's traces and reports each, without waking the aglet or waiting for it. */
 export class Tracer {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #residents: Residents;
 
-  constructor(environment: Environment, residents: Residents) {
-    this.#environment = environment;
+  constructor(parts: Parts, residents: Residents) {
+    this.#parts = parts;
     this.#residents = residents;
   }
 
@@ -41,7 +43,7 @@ export class Tracer {
 
   /** Starts on this server, or at `from`. Rejects if the first server has never known the aglet. */
   async where(id: string, from?: string, maxSteps = MAX_STEPS): Promise<Whereabouts> {
-    let step = await this.#visit(from ?? this.#environment.places.urlOf(''), id, 0);
+    let step = await this.#visit(from ?? this.#parts.places.urlOf(''), id, 0);
     if (step.state === 'unknown')
       throw new Unknown(`${step.reason} If you know a server that it has visited, give its address with --from.`);
     const trail: TraceStep[] = [step];
@@ -61,14 +63,14 @@ export class Tracer {
 
   /** Answers WHERE, to the aglet's owner and to the hosts that it had been handed to. Others learn nothing. */
   #answer(peer: Peer, id: string): Sighting {
-    const row = this.#environment.store.aglets.get(id);
+    const row = this.#parts.store.aglets.get(id);
     if (row && !Passport.verify(row.passport).admits(peer.owner)) throw this.#noTrace(id);
     return this.#look(id);
   }
 
   /** An ending is remembered, so that it is still known when a host on the way is down or has forgotten. */
   async #withEnding(id: string, last: TraceStep): Promise<TraceStep> {
-    const { store } = this.#environment;
+    const { store } = this.#parts;
     const known = store.aglets.endingOf(id);
     if (!('hop' in last)) return known ? { ...known, state: 'disposed' } : last;
     const { host, hop, since } = last;
@@ -80,7 +82,7 @@ export class Tracer {
 
   async #visit(host: string, id: string, leastHop: number): Promise<TraceStep> {
     try {
-      const link = await linkTo(this.#environment, host);
+      const link = await linkTo(this.#parts, host);
       const seen = link ? await askerFor(TRACE_METHODS)(link, 'WHERE', { id }) : this.#look(id);
       if (seen.hop >= leastHop) return { host, ...seen };
       return { host, state: 'unknown', reason: 'It knows only of an earlier visit. Its store may be from a backup.' };
@@ -90,7 +92,7 @@ export class Tracer {
   }
 
   #look(id: string): Sighting {
-    const { aglets, outbox, ports } = this.#environment.store;
+    const { aglets, outbox, ports } = this.#parts.store;
     const row = aglets.get(id);
     if (!row) throw this.#noTrace(id);
     const { status, activity, hop, changedAt: since } = row;
@@ -108,6 +110,6 @@ export class Tracer {
   }
 
   #noTrace(id: string): Error {
-    return new Unknown(`${this.#environment.places.urlOf('')} has no trace of the aglet ${id}.`);
+    return new Unknown(`${this.#parts.places.urlOf('')} has no trace of the aglet ${id}.`);
   }
 }

@@ -1,10 +1,10 @@
 import { messageOf } from '../../../../lib/error-record.ts';
 import { IllegalArgumentException, IllegalStateException } from '../../../../lib/exceptions.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { Departures } from '../../core/handover/departures.ts';
 import type { DispatchClient } from '../../core/handover/dispatch-client.ts';
 import type { Residents } from '../../core/resident/residents.ts';
 import type { SettledTransfer, Settlement } from '../../store/tables/settlement-table.ts';
+import type { Needs } from '../needs.ts';
 
 export interface TransferInDoubt {
   id: string;
@@ -19,43 +19,40 @@ export interface TransferInDoubt {
   problem?: string;
 }
 
+interface Parts extends Needs<'store' | 'clock' | 'events' | 'isStopping'> {
+  residents: Residents;
+  departures: Departures;
+  dispatchClient: DispatchClient;
+}
+
 /** The operator's view of transfers in doubt, and the way to end one whose peer will not come back. */
 export class Transfers {
-  readonly #environment: Environment;
-  readonly #residents: Residents;
-  readonly #departures: Departures;
-  readonly #dispatchClient: DispatchClient;
+  readonly #parts: Parts;
 
-  constructor(
-    environment: Environment,
-    parts: { residents: Residents; departures: Departures; dispatchClient: DispatchClient },
-  ) {
-    this.#environment = environment;
-    this.#residents = parts.residents;
-    this.#departures = parts.departures;
-    this.#dispatchClient = parts.dispatchClient;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   start(): void {
-    for (const transfer of this.#environment.store.settlements.all()) void this.#awaitVerdict(transfer);
+    for (const transfer of this.#parts.store.settlements.all()) void this.#awaitVerdict(transfer);
   }
 
   /** Oldest first. One whose first answer may still come is not among them. */
   inDoubt(): TransferInDoubt[] {
-    const { store, clock } = this.#environment;
+    const { store, clock } = this.#parts;
     return store.settlements
       .leaving()
-      .filter(({ id }) => this.#residents.peek(id)?.custody !== 'leaving')
+      .filter(({ id }) => this.#parts.residents.peek(id)?.custody !== 'leaving')
       .map(({ seq, ...transfer }) => ({
         ...transfer,
         ageMs: Math.max(clock.now() - transfer.since, 0),
-        problem: this.#dispatchClient.problemWith(seq),
+        problem: this.#parts.dispatchClient.problemWith(seq),
       }));
   }
 
   /** Decide without a verdict. `moved` may lose the aglet, and `resume` may double it. */
   async settle(id: string, settlement: Settlement): Promise<TransferInDoubt> {
-    const { store, events } = this.#environment;
+    const { store, events } = this.#parts;
     if (settlement !== 'moved' && settlement !== 'resume')
       throw new IllegalArgumentException('A transfer is settled as "moved" or as "resume".');
     const doubt = this.inDoubt().find((each) => each.id === id);
@@ -64,7 +61,7 @@ export class Transfers {
     const transfer = { id, destination, peer, seq: store.aglets.get(id)?.seq as number, settlement };
     if (!(await store.commit(() => store.settlements.add(transfer)))) throw notInDoubt(id);
 
-    this.#departures.overrule(id, settlement === 'moved');
+    this.#parts.departures.overrule(id, settlement === 'moved');
     const outcome = settlement === 'moved' ? 'it counts as moved' : 'it goes on here';
     events.log(`The operator has settled the transfer of ${id} to ${destination}: ${outcome}.`, 'warn', { aglet: id });
     void this.#awaitVerdict(transfer);
@@ -73,11 +70,11 @@ export class Transfers {
 
   /** Asking on shuts out a request that is still in flight, and tells whether the operator was right. */
   async #awaitVerdict(transfer: SettledTransfer): Promise<void> {
-    const { store, events, isStopping } = this.#environment;
+    const { store, events, isStopping } = this.#parts;
     const { id, destination, settlement } = transfer;
     try {
       const isWanted = (): boolean => !isStopping() && store.settlements.has(transfer);
-      const verdict = await this.#dispatchClient.resolve(transfer, { isWanted, warn: () => {} });
+      const verdict = await this.#parts.dispatchClient.resolve(transfer, { isWanted, warn: () => {} });
       if (!verdict || !isWanted()) return;
       const isAccepted = verdict.verdict === 'accepted';
       const isBack = await store.commit(() => store.settlements.close(transfer, isAccepted));

@@ -2,16 +2,18 @@ import { keyAddress } from '../../../../atp/addresses/key-address.ts';
 import type { Link } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { sleep } from '../../../common/time/clock.ts';
-import type { Environment } from '../../core/environment.ts';
 import { NETWORK_ALLOWANCE_MS, retryDelays } from '../../core/limits.ts';
 import type { KeyTransport } from '../../core/network/key-transport.ts';
+import type { Needs } from '../needs.ts';
 import type { Collector } from '../ports/collector.ts';
 import { portFor } from '../ports/port-ref.ts';
 import { askLine, MAX_LINE_REFUSALS, MAX_LINE_WAIT_MS } from './methods.ts';
 
+type Parts = Needs<'identity' | 'store' | 'transport' | 'clock' | 'limits' | 'events' | 'isStopping'>;
+
 /** The dialling end of one line: it keeps the line open, and collects whatever the other server has left for it. */
 export class LinkKeeper {
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #keyTransport: KeyTransport;
   readonly #collector: Collector;
   readonly #url: string;
@@ -19,8 +21,8 @@ export class LinkKeeper {
   #link?: Link;
   #lastNews = '';
 
-  constructor(environment: Environment, keyTransport: KeyTransport, collector: Collector, url: string) {
-    this.#environment = environment;
+  constructor(parts: Parts, keyTransport: KeyTransport, collector: Collector, url: string) {
+    this.#parts = parts;
     this.#keyTransport = keyTransport;
     this.#collector = collector;
     this.#url = url;
@@ -28,7 +30,7 @@ export class LinkKeeper {
 
   /** Goes on until the server stops. `onTried` is called after each attempt. */
   async run(onTried: () => void): Promise<void> {
-    const { clock, limits, isStopping } = this.#environment;
+    const { clock, limits, isStopping } = this.#parts;
     let delays = retryDelays(limits);
     while (!isStopping()) {
       const isWell = await this.#call().catch((error: unknown) => {
@@ -44,7 +46,7 @@ export class LinkKeeper {
 
   /** Resolves to whether the next call may follow at once. */
   async #call(): Promise<boolean> {
-    const { transport, identity, store, clock, limits } = this.#environment;
+    const { transport, identity, store, clock, limits } = this.#parts;
     const link = await transport.connect(this.#url, { isRepeatable: true });
     const { owner } = link.peer;
     if (owner === identity.owner) throw new Error('That server has the same id as this one.');
@@ -67,7 +69,7 @@ export class LinkKeeper {
   }
 
   async #collect(link: Link): Promise<boolean> {
-    const { owner } = this.#environment.identity;
+    const { owner } = this.#parts.identity;
     const ref = { port: portFor(owner), address: this.#url };
     const { aglets, refusals, obstacle } = await this.#collector.collect(ref, { knownAs: `${keyAddress(owner)}/` });
     if (refusals.length > 0)
@@ -77,7 +79,7 @@ export class LinkKeeper {
   }
 
   #report(news: string, level: 'info' | 'warn'): void {
-    const { events, isStopping } = this.#environment;
+    const { events, isStopping } = this.#parts;
     if (news !== this.#lastNews && !isStopping()) events.log(news, level);
     this.#lastNews = news;
   }

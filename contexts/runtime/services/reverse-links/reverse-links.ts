@@ -2,9 +2,9 @@ import { keyAddress } from '../../../../atp/addresses/key-address.ts';
 import type { Link } from '../../../../atp/transport.ts';
 import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
-import type { Environment } from '../../core/environment.ts';
 import type { AtpRouter } from '../../core/network/atp-router.ts';
 import type { KeyTransport } from '../../core/network/key-transport.ts';
+import type { Needs } from '../needs.ts';
 import { portFor } from '../ports/port-ref.ts';
 import type { PortService } from '../ports/port-service.ts';
 import { LinkKeeper } from './link-keeper.ts';
@@ -15,6 +15,8 @@ const FIRST_CALL_MS = 2000;
 
 type RefusalListener = (agletId: string, reason: string) => void;
 
+type Parts = Needs<'identity' | 'store' | 'transport' | 'clock' | 'limits' | 'events' | 'isStopping'>;
+
 /**
  * How a server that can only dial out stays within another's reach. docs/guide/web-hosts/nat.md says how it behaves.
  */
@@ -22,7 +24,7 @@ export class ReverseLinks {
   readonly keyTransport: KeyTransport;
   /** This server's key address. */
   readonly address: string;
-  readonly #environment: Environment;
+  readonly #parts: Parts;
   readonly #portService: PortService;
   /** The links whose callers have said that they do not trust this server. */
   readonly #distrustful = new WeakSet<Link>();
@@ -30,11 +32,11 @@ export class ReverseLinks {
   readonly #held = new Set<{ key: string; end(): void }>();
   readonly #refusalListeners = new Set<RefusalListener>();
 
-  constructor(environment: Environment, keyTransport: KeyTransport, portService: PortService) {
-    this.#environment = environment;
+  constructor(parts: Parts, keyTransport: KeyTransport, portService: PortService) {
+    this.#parts = parts;
     this.#portService = portService;
     this.keyTransport = keyTransport;
-    this.address = keyAddress(environment.identity.owner);
+    this.address = keyAddress(parts.identity.owner);
   }
 
   register(router: AtpRouter): void {
@@ -45,15 +47,15 @@ export class ReverseLinks {
   async keepOpen(urls: string[]): Promise<void> {
     if (urls.length === 0) return;
     const firstCalls = [...new Set(urls)].map((url) => {
-      const keeper = new LinkKeeper(this.#environment, this.keyTransport, this.#portService.collector, url);
+      const keeper = new LinkKeeper(this.#parts, this.keyTransport, this.#portService.collector, url);
       return new Promise<void>((onTried) => void keeper.run(onTried));
     });
-    await within<unknown>(this.#environment.clock, FIRST_CALL_MS, Promise.all(firstCalls), () => {});
+    await within<unknown>(this.#parts.clock, FIRST_CALL_MS, Promise.all(firstCalls), () => {});
   }
 
   /** Put a dormant newborn of the operator's into a port from which only the server with this id may collect it. */
   async leaveFor(key: string, agletId: string): Promise<void> {
-    const operator = { owner: this.#environment.identity.owner, isOperator: true };
+    const operator = { owner: this.#parts.identity.owner, isOperator: true };
     await this.#portService.ports.open(operator, portFor(key), [], { collectors: [key], takesAglets: false });
     await this.#portService.deposit(agletId, portFor(key));
     for (const call of this.#held) if (call.key === key) call.end();
@@ -82,13 +84,13 @@ export class ReverseLinks {
     const news = deferred();
     const call = { key, end: news.resolve };
     this.#held.add(call);
-    await within(this.#environment.clock, waitMs, news.promise, () => {});
+    await within(this.#parts.clock, waitMs, news.promise, () => {});
     this.#held.delete(call);
     return this.#waitingFor(key).length > 0 ? { isDue: true } : {};
   }
 
   #waitingFor(key: string): string[] {
-    if (!this.#environment.store.ports.get(portFor(key))) return [];
+    if (!this.#parts.store.ports.get(portFor(key))) return [];
     return this.#portService.ports.contents(portFor(key)).flatMap(({ aglet }) => aglet ?? []);
   }
 }

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { IllegalStateException, LimitExceededException } from '../../../../lib/exceptions.ts';
 import type { StorageCalls } from '../../../../lib/services/storage.ts';
-import type { Environment } from '../../core/environment.ts';
 import { type CallTable, type Scope, stage, visitorOf } from '../../core/host-calls/scope.ts';
 import { megabytes } from '../../core/limits.ts';
 import { name } from '../../core/schemas.ts';
 import type { StorageName } from '../../store/tables/storage-table.ts';
+import type { Needs } from '../needs.ts';
 import { purgeCleared } from './purge.ts';
 import { type Change, Draft } from './storage-draft.ts';
 
@@ -15,8 +15,8 @@ const MAX_LIST = 1000;
 const ENTRY_OVERHEAD = 256;
 
 /** Aglets' key-value stores. The first to write to one is its only writer until its instance ends. */
-export function storageCalls(environment: Environment): CallTable<StorageCalls> {
-  const { store, limits, quotas } = environment;
+export function storageCalls(parts: Needs<'store' | 'limits' | 'quotas' | 'isStopping'>): CallTable<StorageCalls> {
+  const { store, limits, quotas } = parts;
   /** For each owner, the size of the writes that wait for a checkpoint. */
   const staged = new Map<string, number>();
   const drafts = new Map<string, Draft>();
@@ -53,7 +53,7 @@ export function storageCalls(environment: Environment): CallTable<StorageCalls> 
         noteStaged(-growth);
         draft.forget(change);
         // What a failure leaves, the daily sweep removes.
-        if (change.clears) purgeCleared(environment).catch(() => {});
+        if (change.clears) purgeCleared(parts).catch(() => {});
       },
       discarded() {
         noteStaged(-growth);
