@@ -1,10 +1,11 @@
 import type { Store } from '../../runtime/store/store.ts';
+import { headOfFeed } from '../repository/sql/sql-history.ts';
 import { checkIsFree } from '../search/projection.ts';
 import type { SearchIndex } from '../search/search-index.ts';
 import { WatchCopies } from '../watch-copies.ts';
 import { checkNotMigrating } from './migration/migration-record.ts';
 import { type Database, hasTable } from './postgres/database.ts';
-import { headOf } from './postgres/feed-reads.ts';
+import { runAwaiting } from './postgres/postgres-runner.ts';
 import { ensureClusterTables } from './schema.ts';
 import type { SharedNotes } from './shared-notes.ts';
 
@@ -30,7 +31,10 @@ export async function admit(
         'Copy its index there with `aglets migrate`, or use a new data folder.',
     );
   }
-  await checkIsFree(index, (await hasTable(database, 'feed')) ? (await headOf(database)).feed : undefined);
+  await checkIsFree(
+    index,
+    (await hasTable(database, 'feed')) ? (await runAwaiting(database, headOfFeed())).feed : undefined,
+  );
   await ensureClusterTables(database);
   await database.query('INSERT INTO cluster (owner) VALUES ($1) ON CONFLICT DO NOTHING', [owner]);
   const [first] = await database.query<{ owner: string }>('SELECT owner FROM cluster');

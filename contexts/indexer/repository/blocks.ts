@@ -8,12 +8,6 @@ export interface Block {
   at: string;
 }
 
-/** Tells which of a site's new pages may not be shown. */
-export interface Bounds {
-  isCeded: ((url: string) => boolean) | undefined;
-  isBlocked(url: string): boolean;
-}
-
 /** Tells the URLs that these blocks cover, however a host spells them. */
 export function blockedBy(blocks: Omit<Block, 'at'>[]): (url: string) => boolean {
   if (blocks.length === 0) return () => false;

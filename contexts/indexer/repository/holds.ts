@@ -17,7 +17,7 @@ export interface Loss {
 
 export interface Departure {
   url: string;
-  isWithdrawn: boolean | number;
+  isWithdrawn: boolean;
 }
 
 export type PassEnd = Pick<Situation, 'now' | 'isCrawl' | 'isWhole'> & { rules: WatchRules; oldestEpochKept: number };
@@ -48,7 +48,7 @@ export function passEndOf({ epoch, rules, host }: Watch, { isWhole = false }: Di
 }
 
 /** What the operator's own rules or commands leave out is `unwanted` and never held, as is what another site has seen go. */
-export function sortOut<Copy extends Departure & Record<'isHeld' | 'isHidden' | 'isBlocked', boolean | number>>(
+export function sortOut<Copy extends Departure & Record<'isHeld' | 'isHidden' | 'isBlocked', boolean>>(
   leaving: Copy[],
   rules: WatchRules,
 ): Record<'unwanted' | 'alreadyHeld' | 'fresh', Copy[]> {

@@ -1,9 +1,13 @@
 import { parseAtpAddress } from '../../../atp/addresses/address.ts';
 import { normalizeEscapes } from '../../sites/basics/page-url.ts';
-import type { Watch } from './repository.ts';
 import { CRAWL } from './routing.ts';
 
 // Which URLs a site's host may speak for.
+
+interface HostedSite {
+  site: string;
+  host: string;
+}
 
 /** A web server may take an escaped slash for a real one, and `..;` for `..`. No host finds such a page. */
 const WAY_OUT = /%2f|%5c|\/(\.|%2e){2}(;|%3b)/i;
@@ -20,7 +24,7 @@ export function mayLeadOut(site: string, url: string): boolean {
 }
 
 /** Tells the URLs that lie in a site within this one that is watched at another host. Undefined if there is none. */
-export function cededBy(watch: Watch, watches: Watch[]): ((url: string) => boolean) | undefined {
+export function cededBy(watch: HostedSite, watches: HostedSite[]): ((url: string) => boolean) | undefined {
   const ceded = watches
     .filter((inner) => encloses(watch.site, inner.site) && serverOf(inner) !== serverOf(watch))
     .map(({ site }) => asServed(site));
@@ -32,7 +36,7 @@ export function encloses(outer: string, inner: string): boolean {
   return asServed(inner).startsWith(asServed(outer));
 }
 
-function serverOf({ host }: Watch): string {
+function serverOf({ host }: HostedSite): string {
   return host === CRAWL ? host : parseAtpAddress(host).server;
 }
 

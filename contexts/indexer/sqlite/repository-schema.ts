@@ -1,6 +1,3 @@
-import { ACTIVITY_SCHEMA } from './sqlite-activity.ts';
-import { HISTORY_SCHEMA } from './sqlite-history.ts';
-
 export const MIGRATIONS: readonly string[] = [
   `
   -- What outlives a site's watches.
@@ -81,8 +78,21 @@ export const MIGRATIONS: readonly string[] = [
     at TEXT NOT NULL
   ) STRICT;
   CREATE INDEX changes_by_url ON changes (url);
-  ${HISTORY_SCHEMA}
-  ${ACTIVITY_SCHEMA}
+
+  CREATE TABLE undos (seq INTEGER PRIMARY KEY REFERENCES changes, version TEXT NOT NULL, edits BLOB NOT NULL) STRICT;
+
+  -- A ring for each site and span: a step takes the slot of the one a span before it, so nothing needs to expire.
+  CREATE TABLE activity (
+    site TEXT NOT NULL,                  -- empty for all sites together
+    span TEXT NOT NULL,
+    slot INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    added INTEGER NOT NULL,
+    modified INTEGER NOT NULL,
+    removed INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    PRIMARY KEY (site, span, slot)
+  ) STRICT, WITHOUT ROWID;
 
   CREATE TABLE feed (id TEXT NOT NULL) STRICT;
   INSERT INTO feed VALUES (lower(hex(randomblob(16))));

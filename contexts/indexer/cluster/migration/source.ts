@@ -8,6 +8,7 @@ import type { DataFolder } from '../../../server/data-folder.ts';
 import { lockFolder } from '../../../server/folder-lock.ts';
 import { MIGRATIONS as INDEX } from '../../sqlite/repository-schema.ts';
 import { MIGRATIONS as FEEDS } from '../../sqlite/sqlite-feed-store.ts';
+import { unwrap } from '../../sqlite/wrapped-text.ts';
 import type { Row, Table } from './tables.ts';
 
 const FORMATS = { 'index.db': INDEX, 'feeds.db': FEEDS, 'aglets.db': AGLETS };
@@ -112,7 +113,7 @@ export class MigrationSource {
 
   *#read(file: File, sql: string, ...parameters: SqlValue[]): Iterable<Row> {
     try {
-      for (const row of this.#prepare(file, sql).iterate(...parameters)) yield Object.values(row);
+      for (const row of this.#prepare(file, sql).iterate(...parameters)) yield Object.values(row).map(unwrap);
     } catch (error) {
       throw cannotOpen(this.#folder.file(file), error);
     }

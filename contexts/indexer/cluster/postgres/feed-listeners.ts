@@ -1,6 +1,9 @@
+import { headOfFeed } from '../../repository/sql/sql-history.ts';
 import type { Database } from './database.ts';
-import { FEED_CHANNEL, headOf } from './feed-reads.ts';
+import { runAwaiting } from './postgres-runner.ts';
 
+/** Notified by each commit that adds to the feed. */
+export const FEED_CHANNEL = 'aglets_feed';
 const POLL_MS = 2000;
 
 /** Tells listeners when any process has added to the feed. Notifications can be lost, so it also looks for itself. */
@@ -40,7 +43,7 @@ export class FeedListeners {
     if (this.#isLooking || this.#listeners.size === 0) return;
     this.#isLooking = true;
     // An outage is reported by those who read. The next look makes up for this one.
-    const head = await headOf(this.#database).catch(() => undefined);
+    const head = await runAwaiting(this.#database, headOfFeed()).catch(() => undefined);
     this.#isLooking = false;
     if (!head || head.seq === this.#seenSeq) return;
     this.#seenSeq = head.seq;

@@ -47,7 +47,7 @@ async function embeddedIndexer(fillers = 2) {
   const { watch, seq } = await withRepository(folder, async (repository) => {
     const pages = { ...pagesNamed(pageNames(fillers)), odd: 'before', gone: 'soon' };
     const detector = await FakeDetector.start(repository, pages);
-    const odd = { text: ODD_TEXT, html: '<p>' };
+    const odd = { text: ODD_TEXT, html: '<p>\0\ud800' };
     await detector.send('done', { pages: { odd }, removed: ['gone'], failed: ['broken'] });
     await repository.setBlocks(SITE, [{ url: `${SITE}drafts/`, isFolder: true, at: 'then' }]);
     return detector;

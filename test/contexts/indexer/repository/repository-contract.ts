@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { expect } from 'chai';
 import type { Repository } from '../../../../contexts/indexer/repository/repository.ts';
+import { versionOf } from '../../../../contexts/sites/digests/version.ts';
 import { addToChecksum } from '../../../../lib/digest.ts';
 import { FakeDetector, pageNames, pagesNamed, SITE } from './fixtures.ts';
 import { historyContract, type StoredUndos } from './history-contract.ts';
@@ -339,6 +340,47 @@ export function repositoryContract(open: () => Promise<Repository>, storedUndos:
       ]);
       expect(await repository.updates({ since: 0, limit: 10, characters: 1 })).to.have.length(1);
       expect(await repository.feedHead()).to.include({ seq: 5 });
+    });
+  });
+
+  describe('large and odd input', () => {
+    it('takes and removes more pages than one batch holds', async () => {
+      await FakeDetector.start(repository, pagesNamed(pageNames(2501)));
+      expect(await repository.site(SITE)).to.include({ pages: 2501 });
+      expect(await repository.unwatch(SITE, { keepPages: false })).to.include({ removed: 2501 });
+      expect(await repository.feedHead()).to.include({ seq: 5002 });
+    });
+
+    it('gives back text with NUL and lone surrogates as it came', async () => {
+      const odd = 'a\0b\ud800c\udc00 \x010041 \\ "{,}" 🐼';
+      const content = { title: odd, description: 'NULL', text: odd, links: [odd], html: odd };
+      const detector = await FakeDetector.start(repository, { a: `${odd}!` });
+      await detector.send('done', { pages: { a: content }, error: odd });
+      expect(await repository.content(SITE, versionOf(content))).to.deep.equal(content);
+      expect(await repository.watch(SITE)).to.include({ error: odd });
+      expect((await repository.history.revision(`${SITE}a`))?.texts?.before.text).to.equal(`${odd}!`);
+      expect(await repository.pages({ limit: 1 })).to.deep.equal([{ url: `${SITE}a`, title: odd, text: odd }]);
+      expect(await repository.content(odd, odd)).to.equal(undefined);
+      expect(await new FakeDetector(repository, { ...detector.watch, site: odd }).send('done')).to.include({
+        reason: 'stale',
+      });
+      expect((await detector.send('done', { unfit: [odd] })).fault).to.include(odd);
+    });
+
+    it('says why it cannot watch a site whose own URL is very long', async () => {
+      const refusal = await FakeDetector.propose(repository, `${SITE}${'a'.repeat(3000)}/`).catch(String);
+      expect(refusal).to.include('may have 2048 characters');
+    });
+
+    it('gives back text that looks like its own escapes as it came', async () => {
+      const text = '\uffffaglets-json:"a"';
+      await FakeDetector.start(repository, { a: text, b: '\x010041' });
+      expect(await texts()).to.deep.equal([text, '\x010041']);
+    });
+
+    it('measures a batch of updates as JavaScript measures text', async () => {
+      await FakeDetector.start(repository, { a: '🐼🐼', b: 'two' });
+      expect(await repository.updates({ since: 0, limit: 10, characters: 4 })).to.have.length(1);
     });
   });
 }

@@ -3,7 +3,6 @@ import { deferred } from '../../../../../contexts/common/time/deferred.ts';
 import { Database, type Queries } from '../../../../../contexts/indexer/cluster/postgres/database.ts';
 import { PostgresRepository } from '../../../../../contexts/indexer/cluster/postgres/postgres-repository.ts';
 import { SqliteRepository } from '../../../../../contexts/indexer/sqlite/sqlite-repository.ts';
-import { versionOf } from '../../../../../contexts/sites/digests/version.ts';
 import { usePostgres } from '../../../../support/postgres.ts';
 import { eventually } from '../../../../support/scratch.ts';
 import { FakeDetector, pageNames, pagesNamed, SITE, useScratch } from '../../repository/fixtures.ts';
@@ -158,34 +157,5 @@ describe('PostgresRepository', () => {
     };
     expect(await cost(pageNames(200), 'new')).to.equal(await cost(['a'], 'new'));
     expect(await cost(pageNames(200), 'edited')).to.equal(await cost(['a'], 'edited'));
-  });
-
-  it('takes and removes more pages than one batch holds', async () => {
-    const repository = await open();
-    await FakeDetector.start(repository, pagesNamed(pageNames(2501)));
-    expect(await repository.site(SITE)).to.include({ pages: 2501 });
-    expect(await repository.unwatch(SITE, { keepPages: false })).to.include({ removed: 2501 });
-    expect(await repository.feedHead()).to.include({ seq: 5002 });
-  });
-
-  it('gives back text with NUL and lone surrogates as it came', async () => {
-    const repository = await open();
-    const odd = 'a\0b\ud800c\udc00 \x010041 \\ "{,}" 🐼';
-    const content = { title: odd, description: 'NULL', text: odd, links: [odd], html: odd };
-    const detector = await FakeDetector.start(repository, { a: `${odd}!` });
-    await detector.send('done', { pages: { a: content }, error: odd });
-    expect(await repository.content(SITE, versionOf(content))).to.deep.equal(content);
-    expect(await repository.watch(SITE)).to.include({ error: odd });
-    expect((await repository.history.revision(`${SITE}a`))?.texts?.before.text).to.equal(`${odd}!`);
-    expect(await repository.content(odd, odd)).to.equal(undefined);
-    expect(await new FakeDetector(repository, { ...detector.watch, site: odd }).send('done')).to.include({
-      reason: 'stale',
-    });
-    expect((await detector.send('done', { unfit: [odd] })).fault).to.include(odd);
-  });
-
-  it('says why it cannot watch a site whose own URL is very long', async () => {
-    const refusal = await FakeDetector.propose(await open(), `${SITE}${'a'.repeat(3000)}/`).catch(String);
-    expect(refusal).to.include('may have 2048 characters');
   });
 });

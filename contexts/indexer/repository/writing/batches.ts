@@ -17,8 +17,3 @@ export function* batchesOf<Item>(
   }
   if (batch.length > 0) yield batch;
 }
-
-/** One array for each field, as `unnest` takes them. */
-export function columnsOf<Row>(rows: readonly Row[], ...fields: (keyof Row)[]): unknown[][] {
-  return fields.map((field) => rows.map((row) => row[field]));
-}

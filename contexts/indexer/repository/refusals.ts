@@ -1,8 +1,6 @@
-import type { Digest, RemovalCause } from '../../../lib/digest.ts';
+import type { Digest } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
 import type { PackedDigest } from '../../sites/digests/codec.ts';
-import { isSameWording } from './contents.ts';
-import type { RowKind } from './history.ts';
 import type { RefusalReason, WatchState } from './repository.ts';
 import { isInside, mayLeadOut } from './territory.ts';
 
@@ -14,7 +12,6 @@ interface Refusal {
 }
 
 export const RESTORED_FAULT = 'the index was lost, or restored from a backup';
-export const MAX_NAMED_FAILURES = 20;
 
 const MAX_QUOTED_LENGTH = 200;
 
@@ -61,20 +58,4 @@ export function contentFor({ contents }: PackedDigest, page: { url: string; vers
   const content = contents.get(page.version);
   if (!content) throw new Error(`The digest lacks the content of ${page.url}.`);
   return content;
-}
-
-/** What the feed is told when a URL goes from showing one text version, or none, to another. */
-export function changeBetween(before: string | undefined, after: string | undefined): RowKind | undefined {
-  if (before === after) return undefined;
-  if (before === undefined) return 'added';
-  if (after === undefined) return 'removed';
-  return isSameWording(before, after) ? 'refreshed' : 'modified';
-}
-
-/**
- * A page that leaves hides the outer sites' copies, or it would come back as they last saw it. Whether the public
- * may have it is the same for all sites, so that hides the inner ones too, unless another host speaks for them.
- */
-export function hidesInnerCopies(cause: RemovalCause, isCeded: boolean | number): boolean {
-  return cause === 'withdrawn' && !isCeded;
 }

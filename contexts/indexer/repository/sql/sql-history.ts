@@ -1,0 +1,90 @@
+import { TEXT_COLUMNS, toWording, type WordingRow } from '../contents.ts';
+import { cursorAfter, endOfStretch } from '../feed-places.ts';
+import {
+  type FeedCursor,
+  type FeedEntry,
+  type FeedStretch,
+  type History,
+  RETENTION,
+  type Revision,
+  type Wording,
+} from '../history.ts';
+import type { FeedPosition } from '../repository.ts';
+import { siteRange } from '../site-range.ts';
+import { type Step, textsAt } from '../undos.ts';
+import { firstRow, query, type Work, type WorkRunner } from './statements.ts';
+import type { Tables } from './tables.ts';
+
+export const SELECT_ENTRIES = 'SELECT seq, url, change, site, at FROM entries';
+
+/** The history in the repository's own database, so that it commits together with the pages. */
+export abstract class SqlHistory implements History {
+  protected readonly runner: WorkRunner;
+  readonly #tables: Tables;
+  readonly #ofPage: string;
+
+  constructor(runner: WorkRunner, tables: Tables) {
+    this.runner = runner;
+    this.#tables = tables;
+    this.#ofPage = tables.isSameUrl('url', '$1');
+  }
+
+  abstract recent(range: Parameters<History['recent']>[0]): Promise<FeedEntry[]>;
+  abstract listen(listener: () => void): () => void;
+  abstract expire(now: number): Promise<void>;
+
+  async after({ since, limit, site }: Parameters<History['after']>[0]): Promise<FeedStretch> {
+    const end = endOfStretch(since, (await this.runner.read(headOfFeed())).seq);
+    const sql = `${SELECT_ENTRIES} WHERE seq > $1 AND seq <= $2 AND ${this.#tables.unindexed('url')} BETWEEN $3 AND $4
+      ORDER BY seq LIMIT $5`;
+    const entries = await this.runner.read(query<FeedEntry>(sql, since, end, ...siteRange(site), limit));
+    return { entries, next: entries[limit - 1]?.seq ?? end };
+  }
+
+  async cursorAt(seq = Number.MAX_SAFE_INTEGER): Promise<FeedCursor> {
+    const sql = 'SELECT * FROM changes WHERE seq <= $1 ORDER BY seq DESC LIMIT 1';
+    const entry = await this.runner.read(firstRow<FeedEntry>(sql, seq));
+    return cursorAfter((await this.runner.read(headOfFeed())).feed, entry);
+  }
+
+  ofPage(url: string): Promise<FeedEntry[]> {
+    const sql = `${SELECT_ENTRIES} WHERE ${this.#ofPage} ORDER BY seq DESC LIMIT $2`;
+    return this.runner.read(query(sql, url, RETENTION.changes));
+  }
+
+  revision(url: string, seq?: number): Promise<Revision | undefined> {
+    // The undos must be those of the text that is read.
+    return this.runner.readSnapshot(() => this.#revision(url, seq));
+  }
+
+  wording(url: string): Promise<Wording | undefined> {
+    return this.runner.read(wordingOf(url));
+  }
+
+  *#revision(url: string, seq: number | undefined): Work<Revision | undefined> {
+    const entry = yield* firstRow<FeedEntry>(
+      `${SELECT_ENTRIES} WHERE ${this.#ofPage} AND (CAST($2 AS bigint) IS NULL OR seq = $2) ORDER BY seq DESC LIMIT 1`,
+      url,
+      seq ?? null,
+    );
+    if (!entry) return undefined;
+    const steps = yield* query<Step>(
+      `SELECT seq, change, version, edits FROM entries LEFT JOIN undos USING (seq)
+       WHERE ${this.#ofPage} AND seq >= $2 ORDER BY seq DESC LIMIT $3`,
+      ...[url, entry.seq, RETENTION.changes],
+    );
+    return { ...entry, texts: textsAt(entry.seq, yield* wordingOf(url), steps) };
+  }
+}
+
+export function* headOfFeed(): Work<FeedPosition> {
+  return (yield* firstRow(
+    'SELECT id AS feed, (SELECT coalesce(max(seq), 0) FROM changes) AS seq FROM feed',
+  )) as FeedPosition;
+}
+
+function* wordingOf(url: string): Work<Wording | undefined> {
+  const sql = `SELECT ${TEXT_COLUMNS}, links FROM pages JOIN contents USING (id) WHERE url = $1`;
+  const row = yield* firstRow<WordingRow>(sql, url);
+  return row && toWording(row);
+}
