@@ -18,7 +18,7 @@ const TIME_BYTES = 6;
 const SECRET_END = KEY_END + TIME_BYTES + SECRET_BYTES;
 const CHECK_BYTES = 4;
 
-/** The word that lets its holder join a class. docs/internals/atp.md has its layout. */
+/** The word that lets its holder join a class. docs/reference/wire.md has its layout. */
 export class Invitation {
   readonly teacher: string;
   readonly address: string;

@@ -1,5 +1,5 @@
 // A value as text is a flat JSON list. Its first item is the value, and items refer to each other by index.
-// docs/internals/formats.md describes it. Stores hold it, so add to it and change nothing.
+// docs/reference/stored-data.md describes it. Stores hold it, so add to it and change nothing.
 
 /** In place of an index. */
 export const UNDEFINED = -1;

@@ -5,9 +5,9 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { expect } from 'chai';
 import { useServers } from '../support/servers.ts';
 
-// A peer that follows docs/internals/atp.md and docs/internals/formats.md, and shares no code with the server. Other
-// tests have the same code at both ends, and so would not notice a change that cuts off the servers of an earlier
-// version.
+// A peer that follows docs/reference/wire.md and docs/reference/stored-data.md, and shares no code with the server.
+// Other tests have the same code at both ends, and so would not notice a change that cuts off the servers of an
+// earlier version.
 
 const text64 = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64url');
 const bytes64 = (text: string) => Buffer.from(text, 'base64url');

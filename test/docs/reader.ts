@@ -45,7 +45,7 @@ export class Reader {
   async type(command: string) {
     if (command.startsWith('cd ')) this.folder = path.join(this.folder, command.slice('cd '.length));
     else if (command === 'npm install') lendTools(this.folder);
-    else return shell(command.replace(/^npx /, '').replace(/^aglets /, `${AGLETS} `), this.folder);
+    else return shell(command.replace(/^npx /, '').replace(/(?<=^|\$\()aglets /g, `${AGLETS} `), this.folder);
     return '';
   }
 

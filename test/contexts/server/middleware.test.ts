@@ -63,7 +63,7 @@ describe('the middleware', () => {
   });
 
   it('gets a site indexed, and stops, as the example in the docs has it', async () => {
-    const example = blocksOf('docs/guide/web-hosts/transports.md').find(({ file }) => file === 'app.mjs');
+    const example = blocksOf('docs/guide/web-hosts/network.md').find(({ file }) => file === 'app.mjs');
     const cwd = scratchFolder({ 'app.mjs': example?.text ?? '', 'node_modules/.keep': '' });
     writeFiles(path.join(cwd, 'public'), siteFiles(2));
     fs.symlinkSync(packageFile('.'), path.join(cwd, 'node_modules/aglets'));

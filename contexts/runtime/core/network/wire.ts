@@ -21,7 +21,7 @@ import {
 import { sendInTurn } from './knocking.ts';
 
 // The core's own ATP methods. A service declares a table like this one, and registers it with `AtpRouter`.
-// docs/internals/atp.md describes each.
+// docs/reference/wire.md describes each.
 
 const passport = z.string();
 const caller = { passport: passport.optional() };

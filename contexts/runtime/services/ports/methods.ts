@@ -41,7 +41,7 @@ const registration = z.object({
 });
 const announced = z.array(z.string().max(MAX_ANNOUNCED.length));
 
-/** The ATP methods of ports. docs/internals/atp.md describes each. */
+/** The ATP methods of ports. docs/reference/wire.md describes each. */
 export const PORT_METHODS = {
   /** Its payload is the post's body. `shown` stands for a passport that an earlier post on the link has carried. */
   POST: {

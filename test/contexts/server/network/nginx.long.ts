@@ -9,7 +9,7 @@ import { useNginx } from '../../../support/nginx.ts';
 import { eventually, rejectionOf, scratchFolder, writeFiles } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';
 
-const LOCATIONS = blocksOf('docs/guide/web-hosts/transports.md').find(({ kind }) => kind === 'nginx')?.text ?? '';
+const LOCATIONS = blocksOf('docs/guide/web-hosts/network.md').find(({ kind }) => kind === 'nginx')?.text ?? '';
 
 const CARRIER = `
   import { Aglet } from 'aglets';
