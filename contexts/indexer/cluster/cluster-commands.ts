@@ -2,7 +2,7 @@ import type { Repository } from '../repository/repository.ts';
 import type { Cluster } from './cluster.ts';
 import { FEEDS, leaseOf } from './leases.ts';
 import type { OpenSearchIndex } from './opensearch/open-search-index.ts';
-import { type ReindexCommand, reindexCommand } from './reindex-command.ts';
+import { reindexCommand } from './reindex-command.ts';
 
 export interface MemberReport {
   address: string;
@@ -15,18 +15,15 @@ export interface MemberReport {
   problem?: string;
 }
 
-export type ClusterCommands = {
-  members(args: object): Promise<MemberReport[]>;
-  reindex: ReindexCommand;
-};
+export type ClusterCommands = ReturnType<typeof clusterCommands>;
 
 export function clusterCommands(
   { membership, leases, queue }: Cluster,
   repository: Repository,
   index: OpenSearchIndex,
-): ClusterCommands {
+) {
   return {
-    async members() {
+    async members(_args: object): Promise<MemberReport[]> {
       const origins = (await repository.watches()).map(({ watch }) => leaseOf(watch.site));
       const backlog = await queue.backlog();
       const holders = await leases.holdersOf([FEEDS, ...origins, ...backlog.keys()]);

@@ -40,18 +40,7 @@ interface WatchArguments extends RouteWish {
 }
 
 /** `pages` and `changes` give one batch; ask again from its last entry until one is empty. */
-type WatchCommands = {
-  watch(args: WatchArguments, run: CommandRun): Promise<WatchReport[]>;
-  unwatch(args: { sites: string[]; keepPages: boolean }): Promise<UnwatchReport[]>;
-  /** With `url`, a host may be asked about that page. With `sites`, none is. */
-  status(args: { url?: string; sites?: string[] }): Promise<SiteStatus[]>;
-  watchedSites(args: object): Promise<string[]>;
-  preview(args: { url: string; rules?: WatchRules }): Promise<Preview>;
-  sync(args: { sites: string[]; allowRemovals: boolean }, run: CommandRun): Promise<SyncReport[]>;
-  pages(args: { site?: string; after?: string; withHtml?: boolean }): Promise<StoredPage[]>;
-  changes(args: { since: number }): Promise<FeedEntry[]>;
-  search(query: SearchQuery): Promise<SearchResults>;
-};
+type WatchCommands = ReturnType<typeof watchCommands>;
 
 /** What the `aglets` command can ask of an indexer. */
 export type IndexerCommands = WatchCommands & RemovalCommands & OverviewCommands;
@@ -71,14 +60,7 @@ const PAGES_AT_ONCE = 250;
 const PAGES_WITH_HTML_AT_ONCE = 20;
 const CHANGES_AT_ONCE = 5000;
 
-export function watchCommands({
-  actions,
-  repository,
-  watchCopies,
-  waitlist,
-  index,
-  clock,
-}: WatchCommandParts): WatchCommands {
+export function watchCommands({ actions, repository, watchCopies, waitlist, index, clock }: WatchCommandParts) {
   const indexedSite = async (url: string): Promise<string> => {
     const site = siteOf(url);
     return watchCopies.hasKeptPages(site) ? site : watchedSite(site);
@@ -96,7 +78,10 @@ export function watchCommands({
   };
 
   return {
-    async watch({ sites, via, rules = {}, isConfirmed, aglet: file, ...rest }, run) {
+    async watch(
+      { sites, via, rules = {}, isConfirmed, aglet: file, ...rest }: WatchArguments,
+      run: CommandRun,
+    ): Promise<WatchReport[]> {
       const { schedule = DEFAULT_SCHEDULE, timeZone, maxDelayMs, ...wish } = rest;
       const fault = scheduleFault(schedule, maxDelayMs, timeZone);
       if (fault) throw new Error(fault);
@@ -113,12 +98,15 @@ export function watchCommands({
       );
     },
 
-    async unwatch({ sites, keepPages }) {
+    async unwatch({ sites, keepPages }: { sites: string[]; keepPages: boolean }): Promise<UnwatchReport[]> {
       const known = await forEachSite(distinct(sites), indexedSite);
       return forEachSite(known, (site) => actions.unwatch({ site, keepPages }));
     },
 
-    async sync({ sites, allowRemovals }, run) {
+    async sync(
+      { sites, allowRemovals }: { sites: string[]; allowRemovals: boolean },
+      run: CommandRun,
+    ): Promise<SyncReport[]> {
       const named = await forEachSite(distinct(sites), watchedSite);
       const wanted = named.length > 0 ? named : await allSites();
       if (wanted.length === 0) throw new Error('No site is watched yet. Begin with: aglets watch URL');
@@ -127,21 +115,25 @@ export function watchCommands({
 
     watchedSites: allSites,
 
-    async status({ url, sites }) {
+    /** With `url`, a host may be asked about that page. With `sites`, none is. */
+    async status({ url, sites }: { url?: string; sites?: string[] }): Promise<SiteStatus[]> {
       if (url === undefined) return actions.status({ sites: sites ?? (await allSites()) });
       return actions.pageStatus(siteAround(await allSites(), url));
     },
 
-    async preview({ url, rules }) {
+    async preview({ url, rules }: { url: string; rules?: WatchRules }): Promise<Preview> {
       return actions.preview({ ...siteAround(await allSites(), url), rules });
     },
 
-    async pages({ site, after, withHtml }) {
+    async pages(args: { site?: string; after?: string; withHtml?: boolean }): Promise<StoredPage[]> {
+      const { site, after, withHtml } = args;
       const limit = withHtml ? PAGES_WITH_HTML_AT_ONCE : PAGES_AT_ONCE;
       return repository.pages({ site: await siteFilter(site), after, limit, withHtml });
     },
-    changes: ({ since }) => repository.changes({ since, limit: CHANGES_AT_ONCE }),
-    search: async (query) => index.search({ ...query, site: await siteFilter(query.site) }),
+    changes: ({ since }: { since: number }): Promise<FeedEntry[]> =>
+      repository.changes({ since, limit: CHANGES_AT_ONCE }),
+    search: async (query: SearchQuery): Promise<SearchResults> =>
+      index.search({ ...query, site: await siteFilter(query.site) }),
   };
 }
 

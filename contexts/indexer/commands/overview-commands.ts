@@ -19,23 +19,7 @@ export interface FeedRequest {
 }
 
 /** What a live view of an indexer needs, beyond the commands of the command line. */
-export type OverviewCommands = {
-  /** Gives an item of `News` whenever there is some, until it is aborted. */
-  news(args: object, run: CommandRun): Promise<void>;
-  /** By site: how far the passes that are under way have come. */
-  passes(args: object): Promise<Record<string, PassProgress>>;
-  orders(args: { site: string }): Promise<Orders | undefined>;
-  unreadablePages(args: { site: string }): Promise<PageFailure[]>;
-  holds(args: object): Promise<Hold[]>;
-  /** `stamp` stands for just these pages. */
-  heldPages(args: { site: string }): Promise<{ pages: HeldPage[]; stamp: string }>;
-  /** Removes the held pages, if they are still those of the stamp, and gives the number of those that were not hidden. */
-  approveRemovals(args: { site: string; stamp: string }): Promise<number>;
-  /** Newest first. */
-  feed(args: FeedRequest): Promise<{ rows: ShownChange[]; hasOlder: boolean }>;
-  wholeChange(args: { url: string; seq: number }): Promise<ShownChange>;
-  activity(args: { span: Span; site?: string }): Promise<{ stepMs: number; steps: ActivityStep[] }>;
-};
+export type OverviewCommands = ReturnType<typeof overviewCommands>;
 
 interface OverviewParts {
   repository: Repository;
@@ -48,13 +32,7 @@ interface OverviewParts {
 
 const FEED_ROWS = { usual: 20, most: 50 };
 
-export function overviewCommands({
-  repository,
-  intake,
-  heldRemovals,
-  clock,
-  waitingOrders,
-}: OverviewParts): OverviewCommands {
+export function overviewCommands({ repository, intake, heldRemovals, clock, waitingOrders }: OverviewParts) {
   const { history } = repository;
   const reader = new ChangeReader(history);
   const passes = new Map<string, PassProgress>();
@@ -72,7 +50,8 @@ export function overviewCommands({
   }
 
   return {
-    async news(_args, { item, signal }) {
+    /** Gives an item of `News` whenever there is some, until it is aborted. */
+    async news(_args: object, { item, signal }: CommandRun): Promise<void> {
       const stops = [
         history.listen(() => void item('changes')),
         heldRemovals.onRelease(async () => void item('sites')),
@@ -82,19 +61,25 @@ export function overviewCommands({
       for (const stop of stops) stop();
     },
 
-    passes: async () => Object.fromEntries(passes),
-    orders: async ({ site }) => waitingOrders(site) ?? (await repository.watch(site))?.watch,
-    unreadablePages: ({ site }) => repository.unreadablePages(site),
-    holds: () => repository.holds(),
+    /** By site: how far the passes that are under way have come. */
+    passes: async (_args: object): Promise<Record<string, PassProgress>> => Object.fromEntries(passes),
+    orders: async ({ site }: { site: string }): Promise<Orders | undefined> =>
+      waitingOrders(site) ?? (await repository.watch(site))?.watch,
+    unreadablePages: ({ site }: { site: string }): Promise<PageFailure[]> => repository.unreadablePages(site),
+    holds: (_args: object): Promise<Hold[]> => repository.holds(),
+    /** `stamp` stands for just these pages. */
     heldPages,
 
-    approveRemovals: ({ site, stamp }) =>
+    /** Removes the held pages, if they are still those of the stamp, and gives the number of those that were not hidden. */
+    approveRemovals: ({ site, stamp }: { site: string; stamp: string }): Promise<number> =>
       heldRemovals.release(site, async () => {
         if ((await heldPages({ site })).stamp === stamp) return;
         throw new Error('The held pages have changed since you saw them, so nothing was removed. Look at them again.');
       }),
 
-    async feed({ site, change, before, limit: wish }) {
+    /** Newest first. */
+    async feed(args: FeedRequest): Promise<{ rows: ShownChange[]; hasOlder: boolean }> {
+      const { site, change, before, limit: wish } = args;
       const limit = Math.min(FEED_ROWS.most, Math.max(1, Math.trunc(Number(wish)) || FEED_ROWS.usual));
       const entries = await history.recent({ site, change, before, limit: limit + 1 });
       const rows: ShownChange[] = [];
@@ -102,14 +87,14 @@ export function overviewCommands({
       return { rows, hasOlder: entries.length > limit };
     },
 
-    async wholeChange({ url, seq }) {
+    async wholeChange({ url, seq }: { url: string; seq: number }): Promise<ShownChange> {
       const revision = await history.revision(url, seq);
       if (!revision) throw new Error(`Change ${seq} is not of ${url}.`);
       const { texts, ...entry } = revision;
       return reader.show(entry, 'full');
     },
 
-    async activity({ span, site }) {
+    async activity({ span, site }: { span: Span; site?: string }): Promise<{ stepMs: number; steps: ActivityStep[] }> {
       if (!Object.hasOwn(SPANS, span)) throw new Error(`Choose one of these spans: ${Object.keys(SPANS).join(', ')}.`);
       return { stepMs: SPANS[span].stepMs, steps: await repository.activity.series({ span, site, now: clock.now() }) };
     },

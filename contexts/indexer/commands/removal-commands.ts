@@ -5,17 +5,15 @@ import { atKnownOrigins, parsePastedUrl } from '../removing/pasted-url.ts';
 import { type Block, rootOf } from '../repository/blocks.ts';
 import type { WatchCopies } from '../watch-copies.ts';
 
-export type RemovalCommands = {
-  /** `url` is as a person has pasted it. */
-  remove(args: { url: string; isFolder?: boolean; isUndo?: boolean }): Promise<BlockReport>;
-  removed(args: object): Promise<Block[]>;
-};
+export type RemovalCommands = ReturnType<typeof removalCommands>;
 
-export function removalCommands(blocks: BlockList, watchCopies: WatchCopies, actions: SiteActions): RemovalCommands {
+export function removalCommands(blocks: BlockList, watchCopies: WatchCopies, actions: SiteActions) {
   return {
-    removed: async () => blocks.all(),
+    removed: async (_args: object): Promise<Block[]> => blocks.all(),
 
-    async remove({ url: text, isFolder = false, isUndo = false }) {
+    /** `url` is as a person has pasted it. */
+    async remove(args: { url: string; isFolder?: boolean; isUndo?: boolean }): Promise<BlockReport> {
+      const { url: text, isFolder = false, isUndo = false } = args;
       const pasted = parsePastedUrl(text);
       const known = [...watchCopies.indexedSites(), ...blocks.all().map(({ url }) => url)];
       const urls = atKnownOrigins(pasted, [...new Set(known.map(rootOf))]);

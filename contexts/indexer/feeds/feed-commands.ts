@@ -11,36 +11,18 @@ import { hashOfToken, newToken } from './tokens.ts';
 
 type Which = { kind: Target['kind']; id: string };
 
-export type FeedCommands = {
-  /** Waits for entries, but may give none. Ask again from `next`. */
-  follow(args: { feed?: string; seq: number }, run: CommandRun): Promise<{ entries: FeedEntry[]; next: FeedCursor }>;
-  revision(args: { url: string; seq?: number }): Promise<{ revision: Revision; history: FeedEntry[] }>;
-  addToken(args: { name: string }): Promise<{ name: string; token: string }>;
-  tokens(args: object): Promise<TokenRecord[]>;
-  revokeToken(args: { name: string }): Promise<void>;
-  addWebhook(args: {
-    url: string;
-    site?: string;
-    since?: number;
-    scheme: 'hmac' | 'ed25519';
-  }): Promise<{ id: string; key: string }>;
-  addIndexNow(args: Omit<IndexNowTarget, 'kind'> & { since?: number }): Promise<{ id: string }>;
-  subscribers(args: Pick<Which, 'kind'>): Promise<SubscriberReport[]>;
-  removeSubscriber(args: Which): Promise<void>;
-  resumeSubscriber(args: Which): Promise<void>;
-};
+export type FeedCommands = ReturnType<typeof feedCommands>;
 
 const FOLLOW = { limit: 1000, waitMs: 60_000 };
 
 /** What the `aglets` command can ask of an indexer's feeds. */
-export function feedCommands(
-  repository: Repository,
-  store: FeedStore,
-  subscriptions: Subscriptions,
-  clock: Clock,
-): FeedCommands {
+export function feedCommands(repository: Repository, store: FeedStore, subscriptions: Subscriptions, clock: Clock) {
   return {
-    async follow({ feed, seq }, { signal }) {
+    /** Waits for entries, but may give none. Ask again from `next`. */
+    async follow(
+      { feed, seq }: { feed?: string; seq: number },
+      { signal }: CommandRun,
+    ): Promise<{ entries: FeedEntry[]; next: FeedCursor }> {
       const head = await repository.feedHead();
       if (feed === undefined ? seq > head.seq : !(await isInFeed(repository, { feed, seq }))) {
         throw new Error(
@@ -51,7 +33,7 @@ export function feedCommands(
       return { entries, next: await repository.history.cursorAt(next) };
     },
 
-    async revision({ url, seq }) {
+    async revision({ url, seq }: { url: string; seq?: number }): Promise<{ revision: Revision; history: FeedEntry[] }> {
       const history = await repository.history.ofPage(url);
       if (history.length === 0)
         throw new Error(`${url} has never been in the index. \`aglets pages\` lists the pages.`);
@@ -62,33 +44,40 @@ export function feedCommands(
       );
     },
 
-    async addToken({ name }) {
+    async addToken({ name }: { name: string }): Promise<{ name: string; token: string }> {
       const token = newToken();
       const record = { name, createdAt: new Date(clock.now()).toISOString() };
       if (await store.addToken(record, hashOfToken(token))) return { name, token };
       throw new Error(`There is a token named "${name}" already. Choose another name, or revoke it first.`);
     },
 
-    tokens: () => store.tokens(),
+    tokens: (_args: object): Promise<TokenRecord[]> => store.tokens(),
 
-    async revokeToken({ name }) {
+    async revokeToken({ name }: { name: string }): Promise<void> {
       if (await store.removeToken(name)) return;
       throw new Error(`There is no token named "${name}". \`aglets token list\` shows the names.`);
     },
 
-    async addWebhook({ url, site, since, scheme }) {
+    async addWebhook(args: {
+      url: string;
+      site?: string;
+      since?: number;
+      scheme: 'hmac' | 'ed25519';
+    }): Promise<{ id: string; key: string }> {
+      const { url, site, since, scheme } = args;
       if (site) await watchOf(repository, site);
       const { secret, key } = newKeys(scheme);
       return { id: await subscriptions.add({ kind: 'webhook', url, site, secret }, since), key };
     },
 
-    async addIndexNow({ since, ...target }) {
+    async addIndexNow(args: Omit<IndexNowTarget, 'kind'> & { since?: number }): Promise<{ id: string }> {
+      const { since, ...target } = args;
       await watchOf(repository, target.site);
       return { id: await subscriptions.add({ kind: 'indexnow', ...target }, since) };
     },
 
-    subscribers: ({ kind }) => subscriptions.list(kind),
-    removeSubscriber: ({ kind, id }) => subscriptions.remove(kind, id),
-    resumeSubscriber: ({ kind, id }) => subscriptions.resume(kind, id),
+    subscribers: ({ kind }: Pick<Which, 'kind'>): Promise<SubscriberReport[]> => subscriptions.list(kind),
+    removeSubscriber: ({ kind, id }: Which): Promise<void> => subscriptions.remove(kind, id),
+    resumeSubscriber: ({ kind, id }: Which): Promise<void> => subscriptions.resume(kind, id),
   };
 }

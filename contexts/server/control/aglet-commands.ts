@@ -6,31 +6,25 @@ import { Unknown } from '../../runtime/core/network/wire.ts';
 import { Priority } from '../../runtime/core/resident/mailbox.ts';
 import type { Listing } from '../../runtime/core/resident/residents.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import { type ClassroomCommands, classroomCommands } from './classroom-commands.ts';
-import { type PolicyCommands, policyCommands } from './policy-commands.ts';
+import { classroomCommands } from './classroom-commands.ts';
+import { policyCommands } from './policy-commands.ts';
 
 /** An aglet lives on when `onCreation` throws, but its author wants to know. */
 export type Creation = AgletRef & { failures: Pick<RuntimeEvent, 'text' | 'error'>[] };
 
-export type AgletCommands = ClassroomCommands &
-  PolicyCommands & {
-    create(args: { file: string; init: Serialized }): Promise<Creation>;
-    list(args: object): Promise<Listing[]>;
-    request(args: { id: string; request: AgletRequest }): Promise<RequestResult>;
-    retract(args: { id: string; address: string }): Promise<AgletRef>;
-  };
+export type AgletCommands = ReturnType<typeof agletCommands>;
 
 /** A slower `onCreation` fails only in the server's log. */
 const CREATION_WAIT_MS = 1000;
 
 /** What the `aglets` command can ask of any server. */
-export function agletCommands(runtime: Runtime): AgletCommands {
+export function agletCommands(runtime: Runtime) {
   const { context, link } = runtime.operatorContext();
   const here = context.getHostingURL();
   return {
     ...classroomCommands(runtime.classroom),
     ...policyCommands(runtime),
-    async create({ file, init }) {
+    async create({ file, init }: { file: string; init: Serialized }): Promise<Creation> {
       const failures: RuntimeEvent[] = [];
       const stopListening = runtime.events.listen((event) => {
         if (event.type === 'agletFailed') failures.push(event);
@@ -44,9 +38,9 @@ export function agletCommands(runtime: Runtime): AgletCommands {
         stopListening();
       }
     },
-    list: async () => runtime.residents.list(),
-    retract: (args) => link.call('retractAglet', args),
-    async request({ id, request }) {
+    list: async (_args: object): Promise<Listing[]> => runtime.residents.list(),
+    retract: (args: { id: string; address: string }): Promise<AgletRef> => link.call('retractAglet', args),
+    async request({ id, request }: { id: string; request: AgletRequest }): Promise<RequestResult> {
       try {
         const result = await link.call('request', { target: { id, address: here, home: here, hop: 0 }, request });
         // So that this server remembers an ending elsewhere.

@@ -3,16 +3,17 @@ import { deferred } from '../../common/time/deferred.ts';
 import type { AuditLog } from '../../runtime/services/audit/audit-log.ts';
 import type { AuditFilter } from '../../runtime/store/tables/audit-table.ts';
 
-export type AuditCommands = {
-  /** Its items are `AuditEntry`s, oldest first. Without `limit`, all that match. */
-  audit(args: Omit<AuditFilter, 'limit'> & { limit?: number; follow?: boolean }, run: CommandRun): Promise<void>;
-};
+export type AuditCommands = ReturnType<typeof auditCommands>;
 
 const BATCH_SIZE = 100;
 
-export function auditCommands(log: AuditLog): AuditCommands {
+export function auditCommands(log: AuditLog) {
   return {
-    async audit({ limit, follow, ...filter }, { item, signal }) {
+    /** Its items are `AuditEntry`s, oldest first. Without `limit`, all that match. */
+    async audit(
+      { limit, follow, ...filter }: Omit<AuditFilter, 'limit'> & { limit?: number; follow?: boolean },
+      { item, signal }: CommandRun,
+    ): Promise<void> {
       let after = filter.after ?? (limit === undefined ? 0 : await seqBeforeLast(log, { ...filter, limit }));
       let news = deferred();
       const stopListening = log.listen(() => news.resolve());

@@ -3,16 +3,7 @@ import type { CommandRun } from '../../common/control-protocol.ts';
 import type { ClassListing, Classroom } from '../../runtime/services/classroom/classroom.ts';
 import type { Enrolment } from '../../runtime/services/classroom/teacher.ts';
 
-export type ClassroomCommands = {
-  invite(args: Enrolment & { durationMs: number }): Promise<ClassListing>;
-  join(args: Enrolment & { word: string }): Promise<ClassListing>;
-  classes(args: { id?: string }): Promise<ClassListing[]>;
-  endClass(args: { id?: string }): Promise<ClassListing>;
-  /** Its items are `LogEntry`s. */
-  logs(args: { id: string; follow?: boolean }, run: CommandRun): Promise<void>;
-};
-
-export function classroomCommands(classroom: Classroom): ClassroomCommands {
+export function classroomCommands(classroom: Classroom) {
   const matching = (id?: string): ClassListing[] => classroom.classes().filter((each) => !id || each.id === id);
   const theClass = (id?: string): ClassListing => {
     const [only, another] = matching(id);
@@ -22,15 +13,18 @@ export function classroomCommands(classroom: Classroom): ClassroomCommands {
     return only;
   };
   return {
-    invite: async (args) => theClass((await classroom.teacher.invite(args.durationMs, args)).classId),
-    join: async (args) => theClass(await classroom.student.join(args.word, args)),
-    classes: async ({ id }) => (id ? [theClass(id)] : matching()),
-    async endClass({ id }) {
+    invite: async (args: Enrolment & { durationMs: number }): Promise<ClassListing> =>
+      theClass((await classroom.teacher.invite(args.durationMs, args)).classId),
+    join: async (args: Enrolment & { word: string }): Promise<ClassListing> =>
+      theClass(await classroom.student.join(args.word, args)),
+    classes: async ({ id }: { id?: string }): Promise<ClassListing[]> => (id ? [theClass(id)] : matching()),
+    async endClass({ id }: { id?: string }): Promise<ClassListing> {
       const ended = theClass(id);
       await classroom.teacher.end(ended.id);
       return ended;
     },
-    async logs({ id, follow }, { signal, item }) {
+    /** Its items are `LogEntry`s. */
+    async logs({ id, follow }: { id: string; follow?: boolean }, { signal, item }: CommandRun): Promise<void> {
       for await (const entry of classroom.logOf(id, { follow, signal })) await item(entry);
     },
   };

@@ -23,53 +23,27 @@ export interface PortsReport {
   names: Registration[];
 }
 
-export type PortCommands = {
-  ports(args: object): Promise<PortsReport>;
-  /** What is left out stays as it is. `addresses` are those to register the name for; none is the server's own. */
-  openPort(args: {
-    port: string;
-    access: PortChanges;
-    register?: boolean;
-    addresses?: string[];
-  }): Promise<{ settings: PortRecord; registrations: RegistrationReport[] }>;
-  closePort(args: { port: string }): Promise<{ left: number }>;
-  showPort(args: { port: string }): Promise<PortEntry[]>;
-  discardFromPort(args: { port: string; ids: number[] }): Promise<void>;
-  movePort(args: {
-    port: string;
-    from: string;
-    addresses?: string[];
-  }): Promise<Collection & { registrations: RegistrationReport[] }>;
-  findPort(args: { port: string }): Promise<Registration>;
-  forgetPort(args: { port: string }): Promise<void>;
-  post(args: PortRef & { value: Serialized }): Promise<void>;
-  collect(args: PortRef & CollectOptions): Promise<Collection>;
-  /** Gives each post as an item. */
-  takePosts(args: { port: string }, run: CommandRun): Promise<void>;
-  followPort(args: PortRef & CollectOptions): Promise<void>;
-  unfollowPort(args: PortRef): Promise<void>;
-  outbox(args: object): Promise<OutboxEntry[]>;
-  /** How many posts are held, of that owner or of all. */
-  heldPosts(args: { owner?: string }): Promise<number>;
-  retryPosts(args: { seqs: number[]; isForced?: boolean }): Promise<void>;
-  releasePosts(args: { seqs: number[] }): Promise<void>;
-  discardPosts(args: { seqs: number[] }): Promise<void>;
-  /** Where a port is that is given by its name alone: wherever the repositories say, or without any, here. */
-  placeOfPorts(args: object): Promise<string>;
-};
+export type PortCommands = ReturnType<typeof portCommands>;
 
 /** What the `aglets` command can ask about ports and the outbox. */
-export function portCommands(runtime: Runtime): PortCommands {
+export function portCommands(runtime: Runtime) {
   const { portService, ports, operator, places } = runtime;
   const { outboxControl, collector, followed, names, namePublisher } = portService;
   const { link } = runtime.operatorContext();
   return {
-    ports: async () => ({
+    ports: async (_args: object): Promise<PortsReport> => ({
       ports: ports.list().map((port) => ({ ...port, isRegistered: namePublisher.isRegistered(port.name) })),
       following: followed.list(),
       names: names.kept(),
     }),
-    async openPort({ port, access, register, addresses }) {
+    /** What is left out stays as it is. `addresses` are those to register the name for; none is the server's own. */
+    async openPort(args: {
+      port: string;
+      access: PortChanges;
+      register?: boolean;
+      addresses?: string[];
+    }): Promise<{ settings: PortRecord; registrations: RegistrationReport[] }> {
+      const { port, access, register, addresses } = args;
       if (register) names.checkCanFind(port);
       await ports.open(operator, port, access.senders, access);
       return {
@@ -77,20 +51,28 @@ export function portCommands(runtime: Runtime): PortCommands {
         registrations: register ? await namePublisher.register(port, addresses) : [],
       };
     },
-    async closePort({ port }) {
+    async closePort({ port }: { port: string }): Promise<{ left: number }> {
       await ports.close(operator, port);
       return { left: ports.contents(port).length };
     },
-    showPort: async ({ port }) => ports.contents(port),
-    discardFromPort: ({ port, ids }) => outboxControl.discardFromPort(port, ids),
-    movePort: ({ port, from, addresses }) => portService.move(port, from, addresses),
-    findPort: ({ port }) => names.find(port),
-    async forgetPort({ port }) {
+    showPort: async ({ port }: { port: string }): Promise<PortEntry[]> => ports.contents(port),
+    discardFromPort: ({ port, ids }: { port: string; ids: number[] }): Promise<void> =>
+      outboxControl.discardFromPort(port, ids),
+    movePort: (args: {
+      port: string;
+      from: string;
+      addresses?: string[];
+    }): Promise<Collection & { registrations: RegistrationReport[] }> =>
+      portService.move(args.port, args.from, args.addresses),
+    findPort: ({ port }: { port: string }): Promise<Registration> => names.find(port),
+    async forgetPort({ port }: { port: string }): Promise<void> {
       if (!(await names.forget(port))) throw new IllegalArgumentException(`This server knows no name "${port}".`);
     },
-    post: (args) => serviceLink<PortCalls>(link).call('post', args),
-    collect: ({ port, address, ...options }) => collector.collect({ port, address }, options),
-    async takePosts({ port }, { item, signal }) {
+    post: (args: PortRef & { value: Serialized }): Promise<void> => serviceLink<PortCalls>(link).call('post', args),
+    collect: ({ port, address, ...options }: PortRef & CollectOptions): Promise<Collection> =>
+      collector.collect({ port, address }, options),
+    /** Gives each post as an item. */
+    async takePosts({ port }: { port: string }, { item, signal }: CommandRun): Promise<void> {
       const show = async (post: Parameters<typeof handedOut>[0]): Promise<true> => {
         await item(handedOut(post));
         signal.throwIfAborted();
@@ -98,16 +80,20 @@ export function portCommands(runtime: Runtime): PortCommands {
       };
       while (ports.hasPosts(port) && !signal.aborted && (await ports.consume(operator, port, show)));
     },
-    followPort: ({ port, address, ...options }) => followed.follow({ port, address }, options),
-    async unfollowPort(ref) {
+    followPort: ({ port, address, ...options }: PortRef & CollectOptions): Promise<void> =>
+      followed.follow({ port, address }, options),
+    async unfollowPort(ref: PortRef): Promise<void> {
       if (await followed.unfollow(ref)) return;
       throw new IllegalArgumentException('There is no standing order for that port. `aglets ports` lists them.');
     },
-    outbox: async () => outboxControl.list(),
-    heldPosts: async ({ owner }) => outboxControl.countHeld(owner),
-    retryPosts: ({ seqs, isForced }) => outboxControl.retry(seqs, { isForced }),
-    releasePosts: ({ seqs }) => outboxControl.release(seqs),
-    discardPosts: ({ seqs }) => outboxControl.discard(seqs),
-    placeOfPorts: async () => (names.repositories.length > 0 ? '' : places.urlOf('')),
+    outbox: async (_args: object): Promise<OutboxEntry[]> => outboxControl.list(),
+    /** How many posts are held, of that owner or of all. */
+    heldPosts: async ({ owner }: { owner?: string }): Promise<number> => outboxControl.countHeld(owner),
+    retryPosts: ({ seqs, isForced }: { seqs: number[]; isForced?: boolean }): Promise<void> =>
+      outboxControl.retry(seqs, { isForced }),
+    releasePosts: ({ seqs }: { seqs: number[] }): Promise<void> => outboxControl.release(seqs),
+    discardPosts: ({ seqs }: { seqs: number[] }): Promise<void> => outboxControl.discard(seqs),
+    /** Where a port is that is given by its name alone: wherever the repositories say, or without any, here. */
+    placeOfPorts: async (_args: object): Promise<string> => (names.repositories.length > 0 ? '' : places.urlOf('')),
   };
 }

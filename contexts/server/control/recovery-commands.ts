@@ -4,22 +4,16 @@ import type { TransferInDoubt } from '../../runtime/services/recovery/transfers.
 import type { RestoredAglet } from '../../runtime/store/tables/restoration-table.ts';
 import type { Settlement } from '../../runtime/store/tables/settlement-table.ts';
 
-export type RecoveryCommands = {
-  where(args: { id: string; from?: string }): Promise<Whereabouts>;
-  transfers(args: object): Promise<TransferInDoubt[]>;
-  settle(args: { id: string; settlement: Settlement }): Promise<TransferInDoubt>;
-  restored(args: object): Promise<RestoredAglet[]>;
-  releaseRestored(args: { id: string }): Promise<void>;
-  discardRestored(args: { id: string }): Promise<void>;
-};
+export type RecoveryCommands = ReturnType<typeof recoveryCommands>;
 
-export function recoveryCommands({ tracer, transfers, restored }: Runtime): RecoveryCommands {
+export function recoveryCommands({ tracer, transfers, restored }: Runtime) {
   return {
-    where: ({ id, from }) => tracer.where(id, from),
-    transfers: async () => transfers.inDoubt(),
-    settle: ({ id, settlement }) => transfers.settle(id, settlement),
-    restored: async () => restored.list(),
-    releaseRestored: ({ id }) => restored.release(id),
-    discardRestored: ({ id }) => restored.discard(id),
+    where: ({ id, from }: { id: string; from?: string }): Promise<Whereabouts> => tracer.where(id, from),
+    transfers: async (_args: object): Promise<TransferInDoubt[]> => transfers.inDoubt(),
+    settle: ({ id, settlement }: { id: string; settlement: Settlement }): Promise<TransferInDoubt> =>
+      transfers.settle(id, settlement),
+    restored: async (_args: object): Promise<RestoredAglet[]> => restored.list(),
+    releaseRestored: ({ id }: { id: string }): Promise<void> => restored.release(id),
+    discardRestored: ({ id }: { id: string }): Promise<void> => restored.discard(id),
   };
 }

@@ -18,17 +18,15 @@ export interface DryRunResult {
   reports: DryRunReport[];
 }
 
-export type DryRunCommands = {
-  /** Its items are `Disclosure`s. */
-  dryRun(query: DryRunQuery, run: CommandRun): Promise<DryRunResult>;
-};
+export type DryRunCommands = ReturnType<typeof dryRunCommands>;
 
 /** No owner has this key, so nothing special is set for it. */
 const NEWCOMER = 'a newcomer';
 
-export function dryRunCommands(host: SiteList, prospectOf: (owner: string) => Prospect): DryRunCommands {
+export function dryRunCommands(host: SiteList, prospectOf: (owner: string) => Prospect) {
   return {
-    async dryRun({ url, owner }, run) {
+    /** Its items are `Disclosure`s. */
+    async dryRun({ url, owner }: DryRunQuery, run: CommandRun): Promise<DryRunResult> {
       const { sites, page } = scopeOf(host, url);
       const { policy, isAdmitted } = prospectOf(owner ?? NEWCOMER);
       const reports: DryRunReport[] = [];

@@ -7,26 +7,20 @@ export interface Confirmations {
   reports: DeliveryReport[];
 }
 
-export type WebHostCommands = {
-  /** Gives the URLs that each site was told to look at. */
-  notify(args: { urls: string[] }): Promise<SiteUrls[]>;
-  /** `url` names a site or a page. Without it, all sites are counted. */
-  confirmed(args: { url?: string }): Promise<Confirmations>;
-};
+export type WebHostCommands = ReturnType<typeof webHostCommands>;
 
 /** What the `aglets` command can ask of a web host. A server without sites answers too, to say that it has none. */
-export function webHostCommands(
-  host: SiteList,
-  standingOf?: (site: string, owner: string) => Standing,
-): WebHostCommands {
+export function webHostCommands(host: SiteList, standingOf?: (site: string, owner: string) => Standing) {
   return {
-    async notify({ urls }) {
+    /** Gives the URLs that each site was told to look at. */
+    async notify({ urls }: { urls: string[] }): Promise<SiteUrls[]> {
       const { found, strays } = sortBySite(host, urls);
       await Promise.all(found.map(({ site, urls }) => host.site(site)?.announce(urls)));
       if (strays.length > 0) throw strayError(host, strays, found.length > 0 ? '\nThe other URLs were announced.' : '');
       return found;
     },
-    async confirmed({ url }) {
+    /** `url` names a site or a page. Without it, all sites are counted. */
+    async confirmed({ url }: { url?: string }): Promise<Confirmations> {
       const { sites, page } = scopeOf(host, url);
       const reports = await Promise.all(
         sites.map((site) => site.reportDeliveries(page, standingOf && ((owner) => standingOf(site.url, owner)))),

@@ -16,27 +16,14 @@ import { DEFAULT_SCOPE_LIMIT, parsePattern } from './scope-patterns.ts';
 /** An address as a row, so that a million fit in one command. */
 export type Seed = [scheme: CandidateAddress['scheme'], host: string, path: string];
 
-export type DiscoveryCommands = {
-  seed(args: { seeds: Seed[]; isPrivate?: boolean }): Promise<SeedReport>;
-  unseed(args: { seeds: Seed[] }): Promise<{ removed: number }>;
-  /** These three give the whole scope as it then is. */
-  addScope(args: { patterns: string[]; isPrivate?: boolean; limit?: number }): Promise<ScopeReport[]>;
-  removeScope(args: { patterns: string[] }): Promise<ScopeReport[]>;
-  scope(args: object): Promise<ScopeReport[]>;
-  candidates(args: {
-    state?: CandidateState;
-    host?: string;
-    after?: number;
-    limit?: number;
-  }): Promise<CandidatesReport>;
-};
+export type DiscoveryCommands = ReturnType<typeof discoveryCommands>;
 
 interface Stirrings {
   wakeProbes(): void;
   readLinks(): void;
 }
 
-export function discoveryCommands(store: CandidateStore, scope: DiscoveryScope, work: Stirrings): DiscoveryCommands {
+export function discoveryCommands(store: CandidateStore, scope: DiscoveryScope, work: Stirrings) {
   const addressesOf = (seeds: Seed[]): CandidateAddress[] =>
     seeds.map(([scheme, host, path]) => ({ scheme, host, path }));
   const changing = async (change: Promise<void>): Promise<ScopeReport[]> => {
@@ -45,14 +32,18 @@ export function discoveryCommands(store: CandidateStore, scope: DiscoveryScope, 
     return store.patterns();
   };
   return {
-    async seed({ seeds, isPrivate = false }) {
+    async seed({ seeds, isPrivate = false }: { seeds: Seed[]; isPrivate?: boolean }): Promise<SeedReport> {
       const report = await store.addSeeds(addressesOf(seeds), isPrivate, Date.now());
       work.wakeProbes();
       return report;
     },
-    unseed: async ({ seeds }) => ({ removed: await store.removeSeeds(addressesOf(seeds)) }),
+    unseed: async ({ seeds }: { seeds: Seed[] }): Promise<{ removed: number }> => ({
+      removed: await store.removeSeeds(addressesOf(seeds)),
+    }),
 
-    async addScope({ patterns, isPrivate, limit }) {
+    /** These three give the whole scope as it then is. */
+    async addScope(args: { patterns: string[]; isPrivate?: boolean; limit?: number }): Promise<ScopeReport[]> {
+      const { patterns, isPrivate, limit } = args;
       const known = new Map((await store.patterns()).map((each) => [each.pattern, each]));
       const entries = patterns.map(parsePattern).map((pattern) => ({
         pattern,
@@ -65,10 +56,17 @@ export function discoveryCommands(store: CandidateStore, scope: DiscoveryScope, 
         );
       return changing(scope.add(entries));
     },
-    removeScope: async ({ patterns }) => changing(scope.remove(patterns.map(parsePattern))),
-    scope: () => store.patterns(),
+    removeScope: async ({ patterns }: { patterns: string[] }): Promise<ScopeReport[]> =>
+      changing(scope.remove(patterns.map(parsePattern))),
+    scope: (_args: object): Promise<ScopeReport[]> => store.patterns(),
 
-    async candidates({ state, host, after = 0, limit = CANDIDATE_PAGE.usual }) {
+    async candidates(args: {
+      state?: CandidateState;
+      host?: string;
+      after?: number;
+      limit?: number;
+    }): Promise<CandidatesReport> {
+      const { state, host, after = 0, limit = CANDIDATE_PAGE.usual } = args;
       const records = await store.list({ state, host, after, limit: limit + 1 });
       const candidates = records.slice(0, limit).map(reportOf);
       return { counts: await countsIn(store), candidates, next: records[limit] && candidates.at(-1)?.id };

@@ -15,15 +15,7 @@ export interface ProfileReport extends ProfileEntry, ProfileFacts {
   agent: string;
 }
 
-export type ProfileCommands = {
-  newProfile(args: { name: string; interests: string[] }): Promise<{ name: string; token: string }>;
-  /** It wakes no agent. */
-  profiles(args: object): Promise<ProfileEntry[]>;
-  profile(args: { name: string }): Promise<ProfileReport>;
-  setInterests(args: { name: string; interests: string[] }): Promise<ProfileReport>;
-  deleteProfile(args: { name: string }): Promise<{ name: string }>;
-  personalSearch(args: SearchQuery & { token: string }): Promise<PersonalResults>;
-};
+export type ProfileCommands = ReturnType<typeof profileCommands>;
 
 interface Parts {
   book: ProfileBook;
@@ -33,7 +25,7 @@ interface Parts {
   remove(profile: Profile): Promise<void>;
 }
 
-export function profileCommands({ book, agents, clock, search, remove }: Parts): ProfileCommands {
+export function profileCommands({ book, agents, clock, search, remove }: Parts) {
   const toFinish = ({ name }: Profile): string => `To finish, run: aglets profile delete ${shellWord(name)}`;
 
   function living(name: string): Profile {
@@ -48,7 +40,8 @@ export function profileCommands({ book, agents, clock, search, remove }: Parts):
   }
 
   return {
-    async newProfile({ name, interests }) {
+    async newProfile(args: { name: string; interests: string[] }): Promise<{ name: string; token: string }> {
+      const { name, interests } = args;
       const stated = parseInterests(interests);
       const { profile, token } = await book.add(parseProfileName(name), clock.now());
       await agents.state(profile, stated).catch(async (error) => {
@@ -59,16 +52,17 @@ export function profileCommands({ book, agents, clock, search, remove }: Parts):
       return { name: profile.name, token };
     },
 
-    profiles: async () => book.all().map(entryOf),
-    profile: async ({ name }) => reportOn(living(name)),
+    /** It wakes no agent. */
+    profiles: async (_args: object): Promise<ProfileEntry[]> => book.all().map(entryOf),
+    profile: async ({ name }: { name: string }): Promise<ProfileReport> => reportOn(living(name)),
 
-    async setInterests({ name, interests }) {
+    async setInterests({ name, interests }: { name: string; interests: string[] }): Promise<ProfileReport> {
       const profile = living(name);
       await agents.state(profile, parseInterests(interests));
       return reportOn(profile);
     },
 
-    async deleteProfile({ name }) {
+    async deleteProfile({ name }: { name: string }): Promise<{ name: string }> {
       const profile = book.named(name);
       await remove(profile).catch((error) => {
         throw new Error(`Its token is void, but it is not forgotten yet: ${messageOf(error)} ${toFinish(profile)}`);
@@ -76,7 +70,8 @@ export function profileCommands({ book, agents, clock, search, remove }: Parts):
       return { name: profile.name };
     },
 
-    personalSearch: ({ token, ...query }) => search(query, token),
+    personalSearch: ({ token, ...query }: SearchQuery & { token: string }): Promise<PersonalResults> =>
+      search(query, token),
   };
 }
 

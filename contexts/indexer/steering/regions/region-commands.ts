@@ -21,21 +21,11 @@ export interface ImportReport {
   removed: string[];
 }
 
-export type RegionCommands = {
-  /** `withOthers` adds the audiences that steer the crawl and are no regions. */
-  regions(args: { withOthers?: boolean }): Promise<RegionReport[]>;
-  /** `name` may be an address in the region. */
-  region(args: { name: string }): Promise<RegionReport>;
-  addRegion(args: Region): Promise<RegionReport & { isNew: boolean }>;
-  removeRegion(args: { name: string }): Promise<Region>;
-  trimRegion(args: { name: string; ranges: string[]; interests: string[]; learnt: boolean }): Promise<RegionReport>;
-  /** Each replaces the region of its name. With `isWhole`, the others are removed. */
-  importRegions(args: { regions: Region[]; lines: Record<string, number>; isWhole: boolean }): Promise<ImportReport>;
-};
+export type RegionCommands = ReturnType<typeof regionCommands>;
 
 const LEARNT_SHOWN = 50;
 
-export function regionCommands(regions: Regions, board: InterestBoard): RegionCommands {
+export function regionCommands(regions: Regions, board: InterestBoard) {
   const named = (name: string): Region => {
     const region = regions.named(name);
     if (!region) throw new Error(`There is no region "${name}". See them with: aglets region list`);
@@ -63,9 +53,14 @@ export function regionCommands(regions: Regions, board: InterestBoard): RegionCo
   }
 
   return {
-    regions: async ({ withOthers }) => [...regions.all().map(reportOn), ...(withOthers ? otherAudiences() : [])],
+    /** `withOthers` adds the audiences that steer the crawl and are no regions. */
+    regions: async ({ withOthers }: { withOthers?: boolean }): Promise<RegionReport[]> => [
+      ...regions.all().map(reportOn),
+      ...(withOthers ? otherAudiences() : []),
+    ],
 
-    async region({ name }) {
+    /** `name` may be an address in the region. */
+    async region({ name }: { name: string }): Promise<RegionReport> {
       const other = regions.named(name) ? undefined : otherAudiences().find((audience) => audience.name === name);
       if (other) return other;
       const address = parseAddress(name.trim());
@@ -75,7 +70,7 @@ export function regionCommands(regions: Regions, board: InterestBoard): RegionCo
       return reportOn(region);
     },
 
-    async addRegion(given) {
+    async addRegion(given: Region): Promise<RegionReport & { isNew: boolean }> {
       const more = checked(given);
       const { region, isNew } = await regions.change((table) => {
         const former = table.get(nameKey(more.name));
@@ -86,14 +81,20 @@ export function regionCommands(regions: Regions, board: InterestBoard): RegionCo
       return { ...reportOn(region), isNew };
     },
 
-    removeRegion: ({ name }) =>
+    removeRegion: ({ name }: { name: string }): Promise<Region> =>
       regions.change((table) => {
         const region = named(name);
         table.delete(nameKey(name));
         return region;
       }),
 
-    async trimRegion({ name, ranges, interests, learnt }) {
+    async trimRegion(args: {
+      name: string;
+      ranges: string[];
+      interests: string[];
+      learnt: boolean;
+    }): Promise<RegionReport> {
+      const { name, ranges, interests, learnt } = args;
       const region = await regions.change((table) => {
         const region = without(named(name), ranges.map(normalizeRange), interests);
         table.set(nameKey(name), region);
@@ -103,7 +104,13 @@ export function regionCommands(regions: Regions, board: InterestBoard): RegionCo
       return reportOn(region);
     },
 
-    async importRegions({ regions: given, lines, isWhole }) {
+    /** Each replaces the region of its name. With `isWhole`, the others are removed. */
+    async importRegions(args: {
+      regions: Region[];
+      lines: Record<string, number>;
+      isWhole: boolean;
+    }): Promise<ImportReport> {
+      const { regions: given, lines, isWhole } = args;
       const imported = new Map(given.map(checked).map((region) => [nameKey(region.name), region]));
       const importing = regions.change((table) => {
         const report: ImportReport = { added: [], replaced: [], removed: [] };

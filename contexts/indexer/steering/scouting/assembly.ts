@@ -8,10 +8,7 @@ import type { BuiltInAglets } from '../built-in-aglets.ts';
 import { Scouting, type ScoutingParts } from './scouting.ts';
 import { SCOUT_DEFAULTS } from './settings.ts';
 
-export type ScoutCommands = {
-  /** The route table, or the route of one URL. */
-  scouts(args: { url?: string }): Promise<ScoutReport[]>;
-};
+export type ScoutCommands = ReturnType<typeof scoutCommands>;
 
 const VERDICTS: Route['verdict'][] = ['scouting', 'passed', 'slowed', 'congested'];
 
@@ -39,9 +36,10 @@ export function assembleScouting(
   return scouting;
 }
 
-export function scoutCommands(scouting: Scouting): ScoutCommands {
+export function scoutCommands(scouting: Scouting) {
   return {
-    async scouts({ url }) {
+    /** The route table, or the route of one URL. */
+    async scouts({ url }: { url?: string }): Promise<ScoutReport[]> {
       if (!scouting.isEnabled) throw new Error('Scouts are turned off. Set scouts.enabled to true, and reload.');
       if (url === undefined) return scouting.reports();
       const origin = URL.parse(url)?.origin;

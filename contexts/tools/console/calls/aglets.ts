@@ -10,7 +10,7 @@ import type { LogEntry } from '../../../runtime/services/logs/log-trail.ts';
 import type { AgletCommands, Creation } from '../../../server/control/aglet-commands.ts';
 import { type ConsoleParts, pickCommands } from '../server/parts.ts';
 import { Absentees } from './aglets/absentees.ts';
-import { type Code, listSamples, type Sample, withFileOf } from './aglets/code.ts';
+import { type Code, listSamples, withFileOf } from './aglets/code.ts';
 import { type Inspection, Inspector } from './aglets/inspector.ts';
 import { type AgletList, type ListRequest, listAglets } from './aglets/listing.ts';
 import { type Outline, outlineOf } from './aglets/outline.ts';
@@ -23,20 +23,10 @@ const MAX_SLEEP_DAYS = 36_500;
 type One = { id: string };
 
 /** `init`, `arg`, `to`, `from` and `duration` are as the user typed them, and so is the `id` to retract. */
-export type AgletCalls = Pick<AgletCommands, 'logs'> & {
-  aglets(args: ListRequest): Promise<AgletList>;
-  aglet(args: One): Promise<Inspection>;
-  samples(args: object): Promise<Sample[]>;
-  createAglet(args: { code: Code; init: string }): Promise<Creation & { bundle: string }>;
-  act(args: One & { op: (typeof ACTS)[number] }): Promise<RequestResult>;
-  dispatch(args: One & { to: string }): Promise<AgletRef>;
-  retract(args: One & { from: string }): Promise<AgletRef>;
-  deactivate(args: One & { duration: string }): Promise<void>;
-  send(args: One & { kind: string; arg: string }): Promise<{ reply?: Outline }>;
-};
+export type AgletCalls = ReturnType<typeof agletCalls>;
 export type AgletItems = { logs: LogEntry };
 
-export function agletCalls(parts: ConsoleParts): AgletCalls {
+export function agletCalls(parts: ConsoleParts) {
   const commands = parts.commands as AgletCommands;
   const absentees = new Absentees(parts);
   const inspector = new Inspector(parts, absentees);
@@ -44,26 +34,27 @@ export function agletCalls(parts: ConsoleParts): AgletCalls {
   parts.onClose(parts.runtime.events.listen(() => parts.changed('aglets')));
   return {
     ...pickCommands(commands, ['logs']),
-    aglets: (page) => listAglets(parts, absentees, page),
-    aglet: ({ id }) => inspector.inspect(checkedId(id)),
-    samples: listSamples,
-    async createAglet({ code, init }) {
+    aglets: (page: ListRequest): Promise<AgletList> => listAglets(parts, absentees, page),
+    aglet: ({ id }: One): Promise<Inspection> => inspector.inspect(checkedId(id)),
+    samples: (_args: object) => listSamples(),
+    async createAglet({ code, init }: { code: Code; init: string }): Promise<Creation & { bundle: string }> {
       const serialized = inField('Initial value', () => serializeTyped(init, undefined));
       const creation = await withFileOf(code, (file) => commands.create({ file, init: serialized }));
       return { ...creation, bundle: Passport.verify(parts.store.aglets.get(creation.id)?.passport ?? '').bundle };
     },
-    async act({ id, op }) {
+    async act({ id, op }: One & { op: (typeof ACTS)[number] }): Promise<RequestResult> {
       if (!ACTS.includes(op)) throw new Error(`The action must be one of ${ACTS.join(', ')}.`);
       return request(id, { op });
     },
-    dispatch: async ({ id, to }) => (await request(id, { op: 'dispatch', destination: addressIn('To', to) })).ref,
-    retract: async ({ id, from }) =>
+    dispatch: async ({ id, to }: One & { to: string }): Promise<AgletRef> =>
+      (await request(id, { op: 'dispatch', destination: addressIn('To', to) })).ref,
+    retract: async ({ id, from }: One & { from: string }): Promise<AgletRef> =>
       commands.retract({ id: inField('Its ID', () => checkedId(id)), address: addressIn('From', from) }),
-    async deactivate({ id, duration }) {
+    async deactivate({ id, duration }: One & { duration: string }): Promise<void> {
       const ms = duration.trim() ? inField('For how long', () => parseSleep(duration)) : 0;
       await request(id, { op: 'deactivate', duration: ms });
     },
-    async send({ id, kind, arg }) {
+    async send({ id, kind, arg }: One & { kind: string; arg: string }): Promise<{ reply?: Outline }> {
       const message = {
         kind: inField('Kind', () => parseName(kind)),
         arg: inField('Argument', () => serializeTyped(arg, {})),

@@ -22,45 +22,42 @@ const COMMANDS = [
 type Commands = PortCommands & RecoveryCommands;
 
 /** About what the server holds for others: ports, the outbox, and transfers in doubt. */
-export type CustodyCalls = Pick<Commands, (typeof COMMANDS)[number]> & {
-  ports(args: PageRequest): Promise<Paged<PortsReport['ports'][number]> & Pick<PortsReport, 'following'>>;
-  port(args: PageRequest & { port: string }): Promise<Paged<PortEntry> & { port?: PortsReport['ports'][number] }>;
-  /** Null unless this server's owner has a port of that name. */
-  portForm(args: { name: string }): Promise<PortForm | null>;
-  /** `edits` are only the fields that the user has changed. `isListed`: it was chosen from the list, not typed. */
-  savePort(args: { name: string; edits: Partial<PortForm>; isListed: boolean }): Promise<void>;
-  outbox(args: PageRequest): Promise<Paged<OutboxEntry>>;
-  transfers(args: PageRequest): Promise<Paged<TransferInDoubt>>;
-};
+export type CustodyCalls = ReturnType<typeof custodyCalls>;
 
-export function custodyCalls(parts: ConsoleParts): CustodyCalls {
+export function custodyCalls(parts: ConsoleParts) {
   const commands = parts.commands as Commands;
   return {
     ...pickCommands(commands, COMMANDS),
-    async ports(page) {
+    async ports(page: PageRequest): Promise<Paged<PortsReport['ports'][number]> & Pick<PortsReport, 'following'>> {
       const { ports, following } = await commands.ports({});
       return { ...pageOf(ports, page, ({ name, state }) => `${name} ${state}`), following };
     },
-    async port({ port, ...page }) {
+    async port(
+      args: PageRequest & { port: string },
+    ): Promise<Paged<PortEntry> & { port?: PortsReport['ports'][number] }> {
+      const { port, ...page } = args;
       const listing = (await commands.ports({})).ports.find(({ name }) => name === port);
       const entries = listing ? await commands.showPort({ port }) : [];
       return { ...pageOf(entries, page, ({ aglet, sender, owner }) => `${aglet ?? sender} ${owner}`), port: listing };
     },
-    async portForm({ name }) {
+    /** Null unless this server's owner has a port of that name. */
+    async portForm({ name }: { name: string }): Promise<PortForm | null> {
       const port = parts.store.ports.get(name);
       return port?.owner === parts.runtime.operator.owner ? portFormOf(port) : null;
     },
-    async savePort({ name, edits, isListed }) {
+    /** `edits` are only the fields that the user has changed. `isListed`: it was chosen from the list, not typed. */
+    async savePort(args: { name: string; edits: Partial<PortForm>; isListed: boolean }): Promise<void> {
+      const { name, edits, isListed } = args;
       const port = isListed ? name : inField('Name', () => parseName(name));
       if (!isListed && parts.store.ports.get(port)?.state === 'open')
         throw new Error(`Name: The port “${port}” is open already. Choose it in the list to change its settings.`);
       await commands.openPort({ port, access: readPortForm(edits) });
     },
-    outbox: async (page) =>
+    outbox: async (page: PageRequest): Promise<Paged<OutboxEntry>> =>
       pageOf(await commands.outbox({}), page, (entry) =>
         [entry.port, entry.address, entry.aglet, entry.owner, entry.site, entry.state, entry.reason].join(' '),
       ),
-    transfers: async (page) =>
+    transfers: async (page: PageRequest): Promise<Paged<TransferInDoubt>> =>
       pageOf(
         await commands.transfers({}),
         page,

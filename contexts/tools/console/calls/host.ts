@@ -17,23 +17,9 @@ import { inField } from './in-field.ts';
 const COMMANDS = ['untrust', 'evict'] as const;
 const AUDIT_PAGE_SIZE = 50;
 
-export type HostCalls = Pick<PolicyCommands, (typeof COMMANDS)[number]> & {
-  applicants(args: PageRequest): Promise<Paged<Applicant>>;
-  /** Keys that were refused or untrusted. */
-  barred(args: PageRequest): Promise<Paged<string>>;
-  offeredSites(args: object): Promise<string[]>;
-  /** The sites that a key had when it was untrusted, and the flags that hold again when it is admitted. */
-  formerTerms(args: { key: string }): Promise<Pick<Trust, 'sites' | 'policy'> | null>;
-  /** Always into the sandbox: only the command line gives more. Without `sites`, to those that it had, or else all. */
-  admit(args: { key: string; sites?: Trust['sites'] }): Promise<void>;
-  refuse(args: { key: string }): Promise<void>;
-  owners(args: PageRequest): Promise<Paged<OwnerUsage>>;
-  visitors(args: PageRequest): Promise<Paged<Listing>>;
-  /** The newest first. */
-  auditPage(args: Omit<AuditFilter, 'limit'>): Promise<{ entries: AuditEntry[]; hasOlder: boolean }>;
-};
+export type HostCalls = ReturnType<typeof hostCalls>;
 
-export function hostCalls({ runtime, store, sites, commands, changed, onClose }: ConsoleParts): HostCalls {
+export function hostCalls({ runtime, store, sites, commands, changed, onClose }: ConsoleParts) {
   const isVisitor = ({ owner }: { owner: string }): boolean => runtime.policies.isVisitor(owner);
   onClose(runtime.audit.listen(() => changed('audit')));
 
@@ -50,22 +36,28 @@ export function hostCalls({ runtime, store, sites, commands, changed, onClose }:
 
   return {
     ...pickCommands(commands as PolicyCommands, COMMANDS),
-    applicants: async (page) =>
+    applicants: async (page: PageRequest): Promise<Paged<Applicant>> =>
       pageOf(applicantsIn(store), page, ({ key, className = '', claim }) => `${key} ${className} ${claim?.home ?? ''}`),
-    barred: async (page) => pageOf(store.trust.withdrawn(), page, (key) => key),
-    offeredSites: async () => sites.urls,
-    formerTerms: async ({ key }) => store.trust.formerly(key) ?? null,
-    admit: ({ key, sites }) =>
+    /** Keys that were refused or untrusted. */
+    barred: async (page: PageRequest): Promise<Paged<string>> => pageOf(store.trust.withdrawn(), page, (key) => key),
+    offeredSites: async (_args: object): Promise<string[]> => sites.urls,
+    /** The sites that a key had when it was untrusted, and the flags that hold again when it is admitted. */
+    formerTerms: async ({ key }: { key: string }): Promise<Pick<Trust, 'sites' | 'policy'> | null> =>
+      store.trust.formerly(key) ?? null,
+    /** Always into the sandbox: only the command line gives more. Without `sites`, to those that it had, or else all. */
+    admit: ({ key, sites }: { key: string; sites?: Trust['sites'] }): Promise<void> =>
       decide(key, () => admitKey(store.trust, key, checked(settingsSchema, { sites }, 'admit'))),
-    refuse: ({ key }) => decide(key, () => store.trust.withdraw(key, 'home')),
-    owners: async (page) => pageOf(runtime.quotas.usage().filter(isVisitor), page, ({ owner }) => owner),
-    visitors: async (page) =>
+    refuse: ({ key }: { key: string }): Promise<void> => decide(key, () => store.trust.withdraw(key, 'home')),
+    owners: async (page: PageRequest): Promise<Paged<OwnerUsage>> =>
+      pageOf(runtime.quotas.usage().filter(isVisitor), page, ({ owner }) => owner),
+    visitors: async (page: PageRequest): Promise<Paged<Listing>> =>
       pageOf(
         runtime.residents.list().filter(isVisitor),
         page,
         ({ id, className, owner }) => `${id} ${className} ${owner}`,
       ),
-    async auditPage(filter) {
+    /** The newest first. */
+    async auditPage(filter: Omit<AuditFilter, 'limit'>): Promise<{ entries: AuditEntry[]; hasOlder: boolean }> {
       const entries = await runtime.audit.list({ ...filter, limit: AUDIT_PAGE_SIZE + 1 });
       return { entries: entries.reverse().slice(0, AUDIT_PAGE_SIZE), hasOlder: entries.length > AUDIT_PAGE_SIZE };
     },

@@ -21,7 +21,7 @@ export class SiteSurvey {
 
   /** Of just the sites that are watched now, in order. */
   async all(): Promise<SiteStatus[]> {
-    const sites = new Set(await this.#source.watchedSites({}));
+    const sites = new Set(await this.#source.watchedSites());
     for (const site of this.#known.keys()) if (!sites.has(site)) this.#known.delete(site);
     const tooOld = this.#clock.now() - MAX_AGE_MS;
     const due = [...this.#known].filter(([, { at }], place) => place < RENEWED_AT_ONCE || at < tooOld);

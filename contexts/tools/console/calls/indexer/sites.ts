@@ -24,21 +24,9 @@ export interface SiteTotals {
   troubled: number;
 }
 
-export type SiteCalls = {
-  /** `show` is `push`, `crawl`, `troubled`, or nothing for all. The totals are of all sites in any case. */
-  sites(args: PageRequest & { show?: string }): Promise<Paged<SiteRow> & { totals: SiteTotals }>;
-  /** Null if it is not watched. */
-  site(args: { site: string }): Promise<{ row: SiteRow; form: WatchForm; detector?: string } | null>;
-  /** A report with an `error` is of rules that wait for `isConfirmed`. Any other failure rejects. */
-  watchSite(args: { form: WatchForm; isNew: boolean; isConfirmed?: boolean }, run: CommandRun): Promise<WatchReport>;
-  /** `page` may be relative to the form's site. */
-  previewRules(args: { form: WatchForm; page: string }): Promise<Preview>;
-  unreadable(args: PageRequest & { site: string }): Promise<Paged<PageFailure>>;
-  removedPages(args: PageRequest): Promise<Paged<Block>>;
-  held(args: PageRequest & { site: string }): Promise<Paged<HeldPage> & { count: number; stamp: string }>;
-};
+export type SiteCalls = ReturnType<typeof siteCalls>;
 
-export function siteCalls(commands: IndexerCommands): SiteCalls {
+export function siteCalls(commands: IndexerCommands) {
   const survey = new SiteSurvey(commands, systemClock);
   const allStatuses = sharedLook(() => survey.all());
 
@@ -49,7 +37,9 @@ export function siteCalls(commands: IndexerCommands): SiteCalls {
   }
 
   return {
-    async sites({ show, ...request }) {
+    /** `show` is `push`, `crawl`, `troubled`, or nothing for all. The totals are of all sites in any case. */
+    async sites(args: PageRequest & { show?: string }): Promise<Paged<SiteRow> & { totals: SiteTotals }> {
+      const { show, ...request } = args;
       const all = await allStatuses();
       const shown = all.filter((status) => (show === 'troubled' ? needsLook(status) : !show || status.route === show));
       const page = pageOf(shown, request, ({ site, state, host }) => `${site} ${state} ${host}`);
@@ -63,13 +53,18 @@ export function siteCalls(commands: IndexerCommands): SiteCalls {
       return { ...page, rows: await rowsOf(page.rows.map(({ site }) => site)), totals };
     },
 
-    async site({ site }) {
+    /** Null if it is not watched. */
+    async site({ site }: { site: string }): Promise<{ row: SiteRow; form: WatchForm; detector?: string } | null> {
       const orders = await commands.orders({ site });
       const [row] = orders ? await rowsOf([site]) : [];
       return orders && row ? { row, form: watchFormOf(orders), detector: orders.aglet?.file } : null;
     },
 
-    async watchSite({ form, isNew, isConfirmed }, run) {
+    /** A report with an `error` is of rules that wait for `isConfirmed`. Any other failure rejects. */
+    async watchSite(
+      { form, isNew, isConfirmed }: { form: WatchForm; isNew: boolean; isConfirmed?: boolean },
+      run: CommandRun,
+    ): Promise<WatchReport> {
       const args = readWatchForm(form);
       const [site = ''] = args.sites;
       const former = await commands.orders({ site });
@@ -80,19 +75,22 @@ export function siteCalls(commands: IndexerCommands): SiteCalls {
       return report;
     },
 
-    async previewRules({ form, page }) {
+    /** `page` may be relative to the form's site. */
+    async previewRules({ form, page }: { form: WatchForm; page: string }): Promise<Preview> {
       // The times play no part, and may not be filled in yet.
       const { sites, rules } = readWatchForm({ ...form, schedule: 'manual' });
       return commands.preview({ url: URL.parse(page.trim(), sites[0])?.href ?? page, rules });
     },
 
-    async unreadable({ site, ...request }) {
+    async unreadable({ site, ...request }: PageRequest & { site: string }): Promise<Paged<PageFailure>> {
       return pageOf(await commands.unreadablePages({ site }), request, ({ url, reason }) => `${url} ${reason}`);
     },
 
-    removedPages: async (request) => pageOf(await commands.removed({}), request, ({ url }) => url),
+    removedPages: async (request: PageRequest): Promise<Paged<Block>> =>
+      pageOf(await commands.removed({}), request, ({ url }) => url),
 
-    async held({ site, ...request }) {
+    async held(args: PageRequest & { site: string }): Promise<Paged<HeldPage> & { count: number; stamp: string }> {
+      const { site, ...request } = args;
       const { pages, stamp } = await commands.heldPages({ site });
       return { ...pageOf(pages, request, ({ url, title }) => `${url} ${title}`), count: pages.length, stamp };
     },

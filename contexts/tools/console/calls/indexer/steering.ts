@@ -18,35 +18,36 @@ export interface RegionRow extends Pick<RegionReport, 'name' | 'source' | 'searc
   interestCount: number;
 }
 
-export type SteeringCalls = {
-  verdicts(args: PageRequest): Promise<Paged<ScoutReport> & { counts: Record<string, number> }>;
-  regionRows(args: PageRequest): Promise<Paged<RegionRow>>;
-  regionRow(args: { name: string }): Promise<RegionRow>;
-  /** Makes a region, or adds to one. The lists are as they are typed. */
-  saveRegion(args: { name: string; ranges: string; interests: string }): Promise<{ name: string; isNew: boolean }>;
-};
+export type SteeringCalls = ReturnType<typeof steeringCalls>;
 
 const SHOWN = { inList: 5, alone: 200 };
 
-export function steeringCalls(commands: ScoutCommands & RegionCommands): SteeringCalls {
+export function steeringCalls(commands: ScoutCommands & RegionCommands) {
   return {
-    async verdicts(request) {
+    async verdicts(request: PageRequest): Promise<Paged<ScoutReport> & { counts: Record<string, number> }> {
       const routes = await commands.scouts({});
       const counts: Record<string, number> = {};
       for (const { verdict } of routes) counts[verdict] = (counts[verdict] ?? 0) + 1;
       return { ...pageOf(routes, request, ({ origin, verdict }) => `${origin} ${verdict}`), counts };
     },
 
-    async regionRows(request) {
+    async regionRows(request: PageRequest): Promise<Paged<RegionRow>> {
       const page = pageOf(await commands.regions({ withOthers: true }), request, ({ name, ranges, steering }) =>
         [name, ...ranges, ...steering.map(({ words }) => words)].join(' '),
       );
       return { ...page, rows: page.rows.map((region) => rowOf(region, SHOWN.inList)) };
     },
 
-    regionRow: async ({ name }) => rowOf(await commands.region({ name }), SHOWN.alone),
+    regionRow: async ({ name }: { name: string }): Promise<RegionRow> =>
+      rowOf(await commands.region({ name }), SHOWN.alone),
 
-    async saveRegion({ name, ranges, interests }) {
+    /** Makes a region, or adds to one. The lists are as they are typed. */
+    async saveRegion(args: {
+      name: string;
+      ranges: string;
+      interests: string;
+    }): Promise<{ name: string; isNew: boolean }> {
+      const { name, ranges, interests } = args;
       const saved = await commands.addRegion({
         name: inField('Name', () => parseRegionName(name)),
         interests: inField('Interests', () => linesOf(interests).map(parseInterest)),
