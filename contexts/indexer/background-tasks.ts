@@ -8,14 +8,14 @@ const LONGEST_RETRY_MS = 900_000;
 
 /** Work that the indexer does by itself, later. There is at most one task of each name, and none after `close`. */
 export class BackgroundTasks {
+  readonly clock: Clock;
   readonly #waiting = new Map<string, Cancel>();
   readonly #closing = new AbortController();
-  readonly #clock: Clock;
   readonly #firstRetryMs: number;
   readonly #log: (text: string) => void;
 
   constructor(clock: Clock, firstRetryMs: number, log: (text: string) => void) {
-    this.#clock = clock;
+    this.clock = clock;
     this.#firstRetryMs = firstRetryMs;
     this.#log = log;
     // Every watch that is being made listens, and there may be many at once.
@@ -47,7 +47,7 @@ export class BackgroundTasks {
       this.#waiting.delete(name);
       this.run(name, work().catch(tryAgain));
     };
-    this.#waiting.set(name, this.#clock.after(ms, begin));
+    this.#waiting.set(name, this.clock.after(ms, begin));
   }
 
   /** For work that nobody waits for. */

@@ -35,7 +35,7 @@ export function delayToAskFor(schedule: string, maxDelayMs: number | undefined):
   return maxDelayMs ?? (schedule === 'auto' ? DEFAULT_MAX_DELAY_MS : undefined);
 }
 
-export function reportOnSchedule(schedule: string, now = Date.now()): ScheduleReport | undefined {
+export function reportOnSchedule(schedule: string, now: number): ScheduleReport | undefined {
   if (!isCron({ schedule })) return undefined;
   const { zone: timeZone, expression } = splitSchedule(schedule);
   const times = new Schedule(schedule);

@@ -10,16 +10,13 @@ import { startPrivacy } from '../search/privacy/start-privacy.ts';
 import type { PublicSearchOptions } from '../search/public-search.ts';
 import { publicSearch } from '../search/public-search.ts';
 import { searchApi } from '../search/search-api.ts';
-import { WholeSearch } from '../search/whole-search.ts';
 import type { Basics, IndexerServer } from './basics.ts';
 import type { Watching } from './watching.ts';
 
 /** What answers the operator's commands and the public's searches. */
 export function assembleAnswering({ hooks, store, options }: IndexerServer, basics: Basics, watching: Watching) {
-  const { backend, repository, intake, tasks, network, clock, log, warn } = basics;
+  const { backend, repository, index, intake, tasks, network, clock, log, warn } = basics;
   const { actions, watchCopies, waitlist, blocks, heldRemovals } = watching;
-  const index = new WholeSearch(backend.index, intake, tasks, log);
-  hooks.healthChecks.push(async () => (await index.condition()).outage?.word);
   const privacy = startPrivacy(
     { watchCopies, waitlist, intake, tasks, hooks, log },
     { ...network, privateHosts: backend.notes('private-hosts'), publicHosts: store.notes('public-hosts') },

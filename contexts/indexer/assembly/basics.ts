@@ -13,6 +13,7 @@ import type { SendingLimits } from '../detectors/detector-sender.ts';
 import { Feeds } from '../feeds/feeds.ts';
 import { Intake } from '../intake/intake.ts';
 import { logReceipts } from '../intake/receipt-log.ts';
+import { WholeSearch } from '../search/whole-search.ts';
 
 export interface IndexerLimits extends SendingLimits {
   firstRetryMs: number;
@@ -44,7 +45,7 @@ export type IndexerServer = Parameters<Role['start']>[4] & {
 
 export type Basics = ReturnType<typeof assembleBasics>;
 
-/** What runs beneath the watches: digests come in, changes go out, and the crawler fetches. */
+/** What runs beneath the watches: digests come in, search and the feeds follow, and the crawler fetches. */
 export function assembleBasics(server: IndexerServer, backend: Backend, clock: Clock, limits: IndexerLimits) {
   const { runtime, folder, hooks, dialling, options, sites } = server;
   const log: Log = (text, level) => runtime.events.log(withIds(text), level);
@@ -66,6 +67,8 @@ export function assembleBasics(server: IndexerServer, backend: Backend, clock: C
   intake.listen(logReceipts(log));
   const tasks = new BackgroundTasks(clock, limits.firstRetryMs, warn);
   hooks.onStop(() => tasks.close());
+  const index = new WholeSearch(backend.index, intake, tasks, log);
+  hooks.healthChecks.push(async () => (await index.condition()).outage?.word);
   const { repository, holds } = backend;
-  return { backend, repository, holds, clock, limits, log, warn, network, feeds, crawler, intake, tasks };
+  return { backend, repository, holds, clock, limits, log, warn, network, feeds, crawler, intake, tasks, index };
 }

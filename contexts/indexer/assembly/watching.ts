@@ -23,10 +23,10 @@ export type Watching = Awaited<ReturnType<typeof assembleWatching>>;
 
 /** All that keeps a detector at each watched site. Call it before the runtime runs, and its `start` afterwards. */
 export async function assembleWatching(server: IndexerServer, basics: Basics, detector: Bundle, scouts: CrawlScouts) {
-  const { backend, repository, intake, holds, crawler, feeds, tasks, log } = basics;
+  const { backend, repository, intake, holds, crawler, feeds, tasks, clock, log } = basics;
   const sending = assembleSending(server, basics, detector, scouts);
   const { watchCopies, crawls, dismissals } = sending;
-  const blocks = new BlockList(backend.notes('removed pages'), repository, intake);
+  const blocks = new BlockList(backend.notes('removed pages'), repository, intake, clock);
   const obsolete = await watchCopies.reconcile(repository, intake, holds);
   await blocks.reconcile(holds);
   await crawls.resume();
@@ -58,9 +58,9 @@ export async function assembleWatching(server: IndexerServer, basics: Basics, de
 }
 
 function assembleSending({ runtime, store }: IndexerServer, basics: Basics, detector: Bundle, scouts: CrawlScouts) {
-  const { backend, repository, holds, crawler, tasks, clock } = basics;
+  const { backend, repository, holds, crawler, tasks } = basics;
   const detectors = new Detectors(runtime, detector, store.aglets, backend.otherMembers);
-  const dismissals = new Dismissals(detectors, tasks, clock, store.notes('dismissals'));
+  const dismissals = new Dismissals(detectors, tasks, store.notes('dismissals'));
   const watchCopies = new WatchCopies(backend.notes('watches'));
   const refusals = new Refusals(backend.notes('refusals'));
   const crawls = new CrawledSites({ crawler, scouts, repository, refusals, holds });

@@ -185,11 +185,11 @@ export class LeaseManager {
 
   /** Another member may have its sites by now, and a web site must not hear from two. */
   #fence(): void {
-    const { fetcher, feeds } = this.#parts;
+    const { fetcher, feeds, tasks } = this.#parts;
     this.#hasLapsed = true;
     void feeds.setSending(false);
     for (const name of this.#cluster.held) {
-      fetcher.hold(name, { ...WITHOUT_LEASE, until: Date.now() + FENCE_MS });
+      fetcher.hold(name, { ...WITHOUT_LEASE, until: tasks.clock.now() + FENCE_MS });
       this.#fenced.add(name);
     }
   }

@@ -1,6 +1,5 @@
 import { keyIn } from '../../../atp/addresses/key-address.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
-import type { Clock } from '../../common/time/clock.ts';
 import type { Notes } from '../../runtime/store/tables/notes.ts';
 import type { BackgroundTasks } from '../background-tasks.ts';
 import type { Detectors, Placed } from './detectors.ts';
@@ -17,13 +16,11 @@ interface Dismissal {
 export class Dismissals {
   readonly #detectors: Detectors;
   readonly #tasks: BackgroundTasks;
-  readonly #clock: Clock;
   /** By the detector's id. */
   readonly #pending: Notes<Dismissal>;
   readonly #running = new Map<string, Promise<boolean>>();
 
-  constructor(detectors: Detectors, tasks: BackgroundTasks, clock: Clock, pending: Notes<Dismissal>) {
-    this.#clock = clock;
+  constructor(detectors: Detectors, tasks: BackgroundTasks, pending: Notes<Dismissal>) {
     this.#detectors = detectors;
     this.#tasks = tasks;
     this.#pending = pending;
@@ -53,10 +50,10 @@ export class Dismissals {
 
   async #attempt(detector: Placed, guesses: string[], attempts: number): Promise<boolean> {
     const { agletId, host } = detector;
-    const since = this.#pending.get(agletId)?.since ?? this.#clock.now();
+    const since = this.#pending.get(agletId)?.since ?? this.#tasks.clock.now();
     if (attempts === 0) await this.#pending.set(agletId, { since, host });
     const isGone = await this.#detectors.dispose(detector, guesses);
-    if (isGone || this.#clock.now() - since > GIVE_UP_MS) await this.#pending.delete(agletId);
+    if (isGone || this.#tasks.clock.now() - since > GIVE_UP_MS) await this.#pending.delete(agletId);
     else {
       const wait = this.#tasks.backOff(attempts + 1);
       this.#tasks.after(`dismiss ${agletId}`, wait, () => this.dismiss(detector, guesses, attempts + 1));

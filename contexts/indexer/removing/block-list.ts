@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { grouped } from '../../common/figures.ts';
 import { shellWord } from '../../common/shell-word.ts';
+import type { Clock } from '../../common/time/clock.ts';
 import type { Notebook } from '../../runtime/store/tables/notes.ts';
 import type { Intake } from '../intake/intake.ts';
 import { type Block, blockedBy, rootOf } from '../repository/blocks.ts';
@@ -30,11 +31,13 @@ export class BlockList {
   readonly #lists: Notebook<Block[]>;
   readonly #repository: Repository;
   readonly #intake: Intake;
+  readonly #clock: Clock;
 
-  constructor(lists: Notebook<Block[]>, repository: Repository, intake: Intake) {
+  constructor(lists: Notebook<Block[]>, repository: Repository, intake: Intake, clock: Clock) {
     this.#lists = lists;
     this.#repository = repository;
     this.#intake = intake;
+    this.#clock = clock;
   }
 
   /** Newest first. */
@@ -80,7 +83,7 @@ export class BlockList {
         `${grouped(MAX_BLOCKS)} removals are in force at ${root}. Undo some, or watch it with --exclude.`,
       );
     }
-    const next = isNew ? [...blocks, { url, isFolder, at: new Date().toISOString() }] : blocks;
+    const next = isNew ? [...blocks, { url, isFolder, at: new Date(this.#clock.now()).toISOString() }] : blocks;
     const { removed } = await this.#store(root, next);
     const isBlocked = blockedBy(next);
     const isRelative = (other: string): boolean => other.startsWith(url.endsWith('/') ? url : `${url}?`);

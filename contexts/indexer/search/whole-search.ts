@@ -1,6 +1,6 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import { sharedLook } from '../../common/hooks.ts';
-import { systemClock, within } from '../../common/time/clock.ts';
+import { within } from '../../common/time/clock.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import type { BackgroundTasks } from '../background-tasks.ts';
 import type { Intake } from '../intake/intake.ts';
@@ -73,7 +73,7 @@ export class WholeSearch {
       .finally(() => {
         this.#catchingUp = undefined;
       });
-    this.#catchingUp = within(systemClock, SHORT_CATCH_UP_MS, work, () => {});
+    this.#catchingUp = within(this.#tasks.clock, SHORT_CATCH_UP_MS, work, () => {});
     return this.#catchingUp;
   }
 

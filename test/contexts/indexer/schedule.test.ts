@@ -11,7 +11,7 @@ describe("a watch's cron schedule", () => {
     '@daily': 'At 00:00, every day',
   };
   for (const [expression, words] of Object.entries(meanings)) {
-    it(`says what ${expression} means`, () => expect(reportOnSchedule(expression)?.words).to.equal(words));
+    it(`says what ${expression} means`, () => expect(reportOnSchedule(expression, NEW_YEAR)?.words).to.equal(words));
   }
 
   it('has its next time in its own zone, and none if it was stored without one', () => {

@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import type { Clock } from '../../../common/time/clock.ts';
 import type { Reach } from '../../../sites/crawler/fetching/fetcher.ts';
 import type { Repository } from '../../repository/repository.ts';
 import { isHostName, isIpAddress, twinOf } from './addresses.ts';
@@ -13,14 +14,16 @@ export class DiscoveryScope {
   readonly #store: CandidateStore;
   readonly #repository: Repository;
   readonly #bounds: LinkBounds;
+  readonly #clock: Clock;
   /** A batch of links must not be judged by one scope and stored under the next. */
   readonly #turns = new PQueue({ concurrency: 1 });
   #patterns = new Map<string, ScopePattern>();
 
-  constructor(store: CandidateStore, repository: Repository, bounds: LinkBounds) {
+  constructor(store: CandidateStore, repository: Repository, bounds: LinkBounds, clock: Clock) {
     this.#store = store;
     this.#repository = repository;
     this.#bounds = bounds;
+    this.#clock = clock;
   }
 
   get hasPatterns(): boolean {
@@ -64,7 +67,7 @@ export class DiscoveryScope {
       const last = updates.at(-1);
       if (!last) return undefined;
       const pages = updates.map(({ url, links = [] }) => this.#linksInScope(new URL(url), links));
-      return this.#store.addLinks(pages, this.#bounds, { feed, seq: last.seq }, Date.now());
+      return this.#store.addLinks(pages, this.#bounds, { feed, seq: last.seq }, this.#clock.now());
     });
   }
 

@@ -60,7 +60,7 @@ export class SiteDiscovery {
     const { store, builtIns, fetcher, repository, intake, tasks, hooks, watches } = parts;
     this.#parts = parts;
     this.#limits = { ...DISCOVERY_LIMITS, ...parts.options };
-    this.#scope = new DiscoveryScope(store, repository, this.#limits);
+    this.#scope = new DiscoveryScope(store, repository, this.#limits, tasks.clock);
     this.#adoption = new Adoption(watches, this.#scope);
     const work = { wakeProbes: () => this.#wakeProbes(), readLinks: () => this.#readLinks() };
     this.commands = discoveryCommands(store, this.#scope, work);
@@ -99,6 +99,7 @@ export class SiteDiscovery {
 
   #service(): Candidates {
     const { store, hooks } = this.#parts;
+    const { clock } = this.#parts.tasks;
     const isStopping = (): boolean => hooks.phase === 'stopping';
     // A stop cuts probes short, which says nothing about their sites. The next start takes their leases back.
     const fail: CandidateStore['settle'] = async (id, settlement) => {
@@ -106,13 +107,13 @@ export class SiteDiscovery {
     };
     return {
       begin: async () => {
-        await store.releaseAll(Date.now());
+        await store.releaseAll(clock.now());
         const { probes, requestMs, deadlineMs, retriesMs } = this.#limits;
         return { probes, requestMs, deadlineMs, retriesMs };
       },
       lease: async (forMs) => {
         for (;;) {
-          const record = !isStopping() && (await store.lease(Date.now(), Date.now() + forMs));
+          const record = !isStopping() && (await store.lease(clock.now(), clock.now() + forMs));
           if (!record) return undefined;
           const urls = urlsOf(record);
           const obstacle = this.#adoption.obstacleTo(urls[0] as string);
@@ -122,7 +123,7 @@ export class SiteDiscovery {
       },
       async timeToNext() {
         const dueAt = await store.nextDue();
-        return dueAt && Math.max(dueAt - Date.now(), 0);
+        return dueAt && Math.max(dueAt - clock.now(), 0);
       },
       push: async (id, site) => {
         const settlement = await this.#adoption.adopt(site, 'push').catch(messageOf);
@@ -131,7 +132,7 @@ export class SiteDiscovery {
         return undefined;
       },
       handOver: (id, found, remark) => this.#handOver(id, found, remark),
-      postpone: (id, forMs, reason) => fail(id, { state: 'retrying', reason, dueAt: Date.now() + forMs }),
+      postpone: (id, forMs, reason) => fail(id, { state: 'retrying', reason, dueAt: clock.now() + forMs }),
       giveUp: (id, state, reason) => fail(id, { state, reason }),
     };
   }
@@ -142,7 +143,7 @@ export class SiteDiscovery {
     const obstacle = this.#adoption.obstacleTo(site);
     if (obstacle) return store.settle(id, { site, ...obstacle });
     // It stays due until it is safely in other hands, which may have it crawled before they even say so.
-    const dueAt = Date.now() + this.#limits.deadlineMs;
+    const dueAt = this.#parts.tasks.clock.now() + this.#limits.deadlineMs;
     await store.settle(id, { state: 'scouting', reason: '', site, remark, dueAt });
     const { takeOver } = this.#parts.options ?? {};
     if (!takeOver) await store.settleSite(site, ['scouting'], { state: 'scouting', reason: BEING_SCOUTED });

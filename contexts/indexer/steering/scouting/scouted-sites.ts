@@ -45,9 +45,9 @@ export class ScoutedSites {
   }
 
   /** A site that is crawled already does not go back to waiting. */
-  async enter(site: string, standing: ScoutedStanding, page = site): Promise<void> {
+  async enter(site: string, standing: ScoutedStanding, now: number, page = site): Promise<void> {
     const { origin } = new URL(site);
-    const route = this.#routes.get(origin) ?? unscouted(origin, page);
+    const route = this.#routes.get(origin) ?? unscouted(origin, page, now);
     const before = route.sites[site];
     if (before === standing || (before && standing === 'waiting')) return;
     route.sites[site] = standing;
@@ -109,7 +109,7 @@ export class ScoutedSites {
 
 const TRUSTED: RouteChange = { verdict: 'passed', reason: 'it was started untried', nextTry: undefined, streak: 0 };
 
-function unscouted(origin: string, page: string): ScoutedSite {
+function unscouted(origin: string, page: string, now: number): ScoutedSite {
   const blank = { sites: {}, series: [], streak: 0, failures: 0, paceMs: 0 };
-  return { origin, page, ...blank, verdict: 'scouting', reason: 'it has not been sampled yet', nextTry: Date.now() };
+  return { origin, page, ...blank, verdict: 'scouting', reason: 'it has not been sampled yet', nextTry: now };
 }

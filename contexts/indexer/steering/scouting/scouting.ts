@@ -52,6 +52,10 @@ export class Scouting implements CrawlScouts {
     return this.#settings.enabled;
   }
 
+  get #now(): number {
+    return this.#parts.tasks.clock.now();
+  }
+
   readonly service: Routes = {
     settings: async () => this.#settings,
     record: async (origin, samples) => {
@@ -103,7 +107,7 @@ export class Scouting implements CrawlScouts {
   }
 
   async enter(site: string, standing: ScoutedStanding, page?: string): Promise<void> {
-    await this.#table.enter(site, standing, page);
+    await this.#table.enter(site, standing, this.#now, page);
     this.#wakeFor(this.#table.get(new URL(site).origin));
   }
 
@@ -143,7 +147,7 @@ export class Scouting implements CrawlScouts {
     } finally {
       count(-1);
       if (this.#table.get(origin)?.verdict === 'congested')
-        this.#parts.tasks.run(FLUSHING, this.service.change(origin, { nextTry: Date.now() }));
+        this.#parts.tasks.run(FLUSHING, this.service.change(origin, { nextTry: this.#now }));
     }
   }
 
@@ -172,7 +176,7 @@ export class Scouting implements CrawlScouts {
   }
 
   #enforce(origin: string): void {
-    restrain(this.#parts.fetcher, origin, this.#inForce(origin), this.#awaited.has(origin));
+    restrain(this.#parts.fetcher, origin, this.#inForce(origin), this.#awaited.has(origin), this.#now);
   }
 
   #isUnstarted(route: ScoutedSite): boolean {

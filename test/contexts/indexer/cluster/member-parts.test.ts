@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { systemClock } from '../../../../contexts/common/time/clock.ts';
 import { deferred } from '../../../../contexts/common/time/deferred.ts';
 import { LeaseManager } from '../../../../contexts/indexer/cluster/lease-manager.ts';
 import { Leases } from '../../../../contexts/indexer/cluster/leases.ts';
@@ -162,6 +163,7 @@ describe('the lease manager of a member', () => {
       log() {},
       takeOver: { orders: () => watches, letGo: nothing, inherit: async () => pauses.takeOn?.() },
       fetcher: { hold },
+      tasks: { clock: systemClock },
       feeds: { setSending: nothing },
     };
     const leaseManager = new LeaseManager(cluster as never, parts as never, { tell() {}, forget() {} } as never);

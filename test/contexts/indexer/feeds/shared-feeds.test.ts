@@ -6,6 +6,8 @@ import { Database } from '../../../../contexts/indexer/cluster/postgres/database
 import { PostgresFeedStore } from '../../../../contexts/indexer/cluster/postgres/postgres-feed-store.ts';
 import { Feeds } from '../../../../contexts/indexer/feeds/feeds.ts';
 import { SqliteRepository } from '../../../../contexts/indexer/sqlite/sqlite-repository.ts';
+import { VirtualClock } from '../../../../contexts/tools/testing/virtual-clock.ts';
+import { hurried } from '../../../support/hurried.ts';
 import { usePostgres } from '../../../support/postgres.ts';
 import { eventually, scratchFolder } from '../../../support/scratch.ts';
 import { FakeDetector } from '../repository/fixtures.ts';
@@ -20,20 +22,23 @@ describe('Feeds that share a store', () => {
   let sender: Feeds;
   let other: Feeds;
   let logged: string[];
+  let clock: VirtualClock;
 
   const addWebhook = () => other.commands.addWebhook({ url: standIn.url, scheme: 'hmac', since: 0 });
-  const typesOf = async (count: number) => (await standIn.received(count)).map(({ type }) => type);
+  const typesOf = async (count: number) => (await hurried(clock, standIn.received(count))).map(({ type }) => type);
+  const soon = (check: () => unknown) => hurried(clock, eventually(check));
   const reaches = (state: string) =>
-    eventually(async () => expect((await other.commands.subscribers({ kind: 'webhook' }))[0]).to.include({ state }));
+    soon(async () => expect((await other.commands.subscribers({ kind: 'webhook' }))[0]).to.include({ state }));
 
   beforeEach(async () => {
     logged = [];
+    clock = new VirtualClock(Date.now());
     standIn = await new StandIn().start();
     database = await Database.open(await postgres.newDatabase());
     repository = new SqliteRepository(`${scratchFolder()}/index.db`);
     detector = await FakeDetector.start(repository, { old: 'old' }, standIn.url);
     const store = await PostgresFeedStore.open(database);
-    [sender, other] = [1, 2].map(() => new Feeds(repository, store, (text) => logged.push(text)));
+    [sender, other] = [1, 2].map(() => new Feeds(repository, store, (text) => logged.push(text), { clock }));
     await sender.setSending(true);
   });
   afterEach(async () => {
@@ -72,7 +77,7 @@ describe('Feeds that share a store', () => {
     await postgres.stop();
     await detector.send('done', { pages: { new: 'new' } });
     await other.announce('site.outage', { site: standIn.url });
-    await eventually(() => expect(logged.join()).to.contain('Webhooks and IndexNow wait: The database'));
+    await soon(() => expect(logged.join()).to.contain('Webhooks and IndexNow wait: The database'));
     await postgres.start();
     expect(await typesOf(3)).to.have.members(['pages.changed', 'pages.changed', 'site.outage']);
   });

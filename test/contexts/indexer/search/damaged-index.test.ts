@@ -11,10 +11,13 @@ import { IndexIncompleteError } from '../../../../contexts/indexer/search/search
 import { SqliteSearchIndex } from '../../../../contexts/indexer/search/sqlite/sqlite-search-index.ts';
 import { WholeSearch } from '../../../../contexts/indexer/search/whole-search.ts';
 import { SqliteRepository } from '../../../../contexts/indexer/sqlite/sqlite-repository.ts';
-import { siteFiles, startPair } from '../../../support/indexing.ts';
+import { VirtualClock } from '../../../../contexts/tools/testing/virtual-clock.ts';
+import { hurried } from '../../../support/hurried.ts';
+import { siteFiles } from '../../../support/indexing.ts';
 import { eventually, rejectionOf } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';
 import { FakeDetector, pageNames, pagesNamed, useScratch } from '../repository/fixtures.ts';
+import { startTrustingPair } from '../trusting-pair.ts';
 
 const PAGES = 600;
 
@@ -56,14 +59,14 @@ describe('a damaged search.db', () => {
     await index.close();
   });
 
-  function start() {
+  function start(clock = systemClock) {
     const log = (text: string) => void logged.push(text);
     const index = new SqliteSearchIndex(file, { log });
     const intake = new Intake(
       { repository, project: () => catchUp(repository, index, log), digests: {} as never },
       log,
     );
-    const tasks = new BackgroundTasks(systemClock, 1000, log);
+    const tasks = new BackgroundTasks(clock, 1000, log);
     const wholeSearch = new WholeSearch(index, intake, tasks, log);
     const close = async () => {
       tasks.close();
@@ -126,9 +129,11 @@ describe('a damaged search.db', () => {
       halfway.resolve();
       return stop.promise;
     };
-    const { wholeSearch, close } = start();
+    const clock = new VirtualClock(Date.now());
+    const { wholeSearch, close } = start(clock);
     await halfway.promise;
-    expect(await rejectionOf(wholeSearch.search({ text: 'fox', limit: 1 }))).to.be.instanceOf(IndexIncompleteError);
+    const searching = hurried(clock, wholeSearch.search({ text: 'fox', limit: 1 }));
+    expect(await rejectionOf(searching)).to.be.instanceOf(IndexIncompleteError);
     expect((await wholeSearch.condition()).outage).to.include({ word: 'search-rebuilding' });
     stop.reject(new Error('Stopped.'));
     await close();
@@ -141,7 +146,8 @@ describe('an indexer whose search.db is damaged', () => {
   const start = useServers();
 
   it('is not green until it has rebuilt it', async () => {
-    const { host, indexer, operator } = await startPair(start, siteFiles(3));
+    const clock = new VirtualClock(Date.now());
+    const { host, indexer, operator } = await startTrustingPair(start, siteFiles(3), { clock });
     await operator.watch(host.url);
     await operator.sync();
     const look = async () => {
@@ -159,7 +165,7 @@ describe('an indexer whose search.db is damaged', () => {
       const file = operator.folder.file('search.db');
       for (const each of [file, `${file}-wal`]) overwrite(each, 0);
       await eventually(async () =>
-        expect(await look()).to.deep.equal(['search-rebuilding', 503, undefined, 'stalled']),
+        expect(await hurried(clock, look())).to.deep.equal(['search-rebuilding', 503, undefined, 'stalled']),
       );
     } finally {
       SqliteRepository.prototype.updates = updates;
