@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { messageOf } from '../../../lib/error-record.ts';
-import { DAMAGE_ADVICE, isBusy } from './storage-errors.ts';
+import { DAMAGE_ADVICE, DamagedFile, isBusy } from './storage-errors.ts';
 import { type Connection, transaction } from './transaction.ts';
 
 /** Names the copy of a database as it was before an upgrade. */
@@ -23,7 +23,7 @@ export function migrate(connection: Connection, file: string, migrations: readon
 /** Reads every page. Throws if the file is damaged. */
 export function checkIntegrity(connection: Connection): void {
   const { quick_check: finding } = connection.prepare('PRAGMA quick_check(1)').get() as { quick_check: string };
-  if (finding !== 'ok') throw new Error(`it is damaged (${finding.split('\n').at(-1)}). ${DAMAGE_ADVICE}`);
+  if (finding !== 'ok') throw new DamagedFile(`it is damaged (${finding.split('\n').at(-1)}). ${DAMAGE_ADVICE}`);
 }
 
 function create(connection: Connection, migrations: readonly string[]): void {

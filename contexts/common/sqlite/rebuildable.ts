@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Database, type DatabaseOptions } from './database.ts';
-import { isFoundDamaged } from './storage-errors.ts';
+import { DamagedFile, isDamage } from './storage-errors.ts';
 
 /** Reading a larger file through would hold up the start. Damage in it is found when it is met. */
 const MAX_CHECKED_BYTES = 64 * 2 ** 20;
@@ -39,7 +39,7 @@ function openIfSound(file: string, open: () => Database): Database | undefined {
     if ((fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_CHECKED_BYTES) return database;
     if (database.get<{ quick_check: string }>('PRAGMA quick_check(1)')?.quick_check === 'ok') return database;
   } catch (error) {
-    if (!isFoundDamaged(error)) throw error;
+    if (!(error instanceof DamagedFile || isDamage((error as Error).cause))) throw error;
   }
   database?.close();
   return undefined;

@@ -11,6 +11,9 @@ export class StorageError extends Error {
   override readonly name = 'StorageError';
 }
 
+/** Damage that was found on opening or checking a file. */
+export class DamagedFile extends Error {}
+
 export function isDiskFull(error: unknown): boolean {
   return codeOf(error) === SQLITE_FULL;
 }
@@ -28,14 +31,12 @@ export function isDamage(error: unknown): boolean {
   return /^(database disk image is malformed|file is not a database|malformed database schema)/.test(messageOf(error));
 }
 
-/** As `isDamage`, and also for the errors that explain it. */
-export function isFoundDamaged(error: unknown): boolean {
-  return isDamage(error) || /(\bit|\.db) is damaged/.test(messageOf(error));
-}
-
 export function cannotOpen(file: string, cause: unknown): Error {
-  const why = isDamage(cause) ? `it is damaged (${messageOf(cause)}). ${DAMAGE_ADVICE}` : messageOf(cause);
-  return new Error(`Cannot open ${file}: ${why}`, { cause });
+  if (isDamage(cause))
+    return cannotOpen(file, new DamagedFile(`it is damaged (${messageOf(cause)}). ${DAMAGE_ADVICE}`, { cause }));
+  return new (cause instanceof DamagedFile ? DamagedFile : Error)(`Cannot open ${file}: ${messageOf(cause)}`, {
+    cause,
+  });
 }
 
 /** SQLite's own words name neither the file nor what to do. Other errors are left as they are. */

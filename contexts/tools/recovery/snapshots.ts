@@ -4,7 +4,7 @@ import { backup, DatabaseSync } from '@photostructure/sqlite';
 import { flush } from '../../common/files.ts';
 import { checkIntegrity } from '../../common/sqlite/migrations.ts';
 import { deleteDatabase } from '../../common/sqlite/rebuildable.ts';
-import { cannotOpen, isFoundDamaged } from '../../common/sqlite/storage-errors.ts';
+import { cannotOpen, DamagedFile } from '../../common/sqlite/storage-errors.ts';
 
 type Connection = InstanceType<typeof DatabaseSync>;
 
@@ -27,7 +27,8 @@ export async function copyDatabases(from: string, to: string, names: string[]): 
   const opened: Connection[] = [];
   const leftOut = new Set<string>();
   const leaveOutOrFail = (name: string, error: unknown): void => {
-    if (!REBUILDABLE.includes(name) || !isFoundDamaged(error)) throw cannotOpen(path.join(from, name), error);
+    const failure = cannotOpen(path.join(from, name), error);
+    if (!REBUILDABLE.includes(name) || !(failure instanceof DamagedFile)) throw failure;
     leftOut.add(name);
   };
   const openAll = (sql: string): [string, Connection][] =>
