@@ -1,3 +1,4 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { clipped } from '../../common/clipped.ts';
 import { grouped } from '../../common/figures.ts';
 import { ROBOTS_SIZE_LIMIT } from '../basics/limits.ts';
@@ -28,7 +29,7 @@ const MAX_NAMED_LINES = 10;
 const MAX_QUOTED_LENGTH = 80;
 
 export function linesOf(bytes: Uint8Array): RobotsLine[] {
-  const lines = decode(bytes.subarray(0, ROBOTS_SIZE_LIMIT)).split(/\r\n?|\n/);
+  const lines = legacyHookDecode(bytes.subarray(0, ROBOTS_SIZE_LIMIT)).split(/\r\n?|\n/);
   // Half a rule would cover more than its author meant.
   if (bytes.length > ROBOTS_SIZE_LIMIT) lines.pop();
   return lines.flatMap((line, index) => {
@@ -79,10 +80,4 @@ function faultOf({ field, value }: RobotsLine, url: string, isInGroup: boolean):
   if (field === 'crawl-delay') return secondsIn(value) >= 0 ? undefined : 'give a number of seconds';
   if (/^[^/*]/.test(value)) return 'a path must begin with /';
   return /\s[/*]/.test(value) ? 'give each path a line of its own' : undefined;
-}
-
-/** UTF-8, unless a byte order mark says otherwise. */
-function decode(bytes: Uint8Array): string {
-  const mark = Buffer.from(bytes.subarray(0, 2)).toString('hex');
-  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark]).decode(bytes);
 }

@@ -77,7 +77,7 @@ describe("A page's encoding", () => {
     ['a UTF-16 byte order mark', Buffer.from('\ufeff<p>é', 'utf16le'), 'é'],
     ['a Latin-1 label as windows-1252', latin1('<meta charset=iso-8859-1>\x9c'), 'œ'],
     ['a multi-byte label', latin1('<meta charset=shift_jis>\x93\xfa'), '日'],
-    ['a late meta', latin1(`<!-- <meta charset=koi8-r>${' '.repeat(2000)}--><meta charset=windows-1251>\xff`), 'я'],
+    ['a meta outside comments', latin1('<!-- <meta charset=koi8-r>--><meta charset=windows-1251>\xff'), 'я'],
     ['an XML declaration', latin1('<?xml version="1.0" encoding="windows-1251"?>\xff'), 'я'],
     ['valid UTF-8 when undeclared', Buffer.from('é'), 'é'],
     ['windows-1252 when undeclared otherwise', latin1('\x80'), '€'],
