@@ -2,6 +2,7 @@ import type { Network } from '../../atp/http/outgoing-http.ts';
 import { normalizeSiteUrl } from '../common/site-url.ts';
 import type { Database } from '../common/sqlite/database.ts';
 import { openRebuildable } from '../common/sqlite/rebuildable.ts';
+import { type Clock, systemClock } from '../common/time/clock.ts';
 import { FolderServer } from './access/folder-server.ts';
 import { FETCH_TIME_LIMIT_MS, PAGE_TIME_LIMIT_MS } from './basics/limits.ts';
 import { ReaderThread } from './reader/reader-thread.ts';
@@ -23,8 +24,8 @@ interface WebHostOptions extends LiveOptions {
   warn?: (message: string) => void;
   /** For requests to web servers. */
   network?: Network;
-  /** Default: `Date.now`. */
-  now?: () => number;
+  /** The two time limits below bound real work, and do not go by it. Default: the system's. */
+  clock?: Clock;
   /** How long one page may take to read. Default: 10 s. */
   pageTimeLimitMs?: number;
   /** How long a web server may take over one answer. Default: 20 s. */
@@ -50,10 +51,10 @@ export class WebHost {
   readonly #servers: WebServers;
 
   private constructor(options: WebHostOptions) {
-    const { databaseFile, now = Date.now, fetchTimeLimitMs: timeLimitMs = FETCH_TIME_LIMIT_MS } = options;
+    const { databaseFile, clock = systemClock, fetchTimeLimitMs: timeLimitMs = FETCH_TIME_LIMIT_MS } = options;
     this.#options = options;
-    this.#caches = new AnswerCaches(`${databaseFile}-pages`, now);
-    this.#servers = new WebServers(options.network ?? {}, timeLimitMs);
+    this.#caches = new AnswerCaches(`${databaseFile}-pages`, () => clock.now());
+    this.#servers = new WebServers(clock, options.network ?? {}, timeLimitMs);
     this.#database = openRebuildable(databaseFile, { migrations }, (text) => options.warn?.(text));
     this.#thread = new ReaderThread(options.pageTimeLimitMs ?? PAGE_TIME_LIMIT_MS);
   }
@@ -119,7 +120,7 @@ export class WebHost {
   }
 
   #openSite(location: Location, minDelayMs: number | undefined): Omit<OpenSite, 'terms'> {
-    const { warn = () => {}, now = Date.now, settleTimes, watch } = this.#options;
+    const { warn = () => {}, clock = systemClock, settleTimes, watch } = this.#options;
     const { url, exclude } = location;
     const database = this.#database;
     const { inspector, cache } = this.#inspectorFor(location);
@@ -131,7 +132,7 @@ export class WebHost {
       inspector,
       exclude,
       live,
-      now,
+      clock,
       warn,
     });
     inspector.screen = service.access.screen;
@@ -144,7 +145,9 @@ export class WebHost {
       return { inspector: new SiteInspector(this.#thread, cache, location.exclude), cache };
     }
     const { start, exclude, ...folder } = location;
-    const server = start && new FolderServer(folder, start, this.#servers.channelTo({ url: folder.url, start }));
+    const server =
+      start &&
+      new FolderServer(folder, start, this.#servers.channelTo({ url: folder.url, start }), this.#servers.clock);
     return { inspector: new SiteInspector(this.#thread, folder, exclude, server) };
   }
 }

@@ -26,8 +26,23 @@ export const systemClock: Clock = {
   },
 };
 
-export function sleep(clock: Clock, ms: number): Promise<void> {
-  return new Promise((resolve) => clock.after(ms, resolve));
+/** For measuring pauses: unlike `now`, it does not jump when the machine's clock is set. */
+export function steadyNow(clock: Clock): number {
+  return clock.isVirtual ? clock.now() : performance.now();
+}
+
+/** Resolves early when `stopping` aborts. */
+export function sleep(clock: Clock, ms: number, stopping?: AbortSignal): Promise<void> {
+  if (stopping?.aborted) return Promise.resolve();
+  return new Promise((resolve) => {
+    const end = (): void => {
+      cancel();
+      stopping?.removeEventListener('abort', end);
+      resolve();
+    };
+    const cancel = clock.after(ms, end);
+    stopping?.addEventListener('abort', end);
+  });
 }
 
 /** Settles as `promise` does, or as `otherwise` does if that takes longer than `ms`. */

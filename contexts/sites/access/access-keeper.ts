@@ -1,5 +1,6 @@
 import { backOff } from '../../../lib/back-off.ts';
 import type { PageFailure } from '../../../lib/digest.ts';
+import type { Cancel, Clock } from '../../common/time/clock.ts';
 import { sharedRun } from '../basics/shared-run.ts';
 import { markIn } from '../reader/fingerprint.ts';
 import type { Verdict } from '../reader/jobs.ts';
@@ -10,6 +11,7 @@ import { forgetRounds, type RecheckParts, Rechecks } from './rechecks.ts';
 import { SignInPages } from './sign-in-pages.ts';
 
 export interface AccessParts extends OutageParts, Pick<RecheckParts, 'inTurn'> {
+  clock: Clock;
   isFolder: boolean;
   /** Of a folder that is not declared public. */
   server?: FolderServer;
@@ -29,7 +31,7 @@ export class AccessKeeper {
   readonly #parts: AccessParts;
   readonly #rechecks?: Rechecks;
   #listeners = 0;
-  #timer?: NodeJS.Timeout;
+  #cancelTimer?: Cancel;
   #faultPauses = 0;
   #loggedFailure?: string;
 
@@ -136,13 +138,13 @@ export class AccessKeeper {
   }
 
   #schedule(): void {
-    clearTimeout(this.#timer);
+    this.#cancelTimer?.();
     if (!this.#rechecks || this.#listeners <= 0) return;
     const isFaulty = this.#isFaulty();
     if (!isFaulty) this.#faultPauses = 0;
     const faultPauseMs = backOff(this.#faultPauses, FAULT_PAUSE_MS.first, FAULT_PAUSE_MS.longest);
     const untilDue = Math.max(this.#rechecks.dueAt - this.#parts.now(), FAULT_PAUSE_MS.first);
-    this.#timer = setTimeout(() => this.#tend(), isFaulty ? faultPauseMs : untilDue).unref();
+    this.#cancelTimer = this.#parts.clock.after(isFaulty ? faultPauseMs : untilDue, () => this.#tend());
   }
 
   async #tend(): Promise<void> {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import PQueue from 'p-queue';
+import { type Clock, steadyNow } from '../../common/time/clock.ts';
 import { PAGE_SIZE_LIMIT, REQUESTS_PER_SITE } from '../basics/limits.ts';
 import { normalizeEscapes } from '../basics/page-url.ts';
 import { sharedRun } from '../basics/shared-run.ts';
@@ -36,6 +37,7 @@ export class FolderServer {
   wasClosed: (url: string) => boolean = () => false;
   /** Whether it has shown any page since this host started. */
   hasServed = false;
+  readonly #clock: Clock;
   readonly #site: WebServerSite;
   readonly #files: ServedFiles;
   /** Questions wait here and not in the channel, so that none is sent once the server is known to be down. */
@@ -48,7 +50,8 @@ export class FolderServer {
   #takesHead?: boolean;
   #down?: { reason: string; url: string; restsUntil: number };
 
-  constructor(folder: SiteLocation, start: URL, channel: LocalChannel) {
+  constructor(folder: SiteLocation, start: URL, channel: LocalChannel, clock: Clock) {
+    this.#clock = clock;
     const { url, root, robotsRoot } = folder;
     this.#files = new ServedFiles(folder);
     if (robotsRoot !== root || new URL(url).pathname === '/') this.#robotsFile = path.join(robotsRoot, 'robots.txt');
@@ -106,7 +109,7 @@ export class FolderServer {
   }
 
   async #askWhileUp(url: string, wasClosed = false): Promise<Clearance> {
-    const start = performance.now();
+    const start = steadyNow(this.#clock);
     try {
       return await this.#request(url, wasClosed);
     } catch (error) {
@@ -119,7 +122,7 @@ export class FolderServer {
   }
 
   readonly #tryAgain = sharedRun(async () => {
-    const [down, start] = [this.#down, performance.now()];
+    const [down, start] = [this.#down, steadyNow(this.#clock)];
     if (!down || start < down.restsUntil) return;
     const answers = await Promise.all([...new Set([this.#site.url, down.url])].map((url) => this.#answers(url)));
     if (answers.includes(true)) this.#down = undefined;
@@ -127,7 +130,7 @@ export class FolderServer {
   });
 
   #noteDown(reason: string, url: string, start: number): void {
-    const now = performance.now();
+    const now = steadyNow(this.#clock);
     this.#down = { reason, url, restsUntil: now + (now - start) * REST_FACTOR };
   }
 

@@ -1,5 +1,4 @@
 import type { Hooks } from '../../common/hooks.ts';
-import { systemClock } from '../../common/time/clock.ts';
 import { Crawls } from './crawls.ts';
 import { type FetcherParts, PoliteFetcher } from './fetching/polite-fetcher.ts';
 import { requestMetric } from './fetching/request-metric.ts';
@@ -33,7 +32,7 @@ export class Crawler {
   constructor({ options, hooks, databaseFile, warn, ...parts }: CrawlerParts) {
     this.fetcher = new PoliteFetcher({ ...parts, settings: settingsIn(options) });
     hooks.onStop(() => this.fetcher.close());
-    this.#scheduler = new CrawlScheduler(systemClock, this.fetcher.settings, this.fetcher);
+    this.#scheduler = new CrawlScheduler(this.fetcher.clock, this.fetcher.settings, this.fetcher);
     this.crawls = new Crawls(databaseFile, this.fetcher, this.#scheduler, warn);
     hooks.onStop(() => this.crawls.close());
     this.#warn = warn;

@@ -131,7 +131,8 @@ export class Crawls {
     // Each of its requests listens.
     setMaxListeners(0, requests.signal);
     const record = registerSite(database, url);
-    const now = (): number => this.#scheduler.clock.now();
+    const { clock } = this.#scheduler;
+    const now = (): number => clock.now();
     const catalogue = new Catalogue(database, record, now);
     const copies = new CopyStore(database, record.id, catalogue);
     const maxBytes = (): number => this.#scheduler.settings.maxBytes;
@@ -146,6 +147,7 @@ export class Crawls {
       copies,
       quota,
       schedule,
+      clock,
       now,
       thread: this.#thread,
       fetcher: this.#fetcher,

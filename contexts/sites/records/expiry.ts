@@ -1,5 +1,6 @@
 import { HOUR_MS } from '../../../lib/time-units.ts';
 import type { Database } from '../../common/sqlite/database.ts';
+import type { Cancel, Clock } from '../../common/time/clock.ts';
 import { batchesOf } from '../basics/batches.ts';
 import type { PageReport } from '../reader/jobs.ts';
 import type { Catalogue } from './catalogue.ts';
@@ -8,7 +9,7 @@ interface ExpiryParts {
   database: Database;
   site: number;
   catalogue: Catalogue;
-  now(): number;
+  clock: Clock;
   /** Runs `work` while nothing else works on the site. */
   inTurn(work: () => Promise<void>): Promise<void>;
   /** Pages have been listed again. */
@@ -35,7 +36,7 @@ export function asOf(now: number, report: PageReport): PageReport {
 /** Lists a page again when its `unavailable_after` comes, since no look at it would show a change. */
 export class Expiry {
   readonly #parts: ExpiryParts;
-  #timer?: NodeJS.Timeout;
+  #cancelTimer?: Cancel;
   #nextAt = Number.POSITIVE_INFINITY;
   #isClosed = false;
 
@@ -53,9 +54,9 @@ export class Expiry {
 
   /** Call it in the site's turn. */
   async listDue(): Promise<void> {
-    const { database, site, catalogue, now, tell } = this.#parts;
-    if (now() < this.#nextAt) return;
-    const due = database.all<{ id: number }>(`SELECT DISTINCT id ${EXPIRING} AND expires_at <= ?`, site, now());
+    const { database, site, catalogue, clock, tell } = this.#parts;
+    if (clock.now() < this.#nextAt) return;
+    const due = database.all<{ id: number }>(`SELECT DISTINCT id ${EXPIRING} AND expires_at <= ?`, site, clock.now());
     for (const batch of batchesOf(due)) {
       await database.commit(() => {
         for (const { id } of batch) {
@@ -70,7 +71,7 @@ export class Expiry {
 
   close(): void {
     this.#isClosed = true;
-    clearTimeout(this.#timer);
+    this.#cancelTimer?.();
   }
 
   #expectNext(): void {
@@ -81,14 +82,14 @@ export class Expiry {
   }
 
   #wait(leastMs = 0): void {
-    const { now, inTurn } = this.#parts;
-    clearTimeout(this.#timer);
+    const { clock, inTurn } = this.#parts;
+    this.#cancelTimer?.();
     if (this.#isClosed || this.#nextAt === Number.POSITIVE_INFINITY) return;
     // A survey meets a failure to store too, and reports it.
     const wake = (): void =>
       void inTurn(() => this.listDue())
         .catch(() => {})
         .then(() => this.#wait(RETRY_MS));
-    this.#timer = setTimeout(wake, Math.min(Math.max(this.#nextAt - now(), leastMs), LONGEST_WAIT_MS)).unref();
+    this.#cancelTimer = clock.after(Math.min(Math.max(this.#nextAt - clock.now(), leastMs), LONGEST_WAIT_MS), wake);
   }
 }

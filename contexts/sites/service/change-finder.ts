@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { PageFailure } from '../../../lib/digest.ts';
 import type { Database } from '../../common/sqlite/database.ts';
+import { type Clock, sleep } from '../../common/time/clock.ts';
 import { batchesOf } from '../basics/batches.ts';
 import { fileKeyOf, fileKeyOfUrl } from '../basics/file-key.ts';
 import { sharedRun } from '../basics/shared-run.ts';
@@ -12,6 +12,7 @@ import { SitemapTracker } from './sitemap-tracker.ts';
 
 export interface ChangeFinderParts {
   url: string;
+  clock: Clock;
   database: Database;
   catalogue: Catalogue;
   inspector: SiteInspector;
@@ -36,11 +37,12 @@ export class ChangeFinder {
   #isBehind = false;
 
   constructor(parts: ChangeFinderParts) {
-    const { url, catalogue, inspector, live, grantedDelay, warn } = parts;
+    const { url, clock, catalogue, inspector, live, grantedDelay, warn } = parts;
     this.#parts = parts;
     this.#sitemaps = new SitemapTracker(inspector, catalogue, warn);
     this.monitor = new SiteMonitor({
       ...live,
+      clock,
       site: url,
       warn,
       grantedDelay,
@@ -58,7 +60,7 @@ export class ChangeFinder {
   }
 
   readonly survey = sharedRun(async (begin) => {
-    await sleep(GATHERING_MS);
+    await sleep(this.#parts.clock, GATHERING_MS);
     await this.monitor.settled();
     await this.monitor.untilStill(() =>
       this.#parts.inTurn(() => {

@@ -13,6 +13,7 @@ import {
 } from '../../../lib/services/site.ts';
 import { exclusionOf } from '../../../lib/watch-paths.ts';
 import type { Database } from '../../common/sqlite/database.ts';
+import type { Clock } from '../../common/time/clock.ts';
 import type { Bill } from '../../runtime/services/policy/service-queue.ts';
 import { AccessKeeper } from '../access/access-keeper.ts';
 import { SiteError } from '../basics/site-error.ts';
@@ -42,7 +43,7 @@ interface SiteParts {
   /** The paths that the host's operator keeps from visitors. */
   exclude?: string[];
   live: ChangeFinderParts['live'];
-  now(): number;
+  clock: Clock;
   warn(message: string): void;
   onRead?: PageJudgeParts['onRead'];
   /** Hears that pages whose `unavailable_after` has come are listed. By default, those who `listen` do. */
@@ -81,7 +82,8 @@ export class SiteService implements ServedSite {
   #isClosed = false;
   #billedMs = 0;
 
-  constructor({ url, record, database, inspector, exclude, live, now, warn, onRead, onExpiry }: SiteParts) {
+  constructor({ url, record, database, inspector, exclude, live, clock, warn, onRead, onExpiry }: SiteParts) {
+    const now = (): number => clock.now();
     this.url = url;
     this.#inspector = inspector;
     this.#exclude = exclude;
@@ -94,6 +96,7 @@ export class SiteService implements ServedSite {
       database,
       inspector,
       live,
+      clock,
       warn,
       catalogue: this.#catalogue,
       grantedDelay: new GrantedDelay(database, record.id),
@@ -103,7 +106,7 @@ export class SiteService implements ServedSite {
     this.#linkFollower = new LinkFollower({ database, site: record.id, catalogue: this.#catalogue, warn });
     this.#expiry = new Expiry({
       database,
-      now,
+      clock,
       site: record.id,
       catalogue: this.#catalogue,
       inTurn: (work) => this.#inTurn(work),
@@ -112,6 +115,7 @@ export class SiteService implements ServedSite {
     this.access = new AccessKeeper({
       url,
       database,
+      clock,
       now,
       warn,
       site: record.id,

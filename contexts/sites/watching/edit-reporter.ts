@@ -1,4 +1,5 @@
 import { messageOf } from '../../../lib/error-record.ts';
+import { type Cancel, type Clock, steadyNow } from '../../common/time/clock.ts';
 import { deferred } from '../../common/time/deferred.ts';
 import { fileKeyOf } from '../basics/file-key.ts';
 import { codeOf } from '../basics/file-system.ts';
@@ -19,6 +20,7 @@ export interface KnownFiles {
 }
 
 interface EditReporterParts {
+  clock: Clock;
   site: string;
   root: string;
   robotsFile: string;
@@ -50,9 +52,9 @@ export class EditReporter {
   #settling = deferred<void>();
   /** What has settled: the report that is being looked at, and one for all that has settled since. */
   #reports: Report[] = [];
-  #timer: NodeJS.Timeout | undefined;
+  #cancelReport: Cancel | undefined;
   #scheduling: NodeJS.Immediate | undefined;
-  #overdueTimer: NodeJS.Timeout | undefined;
+  #cancelOverdue: Cancel | undefined;
   #editCount = 0;
   #isClosed = false;
 
@@ -72,7 +74,7 @@ export class EditReporter {
   /** The age of the oldest edit that has been noticed and not yet looked at. */
   get waitingMs(): number | undefined {
     const since = Math.min(this.#pending.since, ...this.#reports.map((report) => report.since));
-    return since === Infinity ? undefined : performance.now() - since;
+    return since === Infinity ? undefined : this.#now - since;
   }
 
   /** Resolves when all is watched, or watching has failed. */
@@ -95,23 +97,27 @@ export class EditReporter {
   /** The listeners have read all that they were told of. */
   noteRead(): void {
     if (this.#reports.length > 0) return;
-    this.#pending.noteRead(performance.now());
+    this.#pending.noteRead(this.#now);
     this.#scheduleSoon();
   }
 
   close(): void {
     this.#isClosed = true;
     this.#watcher.close();
-    clearTimeout(this.#timer);
-    clearTimeout(this.#overdueTimer);
+    this.#cancelReport?.();
+    this.#cancelOverdue?.();
     this.#settling.resolve();
+  }
+
+  get #now(): number {
+    return steadyNow(this.#parts.clock);
   }
 
   async #note(change: Change): Promise<void> {
     const edit = await this.#editOf(change);
-    if (!edit) return this.#pending.noteOther(change, performance.now());
-    if (!this.#overdueTimer && !this.#scheduling) this.#parts.onFirstEdit();
-    if (this.#pending.noteEdit(change, performance.now(), edit)) this.#editCount++;
+    if (!edit) return this.#pending.noteOther(change, this.#now);
+    if (!this.#cancelOverdue && !this.#scheduling) this.#parts.onFirstEdit();
+    if (this.#pending.noteEdit(change, this.#now, edit)) this.#editCount++;
     this.#scheduleSoon();
   }
 
@@ -138,27 +144,27 @@ export class EditReporter {
   }
 
   #schedule(): void {
-    clearTimeout(this.#timer);
+    this.#cancelReport?.();
     if (this.#isClosed) return;
     const { dueAt, isUnderWay } = this.#pending;
     if (!isUnderWay) this.#release();
-    if (dueAt < Infinity) this.#timer = setTimeout(() => this.#reportIfDue(), Math.max(dueAt - performance.now(), 0));
-    if (!this.#overdueTimer) this.#watchForOverdue();
+    if (dueAt < Infinity) this.#cancelReport = this.#parts.clock.after(dueAt - this.#now, () => this.#reportIfDue());
+    if (!this.#cancelOverdue) this.#watchForOverdue();
   }
 
   #watchForOverdue(): void {
     const { waitingMs } = this;
-    this.#overdueTimer = undefined;
+    this.#cancelOverdue = undefined;
     if (waitingMs === undefined) return;
     if (waitingMs >= OVERDUE_MS) this.#parts.tell();
     // Listeners who know of a wait can count on by themselves, and hear when it ends.
     const pauseMs = waitingMs < OVERDUE_MS ? OVERDUE_MS - waitingMs : this.#parts.settleTimes.longestMs;
-    this.#overdueTimer = setTimeout(() => this.#watchForOverdue(), pauseMs);
+    this.#cancelOverdue = this.#parts.clock.after(pauseMs, () => this.#watchForOverdue());
   }
 
   async #reportIfDue(): Promise<void> {
     await this.#watcher.caughtUp();
-    const now = performance.now();
+    const now = this.#now;
     if (!this.#isClosed && this.#pending.dueAt <= now) {
       const [running, ...waiting] = this.#reports;
       const next = joinReports([...waiting, this.#pending.take(now)]);
@@ -174,7 +180,7 @@ export class EditReporter {
       await this.#parts.look(report.needsSurvey ? undefined : report.keys);
       this.#reports.shift();
       this.#parts.tell();
-      clearTimeout(this.#overdueTimer);
+      this.#cancelOverdue?.();
       if (!this.#isClosed) this.#watchForOverdue();
     }
   }

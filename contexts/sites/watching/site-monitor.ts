@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { FreshnessOffer } from '../../../lib/services/site.ts';
+import { type Cancel, type Clock, sleep, steadyNow } from '../../common/time/clock.ts';
 import type { GrantedDelay } from '../records/granted-delay.ts';
 import { EditReporter, type KnownFiles } from './edit-reporter.ts';
 import type { Watch } from './folder-identity.ts';
@@ -23,6 +23,7 @@ export interface Difference {
 }
 
 export interface SiteMonitorParts extends LiveOptions {
+  clock: Clock;
   site: string;
   /** Left out for a site that is read through its web server. */
   folders?: { root: string; robotsRoot: string };
@@ -46,8 +47,8 @@ export class SiteMonitor {
   readonly #settleTimes: SettleTimes;
   readonly #listeners = new Set<{ notify(): void }>();
   #root: EditReporter | undefined;
-  #poll: NodeJS.Timeout | undefined;
-  #offer: NodeJS.Timeout | undefined;
+  #cancelPoll: Cancel | undefined;
+  #cancelOffer: Cancel | undefined;
   /** How many of those who were last told have yet to read to the end of the list. */
   #readers = 0;
   #hasFailed = false;
@@ -59,11 +60,12 @@ export class SiteMonitor {
   }
 
   async negotiate(maxDelayMs: number): Promise<FreshnessOffer> {
-    clearTimeout(this.#offer);
-    this.#offer = setTimeout(() => {
-      this.#offer = undefined;
-      this.#adjust();
-    }, OFFER_MS).unref();
+    this.#cancelOffer?.();
+    if (!this.#isClosed)
+      this.#cancelOffer = this.#parts.clock.after(OFFER_MS, () => {
+        this.#cancelOffer = undefined;
+        this.#adjust();
+      });
     this.#adjust();
     await this.#root?.watched();
     const isLive = this.#root !== undefined;
@@ -111,41 +113,43 @@ export class SiteMonitor {
   /** In a root that is not watched, only looking again can show that the changes have stopped. */
   async untilStill(look: () => Promise<Difference[]>): Promise<void> {
     const { editMs, unfinishedMs, restlessMs, longestMs } = this.#settleTimes;
+    const { clock } = this.#parts;
     let differences = await look();
-    const start = performance.now();
+    const start = steadyNow(clock);
     const firstSeen = new Map<string, number>();
     while (this.#parts.folders && !this.#root && !this.#isClosed) {
-      const now = performance.now();
+      const now = steadyNow(clock);
       for (const { url } of differences) if (!firstSeen.has(url)) firstSeen.set(url, now);
       const fresh = differences.filter(({ url }) => now - (firstSeen.get(url) as number) < restlessMs);
       if (fresh.length === 0 || now - start > longestMs) return;
-      await sleep(fresh.some(({ isGone }) => isGone) ? unfinishedMs : editMs);
+      await sleep(clock, fresh.some(({ isGone }) => isGone) ? unfinishedMs : editMs);
       differences = await look();
     }
   }
 
   close(): void {
     this.#isClosed = true;
-    clearTimeout(this.#offer);
+    this.#cancelOffer?.();
     this.#adjust();
   }
 
   /** Starts or stops watching or polling, as they are needed now. */
   #adjust(): void {
     const { folders } = this.#parts;
-    const isWanted = !this.#isClosed && (this.#listeners.size > 0 || this.#offer !== undefined);
+    const isWanted = !this.#isClosed && (this.#listeners.size > 0 || this.#cancelOffer !== undefined);
     if (!isWanted) {
       this.#root?.close();
       this.#root = undefined;
-      clearTimeout(this.#poll);
-      this.#poll = undefined;
-    } else if (this.#hasFailed) this.#poll ??= this.#pollLater(0);
+      this.#cancelPoll?.();
+      this.#cancelPoll = undefined;
+    } else if (this.#hasFailed) this.#cancelPoll ??= this.#pollLater(0);
     else if (folders) this.#root ??= this.#watch(folders.root, path.join(folders.robotsRoot, 'robots.txt'));
   }
 
   #watch(root: string, robotsFile: string): EditReporter {
-    const { site, known, look, warn, watch = fs.watch } = this.#parts;
+    const { clock, site, known, look, warn, watch = fs.watch } = this.#parts;
     return new EditReporter({
+      clock,
       site,
       root,
       robotsFile,
@@ -165,16 +169,17 @@ export class SiteMonitor {
   }
 
   /** Those who were promised a live site do not survey it, so the host does, for at most half of its time. */
-  #pollLater(lastTookMs: number): NodeJS.Timeout | undefined {
+  #pollLater(lastTookMs: number): Cancel | undefined {
     const promisedMs = this.#parts.grantedDelay.delayMs;
     if (promisedMs === undefined) return undefined;
     const pauseMs = Math.max(Math.min(promisedMs, MIN_DELAY_MS.polled) / 2, lastTookMs);
-    const timer = setTimeout(async () => {
-      const start = performance.now();
+    const { clock } = this.#parts;
+    const cancel = clock.after(pauseMs, async () => {
+      const start = steadyNow(clock);
       await this.#parts.look();
       this.tell();
-      if (this.#poll === timer) this.#poll = this.#pollLater(performance.now() - start);
-    }, pauseMs);
-    return timer.unref();
+      if (this.#cancelPoll === cancel) this.#cancelPoll = this.#pollLater(steadyNow(clock) - start);
+    });
+    return cancel;
   }
 }

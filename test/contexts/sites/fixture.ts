@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect } from 'chai';
+import { systemClock } from '../../../contexts/common/time/clock.ts';
 import { SETTLE_TIMES } from '../../../contexts/sites/watching/settle-times.ts';
 import { WebHost } from '../../../contexts/sites/web-host.ts';
 
@@ -81,7 +82,7 @@ class TestSite {
       sites: [{ url: this.url, source: this.root }, ...otherSites],
       databaseFile: this.databaseFile,
       warn: (message) => this.warnings.push(message),
-      now: () => this.time,
+      clock: { ...systemClock, now: () => this.time },
       settleTimes: { ...SETTLE_TIMES, editMs: 10, deployMs: 10, unfinishedMs: 10, restlessMs: 200 },
       ...this.options,
     });

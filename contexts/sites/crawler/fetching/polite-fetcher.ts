@@ -6,6 +6,7 @@ import { AtpError } from '../../../../atp/error.ts';
 import { HEADER_SIZE_LIMIT, type Network, OutgoingHttp } from '../../../../atp/http/outgoing-http.ts';
 import { ProxyError } from '../../../../atp/http/proxy-error.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
+import { type Clock, systemClock } from '../../../common/time/clock.ts';
 import { SiteError, TooLarge } from '../../basics/site-error.ts';
 import { PRODUCT_TOKEN } from '../../robots/robots.ts';
 import {
@@ -32,6 +33,8 @@ import { HostLimits, type StoredHolds } from './host-limits.ts';
 import { calledOff, RequestQueue } from './request-queue.ts';
 
 export interface FetcherParts extends Network {
+  /** For pauses and holds. A request's time limit bounds the network, and so is in real time. Default: the system's. */
+  clock?: Clock;
   resolver: Resolver;
   settings: CrawlSettings;
   /** Where Retry-After is kept. */
@@ -44,6 +47,7 @@ const DEFAULT_MAX_WAIT_MS = 30_000;
 export class PoliteFetcher implements Fetcher {
   /** New ones count from the next request on. */
   settings: CrawlSettings;
+  readonly clock: Clock;
   readonly #resolver: Resolver;
   readonly #hostLimits: HostLimits;
   readonly #queue: RequestQueue;
@@ -54,11 +58,12 @@ export class PoliteFetcher implements Fetcher {
   readonly #underWay = new Set<AbortController>();
   #isClosed = false;
 
-  constructor({ settings, holds, ...network }: FetcherParts) {
+  constructor({ clock = systemClock, settings, holds, ...network }: FetcherParts) {
+    this.clock = clock;
     this.settings = settings;
     this.#resolver = network.resolver;
-    this.#hostLimits = new HostLimits(holds);
-    this.#queue = new RequestQueue(() => this.settings, this.#hostLimits);
+    this.#hostLimits = new HostLimits(clock, holds);
+    this.#queue = new RequestQueue(clock, () => this.settings, this.#hostLimits);
     this.#http = { named: new OutgoingHttp(network), public: new OutgoingHttp(network, { isPublicOnly: true }) };
   }
 
@@ -68,7 +73,7 @@ export class PoliteFetcher implements Fetcher {
     this.#reachFor(address, request, outside);
     const url = new URL(address);
     const endTurn = await this.#queue.take(url.origin, { purpose, maxWaitMs, signal });
-    const seen = { origin: url.origin, url: address, purpose, at: Date.now() };
+    const seen = { origin: url.origin, url: address, purpose, at: this.clock.now() };
     const start = performance.now();
     const tell = (outcome: Observation['outcome'], status?: number): number => {
       const responseMs = performance.now() - start;

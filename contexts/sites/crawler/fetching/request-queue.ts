@@ -1,3 +1,4 @@
+import { type Cancel, type Clock, StoppableClock, steadyNow } from '../../../common/time/clock.ts';
 import type { CrawlSettings } from '../settings.ts';
 import { FetchError, type FetchRequest, type HostState } from './fetcher.ts';
 import type { HostLimits } from './host-limits.ts';
@@ -14,10 +15,10 @@ interface Host {
   origin: string;
   waiters: Set<Waiter>;
   active: number;
-  /** When its last request ended, by `performance.now`. */
+  /** When its last request ended, by `steadyNow`. */
   restingSince: number;
   crawlDelayMs?: number;
-  timer?: NodeJS.Timeout;
+  cancelTimer?: Cancel;
 }
 
 /** An idle host is remembered for its pause, and this long in case a longer one is about to be set. */
@@ -30,6 +31,7 @@ const LONGEST_SLEEP_MS = 60_000;
 /** Decides when each request may start: within its host's limits first, and then within the overall ones. */
 export class RequestQueue {
   readonly shares = new Shares();
+  readonly #clock: StoppableClock;
   readonly #settings: () => CrawlSettings;
   readonly #hostLimits: HostLimits;
   readonly #hosts = new Map<string, Host>();
@@ -37,9 +39,10 @@ export class RequestQueue {
   readonly #ready = new Set<Host>();
   #active = 0;
   #lastStart = Number.NEGATIVE_INFINITY;
-  #timer?: NodeJS.Timeout;
+  #cancelTimer?: Cancel;
 
-  constructor(settings: () => CrawlSettings, hostLimits: HostLimits) {
+  constructor(clock: Clock, settings: () => CrawlSettings, hostLimits: HostLimits) {
+    this.#clock = new StoppableClock(clock);
     this.#settings = settings;
     this.#hostLimits = hostLimits;
   }
@@ -79,7 +82,7 @@ export class RequestQueue {
   }
 
   pace(origin: string, crawlDelayMs: number): void {
-    this.#hostAt(origin, performance.now()).crawlDelayMs = crawlDelayMs;
+    this.#hostAt(origin, steadyNow(this.#clock)).crawlDelayMs = crawlDelayMs;
     this.review(origin);
   }
 
@@ -103,11 +106,8 @@ export class RequestQueue {
   }
 
   close(): void {
-    clearTimeout(this.#timer);
-    for (const host of this.#hosts.values()) {
-      clearTimeout(host.timer);
-      for (const waiter of host.waiters) waiter.refuse(calledOff());
-    }
+    this.#clock.stop();
+    for (const { waiters } of this.#hosts.values()) for (const waiter of waiters) waiter.refuse(calledOff());
     this.#hosts.clear();
     this.#ready.clear();
   }
@@ -127,15 +127,15 @@ export class RequestQueue {
   #end(host: Host): void {
     host.active--;
     this.#active--;
-    host.restingSince = performance.now();
+    host.restingSince = steadyNow(this.#clock);
     this.review(host.origin);
   }
 
   /** Puts the host in line if one of its requests may start, and returns that. Otherwise it sets the host's timer. */
   #lineUp(host: Host): Waiter | undefined {
-    clearTimeout(host.timer);
+    host.cancelTimer?.();
     const { delayMs, connections } = this.#limitsOf(host.origin);
-    const pauseMs = host.restingSince + delayMs - performance.now();
+    const pauseMs = host.restingSince + delayMs - steadyNow(this.#clock);
     const { waiter, heldMs } = this.#firstOf(host);
     if (waiter && host.active < connections && pauseMs <= 0) {
       this.#ready.add(host);
@@ -144,11 +144,11 @@ export class RequestQueue {
     this.#ready.delete(host);
     if (host.waiters.size > 0 && host.active < connections) {
       const sleepMs = Math.min(Math.max(pauseMs, heldMs), LONGEST_SLEEP_MS);
-      host.timer = setTimeout(() => this.review(host.origin), Math.ceil(sleepMs));
+      host.cancelTimer = this.#clock.after(Math.ceil(sleepMs), () => this.review(host.origin));
     } else if (host.active === 0) {
       const leftMs = pauseMs + (host.crawlDelayMs ? PACED_MEMORY_MS : MEMORY_MS);
       if (leftMs <= 0) this.#hosts.delete(host.origin);
-      else host.timer = setTimeout(() => this.#lineUp(host), Math.min(leftMs, LONGEST_SLEEP_MS)).unref();
+      else host.cancelTimer = this.#clock.after(Math.min(leftMs, LONGEST_SLEEP_MS), () => this.#lineUp(host));
     }
     return undefined;
   }
@@ -159,7 +159,7 @@ export class RequestQueue {
     for (const waiter of waiters) {
       const hold = this.#hostLimits.holdOn(origin, waiter.purpose);
       if (!hold) return { waiter, heldMs: 0 };
-      const leftMs = hold.until - Date.now();
+      const leftMs = hold.until - this.#clock.now();
       if (hold.isPatient || leftMs <= waiter.maxWaitMs) heldMs = Math.min(heldMs, leftMs);
       else {
         const until = new Date(Math.min(hold.until, 8.64e15)).toISOString();
@@ -172,7 +172,7 @@ export class RequestQueue {
   /** A group borrows only what those within their shares have left. */
   #admit(): void {
     const { connections } = this.#settings();
-    clearTimeout(this.#timer);
+    this.#cancelTimer?.();
     this.#admitIf(({ origin }) => this.shares.isWithinShare(origin, connections));
     this.#admitIf(() => this.#active + this.shares.reserve(connections) < connections);
   }
@@ -183,17 +183,17 @@ export class RequestQueue {
     for (const host of this.#ready) {
       if (this.#active >= connections) return;
       if (!hasRoom(host)) continue;
-      const pauseMs = this.#lastStart + overallDelay - performance.now();
+      const pauseMs = this.#lastStart + overallDelay - steadyNow(this.#clock);
       if (pauseMs > 0) {
-        clearTimeout(this.#timer);
-        this.#timer = setTimeout(() => this.#admit(), Math.ceil(pauseMs));
+        this.#cancelTimer?.();
+        this.#cancelTimer = this.#clock.after(Math.ceil(pauseMs), () => this.#admit());
         return;
       }
       const waiter = this.#lineUp(host);
       if (!waiter) continue;
       host.active++;
       this.#active++;
-      this.#lastStart = performance.now();
+      this.#lastStart = steadyNow(this.#clock);
       waiter.admit();
       this.#ready.delete(host);
       this.#lineUp(host);

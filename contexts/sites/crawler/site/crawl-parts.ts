@@ -1,4 +1,5 @@
 import type { Database } from '../../../common/sqlite/database.ts';
+import type { Clock } from '../../../common/time/clock.ts';
 import type { ReaderThread } from '../../reader/reader-thread.ts';
 import type { Catalogue } from '../../records/catalogue.ts';
 import type { WebServerSite } from '../../sources/web-server/web-server-site.ts';
@@ -17,6 +18,7 @@ export interface CrawlParts {
   copies: CopyStore;
   quota: Quota;
   schedule: SiteSchedule;
+  clock: Clock;
   now(): number;
   thread: ReaderThread;
   fetcher: Fetcher;

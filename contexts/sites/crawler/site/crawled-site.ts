@@ -37,20 +37,21 @@ export class CrawledSite implements ServedSite {
   readonly #service: SiteService;
   readonly #passes: Passes;
   readonly #previews: Previews;
-  readonly #notifier = new DetectorNotifier();
+  readonly #notifier: DetectorNotifier;
   #isClosed = false;
 
   /** Call it inside a commit. */
   constructor(parts: CrawlParts, record: SiteRecord, warn: (message: string) => void) {
-    const { url, database, catalogue, schedule, now } = parts;
+    const { url, database, catalogue, schedule, clock } = parts;
     this.url = url;
     this.#parts = parts;
+    this.#notifier = new DetectorNotifier(clock);
     this.#robots = new RobotsKeeper(parts);
     const source = new StoredSource(parts, this.#robots);
     const inspector = new InspectorWithinQuota(parts, source);
     const onRead = schedule.noteReadings.bind(schedule);
     const onExpiry = (): void => this.#noteVisited(true);
-    this.#service = new SiteService({ url, record, database, inspector, live: {}, now, warn, onRead, onExpiry });
+    this.#service = new SiteService({ url, record, database, inspector, live: {}, clock, warn, onRead, onExpiry });
     this.access = this.#service.access;
     this.#downloader = new Downloader(parts, this.#robots, this.access.outages, (isNews) => this.#noteVisited(isNews));
     const sitemaps = new SitemapTracker(inspector, catalogue, warn);

@@ -1,3 +1,4 @@
+import type { Cancel, Clock } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
 
 /** While requests go on, their news is gathered, so that a slow crawl does not make a digest of each page. */
@@ -9,9 +10,14 @@ export class DetectorNotifier {
   isAwaited = false;
   /** Whether the catalogue lists something that no detector has been given. */
   hasNews = false;
+  readonly #clock: Clock;
   readonly #listeners = new Set<() => void>();
   #progress = deferred<void>();
-  #gathering?: NodeJS.Timeout;
+  #cancelGathering?: Cancel;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
 
   get hasListeners(): boolean {
     return this.#listeners.size > 0;
@@ -33,19 +39,19 @@ export class DetectorNotifier {
   }
 
   tell(): void {
-    clearTimeout(this.#gathering);
-    this.#gathering = undefined;
+    this.#cancelGathering?.();
+    this.#cancelGathering = undefined;
     this.isAwaited = false;
     this.hasNews = false;
     for (const notify of this.#listeners) notify();
   }
 
   tellSoon(): void {
-    this.#gathering ??= setTimeout(() => this.tell(), GATHERING_MS);
+    this.#cancelGathering ??= this.#clock.after(GATHERING_MS, () => this.tell());
   }
 
   close(): void {
-    clearTimeout(this.#gathering);
+    this.#cancelGathering?.();
     this.#listeners.clear();
   }
 }

@@ -1,5 +1,6 @@
 import PQueue from 'p-queue';
 import { hasMadeUpName } from '../../../common/site-url.ts';
+import type { Clock } from '../../../common/time/clock.ts';
 import { REQUESTS_PER_SITE } from '../../basics/limits.ts';
 import { SiteError } from '../../basics/site-error.ts';
 import { PRODUCT_TOKEN } from '../../robots/robots.ts';
@@ -14,6 +15,7 @@ const OUTSIDER = '192.0.2.1';
 export interface Clients {
   /** For the site's own web server. */
   own: WebServerClient;
+  clock: Clock;
   closing: AbortSignal;
   /** For another host, to which these have redirected a request for robots.txt. */
   ledBy(urls: string[]): Promise<WebServerClient>;
@@ -33,7 +35,7 @@ export class LocalChannel implements Channel {
     this.#site = new URL(url);
     this.#start = start;
     this.#clients = clients;
-    this.#pacer = new Pacer(clients.closing);
+    this.#pacer = new Pacer(clients.clock, clients.closing);
   }
 
   async get(url: string, request: ChannelRequest, entityTag?: string): Promise<Reply> {

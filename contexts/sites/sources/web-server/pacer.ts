@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { retryAfterMs } from '../../../common/retry-after.ts';
+import { type Clock, sleep, steadyNow } from '../../../common/time/clock.ts';
 import { SiteError } from '../../basics/site-error.ts';
 import type { Head, Reply } from './reply.ts';
 
@@ -19,6 +19,7 @@ const IN_VAIN_MS = 10_000;
  * limit, and widens the gap between requests. One that stays is the page's answer.
  */
 export class Pacer {
+  readonly #clock: Clock;
   readonly #closing: AbortSignal;
   #gapMs = 0;
   #nextAt = 0;
@@ -27,7 +28,8 @@ export class Pacer {
   /** The last pause, and the request after it. It never rejects. */
   #trial: Promise<unknown> = Promise.resolve();
 
-  constructor(closing: AbortSignal) {
+  constructor(clock: Clock, closing: AbortSignal) {
+    this.#clock = clock;
     this.#closing = closing;
   }
 
@@ -53,30 +55,31 @@ export class Pacer {
   }
 
   #pauseAfter({ status, header }: Head): number | undefined {
-    const askedMs = retryAfterMs(header, Date.now()) ?? 0;
+    const askedMs = retryAfterMs(header, this.#clock.now()) ?? 0;
     const limitMs = status === 429 && this.#admitted >= QUOTA_EVIDENCE ? PAUSE_MS.longest : PAUSE_MS.usual;
-    return askedMs > limitMs || performance.now() < this.#inVainUntil ? undefined : Math.max(askedMs, PAUSE_MS.usual);
+    return askedMs > limitMs || steadyNow(this.#clock) < this.#inVainUntil
+      ? undefined
+      : Math.max(askedMs, PAUSE_MS.usual);
   }
 
   async #tryAfter(pauseMs: number, request: () => Promise<Reply>): Promise<Reply> {
     this.#admitted = 0;
     await this.#sleep(Math.max(pauseMs, this.#gapMs * GAP_GROWTH));
     const reply = await request();
-    if (BUSY_STATUSES.has(reply.status)) this.#inVainUntil = performance.now() + IN_VAIN_MS;
+    if (BUSY_STATUSES.has(reply.status)) this.#inVainUntil = steadyNow(this.#clock) + IN_VAIN_MS;
     else this.#gapMs = Math.min(Math.max(this.#gapMs * GAP_GROWTH, GAP_MS.least), GAP_MS.most);
-    this.#nextAt = performance.now() + this.#gapMs;
+    this.#nextAt = steadyNow(this.#clock) + this.#gapMs;
     return reply;
   }
 
   async #keepGap(): Promise<void> {
-    const waitMs = Math.max(this.#nextAt - performance.now(), 0);
-    this.#nextAt = performance.now() + waitMs + this.#gapMs;
+    const waitMs = Math.max(this.#nextAt - steadyNow(this.#clock), 0);
+    this.#nextAt = steadyNow(this.#clock) + waitMs + this.#gapMs;
     if (waitMs > 0) await this.#sleep(waitMs);
   }
 
   async #sleep(ms: number): Promise<void> {
-    await sleep(ms, undefined, { signal: this.#closing }).catch(() => {
-      throw new SiteError('its host is stopping');
-    });
+    await sleep(this.#clock, ms, this.#closing);
+    if (this.#closing.aborted) throw new SiteError('its host is stopping');
   }
 }

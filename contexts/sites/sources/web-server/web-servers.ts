@@ -3,18 +3,21 @@ import { isPrivateHost, systemResolver } from '../../../../atp/addresses/private
 import { hostOf } from '../../../../atp/connections/proxy-settings.ts';
 import { type Network, OutgoingHttp } from '../../../../atp/http/outgoing-http.ts';
 import { hasMadeUpName } from '../../../common/site-url.ts';
+import type { Clock } from '../../../common/time/clock.ts';
 import type { ServerLocation } from '../server-address.ts';
 import { WebServerClient } from './client.ts';
 import { type Clients, LocalChannel } from './local-channel.ts';
 
 /** A host's ways to the web servers of its sites. Sites behind one server share its connections. */
 export class WebServers implements Clients {
+  readonly clock: Clock;
   readonly own: WebServerClient;
   readonly #others: Record<'anywhere' | 'publicOnly', WebServerClient>;
   readonly #network: Network;
   readonly #closing = new AbortController();
 
-  constructor(network: Network, timeLimitMs: number) {
+  constructor(clock: Clock, network: Network, timeLimitMs: number) {
+    this.clock = clock;
     this.#network = network;
     setMaxListeners(0, this.closing);
     this.own = new WebServerClient(new OutgoingHttp({ ...network, proxies: undefined }), timeLimitMs);

@@ -127,7 +127,7 @@ describe('the parts of a member', () => {
     const holds = notes.notes<{ by: string; until: number; reason: string }>('held-hosts');
     await holds.set(ORIGIN, { by: 'Retry-After', until: 1, reason: 'old' });
     let deletions = 0;
-    const restraints = new HostLimits({ ...holds, delete: async () => void deletions++ });
+    const restraints = new HostLimits(systemClock, { ...holds, delete: async () => void deletions++ });
     await holds.set(ORIGIN, { by: 'Retry-After', until: Date.now() + 3_600_000, reason: 'new' });
     await restraints.heed(ORIGIN, { status: 200 } as never);
     expect(deletions).to.equal(0);

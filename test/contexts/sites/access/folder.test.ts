@@ -7,6 +7,7 @@ import { readTlsFiles } from '../../../../contexts/server/network/tls-files.ts';
 import { DAY_MS, MINUTE_MS } from '../../../../lib/time-units.ts';
 import { needsOpenssl, newCertificate } from '../../../support/certificates.ts';
 import { useWebServers } from '../../../support/indexing.ts';
+import { LeapingClock } from '../../../support/leaping-clock.ts';
 import { eventually } from '../../../support/scratch.ts';
 import { linksTo, SITE, useSites } from '../fixture.ts';
 import { type Answer, CLUB, CLUB_PAGES, folderServer, home, page, SIGN_IN } from './club.ts';
@@ -89,7 +90,7 @@ describe('a folder and its web server', () => {
   });
 
   it('tells a listener when a file that answered 404 has reached the web server, also after a restart', async () => {
-    const { site, web, visitor } = await serve(CLUB, { now: Date.now });
+    const { site, web, visitor } = await serve(CLUB, { clock: new LeapingClock() });
     web.habit = (path) => (path === '/fees.html' ? [404] : undefined);
     expect((await visitor.pass()).added).not.to.include('/fees.html');
     await site.restart();
@@ -101,7 +102,7 @@ describe('a folder and its web server', () => {
   });
 
   it('lets nothing new leave while the web server is down, but what files and exclusions withdraw', async () => {
-    const { site, web, visitor, fault } = await serve(CLUB, { now: Date.now });
+    const { site, web, visitor, fault } = await serve(CLUB, { clock: new LeapingClock() });
     await visitor.pass();
     web.habit = () => [503];
     const noindex = page('Regatta', '', '<meta name="robots" content="noindex">');

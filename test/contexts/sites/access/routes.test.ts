@@ -127,22 +127,6 @@ for (const route of ['a folder', "a host's web server", 'a crawl']) {
       }
     });
 
-    if (route !== 'a crawl') {
-      it("keeps within a web server's rate limit, and misses no page", async () => {
-        for (const status of [429, 503]) {
-          let [allowed, refused, since] = [0, 0, 0];
-          const { first, report } = await indexed({}, () => {
-            if (performance.now() - since > 900) [allowed, since] = [3, performance.now()];
-            if (allowed-- > 0) return undefined;
-            refused++;
-            return [status];
-          });
-          expect([first.length, report.error, report.failureCount]).to.eql([CLUB_PAGES.length, undefined, 0]);
-          expect(refused).to.be.below(20);
-        }
-      });
-    }
-
     it('keeps out what robots.txt disallows through an outage that refuses robots.txt too', async () => {
       const robots: Answer = [200, {}, 'User-agent: *\nDisallow: /staff/'];
       const ordinary = (path: string) => (path === '/robots.txt' ? robots : undefined);

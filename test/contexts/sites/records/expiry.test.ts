@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { eventually } from '../../../support/scratch.ts';
-import { useCrawls } from '../crawler/crawled-site.ts';
+import { SITE, useRigs } from '../crawler/schedule/sites.ts';
 import { linksTo, useSites } from '../fixture.ts';
 import { page, useServedSites } from '../web-server.ts';
 
@@ -10,7 +10,7 @@ const offerUntil = (time: number): string => `<meta name="robots" content="${rul
 describe('A page with unavailable_after', () => {
   const host = useSites();
   const serve = useServedSites();
-  const { setUp } = useCrawls();
+  const crawl = useRigs();
 
   it('is no page once the date has come, though its links are followed', async () => {
     const site = await host({ 'index.html': linksTo('a.html'), 'a.html': offerUntil(0), 'b.html': 'B' });
@@ -36,9 +36,15 @@ describe('A page with unavailable_after', () => {
   });
 
   it('leaves a crawl when the date comes, with no request', async () => {
-    const crawl = await setUp({ '/': linksTo('a'), '/a': (...args) => page(offerUntil(Date.now() + 4000))(...args) });
-    await crawl.watch({ schedule: 'auto' });
-    await eventually(async () => expect(await crawl.changes()).to.include('removed /a'));
-    expect(crawl.asked().filter((request) => request.startsWith('/a '))).to.have.length(1);
+    const rig = crawl({ '': linksTo('a'), a: (now) => offerUntil(now + 4000) });
+    await rig.watch(SITE);
+    await rig.advance(3999);
+    expect(rig.versions).to.include.keys(`${SITE}a`);
+    await rig.advance(1);
+    await eventually(async () => {
+      await rig.settle();
+      expect(rig.versions).not.to.include.keys(`${SITE}a`);
+    });
+    expect(rig.asked().filter((path) => path === 'a')).to.have.length(1);
   });
 });
