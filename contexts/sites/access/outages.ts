@@ -1,6 +1,6 @@
 import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Database } from '../../common/sqlite/database.ts';
-import { pageUrlsOn } from '../basics/page-url.ts';
+import { pageUrlsOn, withoutQuery } from '../basics/page-url.ts';
 import { sharedRun } from '../basics/shared-run.ts';
 import { SiteError } from '../basics/site-error.ts';
 import type { Sample } from '../reader/sample.ts';
@@ -146,7 +146,7 @@ export class Outages {
     let agreeing = 0;
     for (const url of catalogue.pagesUnlike(start.url, WITNESS_COUNT)) {
       // The page that all others lead to has an answer of its own.
-      if (start.location?.split('?', 1)[0] === url) continue;
+      if (withoutQuery(start.location ?? '') === url) continue;
       const { wording } = (await sample(url)) ?? {};
       if (!wording) continue;
       if (wording.loose !== start.wording?.loose) return false;

@@ -2,6 +2,7 @@ import { DAY_MS, MINUTE_MS } from '../../../lib/time-units.ts';
 import type { Database } from '../../common/sqlite/database.ts';
 import { batchesOf } from '../basics/batches.ts';
 import { FOLDERS_PER_ROUND } from '../basics/limits.ts';
+import { folderOf } from '../basics/page-url.ts';
 import { markFor, markIn, withMark } from '../reader/fingerprint.ts';
 import { FAILED_LOOK, type Look } from '../reader/jobs.ts';
 import type { Catalogue, Entry } from '../records/catalogue.ts';
@@ -170,11 +171,6 @@ function lookAfter(known: Look, answer: Clearance): Look | undefined {
   }
   const fingerprint = withMark(known.fingerprint, markFor(answer));
   return fingerprint === known.fingerprint ? undefined : { ...known, fingerprint };
-}
-
-function folderOf(url: string): string {
-  const [address = ''] = url.split('?', 1);
-  return address.slice(0, address.lastIndexOf('/'));
 }
 
 /** Gives their ids: a page where there is one, and not always the same. Past the limit, the folders take turns. */

@@ -2,6 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import querystring from 'node:querystring';
 import { PAGE_SIZE_LIMIT } from '../basics/limits.ts';
+import { withoutQuery } from '../basics/page-url.ts';
 import { restrictionsInHeaders } from '../robots/robots-tags.ts';
 import { textOf } from '../sources/page-hashes.ts';
 import type { SiteLocation } from '../sources/page-source.ts';
@@ -52,7 +53,7 @@ export class ServedFiles {
   }
 
   #pathOf(url: string): string {
-    const [address = ''] = url.split('?', 1);
+    const address = withoutQuery(url);
     const name = querystring.unescape(address.replace(/\/$/, '/index.html').slice(this.#site.url.length));
     return path.join(this.#site.root, path.join('/', name));
   }

@@ -1,4 +1,5 @@
 import type { Database } from '../../common/sqlite/database.ts';
+import { withoutQuery } from '../basics/page-url.ts';
 import type { Catalogue } from '../records/catalogue.ts';
 import { withoutWayBack } from '../sources/web-server/sign-ins.ts';
 
@@ -34,11 +35,7 @@ export class SignInPages {
       "SELECT id, url FROM urls WHERE site = ?1 AND was_page AND (url = ?2 OR (url > ?2 || '?' AND url < ?2 || '@'))";
     await this.#database.commit(() => {
       for (const address of turned) {
-        const rows = this.#database.all<{ id: number; url: string }>(
-          sql,
-          this.#site.id,
-          address.split('?')[0] as string,
-        );
+        const rows = this.#database.all<{ id: number; url: string }>(sql, this.#site.id, withoutQuery(address));
         for (const { id, url } of rows) if (withoutWayBack(url) === address) this.#catalogue.noteWorthReading(id);
       }
     });

@@ -35,3 +35,13 @@ export function withoutDoubledSlashes(site: string, url: string): string {
   const tidy = url.slice(site.length - 1).replace(/^[^?]*/, (path) => path.replace(/\/{2,}/g, '/'));
   return site + tidy.slice(1);
 }
+
+export function withoutQuery(url: string): string {
+  return url.split('?', 1)[0] as string;
+}
+
+/** With its last slash. */
+export function folderOf(url: string): string {
+  const address = withoutQuery(url);
+  return address.slice(0, address.lastIndexOf('/') + 1);
+}

@@ -1,3 +1,4 @@
+import { withoutQuery } from '../basics/page-url.ts';
 import { type Wording, wordingOf } from '../sources/page-hashes.ts';
 import type { NoBody } from '../sources/page-source.ts';
 
@@ -26,7 +27,7 @@ export function sampleOf(fingerprint: string, answer?: Uint8Array | NoBody): Sam
     case 'moved':
     case 'withheld': {
       const { location = '' } = answer;
-      const address = location.split('?', 1)[0] as string;
+      const address = withoutQuery(location);
       return { ...alike(address), summary: `a redirect to ${address}`, location };
     }
     case 'not-html':

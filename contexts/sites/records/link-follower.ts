@@ -1,6 +1,7 @@
 import type { PageFailure } from '../../../lib/digest.ts';
 import type { Database } from '../../common/sqlite/database.ts';
 import { DEPTH_LIMIT, QUERY_STEP_DEPTH, QUERY_VARIANT_LIMIT, REPEATED_NAME_LIMIT } from '../basics/limits.ts';
+import { withoutQuery } from '../basics/page-url.ts';
 import type { Catalogue, Entry } from './catalogue.ts';
 
 interface LinkFollowerParts {
@@ -27,9 +28,9 @@ export class LinkFollower {
     const { catalogue, database } = this.#parts;
     const depths = new Map<string, number>();
     for (const [source, targets] of links) {
-      const sourcePath = pathOf(source.url);
+      const sourcePath = withoutQuery(source.url);
       for (const target of targets) {
-        const depth = source.depth + (pathOf(target) === sourcePath ? QUERY_STEP_DEPTH : 1);
+        const depth = source.depth + (withoutQuery(target) === sourcePath ? QUERY_STEP_DEPTH : 1);
         depths.set(target, Math.min(depth, depths.get(target) ?? depth));
       }
     }
@@ -77,7 +78,7 @@ export class LinkFollower {
   /** `variants` counts the queries of each path, so that the database is asked once. */
   #trapAt(url: string, depth: number, variants: Map<string, number>): string | undefined {
     if (depth > DEPTH_LIMIT) return 'the chain of links to them seems to have no end';
-    const path = pathOf(url);
+    const path = withoutQuery(url);
     const names = path.split('/').slice(3);
     if (names.length - new Set(names).size > REPEATED_NAME_LIMIT) return 'their paths repeat themselves';
     if (path === url) return undefined;
@@ -92,8 +93,4 @@ export class LinkFollower {
     const sql = 'SELECT count(*) AS count FROM urls WHERE site = ? AND url >= ? AND url < ? AND NOT is_retired';
     return database.get<{ count: number }>(sql, site, `${path}?`, `${path}@`)?.count ?? 0;
   }
-}
-
-function pathOf(url: string): string {
-  return url.split('?', 1)[0] as string;
 }

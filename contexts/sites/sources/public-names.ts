@@ -1,3 +1,5 @@
+import querystring from 'node:querystring';
+
 const BACKUP = /~$|^#.*#$|\.(bak|backup|old|orig|rej|save|sw[op]|tmp)$/i;
 const SERVER_SIDE_SOURCE = /\.(php\d?|phtml|inc|shtml?|as[cp]x?|cshtml|jspx?|cfm|cgi|pl|py|rb|erb|ejs)$/i;
 const HTML = /\.(html?|xhtml)$/i;
@@ -20,4 +22,10 @@ export function isHtmlName(fileName: string): boolean {
 /** Whether an unescaped name would be more than one name to a file system. */
 export function hidesSeparator(name: string): boolean {
   return /[/\\\0]/.test(name);
+}
+
+/** The unescaped names in a URL's path below its site. Undefined unless they may be shown to anyone. */
+export function publicNamesIn(relative: string): string[] | undefined {
+  const names = relative.split('/').map((name) => querystring.unescape(name));
+  return names.some(hidesSeparator) || !isPublicPath(names) ? undefined : names;
 }

@@ -1,12 +1,10 @@
 import { dateIn } from '../../../common/retry-after.ts';
-import { SiteError } from '../../basics/site-error.ts';
+import { SiteError, SiteUnavailable } from '../../basics/site-error.ts';
 import { type Channel, type ChannelRequest, isTimestampTag } from '../../sources/web-server/channel.ts';
 import type { Head, Reply } from '../../sources/web-server/reply.ts';
+import { ACCEPTED_TYPES } from '../../sources/web-server/reply.ts';
 import { FetchError, type Fetcher, type FetchFault } from './fetcher.ts';
 import { RobotsTrail } from './robots-trail.ts';
-
-/** Says nothing about the page that was asked for: the whole site cannot be fetched now. */
-export class SiteUnavailable extends SiteError {}
 
 const SITE_FAULTS: FetchFault[] = ['held', 'closed', 'out-of-scope', 'private-address'];
 /** Times in whole seconds cannot tell two edits apart unless the first is older than this. Some disks count in twos. */
@@ -51,7 +49,7 @@ export class WebChannel implements Channel {
 
   /** A server that names a time which is near is asked once more then. */
   async #patiently(url: string, request: ChannelRequest, conditions: Conditions): Promise<Reply> {
-    const headers = { accept: 'text/html, application/xhtml+xml, */*;q=0.8', ...conditions };
+    const headers = { accept: ACCEPTED_TYPES, ...conditions };
     const trail = request.purpose === 'robots' ? this.#robotsTrail.stepTo(url) : {};
     const send = (): Promise<Reply> =>
       this.#fetcher.get(url, { ...request, ...trail, headers, signal: this.#signal }).catch((error) => {

@@ -1,8 +1,8 @@
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
 import type { Outages } from '../../access/outages.ts';
 import { foldersAbove, RepeatedPages } from '../../sources/web-server/repeated-pages.ts';
+import { differ, refetch, type StoredAnswer } from '../../sources/web-server/stored-answer.ts';
 import type { Pass, Visit, VisitOutcome } from '../store/pass.ts';
-import { differ, locationIn, refetch, type StoredAnswer } from '../store/stored-answer.ts';
 import type { CrawlParts } from './crawl-parts.ts';
 import { OutageGuard } from './outage-guard.ts';
 import type { RobotsKeeper } from './robots-keeper.ts';
@@ -34,10 +34,7 @@ export class Downloader {
     this.#outageGuard = new OutageGuard(parts, outages);
     parts.web.signIns.mayFetch = (url) => robots.allows(url);
     this.#repeatedPages = new RepeatedPages(parts.url, {
-      seen: (url) => {
-        const kept = parts.copies.get(url)?.kept;
-        return { gist: kept?.gist, location: locationIn(kept) };
-      },
+      seen: (url) => parts.copies.get(url)?.kept,
       fetch: async (url) =>
         (await robots.allows(url)) ? parts.web.fetch(url, { kind: 'page' }) : { status: 'missing' },
     });

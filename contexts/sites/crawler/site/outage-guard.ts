@@ -1,6 +1,6 @@
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
 import { OutageError, type Outages } from '../../access/outages.ts';
-import { differ, locationIn, type StoredAnswer } from '../store/stored-answer.ts';
+import { differ, redirectIn, type StoredAnswer } from '../../sources/web-server/stored-answer.ts';
 import type { CrawlParts } from './crawl-parts.ts';
 
 /** Keeps the answers of an outage out of a crawl. Looking for one costs the site requests, so ordinary edits are spared. */
@@ -62,7 +62,7 @@ export class OutageGuard {
   #extendsRun(kept: StoredAnswer): boolean {
     const { answer: { status } = {}, gist } = kept;
     if (status === 'not-html' || (gist && !gist.title)) return false;
-    const answer = gist ? `${gist.title} ${gist.wordsOnly}` : `${status} ${locationIn(kept)?.split('?', 1)}`;
+    const answer = gist ? `${gist.title} ${gist.wordsOnly}` : `${status} ${redirectIn(kept)?.split('?', 1)}`;
     const length = answer === this.#run.answer ? this.#run.length + 1 : 1;
     this.#run = { answer, length };
     return length > 1 && Number.isInteger(Math.log2(length));

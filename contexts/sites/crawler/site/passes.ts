@@ -7,8 +7,8 @@ import { SiteError } from '../../basics/site-error.ts';
 import type { SiteService } from '../../service/site-service.ts';
 import type { SitemapTracker } from '../../service/sitemap-tracker.ts';
 import { START_REDIRECT_LIMIT } from '../../sources/web-server/repeated-pages.ts';
+import { redirectIn } from '../../sources/web-server/stored-answer.ts';
 import type { Pass } from '../store/pass.ts';
-import { locationIn } from '../store/stored-answer.ts';
 import type { CrawlParts } from './crawl-parts.ts';
 import type { Downloader } from './downloader.ts';
 import type { RobotsKeeper } from './robots-keeper.ts';
@@ -104,7 +104,7 @@ export class Passes {
       if (!copy?.isAllowed) break;
       ids.push(copy.id);
       if ((copy.checkedAt ?? 0) < dueBefore) await downloader.visit(copy, dueBefore);
-      [url] = pageUrlsOn(site, [locationIn(copies.get(copy.url)?.kept) ?? '']);
+      [url] = pageUrlsOn(site, [redirectIn(copies.get(copy.url)?.kept) ?? '']);
     }
     return [...ids, ...(await catalogue.find([site])).values()];
   }
@@ -114,7 +114,7 @@ export class Passes {
     const { url, copies } = this.#parts;
     const start = copies.get(url);
     if (start?.isAllowed === false) return [{ url, reason: 'robots.txt disallows the start page' }];
-    const location = locationIn(start?.kept);
+    const location = redirectIn(start?.kept);
     if (!location || location.startsWith(url)) return [];
     return [{ url, reason: `it redirects to ${location}, outside the site. Watch that address instead` }];
   }

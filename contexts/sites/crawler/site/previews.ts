@@ -3,7 +3,7 @@ import { systemClock, within } from '../../../common/time/clock.ts';
 import { SiteError } from '../../basics/site-error.ts';
 import type { PageReport } from '../../reader/jobs.ts';
 import { asOf } from '../../records/expiry.ts';
-import { copyOf, refetch } from '../store/stored-answer.ts';
+import { copyOf, refetch } from '../../sources/web-server/stored-answer.ts';
 import type { CrawlParts } from './crawl-parts.ts';
 import type { PassParts } from './passes.ts';
 

@@ -1,6 +1,6 @@
 import { normalizeEscapes, pageUrlsOn } from '../../basics/page-url.ts';
+import { SiteUnavailable } from '../../basics/site-error.ts';
 import type { Channel } from '../../sources/web-server/channel.ts';
-import { SiteUnavailable } from '../fetching/web-channel.ts';
 
 export interface StandInTerms {
   /** The pages that the site's host had given. */

@@ -1,7 +1,7 @@
 import { counted } from '../../../common/figures.ts';
 import type { Copy, CopySource, Order, SiteExcerpt } from '../../sources/page-source.ts';
+import { copyOf, refetch } from '../../sources/web-server/stored-answer.ts';
 import { maxUrls } from '../schedule/first-visits.ts';
-import { copyOf, refetch } from '../store/stored-answer.ts';
 import type { CrawlParts } from './crawl-parts.ts';
 import type { RobotsKeeper } from './robots-keeper.ts';
 import { sitemapWithinQuota } from './within-quota.ts';

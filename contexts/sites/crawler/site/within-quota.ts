@@ -2,7 +2,7 @@ import type { ReadingRules } from '../../../../lib/services/site.ts';
 import { FAILED_LOOK, type PageReport, type Target } from '../../reader/jobs.ts';
 import { SiteInspector } from '../../service/site-inspector.ts';
 import type { CopySource } from '../../sources/page-source.ts';
-import type { Fetched, StoredAnswer } from '../store/stored-answer.ts';
+import type { Fetched, StoredAnswer } from '../../sources/web-server/stored-answer.ts';
 import { leastBytesOf } from '../store/usage-schema.ts';
 import type { CrawlParts } from './crawl-parts.ts';
 

@@ -3,8 +3,8 @@ import { ROW_BATCH, scan } from '../../basics/batches.ts';
 import { normalizeEscapes } from '../../basics/page-url.ts';
 import type { Catalogue } from '../../records/catalogue.ts';
 import type { Copy } from '../../sources/page-source.ts';
+import { copyOf, type Fetched, type StoredAnswer } from '../../sources/web-server/stored-answer.ts';
 import type { Pass, Visit } from './pass.ts';
-import { copyOf, type Fetched, type StoredAnswer } from './stored-answer.ts';
 
 interface StoredCopy extends Visit {
   isAllowed: boolean;

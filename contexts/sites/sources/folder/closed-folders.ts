@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import querystring from 'node:querystring';
 import { isGone } from '../../basics/file-system.ts';
+import { folderOf } from '../../basics/page-url.ts';
 import { reasonOf, SiteError } from '../../basics/site-error.ts';
 import { markOf } from '../page-hashes.ts';
-import { hidesSeparator, isPublicPath } from '../public-names.ts';
+import { publicNamesIn } from '../public-names.ts';
 import { type AccessRules, accessRulesIn, refusesOutsiders, rulesBelow } from './htaccess.ts';
 
 /** What the .htaccess files down to a folder have said, and a hash of them that is empty if there are none. */
@@ -44,20 +45,15 @@ export class ClosedFolders {
 
   /** As for Apache, the files along the path count, and not those above where a link in it leads. */
   #guardsOf(url: string): Guards {
-    const [address = ''] = url.split('?', 1);
-    const folder = address.slice(0, address.lastIndexOf('/') + 1);
+    const folder = folderOf(url);
     const guards = this.#byAddress.get(folder) ?? this.#guardsAt(folder);
     this.#byAddress.set(folder, guards);
     return guards;
   }
 
   #guardsAt(address: string): Guards {
-    const names = address
-      .slice(this.#site.length)
-      .split('/')
-      .map((name) => querystring.unescape(name));
-    if (!address.startsWith(this.#site) || names.some(hidesSeparator) || !isPublicPath(names)) return UNGUARDED;
-    return this.#guardsIn(path.join(this.#root, ...names));
+    const names = address.startsWith(this.#site) && publicNamesIn(address.slice(this.#site.length));
+    return names ? this.#guardsIn(path.join(this.#root, ...names)) : UNGUARDED;
   }
 
   #guardsIn(folder: string): Guards {

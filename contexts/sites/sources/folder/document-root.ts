@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, isGone } from '../../basics/file-system.ts';
 import { PAGE_SIZE_LIMIT, ROBOTS_SIZE_LIMIT, SITEMAP_SIZE_LIMIT } from '../../basics/limits.ts';
-import { withoutDoubledSlashes } from '../../basics/page-url.ts';
-import { reasonOf, SiteError, tooLarge } from '../../basics/site-error.ts';
+import { withoutDoubledSlashes, withoutQuery } from '../../basics/page-url.ts';
+import { reasonOf, SiteError, tooLarge, unreadableRobots } from '../../basics/site-error.ts';
 import type { Answer, PageSource, SiteLocation, Wanted } from '../page-source.ts';
 import { hidesSeparator, isHtmlName, isPublicPath, isServerSideSource } from '../public-names.ts';
 import { ClosedFolders } from './closed-folders.ts';
@@ -61,7 +61,7 @@ export class DocumentRoot implements PageSource {
       return readStart(path.join(realPath, 'robots.txt'), ROBOTS_SIZE_LIMIT + 1);
     } catch (error) {
       if (codeOf(error) === 'ENOENT') return new Uint8Array();
-      throw new SiteError(`Cannot tell what the robots.txt of ${this.#site.url} allows: ${reasonOf(error)}.`);
+      throw unreadableRobots(this.#site.url, error);
     }
   }
 
@@ -85,7 +85,7 @@ export class DocumentRoot implements PageSource {
 
   /** A short cut for most URLs of a survey: no link is on the way to the file that was vetted, and it is as it was. */
   #isUntouched(url: string, validator: string, guards: string): boolean {
-    const [address = ''] = url.split('?', 1);
+    const address = withoutQuery(url);
     const name = decodeURIComponent(address.slice(this.#site.url.length));
     const file = `${this.#root.realPath}/${name}${address.endsWith('/') ? 'index.html' : ''}`;
     if (!validator.endsWith(file)) return false;

@@ -7,7 +7,7 @@ import { PRODUCT_TOKEN } from '../../robots/robots.ts';
 import { type Channel, type ChannelRequest, isTimestampTag } from './channel.ts';
 import type { WebServerClient } from './client.ts';
 import { Pacer } from './pacer.ts';
-import { type Head, type Reply, redirectsToItself } from './reply.ts';
+import { ACCEPTED_TYPES, type Head, type Reply, redirectsToItself } from './reply.ts';
 
 /** An address that is reserved for documentation, so no server takes it for one of its own network. */
 const OUTSIDER = '192.0.2.1';
@@ -102,7 +102,7 @@ function headersFor({ host, protocol }: URL): Record<string, string> {
   const scheme = protocol.slice(0, -1);
   return {
     host,
-    accept: 'text/html, application/xhtml+xml, */*;q=0.8',
+    accept: ACCEPTED_TYPES,
     'user-agent': PRODUCT_TOKEN,
     forwarded: `for=${OUTSIDER};host="${host}";proto=${scheme}`,
     'x-forwarded-for': OUTSIDER,

@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
+import { withoutQuery } from '../../basics/page-url.ts';
 import { hashesOf, type PageHashes } from '../page-hashes.ts';
 import type { Answer } from '../page-source.ts';
+import { redirectIn, type StoredAnswer } from './stored-answer.ts';
 
 export const START_REDIRECT_LIMIT = 5;
 
 export interface KnownAnswers {
   /** What the server last answered for a URL. */
-  seen(url: string): { gist?: PageHashes; location?: string };
+  seen(url: string): StoredAnswer | undefined;
   fetch(url: string): Promise<Answer>;
 }
 
@@ -32,7 +34,7 @@ export class RepeatedPages {
     const { seen } = this.#known;
     const start = this.#startPage();
     if (url === start || url === this.#site) return false;
-    const home = seen(start).gist;
+    const home = seen(start)?.gist;
     if (home?.wordsOnly === gist.wordsOnly) {
       // A site may well have a true copy of its start page, so the server is tried with a path that it cannot have.
       this.#trial ??= this.#tryUnknownPath();
@@ -41,7 +43,7 @@ export class RepeatedPages {
       if (this.#catchAll?.wordsOnly === home.wordsOnly && (isTicking || gist.exact === home.exact)) return true;
     }
     // As on disk, a path may come back to the same page once.
-    return foldersAbove(url).filter((above) => seen(above).gist?.exact === gist.exact).length > 1;
+    return foldersAbove(url).filter((above) => seen(above)?.gist?.exact === gist.exact).length > 1;
   }
 
   /** Once in a pass. If the server fails just then, its last answer stands. */
@@ -53,7 +55,7 @@ export class RepeatedPages {
   #startPage(): string {
     let url = this.#site;
     for (let redirects = 0; redirects < START_REDIRECT_LIMIT; redirects++) {
-      const { location } = this.#known.seen(url);
+      const location = redirectIn(this.#known.seen(url));
       if (!location) break;
       url = location;
     }
@@ -62,6 +64,6 @@ export class RepeatedPages {
 }
 
 export function foldersAbove(url: string): string[] {
-  const [address = ''] = url.split('?');
+  const address = withoutQuery(url);
   return [...address.slice(0, -1).matchAll(/\//g)].map(({ index }) => address.slice(0, index + 1));
 }

@@ -15,6 +15,7 @@ export interface Reply extends Head {
   body?: Buffer;
 }
 
+export const ACCEPTED_TYPES = 'text/html, application/xhtml+xml, */*;q=0.8';
 export const ACCEPTED_CODINGS = 'gzip, br';
 /** An unwanted body is read up to this size, to keep the connection. */
 export const DISCARD_LIMIT = 64_000;
@@ -25,7 +26,6 @@ const PERMANENT_REDIRECTS = new Set([301, 308]);
 const REDIRECTS = new Set([...PERMANENT_REDIRECTS, 302, 303, 307]);
 const REFUSALS = new Set([401, 403, 451]);
 
-const inflateRaw = promisify(zlib.inflateRaw);
 const UNPACKERS = new Map([
   ['gzip', promisify(zlib.gunzip)],
   ['x-gzip', promisify(zlib.gunzip)],
@@ -41,7 +41,7 @@ export function isSuccess({ status }: Head): boolean {
   return status >= 200 && status < 300 && !NOT_THE_PAGE.has(status);
 }
 
-export function isRefusal({ status }: Head): boolean {
+export function isDenied({ status }: Head): boolean {
   return REFUSALS.has(status);
 }
 
@@ -112,15 +112,10 @@ export async function unpack(packed: Buffer, head: Head, sizeLimit: number): Pro
 
 async function unpackLayer(body: Buffer, coding: string, sizeLimit: number): Promise<Buffer> {
   if (coding === 'zstd' || coding === 'compress') throw new SiteError(`it is compressed with ${coding}, unasked`);
-  const unpacker = coding === 'deflate' && !hasZlibHeader(body) ? inflateRaw : UNPACKERS.get(coding);
+  const unpacker = UNPACKERS.get(coding);
   // Servers put charsets in this header, and call anything gzip whose name ends in `.gz`.
   if (!unpacker || (coding.endsWith('gzip') && body[0] !== 0x1f)) return body;
   return unpacker(body, { maxOutputLength: sizeLimit }).catch(({ code }) => {
     throw code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge(sizeLimit) : new SiteError(`its ${coding} data is damaged`);
   });
-}
-
-/** Some servers leave it out (RFC 9110, 8.4.1.2). RFC 1950 has its form. */
-function hasZlibHeader(body: Buffer): boolean {
-  return body.length >= 2 && (body.readUInt8() & 0x0f) === 8 && body.readUInt16BE() % 31 === 0;
 }

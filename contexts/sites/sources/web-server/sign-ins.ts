@@ -1,7 +1,7 @@
 import { PAGE_SIZE_LIMIT } from '../../basics/limits.ts';
 import { textOf, titleOf } from '../page-hashes.ts';
 import type { Channel } from './channel.ts';
-import { isPermanent, isRefusal, isSuccess, locationIn, type Reply } from './reply.ts';
+import { isDenied, isPermanent, isSuccess, locationIn, type Reply } from './reply.ts';
 
 const SIGN_IN_WORD =
   /(^|[^a-z])((log|sign)[-_ ]?(in|on)|sso|saml2?|idp|o?auth2?|authori[sz]e|authenticat\w*|openid|anmeld\w*|connexion|sessions?\/new)([^a-z]|$)/i;
@@ -84,7 +84,7 @@ export class SignIns {
   async #lookAt(url: string, hopsLeft: number): Promise<Finding> {
     if (new URL(url).origin !== this.#origin || !(await this.mayFetch(url))) return 'unknown';
     const reply = await this.#channel.get(url, { purpose: 'page', sizeLimit: PAGE_SIZE_LIMIT, wantsBody: isSuccess });
-    if (isRefusal(reply)) return 'sign-in';
+    if (isDenied(reply)) return 'sign-in';
     if (reply.body) return findingIn(reply.body);
     const location = locationIn(reply, url);
     if (!location || hopsLeft === 0) return 'unknown';

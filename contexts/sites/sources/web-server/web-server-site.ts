@@ -1,18 +1,17 @@
-import querystring from 'node:querystring';
 import zlib from 'node:zlib';
 import { PAGE_SIZE_LIMIT, ROBOTS_SIZE_LIMIT, SITEMAP_SIZE_LIMIT } from '../../basics/limits.ts';
 import { normalizeEscapes, pageUrlsOn, withoutDoubledSlashes } from '../../basics/page-url.ts';
-import { reasonOf, SiteError } from '../../basics/site-error.ts';
+import { SiteError, unreadableRobots } from '../../basics/site-error.ts';
 import { isRestricted, restrictionsInHeaders } from '../../robots/robots-tags.ts';
 import type { Answer, Copy, Labels, NoBody, Wanted } from '../page-source.ts';
-import { hidesSeparator, isHtmlName, isPublicPath, isServerSideSource } from '../public-names.ts';
+import { isHtmlName, isServerSideSource, publicNamesIn } from '../public-names.ts';
 import type { Channel } from './channel.ts';
 import {
   answered,
   contentTypeOf,
   type Head,
+  isDenied,
   isPermanent,
-  isRefusal,
   isSuccess,
   locationIn,
   type Reply,
@@ -54,9 +53,7 @@ export class WebServerSite {
       }
       return new Uint8Array();
     } catch (error) {
-      throw new SiteError(`Cannot tell what the robots.txt of ${this.url} allows: ${reasonOf(error)}.`, {
-        cause: error,
-      });
+      throw unreadableRobots(this.url, error);
     }
   }
 
@@ -68,8 +65,8 @@ export class WebServerSite {
     const tidy = withoutDoubledSlashes(top, url);
     if (tidy !== url) return { status: 'moved', location: tidy };
     const relative = new URL(url).pathname.slice(new URL(top).pathname.length);
-    const names = relative.split('/').map((name) => querystring.unescape(name));
-    if (names.some(hidesSeparator) || !isPublicPath(names)) return MISSING;
+    const names = publicNamesIn(relative);
+    if (!names) return MISSING;
 
     const name = names.at(-1) || 'index.html';
     const request = {
@@ -108,7 +105,7 @@ export class WebServerSite {
   /** What a reply that is no success says of `url`. Rejects if it says nothing. */
   async answerWithout(reply: Reply, url: string, kind: Wanted['kind'] = 'page'): Promise<NoBody> {
     if (reply.status === 404 || reply.status === 410) return MISSING;
-    if (isRefusal(reply)) return { status: 'private', reason: answered(reply) };
+    if (isDenied(reply)) return { status: 'private', reason: answered(reply) };
     const location = this.#locationIn(reply, url);
     if (!location) throw new SiteError(answered(reply));
     if (location === url) throw redirectsToItself();

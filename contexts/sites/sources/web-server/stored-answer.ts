@@ -1,13 +1,12 @@
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import { DAY_MS } from '../../../../lib/time-units.ts';
-import { reasonOf } from '../../basics/site-error.ts';
-import { hashesOf, markOf, type PageHashes } from '../../sources/page-hashes.ts';
-import type { Copy, Labels, NoBody, Wanted } from '../../sources/page-source.ts';
-import type { WebServerSite } from '../../sources/web-server/web-server-site.ts';
-import { SiteUnavailable } from '../fetching/web-channel.ts';
+import { reasonOf, SiteUnavailable } from '../../basics/site-error.ts';
+import { hashesOf, markOf, type PageHashes } from '../page-hashes.ts';
+import type { Copy, Labels, NoBody, Wanted } from '../page-source.ts';
+import type { WebServerSite } from './web-server-site.ts';
 
-/** What is remembered of a web server's answers for one URL, but for the body. */
+/** What is remembered of a web server's answers for one URL, but for the body. A crawl stores it as JSON. */
 export interface StoredAnswer {
   /** The last that was no failure. */
   answer?: NoBody | { status: 'found'; mark: string; labels: Labels };
@@ -27,9 +26,14 @@ export interface Fetched {
   packed?: Uint8Array;
 }
 
-/** Some servers leave X-Robots-Tag out of a 304, and some edits keep a file's time. */
-const VALIDATOR_LIFE_MS = DAY_MS;
-const deflate = promisify(zlib.deflate);
+interface Keeping {
+  /** Some servers leave X-Robots-Tag out of a 304, and some edits keep a file's time. */
+  validatorLifeMs: number;
+  /** Takes a new body, and gives what the caller is to store of it. */
+  keep(bytes: Uint8Array): Promise<Uint8Array | undefined>;
+}
+
+const IN_A_CRAWL: Keeping = { validatorLifeMs: DAY_MS, keep: promisify(zlib.deflate) };
 
 /** Asks the web server, conditionally if it can. Rejects only with a `SiteUnavailable`. */
 export async function refetch(
@@ -38,8 +42,9 @@ export async function refetch(
   kind: Wanted['kind'],
   now: number,
   before: StoredAnswer = {},
+  { validatorLifeMs, keep } = IN_A_CRAWL,
 ): Promise<Fetched> {
-  const validator = Math.abs(now - (before.fetchedAt ?? 0)) < VALIDATOR_LIFE_MS ? before.validator : undefined;
+  const validator = Math.abs(now - (before.fetchedAt ?? 0)) < validatorLifeMs ? before.validator : undefined;
   try {
     const answer = await site.fetch(url, { kind, validator });
     if (answer.status === 'unchanged') return { kept: { ...before, failure: undefined } };
@@ -49,19 +54,21 @@ export async function refetch(
     const found = { answer: { status: 'found' as const, mark, labels }, validator: answer.validator, fetchedAt: now };
     if (before.answer?.status === 'found' && before.answer.mark === mark)
       return { kept: { ...found, gist: before.gist } };
-    return { kept: { ...found, gist: kind === 'page' ? hashesOf(bytes) : undefined }, packed: await deflate(bytes) };
+    return { kept: { ...found, gist: kind === 'page' ? hashesOf(bytes) : undefined }, packed: await keep(bytes) };
   } catch (error) {
     if (error instanceof SiteUnavailable) throw error;
     return { kept: { ...before, failure: reasonOf(error) } };
   }
 }
 
-/** As the reader's thread takes it. */
-export function copyOf({ answer, failure, isEcho }: StoredAnswer, packed?: Uint8Array | null): Copy {
+/** As the reader's thread takes it. The body is deflated, or is the name of a file. */
+export function copyOf({ answer, failure, isEcho }: StoredAnswer, body?: Uint8Array | string | null): Copy {
   if (failure !== undefined || !answer) return { status: 'failed', reason: failure ?? 'it was not fetched' };
   if (answer.status !== 'found') return answer;
   if (isEcho) return { status: 'missing' };
-  return { status: 'packed', bytes: packed ?? new Uint8Array(), validator: answer.mark, labels: answer.labels };
+  const { mark: validator, labels } = answer;
+  if (typeof body === 'string') return { status: 'found', file: body, validator, labels };
+  return { status: 'packed', bytes: body ?? new Uint8Array(), validator, labels };
 }
 
 /** Whether a reading of the two might differ. */
@@ -72,6 +79,6 @@ export function differ(one: StoredAnswer, other: StoredAnswer): boolean {
 }
 
 /** Where it redirects to, if it does. */
-export function locationIn(kept?: StoredAnswer): string | undefined {
+export function redirectIn(kept?: StoredAnswer): string | undefined {
   return kept?.answer && 'location' in kept.answer ? kept.answer.location : undefined;
 }
