@@ -5,12 +5,12 @@ import type { Arrivals } from './handover/arrivals.ts';
 import type { DispatchClient } from './handover/dispatch-client.ts';
 import type { Retracts } from './handover/retracts.ts';
 import { refsIn } from './host-calls/context-queries.ts';
+import type { Requests } from './host-calls/requests.ts';
 import type { AtpRouter } from './network/atp-router.ts';
 import { CORE_METHODS, type RequestOf, Unknown } from './network/wire.ts';
 import type { Caller } from './operations/caller.ts';
 import type { Locator } from './operations/locator.ts';
 import type { Places } from './places.ts';
-import type { Requests } from './requests.ts';
 import type { Residents } from './resident/residents.ts';
 import type { AdmissionRules } from './rules.ts';
 
@@ -46,14 +46,10 @@ export function registerCoreMethods(router: AtpRouter, parts: AtpParts): void {
     return next();
   });
   router.register(CORE_METHODS, {
-    async ADMIT(fields, { link, context }) {
-      await arrivals.admit(link, context, fields);
-      link.welcome?.();
-      return {};
-    },
+    ADMIT: (...args) => arrivals.admit(...args),
     FETCH: async ({ bundle }, { link }) => ({ text: dispatchClient.codeFor(link, bundle) }),
-    DISPATCH: (fields, { link, context, payload }) => arrivals.receive(link, context, fields, payload.toString()),
-    RESOLVE: (fields, { link }) => arrivals.resolve(link, fields),
+    DISPATCH: (...args) => arrivals.receiveDispatch(...args),
+    RESOLVE: (...args) => arrivals.resolve(...args),
     async RETRACT(fields, { link }) {
       const caller = callerOf(fields, link, ownerOf(fields.id));
       return {

@@ -1,5 +1,5 @@
+import type { Basics } from '../core/core.ts';
 import type { AuditLog } from './audit/audit-log.ts';
-import type { Basics } from './basics.ts';
 import type { PolicyParts } from './policy/policy-parts.ts';
 
 /** Audit and policy are the two services that the others build on. */

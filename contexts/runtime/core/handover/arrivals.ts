@@ -15,8 +15,9 @@ import type { Verdict } from '../../store/tables/receipt-table.ts';
 import type { Events } from '../events.ts';
 import type { Arrival, CoreHooks } from '../hooks.ts';
 import { type Limits, megabytes } from '../limits.ts';
+import type { Envelope } from '../network/atp-router.ts';
 import { ownStoreName, storeNameOf } from '../network/peers.ts';
-import { ask, type RequestOf } from '../network/wire.ts';
+import { ask, type RequestOf, type ResponseOf } from '../network/wire.ts';
 import { residentRow } from '../operations/aglet-factory.ts';
 import type { Places } from '../places.ts';
 import type { Residents } from '../resident/residents.ts';
@@ -48,23 +49,27 @@ export class Arrivals {
     this.#parts = parts;
   }
 
-  /** Say whether this aglet would be let in, and fetch its code if that is new here. */
-  async admit(link: Link, context: string, request: RequestOf<'ADMIT'>): Promise<void> {
+  /** Answers ADMIT: say whether this aglet would be let in, and fetch its code if that is new here. */
+  async admit(request: RequestOf<'ADMIT'>, { link, context }: Envelope): Promise<ResponseOf<'ADMIT'>> {
     const { store } = this.#parts;
     const hash = this.#screen(link, context, request).passport.bundle;
     const origin = storeNameOf(link.peer);
     const bundle = store.bundles.has(hash) ? undefined : readBundle((await ask(link, 'FETCH', { bundle: hash })).text);
     if (bundle && bundle.hash !== hash)
       throw new SecurityException("The aglet's code is not the code that its owner signed.");
-    if (!bundle && store.receipts.knows(origin)) return;
-    await this.#commit(() => {
-      store.receipts.addPeer(origin);
-      if (bundle) store.bundles.put(bundle);
-    });
+    if (bundle || !store.receipts.knows(origin)) {
+      await this.#commit(() => {
+        store.receipts.addPeer(origin);
+        if (bundle) store.bundles.put(bundle);
+      });
+    }
+    link.welcome?.();
+    return {};
   }
 
   /** Answers DISPATCH. Loading the aglet starts it, with the `onArrival` that its row says it is owed. */
-  async receive(link: Link, context: string, dispatch: RequestOf<'DISPATCH'>, snapshot: string): Promise<Verdict> {
+  async receiveDispatch(dispatch: RequestOf<'DISPATCH'>, { link, context, payload }: Envelope): Promise<Verdict> {
+    const snapshot = payload.toString();
     const { store, hooks, residents, departures } = this.#parts;
     const port = dispatch.port && { name: dispatch.port.name, size: snapshot.length };
     let taken: Arrival | undefined;
@@ -90,12 +95,9 @@ export class Arrivals {
     return verdict;
   }
 
-  /** An attempt that has not arrived by now never will: recording that blocks it. */
-  resolve(link: Link, attempt: RequestOf<'RESOLVE'>): Promise<Verdict> {
-    return this.#decide(link, attempt, () => ({
-      verdict: 'refused',
-      reason: NEVER_CAME,
-    }));
+  /** Answers RESOLVE. An attempt that has not arrived by now never will: recording that blocks it. */
+  resolve(attempt: RequestOf<'RESOLVE'>, { link }: Envelope): Promise<Verdict> {
+    return this.#decide(link, attempt, () => ({ verdict: 'refused', reason: NEVER_CAME }));
   }
 
   async #decide(link: Link, { destination, seq, floor }: RequestOf<'RESOLVE'>, judge: () => Verdict): Promise<Verdict> {

@@ -3,17 +3,15 @@ import { SecurityException } from '../../../../lib/exceptions.ts';
 import type { Bundle } from '../../bundler/bundle.ts';
 import type { Retracts } from '../handover/retracts.ts';
 import type { CoreHooks } from '../hooks.ts';
-import type { Limits } from '../limits.ts';
-import { checkValueSize } from '../limits.ts';
+import { checkValueSize, type Limits } from '../limits.ts';
 import { ask, callerFields } from '../network/wire.ts';
 import type { AgletFactory, CreationOptions } from '../operations/aglet-factory.ts';
-import type { Places } from '../places.ts';
-import { parseDestination } from '../places.ts';
-import type { Requests } from '../requests.ts';
+import { type Places, parseDestination } from '../places.ts';
 import type { Residents } from '../resident/residents.ts';
 import type { ReachRules } from '../rules.ts';
-import { address, agletId, agletRequest, name, whereabouts } from '../schemas.ts';
+import { address, agletId, name } from '../schemas.ts';
 import { refsIn } from './context-queries.ts';
+import type { Requests } from './requests.ts';
 import type { CallTable, Scope } from './scope.ts';
 
 export interface ContextParts {
@@ -45,10 +43,7 @@ export function contextCalls(
   }
 
   return {
-    request: {
-      args: z.object({ target: whereabouts, request: agletRequest }),
-      handle: ({ target, request }, { caller }) => requests.send(target, request, caller),
-    },
+    request: requests.call,
     createAglet: {
       args: z.object({
         codeBase: address.nullable(),

@@ -9,8 +9,7 @@ import { checked } from '../schemas.ts';
 import { type ContextParts, contextCalls } from './context-calls.ts';
 import { contextQueries } from './context-queries.ts';
 import type { Scope } from './scope.ts';
-import type { SelfCallParts } from './self-calls.ts';
-import { selfCalls } from './self-calls.ts';
+import { type SelfCallParts, selfCalls } from './self-calls.ts';
 
 type AnyTable = Record<string, { args: z.ZodType; handle(args: unknown, scope: Scope): unknown }>;
 

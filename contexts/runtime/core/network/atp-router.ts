@@ -14,7 +14,7 @@ import {
   writeBody,
 } from './wire.ts';
 
-interface Envelope {
+export interface Envelope {
   link: Link;
   context: string;
   payload: Buffer;

@@ -2,10 +2,10 @@ import { Passport } from '../../../../atp/identity/passport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { exclusionOf } from '../../../../lib/watch-paths.ts';
 import { counted } from '../../../common/figures.ts';
+import type { Basics } from '../../core/core.ts';
 import { SparseLog } from '../../core/sparse-log.ts';
 import type { Manifest } from '../../store/tables/manifest.ts';
 import { mayHaveArrived, type OutboxRow } from '../../store/tables/outbox-table.ts';
-import type { Basics } from '../basics.ts';
 import { offersPage, offersSite } from './effective.ts';
 import type { Policies } from './policies.ts';
 

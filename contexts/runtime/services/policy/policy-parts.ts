@@ -1,5 +1,5 @@
+import type { Basics } from '../../core/core.ts';
 import type { DomainName, ProtectionDomain } from '../../domains/domain.ts';
-import type { Basics } from '../basics.ts';
 import { Admission } from './admission.ts';
 import { DEFAULT_POLICY } from './effective.ts';
 import { Holds } from './holds.ts';

@@ -4,12 +4,12 @@ import type { Link, Transport } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { SecurityException } from '../../../../lib/exceptions.ts';
 import { HOUR_MS } from '../../../../lib/time-units.ts';
+import type { Basics } from '../../core/core.ts';
 import { askerFor } from '../../core/network/wire.ts';
 import { parseDestination } from '../../core/places.ts';
 import type { Principal } from '../../core/principal.ts';
 import type { ReachRules } from '../../core/rules.ts';
 import { address } from '../../core/schemas.ts';
-import type { Basics } from '../basics.ts';
 import type { Policies } from './policies.ts';
 
 /** Addresses that one key has named in an hour, and where no aglet server has answered yet. */

@@ -1,22 +1,28 @@
-import { MAX_REQUEST_TIMEOUT_MS } from '../../../atp/limits.ts';
-import { messageOf } from '../../../lib/error-record.ts';
-import { NotHandledException } from '../../../lib/exceptions.ts';
-import type { AgletRef, AgletRequest, PortRef, RequestResult } from '../../../lib/host-link.ts';
-import { Message } from '../../../lib/message.ts';
-import { noteSent } from './cycles/sent-calls.ts';
-import { failureOf, quotesAnAglet } from './failures.ts';
-import type { Departures } from './handover/departures.ts';
-import type { CoreHooks, Exchange } from './hooks.ts';
-import { type Limits, NETWORK_ALLOWANCE_MS } from './limits.ts';
-import { ask, callerFields } from './network/wire.ts';
-import type { AgletFactory } from './operations/aglet-factory.ts';
-import type { Caller } from './operations/caller.ts';
-import type { Lifecycle } from './operations/lifecycle.ts';
-import type { Locator } from './operations/locator.ts';
-import { type Messaging, replyTimeout } from './operations/messaging.ts';
-import type { Resident } from './resident/resident.ts';
-import type { UnsavedCheckpoints } from './resident/unsaved-checkpoints.ts';
-import type { AdmissionRules, QuotaRules } from './rules.ts';
+import { z } from 'zod';
+import { MAX_REQUEST_TIMEOUT_MS } from '../../../../atp/limits.ts';
+import { messageOf } from '../../../../lib/error-record.ts';
+import { NotHandledException } from '../../../../lib/exceptions.ts';
+import type { AgletRef, AgletRequest, PortRef, RequestResult } from '../../../../lib/host-link.ts';
+import { Message } from '../../../../lib/message.ts';
+import { noteSent } from '../cycles/sent-calls.ts';
+import { failureOf, quotesAnAglet } from '../failures.ts';
+import type { Departures } from '../handover/departures.ts';
+import type { CoreHooks, Exchange } from '../hooks.ts';
+import { type Limits, NETWORK_ALLOWANCE_MS } from '../limits.ts';
+import { ask, callerFields } from '../network/wire.ts';
+import type { AgletFactory } from '../operations/aglet-factory.ts';
+import type { Caller } from '../operations/caller.ts';
+import type { Lifecycle } from '../operations/lifecycle.ts';
+import type { Locator } from '../operations/locator.ts';
+import { type Messaging, replyTimeout } from '../operations/messaging.ts';
+import type { Resident } from '../resident/resident.ts';
+import type { UnsavedCheckpoints } from '../resident/unsaved-checkpoints.ts';
+import type { AdmissionRules, QuotaRules } from '../rules.ts';
+import { agletRequest, whereabouts } from '../schemas.ts';
+import type { CallTable } from './scope.ts';
+
+/** Resolves once the aglet is stored, to be sent to that port. */
+export type PostAglet = (resident: Resident, caller: Caller, port: PortRef) => Promise<void>;
 
 interface RequestParts {
   unsaved: UnsavedCheckpoints;
@@ -29,12 +35,16 @@ interface RequestParts {
   lifecycle: Lifecycle;
   departures: Departures;
   messaging: Messaging;
-  /** Resolves once the aglet is stored, to be sent to that port. */
-  postAglet(resident: Resident, caller: Caller, port: PortRef): Promise<void>;
+  postAglet: PostAglet;
 }
 
 /** All that a proxy can ask of an aglet, wherever the aglet is. */
 export class Requests {
+  /** The host call that a proxy makes. */
+  readonly call: CallTable['request'] = {
+    args: z.object({ target: whereabouts, request: agletRequest }),
+    handle: ({ target, request }, { caller }) => this.send(target, request, caller),
+  };
   readonly #parts: RequestParts;
 
   constructor(parts: RequestParts) {
