@@ -158,8 +158,8 @@ export class AtpEndpoint implements Transport {
 
   async #dial(address: AtpAddress): Promise<Link> {
     const { server } = address;
-    const route = { tls: this.#tls, resolver: this.#resolver, isPublicOnly: this.#isKeptPublic?.(server) ?? false };
-    const socket = openConnection(address, route, this.#limits);
+    const settings = { tls: this.#tls, resolver: this.#resolver, isPublicOnly: this.#isKeptPublic?.(server) ?? false };
+    const socket = openConnection(address, settings, this.#limits);
     this.#adopt(socket);
     const opening = new Opening(socket, this.#limits.handshakeMs);
     opening.tap = this.#tapFor(server, true);

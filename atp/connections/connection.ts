@@ -3,7 +3,7 @@ import type { Resolver } from '../addresses/private-addresses.ts';
 import type { TlsSettings } from './tls.ts';
 
 /** How to reach a host: whom to believe about its certificate, and how to find its address. */
-export interface Route {
+export interface DialSettings {
   tls: TlsSettings;
   resolver: Resolver;
   /** Its name must not lead into a private network. */

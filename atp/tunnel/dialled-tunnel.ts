@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backOff } from '../../lib/back-off.ts';
 import type { AtpAddress } from '../addresses/address.ts';
-import type { Route } from '../connections/connection.ts';
+import type { DialSettings } from '../connections/connection.ts';
 import { AtpError } from '../error.ts';
 import { AtpStatus } from '../frames/status.ts';
 import type { AtpLimits } from '../limits.ts';
@@ -27,10 +27,10 @@ export class DialledTunnel extends TunnelEnd {
   #isSending = false;
   #pieceBytes = MAX_PIECE_BYTES;
 
-  constructor({ server }: AtpAddress, route: Route, limits: AtpLimits) {
+  constructor({ server }: AtpAddress, settings: DialSettings, limits: AtpLimits) {
     super();
     this.#target = `${server}/`;
-    this.#poster = new Poster(this.#target, route);
+    this.#poster = new Poster(this.#target, settings);
     this.#limits = limits;
   }
 

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Route } from '../connections/connection.ts';
+import type { DialSettings } from '../connections/connection.ts';
 import { ProxySettings } from '../connections/proxy-settings.ts';
 import { AtpError } from '../error.ts';
 import { OutgoingHttp } from '../http/outgoing-http.ts';
@@ -19,7 +19,7 @@ export class Poster {
   readonly #url: URL;
   readonly #http: OutgoingHttp;
 
-  constructor(url: string, { tls, resolver, isPublicOnly }: Route) {
+  constructor(url: string, { tls, resolver, isPublicOnly }: DialSettings) {
     this.#url = new URL(url);
     this.#http = new OutgoingHttp({ tls, resolver, proxies: new ProxySettings(process.env) }, { isPublicOnly });
   }

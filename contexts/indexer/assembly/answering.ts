@@ -4,7 +4,7 @@ import { watchCommands } from '../commands/indexer-commands.ts';
 import { overviewCommands } from '../commands/overview-commands.ts';
 import { removalCommands } from '../commands/removal-commands.ts';
 import { withSearchStatus } from '../commands/search-status.ts';
-import { indexerMetrics } from '../indexer-metrics.ts';
+import { siteMetrics } from '../reports/site-metrics.ts';
 import { searchPage } from '../search/page/search-page.ts';
 import { startPrivacy } from '../search/privacy/start-privacy.ts';
 import type { PublicSearchOptions } from '../search/public-search.ts';
@@ -28,7 +28,7 @@ export function assembleAnswering({ hooks, store, options }: IndexerServer, basi
     ...overviewCommands({ repository, intake, heldRemovals, clock, waitingOrders: (site) => waitlist.get(site) }),
   };
   commands.status = withSearchStatus(commands.status, privacy, index);
-  hooks.metrics.push(...indexerMetrics(() => commands.status({})));
+  hooks.metrics.push(...siteMetrics(() => commands.status({})));
 
   function searchRouter(learners: Pick<PublicSearchOptions, 'heard' | 'profiles'>): Router {
     const search = publicSearch(commands.search, { ...learners, confine: (query) => privacy.confine(query) });

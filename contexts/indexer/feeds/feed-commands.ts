@@ -5,11 +5,11 @@ import type { Repository } from '../repository/repository.ts';
 import { watchOf } from '../watches.ts';
 import type { SubscriberReport, Subscriptions } from './delivery/subscriptions.ts';
 import { newKeys } from './delivery/webhook.ts';
-import type { FeedStore, IndexNowTarget, Target, TokenRecord } from './feed-store.ts';
+import type { FeedStore, IndexNowTarget, SubscriberTarget, TokenRecord } from './feed-store.ts';
 import { isInFeed, readFeed } from './reading.ts';
 import { hashOfToken, newToken } from './tokens.ts';
 
-type Which = { kind: Target['kind']; id: string };
+type Which = { kind: SubscriberTarget['kind']; id: string };
 
 export type FeedCommands = ReturnType<typeof feedCommands>;
 

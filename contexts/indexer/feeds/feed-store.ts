@@ -22,7 +22,7 @@ export interface IndexNowTarget {
   keyLocation: string;
 }
 
-export type Target = WebhookTarget | IndexNowTarget;
+export type SubscriberTarget = WebhookTarget | IndexNowTarget;
 
 /** How sending to a subscriber is going. Times are milliseconds since 1970. */
 export interface Progress {
@@ -38,22 +38,22 @@ export interface Progress {
 
 export interface Subscriber {
   id: string;
-  target: Target;
+  target: SubscriberTarget;
   /** The feed is the queue: entries after this have not been made into messages yet. */
   cursor: FeedCursor;
   progress: Progress;
 }
 
 /** Stored before it is first sent, so that every attempt has the same id and bytes. */
-export interface Message {
+export interface FeedMessage {
   id: string;
   body: string;
 }
 
 /** What `enqueue` does in one transaction. */
-export interface Step {
+export interface DeliveryStep {
   /** Not queued again if it waits already, so that a call whose outcome is unknown can be repeated. */
-  message?: Message;
+  message?: FeedMessage;
   /** Unless the cursor is at `from`, the step does nothing: another sender has taken it. */
   move?: { from: FeedCursor; to: FeedCursor };
 }
@@ -73,13 +73,13 @@ export interface FeedStore {
   /** Its messages go with it. */
   removeSubscriber(id: string): Promise<void>;
 
-  enqueue(id: string, step: Step): Promise<void>;
-  firstMessage(id: string): Promise<Message | undefined>;
+  enqueue(id: string, step: DeliveryStep): Promise<void>;
+  firstMessage(id: string): Promise<FeedMessage | undefined>;
   countMessages(id: string): Promise<number>;
   /** Their ids, in no order. */
   subscribersWithMessages(): Promise<string[]>;
   /** Stores the progress and drops the delivered message in one transaction. */
-  noteProgress(id: string, progress: Progress, delivered?: Message): Promise<void>;
+  noteProgress(id: string, progress: Progress, delivered?: FeedMessage): Promise<void>;
 
   close(): Promise<void>;
 }

@@ -24,7 +24,7 @@ const SURVEY_MS = 1000;
 /** All the ways by which an indexer's changes reach other software. */
 export class Feeds {
   readonly commands: FeedCommands;
-  readonly routes: Router;
+  readonly router: Router;
   readonly #parts: DeliveryParts;
   readonly #announcer: Announcer;
   readonly #clock: StoppableClock;
@@ -42,7 +42,7 @@ export class Feeds {
     this.#clock = clock;
     this.#announcer = new Announcer(this.#parts, wakeSender);
     this.commands = feedCommands(repository, store, new Subscriptions(this.#parts, wakeSender), clock);
-    this.routes = feedApi(repository, store, clock);
+    this.router = feedApi(repository, store, clock);
   }
 
   /** Starts sending, in an indexer that has the store to itself. */

@@ -1,9 +1,9 @@
-import type { PageDiff, Piece } from './word-diff.ts';
+import type { DiffPiece, PageDiff } from './word-diff.ts';
 
 // Free of Node and of the diff library, since browsers use it too.
 
 /** Changes that lie close together, with the words around them. */
-export type Passage = Piece[];
+export type Passage = DiffPiece[];
 
 /** A page's diff without what stayed the same. Only the parts that changed are listed. */
 export interface AbridgedDiff {
@@ -40,7 +40,7 @@ export function beginningOf(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length).replace(/ \S{0,20}$|\p{Cs}$/u, '')} …`;
 }
 
-function passagesOf(pieces: Piece[], context: number): Passage[] {
+function passagesOf(pieces: DiffPiece[], context: number): Passage[] {
   if (pieces.every(({ kind }) => kind === 'same')) return [];
   let passage: Passage = [];
   const passages = [passage];

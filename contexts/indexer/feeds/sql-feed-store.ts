@@ -1,6 +1,6 @@
 import type { FeedCursor } from '../repository/history.ts';
 import { firstRow, numberFrom, query, type Work, type WorkRunner } from '../repository/sql/statements.ts';
-import type { FeedStore, Message, Progress, Step, Subscriber, TokenRecord } from './feed-store.ts';
+import type { DeliveryStep, FeedMessage, FeedStore, Progress, Subscriber, TokenRecord } from './feed-store.ts';
 
 /** All but the id are JSON. */
 type SubscriberRow = Record<keyof Subscriber, string>;
@@ -53,7 +53,7 @@ export abstract class SqlFeedStore implements FeedStore {
     await this.#write('DELETE FROM subscribers WHERE id = $1', id);
   }
 
-  enqueue(id: string, { message, move }: Step): Promise<void> {
+  enqueue(id: string, { message, move }: DeliveryStep): Promise<void> {
     return this.#runner.transaction(function* (): Work {
       // Even without a move this locks the subscriber, so that its messages commit in the order of their places,
       // and it cannot vanish meanwhile.
@@ -68,7 +68,7 @@ export abstract class SqlFeedStore implements FeedStore {
     });
   }
 
-  firstMessage(id: string): Promise<Message | undefined> {
+  firstMessage(id: string): Promise<FeedMessage | undefined> {
     return this.#runner.read(
       firstRow('SELECT id, body FROM messages WHERE subscriber = $1 ORDER BY place LIMIT 1', id),
     );
@@ -83,7 +83,7 @@ export abstract class SqlFeedStore implements FeedStore {
     return (await this.#read<{ id: string }>(sql)).map(({ id }) => id);
   }
 
-  noteProgress(id: string, progress: Progress, delivered?: Message): Promise<void> {
+  noteProgress(id: string, progress: Progress, delivered?: FeedMessage): Promise<void> {
     return this.#runner.transaction(function* (): Work {
       yield* query('UPDATE subscribers SET progress = $2 WHERE id = $1', id, JSON.stringify(progress));
       if (delivered) yield* query('DELETE FROM messages WHERE subscriber = $1 AND id = $2', id, delivered.id);

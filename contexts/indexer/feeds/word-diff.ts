@@ -2,15 +2,15 @@ import { diffArrays } from 'diff';
 import type { Wording } from '../repository/history.ts';
 
 /** The pieces that are not `added` make up the text before, and those not `removed` the text after. */
-export interface Piece {
+export interface DiffPiece {
   kind: 'same' | 'removed' | 'added';
   text: string;
 }
 
 export interface PageDiff {
-  title: Piece[];
-  description: Piece[];
-  text: Piece[];
+  title: DiffPiece[];
+  description: DiffPiece[];
+  text: DiffPiece[];
   links: { added: string[]; removed: string[] };
   /** Time ran out, so some pieces hold words that did not change. */
   isCoarse: boolean;
@@ -26,7 +26,7 @@ export function diffPages(before: Wording, after: Wording, limitMs = 2000): Page
   const deadline = Date.now() + limitMs;
   let isCoarse = false;
 
-  const compare = (old: string[], fresh: string[], timeout: number): Piece[] | undefined => {
+  const compare = (old: string[], fresh: string[], timeout: number): DiffPiece[] | undefined => {
     if (old.length === 0 || fresh.length === 0) return replacement(old.join(''), fresh.join(''));
     if (timeout <= 0) return undefined;
     return diffArrays(old, fresh, { timeout })?.map(({ value, added, removed }) => ({
@@ -36,11 +36,11 @@ export function diffPages(before: Wording, after: Wording, limitMs = 2000): Page
   };
 
   // Comparing takes time by the square of the differences, so where words are too many, sentences do.
-  const diffText = (old: string, fresh: string): Piece[] => {
+  const diffText = (old: string, fresh: string): DiffPiece[] => {
     if (old === fresh) return joined([{ kind: 'same', text: old }]);
     const byWord = compare(old.match(WORD) ?? [], fresh.match(WORD) ?? [], (deadline - Date.now()) * 0.75);
     isCoarse ||= !byWord;
-    const bySentence = (): Piece[] | undefined =>
+    const bySentence = (): DiffPiece[] | undefined =>
       compare(old.split(SENTENCE_END), fresh.split(SENTENCE_END), deadline - Date.now());
     return joined(byWord ?? bySentence() ?? replacement(old, fresh));
   };
@@ -54,7 +54,7 @@ export function diffPages(before: Wording, after: Wording, limitMs = 2000): Page
   };
 }
 
-function replacement(removed: string, added: string): Piece[] {
+function replacement(removed: string, added: string): DiffPiece[] {
   return [
     { kind: 'removed', text: removed },
     { kind: 'added', text: added },
@@ -62,8 +62,8 @@ function replacement(removed: string, added: string): Piece[] {
 }
 
 /** Makes one replacement of changes that have only a space between them, which reads as a phrase. */
-function joined(pieces: Piece[]): Piece[] {
-  const result: Piece[] = [];
+function joined(pieces: DiffPiece[]): DiffPiece[] {
+  const result: DiffPiece[] = [];
   let [removed, added] = ['', ''];
   for (const [index, piece] of pieces.entries()) {
     const isBridge = piece.text === ' ' && index > 0 && index < pieces.length - 1;

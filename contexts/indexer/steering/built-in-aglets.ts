@@ -12,7 +12,7 @@ import type { Store } from '../../runtime/store/store.ts';
 import type { Notes } from '../../runtime/store/tables/notes.ts';
 import { BUILT_IN_AGLETS, builtInBundleFile } from './built-in-bundles.ts';
 
-/** The code of each member, by name. */
+/** The code of each built-in aglet, by name. */
 export type BuiltInBundles = Record<string, Bundle>;
 
 export function readBuiltInBundles(): BuiltInBundles {
@@ -21,39 +21,39 @@ export function readBuiltInBundles(): BuiltInBundles {
   );
 }
 
-/** The indexer's resident aglets: one of each name, made at first need, and anew when it is gone or outdated. */
+/** The aglets that live on an indexer and work for it: one of each name, made at first need, and anew when it is gone or outdated. */
 export class BuiltInAglets {
   readonly #runtime: Runtime;
   readonly #store: Pick<Store, 'aglets' | 'commit'>;
   readonly #bundles: BuiltInBundles;
   /** By name: the aglet that was last made, and its code. */
-  readonly #posts: Notes<{ id: string; bundle: string }>;
+  readonly #records: Notes<{ id: string; bundle: string }>;
   readonly #started = deferred();
-  readonly #hiring = new Map<string, Promise<string>>();
+  readonly #reviving = new Map<string, Promise<string>>();
 
   constructor(runtime: Runtime, store: Pick<Store, 'notes' | 'aglets' | 'commit'>, bundles: BuiltInBundles) {
     this.#runtime = runtime;
     this.#store = store;
     this.#bundles = bundles;
-    this.#posts = store.notes('staff');
+    this.#records = store.notes('staff');
     runtime.admission.reserve(this.#hashes);
   }
 
   /** Call it before the runtime runs. Outdated code is offered no service, so it must not be woken until it is replaced. */
-  async benchOutdated(): Promise<void> {
+  async deactivateOutdated(): Promise<void> {
     const { aglets } = this.#store;
     const outdated = this.#outdated().flatMap(([, { id }]) => [id, ...this.#offspringOf(id)]);
-    const wakeful = outdated.filter((id) => ['active', 'inactive'].includes(aglets.get(id)?.activity ?? ''));
-    if (wakeful.length === 0) return;
+    const awake = outdated.filter((id) => ['active', 'inactive'].includes(aglets.get(id)?.activity ?? ''));
+    if (awake.length === 0) return;
     await this.#store.commit(() => {
-      for (const id of wakeful) aglets.setActivity(id, 'inactive');
+      for (const id of awake) aglets.setActivity(id, 'inactive');
     });
   }
 
   /** Call it once the runtime runs. */
   async start(): Promise<void> {
     for (const [name, { id }] of this.#outdated()) {
-      const renewal = this.#bundles[name] ? this.#find(name) : this.#dismiss(id).then(() => this.#posts.delete(name));
+      const renewal = this.#bundles[name] ? this.#find(name) : this.#dismiss(id).then(() => this.#records.delete(name));
       await renewal.catch((error) => this.#runtime.events.log(`Could not replace the ${name}: ${messageOf(error)}`));
     }
     this.#started.resolve();
@@ -63,7 +63,7 @@ export class BuiltInAglets {
     void this.#started.promise.then(listener);
   }
 
-  /** For `getService`, in the members and their offspring. */
+  /** For `getService`, in these aglets and their offspring. */
   offer(service: string, methods: object): void {
     this.#runtime.services.offer(service, methods, this.#hashes);
   }
@@ -77,44 +77,44 @@ export class BuiltInAglets {
     return Object.values(this.#bundles).map(({ hash }) => hash);
   }
 
-  #outdated(): [name: string, post: { id: string }][] {
-    return [...this.#posts.all()].filter(([name, { bundle }]) => bundle !== this.#bundles[name]?.hash);
+  #outdated(): [name: string, record: { id: string }][] {
+    return [...this.#records.all()].filter(([name, { bundle }]) => bundle !== this.#bundles[name]?.hash);
   }
 
-  /** The id of a member that can work. Callers who come together share one new aglet. */
+  /** The id of the aglet of this name, able to work. Callers who come together share one new aglet. */
   #find(name: string): Promise<string> {
-    const hiring = this.#hiring.get(name) ?? this.#hire(name).finally(() => this.#hiring.delete(name));
-    this.#hiring.set(name, hiring);
-    return hiring;
+    const reviving = this.#reviving.get(name) ?? this.#revive(name).finally(() => this.#reviving.delete(name));
+    this.#reviving.set(name, reviving);
+    return reviving;
   }
 
-  async #hire(name: string): Promise<string> {
+  async #revive(name: string): Promise<string> {
     const bundle = this.#bundles[name];
     if (!bundle) throw new Error(`This indexer has no built-in aglet "${name}".`);
-    const post = this.#posts.get(name);
-    const state = post?.bundle === bundle.hash && this.#runtime.residents.find(post.id)?.state;
-    if (post && state === 'inactive') await this.#proxy(post.id).activate();
-    if (post && (state === 'active' || state === 'inactive')) return post.id;
+    const record = this.#records.get(name);
+    const state = record?.bundle === bundle.hash && this.#runtime.residents.find(record.id)?.state;
+    if (record && state === 'inactive') await this.#proxy(record.id).activate();
+    if (record && (state === 'active' || state === 'inactive')) return record.id;
 
-    if (post) await this.#dismiss(post.id);
-    // Noted first, so that a crash cannot leave a member that nobody knows of.
+    if (record) await this.#dismiss(record.id);
+    // Noted first, so that a crash cannot leave an aglet that nobody knows of.
     const id = this.#runtime.newAgletId();
-    await this.#posts.set(name, { id, bundle: bundle.hash });
+    await this.#records.set(name, { id, bundle: bundle.hash });
     await this.#runtime.factory.create({ source: { bundle }, id, className: null, context: '', init: serialize(null) });
     return id;
   }
 
-  /** The member goes first, so that it makes no more offspring. */
-  async #dismiss(member: string): Promise<void> {
-    if (this.#runtime.residents.find(member)) await this.#dispose(member);
-    await Promise.all(this.#offspringOf(member).map((id) => this.#dispose(id)));
+  /** The parent goes first, so that it makes no more offspring. */
+  async #dismiss(parent: string): Promise<void> {
+    if (this.#runtime.residents.find(parent)) await this.#dispose(parent);
+    await Promise.all(this.#offspringOf(parent).map((id) => this.#dispose(id)));
   }
 
-  #offspringOf(member: string): string[] {
+  #offspringOf(parent: string): string[] {
     const { aglets } = this.#store;
     return aglets.present().flatMap(({ id, owner }) => {
       const row = owner === this.#runtime.operator.owner && aglets.get(id);
-      return row && Passport.verify(row.passport).family === member ? id : [];
+      return row && Passport.verify(row.passport).family === parent ? id : [];
     });
   }
 

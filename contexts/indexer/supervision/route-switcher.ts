@@ -45,7 +45,7 @@ interface SwitcherParts {
 }
 
 /** What is in mind about one detector's site. A restart may forget it. */
-interface Doubt {
+interface SwitchState {
   agletId: string;
   /** When this server began to look at that detector. */
   since: number;
@@ -59,7 +59,7 @@ interface Doubt {
 /** Moves sites from crawl to push when their aglet servers can be used, and back when those fail. */
 export class RouteSwitcher {
   readonly #parts: SwitcherParts;
-  readonly #doubts = new Map<string, Doubt>();
+  readonly #switches = new Map<string, SwitchState>();
   readonly #running = new Map<string, Promise<void>>();
   readonly #moves = new PQueue({ concurrency: MOVES_AT_ONCE });
 
@@ -76,15 +76,15 @@ export class RouteSwitcher {
     for (const { watch } of states) {
       const failures = watch.routing?.isOnTrial ? (await repository.site(watch.site))?.failures : [];
       const unseen = failures?.find(({ reason }) => reason === UNSEEN_BY_HOST)?.url;
-      if (unseen) this.#doubtOf(watch).unseen = unseen;
+      if (unseen) this.#switchOf(watch).unseen = unseen;
       await this.#plan(watch.site);
     }
   }
 
   /** Why the site has its route, and what keeps it from another. */
   explain(orders: Orders & { agletId?: string }): string {
-    const doubt = this.#doubts.get(orders.site);
-    const obstacle = doubt?.agletId === orders.agletId ? doubt?.obstacle : undefined;
+    const switching = this.#switches.get(orders.site);
+    const obstacle = switching?.agletId === orders.agletId ? switching?.obstacle : undefined;
     return withIds(obstacle ?? whyThisRoute(orders));
   }
 
@@ -99,11 +99,11 @@ export class RouteSwitcher {
 
   async #note({ digest, outcome, agletId }: Receipt): Promise<void> {
     const unseen = digest.failures.find(({ reason }) => reason === UNSEEN_BY_HOST)?.url;
-    const endsTrial = digest.status === 'done' && this.#doubts.get(digest.site)?.unseen;
+    const endsTrial = digest.status === 'done' && this.#switches.get(digest.site)?.unseen;
     if (!outcome.applied || (digest.status !== 'ready' && !unseen && !endsTrial)) return;
     const watch = (await this.#parts.repository.watch(digest.site))?.watch;
     if (watch?.agletId !== agletId) return;
-    if (unseen && watch.routing?.isOnTrial) this.#doubtOf(watch).unseen = unseen;
+    if (unseen && watch.routing?.isOnTrial) this.#switchOf(watch).unseen = unseen;
     await this.#plan(digest.site);
   }
 
@@ -121,15 +121,15 @@ export class RouteSwitcher {
     if (waitMs !== undefined) tasks.after(choosing(site), waitMs, () => this.reconsider(site));
     else tasks.cancel(choosing(site));
     // Why a site could not be crawled is of no interest once its outage is over.
-    const isOver = waitMs === undefined && state?.watch.host !== CRAWL && !this.#doubts.get(site)?.unseen;
-    if (!state || isOver) this.#doubts.delete(site);
+    const isOver = waitMs === undefined && state?.watch.host !== CRAWL && !this.#switches.get(site)?.unseen;
+    if (!state || isOver) this.#switches.delete(site);
   }
 
   /** How long until the site's other route is to be tried, if it ever is. */
   #waitFor(state: WatchState): number | undefined {
     const { watch, contract } = state;
     const { choice, movedAt = 0, setbacks = 0 } = watch.routing ?? {};
-    const { attempts } = this.#doubtOf(watch);
+    const { attempts } = this.#switchOf(watch);
     // A crawl's contract names the greatest interval of its pages, which may be days.
     const delayMs =
       (watch.host === CRAWL ? watch.maxDelayMs && contract?.delayMs : contract?.delayMs) ?? USUAL_DELAY_MS;
@@ -147,13 +147,13 @@ export class RouteSwitcher {
 
   /** Not before the host's pass has ended: the pages that it excludes must have left the index by then. */
   #unseenOf({ watch, status }: WatchState): string | undefined {
-    return status === 'done' ? this.#doubtOf(watch).unseen : undefined;
+    return status === 'done' ? this.#switchOf(watch).unseen : undefined;
   }
 
   /** When an outage will have lasted for the contract's whole delay, with this server and this detector at work. */
   #brokenAt({ watch, contract }: WatchState): number | undefined {
     const outage = mayFallBack(watch) ? this.#parts.alerts.outageOf(watch.site) : undefined;
-    return outage && Math.max(outage.since, this.#doubtOf(watch).since) + (contract?.delayMs ?? USUAL_DELAY_MS);
+    return outage && Math.max(outage.since, this.#switchOf(watch).since) + (contract?.delayMs ?? USUAL_DELAY_MS);
   }
 
   async #reconsider(site: string): Promise<void> {
@@ -161,21 +161,21 @@ export class RouteSwitcher {
     const state = holds(site) ? await repository.watch(site) : undefined;
     if (!state?.watch.routing || state.watch.routing.choice === 'crawl') return;
     const { watch } = state;
-    const doubt = this.#doubtOf(watch);
+    const switching = this.#switchOf(watch);
     const isCrawled = watch.host === CRAWL;
     try {
       await (isCrawled ? this.#tryPush(watch, state.watch.routing) : this.#tryCrawl(state, state.watch.routing));
-      doubt.obstacle = undefined;
+      switching.obstacle = undefined;
     } catch (error) {
       tasks.closing.throwIfAborted();
       const lead = isCrawled
         ? 'its aglet server cannot be used.'
         : `${whyThisRoute(watch)}. It cannot be crawled instead:`;
-      doubt.obstacle = `${lead} ${messageOf(error)}`;
-      if (!isCrawled) doubt.attempts++;
+      switching.obstacle = `${lead} ${messageOf(error)}`;
+      if (!isCrawled) switching.attempts++;
       else if (isStandIn(watch)) await this.#noteRefusal(site, messageOf(error));
     }
-    if (isCrawled) doubt.attempts++;
+    if (isCrawled) switching.attempts++;
     await this.#plan(site);
   }
 
@@ -208,7 +208,7 @@ export class RouteSwitcher {
       : `its contract was broken: ${alerts.outageOf(watch.site)?.reason}`;
     // What the indexer last heard may be old, and a host that has turned it out is not crawled.
     await this.#parts.supervisor.monitor.locate(watch);
-    if (refusals.of(watch.site)) return void this.#doubtOf(watch).attempts++;
+    if (refusals.of(watch.site)) return void this.#switchOf(watch).attempts++;
     if (!unseen) await this.#tryGivenPage(watch, routing);
     if (!unseen && !isBroken()) return;
     const setbacks = this.#parts.clock.now() - (routing.movedAt ?? 0) > DAY_MS ? 1 : (routing.setbacks ?? 0) + 1;
@@ -231,11 +231,11 @@ export class RouteSwitcher {
       );
   }
 
-  #doubtOf({ site, agletId }: Watch): Doubt {
-    const known = this.#doubts.get(site);
-    const doubt = known?.agletId === agletId ? known : { agletId, since: this.#parts.clock.now(), attempts: 0 };
-    this.#doubts.set(site, doubt);
-    return doubt;
+  #switchOf({ site, agletId }: Watch): SwitchState {
+    const known = this.#switches.get(site);
+    const switching = known?.agletId === agletId ? known : { agletId, since: this.#parts.clock.now(), attempts: 0 };
+    this.#switches.set(site, switching);
+    return switching;
   }
 }
 

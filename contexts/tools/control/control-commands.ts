@@ -5,7 +5,7 @@ import type { DiscoveryCommands } from '../../indexer/steering/discovery/discove
 import type { ProfileCommands } from '../../indexer/steering/profiles/profile-commands.ts';
 import type { ExplainCommands } from '../../indexer/steering/regions/explanation.ts';
 import type { RegionCommands } from '../../indexer/steering/regions/region-commands.ts';
-import type { ScoutCommands } from '../../indexer/steering/scouting/assembly.ts';
+import type { ScoutCommands } from '../../indexer/steering/scouting/assemble-scouting.ts';
 import type { AgletCommands } from '../../server/control/aglet-commands.ts';
 import type { AuditCommands } from '../../server/control/audit-commands.ts';
 import type { PortCommands } from '../../server/control/port-commands.ts';

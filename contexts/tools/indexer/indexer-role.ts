@@ -6,11 +6,11 @@ import type { IndexerLimits } from '../../indexer/assembly/basics.ts';
 import { assembleBasics, INDEXER_LIMITS } from '../../indexer/assembly/basics.ts';
 import { assembleWatching } from '../../indexer/assembly/watching.ts';
 import { DETECTOR_BUNDLE } from '../../indexer/detectors/detector-bundle.ts';
+import { assembleSteering } from '../../indexer/steering/assemble-steering.ts';
 import type { BuiltInBundles } from '../../indexer/steering/built-in-aglets.ts';
 import { BuiltInAglets, readBuiltInBundles } from '../../indexer/steering/built-in-aglets.ts';
 import type { ProbingOptions } from '../../indexer/steering/discovery/site-discovery.ts';
-import { assembleScouting } from '../../indexer/steering/scouting/assembly.ts';
-import { assembleSteering } from '../../indexer/steering/steering.ts';
+import { assembleScouting } from '../../indexer/steering/scouting/assemble-scouting.ts';
 import type { Bundle } from '../../runtime/bundler/bundle.ts';
 import { readBundle } from '../../runtime/bundler/bundle.ts';
 import type { Role } from '../../server/role.ts';
@@ -41,14 +41,14 @@ export function indexerRole({
       const backend = await openBackend({ ...server.options, leaseMs: limits.leaseMs }, runtime, folder, hooks, store);
       const basics = assembleBasics(server, backend, clock, limits);
       const builtIns = new BuiltInAglets(runtime, store, builtInBundles);
-      await builtIns.benchOutdated();
+      await builtIns.deactivateOutdated();
       const scouting = assembleScouting(server, basics, builtIns);
       const watching = await assembleWatching(server, basics, bundle, scouting);
       const { commands, searchRouter } = assembleAnswering(server, basics, watching);
       const steering = await assembleSteering(server, basics, { builtIns, scouting, watching, commands, probing });
       return {
         commands: { ...commands, ...watching.commands, ...basics.feeds.commands, ...steering.commands },
-        routes: basics.feeds.routes,
+        routes: basics.feeds.router,
         search: searchRouter(steering),
         async onStarted() {
           await watching.start();

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import type { Row } from './tables.ts';
+import type { MigratedRow } from './tables.ts';
 
 /** The count and the hash of some rows, whatever their order and whichever database they come from. */
 export class RowChecksum {
   rows = 0;
   #sum = 0n;
 
-  constructor(rows: Iterable<Row> = []) {
+  constructor(rows: Iterable<MigratedRow> = []) {
     this.add(rows);
   }
 
@@ -14,7 +14,7 @@ export class RowChecksum {
     return BigInt.asUintN(256, this.#sum).toString(16).padStart(64, '0');
   }
 
-  add(rows: Iterable<Row>): void {
+  add(rows: Iterable<MigratedRow>): void {
     for (const row of rows) {
       this.rows++;
       const hash = createHash('sha256').update(JSON.stringify(row.map(plain)));

@@ -9,7 +9,7 @@ import { lockFolder } from '../../../server/folder-lock.ts';
 import { MIGRATIONS as INDEX } from '../../sqlite/repository-schema.ts';
 import { MIGRATIONS as FEEDS } from '../../sqlite/sqlite-feed-store.ts';
 import { unwrap } from '../../sqlite/wrapped-text.ts';
-import type { Row, Table } from './tables.ts';
+import type { MigratedRow, Table } from './tables.ts';
 
 const FORMATS = { 'index.db': INDEX, 'feeds.db': FEEDS, 'aglets.db': AGLETS };
 const FILES = ['index.db', 'feeds.db', 'aglets.db'] as const;
@@ -20,7 +20,7 @@ type Statement = ReturnType<Connection['prepare']>;
 const BATCH = { rows: 2000, characters: 4_000_000 };
 
 export interface Batch {
-  rows: Row[];
+  rows: MigratedRow[];
   /** The key of the last of them. */
   reached: SqlValue[];
 }
@@ -64,7 +64,7 @@ export class MigrationSource {
   }
 
   /** In the order of their keys, past `after` unless that is empty. */
-  rowsOf({ name, file, key, rowidAs }: Table, after: SqlValue[] = []): Iterable<Row> {
+  rowsOf({ name, file, key, rowidAs }: Table, after: SqlValue[] = []): Iterable<MigratedRow> {
     const where = after.length > 0 ? `WHERE (${key}) > (${after.map(() => '?')})` : '';
     const columns = rowidAs ? `*, rowid AS ${rowidAs}` : '*';
     return this.#read(file, `SELECT ${columns} FROM ${name} ${where} ORDER BY ${key}`, ...after);
@@ -72,7 +72,7 @@ export class MigrationSource {
 
   /** Undefined at the table's end. */
   batchOf(table: Table, after: SqlValue[]): Batch | undefined {
-    const rows: Row[] = [];
+    const rows: MigratedRow[] = [];
     let characters = 0;
     for (const row of this.rowsOf(table, after)) {
       for (const value of row) if (typeof value === 'string' || value instanceof Uint8Array) characters += value.length;
@@ -111,7 +111,7 @@ export class MigrationSource {
     throw new Error(`${this.#folder.file(file)} has format ${format}, and this version migrates ${wanted}. ${advice}`);
   }
 
-  *#read(file: File, sql: string, ...parameters: SqlValue[]): Iterable<Row> {
+  *#read(file: File, sql: string, ...parameters: SqlValue[]): Iterable<MigratedRow> {
     try {
       for (const row of this.#prepare(file, sql).iterate(...parameters)) yield Object.values(row).map(unwrap);
     } catch (error) {

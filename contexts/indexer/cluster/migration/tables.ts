@@ -13,7 +13,7 @@ export interface Table {
 }
 
 /** A row's values, in the order of its table's columns. */
-export type Row = unknown[];
+export type MigratedRow = unknown[];
 
 export const FEED_TABLE: Table = { name: 'feed', file: 'index.db', key: ['id'] };
 

@@ -9,7 +9,7 @@ import { SharedNotes } from '../shared-notes.ts';
 import { noteFingerprint } from './migration-record.ts';
 import { RowChecksum } from './row-checksum.ts';
 import type { MigrationSource } from './source.ts';
-import { FEED_TABLE, type Row, TABLES, type Table } from './tables.ts';
+import { FEED_TABLE, type MigratedRow, TABLES, type Table } from './tables.ts';
 
 const FETCHED_ROWS = { bulky: 50, small: 5000 };
 
@@ -99,7 +99,7 @@ export class MigrationTarget {
     return batch.rows.length;
   }
 
-  async #insert(tx: Queries, table: Table, rows: Row[]): Promise<void> {
+  async #insert(tx: Queries, table: Table, rows: MigratedRow[]): Promise<void> {
     const columns = this.#source.columnsOf(table);
     const sql = 'SELECT attname AS name, atttypid::regtype AS type FROM pg_attribute WHERE attrelid = $1::regclass';
     const types = await tx.query<{ name: string; type: string }>(sql, [table.name]);

@@ -3,7 +3,7 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
 import { StoreUnavailableError } from '../../repository/unavailable.ts';
-import type { Message } from '../feed-store.ts';
+import type { FeedMessage } from '../feed-store.ts';
 import { type DeliveryParts, newMessage } from './subscriber-delivery.ts';
 import { eventBody } from './webhook.ts';
 
@@ -14,7 +14,7 @@ const RETRY_MS = 1000;
 interface SiteEvent {
   type: string;
   site: string;
-  message: Message;
+  message: FeedMessage;
 }
 
 /** Queues events that are not in the feed, in order, for the webhooks that follow their sites. */

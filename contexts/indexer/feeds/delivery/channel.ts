@@ -1,5 +1,5 @@
 import type { FeedEntry } from '../../repository/history.ts';
-import type { Message } from '../feed-store.ts';
+import type { FeedMessage } from '../feed-store.ts';
 import type { SubscriberAnswer } from './http-client.ts';
 
 /** One protocol's way of telling one subscriber of changes. */
@@ -11,5 +11,5 @@ export interface DeliveryChannel {
   /** What the protocol means by an answer that is no success, if anything, and whether no retry will mend it. */
   faultIn(answer: SubscriberAnswer): { meaning: string; isFinal: boolean } | undefined;
   bodyOf(entries: FeedEntry[]): string;
-  headersOf(message: Message, now: number): Record<string, string>;
+  headersOf(message: FeedMessage, now: number): Record<string, string>;
 }

@@ -4,7 +4,7 @@ import type { Clock } from '../../../common/time/clock.ts';
 import { UNTIL_WOKEN } from '../../../common/time/routine.ts';
 import type { Log } from '../../../runtime/core/events.ts';
 import { StoreUnavailableError } from '../../repository/unavailable.ts';
-import type { FeedStore, Message, Subscriber } from '../feed-store.ts';
+import type { FeedMessage, FeedStore, Subscriber } from '../feed-store.ts';
 import { type FeedSource, isInFeed } from '../reading.ts';
 import type { DeliveryChannel } from './channel.ts';
 import type { HttpClient } from './http-client.ts';
@@ -22,7 +22,7 @@ export interface DeliveryParts {
 
 const STORE_RETRY_MS = 10_000;
 
-export function newMessage(body: string): Message {
+export function newMessage(body: string): FeedMessage {
   return { id: `msg_${randomBytes(16).toString('hex')}`, body };
 }
 
@@ -79,7 +79,11 @@ export class SubscriberDelivery {
     return true;
   }
 
-  async #noteDelivery({ id, cursor, progress }: Subscriber, channel: DeliveryChannel, message: Message): Promise<void> {
+  async #noteDelivery(
+    { id, cursor, progress }: Subscriber,
+    channel: DeliveryChannel,
+    message: FeedMessage,
+  ): Promise<void> {
     const { source, store, clock, log } = this.#parts;
     const now = clock.now();
     const hasBacklog = (await source.feedHead()).seq - cursor.seq >= channel.batchSize;
@@ -100,7 +104,7 @@ export class SubscriberDelivery {
   async #attempt(
     url: string,
     channel: DeliveryChannel,
-    message: Message,
+    message: FeedMessage,
     signal: AbortSignal,
   ): Promise<Failure | undefined> {
     const { http, clock } = this.#parts;

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Subscriber, Target } from '../feed-store.ts';
+import type { Subscriber, SubscriberTarget } from '../feed-store.ts';
 import { checkKey } from './index-now.ts';
 import type { DeliveryParts } from './subscriber-delivery.ts';
 
@@ -30,7 +30,7 @@ export class Subscriptions {
   }
 
   /** It is sent the entries after `since`, or else those from now on. Returns its id. */
-  async add(target: Target, since?: number): Promise<string> {
+  async add(target: SubscriberTarget, since?: number): Promise<string> {
     const { source, store, http } = this.#parts;
     const twin = (await this.#all(target.kind)).find(
       (other) => other.target.url === target.url && other.target.site === target.site,
@@ -48,30 +48,30 @@ export class Subscriptions {
     return id;
   }
 
-  async list(kind: Target['kind']): Promise<SubscriberReport[]> {
+  async list(kind: SubscriberTarget['kind']): Promise<SubscriberReport[]> {
     const { seq } = await this.#parts.source.feedHead();
     return Promise.all((await this.#all(kind)).map((subscriber) => this.#reportOn(subscriber, seq)));
   }
 
-  async remove(kind: Target['kind'], id: string): Promise<void> {
+  async remove(kind: SubscriberTarget['kind'], id: string): Promise<void> {
     await this.#find(kind, id);
     await this.#parts.store.removeSubscriber(id);
     this.#onChange();
   }
 
   /** Tries again at once, with the whole retry schedule ahead. */
-  async resume(kind: Target['kind'], id: string): Promise<void> {
+  async resume(kind: SubscriberTarget['kind'], id: string): Promise<void> {
     const { target, progress } = await this.#find(kind, id);
     if (target.kind === 'indexnow') await checkKey(target, this.#parts.http);
     await this.#parts.store.noteProgress(id, { ...progress, failures: 0, notBefore: 0, isPaused: false });
     this.#onChange();
   }
 
-  async #all(kind: Target['kind']): Promise<Subscriber[]> {
+  async #all(kind: SubscriberTarget['kind']): Promise<Subscriber[]> {
     return (await this.#parts.store.subscribers()).filter(({ target }) => target.kind === kind);
   }
 
-  async #find(kind: Target['kind'], id: string): Promise<Subscriber> {
+  async #find(kind: SubscriberTarget['kind'], id: string): Promise<Subscriber> {
     const subscriber = await this.#parts.store.subscriber(id);
     if (subscriber?.target.kind === kind) return subscriber;
     throw new Error(`There is no ${id}. \`aglets ${kind} list\` shows the IDs.`);

@@ -3,9 +3,9 @@ import type { ProfileFacts } from '../../../../lib/services/profiles.ts';
 import { shellWord } from '../../../common/shell-word.ts';
 import type { Clock } from '../../../common/time/clock.ts';
 import type { SearchQuery } from '../../search/search-index.ts';
-import type { PersonalResults } from './personal-search.ts';
 import type { ProfileAgents } from './profile-agents.ts';
 import type { Profile, ProfileBook } from './profile-book.ts';
+import type { PersonalResults } from './profile-search.ts';
 import { parseInterests, parseProfileName } from './stated-interests.ts';
 
 export type ProfileEntry = Omit<Profile, 'id'>;

@@ -6,13 +6,13 @@ import type { SearchIndex, SearchQuery } from '../../search/search-index.ts';
 import { termsOf } from '../../search/words.ts';
 import type { BuiltInAglets } from '../built-in-aglets.ts';
 import type { InterestBoard } from '../regions/interest-board.ts';
-import { type PersonalResults, PersonalSearch, type PersonalSearchParts } from './personal-search.ts';
 import { ProfileAgents } from './profile-agents.ts';
 import { type Profile, ProfileBook } from './profile-book.ts';
 import { type ProfileCommands, profileCommands } from './profile-commands.ts';
+import { type PersonalResults, ProfileSearch, type ProfileSearchParts } from './profile-search.ts';
 import { RegionalShares } from './regional-shares.ts';
 
-interface ProfilesParts extends Omit<PersonalSearchParts, 'agents'> {
+interface ProfilesParts extends Omit<ProfileSearchParts, 'agents'> {
   builtIns: BuiltInAglets;
   store: Pick<Store, 'notes'>;
   board: InterestBoard;
@@ -23,7 +23,7 @@ export class Profiles {
   readonly commands: ProfileCommands;
   readonly #book: ProfileBook;
   readonly #agents: ProfileAgents;
-  readonly #searches: PersonalSearch;
+  readonly #searches: ProfileSearch;
   readonly #shares: RegionalShares;
   readonly #tasks: Notes<true>;
   readonly #warn: (text: string) => void;
@@ -33,7 +33,7 @@ export class Profiles {
     this.#book = new ProfileBook(store.notes('profiles'));
     this.#tasks = store.notes('profile tasks');
     this.#agents = new ProfileAgents(builtIns);
-    this.#searches = new PersonalSearch({ ...parts, agents: this.#agents });
+    this.#searches = new ProfileSearch({ ...parts, agents: this.#agents });
     this.#shares = new RegionalShares(board, parts.clock);
     this.#warn = parts.warn;
     this.commands = profileCommands({

@@ -7,7 +7,7 @@ import {
   columnsOf,
   fieldsOf,
   hasRange,
-  type RegionRow,
+  type ImportedRegion,
   readUnderHeader,
   readWithoutHeader,
 } from './table-rows.ts';
@@ -75,7 +75,7 @@ class Draft {
   readonly #holders = new Map<string, { name: string; line: number }>();
   #lastName = '';
 
-  add(line: number, row: RegionRow): void {
+  add(line: number, row: ImportedRegion): void {
     if (!row.name && !this.#lastName) throw new Error('It names no region. Put the name first.');
     const name = row.name ? parseRegionName(row.name) : this.#lastName;
     this.#lastName = name;

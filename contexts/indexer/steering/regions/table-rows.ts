@@ -3,7 +3,7 @@ import type { Interest } from './interest-board.ts';
 import { looksLikeRange, parseInterest, parseInterestWords, parseWeight } from './region.ts';
 
 /** What one row of a region table says. Its name is empty if it goes on with the row above. */
-export interface RegionRow {
+export interface ImportedRegion {
   name: string;
   ranges: string[];
   interests: Interest[];
@@ -55,7 +55,7 @@ export function fieldsOf(line: string): string[] {
   return (line.replace(SPACED_DASH, '$1').match(TEXT_FIELD) ?? []).map((field) => field.replace(/["“”]/g, ''));
 }
 
-export function readUnderHeader(cells: string[], columns: Columns): RegionRow {
+export function readUnderHeader(cells: string[], columns: Columns): ImportedRegion {
   const extra = cells.slice(columns.length).find(Boolean);
   if (extra) throw new Error(`"${extra}" is under no heading. Put quotes around a cell that holds a list.`);
   const under = (kind: Columns[number]): string[] => cells.filter((cell, index) => cell && columns[index] === kind);
@@ -76,7 +76,7 @@ export function readUnderHeader(cells: string[], columns: Columns): RegionRow {
 }
 
 /** A name, then ranges and interests, each of which may be followed by its weight. Or else a range, then a name. */
-export function readWithoutHeader(cells: string[]): RegionRow {
+export function readWithoutHeader(cells: string[]): ImportedRegion {
   const [name = '', ...rest] = fieldsIn(withoutRemark(cells));
   const fields = rest.filter(Boolean);
   if (looksLikeRange(name) && fields.length === 1)
@@ -87,7 +87,7 @@ export function readWithoutHeader(cells: string[]): RegionRow {
     );
   }
 
-  const row: RegionRow = { name, ranges: [], interests: [] };
+  const row: ImportedRegion = { name, ranges: [], interests: [] };
   let unweighed: Interest | undefined;
   for (const field of fields) {
     if (looksLikeRange(field)) row.ranges.push(...partsOf(field, LIST_SEPARATOR).flatMap(fieldsOf).map(normalizeRange));

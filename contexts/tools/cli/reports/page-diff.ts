@@ -1,5 +1,5 @@
 import { abridgeDiff } from '../../../indexer/feeds/passages.ts';
-import type { PageDiff, Piece } from '../../../indexer/feeds/word-diff.ts';
+import type { DiffPiece, PageDiff } from '../../../indexer/feeds/word-diff.ts';
 import { oneLine } from '../../terminal/terminal.ts';
 
 const STYLES = {
@@ -9,7 +9,7 @@ const STYLES = {
 
 /** Lines that are safe to print. The marks are those of `git diff --word-diff`, and stay when there is colour. */
 export function describeDiff(diff: PageDiff, hasColour: boolean): string[] {
-  const marked = ({ kind, text }: Piece): string => {
+  const marked = ({ kind, text }: DiffPiece): string => {
     if (kind === 'same') return oneLine(text);
     const { open, close, colour } = STYLES[kind];
     const plain = open + oneLine(text) + close;

@@ -1,7 +1,7 @@
 import type { IndexerCommands } from '../../../indexer/commands/indexer-commands.ts';
 import { parsePastedUrl } from '../../../indexer/removing/pasted-url.ts';
 import type { RegionCommands } from '../../../indexer/steering/regions/region-commands.ts';
-import type { ScoutCommands } from '../../../indexer/steering/scouting/assembly.ts';
+import type { ScoutCommands } from '../../../indexer/steering/scouting/assemble-scouting.ts';
 import { type ConsoleParts, pickCommands } from '../server/parts.ts';
 import { inField } from './in-field.ts';
 import { type SiteCalls, siteCalls } from './indexer/sites.ts';

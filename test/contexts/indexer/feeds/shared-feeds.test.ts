@@ -83,7 +83,7 @@ describe('Feeds that share a store', () => {
   });
 
   it('answer 503 while it is down, and say at closing which events were not stored', async () => {
-    const server = express().use(other.routes).listen(0, '127.0.0.1');
+    const server = express().use(other.router).listen(0, '127.0.0.1');
     await once(server, 'listening');
     await postgres.stop();
     const response = await fetch(`http://127.0.0.1:${(server.address() as AddressInfo).port}/api/changes`);

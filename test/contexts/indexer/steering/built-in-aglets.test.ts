@@ -36,7 +36,7 @@ describe("an indexer's resident aglets", () => {
     nativeBundles: Object.values(bundles).map(({ hash }) => hash),
     async start(runtime, _folder, _hooks, store) {
       builtIns = new BuiltInAglets(runtime, store, bundles);
-      await builtIns.benchOutdated();
+      await builtIns.deactivateOutdated();
       builtIns.offer('sums', { add: async (one: number, other: number) => new Set([one + other]) });
       return { commands: {}, routes: Router(), onStarted: () => builtIns.start() };
     },

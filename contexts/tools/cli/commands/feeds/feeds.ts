@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { SubscriberReport } from '../../../../indexer/feeds/delivery/subscriptions.ts';
-import type { Target } from '../../../../indexer/feeds/feed-store.ts';
+import type { SubscriberTarget } from '../../../../indexer/feeds/feed-store.ts';
 import { RETENTION } from '../../../../indexer/repository/history.ts';
 import { pageUrlsOn } from '../../../../sites/basics/page-url.ts';
 import { controlIndexer } from '../../../control/control-client.ts';
@@ -113,7 +113,7 @@ function addIndexNowCommands(group: Command): void {
   addSubscriberCommands(group, 'indexnow');
 }
 
-function addSubscriberCommands(group: Command, kind: Target['kind']): void {
+function addSubscriberCommands(group: Command, kind: SubscriberTarget['kind']): void {
   addCommand(group, 'list', 'show how sending is going').action(async (options: CommonOptions) => {
     const reports = await controlIndexer(folderOf(options), 'subscribers', { kind });
     if (options.json) printJson(reports);
@@ -134,7 +134,7 @@ function addSubscriberCommands(group: Command, kind: Target['kind']): void {
   }
 }
 
-function printSubscribers(reports: SubscriberReport[], kind: Target['kind']): void {
+function printSubscribers(reports: SubscriberReport[], kind: SubscriberTarget['kind']): void {
   printTable([
     ['ID', 'STATE', 'QUEUED', 'BEHIND', 'LAST DELIVERY', 'SITE', 'URL'],
     ...reports.map(({ id, state, queued, behind, deliveredAt = 'never', site = 'all', url }) =>

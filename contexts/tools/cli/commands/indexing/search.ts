@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { DEFAULT_SEARCH_LIMIT, MAX_SEARCH_LIMIT, MAX_SEARCH_OFFSET } from '../../../../indexer/search/search-index.ts';
-import type { PersonalResults } from '../../../../indexer/steering/profiles/personal-search.ts';
+import type { PersonalResults } from '../../../../indexer/steering/profiles/profile-search.ts';
 import { controlIndexer } from '../../../control/control-client.ts';
 import { printSearchResults } from '../../../terminal/search-results.ts';
 import { oneLine, print, printJson, warn } from '../../../terminal/terminal.ts';

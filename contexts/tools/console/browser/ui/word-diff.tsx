@@ -1,7 +1,7 @@
 import './word-diff.css';
 import type { JSX } from 'preact';
 import type { AbridgedDiff } from '../../../../indexer/feeds/passages.ts';
-import type { Piece } from '../../../../indexer/feeds/word-diff.ts';
+import type { DiffPiece } from '../../../../indexer/feeds/word-diff.ts';
 
 /** What changed on a page, word by word. `abridgeDiff` makes its argument from a `PageDiff`. */
 export function WordDiff({ diff: { parts, isCoarse } }: { diff: AbridgedDiff }): JSX.Element {
@@ -27,7 +27,7 @@ export function WordDiff({ diff: { parts, isCoarse } }: { diff: AbridgedDiff }):
   );
 }
 
-function marked({ kind, text }: Piece): JSX.Element | string {
+function marked({ kind, text }: DiffPiece): JSX.Element | string {
   if (kind === 'same') return text;
   const Mark = kind === 'added' ? 'ins' : 'del';
   // The spaces around the words stay outside the mark, which would else touch its neighbours.

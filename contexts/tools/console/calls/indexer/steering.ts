@@ -3,7 +3,7 @@ import type { ScoutReport } from '../../../../indexer/reports/reports.ts';
 import { interestKey } from '../../../../indexer/steering/regions/interest-board.ts';
 import { parseInterest, parseRegionName } from '../../../../indexer/steering/regions/region.ts';
 import type { RegionCommands, RegionReport } from '../../../../indexer/steering/regions/region-commands.ts';
-import type { ScoutCommands } from '../../../../indexer/steering/scouting/assembly.ts';
+import type { ScoutCommands } from '../../../../indexer/steering/scouting/assemble-scouting.ts';
 import type { Paged, PageRequest } from '../../protocol.ts';
 import { pageOf } from '../../server/paging.ts';
 import { inField } from '../in-field.ts';

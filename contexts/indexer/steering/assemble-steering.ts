@@ -10,7 +10,7 @@ import { watchesThrough } from './discovery/unattended-watches.ts';
 import { Profiles } from './profiles/profiles.ts';
 import { InterestBoard } from './regions/interest-board.ts';
 import { startRegions } from './regions/start-regions.ts';
-import { scoutCommands } from './scouting/assembly.ts';
+import { scoutCommands } from './scouting/assemble-scouting.ts';
 import type { Scouting } from './scouting/scouting.ts';
 
 interface SteeringParts {

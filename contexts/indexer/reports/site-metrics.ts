@@ -1,6 +1,6 @@
-import { type Metric, type Sample, sharedLook } from '../common/hooks.ts';
-import type { SiteStatus } from './reports/reports.ts';
-import { isTroubled } from './reports/site-states.ts';
+import { type Metric, type Sample, sharedLook } from '../../common/hooks.ts';
+import type { SiteStatus } from './reports.ts';
+import { isTroubled } from './site-states.ts';
 
 type Figure = [name: string, help: string, of: (status: SiteStatus) => number | undefined];
 
@@ -19,7 +19,7 @@ const FIGURES: Figure[] = [
 ];
 
 /** One series for each watched site, from what `aglets status` shows. */
-export function indexerMetrics(statuses: () => Promise<SiteStatus[]>): Metric[] {
+export function siteMetrics(statuses: () => Promise<SiteStatus[]>): Metric[] {
   const current = sharedLook(statuses);
   return FIGURES.map(([name, help, of]) => ({
     name,

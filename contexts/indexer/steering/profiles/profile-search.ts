@@ -33,7 +33,7 @@ export interface PersonalResults extends SearchResults {
   suggestions: { url: string; title: string }[];
 }
 
-export interface PersonalSearchParts {
+export interface ProfileSearchParts {
   agents: Pick<ProfileAgents, 'search'>;
   search(query: SearchQuery): Promise<SearchResults>;
   index: Pick<SearchIndex, 'rate'>;
@@ -46,8 +46,8 @@ type Advice = Omit<PersonalResults, keyof SearchResults> & { order: string[] };
 const NO_ADVICE: Advice = { order: [], personalized: false, suggestions: [] };
 
 /** Searches for a profile. The agents only advise: the results, the time limit and the paging are kept here. */
-export class PersonalSearch {
-  readonly #parts: PersonalSearchParts;
+export class ProfileSearch {
+  readonly #parts: ProfileSearchParts;
   readonly #warnings: RateLimiter;
   /** The heads that agents are about to ask for, so that the index is searched once. */
   readonly #heads = new Map<string, SearchResults>();
@@ -55,7 +55,7 @@ export class PersonalSearch {
   readonly #orders = new RecentMap<string, Advice>(ORDERS_KEPT);
   readonly #openQuestions = new WeakMap<Profile, number>();
 
-  constructor(parts: PersonalSearchParts) {
+  constructor(parts: ProfileSearchParts) {
     this.#parts = parts;
     this.#warnings = new RateLimiter({ burst: 1, perSecond: 1 / 60 }, () => parts.clock.now());
   }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { expect } from 'chai';
 import type { Clock } from '../../../../../contexts/common/time/clock.ts';
 import { SqliteSearchIndex } from '../../../../../contexts/indexer/search/sqlite/sqlite-search-index.ts';
-import { PersonalSearch } from '../../../../../contexts/indexer/steering/profiles/personal-search.ts';
+import { ProfileSearch } from '../../../../../contexts/indexer/steering/profiles/profile-search.ts';
 import type { PersonalAnswer } from '../../../../../lib/index.ts';
 import { eventually, scratchFolder } from '../../../../support/scratch.ts';
 import { SITE } from '../../repository/fixtures.ts';
@@ -14,7 +14,7 @@ const URLS = NAMES.map((name) => SITE + name);
 describe('a search with a profile', () => {
   const profile = { id: 'a', name: 'Ada', createdAt: '' };
   let index: SqliteSearchIndex;
-  let searches: PersonalSearch;
+  let searches: ProfileSearch;
   let advise: () => Promise<PersonalAnswer>;
   let now: number;
   let searchTakesMs: number;
@@ -38,7 +38,7 @@ describe('a search with a profile', () => {
         return () => {};
       },
     };
-    searches = new PersonalSearch({
+    searches = new ProfileSearch({
       agents: { search: () => advise() },
       search: (query) => index.search(query).finally(() => (now += searchTakesMs)),
       index,
