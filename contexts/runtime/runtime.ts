@@ -65,6 +65,8 @@ export interface RuntimeOptions {
 /** One server's aglets, in all its contexts: the core, and the services that join it. */
 export class Runtime {
   readonly events = new Events();
+  /** Its timers end when the runtime stops. */
+  readonly clock: StoppableClock;
   readonly audit: AuditLog;
   readonly places: Places;
   readonly residents: Residents;
@@ -90,7 +92,6 @@ export class Runtime {
   /** This server's operator, who may do anything here. */
   readonly operator: Caller;
   readonly #shared: SharedParts & { realms: Realms };
-  readonly #clock: StoppableClock;
   readonly #core: Core;
   readonly #hostCallParts: HostCallParts;
   #isStopping = false;
@@ -98,18 +99,18 @@ export class Runtime {
   constructor(options: RuntimeOptions) {
     const { server, identity, store } = options;
     const limits = { ...DEFAULT_LIMITS, ...options.limits };
-    this.#clock = new StoppableClock(options.clock);
+    this.clock = new StoppableClock(options.clock);
     this.places = new Places(server, limits, keyAddress(identity.owner));
-    const transport = new KeyTransport(options.transport, this.#clock, limits);
+    const transport = new KeyTransport(options.transport, this.clock, limits);
     this.operator = { owner: identity.owner, isOperator: true };
-    this.audit = new AuditLog({ owner: identity.owner, store, clock: this.#clock, events: this.events });
+    this.audit = new AuditLog({ owner: identity.owner, store, clock: this.clock, events: this.events });
     this.incarnation = `${identity.server} ${store.id}`;
     const basics: Basics = {
       identity,
       store,
       transport,
       limits,
-      clock: this.#clock,
+      clock: this.clock,
       places: this.places,
       events: this.events,
       hooks: new CoreHooks(),
@@ -122,7 +123,7 @@ export class Runtime {
       ...policyParts,
       audit: this.audit,
       operator: this.operator,
-      realms: new Realms(options.domains, store.bundles, this.#clock, options.randomBytes, (owner) => ({
+      realms: new Realms(options.domains, store.bundles, this.clock, options.randomBytes, (owner) => ({
         memoryBytes: policies.recent(owner).memory,
         allowance: quotas.cpuOf(owner),
       })),
@@ -193,7 +194,7 @@ export class Runtime {
     this.portService.outbox.stop();
     await Promise.all([this.classroom.logs.save(), this.audit.save()]);
     await this.quotas.save();
-    this.#clock.stop();
+    this.clock.stop();
     await this.#shared.realms.close();
   }
 
