@@ -5,7 +5,7 @@ import type { AgletContext } from '../../lib/aglet-context.ts';
 import type { HostLink } from '../../lib/host-link.ts';
 import { type Clock, StoppableClock } from '../common/time/clock.ts';
 import type { Bundle } from './bundler/bundle.ts';
-import { type Basics, Core } from './core/core.ts';
+import { Core, type RuntimeBasics } from './core/core.ts';
 import { Events } from './core/events.ts';
 import { CoreHooks } from './core/hooks.ts';
 import type { HostCallTables } from './core/host-calls/host-api.ts';
@@ -105,7 +105,7 @@ export class Runtime {
     this.operator = { owner: identity.owner, isOperator: true };
     this.audit = new AuditLog({ owner: identity.owner, store, clock: this.clock, events: this.events });
     this.incarnation = `${identity.server} ${store.id}`;
-    const basics: Basics = {
+    const basics: RuntimeBasics = {
       identity,
       store,
       transport,

@@ -11,7 +11,7 @@ import {
   type SurveyOptions,
 } from '../../lib/services/site.ts';
 import { relayToAglet } from '../runtime/core/host-calls/relay.ts';
-import { type CallTable, type QueryTable, type Scope, visitorOf } from '../runtime/core/host-calls/scope.ts';
+import { type CallTable, callingAgletOf, type QueryTable, type Scope } from '../runtime/core/host-calls/scope.ts';
 import type { Principal } from '../runtime/core/principal.ts';
 import { address, count, duration, name } from '../runtime/core/schemas.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -90,7 +90,7 @@ function siteCalls(
     const queue = queues.get(site.url) ?? new ServiceQueue(limits.concurrentServices);
     queues.set(site.url, queue);
     return queue.run({ owner, aglet: scope.caller.local?.id ?? '', budget: quotas.cpuOf(owner) }, async (bill) => {
-      if (scope.visitor?.instance.isEnded) throw new IllegalStateException('The aglet is no longer here.');
+      if (scope.callingAglet?.instance.isEnded) throw new IllegalStateException('The aglet is no longer here.');
       // The policy may have changed while the call waited.
       if (!admission.mayRead(scope.caller, site.url)) throw refusal(url, scope.caller);
       await site.noteVisit?.(owner);
@@ -161,18 +161,23 @@ function siteCalls(
       args: z.object({ site: address, kind: name }),
       handle: ({ site, kind }, scope) =>
         atSite(site, scope, async (served) =>
-          relayToAglet(visitorOf(scope), messaging, { key: `site ${served.url}`, kind, arg: served.url }, (notify) => {
-            const stops = [served.listen(notify), policies.watchPages(scope.caller.owner, notify)];
-            return () => {
-              for (const stop of stops) stop();
-            };
-          }),
+          relayToAglet(
+            callingAgletOf(scope),
+            messaging,
+            { key: `site ${served.url}`, kind, arg: served.url },
+            (notify) => {
+              const stops = [served.listen(notify), policies.watchPages(scope.caller.owner, notify)];
+              return () => {
+                for (const stop of stops) stop();
+              };
+            },
+          ),
         ),
     },
     sitePack: {
       args: z.object({ site: address, digest: z.custom<Digest>() }),
       async handle({ site, digest }, scope) {
-        const { instance } = visitorOf(scope);
+        const { instance } = callingAgletOf(scope);
         const bytes = await atSite(site, scope, (served, offered, bill) =>
           served.pack(offered.confine(digest), scope.caller.owner, bill),
         );

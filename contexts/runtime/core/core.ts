@@ -29,7 +29,7 @@ import { UnsavedCheckpoints } from './resident/unsaved-checkpoints.ts';
 import type { AdmissionRules, QuotaRules, ReachRules } from './rules.ts';
 
 /** What the core and the services both stand on. No part takes all of it: each names what it uses. */
-export interface Basics {
+export interface RuntimeBasics {
   readonly identity: Identity;
   readonly store: Store;
   readonly transport: Transport;
@@ -41,7 +41,7 @@ export interface Basics {
   isStopping(): boolean;
 }
 
-interface CoreOptions extends Basics {
+interface CoreOptions extends RuntimeBasics {
   operator: Caller;
   realms: Realms;
   checksState: boolean;
@@ -80,8 +80,8 @@ export class Core {
     this.residents = new Residents({
       ...given,
       cycles,
-      call: (name, args, visitor) => this.api.call(name, args, scopeOf(visitor)),
-      ask: (name, args, visitor) => this.api.ask(name, args, scopeOf(visitor)),
+      call: (name, args, callingAglet) => this.api.call(name, args, scopeOf(callingAglet)),
+      ask: (name, args, callingAglet) => this.api.ask(name, args, scopeOf(callingAglet)),
       ring: (resident, kind, claim) => this.messaging.ring(resident, kind, claim),
     });
     this.operations = new Operations(given);

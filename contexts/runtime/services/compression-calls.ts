@@ -5,8 +5,8 @@ import type { CallTable, Scope } from '../core/host-calls/scope.ts';
 import { compress, decompress } from '../domains/compression.ts';
 
 function forPrograms<Args, Result>(work: (args: Args) => Result): (args: Args, scope: Scope) => Promise<Result> {
-  return async (args, { visitor }) => {
-    if (visitor) throw new SecurityException('An aglet compresses in its own realm.');
+  return async (args, { callingAglet }) => {
+    if (callingAglet) throw new SecurityException('An aglet compresses in its own realm.');
     return work(args);
   };
 }

@@ -5,7 +5,7 @@ import { type Resident, residentAt } from '../resident/resident.ts';
 
 export type Finding = ResponseOf<'STUCK'>;
 
-interface Terms {
+interface ProbeOptions {
   /** The aglet from which it starts, on the server where it does. */
   origin?: Resident;
   /** What other servers know it by. Without this it stays on this server. */
@@ -24,12 +24,12 @@ const ANSWER_MS = 10_000;
 export class Probe {
   /** The first call that it found in its origin's queue. */
   closing?: Wait;
-  readonly #terms: Terms;
+  readonly #options: ProbeOptions;
   readonly #met = new Set<Turn>();
   readonly #places = new Map<Wait, Wait['place']>();
 
-  constructor(terms: Terms) {
-    this.#terms = terms;
+  constructor(options: ProbeOptions) {
+    this.#options = options;
   }
 
   /** False once a call that it followed has got on, or has ended. */
@@ -38,7 +38,7 @@ export class Probe {
   }
 
   async followCall(wait: Wait): Promise<Finding> {
-    const { origin, shared } = this.#terms;
+    const { origin, shared } = this.#options;
     const { place } = wait;
     if (!place) return LIVE;
     this.#places.set(wait, place);
@@ -79,7 +79,7 @@ export class Probe {
 
   /** Of calls that must all end, any that is stuck is enough. Each probe tries one, since its findings build on it. */
   #pickFrom(group: Wait[], caller: Resident): Wait {
-    const { suspects, shared } = this.#terms;
+    const { suspects, shared } = this.#options;
     const likely = group.filter((wait) => {
       const resident = residentAt(wait);
       if (suspects) return resident && suspects.has(resident);

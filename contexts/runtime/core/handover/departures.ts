@@ -73,7 +73,7 @@ export class Departures {
   async dispatch(resident: Resident, caller: Caller, destination: string): Promise<AgletRef> {
     const to = parseDestination(destination);
     const { operations, isStopping } = this.#parts;
-    return operations.run(resident, caller, async (occasion, byTurn) => {
+    return operations.run(resident, caller, async (turnState, byTurn) => {
       const { instance } = resident;
       if (!operations.isWanted(resident)) await this.#detained.get(resident.id)?.promise;
       // Or an aglet that is always on the move could never be caught. A stopping server loses nothing by letting it go.
@@ -81,7 +81,7 @@ export class Departures {
         throw new RequestRefusedException('The aglet is being retracted or disposed of.');
       }
       if (resident.activity === 'active')
-        await resident.callback(occasion, { name: 'onDispatching', location: to.url });
+        await resident.callback(turnState, { name: 'onDispatching', location: to.url });
       if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped in onDispatching.');
       return this.#dispatch({ resident, to, event: 'agletDispatched', byTurn, caller });
     });
@@ -92,8 +92,8 @@ export class Departures {
     const to = parseDestination(destination);
     if (link) this.#parts.reach.checkCaller(principalOf(resident.passport), to.url, link);
     this.#detained.get(resident.id)?.resolve();
-    return this.#parts.operations.seize(resident, caller, async (occasion) => {
-      if (resident.activity === 'active') await resident.callback(occasion, { name: 'onReverting', location: to.url });
+    return this.#parts.operations.seize(resident, caller, async (turnState) => {
+      if (resident.activity === 'active') await resident.callback(turnState, { name: 'onReverting', location: to.url });
       return this.#dispatch({ resident, to, link, event: 'agletReverted' });
     });
   }

@@ -3,10 +3,10 @@ import type { AgletRef } from '../../../../lib/host-link.ts';
 import { MessageManager } from '../../../../lib/message-manager.ts';
 import type { Events, RuntimeEvent } from '../events.ts';
 import type { Places } from '../places.ts';
-import type { Visitor } from '../resident/resident.ts';
+import type { CallingAglet } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
 import { agletId, name } from '../schemas.ts';
-import { type QueryTable, visitorOf } from './scope.ts';
+import { callingAgletOf, type QueryTable } from './scope.ts';
 
 /** What an aglet asks of its context, and has answered at once. */
 export function contextQueries({
@@ -48,11 +48,11 @@ export function contextQueries({
       args: z.object({ listening: z.boolean() }),
       handle({ listening }, scope) {
         if (scope.listen) return scope.listen(listening);
-        const visitor = visitorOf(scope);
-        if (!listening) return visitor.instance.cleanUp('context events');
-        visitor.instance.onEnd(
+        const callingAglet = callingAgletOf(scope);
+        if (!listening) return callingAglet.instance.cleanUp('context events');
+        callingAglet.instance.onEnd(
           'context events',
-          events.listen((event) => announceTo(visitor, event)),
+          events.listen((event) => announceTo(callingAglet, event)),
         );
       },
     },
@@ -71,7 +71,7 @@ function refOf({ id, address, home, hop }: AgletRef): AgletRef {
 }
 
 function announceTo(
-  { resident, instance }: Visitor,
+  { resident, instance }: CallingAglet,
   { type, context, aglet, text, parent, owner }: RuntimeEvent,
 ): void {
   // What an aglet says is for its owner's other aglets. Hearing itself, a listener that logs would never stop.

@@ -3,7 +3,7 @@ import { IllegalArgumentException } from '../../../../lib/exceptions.ts';
 import { isToItself, OUTWARD_CALLS } from '../../domains/outward-calls.ts';
 import type { Events } from '../events.ts';
 import { principalOf } from '../principal.ts';
-import type { Visitor } from '../resident/resident.ts';
+import type { CallingAglet } from '../resident/resident.ts';
 import type { UnsavedCheckpoints } from '../resident/unsaved-checkpoints.ts';
 import { checked } from '../schemas.ts';
 import { type ContextParts, contextCalls } from './context-calls.ts';
@@ -36,9 +36,9 @@ export class HostApi {
   }
 
   async call(name: string, args: unknown, scope: Scope): Promise<unknown> {
-    const { visitor } = scope;
-    if (visitor && OUTWARD_CALLS.includes(name) && !isToItself(visitor.resident.id, args)) {
-      visitor.resident.checkpoints.takeBeforeSending(visitor.instance);
+    const { callingAglet } = scope;
+    if (callingAglet && OUTWARD_CALLS.includes(name) && !isToItself(callingAglet.resident.id, args)) {
+      callingAglet.resident.checkpoints.takeBeforeSending(callingAglet.instance);
       // A request waits only if its aglet turns out to be elsewhere.
       if (name !== 'request') await this.#unsaved.saved();
     }
@@ -50,10 +50,10 @@ export class HostApi {
   }
 }
 
-export function scopeOf(visitor: Visitor): Scope {
-  const { resident, occasion, wait } = visitor;
+export function scopeOf(callingAglet: CallingAglet): Scope {
+  const { resident, turnState, wait } = callingAglet;
   const { id, passport, context } = resident;
-  return { context, visitor, caller: { wait, local: { id, occasion }, ...principalOf(passport) } };
+  return { context, callingAglet, caller: { wait, local: { id, turnState }, ...principalOf(passport) } };
 }
 
 function serve(table: AnyTable, name: string, args: unknown, scope: Scope): unknown {

@@ -1,6 +1,6 @@
 import { serialize } from '../../../../lib/serialization.ts';
 import type { Messaging } from '../operations/messaging.ts';
-import type { Visitor } from '../resident/resident.ts';
+import type { CallingAglet } from '../resident/resident.ts';
 
 export interface Notice {
   /** A later relay under the same key replaces this one. */
@@ -11,7 +11,7 @@ export interface Notice {
 
 /** Turn a service's notifications into messages until the instance ends. Those that come while it is busy count as one. */
 export function relayToAglet(
-  { resident, instance }: Visitor,
+  { resident, instance }: CallingAglet,
   messaging: Messaging,
   { key, kind, arg }: Notice,
   subscribe: (notify: () => void) => () => void,

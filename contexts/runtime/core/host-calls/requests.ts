@@ -59,7 +59,7 @@ export class Requests {
       by: caller,
       here: (resident) => this.#perform(resident, request, caller),
       there: async (link, { id, hop }, { context, url }) => {
-        caller.local?.occasion?.releaseReply?.();
+        caller.local?.turnState?.releaseReply?.();
         if (caller.passport) await unsaved.saved();
         hooks.emit('sendingRequest', caller, { place: url, ...describeRequest(request) });
         const result = await ask(

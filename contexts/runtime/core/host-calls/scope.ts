@@ -3,14 +3,14 @@ import { IllegalStateException } from '../../../../lib/exceptions.ts';
 import type { ArgsOf, HostCalls, HostQueries, ResultOf } from '../../../../lib/host-link.ts';
 import type { Caller } from '../operations/caller.ts';
 import { Priority } from '../resident/mailbox.ts';
-import type { Visitor } from '../resident/resident.ts';
+import type { CallingAglet } from '../resident/resident.ts';
 import type { Effect } from '../resident/staged-writes.ts';
 
 /** Where a call to the host comes from: an aglet, or a program that embeds the server. */
 export interface Scope {
   context: string;
   caller: Caller;
-  visitor?: Visitor;
+  callingAglet?: CallingAglet;
   /** For a program: how to tell it of its context's events, or to stop. */
   listen?(listening: boolean): void;
 }
@@ -27,19 +27,19 @@ export type QueryTable<Queries = HostQueries> = {
   [Name in keyof Queries]: Handler<ArgsOf<Queries[Name]>, ResultOf<Queries[Name]>>;
 };
 
-export function visitorOf({ visitor }: Scope): Visitor {
-  if (!visitor) throw new IllegalStateException('Only an aglet can do this. Create one, and send it a message.');
-  return visitor;
+export function callingAgletOf({ callingAglet }: Scope): CallingAglet {
+  if (!callingAglet) throw new IllegalStateException('Only an aglet can do this. Create one, and send it a message.');
+  return callingAglet;
 }
 
 /** One queued checkpoint serves any number of writes, which could otherwise fill the mailbox. */
-const awaitingCheckpoint = new WeakSet<Visitor['instance']>();
+const awaitingCheckpoint = new WeakSet<CallingAglet['instance']>();
 
 /** Stage a write for the aglet's next checkpoint. Outside a turn, nothing else would bring one about. */
-export function stage({ resident, instance, occasion }: Visitor, effect: Effect): void {
+export function stage({ resident, instance, turnState }: CallingAglet, effect: Effect): void {
   if (instance.isEnded) throw new IllegalStateException('The aglet is no longer here.');
   instance.staged.add(effect);
-  if (occasion || awaitingCheckpoint.has(instance)) return;
+  if (turnState || awaitingCheckpoint.has(instance)) return;
   awaitingCheckpoint.add(instance);
   void resident.schedule(Priority.REQUEST, () => {
     awaitingCheckpoint.delete(instance);

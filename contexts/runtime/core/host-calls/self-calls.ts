@@ -7,7 +7,7 @@ import type { Operations } from '../operations/operations.ts';
 import type { Mailbox } from '../resident/mailbox.ts';
 import { cronExpression, priority } from '../resident/snapshot.ts';
 import { duration, name, protection } from '../schemas.ts';
-import { type CallTable, type QueryTable, type Scope, visitorOf } from './scope.ts';
+import { type CallTable, callingAgletOf, type QueryTable, type Scope } from './scope.ts';
 
 const MAX_TEXT_LENGTH = 1000;
 
@@ -43,20 +43,20 @@ export interface SelfCallParts {
 export function selfCalls({ limits, clock, operations }: SelfCallParts): { calls: SelfCalls; queries: SelfQueries } {
   /** An operation counts on having the mailbox to its end, so the turn that it is part of cannot give that away. */
   function monitorOf(scope: Scope): { mailbox: Mailbox; turn: number } {
-    const { resident, occasion } = visitorOf(scope);
+    const { resident, turnState } = callingAgletOf(scope);
     if (operations.isUnderWay(resident)) {
       throw new IllegalMonitorStateException(
         'The mailbox cannot be released while the aglet is being moved, copied or stored.',
       );
     }
-    occasion?.releaseReply?.();
-    return { mailbox: resident.mailbox, turn: occasion?.turn.id ?? 0 };
+    turnState?.releaseReply?.();
+    return { mailbox: resident.mailbox, turn: turnState?.turn.id ?? 0 };
   }
 
   const calls: SelfCalls = {
     snapshot: {
       args: z.object({}),
-      handle: (_args, scope) => visitorOf(scope).resident.checkpoints.commit(),
+      handle: (_args, scope) => callingAgletOf(scope).resident.checkpoints.commit(),
     },
     waitMessage: {
       args: z.object({ timeout: duration }),
@@ -78,14 +78,14 @@ export function selfCalls({ limits, clock, operations }: SelfCallParts): { calls
     keepState: {
       args: z.object({ state: z.string(), endsTurn: z.boolean() }),
       handle({ state, endsTurn }, scope) {
-        const { resident, instance, occasion } = visitorOf(scope);
-        resident.checkpoints.take(instance, state, endsTurn ? occasion?.turn : undefined);
+        const { resident, instance, turnState } = callingAgletOf(scope);
+        resident.checkpoints.take(instance, state, endsTurn ? turnState?.turn : undefined);
       },
     },
     undoChanges: {
       args: z.object({ isRestored: z.boolean() }),
       handle({ isRestored }, scope) {
-        const { resident, instance } = visitorOf(scope);
+        const { resident, instance } = callingAgletOf(scope);
         resident.checkpoints.undo(instance, isRestored);
       },
     },
@@ -99,7 +99,7 @@ export function selfCalls({ limits, clock, operations }: SelfCallParts): { calls
     closeMailbox: {
       args: z.object({}),
       handle(_args, scope) {
-        const { resident } = visitorOf(scope);
+        const { resident } = callingAgletOf(scope);
         resident.refusesMessages = true;
         resident.mailbox.cancelMessages(new NotHandledException(`The aglet ${resident.id} has closed its mailbox.`));
       },
@@ -107,7 +107,7 @@ export function selfCalls({ limits, clock, operations }: SelfCallParts): { calls
     setText: {
       args: z.object({ text: z.string() }),
       handle({ text }, scope) {
-        const { resident } = visitorOf(scope);
+        const { resident } = callingAgletOf(scope);
         resident.text = text.slice(0, MAX_TEXT_LENGTH);
         resident.emit('agletStateChanged', { text: resident.text });
       },
@@ -115,7 +115,7 @@ export function selfCalls({ limits, clock, operations }: SelfCallParts): { calls
     setSubscribed: {
       args: z.object({ kind: name.nullable(), subscribed: z.boolean() }),
       handle({ kind, subscribed }, scope) {
-        const { traits } = visitorOf(scope).resident;
+        const { traits } = callingAgletOf(scope).resident;
         if (kind === null) traits.subscriptions.clear();
         else if (!subscribed) return traits.subscriptions.delete(kind);
         else {
@@ -128,7 +128,7 @@ export function selfCalls({ limits, clock, operations }: SelfCallParts): { calls
     setPriority: {
       args: z.object({ kind: name, priority }),
       handle(args, scope) {
-        const { traits } = visitorOf(scope).resident;
+        const { traits } = callingAgletOf(scope).resident;
         traits.checkRoom('priorities', args.kind);
         traits.priorities.set(args.kind, args.priority);
       },
@@ -136,17 +136,17 @@ export function selfCalls({ limits, clock, operations }: SelfCallParts): { calls
     setProtections: {
       args: z.object({ protections: z.array(protection).max(limits.traitCount) }),
       handle({ protections }, scope) {
-        visitorOf(scope).resident.traits.protections = protections;
+        callingAgletOf(scope).resident.traits.protections = protections;
       },
     },
     getProtections: {
       args: z.object({}),
-      handle: (_args, scope) => visitorOf(scope).resident.traits.protections,
+      handle: (_args, scope) => callingAgletOf(scope).resident.traits.protections,
     },
     setAlarm: {
       args: z.object({ kind: name, delay: duration.optional(), cron: schedule.optional() }),
       handle({ kind, delay, cron }, scope) {
-        const { traits, alarms } = visitorOf(scope).resident;
+        const { traits, alarms } = callingAgletOf(scope).resident;
         if (delay === undefined && cron === undefined) return alarms.set(kind, null);
         traits.checkRoom('alarms', kind);
         alarms.set(kind, cron === undefined ? { at: clock.now() + (delay ?? 0) } : { cron });

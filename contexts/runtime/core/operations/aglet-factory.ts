@@ -88,9 +88,9 @@ export class AgletFactory {
 
   clone(original: Resident, caller: Caller): Promise<AgletRef> {
     const { identity } = this.#parts;
-    return this.#parts.operations.run(original, caller, async (occasion) => {
+    return this.#parts.operations.run(original, caller, async (turnState) => {
       try {
-        await original.callback(occasion, { name: 'onCloning' });
+        await original.callback(turnState, { name: 'onCloning' });
         const { context } = original;
         const passport = original.passport.forOffspring(identity, this.#bearer(original.passport.className, context));
         await original.checkpoints.commit(({ snapshot }) =>
@@ -103,7 +103,7 @@ export class AgletFactory {
         throw new CloneNotSupportedException(`The aglet was not cloned: ${messageOf(error)}`, { cause: error });
       } finally {
         await original
-          .callback({ turn: occasion.turn, isOperating: true }, { name: 'onCloned' })
+          .callback({ turn: turnState.turn, isOperating: true }, { name: 'onCloned' })
           .catch((error) => original.fail('onCloned', error));
         await original.checkpoints.finishTurn(original.instance);
       }

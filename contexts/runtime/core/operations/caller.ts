@@ -1,5 +1,5 @@
 import type { Principal } from '../principal.ts';
-import type { Occasion } from '../resident/instance.ts';
+import type { TurnState } from '../resident/instance.ts';
 import type { Wait } from '../resident/mailbox.ts';
 
 /** Who asks, and what waits for the answer. */
@@ -7,5 +7,5 @@ export interface Caller extends Principal {
   /** Present when an aglet, on any server, may be held up until this is answered. */
   wait?: Wait;
   /** Present when the caller is an aglet on this server. */
-  local?: { id: string; occasion: Occasion | undefined };
+  local?: { id: string; turnState: TurnState | undefined };
 }

@@ -3,7 +3,7 @@ import type { Cancel, Clock } from '../../../common/time/clock.ts';
 import type { Store } from '../../store/store.ts';
 import type { CoreHooks } from '../hooks.ts';
 import type { Limits } from '../limits.ts';
-import { Interrupted, type Occasion } from '../resident/instance.ts';
+import { Interrupted, type TurnState } from '../resident/instance.ts';
 import { Priority } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
@@ -37,10 +37,10 @@ export class Lifecycle {
   /** For one that is inactive already, this only sets when it wakes. */
   deactivate(resident: Resident, caller: Caller, duration: number): Promise<void> {
     const { store, clock, hooks } = this.#parts;
-    return this.#parts.operations.run(resident, caller, async (occasion, byTurn) => {
+    return this.#parts.operations.run(resident, caller, async (turnState, byTurn) => {
       hooks.emit('checkRequest', resident, 'deactivate');
       const wasStored = resident.activity === 'inactive';
-      if (resident.activity === 'active') await resident.callback(occasion, { name: 'onDeactivating', duration });
+      if (resident.activity === 'active') await resident.callback(turnState, { name: 'onDeactivating', duration });
       const wakeAt = duration > 0 ? Math.ceil(clock.now() + duration) : null;
       await whilePaused(resident, () =>
         resident.checkpoints.commit(
@@ -94,10 +94,10 @@ export class Lifecycle {
 
   dispose(resident: Resident, caller: Caller): Promise<void> {
     const { store } = this.#parts;
-    const end: Operation<void> = async (occasion, byTurn) => {
+    const end: Operation<void> = async (turnState, byTurn) => {
       if (resident.activity === 'active') {
         await resident
-          .callback(occasion, { name: 'onDisposing' })
+          .callback(turnState, { name: 'onDisposing' })
           .catch((error) => resident.fail('onDisposing', error));
       }
       await whilePaused(resident, () => resident.checkpoints.commitLast(() => store.aglets.markDisposed(resident.id)));
@@ -113,8 +113,8 @@ export class Lifecycle {
    */
   unload(resident: Resident, caller: Caller, { staysInactive = false } = {}): Promise<void> {
     const { store } = this.#parts;
-    return this.#parts.operations.seize(resident, caller, async (occasion) => {
-      await this.#save(resident, occasion);
+    return this.#parts.operations.seize(resident, caller, async (turnState) => {
+      await this.#save(resident, turnState);
       const wasRunning = resident.instance !== undefined;
       resident.drop(new Interrupted('The aglet was deactivated by its host.'));
       if (resident.activity === 'suspended') resident.activity = 'active';
@@ -166,9 +166,9 @@ export class Lifecycle {
       if (resident.custody !== 'here') this.#parts.residents.retire(resident, stopping);
     });
     try {
-      await this.#parts.operations.seize(resident, this.#parts.operator, async (occasion) => {
+      await this.#parts.operations.seize(resident, this.#parts.operator, async (turnState) => {
         const { instance } = resident;
-        await this.#save(resident, occasion);
+        await this.#save(resident, turnState);
         this.#parts.residents.retire(resident, stopping);
         if (instance) resident.emit('agletDeactivated');
       });
@@ -180,10 +180,10 @@ export class Lifecycle {
     }
   }
 
-  async #save(resident: Resident, occasion: Occasion): Promise<void> {
+  async #save(resident: Resident, turnState: TurnState): Promise<void> {
     const { instance, activity } = resident;
     if (activity === 'active')
-      await resident.callback(occasion, { name: 'onDeactivating', duration: 0 }).catch(() => {});
+      await resident.callback(turnState, { name: 'onDeactivating', duration: 0 }).catch(() => {});
     resident.instance?.pause();
     if (instance) await resident.checkpoints.commit().catch((error) => resident.fail('Storing it', error));
   }

@@ -24,7 +24,7 @@ import { failureOf, revivedError } from '../failures.ts';
 import { checkValueSize, type Limits } from '../limits.ts';
 import { Moved } from '../moved.ts';
 import { principalOf } from '../principal.ts';
-import { Interrupted, type Occasion } from '../resident/instance.ts';
+import { Interrupted, type TurnState } from '../resident/instance.ts';
 import type { Turn, Wait } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { UnsavedCheckpoints } from '../resident/unsaved-checkpoints.ts';
@@ -119,7 +119,7 @@ export class Messaging {
   #enqueue(resident: Resident, message: MessageRequest, caller: Caller, isRequeued = false): Promise<RequestResult> {
     const { mailbox } = resident;
     const wait = message.type === Message.ONEWAY ? undefined : caller.wait;
-    const own = caller.local?.id === resident.id ? caller.local.occasion : undefined;
+    const own = caller.local?.id === resident.id ? caller.local.turnState : undefined;
     const priority = isRequeued ? MessageManager.NORM_PRIORITY : resident.traits.priorityOf(message.kind);
 
     const answer = deferred<Answer>();
@@ -146,7 +146,7 @@ export class Messaging {
   async #handle(
     resident: Resident,
     message: MessageRequest,
-    occasion: Occasion,
+    turnState: TurnState,
     answer: Deferred<Answer>,
     { wait, ...source }: Source,
   ): Promise<void> {
@@ -158,14 +158,14 @@ export class Messaging {
       return answer.reject(wakes ? new Moved(resident.ref) : refusal(resident, kind));
     }
 
-    resident.noteWait(wait, occasion.turn);
+    resident.noteWait(wait, turnState.turn);
     if (this.#parts.events.isTraced) this.#trace(resident, message, source, answer.promise);
     const turnEnd = deferred<Error | undefined>();
     let failure: Error | undefined;
     let isAnswered = false;
     // The rest of the turn may be what the reply tells of, so it gets a moment to end.
     const afterTurn = async (given: Answer): Promise<Answer> => {
-      occasion.releaseReply = () => turnEnd.resolve(undefined);
+      turnState.releaseReply = () => turnEnd.resolve(undefined);
       const undone = await within<unknown>(clock, limits.unsavedMs, turnEnd.promise, () => checkpoints.catchUp());
       if (undone) throw undone;
       return given;
@@ -179,7 +179,7 @@ export class Messaging {
     const abandoned = (why: Interrupted): void => {
       const { byTurn, movedTo, isFault } = why.circumstances;
       // A handler that moved its aglet answers with the proxy; one that stored or ended it, with null.
-      if (byTurn === occasion.turn.id) answer.resolve({ reply: movedTo ? serialize(new AgletProxy(movedTo)) : NULL });
+      if (byTurn === turnState.turn.id) answer.resolve({ reply: movedTo ? serialize(new AgletProxy(movedTo)) : NULL });
       // The fault is reported where it is found, and a one-way message has no sender who must hear of it too.
       else if (isFault && message.type === Message.ONEWAY) answer.resolve({ reply: NULL });
       else answer.reject(interrupted(kind, why));
@@ -187,7 +187,7 @@ export class Messaging {
 
     const { undoCount } = checkpoints;
     try {
-      const handling = await instance.perform({ timeStamp: clock.now(), ...message }, occasion, {
+      const handling = await instance.perform({ timeStamp: clock.now(), ...message }, turnState, {
         answered,
         abandoned,
       });
@@ -199,7 +199,7 @@ export class Messaging {
       else answer.reject(handlerFailed(kind, error as Error));
       if (checkpoints.undoCount > undoCount) failure = handlerFailed(kind, error as Error);
     }
-    if (!occasion.isOperating) await resident.checkpoints.finishTurn(instance);
+    if (!turnState.isOperating) await resident.checkpoints.finishTurn(instance);
     turnEnd.resolve(failure);
   }
 

@@ -3,7 +3,7 @@ import { type Cancel, type Clock, within } from '../../../common/time/clock.ts';
 import type { Store } from '../../store/store.ts';
 import type { Limits } from '../limits.ts';
 import type { Places } from '../places.ts';
-import { Interrupted, type Occasion } from '../resident/instance.ts';
+import { Interrupted, type TurnState } from '../resident/instance.ts';
 import { Priority, type Turn } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { UnsavedCheckpoints } from '../resident/unsaved-checkpoints.ts';
@@ -11,9 +11,9 @@ import type { QuotaRules } from '../rules.ts';
 import type { Caller } from './caller.ts';
 
 /** `byTurn` is the aglet's own turn that asked for the operation, if one did. */
-export type Operation<Result> = (occasion: Occasion, byTurn: number | undefined) => Promise<Result>;
+export type Operation<Result> = (turnState: TurnState, byTurn: number | undefined) => Promise<Result>;
 
-interface Terms {
+interface OperationOptions {
   /** It may be done to a copy that a restore has quarantined. Anything that wakes, copies or moves one could double it. */
   suitsCopies?: boolean;
 }
@@ -57,11 +57,11 @@ export class Operations {
     resident: Resident,
     caller: Caller,
     operation: Operation<Result>,
-    terms: Terms = {},
+    options: OperationOptions = {},
   ): Promise<Result> {
     if (resident.custody === 'in-doubt') throw this.#inDoubt(resident);
     const own = caller.local?.id === resident.id ? caller.local : undefined;
-    if (own?.occasion?.isOperating) {
+    if (own?.turnState?.isOperating) {
       throw new IllegalStateException(
         'An aglet cannot move, copy, store or end itself while that is being done to it.',
       );
@@ -71,12 +71,12 @@ export class Operations {
     const work = async (turn: Turn): Promise<Result> => {
       if (resident.mailbox.closedBy) throw resident.mailbox.closedBy;
       if (isAbandoned) throw new IllegalStateException('Nobody waits for this any longer.');
-      if (!terms.suitsCopies) this.#checkNotCopy(resident);
+      if (!options.suitsCopies) this.#checkNotCopy(resident);
       resident.noteWait(caller.wait, turn);
       open.running++;
       const { instance } = resident;
       try {
-        return await operation({ turn, isOperating: true }, own?.occasion?.turn.id);
+        return await operation({ turn, isOperating: true }, own?.turnState?.turn.id);
       } catch (error) {
         throw error instanceof Interrupted ? new LimitExceededException(error.message) : error;
       } finally {
@@ -86,7 +86,7 @@ export class Operations {
     };
 
     const { holder } = resident.mailbox;
-    if (holder && holder === own?.occasion?.turn) {
+    if (holder && holder === own?.turnState?.turn) {
       const earlier = open.latest;
       const result = resident.mailbox.nest(holder, (turn) => earlier.then(() => work(turn)));
       open.latest = result.catch(() => {});
@@ -109,7 +109,7 @@ export class Operations {
     resident: Resident,
     caller: Caller,
     operation: Operation<Result>,
-    terms?: Terms,
+    options?: OperationOptions,
   ): Promise<Result> {
     const { clock, limits } = this.#parts;
     const open = this.#openOn(resident);
@@ -130,7 +130,7 @@ export class Operations {
     // Its patience must not run out on an aglet that is only waiting for its owner's share.
     const endCredit = caller.local ? undefined : this.#parts.quotas.cpuOf(resident.passport.owner).lift();
     try {
-      return await this.run(resident, caller, operation, terms);
+      return await this.run(resident, caller, operation, options);
     } finally {
       cancel();
       endCredit?.();

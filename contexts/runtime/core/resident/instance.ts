@@ -32,7 +32,7 @@ export class Interrupted extends Error {
 }
 
 /** What a piece of an aglet's code is running as. Code that outlives its task, in a timer say, has none. */
-export interface Occasion {
+export interface TurnState {
   turn: Turn;
   /** Inside a callback such as `onDispatching`, while the operation that caused it waits. */
   isOperating?: boolean;
@@ -41,10 +41,10 @@ export interface Occasion {
 }
 
 export interface InstanceHost {
-  call(name: string, args: unknown, occasion: Occasion | undefined, wait: Wait): Promise<unknown>;
+  call(name: string, args: unknown, turnState: TurnState | undefined, wait: Wait): Promise<unknown>;
   /** Its code is to run, or has made a call, while it has calls open. */
   waitsChanged?(): void;
-  ask(name: string, args: unknown, occasion: Occasion | undefined): unknown;
+  ask(name: string, args: unknown, turnState: TurnState | undefined): unknown;
   log(text: string, level?: 'debug' | 'warn'): void;
   machine?(note: MachineNote): void;
   /** Its code is about to run. */
@@ -62,7 +62,7 @@ export interface AnswerListener {
 }
 
 interface PendingTask {
-  occasion?: Occasion;
+  turnState?: TurnState;
   isInner?: boolean;
   resolve(value: unknown): void;
   reject(error: Error): void;
@@ -105,7 +105,7 @@ export class Instance {
     this.staged = new StagedWrites(parts.limits.stagedSize);
     this.#realm = parts.realms.join(realm, {
       receive: (report) => this.#receive(report),
-      answer: ({ name, args, task }) => host.ask(name, args, this.#tasks.get(task)?.occasion),
+      answer: ({ name, args, task }) => host.ask(name, args, this.#tasks.get(task)?.turnState),
       fault: (reason, isCulprit) => host.fault(reason, isCulprit),
     });
   }
@@ -137,14 +137,14 @@ export class Instance {
   }
 
   /** Rejects with what the aglet threw, or with `Interrupted`. */
-  perform(task: Task, occasion?: Occasion, listener?: AnswerListener): Promise<unknown> {
+  perform(task: Task, turnState?: TurnState, listener?: AnswerListener): Promise<unknown> {
     if (this.#endedBy) return Promise.reject(this.#endedBy);
     const id = ++this.#lastTask;
     if (task.op !== 'waits') this.#noteChange();
-    const isInner = occasion && (occasion.isOperating || this.#isRunning(occasion.turn));
+    const isInner = turnState && (turnState.isOperating || this.#isRunning(turnState.turn));
     return new Promise((resolve, reject) => {
-      this.#tasks.set(id, { occasion, isInner, resolve, reject });
-      if (occasion) this.#host.runs?.();
+      this.#tasks.set(id, { turnState, isInner, resolve, reject });
+      if (turnState) this.#host.runs?.();
       if (listener) this.#listeners.set(id, listener);
       this.#realm.deliver({ task: id, isInner, ...task });
     });
@@ -152,7 +152,7 @@ export class Instance {
 
   /** The calls that hold up this turn, as `OpenCalls.holdingUp` gives them. */
   async waitsOf(turn: Turn, isClosed: boolean): Promise<Wait[][]> {
-    const tasks = [...this.#tasks].flatMap(([id, { occasion }]) => (occasion?.turn === turn ? id : []));
+    const tasks = [...this.#tasks].flatMap(([id, { turnState }]) => (turnState?.turn === turn ? id : []));
     if (this.isPaused || tasks.length === 0 || this.calls.size === 0) return [];
     const groups = await this.calls.holdingUp(turn, tasks.length, () => this.perform({ op: 'waits', tasks, isClosed }));
     return tasks.every((task) => this.#tasks.has(task)) ? groups : [];
@@ -256,8 +256,8 @@ export class Instance {
   #finish(id: number, outcome: Outcome): void {
     const task = this.#tasks.get(id);
     this.#tasks.delete(id);
-    if (task?.occasion) this.#endedInner = task.isInner === true;
-    if (task?.occasion && !task.isInner) this.#host.progressed?.(task.occasion.turn);
+    if (task?.turnState) this.#endedInner = task.isInner === true;
+    if (task?.turnState && !task.isInner) this.#host.progressed?.(task.turnState.turn);
     this.#uncaught?.endTurn(id);
     if ('error' in outcome) task?.reject(revivedError(this.#realm.stacks.mapError(outcome.error)));
     else task?.resolve(outcome.value);
@@ -275,7 +275,7 @@ export class Instance {
       if (this.calls.size > pendingCount) {
         throw new LimitExceededException(`An aglet may wait for ${pendingCount} things at a time.`);
       }
-      outcome = { value: await this.#host.call(name, args, this.#tasks.get(task)?.occasion, open.wait) };
+      outcome = { value: await this.#host.call(name, args, this.#tasks.get(task)?.turnState, open.wait) };
     } catch (error) {
       outcome = failureOf(error);
     }
@@ -321,7 +321,7 @@ export class Instance {
   }
 
   #isRunning(turn: Turn): boolean {
-    for (const { occasion } of this.#tasks.values()) if (occasion?.turn === turn) return true;
+    for (const { turnState } of this.#tasks.values()) if (turnState?.turn === turn) return true;
     return false;
   }
 

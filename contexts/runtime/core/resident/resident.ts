@@ -11,16 +11,16 @@ import type { RealmKey } from '../realms/realms.ts';
 import type { AdmissionRules } from '../rules.ts';
 import { Alarms, type Ring } from './alarms.ts';
 import { type CheckpointParts, Checkpoints } from './checkpoints.ts';
-import { Instance, type InstanceParts, Interrupted, type Occasion } from './instance.ts';
+import { Instance, type InstanceParts, Interrupted, type TurnState } from './instance.ts';
 import { Mailbox, Priority, type Turn, type Wait } from './mailbox.ts';
 import { readSnapshot, type Snapshot } from './snapshot.ts';
 import { Traits } from './traits.ts';
 
 /** The aglet whose code is calling its host. */
-export interface Visitor {
+export interface CallingAglet {
   resident: Resident;
   instance: Instance;
-  occasion: Occasion | undefined;
+  turnState: TurnState | undefined;
   wait?: Wait;
 }
 
@@ -31,8 +31,8 @@ export interface ResidentParts extends InstanceParts, CheckpointParts {
   /** Why that owner's aglets may not run now, if they may not. */
   whyWaiting(owner: string): string | undefined;
   /** These lead to the parts that are built on residents: the host's calls, messaging and the cycle finder. */
-  call(name: string, args: unknown, visitor: Visitor): Promise<unknown>;
-  ask(name: string, args: unknown, visitor: Visitor): unknown;
+  call(name: string, args: unknown, callingAglet: CallingAglet): Promise<unknown>;
+  ask(name: string, args: unknown, callingAglet: CallingAglet): unknown;
   ring(resident: Resident, kind: string, claim: (turn: Turn) => boolean): void;
   cycles: { noteQueued(resident: Resident): void; noteChange(resident: Resident): void };
 }
@@ -162,16 +162,16 @@ export class Resident {
    * `Guest.runCallback` runs it, in the aglet's realm (domains/guest/guest.ts). A failing callback is reported, and
    * the aglet lives on. Only a veto, during an operation, is thrown.
    */
-  async callback(occasion: Occasion, callback: CallbackCall, mustCheckpoint = false): Promise<void> {
+  async callback(turnState: TurnState, callback: CallbackCall, mustCheckpoint = false): Promise<void> {
     const { instance } = this;
     try {
-      await instance?.perform({ op: 'callback', callback }, occasion);
+      await instance?.perform({ op: 'callback', callback }, turnState);
     } catch (error) {
-      if (occasion.isOperating && error instanceof SecurityException) throw error;
+      if (turnState.isOperating && error instanceof SecurityException) throw error;
       this.fail(this.#nameOf(callback), error);
     }
     // The operation commits what its callback wrote.
-    if (!occasion.isOperating) await this.checkpoints.finishTurn(instance, mustCheckpoint);
+    if (!turnState.isOperating) await this.checkpoints.finishTurn(instance, mustCheckpoint);
   }
 
   /** End its instance where it stands. */
@@ -236,9 +236,10 @@ export class Resident {
 
   #newInstance(): Instance {
     const instance: Instance = new Instance(this.#parts, this.#realm(), {
-      call: (name, args, occasion, wait) => this.#parts.call(name, args, { resident: this, instance, occasion, wait }),
+      call: (name, args, turnState, wait) =>
+        this.#parts.call(name, args, { resident: this, instance, turnState, wait }),
       waitsChanged: () => this.#parts.cycles.noteChange(this),
-      ask: (name, args, occasion) => this.#parts.ask(name, args, { resident: this, instance, occasion }),
+      ask: (name, args, turnState) => this.#parts.ask(name, args, { resident: this, instance, turnState }),
       log: (text, level) => this.emit('showMessage', { text, ...(level && { level }) }),
       machine: (note) => {
         if (note.type === 'position') this.machine = note;

@@ -3,7 +3,7 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { IllegalArgumentException } from '../../../../lib/exceptions.ts';
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
 import { type Cancel, within } from '../../../common/time/clock.ts';
-import type { Basics } from '../../core/core.ts';
+import type { RuntimeBasics } from '../../core/core.ts';
 import type { Departures } from '../../core/handover/departures.ts';
 import type { Caller } from '../../core/operations/caller.ts';
 import type { Lifecycle } from '../../core/operations/lifecycle.ts';
@@ -18,7 +18,7 @@ const EVICTIONS_AT_ONCE = 16;
 
 export interface PolicyEnforcerParts
   extends Pick<
-    Basics & PolicyParts,
+    RuntimeBasics & PolicyParts,
     'identity' | 'store' | 'clock' | 'limits' | 'events' | 'policies' | 'quotas' | 'holds' | 'isStopping'
   > {
   residents: Residents;

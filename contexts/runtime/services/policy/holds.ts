@@ -2,14 +2,14 @@ import { Passport } from '../../../../atp/identity/passport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { exclusionOf } from '../../../../lib/watch-paths.ts';
 import { counted } from '../../../common/figures.ts';
-import type { Basics } from '../../core/core.ts';
+import type { RuntimeBasics } from '../../core/core.ts';
 import { SparseLog } from '../../core/sparse-log.ts';
 import type { Manifest } from '../../store/tables/manifest.ts';
 import { mayHaveArrived, type OutboxRow } from '../../store/tables/outbox-table.ts';
 import { offersPage, offersSite } from './effective.ts';
 import type { Policies } from './policies.ts';
 
-type Parts = Pick<Basics, 'store' | 'clock' | 'events'> & {
+type Parts = Pick<RuntimeBasics, 'store' | 'clock' | 'events'> & {
   policies: Policies;
 };
 

@@ -1,4 +1,4 @@
-import type { Basics } from '../../core/core.ts';
+import type { RuntimeBasics } from '../../core/core.ts';
 import type { DomainName, ProtectionDomain } from '../../domains/domain.ts';
 import { Admission } from './admission.ts';
 import { DEFAULT_POLICY } from './effective.ts';
@@ -27,7 +27,10 @@ interface PolicyOptions {
   policy?: PolicyInput;
 }
 
-export function makePolicyParts(options: PolicyOptions, basics: Omit<Basics, 'hooks' | 'isStopping'>): PolicyParts {
+export function makePolicyParts(
+  options: PolicyOptions,
+  basics: Omit<RuntimeBasics, 'hooks' | 'isStopping'>,
+): PolicyParts {
   const { server, domains, policy: config, isNative = () => false } = options;
   const { identity, store, clock, limits } = basics;
   const builtIn = {

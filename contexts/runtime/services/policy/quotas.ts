@@ -2,7 +2,7 @@ import type { Passport } from '../../../../atp/identity/passport.ts';
 import { LimitExceededException, SecurityException } from '../../../../lib/exceptions.ts';
 import { DAY_MS } from '../../../../lib/time-units.ts';
 import { counted, formatSize } from '../../../common/figures.ts';
-import type { Basics } from '../../core/core.ts';
+import type { RuntimeBasics } from '../../core/core.ts';
 import type { QuotaRules } from '../../core/rules.ts';
 import { SparseLog } from '../../core/sparse-log.ts';
 import type { Notes } from '../../store/tables/notes.ts';
@@ -20,7 +20,7 @@ interface Traffic {
   bytes: number;
 }
 
-type Parts = Pick<Basics, 'store' | 'clock' | 'places' | 'limits' | 'events'> & {
+type Parts = Pick<RuntimeBasics, 'store' | 'clock' | 'places' | 'limits' | 'events'> & {
   policies: Policies;
   memoryOf(owner: string): number;
 };

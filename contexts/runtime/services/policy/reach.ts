@@ -4,7 +4,7 @@ import type { Link, Transport } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { SecurityException } from '../../../../lib/exceptions.ts';
 import { HOUR_MS } from '../../../../lib/time-units.ts';
-import type { Basics } from '../../core/core.ts';
+import type { RuntimeBasics } from '../../core/core.ts';
 import { askerFor } from '../../core/network/wire.ts';
 import { parseDestination } from '../../core/places.ts';
 import type { Principal } from '../../core/principal.ts';
@@ -23,7 +23,7 @@ export const REACH_METHODS = {
   },
 };
 
-type Parts = Pick<Basics, 'identity' | 'store' | 'transport' | 'clock' | 'places'> & {
+type Parts = Pick<RuntimeBasics, 'identity' | 'store' | 'transport' | 'clock' | 'places'> & {
   policies: Policies;
 };
 type Options = Parameters<Transport['connect']>[1];

@@ -4,10 +4,10 @@ import { serialize } from '../../../../lib/serialization.ts';
 import type { PortCalls } from '../../../../lib/services/object-port.ts';
 import { POST_WAITING } from '../../../../lib/services/object-port.ts';
 import { relayToAglet } from '../../core/host-calls/relay.ts';
-import { type CallTable, stage, visitorOf } from '../../core/host-calls/scope.ts';
+import { type CallTable, callingAgletOf, stage } from '../../core/host-calls/scope.ts';
 import { checkValueSize } from '../../core/limits.ts';
 import type { Messaging } from '../../core/operations/messaging.ts';
-import type { Visitor } from '../../core/resident/resident.ts';
+import type { CallingAglet } from '../../core/resident/resident.ts';
 import type { Effect } from '../../core/resident/staged-writes.ts';
 import { address, count, name } from '../../core/schemas.ts';
 import type { PostContent } from '../../store/tables/outbox-table.ts';
@@ -33,10 +33,10 @@ export function postCalls(parts: PostParts): CallTable<PortCalls> {
   return {
     openPort: {
       args: portChanges.extend({ port: name }),
-      async handle({ port, ...access }, { caller, visitor }) {
+      async handle({ port, ...access }, { caller, callingAglet }) {
         await ports.open(caller, port, access.senders, access);
         const notice = { key: `port ${port}`, kind: POST_WAITING, arg: port };
-        if (visitor) relayToAglet(visitor, messaging, notice, (notify) => ports.watch(port, notify));
+        if (callingAglet) relayToAglet(callingAglet, messaging, notice, (notify) => ports.watch(port, notify));
       },
     },
     closePort: {
@@ -47,12 +47,12 @@ export function postCalls(parts: PostParts): CallTable<PortCalls> {
       args: portRef.extend({ value: z.string().optional(), parcel: count.optional() }),
       async handle({ value = serialize(undefined), parcel, ...ref }, scope) {
         checkValueSize(value, 'The post', parts);
-        const held = parcel === undefined ? undefined : parcels.take(visitorOf(scope).instance, parcel);
+        const held = parcel === undefined ? undefined : parcels.take(callingAgletOf(scope).instance, parcel);
         const content: PostContent = held
           ? { type: 'bytes', body: held.bytes, manifest: held.manifest }
           : { type: 'value', body: Buffer.from(value) };
-        const { visitor } = scope;
-        if (visitor) stageOrDiscard(visitor, outbox.prepare(visitor.resident.passport, ref, content));
+        const { callingAglet } = scope;
+        if (callingAglet) stageOrDiscard(callingAglet, outbox.prepare(callingAglet.resident.passport, ref, content));
         else await outbox.postValue(ref, content);
       },
     },
@@ -77,20 +77,20 @@ export function postCalls(parts: PostParts): CallTable<PortCalls> {
     },
     takePost: {
       args: z.object({ port: name }),
-      async handle({ port }, { caller, visitor }) {
-        if (!visitor) return (await ports.consume(caller, port, async (post) => handedOut(post))) ?? null;
+      async handle({ port }, { caller, callingAglet }) {
+        if (!callingAglet) return (await ports.consume(caller, port, async (post) => handedOut(post))) ?? null;
         const taken = ports.take(caller, port);
         if (!taken) return null;
-        stageOrDiscard(visitor, taken.removal);
+        stageOrDiscard(callingAglet, taken.removal);
         return handedOut(taken.post);
       },
     },
   };
 }
 
-function stageOrDiscard(visitor: Visitor, effect: Required<Effect>): void {
+function stageOrDiscard(callingAglet: CallingAglet, effect: Required<Effect>): void {
   try {
-    stage(visitor, effect);
+    stage(callingAglet, effect);
   } catch (error) {
     effect.discarded();
     throw error;

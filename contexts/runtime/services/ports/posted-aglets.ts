@@ -45,12 +45,12 @@ export class PostedAglets {
     const { store, holds, operations, residents } = this.#parts;
     const { id, passport } = resident;
     const posting = (): Promise<void> =>
-      operations.run(resident, caller, async (occasion, byTurn) => {
+      operations.run(resident, caller, async (turnState, byTurn) => {
         const { instance } = resident;
         checkNotPosted(resident, this.#parts);
         const queue = outbox.admit(passport, ref, 0);
         if (resident.activity === 'active') {
-          await resident.callback(occasion, { name: 'onDispatching', location: queue.address });
+          await resident.callback(turnState, { name: 'onDispatching', location: queue.address });
         }
         if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped in onDispatching.');
         await whilePaused(resident, () =>

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { IllegalStateException, LimitExceededException } from '../../../../lib/exceptions.ts';
 import type { StorageCalls } from '../../../../lib/services/storage.ts';
-import { type CallTable, type Scope, stage, visitorOf } from '../../core/host-calls/scope.ts';
+import { type CallTable, callingAgletOf, type Scope, stage } from '../../core/host-calls/scope.ts';
 import { megabytes } from '../../core/limits.ts';
 import { name } from '../../core/schemas.ts';
 import type { StorageName } from '../../store/tables/storage-table.ts';
@@ -24,15 +24,15 @@ export function storageCalls(parts: Needs<'store' | 'limits' | 'quotas' | 'isSto
 
   function ownDraft(storage: StorageName, scope: Scope): Draft | undefined {
     const draft = drafts.get(keyOf(storage));
-    return draft && draft.writer === scope.visitor?.instance ? draft : undefined;
+    return draft && draft.writer === scope.callingAglet?.instance ? draft : undefined;
   }
 
   function write(storageName: string, scope: Scope, change: Change): void {
-    const visitor = visitorOf(scope);
+    const callingAglet = callingAgletOf(scope);
     const storage = { owner: scope.caller.owner, name: storageName };
     const key = keyOf(storage);
-    const draft = drafts.get(key) ?? new Draft(visitor.instance);
-    if (draft.writer !== visitor.instance) {
+    const draft = drafts.get(key) ?? new Draft(callingAglet.instance);
+    if (draft.writer !== callingAglet.instance) {
       throw new IllegalStateException(`Another aglet is writing to the storage "${storageName}".`);
     }
     let [size, growth] = [0, 0];
@@ -43,7 +43,7 @@ export function storageCalls(parts: Needs<'store' | 'limits' | 'quotas' | 'isSto
     const { owner } = storage;
     if (growth > 0) quotas.checkStorage(owner, growth + (staged.get(owner) ?? 0));
     const noteStaged = (amount: number): void => void staged.set(owner, (staged.get(owner) ?? 0) + amount);
-    stage(visitor, {
+    stage(callingAglet, {
       size,
       apply: () =>
         quotas
@@ -64,7 +64,7 @@ export function storageCalls(parts: Needs<'store' | 'limits' | 'quotas' | 'isSto
     draft.add(change);
     if (drafts.has(key)) return;
     drafts.set(key, draft);
-    visitor.instance.onEnd(draft, () => drafts.delete(key));
+    callingAglet.instance.onEnd(draft, () => drafts.delete(key));
   }
 
   /** Stops reading once the answer has grown too large to send. */
