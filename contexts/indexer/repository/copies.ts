@@ -69,13 +69,19 @@ export function isInChecksum({ reportedInEpoch, isGone }: Copy, epoch: number): 
 }
 
 /** The page exists, which cancels any removal. */
-export function afterReport(copies: Copy[], { content, ...report }: Report, bounds: Bounds): Copy[] {
-  const { url, site, version } = report;
+export function afterReport(copies: Copy[], report: Report, { isCeded, isBlocked }: Bounds): Copy[] {
+  const { url, site, version, reportedInEpoch, content } = report;
   const earlier = copyOf(copies, site);
   const copy: Copy = {
-    ...(earlier ?? { isCeded: bounds.isCeded?.(url) ?? false, isBlocked: bounds.isBlocked(url), bytes: 0 }),
-    ...report,
-    ...(earlier?.version !== version && { content }),
+    id: earlier?.id,
+    url,
+    site,
+    version,
+    reportedInEpoch,
+    bytes: earlier?.bytes ?? 0,
+    content: earlier?.version === version ? earlier.content : content,
+    isCeded: earlier?.isCeded ?? isCeded?.(url) ?? false,
+    isBlocked: earlier?.isBlocked ?? isBlocked(url),
     textVersion: textVersionFor(version, content),
     isGone: false,
     isHeld: false,

@@ -34,7 +34,7 @@ export class Publication {
     if (this.#entries.length === 0) return;
     // A statement of its own, since the one that waited for the lock does not see what was committed meanwhile.
     const head = yield* headOfFeed();
-    const numbered = this.#entries.map((entry, index) => ({ ...entry, seq: head.seq + index + 1 }));
+    const numbered = this.#entries.map((entry, index) => ({ seq: head.seq + index + 1, ...entry }));
     for (const batch of batchesOf(numbered, BATCH)) {
       yield* tables.appendToFeed(batch, new Date().toISOString());
       yield* tables.cutUndos(batch.flatMap(cutAfter));

@@ -169,7 +169,7 @@ export class SiteWriter {
       const batch = yield* CopyBatch.load(this.#tables, urls);
       for (const page of some) batch.replace(page.url, rule(batch.copiesOf(page.url), page));
       for (const entry of yield* batch.save()) {
-        this.#publication.addEntry({ ...entry, site: this.#site });
+        this.#publication.addEntry({ site: this.#site, ...entry });
         if (entry.change !== 'refreshed') this.tally[entry.change]++;
       }
     }
