@@ -1,67 +1,19 @@
-import { once } from 'node:events';
 import fs from 'node:fs';
-import http from 'node:http';
 import net from 'node:net';
 import path from 'node:path';
 import { expect } from 'chai';
-import { io } from 'socket.io-client';
 import { Hooks } from '../../../../../contexts/common/hooks.ts';
 import { Store } from '../../../../../contexts/runtime/store/store.ts';
 import { AgletServer } from '../../../../../contexts/server/aglet-server.ts';
-import {
-  LINK_FRAGMENT,
-  SIGN_IN_PATH,
-  SIGNED_OUT,
-  SOCKET_PATH,
-} from '../../../../../contexts/tools/console/protocol.ts';
+import { SIGNED_OUT } from '../../../../../contexts/tools/console/protocol.ts';
 import { SignIns } from '../../../../../contexts/tools/console/server/sign-ins.ts';
-import { PHONE, review, signInLink, useBrowser } from '../../../../support/browser.ts';
+import { signInLink } from '../../../../support/browser.ts';
 import { aglets, Run } from '../../../../support/command.ts';
 import { eventually, scratchFolder } from '../../../../support/scratch.ts';
 import { useServers } from '../../../../support/servers.ts';
+import { ask, exchange, secretOf, useListeners } from './signing-in.ts';
 
 const DAY_MS = 86_400_000;
-const secretOf = (link: string) => link.split(LINK_FRAGMENT)[1];
-
-function exchange(link: string, headers: Record<string, string> = {}) {
-  const { origin } = new URL(link);
-  const options = { method: 'POST', agent: false, headers: { origin, 'content-type': 'application/json', ...headers } };
-  return new Promise<{ status?: number; token?: string }>((resolve, reject) => {
-    const request = http.request(origin + SIGN_IN_PATH, options, async (response) => {
-      const text = (await response.toArray()).join('');
-      resolve({ status: response.statusCode, ...(response.statusCode === 200 && JSON.parse(text)) });
-    });
-    request.on('error', reject).end(JSON.stringify({ secret: secretOf(link) }));
-  });
-}
-
-/** The answer to a call, or why the socket was refused. */
-async function ask(link: string, token: unknown, headers: Record<string, string> = {}, name = 'about', args = {}) {
-  const { origin } = new URL(link);
-  const options = { path: SOCKET_PATH, transports: ['websocket'], forceNew: true, reconnection: false };
-  const socket = io(origin, { ...options, auth: { token }, extraHeaders: { origin, ...headers } });
-  try {
-    await new Promise<void>((resolve, reject) => socket.on('connect', resolve).on('connect_error', reject));
-    return await socket.emitWithAck('call', 1, name, args);
-  } catch (error) {
-    return (error as Error).message;
-  } finally {
-    socket.close();
-  }
-}
-
-/** Listens on loopback until the test ends. */
-function useListeners() {
-  const servers: net.Server[] = [];
-  afterEach(() => {
-    for (const server of servers.splice(0)) server.close();
-  });
-  return async (server: net.Server, port = 0) => {
-    servers.push(server.listen(port, '127.0.0.1'));
-    await once(server, 'listening');
-    return (server.address() as net.AddressInfo).port;
-  };
-}
 
 describe("the console's sign-in", () => {
   const start = useServers();
@@ -159,66 +111,5 @@ describe("the console's sign-in", () => {
     const sessions = await Promise.all([asJson.json.url, printed.stdout, opened].map((link) => exchange(link.trim())));
     expect((await aglets('console', '--sign-out', '--data', data)).stdout).to.equal('Signed out 3 browsers.\n');
     expect(await ask(asJson.json.url, sessions[0].token)).to.equal(SIGNED_OUT);
-  });
-
-  describe('in a browser', () => {
-    const { open, openConsole } = useBrowser();
-
-    it('drops the secret from the address, outlasts a restart, and ends on request', async () => {
-      const [server, neighbour] = await Promise.all([start({ domain: 'trusted' }), start()]);
-      const page = await openConsole(server.options.data);
-      expect(page.url()).to.match(/\/console\/#\/$/);
-      const beside = await page.context().newPage();
-      await beside.goto(await signInLink(neighbour.options.data));
-      await beside.getByText(neighbour.server.url).waitFor();
-      await beside.close();
-
-      await server.stop();
-      await page.getByText('The server cannot be reached').waitFor();
-      await review(page, 'offline');
-      await server.start();
-      await server.create(`import { Aglet } from 'aglets'; export default class Newcomer extends Aglet {}`);
-      await page.getByRole('link', { name: 'Newcomer' }).waitFor();
-
-      const token = await page.evaluate('localStorage.getItem("aglets-session")');
-      await page.getByRole('button', { name: 'Sign out' }).click();
-      await page.getByText('Sign in to the console').waitFor();
-      await review(page, 'signed-out');
-      expect(await ask(page.url(), token)).to.equal(SIGNED_OUT);
-      const link = await signInLink(server.options.data);
-      await exchange(link);
-      await page.goto(link);
-      await page.getByText('That link no longer works').waitFor();
-      await page.goto(await signInLink(server.options.data));
-      await page.getByRole('link', { name: 'Newcomer' }).waitFor();
-    });
-
-    it('signs out every tab, though each came by a link of its own', async () => {
-      const { data } = (await start()).options;
-      const first = await openConsole(data, '', { viewport: { width: 1280, height: 400 } });
-      const second = await first.context().newPage();
-      await second.goto(await signInLink(data));
-      const signOut = second.getByRole('button', { name: 'Sign out' });
-      expect((await signOut.boundingBox())?.y, 'in sight in a low window').to.be.below(400);
-      await first.setViewportSize(PHONE);
-      expect((await first.getByRole('banner').boundingBox())?.y, 'no gap above the bar').to.equal(0);
-      await signOut.click();
-      for (const tab of [second, first]) await tab.getByText('Sign in to the console').waitFor();
-    });
-
-    it('works through a forwarded port', async () => {
-      const link = new URL(await signInLink((await start()).options.data));
-      const target = Number(link.port);
-      const forward = net.createServer((near) => {
-        const far = net.connect(target, '127.0.0.1');
-        for (const [from, to] of [
-          [near, far],
-          [far, near],
-        ])
-          from.on('error', () => to.destroy()).pipe(to);
-      });
-      link.port = String(await listen(forward));
-      await (await open(link.href)).getByText('No aglets are here').waitFor();
-    });
   });
 });

@@ -1,10 +1,5 @@
 import { expect } from 'chai';
-import { Database } from '../../../../contexts/indexer/cluster/postgres/database.ts';
-import { PostgresFeedStore } from '../../../../contexts/indexer/cluster/postgres/postgres-feed-store.ts';
 import type { FeedStore, Subscriber } from '../../../../contexts/indexer/feeds/feed-store.ts';
-import { SqliteFeedStore } from '../../../../contexts/indexer/sqlite/sqlite-feed-store.ts';
-import { usePostgres } from '../../../support/postgres.ts';
-import { scratchFolder } from '../../../support/scratch.ts';
 
 const at = (seq: number) => ({ feed: 'f', seq });
 const message = (id: string) => ({ id, body: `{"b": "${id}",  "a": "東京 \\u0000 '"}` });
@@ -15,7 +10,7 @@ const subscriber = (id: string): Subscriber => ({
   progress: { failures: 0, notBefore: 0, isPaused: false },
 });
 
-function keepsTheContract(open: () => Promise<FeedStore>) {
+export function feedStoreContract(open: () => Promise<FeedStore>) {
   let store: FeedStore;
   beforeEach(async () => {
     store = await open();
@@ -63,17 +58,3 @@ function keepsTheContract(open: () => Promise<FeedStore>) {
     expect(await store.subscribers()).to.eql([subscriber('z')]);
   });
 }
-
-describe('SqliteFeedStore', () => {
-  keepsTheContract(async () => new SqliteFeedStore(`${scratchFolder()}/feeds.db`));
-});
-
-describe('PostgresFeedStore', () => {
-  const postgres = usePostgres();
-  let database: Database;
-  keepsTheContract(async () => {
-    database = await Database.open(await postgres.newDatabase());
-    return PostgresFeedStore.open(database);
-  });
-  afterEach(() => database.close());
-});
