@@ -56,6 +56,7 @@ export function assembleBasics(server: IndexerServer, backend: Backend, clock: C
   const crawler = new Crawler({
     options,
     hooks,
+    clock,
     ...network,
     holds: backend.notes('held-hosts'),
     databaseFile: folder.file('crawl.db'),

@@ -1,4 +1,5 @@
 import type { Metric } from '../../../common/hooks.ts';
+import type { Clock } from '../../../common/time/clock.ts';
 import { type CandidateAddress, describeAddress, isLiteral } from './addresses.ts';
 import type { CandidateRecord, CandidateStore } from './candidate-store.ts';
 import {
@@ -18,12 +19,12 @@ export type Seed = [scheme: CandidateAddress['scheme'], host: string, path: stri
 
 export type DiscoveryCommands = ReturnType<typeof discoveryCommands>;
 
-interface Stirrings {
+interface WakeUps {
   wakeProbes(): void;
   readLinks(): void;
 }
 
-export function discoveryCommands(store: CandidateStore, scope: DiscoveryScope, work: Stirrings) {
+export function discoveryCommands(store: CandidateStore, scope: DiscoveryScope, work: WakeUps, clock: Clock) {
   const addressesOf = (seeds: Seed[]): CandidateAddress[] =>
     seeds.map(([scheme, host, path]) => ({ scheme, host, path }));
   const changing = async (change: Promise<void>): Promise<ScopeReport[]> => {
@@ -33,7 +34,7 @@ export function discoveryCommands(store: CandidateStore, scope: DiscoveryScope, 
   };
   return {
     async seed({ seeds, isPrivate = false }: { seeds: Seed[]; isPrivate?: boolean }): Promise<SeedReport> {
-      const report = await store.addSeeds(addressesOf(seeds), isPrivate, Date.now());
+      const report = await store.addSeeds(addressesOf(seeds), isPrivate, clock.now());
       work.wakeProbes();
       return report;
     },

@@ -63,7 +63,7 @@ export class SiteDiscovery {
     this.#scope = new DiscoveryScope(store, repository, this.#limits, tasks.clock);
     this.#adoption = new Adoption(watches, this.#scope);
     const work = { wakeProbes: () => this.#wakeProbes(), readLinks: () => this.#readLinks() };
-    this.commands = discoveryCommands(store, this.#scope, work);
+    this.commands = discoveryCommands(store, this.#scope, work, tasks.clock);
 
     hooks.onStop(() => store.close());
     hooks.measure(candidateMetric(store));

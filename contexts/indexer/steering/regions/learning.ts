@@ -1,5 +1,6 @@
 import { messageOf } from '../../../../lib/error-record.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../../lib/time-units.ts';
+import type { Cancel, Clock } from '../../../common/time/clock.ts';
 import type { Notes } from '../../../runtime/store/tables/notes.ts';
 import { CallerAllowance } from './caller-allowance.ts';
 import { KeywordCounts, type StoredCounts } from './keyword-counts.ts';
@@ -7,7 +8,7 @@ import { KeywordCounts, type StoredCounts } from './keyword-counts.ts';
 export interface LearningParts {
   /** By region. */
   tallies: Pick<Notes<StoredCounts>, 'all' | 'set' | 'delete'>;
-  now(): number;
+  clock: Clock;
   log(text: string): void;
 }
 
@@ -22,7 +23,7 @@ export class Learning {
   readonly #onSettled: () => void;
   readonly #tallies: Map<string, KeywordCounts>;
   readonly #allowance = new CallerAllowance();
-  #timer: NodeJS.Timeout | undefined;
+  #cancelTimer?: Cancel;
   #hasNews = false;
   #isClosed = false;
 
@@ -39,7 +40,7 @@ export class Learning {
 
   count(region: string, address: bigint, keywords: string[]): void {
     if (this.#isClosed || keywords.length === 0) return;
-    const now = this.#parts.now();
+    const now = this.#parts.clock.now();
     const worth = this.#allowance.take(address, keywords, now);
     if (worth === 0) return;
     const tally = this.#tallies.get(region) ?? new KeywordCounts({ at: now, searches: 0, counts: [] });
@@ -63,11 +64,11 @@ export class Learning {
   }
 
   async settle(): Promise<void> {
-    const now = this.#parts.now();
+    const now = this.#parts.clock.now();
     this.#allowance.forgetIfOld(now);
     for (const tally of this.#tallies.values()) tally.fadeTo(now);
     const forgetting = this.forget((region) => this.#tallies.get(region)?.interests().length === 0);
-    clearTimeout(this.#timer);
+    this.#cancelTimer?.();
     if (this.#tallies.size > 0) this.#settleIn(QUIET_SETTLE_MS);
     this.#onSettled();
     await Promise.all([forgetting, this.#store()]);
@@ -75,7 +76,7 @@ export class Learning {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    clearTimeout(this.#timer);
+    this.#cancelTimer?.();
     if (this.#hasNews) await this.#store();
   }
 
@@ -87,7 +88,7 @@ export class Learning {
   #settleIn(delayMs: number): void {
     const complain = (error: unknown): void =>
       this.#parts.log(`The regions' learnt interests were not stored: ${messageOf(error)}`);
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.settle().catch(complain), delayMs).unref();
+    this.#cancelTimer?.();
+    if (!this.#isClosed) this.#cancelTimer = this.#parts.clock.after(delayMs, () => this.settle().catch(complain));
   }
 }

@@ -28,7 +28,7 @@ export function startRegions(parts: RegionalParts): RegionCommands & ExplainComm
     table: store.notes('regions'),
     tallies: store.notes('region searches'),
     board: interests,
-    now: () => parts.clock.now(),
+    clock: parts.clock,
     log,
   });
   searches.listen((search) => regions.hear(search));

@@ -4,7 +4,9 @@ import { expect } from 'chai';
 import { DETECTOR_BUNDLE } from '../../../../contexts/indexer/detectors/detector-bundle.ts';
 import { makeBundle, readBundle } from '../../../../contexts/runtime/bundler/bundle.ts';
 import { control } from '../../../../contexts/tools/control/control-client.ts';
+import { VirtualClock } from '../../../../contexts/tools/testing/virtual-clock.ts';
 import { aglets } from '../../../support/command.ts';
+import { hurried } from '../../../support/hurried.ts';
 import { type Operator, SITE, siteFiles, useWebServers } from '../../../support/indexing.ts';
 import { eventually, rejectionOf, writeFiles } from '../../../support/scratch.ts';
 import { useServers } from '../../../support/servers.ts';
@@ -36,6 +38,22 @@ describe("a site's status", () => {
       );
     });
   }
+
+  it("is silent, with an alert, once heartbeats are overdue by the indexer's clock", async () => {
+    const clock = new VirtualClock(Date.now());
+    const { host, indexer, operator } = await startTrustingPair(start, siteFiles(2), { clock });
+    const { contract } = await operator.watch(host.url, { schedule: 'auto' });
+    await operator.sync();
+    await host.stop();
+    const overdue = clock.now() + 3 * contract.heartbeatMs;
+    while (clock.fireNext(overdue));
+    const alerts = () => indexer.events.filter(({ text }) => text?.startsWith('Alert:'));
+    await hurried(
+      clock,
+      eventually(() => expect(alerts()).to.have.length(1)),
+    );
+    expect(await operator.status()).to.include({ state: 'silent' });
+  });
 
   const contacts: Record<string, (operator: Operator) => Promise<unknown>> = {
     preview: ({ folder }) => rejectionOf(control(folder, 'preview', { url: SITE })),

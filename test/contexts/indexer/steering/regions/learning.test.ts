@@ -25,7 +25,13 @@ describe("learning from a region's searches", () => {
   const start = () => {
     board = new InterestBoard();
     const [table, tallies] = [notesIn<never>(stored.table), notesIn<StoredCounts>(stored.tallies)];
-    regions = new Regions({ table, tallies, board, now: () => now, log: expect.fail });
+    regions = new Regions({
+      table,
+      tallies,
+      board,
+      clock: { now: () => now, after: () => () => {} },
+      log: expect.fail,
+    });
   };
   const commands = () => regionCommands(regions, board);
   const search = (address: string, text: string, offset = 0) =>
