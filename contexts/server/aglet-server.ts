@@ -2,7 +2,6 @@ import { isPublicKey } from '../../atp/identity/identity.ts';
 import type { AgletProxy } from '../../lib/aglet-proxy.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
 import type { Message } from '../../lib/message.ts';
-import { Hooks } from '../common/hooks.ts';
 import { checkNodeVersion } from '../common/node-version.ts';
 import { checked } from '../runtime/core/schemas.ts';
 import type { DomainName } from '../runtime/domains/domain.ts';
@@ -11,8 +10,9 @@ import type { Eviction, OwnerUsage, PolicySettingsInput } from '../runtime/servi
 import { settingsSchema } from '../runtime/services/policy/schema.ts';
 import { admitKey } from '../runtime/services/policy/terms.ts';
 import type { Store } from '../runtime/store/store.ts';
-import { domainName } from '../tools/config/trust.ts';
-import { type Assembly, assemble } from './assembly.ts';
+import { type Assembly, assemble, type MakeConsole } from './assembly.ts';
+import { Hooks } from './hooks.ts';
+import { domainName } from './options/trust.ts';
 import { type Reloaded, Reloading } from './reload.ts';
 import type { Role } from './role.ts';
 import { killAglet, type ServerContext, serverContext } from './server-context.ts';
@@ -42,10 +42,15 @@ export class AgletServer {
   }
 
   /** Resolves when it is ready, stored aglets included. If it fails, nothing is left open. @internal */
-  static async start(options: ServerOptions, role?: Role, hooks = new Hooks()): Promise<AgletServer> {
+  static async start(
+    options: ServerOptions,
+    makeConsole: MakeConsole,
+    role?: Role,
+    hooks = new Hooks(),
+  ): Promise<AgletServer> {
     checkNodeVersion();
     try {
-      return new AgletServer(await assemble(options, role, hooks), options);
+      return new AgletServer(await assemble(options, makeConsole, role, hooks), options);
     } catch (error) {
       await hooks.closers.run();
       throw error;

@@ -6,7 +6,7 @@ import { keyAddress } from '../../atp/addresses/key-address.ts';
 import { makeOffer } from '../../atp/addresses/well-known.ts';
 import { AtpEndpoint } from '../../atp/endpoint.ts';
 import type { AtpHandler } from '../../atp/transport.ts';
-import type { Hooks } from '../common/hooks.ts';
+import type { CommandTable } from '../common/control-protocol.ts';
 import { systemClock } from '../common/time/clock.ts';
 import { deferred } from '../common/time/deferred.ts';
 import { SandboxDomain } from '../runtime/domains/sandbox/sandbox-domain.ts';
@@ -17,16 +17,16 @@ import { Store } from '../runtime/store/store.ts';
 import { dryRunCommands } from '../sites/commands/dry-run-command.ts';
 import { webHostCommands } from '../sites/commands/web-host-commands.ts';
 import { offerSites } from '../sites/site-calls.ts';
-import { ConsoleEntrance } from '../tools/console/entrance.ts';
 import { agletCommands } from './control/aglet-commands.ts';
 import { auditCommands } from './control/audit-commands.ts';
-import { listenForCommands } from './control/control-listener.ts';
+import { type ControlPages, listenForCommands } from './control/control-listener.ts';
 import { portCommands } from './control/port-commands.ts';
 import { recoveryCommands } from './control/recovery-commands.ts';
 import { DataFolder } from './data-folder.ts';
 import { declareTrust, reloadConsent } from './declared-trust.ts';
 import { lockFolder } from './folder-lock.ts';
 import { closeOwnFiles } from './folder-privacy.ts';
+import type { Hooks } from './hooks.ts';
 import { standingOf } from './indexer-standing.ts';
 import { Health } from './monitoring/health.ts';
 import { Metrics } from './monitoring/metrics.ts';
@@ -38,7 +38,7 @@ import { bind, defaultAddress } from './network/public-port.ts';
 import { webEntrance } from './network/web-entrance.ts';
 import type { Role } from './role.ts';
 import type { ServerOptions } from './server-options.ts';
-import { openSites, reloadSites } from './site-hosting.ts';
+import { openSites, reloadSites, type SiteHosting } from './site-hosting.ts';
 
 export interface Assembly {
   url: string;
@@ -49,8 +49,24 @@ export interface Assembly {
   hooks: Hooks;
 }
 
+export interface ServerParts {
+  runtime: Runtime;
+  store: Store;
+  folder: DataFolder;
+  sites: SiteHosting;
+  /** All that the `aglets` command can ask of this server. */
+  commands: CommandTable;
+}
+
+export type MakeConsole = (parts: ServerParts, isStopping: () => boolean) => ControlPages;
+
 /** Open a server's parts in order, and join them. Each tells `hooks` how it is closed. */
-export async function assemble(options: ServerOptions, role: Role | undefined, hooks: Hooks): Promise<Assembly> {
+export async function assemble(
+  options: ServerOptions,
+  makeConsole: MakeConsole,
+  role: Role | undefined,
+  hooks: Hooks,
+): Promise<Assembly> {
   const { listen = '127.0.0.1', onEvent = () => {} } = options;
   const warn = (text: string): void => onEvent({ type: 'showMessage', context: '', text, level: 'warn' });
   const advertised = options.advertise === undefined ? undefined : parseAtpAddress(options.advertise).server;
@@ -158,7 +174,7 @@ export async function assemble(options: ServerOptions, role: Role | undefined, h
     offer: async () => offer,
   };
   const isStopping = (): boolean => hooks.phase === 'stopping';
-  const consoleEntrance = ConsoleEntrance.ofServer({ runtime, store, folder, sites, commands }, isStopping);
+  const consoleEntrance = makeConsole({ runtime, store, folder, sites, commands }, isStopping);
   closeControl = await listenForCommands(folder, {
     commands: { ...commands, ...consoleEntrance.commands },
     entrance: consoleEntrance,

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { isPublicKey } from '../../atp/identity/identity.ts';
 import { messageOf } from '../../lib/error-record.ts';
 import { IllegalArgumentException } from '../../lib/exceptions.ts';
-import type { Hooks } from '../common/hooks.ts';
 import { normalizeSiteUrl } from '../common/site-url.ts';
 import { checked } from '../runtime/core/schemas.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -10,6 +9,7 @@ import { policySchema } from '../runtime/services/policy/schema.ts';
 import { admitKey } from '../runtime/services/policy/terms.ts';
 import type { Store } from '../runtime/store/store.ts';
 import type { Trust } from '../runtime/store/tables/trust-table.ts';
+import type { Hooks } from './hooks.ts';
 import type { ServerOptions } from './server-options.ts';
 
 type Terms = Pick<Trust, 'domain' | 'sites'>;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
-import type { Hooks } from '../common/hooks.ts';
-import { checkChanges } from './option-checks.ts';
+import type { Hooks } from './hooks.ts';
+import { checkChanges } from './options/checks.ts';
 import type { ServerOptions } from './server-options.ts';
 
 /** The names of the options that differed from those in force. */

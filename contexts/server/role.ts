@@ -1,10 +1,10 @@
 import type { Router } from 'express';
 import type { Transport } from '../../atp/transport.ts';
 import type { CommandTable } from '../common/control-protocol.ts';
-import type { Hooks } from '../common/hooks.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Store } from '../runtime/store/store.ts';
 import type { DataFolder } from './data-folder.ts';
+import type { Hooks } from './hooks.ts';
 import type { Dialling } from './network/dialling.ts';
 import type { ServerOptions } from './server-options.ts';
 import type { SiteHosting } from './site-hosting.ts';

@@ -1,7 +1,6 @@
 import { ProxySettings } from '../../atp/connections/proxy-settings.ts';
 import type { Network } from '../../atp/http/outgoing-http.ts';
 import { messageOf } from '../../lib/error-record.ts';
-import type { Hooks } from '../common/hooks.ts';
 import { normalizeSiteUrl } from '../common/site-url.ts';
 import { systemClock, within } from '../common/time/clock.ts';
 import type { Resident } from '../runtime/core/resident/resident.ts';
@@ -10,6 +9,7 @@ import type { SiteService } from '../sites/service/site-service.ts';
 import type { ServedSite, SiteDirectory } from '../sites/site-calls.ts';
 import type { WebHost } from '../sites/web-host.ts';
 import type { DataFolder } from './data-folder.ts';
+import type { Hooks } from './hooks.ts';
 import type { ServerOptions } from './server-options.ts';
 
 /** A visitor that is busy for longer is restarted after the reload has answered. */

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import type { Digest, PageChange } from '../../lib/digest.ts';
 import { SecurityException } from '../../lib/exceptions.ts';
 import type { ChangedUrls, PageReading, ReadingRules } from '../../lib/services/site.ts';
-import { offersPage, type Policy } from '../runtime/services/policy/effective.ts';
+import { offersPage } from '../runtime/services/policy/effective.ts';
 import type { Bill } from '../runtime/services/policy/service-queue.ts';
+import type { Policy } from '../runtime/store/tables/stored-policy.ts';
 
 export interface BilledReading {
   changedSince(cursor: string, limit?: number, bill?: Bill): Promise<ChangedUrls>;

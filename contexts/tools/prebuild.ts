@@ -4,8 +4,8 @@ import { builtFile, packageFile } from '../common/package-files.ts';
 import { DETECTOR_BUNDLE } from '../indexer/detectors/detector-bundle.ts';
 import { BUILT_IN_AGLETS, builtInBundleFile } from '../indexer/steering/built-in-bundles.ts';
 import { compileAglet, LANGUAGE_TARGET } from '../runtime/bundler/compile.ts';
+import { KERNEL_FILE } from '../runtime/bundler/realm-names.ts';
 import { trackAsyncFunctions } from '../runtime/bundler/track-async.ts';
-import { KERNEL_FILE } from '../runtime/domains/protocol.ts';
 import { SCRIPT_NAMES, scriptFile } from '../runtime/domains/scripts.ts';
 import { writeCommandIndex } from './cli/topics.ts';
 

@@ -1,6 +1,6 @@
 // How soon one owner's aglet answers while another owner's misbehaves. Run: npm run build && npx tsx test/bench/isolation.ts
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startServer } from '../../contexts/server/index.ts';
+import { startServer } from '../../contexts/tools/embedding/index.ts';
 import type { AgletProxy } from '../../lib/index.ts';
 import { aglets, Run } from '../support/command.ts';
 import { agletFile, scratchFolder } from '../support/scratch.ts';

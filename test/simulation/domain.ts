@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import vm from 'node:vm';
 import { builtFile } from '../../contexts/common/package-files.ts';
 import type { Bundle } from '../../contexts/runtime/bundler/bundle.ts';
+import { KERNEL_FILE } from '../../contexts/runtime/bundler/realm-names.ts';
 import type { ProtectionDomain, Realm, RealmHost } from '../../contexts/runtime/domains/domain.ts';
 import { compute } from '../../contexts/runtime/domains/natives.ts';
-import { KERNEL_FILE, type Kernel, type KernelPorts } from '../../contexts/runtime/domains/protocol.ts';
+import type { Kernel, KernelPorts } from '../../contexts/runtime/domains/protocol.ts';
 import type { WitnessFor } from './script.ts';
 import { steadyWeakRefs } from './weak-refs.ts';
 

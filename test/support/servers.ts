@@ -1,8 +1,9 @@
 import type { RuntimeEvent } from '../../contexts/runtime/core/events.ts';
 import type { DomainName } from '../../contexts/runtime/domains/domain.ts';
-import { AgletServer } from '../../contexts/server/aglet-server.ts';
+import type { AgletServer } from '../../contexts/server/aglet-server.ts';
 import type { Role } from '../../contexts/server/role.ts';
 import type { ServerOptions } from '../../contexts/server/server-options.ts';
+import { startWithConsole } from '../../contexts/tools/console/start-with-console.ts';
 import { freePort } from './free-port.ts';
 import { agletFile, scratchFolder } from './scratch.ts';
 
@@ -44,7 +45,7 @@ export class TestServer {
   /** Starts again on the same port and folder. */
   async start() {
     this.options.port ||= await freePort();
-    this.server = await AgletServer.start(this.options, this.#role?.());
+    this.server = await startWithConsole(this.options, this.#role?.());
     return this;
   }
 

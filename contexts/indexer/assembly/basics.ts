@@ -1,10 +1,10 @@
 import { withIds } from '../../../atp/addresses/key-address.ts';
 import { ProxySettings } from '../../../atp/connections/proxy-settings.ts';
-import type { Hooks } from '../../common/hooks.ts';
 import type { Clock } from '../../common/time/clock.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
+import type { Hooks } from '../../server/hooks.ts';
 import type { Role } from '../../server/role.ts';
 import { Crawler } from '../../sites/crawler/crawler.ts';
 import type { Backend } from '../backend/backend.ts';

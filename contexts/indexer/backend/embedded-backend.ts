@@ -1,9 +1,9 @@
 import type { CommandTable } from '../../common/control-protocol.ts';
-import type { Hooks } from '../../common/hooks.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Store } from '../../runtime/store/store.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
+import type { Hooks } from '../../server/hooks.ts';
 import { portQueue } from '../intake/digest-queue.ts';
 import type { Repository } from '../repository/repository.ts';
 import { catchUp } from '../search/projection.ts';

@@ -1,7 +1,7 @@
-import type { Hooks } from '../../common/hooks.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Store } from '../../runtime/store/store.ts';
+import type { Hooks } from '../../server/hooks.ts';
 import type { Backend, LocalWork, SharedWork } from '../backend/backend.ts';
 import { catchUp } from '../search/projection.ts';
 import { WatchCopies } from '../watch-copies.ts';

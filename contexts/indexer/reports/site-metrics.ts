@@ -1,4 +1,4 @@
-import { type Metric, type Sample, sharedLook } from '../../common/hooks.ts';
+import { type Metric, type Sample, sharedLook } from '../../common/metric.ts';
 import type { SiteStatus } from './reports.ts';
 import { isTroubled } from './site-states.ts';
 

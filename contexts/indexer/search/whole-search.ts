@@ -1,5 +1,5 @@
 import { messageOf } from '../../../lib/error-record.ts';
-import { sharedLook } from '../../common/hooks.ts';
+import { sharedLook } from '../../common/metric.ts';
 import { within } from '../../common/time/clock.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import type { BackgroundTasks } from '../background-tasks.ts';

@@ -1,7 +1,7 @@
 import { type ArrowFunctionExpression, type BlockStatement, type Class, type ClassBody, parse } from 'acorn';
 import { findNodeAfter, simple } from 'acorn-walk';
-import { PRIVATE_FIELDS_KEY } from '../domains/guest/left-behind.ts';
 import { type Bundle, makeBundle } from './bundle.ts';
+import { PRIVATE_FIELDS_KEY } from './realm-names.ts';
 import { applyEdits, type Edit } from './script-edits.ts';
 
 /** As esbuild writes the setter of an `accessor` field, which travels. */

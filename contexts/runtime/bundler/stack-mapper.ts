@@ -1,6 +1,6 @@
 import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
 import type { ErrorRecord } from '../../../lib/error-record.ts';
-import { BUNDLE_FILE, KERNEL_FILE } from '../domains/protocol.ts';
+import { BUNDLE_FILE, KERNEL_FILE } from './realm-names.ts';
 
 const POSITION = new RegExp(`${BUNDLE_FILE}:(\\d+):(\\d+)`.replace('.', '\\.'), 'g');
 const FRAME = /^\s+at /;

@@ -103,7 +103,3 @@ export interface Kernel {
   /** To be called when all the promise jobs of that command have run. */
   finish(): void;
 }
-
-/** The names under which stack traces know the two scripts of a realm. */
-export const KERNEL_FILE = 'aglets-kernel.js';
-export const BUNDLE_FILE = 'aglet-bundle.js';

@@ -3,9 +3,10 @@ import vm from 'node:vm';
 import { messageOf } from '../../../lib/error-record.ts';
 import { builtFile } from '../../common/package-files.ts';
 import type { Bundle } from '../bundler/bundle.ts';
+import { BUNDLE_FILE, KERNEL_FILE } from '../bundler/realm-names.ts';
 import type { ProtectionDomain, Realm, RealmHost } from './domain.ts';
 import { compute } from './natives.ts';
-import { BUNDLE_FILE, KERNEL_FILE, type Kernel, type KernelPorts } from './protocol.ts';
+import type { Kernel, KernelPorts } from './protocol.ts';
 
 /** Aglets that only message each other never wait for I/O, and would starve the server of it. */
 const BATCHES_PER_YIELD = 64;

@@ -1,21 +1,32 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import type { Server } from 'node:http';
+import type { IncomingMessage, Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import express, { type ErrorRequestHandler } from 'express';
+import type { Duplex } from 'node:stream';
+import express, { type ErrorRequestHandler, type RequestHandler } from 'express';
 import type { CommandTable, ControlLine } from '../../common/control-protocol.ts';
 import { failureOf } from '../../runtime/core/failures.ts';
-import type { ConsoleEntrance } from '../../tools/console/entrance.ts';
 import type { DataFolder } from '../data-folder.ts';
 import type { Metrics } from '../monitoring/metrics.ts';
 import { refuseWebPages, requireJson, requireSecret } from './control-guards.ts';
 
 const MAX_COMMAND_SIZE = '64mb';
 
+/** Web pages that share the listener, and check their visitors themselves: the console. */
+export interface ControlPages {
+  commands: CommandTable;
+  route: RequestHandler;
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+  /** Where browsers that are signed in will look for this server. */
+  readonly lastPort: number | undefined;
+  listensOn(port: number): Promise<void>;
+  close(): Promise<void>;
+}
+
 interface ControlParts {
   commands: CommandTable;
   metrics: Metrics;
-  entrance: ConsoleEntrance;
+  entrance: ControlPages;
   /** Default: the one where consoles are signed in, or else any free one. */
   port?: number;
   isStopping(): boolean;

@@ -1,8 +1,8 @@
 import fs from 'node:fs/promises';
 import { Router } from 'express';
 import { messageOf } from '../../../lib/error-record.ts';
-import type { Hooks } from '../../common/hooks.ts';
 import type { Store } from '../../runtime/store/store.ts';
+import type { Hooks } from '../hooks.ts';
 
 /** Anybody may ask, so one trial of the disk answers for all who ask within this time. */
 const TRIAL_LIFE_MS = 1000;

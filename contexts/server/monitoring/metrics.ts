@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import type { Registry } from 'prom-client';
 import { messageOf } from '../../../lib/error-record.ts';
-import type { Hooks, Metric, Sample } from '../../common/hooks.ts';
+import type { Metric, Sample } from '../../common/metric.ts';
 import type { DataFolder } from '../data-folder.ts';
+import type { Hooks } from '../hooks.ts';
 import type { ServerOptions } from '../server-options.ts';
 
 const LEAST_TOKEN_LENGTH = 16;

@@ -1,4 +1,4 @@
-import { type Metric, type Sample, sharedLook } from '../../common/hooks.ts';
+import { type Metric, type Sample, sharedLook } from '../../common/metric.ts';
 import type { OwnerUsage } from '../../runtime/services/policy/public-types.ts';
 
 const RESOURCES = ['cpu', 'memory', 'storage', 'aglets', 'clones', 'bytes'] as const;

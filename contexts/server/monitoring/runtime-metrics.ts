@@ -1,6 +1,7 @@
-import type { Hooks, Sample } from '../../common/hooks.ts';
+import type { Sample } from '../../common/metric.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Census } from '../../runtime/store/tables/census.ts';
+import type { Hooks } from '../hooks.ts';
 import { ownerMetrics } from './owner-metrics.ts';
 
 export interface Measured {

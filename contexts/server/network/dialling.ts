@@ -1,7 +1,7 @@
 import { type Resolver, systemResolver } from '../../../atp/addresses/private-addresses.ts';
 import { TlsSettings } from '../../../atp/connections/tls.ts';
-import type { Hooks } from '../../common/hooks.ts';
 import type { Notes } from '../../runtime/store/tables/notes.ts';
+import type { Hooks } from '../hooks.ts';
 import type { ServerOptions } from '../server-options.ts';
 import { readTlsFiles } from './tls-files.ts';
 

@@ -1,7 +1,7 @@
 import http from 'node:http';
 import { Router } from 'express';
 import { isLoopback } from '../../../atp/addresses/network.ts';
-import type { Hooks } from '../../common/hooks.ts';
+import type { Hooks } from '../hooks.ts';
 import type { ServerOptions } from '../server-options.ts';
 import { proxyMatcher } from './proxies.ts';
 

@@ -2,7 +2,8 @@ import type { PageFailure } from '../../../lib/digest.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import type { AbsenceReason, PageContent, PageReading } from '../../../lib/services/site.ts';
 import type { CommandRun } from '../../common/control-protocol.ts';
-import { offersPage, offersSite, type Policy } from '../../runtime/services/policy/effective.ts';
+import { offersPage, offersSite } from '../../runtime/services/policy/effective.ts';
+import type { Policy } from '../../runtime/store/tables/stored-policy.ts';
 import type { ServedSite } from '../site-calls.ts';
 
 /** What a visitor would be told of one URL. `policy` is a public page outside its owner's paths. */

@@ -1,4 +1,4 @@
-import type { Hooks } from '../../common/hooks.ts';
+import type { Hooks } from '../../server/hooks.ts';
 import { Crawls } from './crawls.ts';
 import { type FetcherParts, PoliteFetcher } from './fetching/polite-fetcher.ts';
 import { requestMetric } from './fetching/request-metric.ts';

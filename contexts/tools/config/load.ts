@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { normalizeSiteUrl } from '../../common/site-url.ts';
+import { expectation, type Problem, problemsOf } from '../../server/options/problems.ts';
+import { nameOf } from '../../server/options/setting-names.ts';
 import { folderFault } from '../../sites/sources/locations.ts';
 import { isServerAddress } from '../../sites/sources/server-address.ts';
-import { expectation, type Problem, problemsOf } from './problems.ts';
-import { nameOf } from './setting-names.ts';
 import { type Settings, settingsSchema } from './settings.ts';
 
 type Values = Record<string, unknown>;

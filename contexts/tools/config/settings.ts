@@ -1,58 +1,39 @@
 import { z } from 'zod';
-import { DEFAULT_PORT, isContextName } from '../../../atp/addresses/address.ts';
+import { DEFAULT_PORT } from '../../../atp/addresses/address.ts';
 import { normalizeSiteUrl } from '../../common/site-url.ts';
-import { atpUrl, duration, parsed, pathFrom, port, section } from '../../common/values.ts';
-import { policySchema } from '../../runtime/services/policy/schema.ts';
-import { checkProxyRange } from '../../server/network/proxies.ts';
+import { duration, parsed, port, section } from '../../common/values.ts';
+import { sharedSettings } from '../../server/options/shared-settings.ts';
 import type { ServerOptions } from '../../server/server-options.ts';
 import { crawlSection } from './crawl.ts';
 import { LOG_FORMATS, LOG_LEVELS } from './log-choices.ts';
 import { scoutsSection } from './scouts.ts';
-import { sitesSection } from './sites.ts';
-import { trustSection } from './trust.ts';
-
-const LISTEN_ADVICE = 'Give an address alone, such as 0.0.0.0 or ::. The port is a setting of its own.';
 
 /** Everything that the config file may hold. Relative paths start from `folder`. */
 export function settingsSchema(folder: string) {
+  const { listen, advertise, tls, proxies, collectFrom, repositories, contexts, sites, trust, policy, metrics } =
+    sharedSettings(folder);
   return z.strictObject({
     port: port.default(DEFAULT_PORT),
-    listen: z
-      .string()
-      .trim()
-      .min(1)
-      .refine((address) => !/^([^:]*|\[.*\]):\d+$|\//.test(address), LISTEN_ADVICE)
-      .default('127.0.0.1'),
-    advertise: atpUrl.optional(),
-    tls: section({
-      cert: pathFrom(folder).optional(),
-      key: pathFrom(folder).optional(),
-      only: z.boolean().default(false),
-      ca: z.array(pathFrom(folder)).default([]),
-    }),
-    proxies: z.array(parsed(checkProxyRange)).default([]),
+    listen,
+    advertise,
+    tls,
+    proxies,
     publicSearch: z.boolean().default(true).describe('whether an indexer offers its search page and GET /api/search'),
     publicSites: z.array(parsed(normalizeSiteUrl)).default([]),
     database: z.string().trim().min(1).optional(),
     search: z.string().trim().min(1).optional(),
     crawl: crawlSection,
     scouts: scoutsSection,
-    collectFrom: z.array(atpUrl).default([]),
-    repositories: z.array(atpUrl).default([]),
+    collectFrom,
+    repositories,
     properties: z.record(z.string(), z.json()).default({}).describe('context properties, as name: value'),
-    contexts: z
-      .array(z.string().refine(isContextName, 'A context is named by up to 64 letters, digits, "_", "." and "-".'))
-      .default([]),
-    sites: sitesSection(folder),
+    contexts,
+    sites,
     minDelay: duration.optional(),
-    trust: trustSection,
-    policy: policySchema.optional().describe('what visitors may do; see below'),
+    trust,
+    policy,
     control: section({ port: port.default(0) }),
-    metrics: section({
-      tokenFile: pathFrom(folder)
-        .optional()
-        .describe('the file with the token for metrics (default: metrics.token in the data folder)'),
-    }),
+    metrics,
     log: section({ level: z.enum(LOG_LEVELS).default('info'), format: z.enum(LOG_FORMATS).default('auto') }),
     stopTimeout: duration.prefault('30s').describe('the longest that a stop may take'),
   });

@@ -2,10 +2,12 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { RequestHandler } from 'express';
 import type { CommandTable } from '../../common/control-protocol.ts';
+import type { Store } from '../../runtime/store/store.ts';
 import { isFromOwnPage, isLoopbackHost } from '../../server/control/control-guards.ts';
+import type { ControlPages } from '../../server/control/control-listener.ts';
 import { CONSOLE_PATH, SOCKET_PATH } from './protocol.ts';
 import type { ConsoleServer } from './server/console-server.ts';
-import type { MakeCalls, ServerParts } from './server/parts.ts';
+import type { MakeCalls } from './server/parts.ts';
 import { type SignInLink, SignIns } from './server/sign-ins.ts';
 
 export type ConsoleCommands = {
@@ -16,28 +18,19 @@ export type ConsoleCommands = {
 };
 
 /** The console's place on the control listener. It loads the rest only when a browser comes. */
-export class ConsoleEntrance {
+export class ConsoleEntrance implements ControlPages {
   readonly #loadCalls: () => Promise<MakeCalls>;
   readonly #sessions: SignIns;
   readonly #isStopping: () => boolean;
   #server?: Promise<ConsoleServer>;
   #isClosed = false;
 
-  static ofServer(parts: ServerParts, isStopping: () => boolean): ConsoleEntrance {
-    const loadCalls = async (): Promise<MakeCalls> => {
-      const { allCalls } = await import('./calls/all.ts');
-      return (hooks) => allCalls({ ...parts, ...hooks });
-    };
-    return new ConsoleEntrance(parts.store, loadCalls, isStopping);
-  }
-
-  constructor(store: ServerParts['store'], loadCalls: () => Promise<MakeCalls>, isStopping = () => false) {
+  constructor(store: Store, loadCalls: () => Promise<MakeCalls>, isStopping = () => false) {
     this.#isStopping = isStopping;
     this.#loadCalls = loadCalls;
     this.#sessions = new SignIns(store);
   }
 
-  /** Where browsers that are signed in will look for this server. */
   get lastPort(): number | undefined {
     return this.#sessions.lastPort;
   }

@@ -1,4 +1,3 @@
-import type { Hooks } from '../../common/hooks.ts';
 import type { Backend } from '../../indexer/backend/backend.ts';
 import { openEmbedded } from '../../indexer/backend/embedded-backend.ts';
 import { clusterJoinedBy } from '../../indexer/cluster/admission.ts';
@@ -9,6 +8,7 @@ import { checkIsFree } from '../../indexer/search/projection.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Store } from '../../runtime/store/store.ts';
 import type { DataFolder } from '../../server/data-folder.ts';
+import type { Hooks } from '../../server/hooks.ts';
 
 type Choice = Partial<ClusterOptions> & Pick<ClusterOptions, 'leaseMs'>;
 

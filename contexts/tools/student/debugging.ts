@@ -6,7 +6,7 @@ import vm from 'node:vm';
 import { DEFAULT_ATP_LIMITS } from '../../../atp/limits.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
 import type { Bundle } from '../../runtime/bundler/bundle.ts';
-import { BUNDLE_FILE } from '../../runtime/domains/protocol.ts';
+import { BUNDLE_FILE } from '../../runtime/bundler/realm-names.ts';
 import { TrustedDomain } from '../../runtime/domains/trusted-domain.ts';
 import type { ThrowawayOptions } from './throwaway-network.ts';
 

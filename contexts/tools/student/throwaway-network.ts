@@ -9,10 +9,11 @@ import type { RuntimeEvent, TraceEvent } from '../../runtime/core/events.ts';
 import { DEFAULT_LIMITS } from '../../runtime/core/limits.ts';
 import type { Listing } from '../../runtime/core/resident/residents.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import { AgletServer } from '../../server/aglet-server.ts';
+import type { AgletServer } from '../../server/aglet-server.ts';
 import type { Role } from '../../server/role.ts';
 import type { ServerOptions } from '../../server/server-options.ts';
 import { isServerAddress } from '../../sites/sources/server-address.ts';
+import { startWithConsole } from '../console/start-with-console.ts';
 
 export interface ThrowawayOptions {
   /** Each host's data folder is made in here. */
@@ -145,7 +146,7 @@ async function startHost(index: number, options: ThrowawayOptions, onFrame: Serv
   };
   // Nothing leaves a throwaway network, so no web server need be asked.
   const offers = sites.map((site) => (isServerAddress(site.source) ? site : { ...site, whollyPublic: true }));
-  const server = await AgletServer.start(
+  const server = await startWithConsole(
     { ...options.server, data, sites: offers, port: 0, checksState: true, onFrame },
     role,
   );

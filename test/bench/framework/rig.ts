@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import type { DomainName } from '../../../contexts/runtime/domains/domain.ts';
 import type { AgletServer } from '../../../contexts/server/aglet-server.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
-import { startServer } from '../../../contexts/server/index.ts';
+import { startServer } from '../../../contexts/tools/embedding/index.ts';
 import type { AgletProxy } from '../../../lib/index.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { Host } from './host.ts';

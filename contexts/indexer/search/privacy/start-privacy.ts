@@ -1,5 +1,5 @@
-import type { Hooks } from '../../../common/hooks.ts';
 import type { Log } from '../../../runtime/core/events.ts';
+import type { Hooks } from '../../../server/hooks.ts';
 import type { ServerOptions } from '../../../server/server-options.ts';
 import type { BackgroundTasks } from '../../background-tasks.ts';
 import type { Intake } from '../../intake/intake.ts';

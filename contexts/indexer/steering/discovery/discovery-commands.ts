@@ -1,4 +1,4 @@
-import type { Metric } from '../../../common/hooks.ts';
+import type { Metric } from '../../../common/metric.ts';
 import type { Clock } from '../../../common/time/clock.ts';
 import { type CandidateAddress, describeAddress, isLiteral } from './addresses.ts';
 import type { CandidateRecord, CandidateStore } from './candidate-store.ts';

@@ -1,7 +1,7 @@
 import { messageOf } from '../../../../lib/error-record.ts';
 import type { Candidates, FoundSite, ProbingTerms } from '../../../../lib/services/candidates.ts';
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
-import type { Hooks } from '../../../common/hooks.ts';
+import type { Hooks } from '../../../server/hooks.ts';
 import { PAGE_TIME_LIMIT_MS } from '../../../sites/basics/limits.ts';
 import type { Fetcher } from '../../../sites/crawler/fetching/fetcher.ts';
 import { ReaderThread } from '../../../sites/reader/reader-thread.ts';

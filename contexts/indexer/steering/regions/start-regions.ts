@@ -1,6 +1,6 @@
-import type { Hooks } from '../../../common/hooks.ts';
 import type { Clock } from '../../../common/time/clock.ts';
 import type { Store } from '../../../runtime/store/store.ts';
+import type { Hooks } from '../../../server/hooks.ts';
 import type { Crawler } from '../../../sites/crawler/crawler.ts';
 import type { IndexerCommands } from '../../commands/indexer-commands.ts';
 import type { HeardSearches } from '../../search/heard-searches.ts';

@@ -2,10 +2,9 @@ import { type ErrorRecord, fromErrorRecord, toErrorRecord } from '../../../../li
 import { IllegalStateException } from '../../../../lib/exceptions.ts';
 import type { HostLink } from '../../../../lib/host-link.ts';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
-import type { KernelPorts, Outcome, Query, Report, WithoutInstance } from '../protocol.ts';
+import type { CheckpointMode, KernelPorts, Outcome, Query, Report, WithoutInstance } from '../protocol.ts';
 import { Awaited } from './awaited.ts';
 import { computeThrough, unwrap } from './outcome.ts';
-import type { StateKeeper } from './state-keeper.ts';
 
 interface PendingCall {
   name: string;
@@ -22,6 +21,14 @@ interface Timer {
   repeatAfter?: number;
 }
 
+/** What stands between a durable aglet and its host: `StateKeeper`. */
+export interface ReportGate {
+  beginTurn(task: number, isInner: boolean): void;
+  holds(report: WithoutInstance<Report>): boolean;
+  keep(mode: CheckpointMode): void;
+  finish(): void;
+}
+
 let lastId = 0;
 
 /** Those whose keepers have work when this command ends: its own, and any that its code made reply through a module's variable. */
@@ -33,7 +40,7 @@ export class GuestLink implements HostLink {
   task = 0;
   readonly awaited = new Awaited();
   /** Present if its aglet is durable. */
-  keeper?: StateKeeper;
+  keeper?: ReportGate;
   #instance: number;
   readonly #ports: KernelPorts;
   readonly #calls = new LazyMap<number, PendingCall>();

@@ -1,10 +1,8 @@
 import { serialize } from '../../../../lib/serialization.ts';
 import { classOf, lineageOf } from '../../../../lib/values/lineage.ts';
 import { LEFT_BEHIND } from '../../../../lib/values/refusals.ts';
+import { PRIVATE_FIELDS_KEY } from '../../bundler/realm-names.ts';
 import type { CallbackCall } from '../protocol.ts';
-
-/** Names the symbol of the static method that `exposePrivateFields` adds. */
-export const PRIVATE_FIELDS_KEY = 'aglets.privateFields';
 
 const CONSEQUENCES: Partial<Record<CallbackCall['name'], string>> = {
   onDispatching: 'stays behind when the aglet moves',

@@ -4,7 +4,7 @@ import { LazyMap } from '../../../../lib/lazy-map.ts';
 import { isToItself, OUTWARD_CALLS } from '../outward-calls.ts';
 import type { CheckpointMode, Report, WithoutInstance } from '../protocol.ts';
 import type { Guest } from './guest.ts';
-import type { GuestLink } from './guest-link.ts';
+import type { GuestLink, ReportGate } from './guest-link.ts';
 import { StateCopy } from './state-copy.ts';
 
 type AnyReport = WithoutInstance<Report>;
@@ -31,7 +31,7 @@ const isRevealing = (name: string): boolean => OUTWARD_CALLS.includes(name) || M
  * Replies, messages and the ends of turns wait here until the aglet's code has nothing more to run, so it makes no
  * difference whether a handler replies before or after it changes a field.
  */
-export class StateKeeper {
+export class StateKeeper implements ReportGate {
   readonly #guest: Guest;
   readonly #link: GuestLink;
   readonly #turns = new LazyMap<number, OpenTurn>();

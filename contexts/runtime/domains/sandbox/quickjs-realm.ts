@@ -1,5 +1,6 @@
 import type { QuickJSContext, QuickJSHandle, QuickJSRuntime, QuickJSWASMModule } from 'quickjs-emscripten-core';
-import { BUNDLE_FILE, KERNEL_FILE, type KernelPorts } from '../protocol.ts';
+import { BUNDLE_FILE, KERNEL_FILE } from '../../bundler/realm-names.ts';
+import type { KernelPorts } from '../protocol.ts';
 
 /** Well within the engine's own stack, so that deep recursion is an ordinary error. */
 const STACK_BYTES = 2 << 20;

@@ -1,31 +1,9 @@
 import { exclusionOf } from '../../../../lib/watch-paths.ts';
 import { DEFAULT_LIMITS } from '../../core/limits.ts';
 import { DEFAULT_MEMORY_BYTES } from '../../domains/sandbox/worker-protocol.ts';
+import type { Policy } from '../../store/tables/stored-policy.ts';
 import type { Trust } from '../../store/tables/trust-table.ts';
 import type { PolicyConfig } from './schema.ts';
-
-/** What one owner's aglets may do on this server. Sizes are in bytes. */
-export interface Policy {
-  sites: string[] | 'all';
-  /** Patterns as in robots.txt. A page is offered if it matches one of `paths` and none of `excludePaths`. */
-  paths: string[] | 'all';
-  excludePaths: string[];
-  /** In cores, host services included. */
-  cpu: number;
-  /** Of its sandbox. */
-  memory: number;
-  storage: number;
-  /** Here at one time, inactive ones included. */
-  aglets: number;
-  /** Of those, the ones that other aglets have cloned or created. */
-  clones: number;
-  bytesPerDay: number;
-  /** Where its aglets may send and travel, besides `destinations`. */
-  reach: 'home' | 'trusted' | 'tour' | 'any';
-  destinations: string[];
-  hours: string[] | 'always';
-  timeZone: string;
-}
 
 /** Those of a web host. A server with no sites lets visitors go on tour. */
 export const DEFAULT_POLICY: Policy = {

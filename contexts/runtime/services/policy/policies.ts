@@ -1,7 +1,8 @@
 import type { Clock } from '../../../common/time/clock.ts';
 import { checked } from '../../core/schemas.ts';
+import type { Policy } from '../../store/tables/stored-policy.ts';
 import type { TrustTable } from '../../store/tables/trust-table.ts';
-import { effectivePolicy, type Policy, type PolicySources, type Prospect, prospectOf } from './effective.ts';
+import { effectivePolicy, type PolicySources, type Prospect, prospectOf } from './effective.ts';
 import { nextOpening } from './hours.ts';
 import type { PolicyInput } from './public-types.ts';
 import { type PolicyConfig, policySchema } from './schema.ts';

@@ -1,14 +1,14 @@
 import type { Database } from '../../../common/sqlite/database.ts';
 import type { DomainName } from '../../domains/domain.ts';
-import type { PolicySettings } from '../../services/policy/schema.ts';
 import type { ClassroomTable } from './classroom-table.ts';
+import type { Policy } from './stored-policy.ts';
 
 export interface Trust {
   key: string;
   domain: DomainName;
   sites: string[] | 'all';
   /** Overrides the server's policy. */
-  policy?: PolicySettings;
+  policy?: Partial<Policy>;
   /** Present when it is admitted only as a member of a class. */
   until?: number;
 }

@@ -1,4 +1,4 @@
-import type { Metric } from '../../../common/hooks.ts';
+import type { Metric } from '../../../common/metric.ts';
 import type { Fetcher } from './fetcher.ts';
 
 /** Counts the requests from now on, by outcome: all of them, or those with one purpose. */

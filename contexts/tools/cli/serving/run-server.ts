@@ -1,11 +1,11 @@
 import { isIPv6 } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../../lib/error-record.ts';
-import { Hooks } from '../../../common/hooks.ts';
 import { shellWord } from '../../../common/shell-word.ts';
 import { deferred } from '../../../common/time/deferred.ts';
 import type { AgletServer } from '../../../server/aglet-server.ts';
 import type { DataFolder } from '../../../server/data-folder.ts';
+import { Hooks } from '../../../server/hooks.ts';
 import { doubtsAbout } from '../../config/doubts.ts';
 import { type ConfigCommands, LiveSettings } from '../../config/live-settings.ts';
 import { printJson } from '../../terminal/terminal.ts';
@@ -35,9 +35,9 @@ export async function runServer(kind: ServerKind, options: RunOptions, flags: Re
   ]);
   void cutShort.then((when) => exitAtOnce(when, folder, log));
 
-  const { AgletServer } = await import('../../../server/aglet-server.ts');
+  const { startWithConsole } = await import('../../console/start-with-console.ts');
   const role = kind === 'indexer' ? (await import('../../indexer/indexer-role.ts')).indexerRole() : undefined;
-  const server = await AgletServer.start(
+  const server = await startWithConsole(
     {
       ...settings.options,
       data: folder.path,

@@ -1,17 +1,5 @@
 import type { CommandTable } from '../../../common/control-protocol.ts';
-import type { Runtime } from '../../../runtime/runtime.ts';
-import type { Store } from '../../../runtime/store/store.ts';
-import type { DataFolder } from '../../../server/data-folder.ts';
-import type { SiteHosting } from '../../../server/site-hosting.ts';
-
-export interface ServerParts {
-  runtime: Runtime;
-  store: Store;
-  folder: DataFolder;
-  sites: SiteHosting;
-  /** All that the `aglets` command can ask of this server. */
-  commands: CommandTable;
-}
+import type { ServerParts } from '../../../server/assembly.ts';
 
 /** What the console's calls are made from. */
 export type ConsoleParts = ServerParts & ConsoleHooks;

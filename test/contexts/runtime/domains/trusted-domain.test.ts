@@ -16,7 +16,7 @@ describe('The trusted domain', () => {
           return true;
         }
       }`);
-    const program = `import { startServer } from ${JSON.stringify(pathToFileURL(builtFile('contexts/server/index.js')))};
+    const program = `import { startServer } from ${JSON.stringify(pathToFileURL(builtFile('contexts/tools/embedding/index.js')))};
       const server = await startServer({ data: ${JSON.stringify(scratchFolder())}, port: 0, domain: 'trusted' });
       await (await server.getAgletContext().createAglet(${JSON.stringify(aglet)})).sendMessage('any');
       await server.stop();

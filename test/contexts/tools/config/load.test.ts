@@ -3,9 +3,9 @@ import path from 'node:path';
 import { expect } from 'chai';
 import { packageFile } from '../../../../contexts/common/package-files.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
+import { ANY, settingPaths } from '../../../../contexts/server/options/setting-names.ts';
 import { FLAGS, FOLDER_FLAGS } from '../../../../contexts/tools/cli/serving/server-flags.ts';
 import { loadSettings } from '../../../../contexts/tools/config/load.ts';
-import { ANY, settingPaths } from '../../../../contexts/tools/config/setting-names.ts';
 import { settingsSchema } from '../../../../contexts/tools/config/settings.ts';
 import { rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 

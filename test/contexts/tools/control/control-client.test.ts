@@ -1,7 +1,8 @@
 import { expect } from 'chai';
-import { Hooks } from '../../../../contexts/common/hooks.ts';
-import { AgletServer } from '../../../../contexts/server/aglet-server.ts';
+import type { AgletServer } from '../../../../contexts/server/aglet-server.ts';
 import { DataFolder } from '../../../../contexts/server/data-folder.ts';
+import { Hooks } from '../../../../contexts/server/hooks.ts';
+import { startWithConsole } from '../../../../contexts/tools/console/start-with-console.ts';
 import { control, controlIndexer, NoServer } from '../../../../contexts/tools/control/control-client.ts';
 import { rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 
@@ -15,7 +16,7 @@ describe('a command to a server', () => {
       await item(args);
       return args;
     };
-    server = await AgletServer.start({ data: folder.path, port: 0 }, undefined, hooks);
+    server = await startWithConsole({ data: folder.path, port: 0 }, undefined, hooks);
   });
   after(() => server.stop());
 

@@ -50,7 +50,7 @@ function rehearse(
   const folder = folderOf(options);
   return ProgressLine.during(async (progress) => {
     if (!sites && !file && folder.controlAddress()) return control(folder, 'dryRun', { url, owner }, progress, onItem);
-    const { dryRunAlone } = await import('../../../../server/dry-run-alone.ts');
+    const { dryRunAlone } = await import('../../dry-run-alone.ts');
     const run = { progress, item: async (item: unknown) => onItem(item), signal: new AbortController().signal };
     return dryRunAlone({ folder, file, sites, warn }, { url, owner }, run);
   });

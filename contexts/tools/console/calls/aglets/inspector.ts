@@ -8,8 +8,8 @@ import { systemClock, within } from '../../../../common/time/clock.ts';
 import { readBundle } from '../../../../runtime/bundler/bundle.ts';
 import type { Instance } from '../../../../runtime/core/resident/instance.ts';
 import { readSnapshot } from '../../../../runtime/core/resident/snapshot.ts';
+import type { ServerParts } from '../../../../server/assembly.ts';
 import { sketchBundle, sketchSchema } from '../../../drawing/sketch-bundle.ts';
-import type { ServerParts } from '../../server/parts.ts';
 import type { Absence, Absentees } from './absentees.ts';
 import { type Outline, outlineOf } from './outline.ts';
 

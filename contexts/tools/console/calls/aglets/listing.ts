@@ -1,8 +1,8 @@
 import type { AgletState } from '../../../../../lib/host-link.ts';
 import { clipped } from '../../../../common/clipped.ts';
+import type { ServerParts } from '../../../../server/assembly.ts';
 import type { Paged, PageRequest } from '../../protocol.ts';
 import { pageOf } from '../../server/paging.ts';
-import type { ServerParts } from '../../server/parts.ts';
 import type { Absence, Absentees } from './absentees.ts';
 
 export interface AgletRow {

@@ -1,6 +1,6 @@
 import type { PageFailure, PassProgress } from '../../../../../lib/digest.ts';
 import type { CommandRun } from '../../../../common/control-protocol.ts';
-import { sharedLook } from '../../../../common/hooks.ts';
+import { sharedLook } from '../../../../common/metric.ts';
 import { systemClock } from '../../../../common/time/clock.ts';
 import type { IndexerCommands } from '../../../../indexer/commands/indexer-commands.ts';
 import type { Preview, SiteStatus, WatchReport } from '../../../../indexer/reports/reports.ts';

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { expect } from 'chai';
-import { Hooks } from '../../../../../contexts/common/hooks.ts';
 import { Store } from '../../../../../contexts/runtime/store/store.ts';
-import { AgletServer } from '../../../../../contexts/server/aglet-server.ts';
+import { Hooks } from '../../../../../contexts/server/hooks.ts';
 import { SIGNED_OUT } from '../../../../../contexts/tools/console/protocol.ts';
 import { SignIns } from '../../../../../contexts/tools/console/server/sign-ins.ts';
+import { startWithConsole } from '../../../../../contexts/tools/console/start-with-console.ts';
 import { signInLink } from '../../../../support/browser.ts';
 import { aglets, Run } from '../../../../support/command.ts';
 import { eventually, scratchFolder } from '../../../../support/scratch.ts';
@@ -69,7 +69,7 @@ describe("the console's sign-in", () => {
 
   it('begins no work while its server is stopping', async () => {
     const [data, hooks] = [scratchFolder(), new Hooks()];
-    const server = await AgletServer.start({ data, port: 0 }, undefined, hooks);
+    const server = await startWithConsole({ data, port: 0 }, undefined, hooks);
     try {
       const link = await signInLink(data);
       const { token } = await exchange(link);

@@ -5,15 +5,15 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { expect } from 'chai';
 import express, { type RequestHandler } from 'express';
-import { packageFile } from '../../../contexts/common/package-files.ts';
-import { type AgletsMiddleware, agletsMiddleware } from '../../../contexts/server/index.ts';
-import { indexerRole } from '../../../contexts/tools/indexer/indexer-role.ts';
-import { blocksOf } from '../../docs/page.ts';
-import { aglets } from '../../support/command.ts';
-import { freePort } from '../../support/free-port.ts';
-import { siteFiles, useWebServers } from '../../support/indexing.ts';
-import { rejectionOf, scratchFolder, writeFiles } from '../../support/scratch.ts';
-import { useServers } from '../../support/servers.ts';
+import { packageFile } from '../../../../contexts/common/package-files.ts';
+import { type AgletsMiddleware, agletsMiddleware } from '../../../../contexts/tools/embedding/index.ts';
+import { indexerRole } from '../../../../contexts/tools/indexer/indexer-role.ts';
+import { blocksOf } from '../../../docs/page.ts';
+import { aglets } from '../../../support/command.ts';
+import { freePort } from '../../../support/free-port.ts';
+import { siteFiles, useWebServers } from '../../../support/indexing.ts';
+import { rejectionOf, scratchFolder, writeFiles } from '../../../support/scratch.ts';
+import { useServers } from '../../../support/servers.ts';
 
 describe('the middleware', () => {
   const start = useServers();

@@ -1,8 +1,9 @@
-import { isTunnelled, parseAtpAddress } from '../../atp/addresses/address.ts';
-import { IllegalArgumentException } from '../../lib/exceptions.ts';
-import { AgletServer } from './aglet-server.ts';
-import { checkOptions } from './option-checks.ts';
-import type { ServerOptions } from './server-options.ts';
+import { isTunnelled, parseAtpAddress } from '../../../atp/addresses/address.ts';
+import { IllegalArgumentException } from '../../../lib/exceptions.ts';
+import type { AgletServer } from '../../server/aglet-server.ts';
+import { checkOptions } from '../../server/options/checks.ts';
+import type { ServerOptions } from '../../server/server-options.ts';
+import { startWithConsole } from '../console/start-with-console.ts';
 
 export interface MiddlewareOptions extends Omit<ServerOptions, 'port' | 'listen' | 'advertise'> {
   /** A public `http(s)://` address at which POSTs reach the application, such as `https://example.org/aglets`. */
@@ -33,6 +34,6 @@ export async function agletsMiddleware(options: MiddlewareOptions): Promise<Agle
   const mount = (handler: object): void => {
     entrance = handler;
   };
-  const server = await AgletServer.start({ ...checkOptions(options), mount });
+  const server = await startWithConsole({ ...checkOptions(options), mount });
   return Object.assign(entrance, { server }) as AgletsMiddleware;
 }

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { IllegalArgumentException } from '../../lib/exceptions.ts';
-import { expectation, problemsOf } from '../tools/config/problems.ts';
-import { nameOf } from '../tools/config/setting-names.ts';
-import { settingsSchema } from '../tools/config/settings.ts';
-import { domainName } from '../tools/config/trust.ts';
-import type { ServerLimits, ServerOptions } from './server-options.ts';
+import { IllegalArgumentException } from '../../../lib/exceptions.ts';
+import type { ServerLimits, ServerOptions } from '../server-options.ts';
+import { expectation, problemsOf } from './problems.ts';
+import { nameOf } from './setting-names.ts';
+import { sharedSettings } from './shared-settings.ts';
+import { domainName } from './trust.ts';
 
 // Types do not reach a program in JavaScript, where a misspelt `exclude` would quietly publish pages.
 
@@ -23,25 +23,12 @@ const LIMITS = [
 
 /** As the config file's, but a program gives its numbers as numbers. */
 function optionsSchema() {
-  const shared = settingsSchema('.').pick({
-    listen: true,
-    advertise: true,
-    tls: true,
-    proxies: true,
-    collectFrom: true,
-    repositories: true,
-    contexts: true,
-    sites: true,
-    trust: true,
-    policy: true,
-    metrics: true,
-  });
   const port = z.int().min(0).max(65_535).optional();
   const amount = z.number().positive().optional();
   return z.strictObject({
     data: z.string().min(1),
     port,
-    ...shared.shape,
+    ...sharedSettings('.'),
     control: z.strictObject({ port }).optional(),
     properties: z.record(z.string(), z.unknown()).optional(),
     minDelay: amount,

@@ -1,10 +1,11 @@
-import type { AgletID } from '../../lib/aglet-id.ts';
-import type { AgletProxy } from '../../lib/aglet-proxy.ts';
-import { IllegalStateException } from '../../lib/exceptions.ts';
-import type { Destination } from '../../lib/ticket.ts';
-import { AgletServer } from './aglet-server.ts';
-import { checkOptions } from './option-checks.ts';
-import type { ServerOptions } from './server-options.ts';
+import type { AgletID } from '../../../lib/aglet-id.ts';
+import type { AgletProxy } from '../../../lib/aglet-proxy.ts';
+import { IllegalStateException } from '../../../lib/exceptions.ts';
+import type { Destination } from '../../../lib/ticket.ts';
+import type { AgletServer } from '../../server/aglet-server.ts';
+import { checkOptions } from '../../server/options/checks.ts';
+import type { ServerOptions } from '../../server/server-options.ts';
+import { startWithConsole } from '../console/start-with-console.ts';
 
 let isTaken = false;
 let server: AgletServer | undefined;
@@ -15,7 +16,7 @@ export const AgletRuntime = {
     if (isTaken) throw new IllegalStateException('AgletRuntime.init works once. For more servers, use startServer.');
     isTaken = true;
     try {
-      server = await AgletServer.start(checkOptions(options));
+      server = await startWithConsole(checkOptions(options));
       return server;
     } finally {
       isTaken = server !== undefined;

@@ -1,18 +1,18 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { ProxySettings } from '../../atp/connections/proxy-settings.ts';
-import { TlsSettings } from '../../atp/connections/tls.ts';
-import type { CommandRun } from '../common/control-protocol.ts';
-import { releaseClosedDatabases } from '../common/sqlite/closed-files.ts';
-import { type PolicySources, prospectOf } from '../runtime/services/policy/effective.ts';
-import { Store } from '../runtime/store/store.ts';
-import { type DryRunQuery, type DryRunResult, dryRunCommands } from '../sites/commands/dry-run-command.ts';
-import type { SiteOffer } from '../sites/sources/locations.ts';
-import { WebHost } from '../sites/web-host.ts';
-import { loadSettings } from '../tools/config/load.ts';
-import type { DataFolder } from './data-folder.ts';
-import { readTlsFiles } from './network/tls-files.ts';
+import { ProxySettings } from '../../../atp/connections/proxy-settings.ts';
+import { TlsSettings } from '../../../atp/connections/tls.ts';
+import type { CommandRun } from '../../common/control-protocol.ts';
+import { releaseClosedDatabases } from '../../common/sqlite/closed-files.ts';
+import { type PolicySources, prospectOf } from '../../runtime/services/policy/effective.ts';
+import { Store } from '../../runtime/store/store.ts';
+import type { DataFolder } from '../../server/data-folder.ts';
+import { readTlsFiles } from '../../server/network/tls-files.ts';
+import { type DryRunQuery, type DryRunResult, dryRunCommands } from '../../sites/commands/dry-run-command.ts';
+import type { SiteOffer } from '../../sites/sources/locations.ts';
+import { WebHost } from '../../sites/web-host.ts';
+import { loadSettings } from '../config/load.ts';
 
 type StoredTrust = Pick<PolicySources, 'trust' | 'former'>;
 

@@ -1,27 +1,7 @@
-import type { ServerOptions } from '../server/server-options.ts';
-import { Closers } from './closers.ts';
-import type { CommandTable } from './control-protocol.ts';
-
-/** Read at each scrape. Labels must come from a bounded set: never an aglet's ID, a URL's path or a stranger's key. */
-export interface Metric {
-  /** Without the `aglets_` prefix. A name that ends in `_total` is a counter, and any other a gauge. */
-  name: string;
-  help: string;
-  read(): number | Sample[] | Promise<number | Sample[]>;
-}
-
-export type Sample = [labels: Record<string, string>, value: number];
-
-/** A scrape reads its metrics together, so those that come from one source can share one look at it. */
-export function sharedLook<Value>(look: () => Promise<Value>): () => Promise<Value> {
-  let current: Promise<Value> | undefined;
-  return () => {
-    current ??= look().finally(() => {
-      current = undefined;
-    });
-    return current;
-  };
-}
+import { Closers } from '../common/closers.ts';
+import type { CommandTable } from '../common/control-protocol.ts';
+import type { Metric } from '../common/metric.ts';
+import type { ServerOptions } from './server-options.ts';
 
 /** Checks new options and throws if they will not do, changing nothing. Returns how to put them in force. */
 type Reloader = (next: ServerOptions) => (() => unknown) | Promise<() => unknown>;

@@ -1,10 +1,10 @@
 import { expect } from 'chai';
-import { packageFile } from '../../../contexts/common/package-files.ts';
-import { AgletRuntime, Aglets } from '../../../contexts/server/index.ts';
-import { ContextEvent } from '../../../lib/index.ts';
-import { scratchFolder } from '../../support/scratch.ts';
-import { useServers } from '../../support/servers.ts';
-import { BORN, describeInBothDomains, expectFailure, expectTrace, witness } from '../../support/witness.ts';
+import { packageFile } from '../../../../contexts/common/package-files.ts';
+import { AgletRuntime, Aglets } from '../../../../contexts/tools/embedding/index.ts';
+import { ContextEvent } from '../../../../lib/index.ts';
+import { scratchFolder } from '../../../support/scratch.ts';
+import { useServers } from '../../../support/servers.ts';
+import { BORN, describeInBothDomains, expectFailure, expectTrace, witness } from '../../../support/witness.ts';
 
 describeInBothDomains("a program's control of its server", (hosts) => {
   it('kills an aglet in mid-turn, without onDisposing', async () => {

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'chai';
-import { agletsMiddleware, startServer } from '../../../contexts/server/index.ts';
-import { rejectionOf, scratchFolder } from '../../support/scratch.ts';
+import { agletsMiddleware, startServer } from '../../../../contexts/tools/embedding/index.ts';
+import { rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 
 const site = { url: 'https://example.org/docs/', source: scratchFolder() };
 

@@ -1,17 +1,18 @@
-import { AgletServer } from './aglet-server.ts';
-import { checkOptions } from './option-checks.ts';
-import type { ServerOptions } from './server-options.ts';
+import type { AgletServer } from '../../server/aglet-server.ts';
+import { checkOptions } from '../../server/options/checks.ts';
+import type { ServerOptions } from '../../server/server-options.ts';
+import { startWithConsole } from '../console/start-with-console.ts';
 
-export type { RuntimeEvent } from '../runtime/core/events.ts';
+export type { RuntimeEvent } from '../../runtime/core/events.ts';
 export type {
   Eviction,
   OwnerUsage,
   PolicyInput,
   PolicySettingsInput,
-} from '../runtime/services/policy/public-types.ts';
+} from '../../runtime/services/policy/public-types.ts';
+export type { ServerContext } from '../../server/server-context.ts';
 export { AgletRuntime, Aglets } from './aglet-runtime.ts';
 export { type AgletsMiddleware, agletsMiddleware, type MiddlewareOptions } from './middleware.ts';
-export type { ServerContext } from './server-context.ts';
 export type { AgletServer, ServerOptions };
 
 /**
@@ -24,5 +25,5 @@ export type { AgletServer, ServerOptions };
  * await server.stop();
  */
 export async function startServer(options: ServerOptions): Promise<AgletServer> {
-  return AgletServer.start(checkOptions(options));
+  return startWithConsole(checkOptions(options));
 }
