@@ -21,7 +21,7 @@ import { contentSchema } from '../../sites/digests/format.ts';
 import { notConnected } from '../reports/reports.ts';
 import type { Orders, Watch } from '../repository/repository.ts';
 import { CRAWL, placeOf } from '../repository/routing.ts';
-import { isRefusal } from '../routes/refusals.ts';
+import { saysTurnedOut } from '../routes/refusals.ts';
 import { delayToAskFor } from '../schedule.ts';
 
 /** `lost`: another must be sent. `away`: it may come back by itself. `resting`: its host's hours have it wait. */
@@ -200,7 +200,7 @@ export class Detectors {
       const { state, waiting } =
         (await link.call('request', { target, request: { op: 'describe' } })).description ?? {};
       if (waiting && state === 'inactive') {
-        const isRefused = isRefusal(detector.site, waiting);
+        const isRefused = saysTurnedOut(detector.site, waiting);
         return { state: isRefused ? 'away' : 'resting', reason: `its detector waits, because ${waiting}`, isRefused };
       }
       // One that is inactive here has yet to be collected by a host that dials in.
@@ -211,7 +211,7 @@ export class Detectors {
     } catch (error) {
       return isGone(error)
         ? { state: 'lost', reason: 'its detector is gone' }
-        : { state: 'away', reason: messageOf(error), isRefused: isRefusal(detector.site, messageOf(error)) };
+        : { state: 'away', reason: messageOf(error), isRefused: saysTurnedOut(detector.site, messageOf(error)) };
     }
   }
 

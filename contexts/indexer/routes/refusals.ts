@@ -1,8 +1,11 @@
 import { withIds } from '../../../atp/addresses/key-address.ts';
 import type { Notebook } from '../../runtime/store/tables/notes.ts';
 
-/** Whether a failure is a host's refusal of this indexer or of this site. Only the words survive a digest. */
-export function isRefusal(site: string, failure: string): boolean {
+/**
+ * Whether a failure is a host's refusal of this indexer or of this site. A digest's `error` and a description's
+ * `waiting` carry only words, and hosts upgrade separately, so these words are part of the wire.
+ */
+export function saysTurnedOut(site: string, failure: string): boolean {
   return ['does not trust', 'no longer trusts', `does not offer ${site} to`].some((words) => failure.includes(words));
 }
 
@@ -24,7 +27,7 @@ export class Refusals {
 
   /** Does nothing unless the failure is a refusal. */
   async noteFailure(site: string, failure: string): Promise<void> {
-    if (isRefusal(site, failure)) await this.note(site, failure);
+    if (saysTurnedOut(site, failure)) await this.note(site, failure);
   }
 
   /** Its host has a working detector again, or the operator has decided otherwise. */

@@ -15,6 +15,7 @@ export interface StoredAnswer {
   validator?: string;
   /** When it last came whole. */
   fetchedAt?: number;
+  /** The hashes by which its page is compared with others. */
   gist?: PageHashes;
   /** Whether it is only another page again, from a server that answers for any path. */
   isEcho?: boolean;

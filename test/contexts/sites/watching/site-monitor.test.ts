@@ -4,6 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { webHostCommands } from '../../../../contexts/sites/commands/web-host-commands.ts';
 import { SETTLE_TIMES } from '../../../../contexts/sites/watching/settle-times.ts';
+import { hurried } from '../../../support/hurried.ts';
+import { LeapingClock } from '../../../support/leaping-clock.ts';
 import { eventually, writeFiles } from '../../../support/scratch.ts';
 import { failureOf, LARGE_ROBOTS, linksTo, SITE, useSites } from '../fixture.ts';
 import { useReaderJobs } from '../reader-jobs.ts';
@@ -160,7 +162,8 @@ describe('a live site', () => {
   }
 
   it('lets a survey wait for a deploy when nobody listens, too', async () => {
-    const site = await makeSite(FILES, { settleTimes: { ...SETTLE_TIMES, editMs: 10, unfinishedMs: 1000 } });
+    const clock = new LeapingClock();
+    const site = await makeSite(FILES, { clock, settleTimes: { ...SETTLE_TIMES, unfinishedMs: 6000 } });
     const visitor = site.visitor();
     await visitor.pass();
     site.write({ 'a.html': null });
@@ -168,7 +171,7 @@ describe('a live site', () => {
     const pass = visitor.pass();
     await eventually(() => expect(jobs.named('look')).not.to.be.empty);
     site.write({ 'a.html': 'again' });
-    expect(await pass).to.deep.include({ modified: ['/a.html'], removed: [] });
+    expect(await hurried(clock, pass)).to.deep.include({ modified: ['/a.html'], removed: [] });
   });
 
   it('loses no edit or new folder when another site overflows the queue of events', async function () {
