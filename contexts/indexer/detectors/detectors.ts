@@ -108,7 +108,7 @@ export class Detectors {
     if (key === undefined) return;
     if (key === this.#runtime.operator.owner)
       throw new Error("That is this indexer's own id. Give the one that `aglets id` prints on the web host.");
-    if (!(await this.#runtime.reverseLinks.keyTransport.lineTo(key))) throw new Error(notConnected(host, this.home));
+    if (!(await this.#runtime.reverseLinks.keyTransport.linkTo(key))) throw new Error(notConnected(host, this.home));
     await this.#runtime.operatorContext().context.getAgletProxiesAt(host);
   }
 

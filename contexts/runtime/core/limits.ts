@@ -25,9 +25,9 @@ export const DEFAULT_LIMITS = {
   propertyCount: 1000,
   propertySize: 64 * 1024,
   portCount: 100,
-  /** The names of one owner's ports that this server keeps as a repository. */
+  /** The names of one owner's ports that this server keeps as a name server. */
   nameCount: 1000,
-  /** The routes for which a withdrawn post is all that is known of their senders. */
+  /** The queues of posts for which a withdrawn post is all that is known of their senders. */
   withdrawnCount: 100_000,
   /** Of one owner's outbox, and of one port. */
   backlogCount: 10_000,

@@ -19,7 +19,7 @@ export type TakenPost = ReturnType<typeof handedOut>;
 export interface PortsReport {
   ports: (PortListing & { isRegistered: boolean })[];
   following: FollowedListing[];
-  /** Those that this server keeps as a repository. */
+  /** Those that this server keeps as a name server. */
   names: Registration[];
 }
 
@@ -93,7 +93,7 @@ export function portCommands(runtime: Runtime) {
       outboxControl.retry(seqs, { isForced }),
     releasePosts: ({ seqs }: { seqs: number[] }): Promise<void> => outboxControl.release(seqs),
     discardPosts: ({ seqs }: { seqs: number[] }): Promise<void> => outboxControl.discard(seqs),
-    /** Where a port is that is given by its name alone: wherever the repositories say, or without any, here. */
-    placeOfPorts: async (_args: object): Promise<string> => (names.repositories.length > 0 ? '' : places.urlOf('')),
+    /** Where a port is that is given by its name alone: wherever the name servers say, or without any, here. */
+    placeOfPorts: async (_args: object): Promise<string> => (names.nameServers.length > 0 ? '' : places.urlOf('')),
   };
 }

@@ -1,4 +1,4 @@
-import type { Hooks } from '../../server/hooks.ts';
+import type { Metric } from '../../common/metric.ts';
 import { Crawls } from './crawls.ts';
 import { type FetcherParts, PoliteFetcher } from './fetching/polite-fetcher.ts';
 import { requestMetric } from './fetching/request-metric.ts';
@@ -16,7 +16,11 @@ interface CrawlOptions {
 
 interface CrawlerParts extends Omit<FetcherParts, 'settings'> {
   options: CrawlOptions;
-  hooks: Hooks;
+  hooks: {
+    onStop(close: () => unknown): void;
+    onReload(keys: ['crawl'], prepare: (next: CrawlOptions) => () => void): void;
+    measure(metric: Metric): void;
+  };
   databaseFile: string;
   warn(message: string): void;
 }

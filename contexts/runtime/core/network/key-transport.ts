@@ -9,15 +9,18 @@ import type { Limits } from '../limits.ts';
 /** On top of a caller's longest pause between two attempts. */
 const DIALLING_MS = 1000;
 
-/** A transport that also reaches servers by their key addresses, over lines: links that one of the two keeps open. */
+/**
+ * A transport that also reaches servers by their key addresses, over reverse links: links that one of the two keeps
+ * open.
+ */
 export class KeyTransport implements Transport {
   readonly #transport: Transport;
   readonly #clock: Clock;
-  /** Until then, a server that has no line may merely not have noticed that this one has started. */
+  /** Until then, a server that has no reverse link may merely not have noticed that this one has started. */
   readonly #settledAt: number;
-  /** For each id, a line to each of its servers, newest first. */
-  readonly #lines = new Map<string, Link[]>();
-  /** For each address that this server keeps a line to: the id that it last met there. */
+  /** For each id, a reverse link to each of its servers, newest first. */
+  readonly #links = new Map<string, Link[]>();
+  /** For each address that this server keeps a reverse link to: the id that it last met there. */
   readonly #dialled = new Map<string, string>();
   readonly #listeners = new Set<(key: string) => void>();
 
@@ -30,7 +33,7 @@ export class KeyTransport implements Transport {
   async connect(url: string, options?: ConnectOptions): Promise<Link> {
     const key = keyIn(parseAtpAddress(url).url);
     if (key === undefined) return this.#transport.connect(url, options);
-    const link = await this.lineTo(key);
+    const link = await this.linkTo(key);
     if (link) return link;
     throw new AtpError(
       'unreachable',
@@ -38,32 +41,35 @@ export class KeyTransport implements Transport {
     );
   }
 
-  async lineTo(key: string): Promise<Link | undefined> {
+  async linkTo(key: string): Promise<Link | undefined> {
     const graceMs = this.#settledAt - this.#clock.now();
     if (!this.isConnected(key) && graceMs > 0) {
       const call = deferred();
       const stopListening = this.listen((caller) => caller === key && call.resolve());
       await within(this.#clock, graceMs, call.promise, () => {}).finally(stopListening);
     }
-    return this.#liveLines(key)[0];
+    return this.#liveLinks(key)[0];
   }
 
   isConnected(key: string): boolean {
-    return this.#liveLines(key).length > 0;
+    return this.#liveLinks(key).length > 0;
   }
 
-  /** The addresses at which this server dials the servers with that id, to keep its lines open. */
+  /** The addresses at which this server dials the servers with that id, to keep its reverse links open. */
   addressesOf(key: string): string[] {
     return [...this.#dialled].flatMap(([address, met]) => (met === key ? address : []));
   }
 
-  /** The handshake has proved whose link it is, so no server can take another's line. Its newest replaces its last. */
-  plugIn(link: Link, dialledAt?: string): void {
+  /**
+   * The handshake has proved whose link it is, so no server can take another's reverse link. Its newest replaces its
+   * last.
+   */
+  addLink(link: Link, dialledAt?: string): void {
     const { owner: key, storeId } = link.peer;
     if (dialledAt) this.#dialled.set(parseAtpAddress(dialledAt).server, key);
-    if (this.#lines.get(key)?.includes(link)) return;
-    for (const other of this.#lines.keys()) if (!this.isConnected(other)) this.#lines.delete(other);
-    this.#lines.set(key, [link, ...this.#liveLines(key).filter(({ peer }) => peer.storeId !== storeId)]);
+    if (this.#links.get(key)?.includes(link)) return;
+    for (const other of this.#links.keys()) if (!this.isConnected(other)) this.#links.delete(other);
+    this.#links.set(key, [link, ...this.#liveLinks(key).filter(({ peer }) => peer.storeId !== storeId)]);
     this.announce(key);
   }
 
@@ -78,7 +84,7 @@ export class KeyTransport implements Transport {
     return () => void this.#listeners.delete(listener);
   }
 
-  #liveLines(key: string): Link[] {
-    return (this.#lines.get(key) ?? []).filter((link) => link.isLikelyAlive !== false);
+  #liveLinks(key: string): Link[] {
+    return (this.#links.get(key) ?? []).filter((link) => link.isLikelyAlive !== false);
   }
 }

@@ -27,7 +27,9 @@ type Parts = Needs<
   'identity' | 'store' | 'transport' | 'clock' | 'limits' | 'places' | 'events' | 'reach' | 'isStopping'
 >;
 
-/** Keeps every repository told of this server's named ports: at each start, daily, and until one that is down is back. */
+/**
+ * Keeps every name server told of this server's named ports: at each start, daily, and until one that is down is back.
+ */
 export class NamePublisher {
   readonly #parts: Parts;
   readonly #names: NameResolver;
@@ -44,7 +46,7 @@ export class NamePublisher {
 
   /**
    * Make the name stand for this server's port, by default at the addresses that it has been registered for.
-   * Resolves when each repository has been tried once.
+   * Resolves when each name server has been tried once.
    */
   async register(name: string, given = this.#claims.get(name)?.addresses ?? []): Promise<RegistrationReport[]> {
     const { store, identity, clock } = this.#parts;
@@ -63,10 +65,10 @@ export class NamePublisher {
     const version = Math.max(Math.floor(clock.now()), (earlier?.version ?? 0) + 1);
     await this.#claims.set(name, { version, addresses });
     const reports = await Promise.all(
-      this.#names.repositories.map((repository) =>
-        this.#tell(repository, name).then(
-          () => ({ repository }),
-          (error) => ({ repository, problem: messageOf(error) }),
+      this.#names.nameServers.map((nameServer) =>
+        this.#tell(nameServer, name).then(
+          () => ({ repository: nameServer }),
+          (error) => ({ repository: nameServer, problem: messageOf(error) }),
         ),
       ),
     );
@@ -74,7 +76,7 @@ export class NamePublisher {
     return reports;
   }
 
-  /** Stop telling the repositories. They keep the name for its owner. */
+  /** Stop telling the name servers. They keep the name for its owner. */
   drop(name: string): Promise<void> {
     return this.#claims.delete(name);
   }
@@ -88,26 +90,26 @@ export class NamePublisher {
   }
 
   #keepUp(name: string): void {
-    for (const repository of this.#names.repositories) {
-      const key = JSON.stringify([repository, name]);
+    for (const nameServer of this.#names.nameServers) {
+      const key = JSON.stringify([nameServer, name]);
       if (this.#running.has(key)) this.#pauses.wake(key);
-      else void this.#keepTelling(repository, name, key);
+      else void this.#keepTelling(nameServer, name, key);
     }
   }
 
-  async #keepTelling(repository: string, name: string, key: string): Promise<void> {
+  async #keepTelling(nameServer: string, name: string, key: string): Promise<void> {
     const { limits, events, isStopping } = this.#parts;
     this.#running.add(key);
     let [delays, problem] = [retryDelays(limits), ''];
     while (!isStopping() && this.isRegistered(name)) {
       let pause = limits.sweepEveryMs;
       try {
-        await this.#tell(repository, name);
+        await this.#tell(nameServer, name);
         [delays, problem] = [retryDelays(limits), ''];
       } catch (error) {
         if (isStopping()) break;
         if (problem !== messageOf(error))
-          events.log(`The port "${name}" is not registered at ${repository}. ${messageOf(error)}`, 'warn');
+          events.log(`The port "${name}" is not registered at ${nameServer}. ${messageOf(error)}`, 'warn');
         problem = messageOf(error);
         if (!isRefusal(error, 'PostRefused') && !isRefusal(error, 'PortMoved')) pause = delays.next().value;
       }
@@ -116,9 +118,9 @@ export class NamePublisher {
     this.#running.delete(key);
   }
 
-  async #tell(repository: string, name: string): Promise<void> {
+  async #tell(nameServer: string, name: string): Promise<void> {
     const { identity, clock, places } = this.#parts;
-    const { link } = await reachPortServer(this.#parts, repository, { isRepeatable: true });
+    const { link } = await reachPortServer(this.#parts, nameServer, { isRepeatable: true });
     const claim = this.#claims.get(name);
     if (!claim) return;
     const addresses = claim.addresses.length > 0 ? claim.addresses : [places.urlOf('')];

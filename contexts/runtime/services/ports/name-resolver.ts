@@ -15,29 +15,29 @@ import { type PortServer, reachPortServer } from './port-server.ts';
 
 /** How long an answer is used without asking again, as long as it works. */
 const FRESH_MS = 60_000;
-/** How long a silent repository is waited for when there is an answer to go on with. */
+/** How long a silent name server is waited for when there is an answer to go on with. */
 const GRACE_MS = 2000;
 
 type Parts = Needs<'identity' | 'store' | 'transport' | 'clock' | 'places' | 'reach'>;
 
 /**
- * Finds ports by name. The last answer is stored, so that posts flow while every repository is down. Its owner is
- * pinned, so that a repository can at worst point to the wrong one of that owner's servers.
+ * Finds ports by name. The last answer is stored, so that posts flow while every name server is down. Its owner is
+ * pinned, so that a name server can at worst point to the wrong one of that owner's servers.
  */
 export class NameResolver {
-  readonly repositories: readonly string[];
+  readonly nameServers: readonly string[];
   readonly #parts: Parts;
   readonly #known: Notes<Registration>;
   readonly #askedAt = new Map<string, number>();
 
-  constructor(parts: Parts, repositories: readonly string[]) {
+  constructor(parts: Parts, nameServers: readonly string[]) {
     this.#parts = parts;
     this.#known = parts.store.notes('port names');
-    this.repositories = [...new Set(repositories.map((url) => parseDestination(url).server))];
+    this.nameServers = [...new Set(nameServers.map((url) => parseDestination(url).server))];
   }
 
   checkCanFind(name: string): void {
-    if (this.repositories.length > 0) return;
+    if (this.nameServers.length > 0) return;
     throw new ServerNotFoundException(
       `This server has no repository for the name "${name}". Start it with --repository URL, or give the port's address.`,
     );
@@ -67,7 +67,7 @@ export class NameResolver {
     throw new ServerNotFoundException(failures.map(messageOf).join(' '));
   }
 
-  /** Ask the repositories. The newest answer wins; among owners, the one pinned, or else the first repository's. */
+  /** Ask the name servers. The newest answer wins; among owners, the one pinned, or else the first name server's. */
   async find(name: string, passport?: Passport): Promise<Registration> {
     this.checkCanFind(name);
     const { answers, problems } = await this.#askAll(name, passport);
@@ -93,7 +93,7 @@ export class NameResolver {
     return !(await this.find(name, passport)).addresses.includes(server.address);
   }
 
-  /** The registrations that this server keeps as a repository. */
+  /** The registrations that this server keeps as a name server. */
   kept(): Registration[] {
     return this.#parts.store.names.all();
   }
@@ -112,9 +112,9 @@ export class NameResolver {
     const someAnswer = deferred();
     if (this.#known.get(name)) someAnswer.resolve();
     const all = Promise.all(
-      this.repositories.map(async (repository, index) => {
+      this.nameServers.map(async (nameServer, index) => {
         try {
-          answers[index] = await this.#lookUp(repository, name, passport);
+          answers[index] = await this.#lookUp(nameServer, name, passport);
           if (answers[index]) someAnswer.resolve();
         } catch (error) {
           problems[index] = messageOf(error);
@@ -126,8 +126,8 @@ export class NameResolver {
     return { answers: answers.filter((answer) => answer !== undefined), problems: problems.filter(Boolean) };
   }
 
-  async #lookUp(repository: string, name: string, passport?: Passport): Promise<Registration | undefined> {
-    const { link } = await reachPortServer(this.#parts, repository, { isRepeatable: true });
+  async #lookUp(nameServer: string, name: string, passport?: Passport): Promise<Registration | undefined> {
+    const { link } = await reachPortServer(this.#parts, nameServer, { isRepeatable: true });
     if (!link) return this.#parts.store.names.get(name);
     const { found } = await askPort(link, 'LOOKUP', { name, passport: passport && String(passport) });
     return found && { ...found, name };

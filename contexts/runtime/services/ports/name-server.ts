@@ -9,7 +9,10 @@ export function byAge(one: Registration, other: Registration): number {
   return one.version - other.version || one.updatedAt - other.updatedAt;
 }
 
-/** This server as a repository. A name belongs to the first owner who registers it. */
+/**
+ * This server as a name server, which options and messages call a repository. A name belongs to the first owner who
+ * registers it.
+ */
 export async function keepRegistration(
   { store, limits, places }: Needs<'store' | 'limits' | 'places'>,
   given: Registration,

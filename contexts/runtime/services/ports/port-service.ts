@@ -58,12 +58,12 @@ export class PortService {
   readonly #aglets: PostedAglets;
   readonly #shared: SharedPorts;
 
-  constructor(parts: PortServiceParts, repositories: readonly string[] = []) {
+  constructor(parts: PortServiceParts, nameServers: readonly string[] = []) {
     const { residents, lifecycle, operator } = parts;
     this.#parts = parts;
     this.ports = new Ports(parts);
     this.inbox = new Inbox(parts, this.ports);
-    this.names = new NameResolver(parts, repositories);
+    this.names = new NameResolver(parts, nameServers);
     this.namePublisher = new NamePublisher(parts, this.names);
     this.#aglets = new PostedAglets({ ...parts, inbox: this.inbox });
     this.#shared = new SharedPorts(parts, parts.keyTransport);
@@ -144,7 +144,7 @@ export class PortService {
       );
     }
     await this.ports.open({ owner }, port, access.senders, access);
-    const registrations = this.names.repositories.length > 0 ? await this.namePublisher.register(port, addresses) : [];
+    const registrations = this.names.nameServers.length > 0 ? await this.namePublisher.register(port, addresses) : [];
     return { ...collection, registrations };
   }
 }

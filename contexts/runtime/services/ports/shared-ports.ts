@@ -53,8 +53,8 @@ export class SharedPorts {
 
   #meantBy(address: string, owner: string, { addresses, former }: PortAddresses): string[] | undefined {
     if (address === keyAddress(owner)) {
-      const lines = this.#keyTransport.addressesOf(owner);
-      return lines.length > 0 ? this.#spread(lines) : [address];
+      const dialled = this.#keyTransport.addressesOf(owner);
+      return dialled.length > 0 ? this.#spread(dialled) : [address];
     }
     if (addresses.includes(address)) return [address];
     return former.includes(address) ? [] : undefined;

@@ -11,7 +11,10 @@ import { askLine, MAX_LINE_REFUSALS, MAX_LINE_WAIT_MS } from './methods.ts';
 
 type Parts = Needs<'identity' | 'store' | 'transport' | 'clock' | 'limits' | 'events' | 'isStopping'>;
 
-/** The dialling end of one line: it keeps the line open, and collects whatever the other server has left for it. */
+/**
+ * The dialling end of one reverse link: it keeps the reverse link open, and collects whatever the other server has left
+ * for it.
+ */
 export class LinkKeeper {
   readonly #parts: Parts;
   readonly #keyTransport: KeyTransport;
@@ -50,7 +53,7 @@ export class LinkKeeper {
     const link = await transport.connect(this.#url, { isRepeatable: true });
     const { owner } = link.peer;
     if (owner === identity.owner) throw new Error('That server has the same id as this one.');
-    this.#keyTransport.plugIn(link, this.#url);
+    this.#keyTransport.addLink(link, this.#url);
 
     const trusts = store.trust.get(owner) !== undefined;
     // Trust may be given at any moment, and the other server is waiting to hear of it.

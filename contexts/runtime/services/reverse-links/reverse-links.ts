@@ -10,7 +10,7 @@ import type { PortService } from '../ports/port-service.ts';
 import { LinkKeeper } from './link-keeper.ts';
 import { LINE_METHODS, type LineRequest, type LineResponse } from './methods.ts';
 
-/** A start waits this long for its lines, so that what is asked right after it finds them open. */
+/** A start waits this long for its reverse links, so that what is asked right after it finds them open. */
 const FIRST_CALL_MS = 2000;
 
 type RefusalListener = (agletId: string, reason: string) => void;
@@ -43,7 +43,7 @@ export class ReverseLinks {
     router.register(LINE_METHODS, { LINE: (fields, { link }) => this.#answer(link, fields) });
   }
 
-  /** Keep a line open to each of these servers, for as long as this one runs. */
+  /** Keep a reverse link open to each of these servers, for as long as this one runs. */
   async keepOpen(urls: string[]): Promise<void> {
     if (urls.length === 0) return;
     const firstCalls = [...new Set(urls)].map((url) => {
@@ -67,10 +67,10 @@ export class ReverseLinks {
     return () => void this.#refusalListeners.delete(listener);
   }
 
-  /** Answers LINE. It needs no trust: a line lets this server call the other, and gives the caller nothing. */
+  /** Answers LINE. It needs no trust: a reverse link lets this server call the other, and gives the caller nothing. */
   async #answer(link: Link, { waitMs, trusts, refusals = [] }: LineRequest<'LINE'>): Promise<LineResponse<'LINE'>> {
     const key = link.peer.owner;
-    this.keyTransport.plugIn(link);
+    this.keyTransport.addLink(link);
     if (!trusts) this.#distrustful.add(link);
     else if (this.#distrustful.delete(link)) this.keyTransport.announce(key);
 

@@ -12,7 +12,7 @@ export interface Registration {
   updatedAt: number;
 }
 
-/** The names that other servers have registered with this one, as their repository. */
+/** The names that other servers have registered with this one, as their name server. */
 export class NameTable {
   readonly #db: Database;
 

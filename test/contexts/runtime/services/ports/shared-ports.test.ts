@@ -295,7 +295,7 @@ describe('several servers of one owner', () => {
       await host.runtime.reverseLinks.keepOpen([two.url]);
       await two.crash();
       await host.says(`Cannot collect from ${two.url}`);
-      const line = await host.runtime.reverseLinks.keyTransport.lineTo(one.identity.owner);
+      const line = await host.runtime.reverseLinks.keyTransport.linkTo(one.identity.owner);
       expect(line?.peer.storeId).to.equal(one.store.id);
     });
 
