@@ -40,6 +40,7 @@ export class Indexing {
     this.#host.sites = { urls: [site.url], site: (url) => (url === site.url ? site : undefined) };
     this.#host.onBirth.push((life) => life.onEnd.push(() => site.listeners.clear()));
     this.#indexer.onStarted.push((life) => this.#startIntake(life));
+    this.#excuseOutdatedInventories();
     for (const name of ['a', 'b', 'c']) site.edit(name, FILLER);
   }
 
@@ -89,6 +90,21 @@ export class Indexing {
     return this.#repository.close();
   }
 
+  /**
+   * A new detector's inventory is out of date if the old one reports a change meanwhile. The repository is watched for
+   * that, since a server may crash after applying a digest and before its intake has told anybody.
+   */
+  #excuseOutdatedInventories(): void {
+    const apply = this.#repository.apply.bind(this.#repository);
+    this.#repository.apply = async (packed, ...rest) => {
+      const outcome = await apply(packed, ...rest);
+      const { epoch, changes } = packed.digest;
+      if (outcome.applied && changes.length > 0)
+        for (let later = epoch + 1; later <= this.#lastEpoch; later++) this.#excused.add(later);
+      return outcome;
+    };
+  }
+
   #hasSetAside(): boolean {
     return this.#host.disk.all('SELECT 1 FROM outbox WHERE port = ? AND refusal IS NOT NULL', DIGEST_PORT).length > 0;
   }
@@ -115,9 +131,6 @@ export class Indexing {
       world.count(`digest: ${fate}`);
       if (changes.some((change) => 'base' in change && change.base)) world.count('digest: with a difference');
       world.note(life.machine.name, `has digest ${epoch}.${seq} (${status}, ${changes.length} changes) ${fate}`);
-      // A new detector's inventory is out of date if the old one reports a change meanwhile.
-      if (outcome.applied && changes.length > 0)
-        for (let later = epoch + 1; later <= this.#lastEpoch; later++) this.#excused.add(later);
       if (!outcome.fault) return;
       if (this.#excused.has(epoch) || this.#hasSetAside()) world.count('detector: needs a repair');
       else world.fail(new Violation(`The index is out of step with its detector: ${outcome.fault}`));
