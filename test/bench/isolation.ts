@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startServer } from '../../contexts/tools/embedding/index.ts';
 import type { AgletProxy } from '../../lib/index.ts';
-import { aglets, Run } from '../support/command.ts';
+import { Run, spawnAglets } from '../support/command.ts';
 import { agletFile, scratchFolder } from '../support/scratch.ts';
 
 const GOAL_MS = 100;
@@ -30,7 +30,7 @@ const TRICKS = ['spins', 'eats memory', 'floods its host with calls', 'compresse
 
 const data = scratchFolder();
 const owners = await Promise.all([0, 1].map(() => startServer({ data: scratchFolder(), port: 0, domain: 'trusted' })));
-for (const { id } of owners) await aglets('trust', id, '--data', data);
+for (const { id } of owners) await spawnAglets('trust', id, '--data', data);
 const host = new Run(['serve', '--port', '0', '--data', data]);
 
 async function visit(owner: number, url: string): Promise<AgletProxy> {

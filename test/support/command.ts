@@ -1,18 +1,16 @@
 import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { builtFile } from '../../contexts/common/package-files.ts';
+import { Outcome, runInProcess } from './in-process-command.ts';
 import { eventually } from './scratch.ts';
 
 /** The built `aglets` command, running in a process of its own. */
-export class Run {
-  stdout = '';
-  stderr = '';
-  /** Null until it has ended, and if a signal ended it. */
-  status: number | null = null;
+export class Run extends Outcome {
   readonly child: ChildProcessWithoutNullStreams;
   readonly ended: Promise<Run>;
 
   constructor(args: string[], options: SpawnOptionsWithoutStdio = {}) {
+    super();
     this.child = spawn(process.execPath, [builtFile('contexts/tools/cli/main.js'), ...args], options);
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream].setEncoding('utf8').on('data', (text) => {
@@ -20,10 +18,6 @@ export class Run {
       });
     }
     this.ended = once(this.child, 'close').then(([status]) => Object.assign(this, { status }));
-  }
-
-  get json() {
-    return JSON.parse(this.stdout);
   }
 
   untilPrinted(pattern: RegExp) {
@@ -45,9 +39,17 @@ export class Run {
   }
 }
 
-/** Run a command to its end. */
-export function aglets(...args: string[]) {
+/** Run a command to its end, in a process of its own. */
+export function spawnAglets(...args: string[]) {
   return new Run(args).ended;
+}
+
+/** These start servers or threads, or open the database, which would block a server on this thread that has it locked. */
+const NEED_A_PROCESS = 'serve indexer run demo draw dry-run migrate trust untrust forget key backup restore'.split(' ');
+
+/** Run a command to its end, in this process if it can be. */
+export async function aglets(...args: string[]): Promise<Outcome> {
+  return NEED_A_PROCESS.includes(args[0]) ? spawnAglets(...args) : runInProcess(args);
 }
 
 /** Call it in a `describe`. Whatever it starts is ended after each test. */

@@ -3,7 +3,7 @@ import { Command, CommanderError, Help } from 'commander';
 import { messageOf } from '../../../lib/error-record.ts';
 import { checkNodeVersion } from '../../common/node-version.ts';
 import { packageFile } from '../../common/package-files.ts';
-import { fail, safeText, setExitStatus } from '../terminal/terminal.ts';
+import { exitStatus, fail, safeText } from '../terminal/terminal.ts';
 import { warnOfRootFiles } from './root-files.ts';
 import { addAllCommands, addCommandsFor, shortHelp } from './topics.ts';
 
@@ -20,7 +20,7 @@ export async function runCommand(args: string[]): Promise<void> {
     if (!(await addCommandsFor(program, args[0]))) await addEverything(program);
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    if (error instanceof CommanderError) setExitStatus(error.exitCode === 0 ? 0 : WRONG_USAGE);
+    if (error instanceof CommanderError) exitStatus.set(error.exitCode === 0 ? 0 : WRONG_USAGE);
     else fail(messageOf(error));
   }
 }

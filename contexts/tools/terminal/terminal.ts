@@ -42,12 +42,15 @@ export function printAside(text: string): void {
 /** Report one failure, and go on with the rest of the work. */
 export function fail(text: string): void {
   warn(`error: ${text}`);
-  setExitStatus(1);
+  exitStatus.set(1);
 }
 
-export function setExitStatus(status: number): void {
-  process.exitCode = status;
-}
+/** An object, so that a test which runs a command in its own process can take the status instead. */
+export const exitStatus = {
+  set(status: number): void {
+    process.exitCode = status;
+  },
+};
 
 /** The escapes that make text safe are JSON's own, so the value stays the same. */
 export function printJson(value: unknown): void {

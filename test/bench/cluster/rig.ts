@@ -6,7 +6,7 @@ import type { SiteStatus } from '../../../contexts/indexer/reports/reports.ts';
 import type { SearchResults } from '../../../contexts/indexer/search/search-index.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { control } from '../../../contexts/tools/control/control-client.ts';
-import { aglets, Run } from '../../support/command.ts';
+import { Run, spawnAglets } from '../../support/command.ts';
 import { startOpenSearch } from '../../support/opensearch.ts';
 import { startPostgres } from '../../support/postgres.ts';
 import { scratchFolder } from '../../support/scratch.ts';
@@ -118,7 +118,7 @@ export class Rig {
   }
 
   async #command(name: string, ...args: string[]): Promise<string> {
-    const { status, stdout, stderr } = await aglets(...args, '--data', path.join(this.#root, name));
+    const { status, stdout, stderr } = await spawnAglets(...args, '--data', path.join(this.#root, name));
     if (status !== 0) throw new Error(`aglets ${args[0]} failed: ${stderr}`);
     return stdout.trim();
   }

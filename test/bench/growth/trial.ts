@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import type { SearchResults } from '../../../contexts/indexer/search/search-index.ts';
 import { control } from '../../../contexts/tools/control/control-client.ts';
 import { Dice } from '../../simulation/dice.ts';
-import { aglets } from '../../support/command.ts';
+import { spawnAglets } from '../../support/command.ts';
 import { eventually } from '../../support/scratch.ts';
 import { MARKER, wordOfRank } from '../cluster/generated-sites.ts';
 import { QUERY_KINDS } from './queries.ts';
@@ -179,7 +179,7 @@ async function timeOf(work: () => Promise<unknown>): Promise<number> {
 }
 
 async function command({ folder }: Server, ...args: string[]): Promise<string> {
-  const { status, stdout, stderr } = await aglets(...args, '--data', folder.path);
+  const { status, stdout, stderr } = await spawnAglets(...args, '--data', folder.path);
   if (status !== 0) throw new Error(`aglets ${args[0]} failed: ${stderr}`);
   return stdout.trim();
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { aglets, Run } from '../../support/command.ts';
+import { Run, spawnAglets } from '../../support/command.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { FolderSite } from './folder-site.ts';
 
@@ -23,7 +23,7 @@ export async function withCrawl<Result>(
   const file = path.join(scratchFolder({ 'aglets.yaml': config }), 'aglets.yaml');
   const indexer = new Run(['indexer', '--port', '0', '--data', data, '--config', file]);
   const command = async (...args: string[]): Promise<void> => {
-    const { status, stderr } = await aglets(...args, '--data', data);
+    const { status, stderr } = await spawnAglets(...args, '--data', data);
     if (status !== 0) throw new Error(`aglets ${args.join(' ')} failed: ${stderr}`);
   };
   try {

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { Command, CommanderError } from 'commander';
 import { addCommandsFor } from '../../../../contexts/tools/cli/topics.ts';
-import { aglets, type Run, useRuns } from '../../../support/command.ts';
+import { type Run, spawnAglets, useRuns } from '../../../support/command.ts';
 import { SITE } from '../../../support/indexing.ts';
 import { agletFile, rejectionOf, scratchFolder } from '../../../support/scratch.ts';
 import { type TestServer, useServers } from '../../../support/servers.ts';
@@ -30,7 +30,7 @@ describe('the aglets command', () => {
   const start = useServers(after);
   const run = useRuns();
   let server: TestServer;
-  const here = (...args: string[]) => aglets(...args, '--data', server.options.data);
+  const here = (...args: string[]) => spawnAglets(...args, '--data', server.options.data);
   const create = async (): Promise<string> => (await here('create', agletFile(ECHO), '--json')).json.id;
 
   before(async () => {
@@ -64,7 +64,7 @@ describe('the aglets command', () => {
 
   it('says how to start the server that a command needs', async () => {
     const data = `${scratchFolder()}/my data`;
-    expectFailure(await aglets('list', '--data', data), 1, `aglets serve --data '${data}'`);
+    expectFailure(await spawnAglets('list', '--data', data), 1, `aglets serve --data '${data}'`);
     expectFailure(await here('pages', '--json'), 1, 'is not an indexer');
   });
 
@@ -95,7 +95,7 @@ describe('the aglets command', () => {
   it('keeps an aglet that is refused or spoils its state, and moves it once it is trusted', async () => {
     const [other, id, spoilt] = await Promise.all([start(), create(), create()]);
     expectFailure(await here('dispatch', id, other.url), 1, `aglets trust ${server.server.id}`);
-    await aglets('trust', server.server.id, '--data', other.options.data);
+    await spawnAglets('trust', server.server.id, '--data', other.options.data);
     expectFailure(await here('send', spoilt, 'spoil'), 1, 'this.callback');
     expect((await here('dispatch', id, other.url, '--json')).json).to.eql({ id, address: other.url });
 

@@ -39,7 +39,8 @@ async function search(words: string[], options: SearchOptions, command: Command)
 
 /** In a query, `-word` is an exclusion. But `--word` is more likely a misspelt option, unless it follows `--`. */
 function refuseUnknownOptions(words: string[], command: Command): void {
-  const literals = process.argv.includes('--') ? process.argv.slice(process.argv.indexOf('--')) : [];
+  const typed = command.parent?.args ?? [];
+  const literals = typed.includes('--') ? typed.slice(typed.indexOf('--')) : [];
   const option = words.find((word) => /^--\S+$/.test(word) && !literals.includes(word));
   if (option) command.error(`error: unknown option '${option}'. To search for it, put -- before the query.`);
 }

@@ -3,7 +3,7 @@ import { describeDuration } from '../../../../common/figures.ts';
 import { SETTLEMENT_RISKS } from '../../../../runtime/services/recovery/settlement-risks.ts';
 import type { TraceStep } from '../../../../runtime/services/recovery/tracer.ts';
 import { control } from '../../../control/control-client.ts';
-import { print, printJson, printTable, setExitStatus } from '../../../terminal/terminal.ts';
+import { exitStatus, print, printJson, printTable } from '../../../terminal/terminal.ts';
 import { confirm } from '../../confirm.ts';
 import { addCommand, agletId, type CommonOptions, folderOf, report, serverUrl } from '../../options.ts';
 import { withIsoTime } from '../../reports/times.ts';
@@ -28,7 +28,7 @@ export function addCommands(program: Command): void {
 
 async function where(id: string, options: CommonOptions & { from?: string }): Promise<void> {
   const found = await control(folderOf(options), 'where', { id, from: options.from });
-  if (['unreachable', 'unknown', 'gone'].includes(found.state)) setExitStatus(1);
+  if (['unreachable', 'unknown', 'gone'].includes(found.state)) exitStatus.set(1);
   if (options.json) {
     const trail = found.trail.map((step) => ('since' in step ? withIsoTime(step, 'since') : step));
     return printJson({ ...found, trail });
