@@ -110,9 +110,9 @@ describe('aglets profile', () => {
 
   it('answers while the agents are stuck, and brings profiles and regions through changes of their code', async () => {
     const token = await tokenFor('Ada', 'marshes');
-    const restartWith = async (staff: typeof options.staff) => {
+    const restartWith = async (builtIns: typeof options.builtIns) => {
       await pair.indexer.stop();
-      options.staff = staff;
+      options.builtIns = builtIns;
       await pair.indexer.start();
     };
     const stuck = `import { Aglet } from 'aglets';
