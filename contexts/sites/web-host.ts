@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import type { Network } from '../../atp/http/outgoing-http.ts';
 import { normalizeSiteUrl } from '../common/site-url.ts';
 import type { Database } from '../common/sqlite/database.ts';
@@ -11,8 +12,7 @@ import { migrations } from './records/schema.ts';
 import { SiteInspector } from './service/site-inspector.ts';
 import { SiteService } from './service/site-service.ts';
 import { type Location, locate, type SiteOffer } from './sources/locations.ts';
-import type { AnswerCache } from './sources/web-server/answer-cache.ts';
-import { AnswerCaches } from './sources/web-server/answer-caches.ts';
+import { AnswerCache } from './sources/web-server/answer-cache.ts';
 import { WebServerSite } from './sources/web-server/web-server-site.ts';
 import { WebServers } from './sources/web-server/web-servers.ts';
 import type { LiveOptions } from './watching/site-monitor.ts';
@@ -47,13 +47,15 @@ export class WebHost {
   readonly #options: WebHostOptions;
   readonly #database: Database;
   readonly #thread: ReaderThread;
-  readonly #caches: AnswerCaches;
+  /** For the answers of web servers. Nothing in it outlasts a run. */
+  readonly #cacheFolder: string;
   readonly #servers: WebServers;
 
   private constructor(options: WebHostOptions) {
     const { databaseFile, clock = systemClock, fetchTimeLimitMs: timeLimitMs = FETCH_TIME_LIMIT_MS } = options;
     this.#options = options;
-    this.#caches = new AnswerCaches(`${databaseFile}-pages`, () => clock.now());
+    this.#cacheFolder = `${databaseFile}-pages`;
+    fs.rmSync(this.#cacheFolder, { recursive: true, force: true });
     this.#servers = new WebServers(clock, options.network ?? {}, timeLimitMs);
     this.#database = openRebuildable(databaseFile, { migrations }, (text) => options.warn?.(text));
     this.#thread = new ReaderThread(options.pageTimeLimitMs ?? PAGE_TIME_LIMIT_MS);
@@ -97,7 +99,7 @@ export class WebHost {
   async close(): Promise<void> {
     const closing = [...this.#sites.values()].map(({ service }) => service.close());
     await Promise.all([...closing, this.#thread.close(), this.#servers.close()]);
-    this.#caches.discard();
+    fs.rmSync(this.#cacheFolder, { recursive: true, force: true });
     this.#database.close();
   }
 
@@ -141,7 +143,8 @@ export class WebHost {
 
   #inspectorFor(location: Location): { inspector: SiteInspector; cache?: AnswerCache } {
     if (!('root' in location)) {
-      const cache = this.#caches.open(new WebServerSite(location.url, this.#servers.channelTo(location)));
+      const site = new WebServerSite(location.url, this.#servers.channelTo(location));
+      const cache = new AnswerCache(site, this.#cacheFolder, () => this.#servers.clock.now());
       return { inspector: new SiteInspector(this.#thread, cache, location.exclude), cache };
     }
     const { start, exclude, ...folder } = location;

@@ -8,6 +8,7 @@ import { ReaderThread } from '../reader/reader-thread.ts';
 import { Catalogue } from '../records/catalogue.ts';
 import { registerSite } from '../records/numbering.ts';
 import { WebServerSite } from '../sources/web-server/web-server-site.ts';
+import { ByOrigin } from './fetching/by-origin.ts';
 import type { Fetcher, Reach } from './fetching/fetcher.ts';
 import { WebChannel } from './fetching/web-channel.ts';
 import type { CrawlScheduler } from './schedule/crawl-scheduler.ts';
@@ -40,8 +41,7 @@ export class Crawls {
   readonly #scheduler: CrawlScheduler;
   readonly #warn: (message: string) => void;
   readonly #open = new Map<string, OpenCrawl>();
-  /** By origin, and then by site. */
-  readonly #reaches = new Map<string, Map<string, Reach>>();
+  readonly #reaches = new ByOrigin<Reach>();
   readonly #thread = new ReaderThread(PAGE_TIME_LIMIT_MS);
   #database?: Database;
   #isClosed = false;
@@ -52,7 +52,7 @@ export class Crawls {
     this.#scheduler = scheduler;
     this.#warn = warn;
     fetcher.allow(({ origin }) => {
-      const reaches = [...(this.#reaches.get(origin)?.values() ?? [])];
+      const reaches = this.#reaches.of(origin);
       return reaches.includes('named') ? 'named' : reaches[0];
     });
   }
@@ -88,7 +88,7 @@ export class Crawls {
     const database = this.#connect();
     const crawl = this.#open.get(url) ?? (await database.commit(() => this.#assemble(database, url)));
     this.#open.set(url, crawl);
-    this.#reaches.set(origin, (this.#reaches.get(origin) ?? new Map()).set(url, reach));
+    this.#reaches.put(origin, url, reach);
     this.#fetcher.setDelay(origin, url, delayMs);
     // The pages that it was kept from have passed for missing.
     if (crawl.standIn.isOn && !standIn) crawl.site.demandAll();
@@ -104,8 +104,7 @@ export class Crawls {
     const { origin } = new URL(url);
     this.#open.delete(url);
     await this.#end(crawl);
-    this.#reaches.get(origin)?.delete(url);
-    if (this.#reaches.get(origin)?.size === 0) this.#reaches.delete(origin);
+    this.#reaches.put(origin, url, undefined);
     this.#fetcher.setDelay(origin, url, undefined);
     await eraseSite(this.#connect(), url);
   }

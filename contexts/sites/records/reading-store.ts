@@ -71,16 +71,12 @@ export class ReadingStore {
   async load(versions: string[]): Promise<PageContent[]> {
     const contents: PageContent[] = [];
     let size = 0;
-    for (const batch of batchesOf(versions, LOAD_BATCH)) {
-      for (const version of batch) {
-        const serialized = this.#contentOf(version);
-        size += Buffer.byteLength(serialized);
-        if (size > DIGEST_CONTENT_LIMIT) {
-          throw new SiteError(`These pages come to more than ${DIGEST_CONTENT_LIMIT / 1e6} MB. Take fewer at a time.`);
-        }
-        contents.push(JSON.parse(serialized));
-      }
-      await new Promise(setImmediate);
+    for await (const [version, serialized] of this.#find(versions)) {
+      if (!serialized) throw new SiteError(`This site has no content of version "${version}". Read the page again.`);
+      size += Buffer.byteLength(serialized);
+      if (size > DIGEST_CONTENT_LIMIT)
+        throw new SiteError(`These pages come to more than ${DIGEST_CONTENT_LIMIT / 1e6} MB. Take fewer at a time.`);
+      contents.push(JSON.parse(serialized));
     }
     return contents;
   }
@@ -89,26 +85,20 @@ export class ReadingStore {
   async loadAvailable(versions: string[]): Promise<Map<string, PageContent>> {
     const contents = new Map<string, PageContent>();
     let size = 0;
-    for (const batch of batchesOf(versions, LOAD_BATCH)) {
-      for (const version of batch) {
-        const serialized = this.#find(version);
-        size += serialized?.length ?? 0;
-        if (size > DIGEST_CONTENT_LIMIT) return contents;
-        if (serialized) contents.set(version, JSON.parse(serialized));
-      }
-      await new Promise(setImmediate);
+    for await (const [version, serialized] of this.#find(versions)) {
+      size += serialized?.length ?? 0;
+      if (size > DIGEST_CONTENT_LIMIT) break;
+      if (serialized) contents.set(version, JSON.parse(serialized));
     }
     return contents;
   }
 
-  #find(version: string): string | undefined {
+  /** It gives way to other work after each batch. */
+  async *#find(versions: string[]): AsyncGenerator<[version: string, serialized?: string]> {
     const sql = 'SELECT content FROM contents WHERE site = ? AND version = ?';
-    return this.#database.get<{ content: string }>(sql, this.#site, version)?.content;
-  }
-
-  #contentOf(version: string): string {
-    const content = this.#find(version);
-    if (!content) throw new SiteError(`This site has no content of version "${version}". Read the page again.`);
-    return content;
+    for (const batch of batchesOf(versions, LOAD_BATCH)) {
+      for (const each of batch) yield [each, this.#database.get<{ content: string }>(sql, this.#site, each)?.content];
+      await new Promise(setImmediate);
+    }
   }
 }

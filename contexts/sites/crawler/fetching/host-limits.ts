@@ -4,6 +4,7 @@ import { retryAfterMs } from '../../../common/retry-after.ts';
 import type { Clock } from '../../../common/time/clock.ts';
 import type { Notes } from '../../../runtime/store/tables/notes.ts';
 import type { Head } from '../../sources/web-server/reply.ts';
+import { ByOrigin } from './by-origin.ts';
 import type { Hold } from './fetcher.ts';
 
 export type StoredHolds = Pick<Notes<Hold>, 'get' | 'all' | 'set' | 'delete'>;
@@ -14,21 +15,6 @@ const FIRST_BACK_OFF_MS = 1000;
 const LONGEST_BACK_OFF_MS = 600_000;
 const BY_HOST = 'Retry-After';
 const SWEEP_EVERY_MS = 60_000;
-
-/** For each origin, a value from each of several parties. */
-class ByOrigin<Value> extends Map<string, Map<string, Value>> {
-  put(origin: string, by: string, value: Value | undefined): void {
-    const values = this.get(origin) ?? new Map<string, Value>();
-    if (value === undefined) values.delete(by);
-    else values.set(by, value);
-    if (values.size > 0) this.set(origin, values);
-    else this.delete(origin);
-  }
-
-  of(origin: string): Value[] {
-    return [...(this.get(origin)?.values() ?? [])];
-  }
-}
 
 /** What holds or slows each host. What a host has asked for itself outlasts a restart. */
 export class HostLimits {

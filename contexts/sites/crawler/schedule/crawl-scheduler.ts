@@ -1,5 +1,6 @@
 import type { Database } from '../../../common/sqlite/database.ts';
 import type { Clock } from '../../../common/time/clock.ts';
+import { ByOrigin } from '../fetching/by-origin.ts';
 import type { Fetcher, Observation } from '../fetching/fetcher.ts';
 import { BudgetAuction } from './budget-auction.ts';
 import { ScheduleNotes, WHOLE_INDEXER } from './schedule-notes.ts';
@@ -16,8 +17,7 @@ export class CrawlScheduler implements SharedScheduling {
   readonly auction: BudgetAuction;
   settings: ScheduleSettings;
   steering = NO_STEERING;
-  /** By origin. */
-  readonly #schedules = new Map<string, Set<SiteSchedule>>();
+  readonly #schedules = new ByOrigin<SiteSchedule>();
   #notes?: ScheduleNotes;
   #stopListening?: () => void;
 
@@ -49,32 +49,29 @@ export class CrawlScheduler implements SharedScheduling {
       this.auction.budget = this.#notes.budgetFor(this.settings.maxRequests);
     }
     const schedule = new SiteSchedule(url, database, site, stores, this);
-    const { origin } = new URL(url);
-    this.#schedules.set(origin, (this.#schedules.get(origin) ?? new Set()).add(schedule));
+    this.#schedules.put(new URL(url).origin, url, schedule);
     return schedule;
   }
 
   close(schedule: SiteSchedule): Promise<void> {
-    const { origin } = new URL(schedule.url);
-    this.#schedules.get(origin)?.delete(schedule);
-    if (this.#schedules.get(origin)?.size === 0) this.#schedules.delete(origin);
+    this.#schedules.put(new URL(schedule.url).origin, schedule.url, undefined);
     return schedule.close();
   }
 
   /** The schedule of the innermost crawled site that has this URL. */
   scheduleOf(url: string): SiteSchedule | undefined {
-    const schedules = [...(this.#schedules.get(URL.parse(url)?.origin ?? '') ?? [])];
-    return schedules
+    return this.#schedules
+      .of(URL.parse(url)?.origin ?? '')
       .filter((each) => url.startsWith(each.url))
       .sort((one, other) => other.url.length - one.url.length)[0];
   }
 
   #review(): void {
-    for (const schedules of this.#schedules.values()) for (const schedule of schedules) schedule.review();
+    for (const schedules of this.#schedules.values()) for (const schedule of schedules.values()) schedule.review();
   }
 
   #charge({ origin, url, purpose }: Observation): void {
-    const [any] = this.#schedules.get(origin) ?? [];
+    const [any] = this.#schedules.of(origin);
     if (!any || !COUNTED_PURPOSES.has(purpose)) return;
     // robots.txt may lie outside every site of its origin.
     (this.scheduleOf(url) ?? any).noteRequest();

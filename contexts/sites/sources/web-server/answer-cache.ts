@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { HOUR_MS } from '../../../../lib/time-units.ts';
@@ -18,7 +18,7 @@ const VALIDATOR_LIFE_MS = HOUR_MS;
 
 /**
  * The last answer of a web server for each URL of a site, so that a pass fetches a page once,
- * however many visitors then read it. Bodies are kept in `folder`. Calls must take turns.
+ * however many visitors then read it. Bodies are kept below `folder`. Calls must take turns.
  */
 export class AnswerCache implements CopySource {
   readonly url: string;
@@ -33,7 +33,8 @@ export class AnswerCache implements CopySource {
   constructor(site: WebServerSite, folder: string, now: () => number) {
     this.url = site.url;
     this.#site = site;
-    this.#folder = folder;
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    this.#folder = mkdtempSync(`${folder}/site-`);
     this.#now = now;
     this.#repeatedPages = new RepeatedPages(site.url, {
       seen: (url) => this.#kept.page.get(url),
