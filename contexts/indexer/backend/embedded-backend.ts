@@ -1,4 +1,5 @@
 import type { CommandTable } from '../../common/control-protocol.ts';
+import type { Clock } from '../../common/time/clock.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Store } from '../../runtime/store/store.ts';
@@ -19,9 +20,10 @@ export async function openEmbedded(
   folder: DataFolder,
   hooks: Hooks,
   store: Pick<Store, 'notes'>,
+  clock: Clock,
   engine?: (repository: Repository) => Promise<{ index: SearchIndex; commands: CommandTable }>,
 ): Promise<Backend> {
-  const repository = new SqliteRepository(folder.file('index.db'));
+  const repository = new SqliteRepository(folder.file('index.db'), clock);
   hooks.onStop(() => repository.close());
   const log: Log = (text, level) => runtime.events.log(text, level);
   const remote = await engine?.(repository);

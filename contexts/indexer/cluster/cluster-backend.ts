@@ -1,3 +1,4 @@
+import type { Clock } from '../../common/time/clock.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Store } from '../../runtime/store/store.ts';
@@ -33,6 +34,7 @@ export async function openCluster(
   runtime: Runtime,
   hooks: Hooks,
   store: Pick<Store, 'notes' | 'id' | 'trust' | 'commit'>,
+  clock: Clock,
 ): Promise<Backend> {
   const database = await Database.open(options.database);
   hooks.onStop(() => database.close());
@@ -41,7 +43,7 @@ export async function openCluster(
   hooks.onStop(() => index.close());
   const notes = await SharedNotes.open(database);
   await admit(database, index, notes, runtime.operator.owner, store);
-  const repository = await PostgresRepository.open(database);
+  const repository = await PostgresRepository.open(database, clock);
   hooks.onStop(() => repository.close());
   const feedStore = await PostgresFeedStore.open(database);
   await markAsMember(store, database);

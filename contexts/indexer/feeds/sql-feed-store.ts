@@ -1,5 +1,5 @@
 import type { FeedCursor } from '../repository/history.ts';
-import { firstRow, numberFrom, query, type Work, type WorkRunner } from '../repository/sql/statements.ts';
+import { firstRow, numberFrom, query, type SqlRunner, type SqlWork } from '../repository/sql/statements.ts';
 import type { DeliveryStep, FeedMessage, FeedStore, Progress, Subscriber, TokenRecord } from './feed-store.ts';
 
 /** All but the id are JSON. */
@@ -7,11 +7,11 @@ type SubscriberRow = Record<keyof Subscriber, string>;
 
 /** The feed store in any SQL database. */
 export abstract class SqlFeedStore implements FeedStore {
-  readonly #runner: WorkRunner;
+  readonly #runner: SqlRunner;
   readonly #subscriberOrder: string;
 
   /** `subscriberOrder` is the column that numbers subscribers as they are added. */
-  constructor(runner: WorkRunner, subscriberOrder: string) {
+  constructor(runner: SqlRunner, subscriberOrder: string) {
     this.#runner = runner;
     this.#subscriberOrder = subscriberOrder;
   }
@@ -54,7 +54,7 @@ export abstract class SqlFeedStore implements FeedStore {
   }
 
   enqueue(id: string, { message, move }: DeliveryStep): Promise<void> {
-    return this.#runner.transaction(function* (): Work {
+    return this.#runner.transaction(function* (): SqlWork {
       // Even without a move this locks the subscriber, so that its messages commit in the order of their places,
       // and it cannot vanish meanwhile.
       const subscriber = yield* firstRow(
@@ -84,7 +84,7 @@ export abstract class SqlFeedStore implements FeedStore {
   }
 
   noteProgress(id: string, progress: Progress, delivered?: FeedMessage): Promise<void> {
-    return this.#runner.transaction(function* (): Work {
+    return this.#runner.transaction(function* (): SqlWork {
       yield* query('UPDATE subscribers SET progress = $2 WHERE id = $1', id, JSON.stringify(progress));
       if (delivered) yield* query('DELETE FROM messages WHERE subscriber = $1 AND id = $2', id, delivered.id);
     });

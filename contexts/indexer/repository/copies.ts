@@ -10,7 +10,7 @@ import type { RowKind } from './history.ts';
  * One site's view of one page. Overlapping sites each keep their own, since their ignore rules may differ.
  * Every site with a copy is a prefix of its URL, so an inner site sorts after an outer one.
  */
-export interface Copy {
+export interface PageCopy {
   /** Absent until it is saved. */
   readonly id?: number;
   readonly url: string;
@@ -37,20 +37,20 @@ export interface Copy {
   readonly content?: PageContent;
 }
 
-export type Report = Pick<Copy, 'url' | 'site' | 'version' | 'reportedInEpoch'> & { content: PageContent };
+export type ReportedPage = Pick<PageCopy, 'url' | 'site' | 'version' | 'reportedInEpoch'> & { content: PageContent };
 
 /** Tells which of a site's new pages may not be shown. */
-export interface Bounds {
+export interface Withholding {
   isCeded: ((url: string) => boolean) | undefined;
   isBlocked(url: string): boolean;
 }
 
-export function copyOf(copies: Copy[], site: string): Copy | undefined {
+export function copyOf(copies: PageCopy[], site: string): PageCopy | undefined {
   return copies.find((copy) => copy.site === site);
 }
 
 /** The innermost that may be shown. Each database's view `pages` says the same to those who read. */
-export function shownAmong(copies: Copy[]): Copy | undefined {
+export function shownAmong(copies: PageCopy[]): PageCopy | undefined {
   const visible = copies.filter(({ isHidden, isCeded, isBlocked }) => !isHidden && !isCeded && !isBlocked);
   return visible.find(({ site }) => !visible.some((rival) => rival.site > site));
 }
@@ -64,15 +64,15 @@ export function changeBetween(before: string | undefined, after: string | undefi
 }
 
 /** A watch's checksum is of the pages that its detector knows the index to have. */
-export function isInChecksum({ reportedInEpoch, isGone }: Copy, epoch: number): boolean {
+export function isInChecksum({ reportedInEpoch, isGone }: PageCopy, epoch: number): boolean {
   return reportedInEpoch === epoch && !isGone;
 }
 
 /** The page exists, which cancels any removal. */
-export function afterReport(copies: Copy[], report: Report, { isCeded, isBlocked }: Bounds): Copy[] {
+export function afterReport(copies: PageCopy[], report: ReportedPage, { isCeded, isBlocked }: Withholding): PageCopy[] {
   const { url, site, version, reportedInEpoch, content } = report;
   const earlier = copyOf(copies, site);
-  const copy: Copy = {
+  const copy: PageCopy = {
     id: earlier?.id,
     url,
     site,
@@ -96,7 +96,7 @@ export function afterReport(copies: Copy[], report: Report, { isCeded, isBlocked
  * Whether the public may have a page is the same for all sites, so a withdrawal hides the inner sites' copies too,
  * unless another host speaks for them.
  */
-export function afterGoing(copies: Copy[], own: Copy, cause: RemovalCause | undefined): Copy[] {
+export function afterGoing(copies: PageCopy[], own: PageCopy, cause: RemovalCause | undefined): PageCopy[] {
   if (!cause) return withEdit(copies, own.site, { isGone: true });
   const others = afterRemoval(copies, own.site);
   if (cause === 'excluded') return others;
@@ -107,25 +107,25 @@ export function afterGoing(copies: Copy[], own: Copy, cause: RemovalCause | unde
  * A page that is gone hides the outer sites' copies, or it would come back as they last saw it.
  * Those are kept, since their detectors may build on them.
  */
-export function afterRemoval(copies: Copy[], site: string): Copy[] {
+export function afterRemoval(copies: PageCopy[], site: string): PageCopy[] {
   return withoutCopy(copies, site).map((copy) => (copy.site < site ? hidden(copy) : copy));
 }
 
 /** Until the page is reported again, it does not count as unreported either, so that is no reason to hold it. */
-export function afterFailure(copies: Copy[], site: string): Copy[] {
+export function afterFailure(copies: PageCopy[], site: string): PageCopy[] {
   const own = copyOf(copies, site);
   return own?.isHeld && !own.isGone ? withEdit(copies, site, { isHeld: false }) : copies;
 }
 
 /** A page that a site merely no longer reaches is left to the others. */
-export function withoutCopy(copies: Copy[], site: string): Copy[] {
+export function withoutCopy(copies: PageCopy[], site: string): PageCopy[] {
   return copies.filter((copy) => copy.site !== site);
 }
 
-export function withEdit(copies: Copy[], site: string, edit: Partial<Copy>): Copy[] {
+export function withEdit(copies: PageCopy[], site: string, edit: Partial<PageCopy>): PageCopy[] {
   return copies.map((copy) => (copy.site === site ? { ...copy, ...edit } : copy));
 }
 
-function hidden(copy: Copy): Copy {
+function hidden(copy: PageCopy): PageCopy {
   return { ...copy, isHidden: true };
 }

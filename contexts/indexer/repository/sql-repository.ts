@@ -1,5 +1,6 @@
 import type { PageFailure } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
+import type { Clock } from '../../common/time/clock.ts';
 import type { PackedDigest } from '../../sites/digests/codec.ts';
 import type { Activity } from './activity.ts';
 import type { Block } from './blocks.ts';
@@ -25,7 +26,7 @@ import type {
 import { seriesOf } from './sql/activity-rings.ts';
 import * as sites from './sql/sites.ts';
 import { headOfFeed, SELECT_ENTRIES } from './sql/sql-history.ts';
-import { query, type Work, type WorkRunner } from './sql/statements.ts';
+import { query, type SqlRunner, type SqlWork } from './sql/statements.ts';
 import type { Tables } from './sql/tables.ts';
 import * as watches from './sql/watches.ts';
 import { OriginWriter } from './writing/origin-writer.ts';
@@ -40,10 +41,12 @@ const MAX_NAMED_FAILURES = 20;
 export abstract class SqlRepository implements Repository {
   abstract readonly history: History;
   readonly activity: Activity = { series: (range) => this.runner.read(seriesOf(range)) };
-  protected readonly runner: WorkRunner;
+  protected readonly runner: SqlRunner;
   readonly #tables: Tables;
+  readonly #clock: Clock;
 
-  constructor(runner: WorkRunner, tables: Tables) {
+  constructor(runner: SqlRunner, tables: Tables, clock: Clock) {
+    this.#clock = clock;
     this.runner = runner;
     this.#tables = tables;
   }
@@ -51,9 +54,9 @@ export abstract class SqlRepository implements Repository {
   abstract urlsUnder(prefix: string): Promise<string[]>;
   abstract pages(range: Parameters<Repository['pages']>[0]): Promise<StoredPage[]>;
   abstract close(): Promise<void>;
-  protected abstract fallbacksOf(site: string): Work<Fallbacks | undefined>;
+  protected abstract fallbacksOf(site: string): SqlWork<Fallbacks | undefined>;
   /** It may leave out those that come after `characters` are reached. */
-  protected abstract updateRows(range: UpdateRange): Work<UpdateRow[]>;
+  protected abstract updateRows(range: UpdateRange): SqlWork<UpdateRow[]>;
 
   proposeWatch(watch: Omit<Watch, 'epoch'>, leastEpoch = 1): Promise<Watch> {
     return this.#write(watch.site, () => watches.propose(watch, leastEpoch));
@@ -84,7 +87,7 @@ export abstract class SqlRepository implements Repository {
   }
 
   nextRequest(site: string): Promise<number> {
-    return this.runner.write(watches.raise(site, 'last_request', Date.now()));
+    return this.runner.write(watches.raise(site, 'last_request', this.#clock.now()));
   }
 
   watches(): Promise<WatchState[]> {
@@ -148,11 +151,11 @@ export abstract class SqlRepository implements Repository {
     return updates;
   }
 
-  #write<Result>(site: string, work: (writer: OriginWriter) => Work<Result>): Promise<Result> {
-    return this.runner.transaction(() => OriginWriter.run(this.#tables, site, work));
+  #write<Result>(site: string, work: (writer: OriginWriter) => SqlWork<Result>): Promise<Result> {
+    return this.runner.transaction(() => OriginWriter.run(this.#tables, this.#clock, site, work));
   }
 
-  *#recordOf(site: string): Work<SiteRecord | undefined> {
+  *#recordOf(site: string): SqlWork<SiteRecord | undefined> {
     const state = yield* watches.inForce(site);
     if (!state) return undefined;
     const counts = yield* sites.countsOf(this.#tables, site);

@@ -1,8 +1,9 @@
 import { Database } from '../../common/sqlite/database.ts';
+import { type Clock, systemClock } from '../../common/time/clock.ts';
 import { TEXT_COLUMNS } from '../repository/contents.ts';
 import type { Fallbacks, Repository, StoredPage } from '../repository/repository.ts';
 import { siteRange } from '../repository/site-range.ts';
-import { firstRow, query, type Work } from '../repository/sql/statements.ts';
+import { firstRow, query, type SqlWork } from '../repository/sql/statements.ts';
 import { charactersIn, SqlRepository, type UpdateRange, type UpdateRow } from '../repository/sql-repository.ts';
 import { MIGRATIONS } from './repository-schema.ts';
 import { SqliteHistory } from './sqlite-history.ts';
@@ -13,10 +14,10 @@ export class SqliteRepository extends SqlRepository {
   readonly history: SqliteHistory;
   readonly #database: Database;
 
-  constructor(file: string) {
+  constructor(file: string, clock: Clock = systemClock) {
     const database = new Database(file, { migrations: MIGRATIONS });
     const tables = sqliteTables(() => this.history.noticeSoon());
-    super(sqliteRunner(database), tables);
+    super(sqliteRunner(database), tables, clock);
     this.#database = database;
     this.history = new SqliteHistory(this.runner, tables);
   }
@@ -37,7 +38,7 @@ export class SqliteRepository extends SqlRepository {
     this.#database.close();
   }
 
-  protected fallbacksOf(site: string): Work<Fallbacks | undefined> {
+  protected fallbacksOf(site: string): SqlWork<Fallbacks | undefined> {
     return firstRow(
       `SELECT count(*) AS count, min(url) AS url FROM contents INDEXED BY fallback_contents CROSS JOIN copies USING (id)
        WHERE is_fallback AND site = ? HAVING count > 0`,
@@ -45,7 +46,7 @@ export class SqliteRepository extends SqlRepository {
     );
   }
 
-  protected *updateRows({ since, limit, characters, withLinks }: UpdateRange): Work<UpdateRow[]> {
+  protected *updateRows({ since, limit, characters, withLinks }: UpdateRange): SqlWork<UpdateRow[]> {
     const entries = yield* query<{ seq: number; url: string }>(
       `SELECT seq, url FROM changes
        WHERE seq > ? AND NOT EXISTS (SELECT 1 FROM changes AS later WHERE later.url = changes.url AND later.seq > changes.seq)

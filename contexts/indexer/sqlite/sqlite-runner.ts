@@ -1,12 +1,12 @@
 import type { Database, SqlValue } from '../../common/sqlite/database.ts';
-import type { Statement, Work, WorkRunner } from '../repository/sql/statements.ts';
+import type { SqlRunner, SqlWork, Statement } from '../repository/sql/statements.ts';
 import { unwrap, wrapIfNeeded } from './wrapped-text.ts';
 
 /** There are only so many statements in the source. */
 const translations = new Map<string, string>();
 
 /** Work never waits here, so nothing comes between two of its statements. */
-export function sqliteRunner(database: Database): WorkRunner {
+export function sqliteRunner(database: Database): SqlRunner {
   return {
     read: async (work) => runAtOnce(database, work),
     readSnapshot: async (work) => runAtOnce(database, work()),
@@ -15,7 +15,7 @@ export function sqliteRunner(database: Database): WorkRunner {
   };
 }
 
-function runAtOnce<Result>(database: Database, work: Work<Result>): Result {
+function runAtOnce<Result>(database: Database, work: SqlWork<Result>): Result {
   let step = work.next();
   while (!step.done) step = work.next(rowsOf(database, step.value));
   return step.value;

@@ -1,4 +1,4 @@
-import type { Copy } from '../repository/copies.ts';
+import type { PageCopy } from '../repository/copies.ts';
 import { numberFrom, query } from '../repository/sql/statements.ts';
 import { CONTENT_FIELDS, COPY_COLUMNS, STATE_COLUMNS, STATE_FIELDS, type Tables } from '../repository/sql/tables.ts';
 
@@ -16,7 +16,7 @@ export function sqliteTables(onAppend: () => void): Tables {
 
     loadCopies: (urls) => query(SELECT_COPIES, urls),
     *insertCopies(copies) {
-      const saved: Copy[] = [];
+      const saved: PageCopy[] = [];
       for (const copy of copies) {
         saved.push({ ...copy, id: yield* numberFrom(INSERT_COPY, ...stateOf(copy), copy.url, copy.site) });
       }
@@ -57,6 +57,6 @@ export function sqliteTables(onAppend: () => void): Tables {
   };
 }
 
-function stateOf(copy: Copy): unknown[] {
+function stateOf(copy: PageCopy): unknown[] {
   return STATE_FIELDS.map((field) => copy[field]);
 }

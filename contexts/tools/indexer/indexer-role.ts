@@ -38,7 +38,14 @@ export function indexerRole({
 
     async start(runtime, folder, hooks, store, network) {
       const server = { ...network, runtime, folder, hooks, store };
-      const backend = await openBackend({ ...server.options, leaseMs: limits.leaseMs }, runtime, folder, hooks, store);
+      const backend = await openBackend(
+        { ...server.options, leaseMs: limits.leaseMs },
+        runtime,
+        folder,
+        hooks,
+        store,
+        clock,
+      );
       const basics = assembleBasics(server, backend, clock, limits);
       const builtIns = new BuiltInAglets(runtime, store, builtInBundles);
       await builtIns.deactivateOutdated();

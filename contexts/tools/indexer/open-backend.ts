@@ -1,3 +1,4 @@
+import type { Clock } from '../../common/time/clock.ts';
 import type { Backend } from '../../indexer/backend/backend.ts';
 import { openEmbedded } from '../../indexer/backend/embedded-backend.ts';
 import { clusterJoinedBy } from '../../indexer/cluster/admission.ts';
@@ -18,18 +19,19 @@ export async function openBackend(
   folder: DataFolder,
   hooks: Hooks,
   store: Pick<Store, 'notes' | 'id' | 'trust' | 'commit'>,
+  clock: Clock,
 ): Promise<Backend> {
   if (database !== undefined) {
     if (search === undefined)
       throw new Error('--database needs --search: the members of a cluster share their search index too.');
-    return openCluster({ database, search, leaseMs }, runtime, hooks, store);
+    return openCluster({ database, search, leaseMs }, runtime, hooks, store, clock);
   }
   const joined = clusterJoinedBy(store);
   // On its own it would take the cluster's detectors for strays, and dismiss them.
   if (joined)
     throw new Error(`This data folder is a member of the cluster at ${joined}. Start it with --database and --search.`);
-  if (search === undefined) return openEmbedded(runtime, folder, hooks, store);
-  return openEmbedded(runtime, folder, hooks, store, async (repository) => {
+  if (search === undefined) return openEmbedded(runtime, folder, hooks, store, clock);
+  return openEmbedded(runtime, folder, hooks, store, clock, async (repository) => {
     const index = await OpenSearchIndex.open(search, { log: (text, level) => runtime.events.log(text, level) });
     hooks.onStop(() => index.close());
     await checkIsFree(index, (await repository.feedHead()).feed);

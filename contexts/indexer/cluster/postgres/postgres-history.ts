@@ -1,7 +1,7 @@
 import type { FeedEntry, History } from '../../repository/history.ts';
 import { siteRange } from '../../repository/site-range.ts';
 import { SELECT_ENTRIES, SqlHistory } from '../../repository/sql/sql-history.ts';
-import { query, type WorkRunner } from '../../repository/sql/statements.ts';
+import { query, type SqlRunner } from '../../repository/sql/statements.ts';
 import { oldestKeptAt } from '../../repository/undos.ts';
 import type { FeedListeners } from './feed-listeners.ts';
 import { POSTGRES_TABLES } from './postgres-tables.ts';
@@ -12,7 +12,7 @@ const EXPIRY_BATCH = 5000;
 export class PostgresHistory extends SqlHistory {
   readonly #listeners: FeedListeners;
 
-  constructor(runner: WorkRunner, listeners: FeedListeners) {
+  constructor(runner: SqlRunner, listeners: FeedListeners) {
     super(runner, POSTGRES_TABLES);
     this.#listeners = listeners;
   }

@@ -1,7 +1,8 @@
+import { type Clock, systemClock } from '../../../common/time/clock.ts';
 import { TEXT_COLUMNS } from '../../repository/contents.ts';
 import type { Fallbacks, Repository, StoredPage } from '../../repository/repository.ts';
 import { siteRange } from '../../repository/site-range.ts';
-import { firstRow, query, type Work } from '../../repository/sql/statements.ts';
+import { firstRow, query, type SqlWork } from '../../repository/sql/statements.ts';
 import { SqlRepository, type UpdateRange, type UpdateRow } from '../../repository/sql-repository.ts';
 import type { Database } from './database.ts';
 import { FeedListeners } from './feed-listeners.ts';
@@ -16,15 +17,15 @@ export class PostgresRepository extends SqlRepository {
   readonly history: PostgresHistory;
   readonly #listeners: FeedListeners;
 
-  private constructor(database: Database) {
-    super(postgresRunner(database, withAnyText), POSTGRES_TABLES);
+  private constructor(database: Database, clock: Clock) {
+    super(postgresRunner(database, withAnyText), POSTGRES_TABLES, clock);
     this.#listeners = new FeedListeners(database);
     this.history = new PostgresHistory(this.runner, this.#listeners);
   }
 
-  static async open(database: Database): Promise<PostgresRepository> {
+  static async open(database: Database, clock: Clock = systemClock): Promise<PostgresRepository> {
     await ensureRepositoryTables(database);
-    return new PostgresRepository(database);
+    return new PostgresRepository(database, clock);
   }
 
   async urlsUnder(prefix: string): Promise<string[]> {
@@ -54,7 +55,7 @@ export class PostgresRepository extends SqlRepository {
     this.#listeners.close();
   }
 
-  protected fallbacksOf(site: string): Work<Fallbacks | undefined> {
+  protected fallbacksOf(site: string): SqlWork<Fallbacks | undefined> {
     return firstRow(
       `SELECT count(*), min(url) AS url FROM contents JOIN copies USING (id)
        WHERE is_fallback AND site = $1 HAVING count(*) > 0`,
@@ -63,7 +64,7 @@ export class PostgresRepository extends SqlRepository {
   }
 
   /** One statement, so that each content is the one that its entry left. */
-  protected updateRows({ since, limit, characters, withLinks }: UpdateRange): Work<UpdateRow[]> {
+  protected updateRows({ since, limit, characters, withLinks }: UpdateRange): SqlWork<UpdateRow[]> {
     return query(
       `WITH newest AS (
          SELECT seq, url FROM changes WHERE seq > $1 AND NOT EXISTS (

@@ -1,8 +1,8 @@
-import type { Work, WorkRunner } from '../../repository/sql/statements.ts';
+import type { SqlRunner, SqlWork } from '../../repository/sql/statements.ts';
 import type { Database, Queries } from './database.ts';
 
 /** All statements pass through what `wrap` makes of a connection. */
-export function postgresRunner(database: Database, wrap = (queries: Queries): Queries => queries): WorkRunner {
+export function postgresRunner(database: Database, wrap = (queries: Queries): Queries => queries): SqlRunner {
   const pool = wrap(database);
   return {
     read: (work) => runAwaiting(pool, work),
@@ -16,7 +16,7 @@ export function postgresRunner(database: Database, wrap = (queries: Queries): Qu
   };
 }
 
-export async function runAwaiting<Result>(queries: Queries, work: Work<Result>): Promise<Result> {
+export async function runAwaiting<Result>(queries: Queries, work: SqlWork<Result>): Promise<Result> {
   let step = work.next();
   while (!step.done) step = work.next(await queries.query(step.value.sql, step.value.values));
   return step.value;

@@ -1,5 +1,5 @@
-import type { Copy } from '../../repository/copies.ts';
-import { query, type Work } from '../../repository/sql/statements.ts';
+import type { PageCopy } from '../../repository/copies.ts';
+import { query, type SqlWork } from '../../repository/sql/statements.ts';
 import {
   CONTENT_FIELDS,
   COPY_COLUMNS,
@@ -29,7 +29,7 @@ export const POSTGRES_TABLES: Tables = {
       urls,
     ),
   *insertCopies(copies) {
-    const rows = yield* queryAll<Pick<Copy, 'id' | 'url'>>(
+    const rows = yield* queryAll<Pick<PageCopy, 'id' | 'url'>>(
       `INSERT INTO copies (${STATE_COLUMNS}, url, site)
        SELECT * FROM unnest(${STATE_ARRAYS}, $10::text[], $11::text[]) RETURNING id, url`,
       ...columnsOf(copies, ...STATE_FIELDS, 'url', 'site'),
@@ -95,7 +95,7 @@ export const POSTGRES_TABLES: Tables = {
 };
 
 /** The first value is a list. If it is empty, nothing is sent. */
-function* queryAll<Row>(sql: string, ...values: unknown[]): Work<Row[]> {
+function* queryAll<Row>(sql: string, ...values: unknown[]): SqlWork<Row[]> {
   return (values[0] as unknown[]).length === 0 ? [] : yield* query<Row>(sql, ...values);
 }
 

@@ -7,7 +7,7 @@ import {
   seriesFrom,
   slotsAt,
 } from '../activity.ts';
-import { query, type Work } from './statements.ts';
+import { query, type SqlWork } from './statements.ts';
 
 // The series are in the repository's own database, so that a digest is counted exactly once.
 
@@ -27,7 +27,7 @@ function addTo(steps: number): string {
 }
 
 /** Adds to the site's series, and to that of all sites. */
-export function* recordActivity(site: string, now: number, { added, modified, removed, bytes }: Amounts): Work {
+export function* recordActivity(site: string, now: number, { added, modified, removed, bytes }: Amounts): SqlWork {
   const steps = [...new Set([site, ALL_SITES])].flatMap((whose) =>
     slotsAt(now).map(({ span, slot, at }) => [whose, span, slot, at]),
   );
@@ -35,11 +35,11 @@ export function* recordActivity(site: string, now: number, { added, modified, re
 }
 
 /** The sums of all sites stay. */
-export function* forgetActivity(site: string): Work {
+export function* forgetActivity(site: string): SqlWork {
   yield* query('DELETE FROM activity WHERE site = $1', site);
 }
 
-export function* seriesOf({ span, now, site = ALL_SITES }: Parameters<Activity['series']>[0]): Work<ActivityStep[]> {
+export function* seriesOf({ span, now, site = ALL_SITES }: Parameters<Activity['series']>[0]): SqlWork<ActivityStep[]> {
   const sql = 'SELECT at, added, modified, removed, bytes FROM activity WHERE site = $1 AND span = $2';
   return seriesFrom(yield* query<ActivityStep>(sql, site, span), span, now);
 }

@@ -12,18 +12,18 @@ import {
 import type { FeedPosition } from '../repository.ts';
 import { siteRange } from '../site-range.ts';
 import { type Step, textsAt } from '../undos.ts';
-import { firstRow, query, type Work, type WorkRunner } from './statements.ts';
+import { firstRow, query, type SqlRunner, type SqlWork } from './statements.ts';
 import type { Tables } from './tables.ts';
 
 export const SELECT_ENTRIES = 'SELECT seq, url, change, site, at FROM entries';
 
 /** The history in the repository's own database, so that it commits together with the pages. */
 export abstract class SqlHistory implements History {
-  protected readonly runner: WorkRunner;
+  protected readonly runner: SqlRunner;
   readonly #tables: Tables;
   readonly #ofPage: string;
 
-  constructor(runner: WorkRunner, tables: Tables) {
+  constructor(runner: SqlRunner, tables: Tables) {
     this.runner = runner;
     this.#tables = tables;
     this.#ofPage = tables.isSameUrl('url', '$1');
@@ -61,7 +61,7 @@ export abstract class SqlHistory implements History {
     return this.runner.read(wordingOf(url));
   }
 
-  *#revision(url: string, seq: number | undefined): Work<Revision | undefined> {
+  *#revision(url: string, seq: number | undefined): SqlWork<Revision | undefined> {
     const entry = yield* firstRow<FeedEntry>(
       `${SELECT_ENTRIES} WHERE ${this.#ofPage} AND (CAST($2 AS bigint) IS NULL OR seq = $2) ORDER BY seq DESC LIMIT 1`,
       url,
@@ -77,13 +77,13 @@ export abstract class SqlHistory implements History {
   }
 }
 
-export function* headOfFeed(): Work<FeedPosition> {
+export function* headOfFeed(): SqlWork<FeedPosition> {
   return (yield* firstRow(
     'SELECT id AS feed, (SELECT coalesce(max(seq), 0) FROM changes) AS seq FROM feed',
   )) as FeedPosition;
 }
 
-function* wordingOf(url: string): Work<Wording | undefined> {
+function* wordingOf(url: string): SqlWork<Wording | undefined> {
   const sql = `SELECT ${TEXT_COLUMNS}, links FROM pages JOIN contents USING (id) WHERE url = $1`;
   const row = yield* firstRow<WordingRow>(sql, url);
   return row && toWording(row);

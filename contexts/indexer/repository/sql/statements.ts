@@ -10,28 +10,28 @@ export interface Statement {
   values: unknown[];
 }
 
-export type Work<Result = void> = Generator<Statement, Result, unknown[]>;
+export type SqlWork<Result = void> = Generator<Statement, Result, unknown[]>;
 
 /** Does work in one database. */
-export interface WorkRunner {
-  read<Result>(work: Work<Result>): Promise<Result>;
+export interface SqlRunner {
+  read<Result>(work: SqlWork<Result>): Promise<Result>;
   /** All its statements see the database as it was at one moment. */
-  readSnapshot<Result>(work: () => Work<Result>): Promise<Result>;
+  readSnapshot<Result>(work: () => SqlWork<Result>): Promise<Result>;
   /** For work of one statement. */
-  write<Result>(work: Work<Result>): Promise<Result>;
+  write<Result>(work: SqlWork<Result>): Promise<Result>;
   /** `work` may be started again, so it must have no effects but its statements. */
-  transaction<Result>(work: () => Work<Result>): Promise<Result>;
+  transaction<Result>(work: () => SqlWork<Result>): Promise<Result>;
 }
 
-export function* query<Row>(sql: string, ...values: unknown[]): Work<Row[]> {
+export function* query<Row>(sql: string, ...values: unknown[]): SqlWork<Row[]> {
   return (yield { sql, values }) as Row[];
 }
 
-export function* firstRow<Row>(sql: string, ...values: unknown[]): Work<Row | undefined> {
+export function* firstRow<Row>(sql: string, ...values: unknown[]): SqlWork<Row | undefined> {
   return (yield { sql, values })[0] as Row | undefined;
 }
 
 /** The column `value` of a statement that always gives one row. */
-export function* numberFrom(sql: string, ...values: unknown[]): Work<number> {
+export function* numberFrom(sql: string, ...values: unknown[]): SqlWork<number> {
   return ((yield { sql, values })[0] as { value: number }).value;
 }

@@ -1,9 +1,9 @@
 import type { PageFailure } from '../../../../lib/digest.ts';
 import type { ContentRow } from '../contents.ts';
-import type { Copy } from '../copies.ts';
+import type { PageCopy } from '../copies.ts';
 import type { RowKind } from '../history.ts';
 import type { Undo } from '../undos.ts';
-import type { Work } from './statements.ts';
+import type { SqlWork } from './statements.ts';
 
 export type SavedContent = ContentRow & { id: number };
 
@@ -30,23 +30,23 @@ export interface UndoCut {
  */
 export interface Tables {
   /** These two last until the transaction ends. */
-  lockOrigin(site: string): Work;
-  lockFeed(): Work;
+  lockOrigin(site: string): SqlWork;
+  lockFeed(): SqlWork;
 
   /** All sites' copies of these URLs. */
-  loadCopies(urls: string[]): Work<Copy[]>;
+  loadCopies(urls: string[]): SqlWork<PageCopy[]>;
   /** They are all of one site. Returns them with their ids. */
-  insertCopies(copies: Copy[]): Work<Copy[]>;
-  updateCopies(copies: Copy[]): Work;
-  saveContents(rows: SavedContent[]): Work;
+  insertCopies(copies: PageCopy[]): SqlWork<PageCopy[]>;
+  updateCopies(copies: PageCopy[]): SqlWork;
+  saveContents(rows: SavedContent[]): SqlWork;
 
   /** Deletes the site's failures at these URLs, and inserts the new ones. */
-  replaceFailures(site: string, urls: string[], failures: PageFailure[]): Work;
-  insertLosses(site: string, urls: string[], at: number, pages: number): Work;
+  replaceFailures(site: string, urls: string[], failures: PageFailure[]): SqlWork;
+  insertLosses(site: string, urls: string[], at: number, pages: number): SqlWork;
 
   /** Those who listen hear of it once the transaction has ended. */
-  appendToFeed(rows: FeedRow[], at: string): Work;
-  cutUndos(cuts: UndoCut[]): Work;
+  appendToFeed(rows: FeedRow[], at: string): SqlWork;
+  cutUndos(cuts: UndoCut[]): SqlWork;
 
   /** SQL for the number of that site's copies. */
   copyCount(site: string): string;
@@ -65,7 +65,7 @@ export const STATE_FIELDS = ['version', 'textVersion', 'reportedInEpoch', ...FLA
 export const FLAG_COLUMNS = `is_gone AS "isGone", is_held AS "isHeld", is_hidden AS "isHidden", is_ceded AS "isCeded",
   is_withdrawn AS "isWithdrawn", is_blocked AS "isBlocked"`;
 
-/** Selects a `Copy` from a row of `copies` that is called `copy`. */
+/** Selects a `PageCopy` from a row of `copies` that is called `copy`. */
 export const COPY_COLUMNS = `id, url, site, version, text_version AS "textVersion",
   reported_in_epoch AS "reportedInEpoch", ${FLAG_COLUMNS},
   (SELECT octet_length(title) + octet_length(description) + octet_length(text) + octet_length(links)

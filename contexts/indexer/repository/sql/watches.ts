@@ -3,7 +3,7 @@ import { URL_LENGTH_LIMIT } from '../../../sites/basics/limits.ts';
 import type { Delivery, Watch, WatchState } from '../repository.ts';
 import { originRange } from '../site-range.ts';
 import { COUNT_HELD } from './sites.ts';
-import { numberFrom, query, type Work } from './statements.ts';
+import { numberFrom, query, type SqlWork } from './statements.ts';
 
 // The watches, proposed and in force, and each site's counters. Changing a watch needs the lock on its origin.
 
@@ -18,44 +18,44 @@ interface StateRow extends Pick<WatchState, 'seq' | 'checksum' | 'bytesReceived'
   currentAt: number | null;
 }
 
-export function* find({ site, epoch }: WatchKey): Work<WatchState | undefined> {
+export function* find({ site, epoch }: WatchKey): SqlWork<WatchState | undefined> {
   return (yield* statesWhere('site = $1 AND epoch = $2', site, epoch))[0];
 }
 
-export function* inForce(site: string): Work<WatchState | undefined> {
+export function* inForce(site: string): SqlWork<WatchState | undefined> {
   return (yield* statesWhere('site = $1 AND seq > 0', site))[0];
 }
 
-export function allInForce(): Work<WatchState[]> {
+export function allInForce(): SqlWork<WatchState[]> {
   return statesWhere('seq > 0 ORDER BY site');
 }
 
 /** The watches in force that may overlap this site. */
-export function onOriginOf(site: string): Work<Watch[]> {
+export function onOriginOf(site: string): SqlWork<Watch[]> {
   const sql = 'SELECT watch FROM watches WHERE site BETWEEN $1 AND $2 AND seq > 0 ORDER BY site';
   return watchesFrom(sql, ...originRange(site));
 }
 
-export function* propose(proposal: Omit<Watch, 'epoch'>, leastEpoch: number): Work<Watch> {
+export function* propose(proposal: Omit<Watch, 'epoch'>, leastEpoch: number): SqlWork<Watch> {
   const watch = { ...proposal, epoch: yield* raise(proposal.site, 'last_epoch', leastEpoch) };
   yield* insert(watch, 0);
   return watch;
 }
 
 /** Puts the watch in force in place of all others, and returns those. */
-export function* restore(watch: Watch): Work<Watch[]> {
+export function* restore(watch: Watch): SqlWork<Watch[]> {
   const dropped = yield* drop(watch.site);
   yield* raise(watch.site, 'last_epoch', watch.epoch);
   yield* insert(watch, 1);
   return dropped;
 }
 
-export function* dropProposal({ site, epoch }: WatchKey): Work {
+export function* dropProposal({ site, epoch }: WatchKey): SqlWork {
   yield* query('DELETE FROM watches WHERE site = $1 AND epoch = $2 AND seq = 0', site, epoch);
 }
 
 /** Drops the site's watches, or those before an epoch, and returns them, oldest first. */
-export function* drop(site: string, beforeEpoch = Number.MAX_SAFE_INTEGER): Work<Watch[]> {
+export function* drop(site: string, beforeEpoch = Number.MAX_SAFE_INTEGER): SqlWork<Watch[]> {
   const sql = 'DELETE FROM watches WHERE site = $1 AND epoch < $2 RETURNING watch';
   return (yield* watchesFrom(sql, site, beforeEpoch)).sort((one, other) => one.epoch - other.epoch);
 }
@@ -65,7 +65,7 @@ export function* advance(
   { site, epoch, status, contract, error, ageMs }: Digest,
   checksum: number,
   from: Delivery,
-): Work<number> {
+): SqlWork<number> {
   yield* query(
     `UPDATE watches SET seq = seq + 1, checksum = $3, status = coalesce($4, status), contract = coalesce($5, contract),
        error = $6 WHERE site = $1 AND epoch = $2`,
@@ -88,16 +88,16 @@ export function* advance(
 }
 
 /** The index no longer has the site as it was at any known time. */
-export function* forgetFreshness(site: string): Work {
+export function* forgetFreshness(site: string): SqlWork {
   yield* query('UPDATE sites SET current_at = NULL WHERE site = $1', site);
 }
 
-export function* noteFault({ site, epoch }: WatchKey, fault: string): Work {
+export function* noteFault({ site, epoch }: WatchKey, fault: string): SqlWork {
   yield* query('UPDATE watches SET fault = $1 WHERE site = $2 AND epoch = $3', fault, site, epoch);
 }
 
 /** Returns a number that is at least `least`, and greater than any that this counter has given. */
-export function* raise(site: string, counter: 'last_epoch' | 'last_request', least: number): Work<number> {
+export function* raise(site: string, counter: 'last_epoch' | 'last_request', least: number): SqlWork<number> {
   // It could have no pages, and in PostgreSQL it is a key of B-trees.
   if (site.length > URL_LENGTH_LIMIT) {
     throw new Error(`A site's URL may have ${URL_LENGTH_LIMIT} characters, and this one has ${site.length}.`);
@@ -111,16 +111,16 @@ export function* raise(site: string, counter: 'last_epoch' | 'last_request', lea
   );
 }
 
-function* insert(watch: Watch, seq: number): Work {
+function* insert(watch: Watch, seq: number): SqlWork {
   const sql = 'INSERT INTO watches (site, epoch, watch, seq) VALUES ($1, $2, $3, $4)';
   yield* query(sql, watch.site, watch.epoch, JSON.stringify(watch), seq);
 }
 
-function* watchesFrom(sql: string, ...values: unknown[]): Work<Watch[]> {
+function* watchesFrom(sql: string, ...values: unknown[]): SqlWork<Watch[]> {
   return (yield* query<{ watch: string }>(sql, ...values)).map(({ watch }) => JSON.parse(watch));
 }
 
-function* statesWhere(condition: string, ...values: unknown[]): Work<WatchState[]> {
+function* statesWhere(condition: string, ...values: unknown[]): SqlWork<WatchState[]> {
   const rows = yield* query<StateRow>(
     `SELECT watch, seq, status, checksum, contract, fault, error,
        bytes_received AS "bytesReceived", last_contact AS "lastContact", current_at AS "currentAt"

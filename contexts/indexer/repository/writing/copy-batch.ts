@@ -1,13 +1,13 @@
 import type { PageContent } from '../../../../lib/services/site.ts';
 import { toContent, toRow } from '../contents.ts';
-import { type Copy, changeBetween, shownAmong } from '../copies.ts';
-import { query, type Work } from '../sql/statements.ts';
+import { changeBetween, type PageCopy, shownAmong } from '../copies.ts';
+import { query, type SqlWork } from '../sql/statements.ts';
 import type { FeedRow, SavedContent, Tables } from '../sql/tables.ts';
 import { makeUndo } from '../undos.ts';
 import { batchesOf } from './batches.ts';
 
 /** A change to what a URL shows. */
-export type ShownChange = Pick<FeedRow, 'url' | 'change' | 'undo'>;
+export type FeedChange = Pick<FeedRow, 'url' | 'change' | 'undo'>;
 
 /** Of saved content, in memory at once. A small digest can replace many large pages. */
 const MAX_LOADED_BYTES = 16_000_000;
@@ -20,27 +20,27 @@ const MAX_LOADED_PAGES = 200;
  */
 export class CopyBatch {
   readonly #tables: Tables;
-  readonly #loaded: Set<Copy>;
-  readonly #byUrl = new Map<string, Copy[]>();
-  readonly #changes: ShownChange[] = [];
-  readonly #modifications: { entry: ShownChange; before: Copy; after: Copy }[] = [];
+  readonly #loaded: Set<PageCopy>;
+  readonly #byUrl = new Map<string, PageCopy[]>();
+  readonly #changes: FeedChange[] = [];
+  readonly #modifications: { entry: FeedChange; before: PageCopy; after: PageCopy }[] = [];
 
-  private constructor(tables: Tables, copies: Copy[]) {
+  private constructor(tables: Tables, copies: PageCopy[]) {
     this.#tables = tables;
     this.#loaded = new Set(copies);
     for (const copy of copies) this.#byUrl.set(copy.url, [...this.copiesOf(copy.url), copy]);
   }
 
-  static *load(tables: Tables, urls: string[]): Work<CopyBatch> {
+  static *load(tables: Tables, urls: string[]): SqlWork<CopyBatch> {
     return new CopyBatch(tables, yield* tables.loadCopies([...new Set(urls)]));
   }
 
-  copiesOf(url: string): Copy[] {
+  copiesOf(url: string): PageCopy[] {
     return this.#byUrl.get(url) ?? [];
   }
 
   /** Puts these in place of all copies of the URL, and notes what that does to the page that is shown. */
-  replace(url: string, copies: Copy[]): void {
+  replace(url: string, copies: PageCopy[]): void {
     const before = shownAmong(this.copiesOf(url));
     const after = shownAmong(copies);
     this.#byUrl.set(url, copies);
@@ -52,7 +52,7 @@ export class CopyBatch {
   }
 
   /** Returns the changes for the feed, in order. */
-  *save(): Work<ShownChange[]> {
+  *save(): SqlWork<FeedChange[]> {
     // First, while the earlier contents are still there.
     yield* this.withContents(
       this.#modifications,
@@ -78,10 +78,10 @@ export class CopyBatch {
   /** Calls `use` for each item, with a way to get the content of the copies that it needs. */
   *withContents<Item>(
     items: Item[],
-    needs: (item: Item) => Copy[],
-    use: (item: Item, contentOf: (copy: Copy) => PageContent) => void,
-  ): Work {
-    const toLoad = (item: Item): Copy[] => needs(item).filter(({ content }) => !content);
+    needs: (item: Item) => PageCopy[],
+    use: (item: Item, contentOf: (copy: PageCopy) => PageContent) => void,
+  ): SqlWork {
+    const toLoad = (item: Item): PageCopy[] => needs(item).filter(({ content }) => !content);
     const bytesFor = (item: Item): number => toLoad(item).reduce((sum, { bytes }) => sum + bytes, 0);
     const weigh = (item: Item): number => Math.max(bytesFor(item), MAX_LOADED_BYTES / MAX_LOADED_PAGES);
     for (const batch of batchesOf(items, MAX_LOADED_BYTES, weigh)) {
@@ -96,6 +96,6 @@ export class CopyBatch {
   }
 }
 
-export function idsOf(copies: Pick<Copy, 'id'>[]): number[] {
+export function idsOf(copies: Pick<PageCopy, 'id'>[]): number[] {
   return copies.flatMap(({ id }) => id ?? []);
 }

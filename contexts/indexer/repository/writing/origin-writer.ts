@@ -1,13 +1,14 @@
+import type { Clock } from '../../../common/time/clock.ts';
 import type { PackedDigest } from '../../../sites/digests/codec.ts';
 import { ALL_SITES } from '../activity.ts';
 import { type Block, blockedBy, rootOf } from '../blocks.ts';
+import { findFault, findRefusal, RESTORED_FAULT, staleRefusal } from '../digest-checks.ts';
 import { passEndOf } from '../holds.ts';
-import { findFault, findRefusal, RESTORED_FAULT, staleRefusal } from '../refusals.ts';
 import type { ApplyOutcome, ChangeKind, Delivery, Watch, WatchState } from '../repository.ts';
 import { siteRange } from '../site-range.ts';
 import { forgetActivity } from '../sql/activity-rings.ts';
 import { blocksAt, COUNT_HELD } from '../sql/sites.ts';
-import { numberFrom, query, type Work } from '../sql/statements.ts';
+import { numberFrom, query, type SqlWork } from '../sql/statements.ts';
 import type { Tables } from '../sql/tables.ts';
 import * as watches from '../sql/watches.ts';
 import { cededBy, encloses } from '../territory.ts';
@@ -17,22 +18,28 @@ import { SiteWriter } from './site-writer.ts';
 /** A transaction that has one origin to itself. Only sites of one origin can overlap, so others may go on meanwhile. */
 export class OriginWriter {
   readonly #tables: Tables;
-  readonly #publication = new Publication();
+  readonly #publication: Publication;
 
-  private constructor(tables: Tables) {
+  private constructor(tables: Tables, clock: Clock) {
+    this.#publication = new Publication(clock);
     this.#tables = tables;
   }
 
   /** `site` may be anything that a digest claims. */
-  static *run<Result>(tables: Tables, site: string, work: (writer: OriginWriter) => Work<Result>): Work<Result> {
+  static *run<Result>(
+    tables: Tables,
+    clock: Clock,
+    site: string,
+    work: (writer: OriginWriter) => SqlWork<Result>,
+  ): SqlWork<Result> {
     yield* tables.lockOrigin(site);
-    const writer = new OriginWriter(tables);
+    const writer = new OriginWriter(tables, clock);
     const result = yield* work(writer);
     yield* writer.#publication.write(tables);
     return result;
   }
 
-  *apply(packed: PackedDigest, from: Delivery): Work<ApplyOutcome> {
+  *apply(packed: PackedDigest, from: Delivery): SqlWork<ApplyOutcome> {
     const { digest } = packed;
     const state = yield* watches.find(digest);
     if (!state) return staleRefusal(digest);
@@ -41,19 +48,19 @@ export class OriginWriter {
     return outcome;
   }
 
-  *restore(watch: Watch): Work<Watch[]> {
+  *restore(watch: Watch): SqlWork<Watch[]> {
     const displaced = yield* watches.restore(watch);
     yield* watches.noteFault(watch, RESTORED_FAULT);
     yield* this.#redrawBorders(watch.site);
     return displaced;
   }
 
-  *unwatch(site: string, keepPages: boolean): Work<{ watches: Watch[]; removed: number }> {
+  *unwatch(site: string, keepPages: boolean): SqlWork<{ watches: Watch[]; removed: number }> {
     const pages = this.#pagesOf(site);
     yield* pages.forgetFailures();
     if (!keepPages) {
       yield* pages.removeAll();
-      this.#publication.addActivity(ALL_SITES, Date.now(), pages.tally);
+      this.#publication.addActivity(ALL_SITES, pages.tally);
       yield* forgetActivity(site);
       yield* watches.forgetFreshness(site);
     }
@@ -62,14 +69,14 @@ export class OriginWriter {
     return { watches: dropped, removed: pages.tally.removed };
   }
 
-  *releaseRemovals(site: string): Work<number> {
+  *releaseRemovals(site: string): SqlWork<number> {
     const pages = this.#pagesOf(site);
     yield* pages.removeHeld();
-    this.#publication.addActivity(site, Date.now(), pages.tally);
+    this.#publication.addActivity(site, pages.tally);
     return pages.tally.removed;
   }
 
-  *setBlocks(root: string, blocks: Block[]): Work<Record<ChangeKind, number>> {
+  *setBlocks(root: string, blocks: Block[]): SqlWork<Record<ChangeKind, number>> {
     const upsert = 'INSERT INTO blocks VALUES ($1, $2) ON CONFLICT (root) DO UPDATE SET list = excluded.list';
     yield* query(upsert, root, JSON.stringify(blocks));
     const total = { added: 0, modified: 0, removed: 0 };
@@ -77,14 +84,14 @@ export class OriginWriter {
     for (const { site } of yield* query<{ site: string }>(sql, ...siteRange(root))) {
       const pages = this.#pagesOf(site);
       yield* pages.block(blockedBy(blocks));
-      this.#publication.addActivity(site, Date.now(), pages.tally);
+      this.#publication.addActivity(site, pages.tally);
       total.added += pages.tally.added;
       total.removed += pages.tally.removed;
     }
     return total;
   }
 
-  *#take(packed: PackedDigest, from: Delivery, { watch, seq, checksum }: WatchState): Work<ApplyOutcome> {
+  *#take(packed: PackedDigest, from: Delivery, { watch, seq, checksum }: WatchState): SqlWork<ApplyOutcome> {
     const { digest } = packed;
     const pages = this.#pagesOf(watch.site, checksum);
     const isProposal = seq === 0;
@@ -99,13 +106,13 @@ export class OriginWriter {
     if (isProposal && digest.checksum) yield* pages.inherit(watch.epoch);
     const fault = yield* this.#record(packed, watch, pages, from.at);
     const heldRemovals = yield* watches.advance(digest, pages.checksum, from);
-    this.#publication.addActivity(watch.site, from.at, { ...pages.tally, bytes: from.bytes });
+    this.#publication.addActivity(watch.site, { ...pages.tally, bytes: from.bytes }, from.at);
     if (isProposal) yield* this.#redrawBorders(watch.site);
     return { applied: true, ...pages.tally, heldRemovals, replaced, fault };
   }
 
   /** Returns the fault that the digest shows, if any. */
-  *#record(packed: PackedDigest, watch: Watch, pages: SiteWriter, now: number): Work<string | undefined> {
+  *#record(packed: PackedDigest, watch: Watch, pages: SiteWriter, now: number): SqlWork<string | undefined> {
     const { changes, status } = packed.digest;
     const neighbours = changes.length > 0 ? yield* watches.onOriginOf(watch.site) : [];
     const blocks = changes.length > 0 ? yield* blocksAt(rootOf(watch.site)) : [];
@@ -117,12 +124,12 @@ export class OriginWriter {
   }
 
   /** The site has got or lost a host, which changes what it and the sites around it may show. */
-  *#redrawBorders(site: string): Work {
+  *#redrawBorders(site: string): SqlWork {
     const neighbours = yield* watches.onOriginOf(site);
     for (const outer of neighbours.filter((watch) => encloses(watch.site, site))) {
       const pages = this.#pagesOf(outer.site);
       yield* pages.cede(cededBy(outer, neighbours));
-      this.#publication.addActivity(outer.site, Date.now(), pages.tally);
+      this.#publication.addActivity(outer.site, pages.tally);
     }
   }
 

@@ -1,8 +1,9 @@
+import type { Clock } from '../../../common/time/clock.ts';
 import { type Amounts, isNothing, NOTHING } from '../activity.ts';
 import { RETENTION } from '../history.ts';
 import { recordActivity } from '../sql/activity-rings.ts';
 import { headOfFeed } from '../sql/sql-history.ts';
-import type { Work } from '../sql/statements.ts';
+import type { SqlWork } from '../sql/statements.ts';
 import type { FeedRow, Tables, UndoCut } from '../sql/tables.ts';
 import { batchesOf } from './batches.ts';
 
@@ -15,19 +16,24 @@ const BATCH = 5000;
  * numbers, which a sequence would not ensure, and writers wait for each other only during this step.
  */
 export class Publication {
+  readonly #clock: Clock;
   readonly #entries: Omit<FeedRow, 'seq'>[] = [];
   readonly #activity: { site: string; at: number; amounts: Amounts }[] = [];
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
 
   addEntry(entry: Omit<FeedRow, 'seq'>): void {
     this.#entries.push(entry);
   }
 
-  addActivity(site: string, at: number, some: Partial<Amounts>): void {
+  addActivity(site: string, some: Partial<Amounts>, at = this.#clock.now()): void {
     const amounts = { ...NOTHING, ...some };
     if (!isNothing(amounts)) this.#activity.push({ site, at, amounts });
   }
 
-  *write(tables: Tables): Work {
+  *write(tables: Tables): SqlWork {
     if (this.#entries.length + this.#activity.length === 0) return;
     yield* tables.lockFeed();
     for (const { site, at, amounts } of this.#activity) yield* recordActivity(site, at, amounts);
@@ -36,7 +42,7 @@ export class Publication {
     const head = yield* headOfFeed();
     const numbered = this.#entries.map((entry, index) => ({ seq: head.seq + index + 1, ...entry }));
     for (const batch of batchesOf(numbered, BATCH)) {
-      yield* tables.appendToFeed(batch, new Date().toISOString());
+      yield* tables.appendToFeed(batch, new Date(this.#clock.now()).toISOString());
       yield* tables.cutUndos(batch.flatMap(cutAfter));
     }
   }

@@ -6,24 +6,24 @@ import {
   afterGoing,
   afterRemoval,
   afterReport,
-  type Bounds,
-  type Copy,
   copyOf,
   isInChecksum,
+  type PageCopy,
+  type Withholding,
   withEdit,
   withoutCopy,
 } from '../copies.ts';
+import { contentFor } from '../digest-checks.ts';
 import type { ChangeKind } from '../history.ts';
 import { judge, type PassEnd, sortOut } from '../holds.ts';
-import { contentFor } from '../refusals.ts';
 import * as losses from '../sql/losses.ts';
-import { numberFrom, query, type Work } from '../sql/statements.ts';
+import { numberFrom, query, type SqlWork } from '../sql/statements.ts';
 import { FLAG_COLUMNS, type FLAGS, type Tables } from '../sql/tables.ts';
 import { batchesOf } from './batches.ts';
 import { CopyBatch, idsOf } from './copy-batch.ts';
 import type { Publication } from './publication.ts';
 
-type Leaving = Pick<Copy, 'id' | 'url' | (typeof FLAGS)[number]>;
+type Leaving = Pick<PageCopy, 'id' | 'url' | (typeof FLAGS)[number]>;
 
 /** So that no statement runs into its timeout, however large the site. */
 const BATCH = 1000;
@@ -47,8 +47,8 @@ export class SiteWriter {
   }
 
   /** A new detector has taken over the inventory, so those pages count as reported by it. */
-  *inherit(epoch: number): Work {
-    const inherited = yield* query<Pick<Copy, 'id' | 'url' | 'version'>>(
+  *inherit(epoch: number): SqlWork {
+    const inherited = yield* query<Pick<PageCopy, 'id' | 'url' | 'version'>>(
       "SELECT id, url, version FROM copies WHERE site = $1 AND NOT is_gone AND NOT is_hidden AND version <> ''",
       this.#site,
     );
@@ -57,7 +57,7 @@ export class SiteWriter {
   }
 
   /** Takes in all that a digest says of single pages. Missing pages stay until `settleRemovals`. */
-  *record(packed: PackedDigest, bounds: Bounds): Work {
+  *record(packed: PackedDigest, withholding: Withholding): SqlWork {
     const { changes, failures, epoch } = packed.digest;
     const site = this.#site;
     let excluded = 0;
@@ -71,7 +71,7 @@ export class SiteWriter {
       }
       this.checksum = addToChecksum(this.checksum, url, page.version);
       const report = { url, site, version: page.version, reportedInEpoch: epoch, content: contentFor(packed, page) };
-      return afterReport(copies, report, bounds);
+      return afterReport(copies, report, withholding);
     });
     yield* losses.excuse(site, excluded);
     // Any word of a page ends its earlier failure, and of its new ones the last counts.
@@ -84,8 +84,8 @@ export class SiteWriter {
   }
 
   /** Shows or withholds each copy, now that the sites within this one, or their hosts, have changed. */
-  *cede(isCeded: Bounds['isCeded']): Work {
-    const pages = yield* query<Pick<Copy, 'url' | 'isCeded'>>(
+  *cede(isCeded: Withholding['isCeded']): SqlWork {
+    const pages = yield* query<Pick<PageCopy, 'url' | 'isCeded'>>(
       `SELECT url, is_ceded AS "isCeded" FROM copies WHERE site = $1${isCeded ? '' : ' AND is_ceded'} ORDER BY url`,
       this.#site,
     );
@@ -94,19 +94,19 @@ export class SiteWriter {
   }
 
   /** Hides or shows all sites' copies of this site's pages, now that the operator's blocks have changed. */
-  *block(isBlocked: Bounds['isBlocked']): Work {
+  *block(isBlocked: Withholding['isBlocked']): SqlWork {
     const sql = 'SELECT url, is_blocked AS "isBlocked" FROM copies WHERE site = $1 ORDER BY url';
-    const pages = yield* query<Pick<Copy, 'url' | 'isBlocked'>>(sql, this.#site);
+    const pages = yield* query<Pick<PageCopy, 'url' | 'isBlocked'>>(sql, this.#site);
     const crossing = pages.filter((page) => page.isBlocked !== isBlocked(page.url));
     yield* this.#edit(crossing, (copies, page) => copies.map((copy) => ({ ...copy, isBlocked: !page.isBlocked })));
   }
 
-  *forgetFailures(): Work {
+  *forgetFailures(): SqlWork {
     yield* query('DELETE FROM failures WHERE site = $1', this.#site);
   }
 
   /** Removes, or else holds, the pages that are gone and those not reported since `oldestEpochKept` began. */
-  *settleRemovals({ oldestEpochKept, rules, ...pass }: PassEnd): Work {
+  *settleRemovals({ oldestEpochKept, rules, ...pass }: PassEnd): SqlWork {
     const site = this.#site;
     const leaving = yield* query<Leaving>(
       `${SELECT_LEAVING} AND is_gone UNION ${SELECT_LEAVING} AND is_held
@@ -131,23 +131,23 @@ export class SiteWriter {
   }
 
   /** Other sites' copies stay. */
-  *removeAll(): Work {
+  *removeAll(): SqlWork {
     const pages = yield* query<Leaving>(`${SELECT_LEAVING} ORDER BY url`, this.#site);
     yield* this.#edit(pages, (copies) => withoutCopy(copies, this.#site));
     yield* losses.forget(this.#site);
   }
 
-  *removeHeld(): Work {
+  *removeHeld(): SqlWork {
     yield* this.#remove(yield* query<Leaving>(`${SELECT_LEAVING} AND is_held ORDER BY url`, this.#site));
     yield* losses.forget(this.#site);
   }
 
-  #remove(leaving: Leaving[]): Work {
+  #remove(leaving: Leaving[]): SqlWork {
     return this.#edit(leaving, (copies, { isGone }) => (isGone ? afterRemoval : withoutCopy)(copies, this.#site));
   }
 
   /** These copies are not what their versions say, so nothing may build on them. The text stays, so the feed is not told. */
-  *#markUnfit(urls: string[]): Work {
+  *#markUnfit(urls: string[]): SqlWork {
     for (const some of batchesOf(urls, BATCH)) {
       const batch = yield* CopyBatch.load(this.#tables, some);
       yield* batch.withContents(
@@ -163,7 +163,7 @@ export class SiteWriter {
   }
 
   /** For each page in turn, puts what `rule` returns in place of the copies of its URL, and tells the feed. */
-  *#edit<Page extends { url: string }>(pages: Page[], rule: (copies: Copy[], page: Page) => Copy[]): Work {
+  *#edit<Page extends { url: string }>(pages: Page[], rule: (copies: PageCopy[], page: Page) => PageCopy[]): SqlWork {
     for (const some of batchesOf(pages, BATCH)) {
       const urls = some.map(({ url }) => url);
       const batch = yield* CopyBatch.load(this.#tables, urls);
@@ -177,7 +177,7 @@ export class SiteWriter {
 }
 
 /** For columns that have no bearing on what is shown. */
-function* setOnAll(copies: Pick<Copy, 'id'>[], assignments: string, ...values: unknown[]): Work {
+function* setOnAll(copies: Pick<PageCopy, 'id'>[], assignments: string, ...values: unknown[]): SqlWork {
   for (const ids of batchesOf(idsOf(copies), BATCH)) {
     yield* query(`UPDATE copies SET ${assignments} WHERE id = ANY($1)`, ids, ...values);
   }

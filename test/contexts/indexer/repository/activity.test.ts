@@ -6,7 +6,7 @@ import {
   recordActivity,
   seriesOf,
 } from '../../../../contexts/indexer/repository/sql/activity-rings.ts';
-import type { WorkRunner } from '../../../../contexts/indexer/repository/sql/statements.ts';
+import type { SqlRunner } from '../../../../contexts/indexer/repository/sql/statements.ts';
 import { MIGRATIONS } from '../../../../contexts/indexer/sqlite/repository-schema.ts';
 import { sqliteRunner } from '../../../../contexts/indexer/sqlite/sqlite-runner.ts';
 import { MINUTE_MS } from '../../../../lib/time-units.ts';
@@ -16,7 +16,7 @@ const NOON = Date.UTC(2026, 0, 5, 12);
 
 describe('the series of changes and bytes', () => {
   let database: Database;
-  let runner: WorkRunner;
+  let runner: SqlRunner;
   beforeEach(() => {
     database = new Database(':memory:', { migrations: MIGRATIONS });
     runner = sqliteRunner(database);
