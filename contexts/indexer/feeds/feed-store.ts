@@ -1,4 +1,5 @@
 import type { FeedCursor } from '../repository/history.ts';
+import { firstRow, numberFrom, query, type SqlRunner, type SqlWork } from '../repository/sql/statements.ts';
 
 export interface TokenRecord {
   name: string;
@@ -58,28 +59,114 @@ export interface DeliveryStep {
   move?: { from: FeedCursor; to: FeedCursor };
 }
 
-/** Who may read the change feed, whom it is sent to, and what waits to be sent. */
-export interface FeedStore {
+/** All but the id are JSON. */
+type SubscriberRow = Record<keyof Subscriber, string>;
+
+/** Who may read the change feed, whom it is sent to, and what waits to be sent, in any SQL database. */
+export abstract class FeedStore {
+  readonly #runner: SqlRunner;
+  readonly #subscriberOrder: string;
+
+  /** `subscriberOrder` is the column that numbers subscribers as they are added. */
+  constructor(runner: SqlRunner, subscriberOrder: string) {
+    this.#runner = runner;
+    this.#subscriberOrder = subscriberOrder;
+  }
+
+  abstract close(): Promise<void>;
+
   /** False if the name is taken. */
-  addToken(token: TokenRecord, hash: string): Promise<boolean>;
-  hasToken(hash: string): Promise<boolean>;
-  tokens(): Promise<TokenRecord[]>;
-  removeToken(name: string): Promise<boolean>;
+  addToken({ name, createdAt }: TokenRecord, hash: string): Promise<boolean> {
+    return this.#write('INSERT INTO tokens VALUES ($1, $2, $3) ON CONFLICT DO NOTHING', name, hash, createdAt);
+  }
 
-  addSubscriber(subscriber: Subscriber): Promise<void>;
-  subscriber(id: string): Promise<Subscriber | undefined>;
+  async hasToken(hash: string): Promise<boolean> {
+    return (await this.#read('SELECT 1 FROM tokens WHERE hash = $1', hash)).length > 0;
+  }
+
+  tokens(): Promise<TokenRecord[]> {
+    return this.#read('SELECT name, created_at AS "createdAt" FROM tokens ORDER BY name');
+  }
+
+  removeToken(name: string): Promise<boolean> {
+    return this.#write('DELETE FROM tokens WHERE name = $1', name);
+  }
+
+  async addSubscriber({ id, target, cursor, progress }: Subscriber): Promise<void> {
+    const values = [id, JSON.stringify(target), cursorText(cursor), JSON.stringify(progress)];
+    await this.#write('INSERT INTO subscribers VALUES ($1, $2, $3, $4)', ...values);
+  }
+
+  async subscriber(id: string): Promise<Subscriber | undefined> {
+    return (await this.#read<SubscriberRow>('SELECT * FROM subscribers WHERE id = $1', id)).map(fromRow)[0];
+  }
+
   /** Oldest first. */
-  subscribers(): Promise<Subscriber[]>;
+  async subscribers(): Promise<Subscriber[]> {
+    return (await this.#read<SubscriberRow>(`SELECT * FROM subscribers ORDER BY ${this.#subscriberOrder}`)).map(
+      fromRow,
+    );
+  }
+
   /** Its messages go with it. */
-  removeSubscriber(id: string): Promise<void>;
+  async removeSubscriber(id: string): Promise<void> {
+    await this.#write('DELETE FROM subscribers WHERE id = $1', id);
+  }
 
-  enqueue(id: string, step: DeliveryStep): Promise<void>;
-  firstMessage(id: string): Promise<FeedMessage | undefined>;
-  countMessages(id: string): Promise<number>;
+  enqueue(id: string, { message, move }: DeliveryStep): Promise<void> {
+    return this.#runner.transaction(function* (): SqlWork {
+      // Even without a move this locks the subscriber, so that its messages commit in the order of their places,
+      // and it cannot vanish meanwhile.
+      const subscriber = yield* firstRow(
+        'UPDATE subscribers SET cursor = coalesce($3, cursor) WHERE id = $1 AND cursor = coalesce($2, cursor) RETURNING 1',
+        id,
+        ...(move ? [cursorText(move.from), cursorText(move.to)] : [null, null]),
+      );
+      const sql =
+        'INSERT INTO messages (subscriber, id, body) VALUES ($1, $2, $3) ON CONFLICT (subscriber, id) DO NOTHING';
+      if (subscriber && message) yield* query(sql, id, message.id, message.body);
+    });
+  }
+
+  firstMessage(id: string): Promise<FeedMessage | undefined> {
+    return this.#runner.read(
+      firstRow('SELECT id, body FROM messages WHERE subscriber = $1 ORDER BY place LIMIT 1', id),
+    );
+  }
+
+  countMessages(id: string): Promise<number> {
+    return this.#runner.read(numberFrom('SELECT count(*) AS value FROM messages WHERE subscriber = $1', id));
+  }
+
   /** Their ids, in no order. */
-  subscribersWithMessages(): Promise<string[]>;
-  /** Stores the progress and drops the delivered message in one transaction. */
-  noteProgress(id: string, progress: Progress, delivered?: FeedMessage): Promise<void>;
+  async subscribersWithMessages(): Promise<string[]> {
+    const sql = 'SELECT id FROM subscribers WHERE EXISTS (SELECT 1 FROM messages WHERE subscriber = subscribers.id)';
+    return (await this.#read<{ id: string }>(sql)).map(({ id }) => id);
+  }
 
-  close(): Promise<void>;
+  /** Stores the progress and drops the delivered message in one transaction. */
+  noteProgress(id: string, progress: Progress, delivered?: FeedMessage): Promise<void> {
+    return this.#runner.transaction(function* (): SqlWork {
+      yield* query('UPDATE subscribers SET progress = $2 WHERE id = $1', id, JSON.stringify(progress));
+      if (delivered) yield* query('DELETE FROM messages WHERE subscriber = $1 AND id = $2', id, delivered.id);
+    });
+  }
+
+  #read<Row>(sql: string, ...values: string[]): Promise<Row[]> {
+    return this.#runner.read(query(sql, ...values));
+  }
+
+  /** Whether it changed anything. */
+  async #write(sql: string, ...values: string[]): Promise<boolean> {
+    return (await this.#runner.write(query(`${sql} RETURNING 1`, ...values))).length > 0;
+  }
+}
+
+/** The same place always has the same text, so that SQL can compare cursors. */
+function cursorText({ feed, seq }: FeedCursor): string {
+  return JSON.stringify({ feed, seq });
+}
+
+function fromRow({ id, target, cursor, progress }: SubscriberRow): Subscriber {
+  return { id, target: JSON.parse(target), cursor: JSON.parse(cursor), progress: JSON.parse(progress) };
 }

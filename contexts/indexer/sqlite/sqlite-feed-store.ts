@@ -1,5 +1,5 @@
 import { Database } from '../../common/sqlite/database.ts';
-import { SqlFeedStore } from '../feeds/sql-feed-store.ts';
+import { FeedStore } from '../feeds/feed-store.ts';
 import { sqliteRunner } from './sqlite-runner.ts';
 
 export const MIGRATIONS = [
@@ -20,7 +20,7 @@ export const MIGRATIONS = [
   `,
 ];
 
-export class SqliteFeedStore extends SqlFeedStore {
+export class SqliteFeedStore extends FeedStore {
   readonly #database: Database;
 
   constructor(file: string) {

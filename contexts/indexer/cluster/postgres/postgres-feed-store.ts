@@ -1,4 +1,4 @@
-import { SqlFeedStore } from '../../feeds/sql-feed-store.ts';
+import { FeedStore } from '../../feeds/feed-store.ts';
 import type { Database } from './database.ts';
 import { ensureTables } from './formats.ts';
 import { postgresRunner } from './postgres-runner.ts';
@@ -26,7 +26,7 @@ const SCHEMA = `
 `;
 
 /** The feed store that a cluster's members share. */
-export class PostgresFeedStore extends SqlFeedStore {
+export class PostgresFeedStore extends FeedStore {
   static async open(database: Database): Promise<PostgresFeedStore> {
     await ensureTables(database, 'feeds', [SCHEMA]);
     return new PostgresFeedStore(postgresRunner(database), 'place');
