@@ -14,8 +14,8 @@ describe('the generated reference', () => {
 
   it('has every value that the package exports', async () => {
     const page = fs.readFileSync(packageFile('docs/reference/api.md'), 'utf8');
-    for (const entry of ['lib', 'contexts/server', 'contexts/tools/testing'])
-      for (const name of Object.keys(await import(`../../${entry}/index.ts`)))
+    for (const entry of ['aglets', 'aglets/server', 'aglets/testing'])
+      for (const name of Object.keys(await import(entry)))
         expect(page.includes(`\n### ${name}\n`), name).to.equal(true);
   });
 });

@@ -23,165 +23,142 @@ interface Flag {
   only?: ServerKind;
 }
 
+type FlagsBySetting = Record<string, Omit<Flag, 'setting' | 'only'>>;
+
 // Defaults belong to the settings, so that a flag that is not given leaves the file's value alone.
-export const FLAGS: Flag[] = [
-  {
-    setting: 'port',
+const OF_BOTH: FlagsBySetting = {
+  port: {
     usage: '--port <number>',
     help: `the port for ATP and HTTP; 0 picks a free one (default: ${DEFAULT_PORT})`,
     parse: wholeNumber(0, 65_535),
   },
-  {
-    setting: 'listen',
+  listen: {
     usage: '--listen <address>',
     help: 'the address to listen on, or "none" to open no port (default: 127.0.0.1, which other machines cannot reach)',
     parse: nonEmpty,
   },
-  {
-    setting: 'advertise',
+  advertise: {
     usage: '--advertise <url>',
     help: 'the atp(s):// or http(s):// address that others use for this server; hosts send digests to it (default: where it listens; for 0.0.0.0 or ::, the host name)',
     parse: atpUrl,
   },
-  {
-    setting: 'tls.cert',
+  'tls.cert': {
     usage: '--tls-cert <file>',
     help: 'serve atps:// and HTTPS too, with this certificate chain in PEM',
     parse: file,
   },
-  { setting: 'tls.key', usage: '--tls-key <file>', help: "the certificate's private key", parse: file },
-  { setting: 'tls.only', usage: '--tls-only', help: 'refuse connections without TLS' },
-  { setting: 'tls.ca', usage: '--tls-ca <file>', help: 'believe this authority too when dialling', parse: many(file) },
-  {
-    setting: 'proxies',
+  'tls.key': { usage: '--tls-key <file>', help: "the certificate's private key", parse: file },
+  'tls.only': { usage: '--tls-only', help: 'refuse connections without TLS' },
+  'tls.ca': { usage: '--tls-ca <file>', help: 'believe this authority too when dialling', parse: many(file) },
+  proxies: {
     usage: '--proxy <address>',
     help: 'believe forwarded headers from this reverse proxy: an IP address or a CIDR range',
     parse: many(nonEmpty),
   },
-  { setting: 'publicSearch', usage: '--no-public-search', help: 'offer no search page or API', only: 'indexer' },
-  {
-    setting: 'publicSites',
-    usage: '--public-site <url>',
-    help: 'show this site to every searcher, though its address looks private',
-    parse: many(siteUrl),
-    only: 'indexer',
-  },
-  {
-    setting: 'database',
-    usage: '--database <url>',
-    help: 'join the cluster that keeps its pages in this PostgreSQL database; needs --search',
-    parse: nonEmpty,
-    only: 'indexer',
-  },
-  {
-    setting: 'search',
-    usage: '--search <url>',
-    help: 'keep the search index in this OpenSearch server (default: a file in the data folder)',
-    parse: nonEmpty,
-    only: 'indexer',
-  },
-  {
-    setting: 'crawl.contact',
-    usage: '--crawl-contact <url|email>',
-    help: "where a crawled site's owner can reach you; it goes into the User-Agent",
-    parse: parser(parseContact),
-    only: 'indexer',
-  },
-  {
-    setting: 'crawl.delay',
-    usage: '--crawl-delay <duration>',
-    help: 'the pause between requests to a web site, unless its watch gives one (default: 1s)',
-    parse: parser(parsePause),
-    only: 'indexer',
-  },
-  {
-    setting: 'crawl.connectionsPerHost',
-    usage: '--crawl-connections-per-host <number>',
-    help: 'requests at once to a web site that has no pause (default: 4)',
-    parse: wholeNumber(1, 64),
-    only: 'indexer',
-  },
-  {
-    setting: 'crawl.minInterval',
-    usage: '--crawl-min-interval <duration>',
-    help: 'the least time between two visits to a crawled page (default: 5m)',
-    parse: duration,
-    only: 'indexer',
-  },
-  {
-    setting: 'crawl.maxInterval',
-    usage: '--crawl-max-interval <duration>',
-    help: 'the greatest time between two visits to a crawled page, unless its watch has --max-delay; it wins over a least that is longer (default: 7d)',
-    parse: duration,
-    only: 'indexer',
-  },
-  {
-    setting: 'crawl.maxRequests',
-    usage: '--crawl-max-requests <rate>',
-    help: 'the budget of all crawls together, such as 500/hour or 10000/day (default: none)',
-    parse: parser(normalRate),
-    only: 'indexer',
-  },
-  {
-    setting: 'crawl.maxBytes',
-    usage: '--crawl-max-bytes <size>',
-    help: 'what the crawl of each site may store (default: 10GB)',
-    parse: parser(parseSize),
-    only: 'indexer',
-  },
-  {
-    setting: 'collectFrom',
-    usage: '--collect-from <url>',
-    help: 'dial out to this indexer and collect detectors there, as a host behind NAT must',
-    parse: many(atpUrl),
-    only: 'serve',
-  },
-  {
-    setting: 'repositories',
+  repositories: {
     usage: '--repository <url>',
     help: "register and look up ports' names at this server",
     parse: many(atpUrl),
   },
-  {
-    setting: 'properties',
+  properties: {
     usage: '--property <key=value>',
     help: 'set a context property; may be repeated',
     parse: (text, earlier?: object) => ({ ...earlier, ...Object.fromEntries([pair('KEY=VALUE')(text)]) }),
   },
-  { setting: 'contexts', usage: '--context <name>', help: 'add a named context', parse: many(nonEmpty) },
-  {
-    setting: 'sites',
-    usage: '--site <url=source>',
-    help: 'offer the site at URL, from a folder or a local web server',
-    parse: many(siteSetting),
-    only: 'serve',
-  },
-  {
-    setting: 'minDelay',
-    usage: '--min-delay <duration>',
-    help: 'the shortest delay to grant indexers (default: 1s for a watched root, else 60s)',
-    parse: duration,
-    only: 'serve',
-  },
-  {
-    setting: 'control.port',
+  contexts: { usage: '--context <name>', help: 'add a named context', parse: many(nonEmpty) },
+  'control.port': {
     usage: '--control-port <number>',
     help: 'a fixed port on 127.0.0.1 for commands, metrics and the console (default: the one where consoles are signed in, or any free one)',
     parse: wholeNumber(0, 65_535),
   },
-  {
-    setting: 'log.level',
+  'log.level': {
     usage: '--log-level <level>',
     help: `one of ${LOG_LEVELS.join(', ')}; trace shows every ATP frame (default: info)`,
     parse: oneOf(LOG_LEVELS),
   },
-  {
-    setting: 'log.format',
+  'log.format': {
     usage: '--log-format <format>',
     help: 'either text or json (default: auto, which is text on a terminal)',
     parse: oneOf(LOG_FORMATS),
   },
-];
+};
+
+const OF_INDEXER: FlagsBySetting = {
+  publicSearch: { usage: '--no-public-search', help: 'offer no search page or API' },
+  publicSites: {
+    usage: '--public-site <url>',
+    help: 'show this site to every searcher, though its address looks private',
+    parse: many(siteUrl),
+  },
+  database: {
+    usage: '--database <url>',
+    help: 'join the cluster that keeps its pages in this PostgreSQL database; needs --search',
+    parse: nonEmpty,
+  },
+  search: {
+    usage: '--search <url>',
+    help: 'keep the search index in this OpenSearch server (default: a file in the data folder)',
+    parse: nonEmpty,
+  },
+  'crawl.contact': {
+    usage: '--crawl-contact <url|email>',
+    help: "where a crawled site's owner can reach you; it goes into the User-Agent",
+    parse: parser(parseContact),
+  },
+  'crawl.delay': {
+    usage: '--crawl-delay <duration>',
+    help: 'the pause between requests to a web site, unless its watch gives one (default: 1s)',
+    parse: parser(parsePause),
+  },
+  'crawl.connectionsPerHost': {
+    usage: '--crawl-connections-per-host <number>',
+    help: 'requests at once to a web site that has no pause (default: 4)',
+    parse: wholeNumber(1, 64),
+  },
+  'crawl.minInterval': {
+    usage: '--crawl-min-interval <duration>',
+    help: 'the least time between two visits to a crawled page (default: 5m)',
+    parse: duration,
+  },
+  'crawl.maxInterval': {
+    usage: '--crawl-max-interval <duration>',
+    help: 'the greatest time between two visits to a crawled page, unless its watch has --max-delay; it wins over a least that is longer (default: 7d)',
+    parse: duration,
+  },
+  'crawl.maxRequests': {
+    usage: '--crawl-max-requests <rate>',
+    help: 'the budget of all crawls together, such as 500/hour or 10000/day (default: none)',
+    parse: parser(normalRate),
+  },
+  'crawl.maxBytes': {
+    usage: '--crawl-max-bytes <size>',
+    help: 'what the crawl of each site may store (default: 10GB)',
+    parse: parser(parseSize),
+  },
+};
+
+const OF_SERVE: FlagsBySetting = {
+  collectFrom: {
+    usage: '--collect-from <url>',
+    help: 'dial out to this indexer and collect detectors there, as a host behind NAT must',
+    parse: many(atpUrl),
+  },
+  sites: {
+    usage: '--site <url=source>',
+    help: 'offer the site at URL, from a folder or a local web server',
+    parse: many(siteSetting),
+  },
+  minDelay: {
+    usage: '--min-delay <duration>',
+    help: 'the shortest delay to grant indexers (default: 1s for a watched root, else 60s)',
+    parse: duration,
+  },
+};
+
+const listed = (flags: FlagsBySetting, only?: ServerKind): Flag[] =>
+  Object.entries(flags).map(([setting, flag]) => ({ ...flag, setting, only }));
+
+export const FLAGS = [...listed(OF_BOTH), ...listed(OF_INDEXER, 'indexer'), ...listed(OF_SERVE, 'serve')];
 
 /** They apply to the folders that `--site` gives. */
 export const FOLDER_FLAGS: Flag[] = [

@@ -7,8 +7,8 @@ import { ActionButton, Button } from '../../ui/button.tsx';
 import { formatClock, formatNumber } from '../../ui/format.ts';
 import { Card } from '../../ui/layout.tsx';
 
-/** A real hop is over in a moment, too quickly to see. Each step has two beats: before it, and the step itself. */
-const BEAT_MS = { before: 500, during: 1400 };
+/** A real hop is over in a moment, too quickly to see. Each step has two moments: before it, and the step itself. */
+const MOMENT_MS = { before: 500, during: 1400 };
 const LISTED_STEPS = 4;
 const [INDEXER, HOST] = ['Indexer', 'Web host'];
 
@@ -22,7 +22,7 @@ export function Journey({ demo }: { demo: DemoState }): JSX.Element {
   useEffect(() => {
     if (!playing) return;
     const next = { from: playing.number + Number(hasBegun), hasBegun: !hasBegun, take };
-    const timer = setTimeout(setPlay, hasBegun ? BEAT_MS.during : BEAT_MS.before, next);
+    const timer = setTimeout(setPlay, hasBegun ? MOMENT_MS.during : MOMENT_MS.before, next);
     return () => clearTimeout(timer);
   }, [playing?.number, play]);
 
@@ -55,7 +55,7 @@ export function Journey({ demo }: { demo: DemoState }): JSX.Element {
           aglets={detectors(playing ? [...new Set([...past, playing])] : past, past, current)}
           routes={[routeOf(current)]}
           slots={2}
-          moveMs={BEAT_MS.during - 200}
+          moveMs={MOMENT_MS.during - 200}
         />
         <div class="demo-steps" role="log" aria-label="The journey">
           {past.slice(-LISTED_STEPS).map((step) => (
