@@ -23,7 +23,10 @@ import type { Manifest } from '../runtime/store/tables/manifest.ts';
 import type { OutboxRow } from '../runtime/store/tables/outbox-table.ts';
 import { type BilledReading, OfferedSite } from './offered-site.ts';
 
-/** A `Site` on the host's side of the sandbox, where a parcel is plain bytes and the visitor's owner is known. */
+/**
+ * A `Site` on the host's side of the sandbox, where a parcel is plain bytes and the visitor's owner is known.
+ * It is a `SiteService` (service/site-service.ts), or for a crawl a `CrawledSite`.
+ */
 export interface ServedSite
   extends Omit<Site, 'survey' | 'acceptOutage' | 'getContents' | 'pack' | 'confirm' | 'listen' | keyof BilledReading>,
     BilledReading {

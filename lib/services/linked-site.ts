@@ -30,7 +30,7 @@ class LinkedSite extends Printable {
   }
 }
 
-/** The aglet's end of a host's site service. */
+/** The aglet's end of a host's site service. contexts/sites/site-calls.ts is the host's end. */
 export function linkedSite(host: HostLink, site: string): Site {
   const link = serviceLink<SiteCalls>(host);
   const calls: Site = {

@@ -97,7 +97,10 @@ export class Reporter {
     if (this.contract?.isLive && this.lag.isBehind && !this.lag.isToldBehind) await this.beat();
   }
 
-  /** Any digest will do as a heartbeat. */
+  /**
+   * The host's outbox carries it to the indexer, where contexts/indexer/intake/intake.ts takes it from the port.
+   * Any digest will do as a heartbeat.
+   */
   async post({ changes = [], failures = [], ...news }: News): Promise<void> {
     const { site, epoch } = this.orders;
     const { progress, requests, lastSeq } = this;

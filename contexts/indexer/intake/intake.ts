@@ -21,7 +21,7 @@ export interface Receipt {
 interface IntakeParts {
   digests: DigestQueue;
   repository: Repository;
-  /** Brings search up to the end of the feed. */
+  /** Brings search up to the end of the feed, with `catchUp` of ../search/projection.ts. */
   project(): Promise<void>;
   /** When `project` takes longer, that is the intake's `problem`. Default: never. */
   slowSearchMs?: number;

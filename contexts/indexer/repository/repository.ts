@@ -176,7 +176,10 @@ export interface Repository {
 
   standing(site: string, url: string): Promise<PageStanding>;
 
-  /** One transaction, idempotent by (site, epoch, seq). Missing pages stay until the pass's `done` digest. */
+  /**
+   * One transaction, idempotent by (site, epoch, seq). Missing pages stay until the pass's `done` digest.
+   * `OriginWriter.apply` (writing/origin-writer.ts) does the work, in either database.
+   */
   apply(packed: PackedDigest, from: Delivery): Promise<ApplyOutcome>;
 
   /** These three are in order of URL. */

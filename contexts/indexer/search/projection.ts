@@ -18,7 +18,7 @@ const REFILLING =
 
 /**
  * Resolves when search shows all that the repository's feed held at the call.
- * Make one call at a time for an embedded index. A shared one takes any number.
+ * Make one call at a time for an embedded index (sqlite/sqlite-search-index.ts). A shared one takes any number.
  */
 export function catchUp(repository: Repository, index: SearchIndex, log?: Log): Promise<void> {
   return againIfReplaced(async () => {

@@ -29,9 +29,12 @@ interface EditReporterParts {
   known: KnownFiles;
   /** A report is coming. */
   onFirstEdit(): void;
-  /** These files have settled, or any may have. It is not called again until it has resolved, and must not reject. */
+  /**
+   * These files have settled, or any may have: `ChangeFinder` (../service/change-finder.ts) looks at their URLs.
+   * It is not called again until it has resolved, and must not reject.
+   */
   look(keys?: string[]): Promise<void>;
-  /** A look has ended, or an edit has waited for long. */
+  /** A look has ended, or an edit has waited for long. It is `SiteMonitor.tell`, which wakes the listening aglets. */
   tell(): void;
   onFailure(reason: string): void;
 }

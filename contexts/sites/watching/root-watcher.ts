@@ -26,6 +26,7 @@ interface RootWatcherParts {
   root: string;
   robotsFile: string;
   watch: Watch;
+  /** `EditReporter` (edit-reporter.ts) takes it from here. */
   onChange(change: Change): Promise<void>;
   /** It has closed, since it could not watch everything. */
   onFailure(error: unknown): void;

@@ -84,6 +84,10 @@ export class SiteMonitor {
     };
   }
 
+  /**
+   * Each aglet that has called `Site.listen` gets a message, and then asks `SiteService.changedSince`.
+   * For sample-aglets/change-detector.ts that message is `edited`.
+   */
   tell(): void {
     this.#readers = this.#listeners.size;
     for (const { notify } of this.#listeners) notify();

@@ -58,7 +58,10 @@ interface DepartureParts {
   isStopping(): boolean;
 }
 
-/** The sender's custody in a hand-over: it freezes the aglet first, and lets go or resumes only on a verdict. */
+/**
+ * The sender's custody in a hand-over: it freezes the aglet first, and lets go or resumes only on a verdict.
+ * A dispatch, a retract, an eviction and a posted aglet are all handed over so. docs/internals/hand-over.md numbers the steps.
+ */
 export class Departures {
   readonly #parts: DepartureParts;
   /** For each aglet that is leaving: how to end its transfer, as moved or as failed. */

@@ -87,7 +87,10 @@ export class DispatchClient {
     return text;
   }
 
-  /** Step 3, which `Arrivals.receiveDispatch` answers. Gives no verdict if anything else comes back, or nothing. The snapshot is never sent again. */
+  /**
+   * Step 3, which `Arrivals.receiveDispatch` answers on the other server (arrivals.ts).
+   * Gives no verdict if anything else comes back, or nothing. The snapshot is never sent again.
+   */
   async dispatch(link: Link, transfer: Transfer, outgoing: OutgoingAglet): Promise<Verdict | undefined> {
     const { passport, hop, snapshot, from, context, evicted, port } = outgoing;
     try {
