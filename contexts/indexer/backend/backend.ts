@@ -34,7 +34,7 @@ export interface Backend {
   digests: DigestQueue;
   notes<Value>(topic: SharedTopic): Notebook<Value>;
   /** Brings search up to the end of the feed. */
-  project(): Promise<void>;
+  catchUpSearch(): Promise<void>;
   holds: SiteFilter;
   /** The other servers of this indexer. */
   otherMembers(): Maker[];

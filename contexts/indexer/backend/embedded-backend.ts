@@ -45,7 +45,7 @@ export async function openEmbedded(
     feedStore: new SqliteFeedStore(folder.file('feeds.db')),
     digests: portQueue(runtime),
     notes: (topic) => store.notes(topic),
-    project: () => catchUp(repository, index, log),
+    catchUpSearch: () => catchUp(repository, index, log),
     holds: () => true,
     otherMembers: () => [],
     async shareWork({ feeds, actions }) {

@@ -77,7 +77,7 @@ export async function openCluster(
     feedStore,
     digests: queue,
     notes: (topic) => notes.notes(topic),
-    project: () => inTurn(database, () => catchUp(repository, index, log)),
+    catchUpSearch: () => inTurn(database, () => catchUp(repository, index, log)),
     holds: (site) => held.has(leaseOf(site)),
     otherMembers: () => membership.roster,
     shareWork: async (local) => ({
@@ -110,7 +110,7 @@ function serve(cluster: Cluster, local: LocalWork, runtime: Runtime, hooks: Hook
   };
 }
 
-/** Two members that project at once do the same work twice, but no harm. So the work is done with or without the lock. */
+/** Two members that catch up at once do the same work twice, but no harm. So it is done with or without the lock. */
 async function inTurn(database: Database, work: () => Promise<void>): Promise<void> {
   let begun: Promise<void> | undefined;
   const locked = database.transaction(async (tx) => {

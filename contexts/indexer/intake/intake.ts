@@ -22,8 +22,8 @@ interface IntakeParts {
   digests: DigestQueue;
   repository: Repository;
   /** Brings search up to the end of the feed, with `catchUp` of ../search/projection.ts. */
-  project(): Promise<void>;
-  /** When `project` takes longer, that is the intake's `problem`. Default: never. */
+  catchUpSearch(): Promise<void>;
+  /** When `catchUpSearch` takes longer, that is the intake's `problem`. Default: never. */
   slowSearchMs?: number;
 }
 
@@ -43,7 +43,7 @@ export class Intake {
   readonly #drains: Routine;
   #isClosed = false;
   #problem = '';
-  #projectingSince?: number;
+  #catchingUpSince?: number;
 
   constructor(parts: IntakeParts, log: Log, clock: Clock = systemClock) {
     this.#parts = parts;
@@ -55,7 +55,7 @@ export class Intake {
   /** Why digests are waiting in their queue, if they are. */
   get problem(): string {
     const { slowSearchMs = Number.POSITIVE_INFINITY } = this.#parts;
-    const isSlow = this.#projectingSince !== undefined && this.#clock.now() - this.#projectingSince > slowSearchMs;
+    const isSlow = this.#catchingUpSince !== undefined && this.#clock.now() - this.#catchingUpSince > slowSearchMs;
     return this.#problem || (isSlow ? 'search is slow to take changes' : '');
   }
 
@@ -74,9 +74,9 @@ export class Intake {
   change<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.#turns.add(async () => {
       const value = await work();
-      this.#projectingSince = this.#clock.now();
-      await this.#parts.project().finally(() => {
-        this.#projectingSince = undefined;
+      this.#catchingUpSince = this.#clock.now();
+      await this.#parts.catchUpSearch().finally(() => {
+        this.#catchingUpSince = undefined;
       });
       return value;
     });

@@ -40,7 +40,7 @@ describe('the intake', () => {
         return () => {};
       },
     };
-    const intake = new Intake({ digests, repository, async project() {} } as never, () => {}, clock as never);
+    const intake = new Intake({ digests, repository, async catchUpSearch() {} } as never, () => {}, clock as never);
 
     await intake.start();
     await eventually(() => expect(intake.problem).to.equal('It is down.'));

@@ -63,7 +63,7 @@ describe('a damaged search.db', () => {
     const log = (text: string) => void logged.push(text);
     const index = new SqliteSearchIndex(file, { log });
     const intake = new Intake(
-      { repository, project: () => catchUp(repository, index, log), digests: {} as never },
+      { repository, catchUpSearch: () => catchUp(repository, index, log), digests: {} as never },
       log,
     );
     const tasks = new BackgroundTasks(clock, 1000, log);
