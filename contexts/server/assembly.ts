@@ -146,7 +146,7 @@ export async function assemble(
   const { context } = runtime.operatorContext();
   for (const [key, value] of Object.entries(options.properties ?? {})) context.setProperty(key, value);
 
-  const duties = await role?.start(runtime, folder, hooks, store, { dialling, transport: endpoint, options, sites });
+  const duties = await role?.start({ runtime, folder, hooks, store, dialling, transport: endpoint, options, sites });
   app.resolve(
     publicApp(
       [Router().use(entrance), health.route(), ...(duties ? [access.gate(duties.search), duties.routes] : [])],

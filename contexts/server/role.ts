@@ -9,15 +9,23 @@ import type { Dialling } from './network/dialling.ts';
 import type { ServerOptions } from './server-options.ts';
 import type { SiteHosting } from './site-hosting.ts';
 
+/** The server that takes a role on. @internal */
+export interface RoleServer {
+  runtime: Runtime;
+  folder: DataFolder;
+  hooks: Hooks;
+  store: Pick<Store, 'id' | 'notes' | 'aglets' | 'trust' | 'commit'>;
+  dialling: Dialling;
+  transport: Transport;
+  options: ServerOptions;
+  sites: SiteHosting;
+}
+
 /** More that a server does, such as keeping an index. @internal */
 export interface Role {
   /** The hashes of our own aglets' code that is part of the role, and so needs no sandbox. */
   nativeBundles: string[];
   start(
-    runtime: Runtime,
-    folder: DataFolder,
-    hooks: Hooks,
-    store: Pick<Store, 'id' | 'notes' | 'aglets' | 'trust' | 'commit'>,
-    network: { dialling: Dialling; transport: Transport; options: ServerOptions; sites: SiteHosting },
+    server: RoleServer,
   ): Promise<{ commands: CommandTable; routes: Router; search?: Router; onStarted?(): Promise<void> }>;
 }

@@ -1,4 +1,5 @@
 import type { Router } from 'express';
+import type { RoleServer } from '../../server/role.ts';
 import type { IndexerCommands } from '../commands/indexer-commands.ts';
 import { watchCommands } from '../commands/indexer-commands.ts';
 import { overviewCommands } from '../commands/overview-commands.ts';
@@ -10,11 +11,11 @@ import { startPrivacy } from '../search/privacy/start-privacy.ts';
 import type { PublicSearchOptions } from '../search/public-search.ts';
 import { publicSearch } from '../search/public-search.ts';
 import { searchApi } from '../search/search-api.ts';
-import type { Basics, IndexerServer } from './basics.ts';
+import type { Basics } from './basics.ts';
 import type { Watching } from './watching.ts';
 
 /** What answers the operator's commands and the public's searches. */
-export function assembleAnswering({ hooks, store, options }: IndexerServer, basics: Basics, watching: Watching) {
+export function assembleAnswering({ hooks, store, options }: RoleServer, basics: Basics, watching: Watching) {
   const { backend, repository, index, intake, tasks, network, clock, log, warn } = basics;
   const { actions, watchCopies, waitlist, blocks, heldRemovals } = watching;
   const privacy = startPrivacy(
@@ -30,7 +31,7 @@ export function assembleAnswering({ hooks, store, options }: IndexerServer, basi
   commands.status = withSearchStatus(commands.status, privacy, index);
   hooks.metrics.push(...siteMetrics(() => commands.status({})));
 
-  function searchRouter(learners: Pick<PublicSearchOptions, 'heard' | 'profiles'>): Router {
+  function searchRouter(learners: Pick<PublicSearchOptions, 'onSearch' | 'profiles'>): Router {
     const search = publicSearch(commands.search, { ...learners, confine: (query) => privacy.confine(query) });
     const page = searchPage(search, {
       sites: async () => watchCopies.watches().map(({ site }) => site),

@@ -2,10 +2,7 @@ import { withIds } from '../../../atp/addresses/key-address.ts';
 import { ProxySettings } from '../../../atp/connections/proxy-settings.ts';
 import type { Clock } from '../../common/time/clock.ts';
 import type { Log } from '../../runtime/core/events.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
-import type { DataFolder } from '../../server/data-folder.ts';
-import type { Hooks } from '../../server/hooks.ts';
-import type { Role } from '../../server/role.ts';
+import type { RoleServer } from '../../server/role.ts';
 import { Crawler } from '../../sites/crawler/crawler.ts';
 import type { Backend } from '../backend/backend.ts';
 import { BackgroundTasks } from '../background-tasks.ts';
@@ -35,18 +32,10 @@ export const INDEXER_LIMITS: IndexerLimits = {
   leaseMs: 10_000,
 };
 
-/** The server that is to be an indexer. */
-export type IndexerServer = Parameters<Role['start']>[4] & {
-  runtime: Runtime;
-  folder: DataFolder;
-  hooks: Hooks;
-  store: Parameters<Role['start']>[3];
-};
-
 export type Basics = ReturnType<typeof assembleBasics>;
 
 /** What runs beneath the watches: digests come in, search and the feeds follow, and the crawler fetches. */
-export function assembleBasics(server: IndexerServer, backend: Backend, clock: Clock, limits: IndexerLimits) {
+export function assembleBasics(server: RoleServer, backend: Backend, clock: Clock, limits: IndexerLimits) {
   const { runtime, folder, hooks, dialling, options, sites } = server;
   const log: Log = (text, level) => runtime.events.log(withIds(text), level);
   const warn: Log = (text, level = 'warn') => log(text, level);

@@ -1,4 +1,5 @@
 import type { Bundle } from '../../runtime/bundler/bundle.ts';
+import type { RoleServer } from '../../server/role.ts';
 import { siteActions } from '../actions/site-actions.ts';
 import { DetectorSender } from '../detectors/detector-sender.ts';
 import { Detectors } from '../detectors/detectors.ts';
@@ -15,14 +16,14 @@ import { SiteTakeOver } from '../supervision/site-take-over.ts';
 import { Supervisor } from '../supervision/supervisor.ts';
 import { Waitlist } from '../supervision/waitlist.ts';
 import { WatchCopies } from '../watch-copies.ts';
-import type { Basics, IndexerServer } from './basics.ts';
+import type { Basics } from './basics.ts';
 
 // Each step builds on those before it. The type of a part's constructor says which of them it takes.
 
 export type Watching = Awaited<ReturnType<typeof assembleWatching>>;
 
 /** All that keeps a detector at each watched site. Call it before the runtime runs, and its `start` afterwards. */
-export async function assembleWatching(server: IndexerServer, basics: Basics, detector: Bundle, scouts: CrawlScouts) {
+export async function assembleWatching(server: RoleServer, basics: Basics, detector: Bundle, scouts: CrawlScouts) {
   const { backend, repository, intake, holds, crawler, feeds, tasks, clock, log } = basics;
   const sending = assembleSending(server, basics, detector, scouts);
   const { watchCopies, crawls, dismissals } = sending;
@@ -57,7 +58,7 @@ export async function assembleWatching(server: IndexerServer, basics: Basics, de
   };
 }
 
-function assembleSending({ runtime, store }: IndexerServer, basics: Basics, detector: Bundle, scouts: CrawlScouts) {
+function assembleSending({ runtime, store }: RoleServer, basics: Basics, detector: Bundle, scouts: CrawlScouts) {
   const { backend, repository, holds, crawler, tasks } = basics;
   const detectors = new Detectors(runtime, detector, store.aglets, backend.otherMembers);
   const dismissals = new Dismissals(detectors, tasks, store.notes('dismissals'));

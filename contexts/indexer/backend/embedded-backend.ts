@@ -1,10 +1,7 @@
 import type { CommandTable } from '../../common/control-protocol.ts';
 import type { Clock } from '../../common/time/clock.ts';
 import type { Log } from '../../runtime/core/events.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
-import type { Store } from '../../runtime/store/store.ts';
-import type { DataFolder } from '../../server/data-folder.ts';
-import type { Hooks } from '../../server/hooks.ts';
+import type { RoleServer } from '../../server/role.ts';
 import { portQueue } from '../intake/digest-queue.ts';
 import type { Repository } from '../repository/repository.ts';
 import { catchUp } from '../search/projection.ts';
@@ -16,10 +13,7 @@ import type { Backend } from './backend.ts';
 
 /** An indexer that has all in its data folder, or all but its search index if an `engine` opens that. */
 export async function openEmbedded(
-  runtime: Runtime,
-  folder: DataFolder,
-  hooks: Hooks,
-  store: Pick<Store, 'notes'>,
+  { runtime, folder, hooks, store }: RoleServer,
   clock: Clock,
   engine?: (repository: Repository) => Promise<{ index: SearchIndex; commands: CommandTable }>,
 ): Promise<Backend> {

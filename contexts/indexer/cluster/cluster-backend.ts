@@ -1,8 +1,8 @@
 import type { Clock } from '../../common/time/clock.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import type { Store } from '../../runtime/store/store.ts';
 import type { Hooks } from '../../server/hooks.ts';
+import type { RoleServer } from '../../server/role.ts';
 import type { Backend, LocalWork, SharedWork } from '../backend/backend.ts';
 import { catchUp } from '../search/projection.ts';
 import { WatchCopies } from '../watch-copies.ts';
@@ -22,7 +22,7 @@ import { Safeguards } from './safeguards.ts';
 import { SharedNotes } from './shared-notes.ts';
 import { SharedQueue } from './shared-queue.ts';
 
-export interface ClusterOptions {
+interface ClusterOptions {
   database: string;
   search: string;
   leaseMs: number;
@@ -31,9 +31,7 @@ export interface ClusterOptions {
 /** An indexer that is one member of a cluster. */
 export async function openCluster(
   options: ClusterOptions,
-  runtime: Runtime,
-  hooks: Hooks,
-  store: Pick<Store, 'notes' | 'id' | 'trust' | 'commit'>,
+  { runtime, hooks, store }: RoleServer,
   clock: Clock,
 ): Promise<Backend> {
   const database = await Database.open(options.database);

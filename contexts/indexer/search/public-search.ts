@@ -2,7 +2,6 @@ import type { Request, Response } from 'express';
 import { QueryError } from '../query-error.ts';
 import { readParameter } from '../request-parameters.ts';
 import { callerOf, clientAddressOf, isInsider } from './caller.ts';
-import type { HeardSearches } from './heard-searches.ts';
 import { type RateLimit, RateLimiter } from './rate-limiter.ts';
 import { type SearchQuery, type SearchResults, SearchUnavailableError } from './search-index.ts';
 
@@ -15,13 +14,23 @@ export class WrongProfileError extends Error {
     'No profile has this token. It is mistyped, or the profile was deleted. Search without it, or get one from: aglets profile new NAME';
 }
 
+/** A search that the public API has answered. */
+export interface HeardSearch {
+  query: SearchQuery;
+  results: SearchResults;
+  /** The client's. It comes from `X-Forwarded-For` only if a configured proxy sent that. */
+  address: string;
+  request: Request;
+}
+
 export interface PublicSearchOptions {
   /** Narrows an outsider's query to what they may see, or refuses it. */
   confine(query: SearchQuery): SearchQuery;
   rateLimit?: RateLimit;
   /** A clock in milliseconds that never goes back. */
   now?: () => number;
-  heard?: HeardSearches;
+  /** For those who learn from searches. It must not throw. */
+  onSearch?(search: HeardSearch): void;
   /** Answers the searches that bring a token. Nobody else hears them, so a deleted profile leaves no trace. */
   profiles?: { search(query: SearchQuery, token: string): Promise<SearchResults> };
 }
@@ -36,7 +45,7 @@ export type PublicSearch = (
 /** Where the public's searches are answered. The API and the page share one, and so one rate limit. */
 export function publicSearch(
   search: (query: SearchQuery) => Promise<SearchResults>,
-  { confine, rateLimit = SEARCH_RATE_LIMIT, now = () => performance.now(), heard, profiles }: PublicSearchOptions,
+  { confine, rateLimit = SEARCH_RATE_LIMIT, now = () => performance.now(), onSearch, profiles }: PublicSearchOptions,
 ): PublicSearch {
   const limiter = new RateLimiter(rateLimit, now);
 
@@ -62,7 +71,7 @@ export function publicSearch(
       // A socket forgets its address when it closes.
       const address = clientAddressOf(request);
       const results = await search(query);
-      heard?.tell({ query, results, address, request });
+      onSearch?.({ query, results, address, request });
       return results;
     } catch (error) {
       if (error instanceof QueryError) return refuse(400, error.message);

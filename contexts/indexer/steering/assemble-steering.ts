@@ -1,12 +1,11 @@
-import type { Basics, IndexerServer } from '../assembly/basics.ts';
+import type { RoleServer } from '../../server/role.ts';
+import type { Basics } from '../assembly/basics.ts';
 import type { Watching } from '../assembly/watching.ts';
 import type { IndexerCommands } from '../commands/indexer-commands.ts';
-import { HeardSearches } from '../search/heard-searches.ts';
 import type { BuiltInAglets } from './built-in-aglets.ts';
 import type { ProbingOptions } from './discovery/site-discovery.ts';
 import { SiteDiscovery } from './discovery/site-discovery.ts';
 import { SqliteCandidateStore } from './discovery/sqlite-candidate-store.ts';
-import { watchesThrough } from './discovery/unattended-watches.ts';
 import { Profiles } from './profiles/profiles.ts';
 import { InterestBoard } from './regions/interest-board.ts';
 import { startRegions } from './regions/start-regions.ts';
@@ -22,13 +21,12 @@ interface SteeringParts {
 }
 
 /** Joins regions, discovery and profiles to an indexer that works without them. */
-export async function assembleSteering({ folder, hooks, store }: IndexerServer, basics: Basics, parts: SteeringParts) {
+export async function assembleSteering({ folder, hooks, store }: RoleServer, basics: Basics, parts: SteeringParts) {
   const { backend, repository, intake, crawler, tasks, clock, warn } = basics;
   const { builtIns, scouting, watching, commands, probing } = parts;
   const { search, status } = commands;
-  const heard = new HeardSearches(warn);
   const interests = new InterestBoard();
-  const regions = startRegions({ store, hooks, interests, searches: heard, crawler, status, clock, log: warn });
+  const regions = startRegions({ store, hooks, interests, crawler, status, clock, log: warn });
   const discovery = new SiteDiscovery({
     builtIns,
     repository,
@@ -37,7 +35,7 @@ export async function assembleSteering({ folder, hooks, store }: IndexerServer, 
     hooks,
     store: new SqliteCandidateStore(folder.file('candidates.db')),
     fetcher: crawler.fetcher,
-    watches: watchesThrough(commands, watching.watchCopies, watching.waitlist),
+    watches: { watchCopies: watching.watchCopies, waitlist: watching.waitlist, watch: commands.watch },
     scout: ({ site, page }) => scouting.enter(site, 'waiting', page),
     options: probing,
   });
@@ -46,8 +44,8 @@ export async function assembleSteering({ folder, hooks, store }: IndexerServer, 
   const profiles = new Profiles({ builtIns, store, board: interests, search, index: backend.index, clock, warn });
   hooks.onStop(() => profiles.close());
   return {
-    heard,
+    onSearch: regions.hear,
     profiles,
-    commands: { ...scoutCommands(scouting), ...regions, ...discovery.commands, ...profiles.commands },
+    commands: { ...scoutCommands(scouting), ...regions.commands, ...discovery.commands, ...profiles.commands },
   };
 }

@@ -36,18 +36,10 @@ export function indexerRole({
   return {
     nativeBundles: [bundle, ...Object.values(builtInBundles)].map(({ hash }) => hash),
 
-    async start(runtime, folder, hooks, store, network) {
-      const server = { ...network, runtime, folder, hooks, store };
-      const backend = await openBackend(
-        { ...server.options, leaseMs: limits.leaseMs },
-        runtime,
-        folder,
-        hooks,
-        store,
-        clock,
-      );
+    async start(server) {
+      const backend = await openBackend(server, clock, limits.leaseMs);
       const basics = assembleBasics(server, backend, clock, limits);
-      const builtIns = new BuiltInAglets(runtime, store, builtInBundles);
+      const builtIns = new BuiltInAglets(server.runtime, server.store, builtInBundles);
       await builtIns.deactivateOutdated();
       const scouting = assembleScouting(server, basics, builtIns);
       const watching = await assembleWatching(server, basics, bundle, scouting);

@@ -140,7 +140,7 @@ async function startHost(index: number, options: ThrowawayOptions, onFrame: Serv
   const role: Role = {
     nativeBundles: [],
     async start(given) {
-      runtime = given;
+      runtime = given.runtime;
       return { commands: {}, routes: Router() };
     },
   };

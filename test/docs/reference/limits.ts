@@ -8,7 +8,7 @@ import { MAX_PIECE_BYTES } from '../../../atp/tunnel/envelope.ts';
 import { MAX_JSON_DEPTH } from '../../../contexts/common/json-excess.ts';
 import { SEARCH_RATE_LIMIT } from '../../../contexts/indexer/search/public-search.ts';
 import { MAX_WAITING_SEARCHES, SEARCH_TIME_LIMIT_MS } from '../../../contexts/indexer/search/search-index.ts';
-import { FOUND_SITE_PAGES } from '../../../contexts/indexer/steering/discovery/unattended-watches.ts';
+import { FOUND_SITE_PAGES } from '../../../contexts/indexer/steering/discovery/adoption.ts';
 import { MAX_BUNDLE_LENGTH } from '../../../contexts/runtime/bundler/bundle.ts';
 import { DEFAULT_LIMITS as runtime } from '../../../contexts/runtime/core/limits.ts';
 import { MAX_VALUES } from '../../../contexts/runtime/core/network/wire.ts';

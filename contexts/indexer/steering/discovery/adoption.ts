@@ -1,3 +1,6 @@
+import type { CommandRun } from '../../../common/control-protocol.ts';
+import type { IndexerCommands } from '../../commands/indexer-commands.ts';
+import type { Waitlist } from '../../supervision/waitlist.ts';
 import type { WatchCopies } from '../../watch-copies.ts';
 import { twinOf } from './addresses.ts';
 import type { CandidateOutcome } from './candidate-store.ts';
@@ -6,12 +9,15 @@ import type { DiscoveryScope } from './scope.ts';
 export type FirstRoute = 'push' | 'crawl';
 
 export interface Watches {
-  watchCopies: Pick<WatchCopies, 'sitesAt' | 'onEnd'>;
-  /** The sites whose watches wait for their hosts. */
-  waiting(): string[];
-  /** Rejects with the reason if the site cannot be watched that way. `isFound`: only at public addresses. */
-  watch(site: string, terms: { route: FirstRoute; isFound: boolean }): Promise<void>;
+  watchCopies: WatchCopies;
+  waitlist: Waitlist;
+  /** The operator's command, so that found sites too move between crawl and push by themselves. */
+  watch: IndexerCommands['watch'];
 }
+
+/** Nobody has looked at a found site, and it may make up pages without end. */
+export const FOUND_SITE_PAGES = 50_000;
+const UNATTENDED: CommandRun = { progress() {}, async item() {}, signal: new AbortController().signal };
 
 /** Puts found sites under watch. Whatever the operator has decided about a site stands. */
 export class Adoption {
@@ -33,17 +39,17 @@ export class Adoption {
       ['https', 'http'].flatMap((scheme) => this.#watches.watchCopies.sitesAt(`${scheme}://${host}`));
     const known = sitesOn(url.host);
 
-    const waiting = this.#watches.waiting().filter((other) => new URL(other).host === url.host);
-    const watched = [...known.filter(({ isWatched }) => isWatched).map((each) => each.site), ...waiting];
+    const waiting = this.#watches.waitlist.all().filter((other) => new URL(other.site).host === url.host);
+    const watched = [...known.filter(({ isWatched }) => isWatched), ...waiting].map((each) => each.site);
     const outer = watched.find((other) => url.pathname.startsWith(pathOf(other)));
     if (outer) return { state: 'covered', reason: `${outer} is watched already`, site: outer };
 
     // A site that lies around an unwatched one would bring its pages back.
     const overlaps = (path: string): boolean => path.startsWith(url.pathname) || url.pathname.startsWith(path);
-    const struck = [...known, ...sitesOn(twinOf(url.host))].find(
+    const ended = [...known, ...sitesOn(twinOf(url.host))].find(
       (each) => !each.isWatched && overlaps(pathOf(each.site)),
     );
-    if (struck) return unwatched(struck.site);
+    if (ended) return unwatched(ended.site);
     return this.#scope.reachOf(url) ? undefined : { state: 'rejected', reason: 'it is no longer in scope' };
   }
 
@@ -52,9 +58,12 @@ export class Adoption {
     while (this.#underWay.has(site)) await this.#underWay.get(site)?.catch(() => {});
     const obstacle = this.obstacleTo(site);
     if (obstacle) return obstacle;
-    const watching = this.#watches.watch(site, { route, isFound: this.#scope.reachOf(new URL(site)) !== 'named' });
+    const isFound = this.#scope.reachOf(new URL(site)) !== 'named';
+    const wish = route === 'push' ? { mustPush: true } : { isUnattended: true };
+    const watching = this.#watches.watch({ sites: [site], isFound, maxPages: FOUND_SITE_PAGES, ...wish }, UNATTENDED);
     this.#underWay.set(site, watching);
-    await watching.finally(() => this.#underWay.delete(site));
+    const [report] = await watching.finally(() => this.#underWay.delete(site));
+    if (report?.error) throw new Error(report.error);
     return { state: route === 'push' ? 'pushed' : 'crawled', reason: '' };
   }
 }

@@ -1,9 +1,10 @@
+import { messageOf } from '../../../../lib/error-record.ts';
 import type { Clock } from '../../../common/time/clock.ts';
 import type { Store } from '../../../runtime/store/store.ts';
 import type { Hooks } from '../../../server/hooks.ts';
 import type { Crawler } from '../../../sites/crawler/crawler.ts';
 import type { IndexerCommands } from '../../commands/indexer-commands.ts';
-import type { HeardSearches } from '../../search/heard-searches.ts';
+import type { HeardSearch } from '../../search/public-search.ts';
 import { type ExplainCommands, explain } from './explanation.ts';
 import type { InterestBoard } from './interest-board.ts';
 import { InterestSteering } from './interest-steering.ts';
@@ -14,7 +15,6 @@ interface RegionalParts {
   store: Pick<Store, 'notes'>;
   hooks: Hooks;
   interests: InterestBoard;
-  searches: HeardSearches;
   crawler: Crawler;
   status: IndexerCommands['status'];
   clock: Clock;
@@ -22,8 +22,8 @@ interface RegionalParts {
 }
 
 /** Joins the regions to an indexer's searches and its crawl. */
-export function startRegions(parts: RegionalParts): RegionCommands & ExplainCommands {
-  const { store, hooks, interests, searches, crawler, status, log } = parts;
+export function startRegions(parts: RegionalParts) {
+  const { store, hooks, interests, crawler, status, log } = parts;
   const regions = new Regions({
     table: store.notes('regions'),
     tallies: store.notes('region searches'),
@@ -31,12 +31,20 @@ export function startRegions(parts: RegionalParts): RegionCommands & ExplainComm
     clock: parts.clock,
     log,
   });
-  searches.listen((search) => regions.hear(search));
   hooks.onStop(() => regions.learning.close());
   const steering = new InterestSteering(interests);
   crawler.steer(steering);
-  return {
+  const commands: RegionCommands & ExplainCommands = {
     ...regionCommands(regions, interests),
     explain: ({ url }) => explain(url, { crawler, status, steering, regions }),
   };
+  /** No fault in learning reaches the searcher. */
+  function hear(search: HeardSearch): void {
+    try {
+      regions.hear(search);
+    } catch (error) {
+      log(`Nothing was learnt from a search: ${messageOf(error)}`);
+    }
+  }
+  return { commands, hear };
 }

@@ -1,8 +1,9 @@
 import type { Route, ScoutSettings } from '../../../../lib/services/routes.ts';
+import type { RoleServer } from '../../../server/role.ts';
 import type { ServerOptions } from '../../../server/server-options.ts';
 import { requestMetric } from '../../../sites/crawler/fetching/request-metric.ts';
 import { withDefaults } from '../../../sites/crawler/settings.ts';
-import type { Basics, IndexerServer } from '../../assembly/basics.ts';
+import type { Basics } from '../../assembly/basics.ts';
 import type { ScoutReport } from '../../reports/reports.ts';
 import type { BuiltInAglets } from '../built-in-aglets.ts';
 import { Scouting, type ScoutingParts } from './scouting.ts';
@@ -14,7 +15,7 @@ const VERDICTS: Route['verdict'][] = ['scouting', 'passed', 'slowed', 'congested
 
 /** Fits scouts and foragers into an indexer. Call it before any crawl runs, so that stored pauses hold from the start. */
 export function assembleScouting(
-  { options, hooks, store }: IndexerServer,
+  { options, hooks, store }: RoleServer,
   { crawler: { fetcher }, tasks }: Basics,
   builtIns: BuiltInAglets,
 ): Scouting {

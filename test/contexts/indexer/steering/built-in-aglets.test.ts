@@ -34,7 +34,7 @@ describe("an indexer's resident aglets", () => {
   let bundles: BuiltInBundles;
   const role = (): Role => ({
     nativeBundles: Object.values(bundles).map(({ hash }) => hash),
-    async start(runtime, _folder, _hooks, store) {
+    async start({ runtime, store }) {
       builtIns = new BuiltInAglets(runtime, store, bundles);
       await builtIns.deactivateOutdated();
       builtIns.offer('sums', { add: async (one: number, other: number) => new Set([one + other]) });

@@ -29,7 +29,7 @@ describe('a visitor whose owner is trusted with everything', () => {
     const home = await start({ domain: 'trusted' }, () => ({
       nativeBundles: [],
       async start(started) {
-        runtime = started;
+        runtime = started.runtime;
         return { commands: {}, routes: Router() };
       },
     }));
