@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { clipped } from '../../common/clipped.ts';
+import { escapeXml } from '../../common/escape-xml.ts';
 import type { FeedEntry, Wording } from '../repository/history.ts';
 import { quotableOf } from '../search/snippet.ts';
 
@@ -15,8 +16,6 @@ export interface AtomFeed {
 
 const SUMMARY_LENGTH = 300;
 const VERBS = { added: 'Added', modified: 'Modified', removed: 'Removed' };
-/** XML 1.0 cannot hold these, even escaped. */
-const NOT_XML = /[^\t\n\r -\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/gu;
 
 /** RFC 4287. Every text construct has the type `text`, so no reader takes a page's words for markup. */
 export function atomOf({ feed, site, self, entries }: AtomFeed): string {
@@ -24,36 +23,28 @@ export function atomOf({ feed, site, self, entries }: AtomFeed): string {
     ({ seq, at, url, change, page }) => `
   <entry>
     <id>${idOf(feed, seq, at)}</id>
-    <title type="text">${VERBS[change]}: ${escaped(shortened(page?.title || url))}</title>
-    <link href="${escaped(url)}"/>
+    <title type="text">${VERBS[change]}: ${escapeXml(clipped(page?.title || url, SUMMARY_LENGTH))}</title>
+    <link href="${escapeXml(url)}"/>
     <updated>${at}</updated>
     <category term="${change}"/>
-    <summary type="text">${escaped((page && summaryOf(page)) || shortened(url))}</summary>
+    <summary type="text">${escapeXml((page && summaryOf(page)) || clipped(url, SUMMARY_LENGTH))}</summary>
   </entry>`,
   );
   return `<?xml version="1.0" encoding="utf-8"?>
 <feed xmlns="http://www.w3.org/2005/Atom">
   <id>${idOf(feed, site ?? '')}</id>
-  <title type="text">Changes to ${escaped(site ?? 'watched sites')}</title>
-  <link rel="self" href="${escaped(self)}"/>
+  <title type="text">Changes to ${escapeXml(site ?? 'watched sites')}</title>
+  <link rel="self" href="${escapeXml(self)}"/>
   <updated>${entries[0]?.at ?? new Date(0).toISOString()}</updated>
   <author><name>Aglets indexer</name></author>${items.join('')}
 </feed>
 `;
 }
 
-function escaped(text: string): string {
-  return text.replace(NOT_XML, '\uFFFD').replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
-}
-
 function summaryOf(page: Wording): string {
   const { description, text, maxSnippet } = quotableOf(page);
   // One character is left for the ellipsis.
-  return shortened(description || text, Math.min((maxSnippet ?? Number.POSITIVE_INFINITY) - 1, SUMMARY_LENGTH));
-}
-
-function shortened(text: string, length = SUMMARY_LENGTH): string {
-  return clipped(text, length);
+  return clipped(description || text, Math.min((maxSnippet ?? Number.POSITIVE_INFINITY) - 1, SUMMARY_LENGTH));
 }
 
 /** A name-based UUID of version 8 (RFC 9562), which stays the same wherever the indexer moves. */

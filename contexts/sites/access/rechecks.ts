@@ -1,6 +1,6 @@
 import { DAY_MS, MINUTE_MS } from '../../../lib/time-units.ts';
+import { batchesOf } from '../../common/batches.ts';
 import type { Database } from '../../common/sqlite/database.ts';
-import { batchesOf } from '../basics/batches.ts';
 import { FOLDERS_PER_ROUND } from '../basics/limits.ts';
 import { folderOf } from '../basics/page-url.ts';
 import { markFor, markIn, withMark } from '../reader/fingerprint.ts';

@@ -1,7 +1,7 @@
 import type { ChangedUrls } from '../../../lib/services/site.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
+import { batchesOf, ROW_BATCH, scan } from '../../common/batches.ts';
 import type { Database } from '../../common/sqlite/database.ts';
-import { batchesOf, ROW_BATCH, scan } from '../basics/batches.ts';
 import { fileKeyOfUrl } from '../basics/file-key.ts';
 import { normalizeEscapes } from '../basics/page-url.ts';
 import type { Look, Verdict } from '../reader/jobs.ts';

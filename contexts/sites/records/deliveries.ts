@@ -1,7 +1,7 @@
 import type { Digest } from '../../../lib/digest.ts';
 import { DAY_MS } from '../../../lib/time-units.ts';
+import { ROW_BATCH } from '../../common/batches.ts';
 import type { Database } from '../../common/sqlite/database.ts';
-import { ROW_BATCH } from '../basics/batches.ts';
 import type { Twin } from '../digests/packing.ts';
 
 /**

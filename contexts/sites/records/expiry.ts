@@ -1,7 +1,7 @@
 import { HOUR_MS } from '../../../lib/time-units.ts';
+import { batchesOf } from '../../common/batches.ts';
 import type { Database } from '../../common/sqlite/database.ts';
 import type { Cancel, Clock } from '../../common/time/clock.ts';
-import { batchesOf } from '../basics/batches.ts';
 import type { PageReport } from '../reader/jobs.ts';
 import type { Catalogue } from './catalogue.ts';
 

@@ -1,6 +1,6 @@
 import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/site.ts';
+import { batchesOf } from '../../common/batches.ts';
 import type { Database } from '../../common/sqlite/database.ts';
-import { batchesOf } from '../basics/batches.ts';
 import { SiteError } from '../basics/site-error.ts';
 import type { Verdict } from '../reader/jobs.ts';
 

@@ -1,6 +1,6 @@
 import { MINUTE_MS } from '../../../lib/time-units.ts';
+import { batchesOf, ROW_BATCH } from '../../common/batches.ts';
 import type { Database } from '../../common/sqlite/database.ts';
-import { batchesOf, ROW_BATCH } from '../basics/batches.ts';
 import type { Verdict } from '../reader/jobs.ts';
 import { AwaitedVersions } from './awaited-versions.ts';
 

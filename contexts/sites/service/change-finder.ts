@@ -1,7 +1,7 @@
 import type { PageFailure } from '../../../lib/digest.ts';
+import { batchesOf } from '../../common/batches.ts';
 import type { Database } from '../../common/sqlite/database.ts';
 import { type Clock, sleep } from '../../common/time/clock.ts';
-import { batchesOf } from '../basics/batches.ts';
 import { fileKeyOf, fileKeyOfUrl } from '../basics/file-key.ts';
 import { sharedRun } from '../basics/shared-run.ts';
 import { type Catalogue, type Entry, hasChanged, isNews } from '../records/catalogue.ts';

@@ -1,7 +1,7 @@
 import type { ReadingRules } from '../../../lib/services/site.ts';
+import { batchesOf } from '../../common/batches.ts';
 import type { FolderServer } from '../access/folder-server.ts';
 import type { OutageScreen } from '../access/outage-screen.ts';
-import { batchesOf } from '../basics/batches.ts';
 import { SiteError } from '../basics/site-error.ts';
 import { FAILED_LOOK, type Look, type PageReport, type SitemapReport, type Target } from '../reader/jobs.ts';
 import { QuickCheck } from '../reader/quick-check.ts';

@@ -1,4 +1,5 @@
 import type { Sketch } from '../../../lib/machine/sketch.ts';
+import { escapeXml } from '../../common/escape-xml.ts';
 import {
   type Box,
   CAPTION_HEIGHT,
@@ -156,9 +157,7 @@ function rounded(value: number): number {
   return Math.round(value * 10) / 10;
 }
 
-/** XML has no way to write most control characters. */
+/** Control characters cannot be drawn, not even those that XML can hold. */
 function escaped(words: string): string {
-  return words
-    .replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, '\ufffd')
-    .replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  return escapeXml(words.replace(/\p{Cc}/gu, '\ufffd'));
 }

@@ -1,10 +1,10 @@
 import type { PageContent } from '../../../../lib/services/site.ts';
+import { batchesOf } from '../../../common/batches.ts';
 import { toContent, toRow } from '../contents.ts';
 import { changeBetween, type PageCopy, shownAmong } from '../copies.ts';
 import { query, type SqlWork } from '../sql/statements.ts';
 import type { FeedRow, SavedContent, Tables } from '../sql/tables.ts';
 import { makeUndo } from '../undos.ts';
-import { batchesOf } from './batches.ts';
 
 /** A change to what a URL shows. */
 export type FeedChange = Pick<FeedRow, 'url' | 'change' | 'undo'>;

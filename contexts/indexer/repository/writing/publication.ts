@@ -1,3 +1,4 @@
+import { batchesOf } from '../../../common/batches.ts';
 import type { Clock } from '../../../common/time/clock.ts';
 import { type Amounts, isNothing, NOTHING } from '../activity.ts';
 import { RETENTION } from '../history.ts';
@@ -5,7 +6,6 @@ import { recordActivity } from '../sql/activity-rings.ts';
 import { headOfFeed } from '../sql/sql-history.ts';
 import type { SqlWork } from '../sql/statements.ts';
 import type { FeedRow, Tables, UndoCut } from '../sql/tables.ts';
-import { batchesOf } from './batches.ts';
 
 const BATCH = 5000;
 

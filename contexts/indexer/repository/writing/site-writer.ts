@@ -1,4 +1,5 @@
 import { addToChecksum } from '../../../../lib/digest.ts';
+import { batchesOf } from '../../../common/batches.ts';
 import type { PackedDigest } from '../../../sites/digests/codec.ts';
 import { textVersionOf } from '../contents.ts';
 import {
@@ -19,7 +20,6 @@ import { judge, type PassEnd, sortOut } from '../holds.ts';
 import * as losses from '../sql/losses.ts';
 import { numberFrom, query, type SqlWork } from '../sql/statements.ts';
 import { FLAG_COLUMNS, type FLAGS, type Tables } from '../sql/tables.ts';
-import { batchesOf } from './batches.ts';
 import { CopyBatch, idsOf } from './copy-batch.ts';
 import type { Publication } from './publication.ts';
 

@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import { clipped } from '../../../common/clipped.ts';
 import { URL_LENGTH_LIMIT } from '../../../sites/basics/limits.ts';
 
 /** Where a candidate is. Two that differ only in their scheme are one. */
@@ -80,7 +81,7 @@ export function isLiteral(host: string): boolean {
 }
 
 export function quoted(text: string): string {
-  return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
+  return JSON.stringify(clipped(text, 80));
 }
 
 /** To a URL parser, a rank such as `17` or a score such as `1.5` is an IP address, and any word is a host. */

@@ -56,7 +56,7 @@ export class Lifecycle {
   }
 
   suspend(resident: Resident, caller: Caller, duration: number): Promise<void> {
-    return this.#parts.operations.run(resident, caller, async (_occasion, byTurn) => {
+    return this.#parts.operations.run(resident, caller, async (_turnState, byTurn) => {
       const { instance } = resident;
       if (!instance || resident.activity !== 'active') {
         throw new IllegalStateException(`The aglet ${resident.id} is not active, so it cannot be suspended.`);

@@ -60,15 +60,15 @@ export class AuditLog {
     const tallies = this.#takeGathered();
     store.ifNotStored(() => this.#putBack(tallies));
     this.#store(tallies);
-    store.audit.add(clipped(note), clock.now(), 1);
+    store.audit.add(bounded(note), clock.now(), 1);
     this.#saveSoon();
   }
 
   /** For what has no transaction of its own. Like events are counted together, and a crash loses the last moments. */
-  tally(unclipped: AuditNote): void {
-    if (unclipped.owner === this.#parts.owner) return;
-    this.#tellOfStranger(unclipped);
-    const note = clipped(unclipped);
+  tally(unbounded: AuditNote): void {
+    if (unbounded.owner === this.#parts.owner) return;
+    this.#tellOfStranger(unbounded);
+    const note = bounded(unbounded);
     const key = likenessOf(note);
     const tally = this.#gathered.get(key);
     if (tally) {
@@ -150,7 +150,7 @@ function likenessOf({ event, owner, aglet, className, place, detail, pages, clai
   return JSON.stringify([event, owner, aglet, className, place, detail, pages, claim]);
 }
 
-function clipped({ event, owner, aglet, className, place, detail, bytes, pages, claim }: AuditNote): AuditNote {
+function bounded({ event, owner, aglet, className, place, detail, bytes, pages, claim }: AuditNote): AuditNote {
   return {
     event,
     owner,

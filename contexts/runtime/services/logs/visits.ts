@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { clipped } from '../../../common/clipped.ts';
 import { address, agletId, count, time } from '../../core/schemas.ts';
 
 /** What one host keeps. Sizes count characters. */
@@ -70,7 +71,7 @@ export class Visits {
     const visit = Object.assign(this.#visitAt(hop, context), ends);
     // Readers keep their place by time too, so it must not run backwards.
     const time = Math.max(at, visit.lines.at(-1)?.at ?? 0);
-    const line = { n: ++visit.lineCount, at: time, kind, text: clipped(text), frames: frames && clipped(frames) };
+    const line = { n: ++visit.lineCount, at: time, kind, text: fitted(text), frames: frames && fitted(frames) };
     visit.lines.push(line);
     this.#count(line, 1);
 
@@ -95,6 +96,6 @@ export class Visits {
   }
 }
 
-function clipped(text: string): string {
-  return text.length > LOG_LIMITS.lineSize ? `${text.slice(0, LOG_LIMITS.lineSize - 1)}…` : text;
+function fitted(text: string): string {
+  return text.length > LOG_LIMITS.lineSize ? clipped(text, LOG_LIMITS.lineSize - 1) : text;
 }

@@ -1,5 +1,5 @@
+import { ROW_BATCH, scan } from '../../../common/batches.ts';
 import type { Database } from '../../../common/sqlite/database.ts';
-import { ROW_BATCH, scan } from '../../basics/batches.ts';
 import { normalizeEscapes } from '../../basics/page-url.ts';
 import type { Visit } from '../store/pass.ts';
 import type { Rhythm } from './rhythm.ts';

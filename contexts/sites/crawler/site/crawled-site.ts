@@ -7,9 +7,9 @@ import {
   type ReadingRules,
   SITE_BATCH_LIMIT,
 } from '../../../../lib/services/site.ts';
+import { batchesOf } from '../../../common/batches.ts';
 import { systemClock, within } from '../../../common/time/clock.ts';
 import type { AccessKeeper } from '../../access/access-keeper.ts';
-import { batchesOf } from '../../basics/batches.ts';
 import { SiteError } from '../../basics/site-error.ts';
 import type { SiteRecord } from '../../records/numbering.ts';
 import { SiteService } from '../../service/site-service.ts';

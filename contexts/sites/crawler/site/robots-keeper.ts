@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import { HOUR_MS } from '../../../../lib/time-units.ts';
-import { batchesOf } from '../../basics/batches.ts';
+import { batchesOf } from '../../../common/batches.ts';
 import { Robots } from '../../robots/robots.ts';
 import type { SiteExcerpt } from '../../sources/page-source.ts';
 import type { Visit } from '../store/pass.ts';

@@ -1,5 +1,5 @@
+import { ROW_BATCH, scan } from '../../../common/batches.ts';
 import type { Database } from '../../../common/sqlite/database.ts';
-import { ROW_BATCH, scan } from '../../basics/batches.ts';
 import { normalizeEscapes } from '../../basics/page-url.ts';
 import type { Catalogue } from '../../records/catalogue.ts';
 import type { Copy } from '../../sources/page-source.ts';

@@ -21,6 +21,11 @@ describe("the bounds of a host's logs", () => {
     expect(filled(100, 'x'.repeat(10_000))[0]?.lines).to.have.length(Math.floor(LOG_LIMITS.size / LOG_LIMITS.lineSize));
   });
 
+  it('cut no character in half', () => {
+    const start = 'x'.repeat(LOG_LIMITS.lineSize - 2);
+    expect(filled(1, `${start}😀😀`)[0]?.lines[0]?.text).to.equal(`${start}…`);
+  });
+
   it('drop the oldest visits', () => {
     expect(filled(LOG_LIMITS.visits + 3, 'line', (index) => index)[0]?.hop).to.equal(3);
   });

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { clipped } from '../../../../../../common/clipped.ts';
 import { counted } from '../../../../../../common/figures.ts';
 import type { Preview } from '../../../../../../indexer/reports/reports.ts';
 import { call } from '../../../live/call.ts';
@@ -58,8 +59,6 @@ export function RulePreview({ site }: { site: string }): JSX.Element {
 
 function Effect({ preview }: { preview: Preview }): JSX.Element {
   const { title, text, links, removed, removedLinks, loss, isFallback } = preview;
-  const shortened = (whole: string): string =>
-    whole.length > SHOWN_CHARACTERS ? `${whole.slice(0, SHOWN_CHARACTERS)}…` : whole;
   return (
     <>
       {loss && <Notice tone="warn">{loss}</Notice>}
@@ -67,8 +66,8 @@ function Effect({ preview }: { preview: Preview }): JSX.Element {
       <Facts
         facts={[
           ['Title', title],
-          ['Text', shortened(text) || 'None'],
-          ['Taken away', shortened(removed.join(' … ')) || 'No text'],
+          ['Text', clipped(text, SHOWN_CHARACTERS) || 'None'],
+          ['Taken away', clipped(removed.join(' … '), SHOWN_CHARACTERS) || 'No text'],
           ['Links', `${counted(links.length, 'link')} kept, ${removedLinks.length} taken away`],
         ]}
       />
