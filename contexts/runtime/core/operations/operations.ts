@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import { IllegalStateException, LimitExceededException, TransferInDoubtException } from '../../../../lib/exceptions.ts';
 import { type Cancel, type Clock, within } from '../../../common/time/clock.ts';
 import type { Store } from '../../store/store.ts';
@@ -20,7 +21,7 @@ interface OperationOptions {
 
 interface OpenOperations {
   /** Operations that one turn asks for without awaiting each still run one after the other. */
-  latest: Promise<unknown>;
+  own?: PQueue;
   running: number;
   seizing: number;
 }
@@ -87,10 +88,9 @@ export class Operations {
 
     const { holder } = resident.mailbox;
     if (holder && holder === own?.turnState?.turn) {
-      const earlier = open.latest;
-      const result = resident.mailbox.nest(holder, (turn) => earlier.then(() => work(turn)));
-      open.latest = result.catch(() => {});
-      return result;
+      open.own ??= new PQueue({ concurrency: 1 });
+      const queue = open.own;
+      return resident.mailbox.nest(holder, (turn) => queue.add(() => work(turn)));
     }
 
     resident.noteWait(caller.wait);
@@ -148,7 +148,7 @@ export class Operations {
   }
 
   #openOn(resident: Resident): OpenOperations {
-    const open = this.#open.get(resident) ?? { latest: Promise.resolve(), running: 0, seizing: 0 };
+    const open = this.#open.get(resident) ?? { running: 0, seizing: 0 };
     this.#open.set(resident, open);
     return open;
   }

@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import { backOff } from '../../../../lib/back-off.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { IllegalArgumentException } from '../../../../lib/exceptions.ts';
@@ -31,7 +32,7 @@ export interface PolicyEnforcerParts
 export class PolicyEnforcer {
   readonly #parts: PolicyEnforcerParts;
   readonly #unloading = new WeakMap<Resident, Promise<void>>();
-  readonly #expulsions = new Map<string, Promise<Eviction[]>>();
+  readonly #expulsions = new Map<string, PQueue>();
   readonly #retries = new Map<string, Cancel>();
   #cancelTick?: Cancel;
 
@@ -133,10 +134,9 @@ export class PolicyEnforcer {
 
   /** One round at a time for each owner. */
   #expel(owner: string, failures = 0): Promise<Eviction[]> {
-    const round = (): Promise<Eviction[]> => this.#expelNow(owner, failures);
-    const evictions = this.#expulsions.get(owner)?.then(round, round) ?? round();
-    this.#expulsions.set(owner, evictions);
-    return evictions;
+    const rounds = this.#expulsions.get(owner) ?? new PQueue({ concurrency: 1 });
+    this.#expulsions.set(owner, rounds);
+    return rounds.add(() => this.#expelNow(owner, failures));
   }
 
   async #expelNow(owner: string, failures: number): Promise<Eviction[]> {
@@ -145,13 +145,10 @@ export class PolicyEnforcer {
     this.#retries.delete(owner);
     const isToGo = (): boolean => store.trust.fateOf(owner) === 'home' && !isStopping();
     if (isStopping()) return [];
-    const present = agletsToShowOut(store, owner);
-    const waiting = present.values();
-    const evictions: Eviction[] = [];
-    const work = async (): Promise<void> => {
-      for (const { id, home } of waiting) evictions.push(await this.#showOut(id, home, !isToGo()));
-    };
-    await Promise.all(Array.from({ length: EVICTIONS_AT_ONCE }, work));
+    const queue = new PQueue({ concurrency: EVICTIONS_AT_ONCE });
+    const evictions = await Promise.all(
+      agletsToShowOut(store, owner).map(({ id, home }) => queue.add(() => this.#showOut(id, home, !isToGo()))),
+    );
 
     const [stuck] = evictions.filter(({ outcome }) => outcome !== 'home');
     if (stuck && isToGo()) {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
 import type { Socket } from 'socket.io';
 import type { CommandTable } from '../../../common/control-protocol.ts';
 import { failureOf } from '../../../runtime/core/failures.ts';
@@ -26,7 +27,7 @@ export function answerCalls(socket: PageSocket, calls: CommandTable, isStopping:
       const progress = (text: string): void => void socket.emit('progress', id, text);
       return { result: await call(args as never, { progress, item: (item) => batches.add(item), signal }) };
     } finally {
-      await batches.sent;
+      await batches.sends.onIdle();
       open.delete(id);
     }
   }
@@ -57,7 +58,7 @@ function sendItems(socket: PageSocket, id: number, items: unknown[], signal: Abo
 
 /** Gathers items into few messages, and holds their source back while the page is behind. */
 class Batches {
-  sent: Promise<void> = Promise.resolve();
+  readonly sends = new PQueue({ concurrency: 1 });
   readonly #send: (items: unknown[]) => Promise<void>;
   readonly #waiting: unknown[] = [];
 
@@ -67,8 +68,8 @@ class Batches {
 
   async add(item: unknown): Promise<void> {
     if (this.#waiting.push(item) === 1) {
-      this.sent = this.sent.then(() => sleep(BATCH.waitMs)).then(() => this.#send(this.#waiting.splice(0)));
+      void this.sends.add(() => sleep(BATCH.waitMs).then(() => this.#send(this.#waiting.splice(0))));
     }
-    if (this.#waiting.length >= BATCH.size) await this.sent;
+    if (this.#waiting.length >= BATCH.size) await this.sends.onIdle();
   }
 }
