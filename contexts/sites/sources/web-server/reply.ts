@@ -26,6 +26,7 @@ const PERMANENT_REDIRECTS = new Set([301, 308]);
 const REDIRECTS = new Set([...PERMANENT_REDIRECTS, 302, 303, 307]);
 const REFUSALS = new Set([401, 403, 451]);
 
+const inflateRaw = promisify(zlib.inflateRaw);
 const UNPACKERS = new Map([
   ['gzip', promisify(zlib.gunzip)],
   ['x-gzip', promisify(zlib.gunzip)],
@@ -112,10 +113,15 @@ export async function unpack(packed: Buffer, head: Head, sizeLimit: number): Pro
 
 async function unpackLayer(body: Buffer, coding: string, sizeLimit: number): Promise<Buffer> {
   if (coding === 'zstd' || coding === 'compress') throw new SiteError(`it is compressed with ${coding}, unasked`);
-  const unpacker = UNPACKERS.get(coding);
+  const unpacker = coding === 'deflate' && !hasZlibHeader(body) ? inflateRaw : UNPACKERS.get(coding);
   // Servers put charsets in this header, and call anything gzip whose name ends in `.gz`.
   if (!unpacker || (coding.endsWith('gzip') && body[0] !== 0x1f)) return body;
   return unpacker(body, { maxOutputLength: sizeLimit }).catch(({ code }) => {
     throw code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge(sizeLimit) : new SiteError(`its ${coding} data is damaged`);
   });
+}
+
+/** Some servers leave it out (RFC 9110, 8.4.1.2), and browsers show their pages. RFC 1950 has its form. */
+function hasZlibHeader(body: Buffer): boolean {
+  return body.length >= 2 && (body.readUInt8() & 0x0f) === 8 && body.readUInt16BE() % 31 === 0;
 }

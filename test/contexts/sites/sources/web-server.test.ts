@@ -76,6 +76,17 @@ describe('A site behind a local web server', () => {
     expect([await textOf(site, 'header'), await textOf(site, 'mark')]).to.deep.equal(['да', 'да']);
   });
 
+  it('is read through deflate, with or without its zlib header', async () => {
+    const deflate = { 'content-encoding': 'deflate' };
+    const site = await serve({
+      '/': page(linksTo('whole', 'raw')),
+      '/whole': page(zlib.deflateSync('one'), deflate),
+      '/raw': page(zlib.deflateRawSync('two'), deflate),
+    });
+    await site.pages();
+    expect([await textOf(site, 'whole'), await textOf(site, 'raw')]).to.deep.equal(['one', 'two']);
+  });
+
   it('fails a page that is too large, packed or not', async () => {
     const large = Buffer.alloc(PAGE_SIZE_LIMIT + 1);
     const packed = page(zlib.gzipSync(large), { 'content-encoding': 'gzip' });
