@@ -124,7 +124,7 @@ export class Indexing {
         return work;
       });
     const [repository, index] = [this.#repositoryFor(life), this.#searchIndex()];
-    const parts = { digests: portQueue(life.runtime), repository, project: () => catchUp(repository, index) };
+    const parts = { digests: portQueue(life.runtime), repository, catchUpSearch: () => catchUp(repository, index) };
     const intake = new Intake(parts, (text, level) => life.runtime.events.log(text, level), life.clock);
     intake.listen(({ digest: { epoch, seq, status, changes }, outcome }) => {
       const fate = outcome.applied ? 'applied' : `set aside as ${outcome.reason}`;
