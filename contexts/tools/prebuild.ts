@@ -11,37 +11,27 @@ import { writeCommandIndex } from './cli/topics.ts';
 
 // The last step of the build: the scripts that servers load as text, and the index of commands.
 
-await build({
-  entryPoints: [packageFile('contexts/runtime/domains/guest/kernel.ts')],
-  absWorkingDir: packageFile('.'),
-  outfile: builtFile(KERNEL_FILE),
-  bundle: true,
-  format: 'iife',
-  globalName: 'kernel',
-  target: LANGUAGE_TARGET,
-  // Parsing this is nearly all of a realm's start in the sandbox.
-  minifyWhitespace: true,
-  lineLimit: 200,
-  // The script's value is `boot`, and it leaves no global behind.
-  banner: { js: '(function () {' },
-  footer: { js: 'return kernel.boot; })()' },
-});
-fs.writeFileSync(builtFile(KERNEL_FILE), trackAsyncFunctions(fs.readFileSync(builtFile(KERNEL_FILE), 'utf8')).code);
-
-for (const name of SCRIPT_NAMES) {
+/** Bundle a module of the guest into a script whose value is that export, and which leaves no global behind. */
+async function buildScript(module: string, outfile: string, globalName: string, exported: string): Promise<void> {
   await build({
-    entryPoints: [packageFile(`contexts/runtime/domains/guest/globals/scripts/${name}.ts`)],
-    outfile: scriptFile(name),
+    entryPoints: [packageFile(`contexts/runtime/domains/guest/${module}.ts`)],
+    absWorkingDir: packageFile('.'),
+    outfile,
     bundle: true,
     format: 'iife',
-    globalName: 'script',
+    globalName,
     target: LANGUAGE_TARGET,
+    // Parsing the kernel is nearly all of a realm's start in the sandbox.
     minifyWhitespace: true,
     lineLimit: 200,
     banner: { js: '(function () {' },
-    footer: { js: 'return script.default; })()' },
+    footer: { js: `return ${globalName}.${exported}; })()` },
   });
 }
+
+await buildScript('kernel', builtFile(KERNEL_FILE), 'kernel', 'boot');
+fs.writeFileSync(builtFile(KERNEL_FILE), trackAsyncFunctions(fs.readFileSync(builtFile(KERNEL_FILE), 'utf8')).code);
+for (const name of SCRIPT_NAMES) await buildScript(`globals/scripts/${name}`, scriptFile(name), 'script', 'default');
 
 fs.writeFileSync(DETECTOR_BUNDLE, (await compileAglet(packageFile('sample-aglets/change-detector.ts'))).text);
 for (const name of BUILT_IN_AGLETS)
