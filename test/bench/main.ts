@@ -45,7 +45,7 @@ await program
   )
   .option(
     '--keep <folder>',
-    'where the manuals, the peers and the index of latency are kept',
+    'where the release, the manuals, the peers and the index of latency are kept',
     fromCaller,
     resolve(homedir(), '.cache/aglets-bench'),
   )
@@ -55,6 +55,7 @@ await program
       .default(ENGINE_NAMES.filter((name) => name !== 'aglets-opensearch')),
   )
   .addOption(new Option('--manuals <name...>', 'on which manuals').choices(MANUAL_NAMES).default(['octave', 'python']))
+  .option('--only <pattern>', 'only these rows of framework, such as "local.*sandbox"', (text) => new RegExp(text, 'i'))
   .option('--quick', 'small sizes, for trying the benchmark')
   .action(runParts)
   .parseAsync();

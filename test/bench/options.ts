@@ -14,11 +14,13 @@ export interface BenchOptions {
   sites?: number;
   /** For `cluster`, `latency` and `mirror`: how many pages in all. */
   pages?: number;
-  /** Where `relevance` and `latency` find the manuals and the peers, and where `latency` keeps its site and index. */
+  /** Where the release is built, where the manuals and the peers are, and where `latency` keeps its site and index. */
   keep: string;
   /** What `relevance` compares, and on what. */
   engines: EngineName[];
   manuals: ManualName[];
+  /** For `framework`: only the measurements whose name and domain match. */
+  only?: RegExp;
   /** Small sizes, for trying the benchmark. */
   isQuick: boolean;
 }

@@ -9,9 +9,13 @@ export class Run extends Outcome {
   readonly child: ChildProcessWithoutNullStreams;
   readonly ended: Promise<Run>;
 
-  constructor(args: string[], options: SpawnOptionsWithoutStdio = {}) {
+  constructor(
+    args: string[],
+    options: SpawnOptionsWithoutStdio = {},
+    command = builtFile('contexts/tools/cli/main.js'),
+  ) {
     super();
-    this.child = spawn(process.execPath, [builtFile('contexts/tools/cli/main.js'), ...args], options);
+    this.child = spawn(process.execPath, [command, ...args], options);
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream].setEncoding('utf8').on('data', (text) => {
         this[stream] += text;

@@ -1,6 +1,5 @@
 import { Passport } from '../../../atp/identity/passport.ts';
 import { residentRow } from '../../../contexts/runtime/core/operations/aglet-factory.ts';
-import { Message } from '../../../lib/index.ts';
 import type { Rig } from './rig.ts';
 
 export interface Growth {
@@ -16,7 +15,7 @@ export async function memoryPerIdleAglet(rig: Rig, count: number): Promise<numbe
   const [host] = rig.hosts;
   const parent = await rig.runnerAt(host);
   const residentAfterBreeding = async (): Promise<number> => {
-    for (let born = 0; born < count; born += LITTER) await parent.sendMessage(new Message('breed', LITTER));
+    for (let born = 0; born < count; born += LITTER) await parent.sendMessage(rig.message('breed', LITTER));
     return (await host.usage('collect')).rss;
   };
   const before = await residentAfterBreeding();

@@ -5,6 +5,7 @@ import { DataFolder } from '../../../contexts/server/data-folder.ts';
 import { Run } from '../../support/command.ts';
 import { freePort } from '../../support/free-port.ts';
 import { scratchFolder } from '../../support/scratch.ts';
+import type { Build } from '../builds.ts';
 
 export interface Usage {
   cpuMs: number;
@@ -17,9 +18,13 @@ const PROBE = new URL('probe.mjs', import.meta.url);
 /** `aglets serve` in a process of its own, with its store on disk. */
 export class Host {
   readonly folder = new DataFolder(scratchFolder());
-  readonly id = this.folder.identity().owner;
+  readonly id: string;
   port = 0;
   #run!: Run;
+
+  constructor(private readonly build: Build) {
+    this.id = build.output('id', '--data', this.folder.path);
+  }
 
   get url(): string {
     return `atp://127.0.0.1:${this.port}/`;
@@ -31,11 +36,9 @@ export class Host {
     await store.commit(() => work(store)).finally(() => store.close());
   }
 
-  trust(keys: string[], domain: DomainName): Promise<void> {
-    const policy = { reach: 'any' as const, aglets: 200_000, clones: 200_000 };
-    return this.edit((store) => {
-      for (const key of keys) store.trust.put({ key, domain, sites: 'all', policy });
-    });
+  trust(key: string, domain: DomainName): void {
+    const policy = ['--reach', 'any', '--aglets', '200000', '--clones', '200000'];
+    this.build.output('trust', key, '--domain', domain, ...policy, '--data', this.folder.path);
   }
 
   /** Resolves to the milliseconds from the start of the process until it listens. */
@@ -43,7 +46,11 @@ export class Host {
     this.port ||= await freePort();
     const start = performance.now();
     const env = { ...process.env, NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import ${PROBE}` };
-    this.#run = new Run(['serve', '--port', String(this.port), '--data', this.folder.path], { env });
+    this.#run = new Run(
+      ['serve', '--port', String(this.port), '--data', this.folder.path],
+      { env },
+      this.build.command,
+    );
     await this.#run.listening();
     return performance.now() - start;
   }

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AgletProxy, Message } from '../../../lib/index.ts';
+import type { AgletProxy } from '../../../lib/index.ts';
 import { Link } from '../contest/link.ts';
-import type { Host } from './host.ts';
-import type { Rig } from './rig.ts';
+import type { Rig, RunnerClass } from './rig.ts';
 
 export interface Rounds {
   count: number;
@@ -15,18 +14,35 @@ export interface Rate {
   cpuMicroseconds: number;
 }
 
-/** Works until that time, and resolves to how much it got done. */
-type Round = (until: number) => Promise<number>;
+export interface Job {
+  rig: Rig;
+  /** Works until that time, and resolves to how much it got done. */
+  work(until: number): Promise<number>;
+}
 
-/** The best round, as in the figures for IBM Aglets. The first ones warm the compilers up. */
-async function bestOf(rig: Rig, { count, ms }: Rounds, round: Round): Promise<Rate> {
-  const rates: Rate[] = [];
-  while (rates.length < count) {
-    const cpuBefore = await rig.cpuMs();
-    const done = await round(Date.now() + ms);
-    rates.push({ perSecond: (done / ms) * 1000, cpuMicroseconds: (((await rig.cpuMs()) - cpuBefore) / done) * 1000 });
+/**
+ * Each job's best round, as in the figures for IBM Aglets; the first ones warm the compilers up. The jobs take turns, so
+ * that a slow spell of the machine hits all alike.
+ */
+export async function bestRates(jobs: Job[], { count, ms }: Rounds): Promise<Rate[]> {
+  const best = jobs.map((): Rate => ({ perSecond: 0, cpuMicroseconds: Number.NaN }));
+  for (let round = 0; round < count; round++) {
+    for (const [index, { rig, work }] of jobs.entries()) {
+      const cpuBefore = await rig.cpuMs();
+      const done = await work(Date.now() + ms);
+      const cpuMicroseconds = (((await rig.cpuMs()) - cpuBefore) / done) * 1000;
+      const perSecond = (done / ms) * 1000;
+      if (perSecond > best[index].perSecond) best[index] = { perSecond, cpuMicroseconds };
+    }
   }
-  return rates.sort((one, other) => other.perSecond - one.perSecond)[0];
+  return best;
+}
+
+const several = <Item>(count: number, make: () => Promise<Item>): Promise<Item[]> =>
+  Promise.all(Array.from({ length: count }, make));
+
+async function total(counts: Promise<number>[]): Promise<number> {
+  return (await Promise.all(counts)).reduce((sum, count) => sum + count);
 }
 
 /** `addresses` are those by which the runners are to reach the two hosts. */
@@ -34,23 +50,35 @@ async function shuttle(rig: Rig, runners: AgletProxy[], addresses: string[], unt
   const start = (runner: AgletProxy): Promise<void> => {
     const isAtFirst = [rig.hosts[0].url, addresses[0]].includes(runner.getAddress());
     const stops = isAtFirst ? addresses : addresses.toReversed();
-    return runner.sendOnewayMessage(new Message('shuttle', { stops, until }));
+    return runner.sendOnewayMessage(rig.message('shuttle', { stops, until }));
   };
   await Promise.all(runners.map(start));
   await sleep(until - Date.now());
-  const counts = await Promise.all(runners.map((runner) => runner.sendMessage<number>('hops')));
-  return counts.reduce((sum, hops) => sum + hops);
+  return total(runners.map((runner) => runner.sendMessage<number>('hops')));
 }
 
-export async function hopRate(rig: Rig, rounds: Rounds, aglets: number): Promise<Rate> {
-  const runners = await Promise.all(Array.from({ length: aglets }, () => rig.runnerAt(rig.hosts[0])));
+export async function hops(rig: Rig, className: RunnerClass, aglets: number): Promise<Job> {
+  const runners = await several(aglets, () => rig.runnerAt(rig.hosts[0], className));
   const addresses = rig.hosts.map(({ url }) => url);
-  return bestOf(rig, rounds, (until) => shuttle(rig, runners, addresses, until));
+  return { rig, work: (until) => shuttle(rig, runners, addresses, until) };
 }
 
-export async function roundTripRate(rig: Rig, rounds: Rounds, calleeHost: Host): Promise<Rate> {
-  const [caller, callee] = await Promise.all([rig.runnerAt(rig.hosts[0]), rig.runnerAt(calleeHost)]);
-  return bestOf(rig, rounds, (until) => caller.sendMessage(new Message('call', { callee, until })));
+/** Each caller has a callee of its own. */
+export async function roundTrips(
+  rig: Rig,
+  className: RunnerClass,
+  callers: number,
+  distance: 'local' | 'remote',
+): Promise<Job> {
+  const [near, far] = rig.hosts;
+  const pairs = await several(callers, () =>
+    Promise.all([rig.runnerAt(near, className), rig.runnerAt(distance === 'local' ? near : far, className)]),
+  );
+  return {
+    rig,
+    work: (until) =>
+      total(pairs.map(([caller, callee]) => caller.sendMessage<number>(rig.message('call', { callee, until })))),
+  };
 }
 
 /** TCP payload in both directions, on connections that are open and to hosts that have the code. */
@@ -62,8 +90,8 @@ export async function bytesPerHop(rig: Rig, { ms }: Rounds): Promise<number> {
     const runners = [await rig.runnerAt(rig.hosts[0])];
     await shuttle(rig, runners, addresses, Date.now() + ms / 2);
     link.bytes = 0;
-    const hops = await shuttle(rig, runners, addresses, Date.now() + ms);
-    return link.bytes / hops;
+    const done = await shuttle(rig, runners, addresses, Date.now() + ms);
+    return link.bytes / done;
   } finally {
     link.close();
   }

@@ -1,37 +1,48 @@
-import { randomBytes } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import type { DomainName } from '../../../contexts/runtime/domains/domain.ts';
 import type { AgletServer } from '../../../contexts/server/aglet-server.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
-import { startServer } from '../../../contexts/tools/embedding/index.ts';
-import type { AgletProxy } from '../../../lib/index.ts';
+import type * as embedding from '../../../contexts/tools/embedding/index.ts';
+import type * as lib from '../../../lib/index.ts';
 import { scratchFolder } from '../../support/scratch.ts';
+import type { Build } from '../builds.ts';
 import { Host } from './host.ts';
 
 const RUNNER = fileURLToPath(new URL('runner.ts', import.meta.url));
 
+export type RunnerClass = 'Runner' | 'QuickRunner';
+
 /** Two hosts, and the owner of the aglets that visit them. The owner only starts each measurement and asks for its count. */
 export class Rig {
-  readonly hosts = [new Host(), new Host()];
+  readonly hosts: Host[];
   readonly ownerFolder = new DataFolder(scratchFolder());
   #owner!: AgletServer;
+  #lib!: typeof lib;
 
-  static async use<Result>(domain: DomainName, work: (rig: Rig) => Promise<Result>): Promise<Result> {
-    const rig = new Rig();
+  private constructor(build: Build) {
+    this.hosts = [new Host(build), new Host(build)];
+  }
+
+  static async use<Result>(build: Build, domain: DomainName, work: (rig: Rig) => Promise<Result>): Promise<Result> {
+    const rig = new Rig(build);
     try {
-      await rig.#start(domain);
+      await rig.#start(build, domain);
       return await work(rig);
     } finally {
       await Promise.all([rig.#owner?.stop(), ...rig.hosts.map((host) => host.stop('SIGKILL'))]);
     }
   }
 
-  /** A new runner at that host. Its 1,000 characters of state are random, so that they hardly compress. */
-  runnerAt(host: Host): Promise<AgletProxy> {
-    return this.agletAt(host, RUNNER, 'Runner', randomBytes(750).toString('base64'));
+  /** Each build knows only its own class of messages. */
+  message(kind: string, arg: unknown): lib.Message {
+    return new this.#lib.Message(kind, arg);
   }
 
-  async agletAt(host: Host, file: string, className: string, init: unknown): Promise<AgletProxy> {
+  runnerAt(host: Host, className: RunnerClass = 'Runner'): Promise<lib.AgletProxy> {
+    return this.agletAt(host, RUNNER, className);
+  }
+
+  async agletAt(host: Host, file: string, className: string, init?: unknown): Promise<lib.AgletProxy> {
     const aglet = await this.#owner.getAgletContext().createAglet(file, className, init);
     await aglet.dispatch(host.url);
     // Its sandbox starts after it has arrived. Any answer shows that it has, a refusal too.
@@ -39,7 +50,7 @@ export class Rig {
     return aglet;
   }
 
-  proxyAt(host: Host, id: string): AgletProxy {
+  proxyAt(host: Host, id: string): lib.AgletProxy {
     return this.#owner.getAgletContext().getAgletProxy(host.url, id);
   }
 
@@ -49,10 +60,13 @@ export class Rig {
     return one.cpuMs + other.cpuMs;
   }
 
-  async #start(domain: DomainName): Promise<void> {
+  async #start(build: Build, domain: DomainName): Promise<void> {
+    this.#lib = await build.import<typeof lib>('.');
+    const { startServer } = await build.import<typeof embedding>('./server');
     this.#owner = await startServer({ data: this.ownerFolder.path, port: 0, domain: 'trusted' });
-    const keys = [this.#owner.id, ...this.hosts.map(({ id }) => id)];
-    for (const host of this.hosts) await host.trust(keys, domain);
+    const [one, other] = this.hosts;
+    for (const key of [this.#owner.id, other.id]) one.trust(key, domain);
+    for (const key of [this.#owner.id, one.id]) other.trust(key, domain);
     await Promise.all(this.hosts.map((host) => host.start()));
   }
 }

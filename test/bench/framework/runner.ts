@@ -1,14 +1,19 @@
 import { Aglet, type AgletProxy, Message } from 'aglets';
 
+const RECORDS = 20;
+
 /** The aglet of every measurement. It counts what it gets done until a deadline, so a slow machine takes no longer. */
 export default class Runner extends Aglet {
-  ballast = '';
+  /** About 1 kB in all. */
+  records: { id: number; name: string; price: number; isSold: boolean }[] = [];
   stops: string[] = [];
   until = 0;
   hops = 0;
 
-  override onCreation(ballast: string): void {
-    this.ballast = ballast;
+  override onCreation(): void {
+    for (let id = 0; id < RECORDS; id++) {
+      this.records.push({ id, name: Math.random().toString(36).slice(2, 10), price: id * 1.5, isSold: false });
+    }
   }
 
   override async run(): Promise<void> {
@@ -47,6 +52,11 @@ export default class Runner extends Aglet {
 
   private async breed(count: number): Promise<void> {
     const context = this.getAgletContext();
-    await Promise.all(Array.from({ length: count }, () => context.createAglet(null, 'Runner', this.ballast)));
+    await Promise.all(Array.from({ length: count }, () => context.createAglet(null, 'Runner')));
   }
+}
+
+/** Release 0.1.0 has no durable turns, and ignores this. */
+export class QuickRunner extends Runner {
+  static override durable = false;
 }

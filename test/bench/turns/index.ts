@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { type AgletProxy, Message } from '../../../lib/index.ts';
+import type { AgletProxy } from '../../../lib/index.ts';
+import { thisBuild } from '../builds.ts';
 import { flushesPerSecond } from '../framework/disk.ts';
 import { Rig } from '../framework/rig.ts';
 import { figure, printTable } from '../table.ts';
@@ -14,7 +15,7 @@ async function measure(rig: Rig, caller: AgletProxy, callee: AgletProxy, kind: s
   const rounds: { wall: number; cpu: number }[] = [];
   while (rounds.length < ROUNDS) {
     const before = await rig.cpuMs();
-    const [calls, took] = await caller.sendMessage<[number, number]>(new Message('call', { callee, kind, ms }));
+    const [calls, took] = await caller.sendMessage<[number, number]>(rig.message('call', { callee, kind, ms }));
     rounds.push({ wall: (took / calls) * 1000, cpu: (((await rig.cpuMs()) - before) / calls) * 1000 });
   }
   const [{ wall, cpu }] = rounds.sort((one, other) => one.wall - other.wall);
@@ -26,7 +27,7 @@ export async function run({ isQuick }: { isQuick: boolean }): Promise<void> {
   const ms = isQuick ? 150 : 600;
   const rows = new Map<string, string[]>();
   for (const domain of ['trusted', 'sandbox'] as const) {
-    await Rig.use(domain, async (rig) => {
+    await Rig.use(thisBuild(), domain, async (rig) => {
       const [near, far] = rig.hosts;
       const callers = {
         'same server': await rig.agletAt(near, RECORDS, 'Records', 1),
