@@ -7,6 +7,8 @@ import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
 import { packageFile } from '../contexts/common/package-files.ts';
 import { shellWord } from '../contexts/common/shell-word.ts';
+import { Run } from './support/command.ts';
+import { needs } from './support/needs.ts';
 import { shell, TSC, userEnvironment } from './support/project.ts';
 import { eventually, rejectionOf, scratchFolder, writeFiles } from './support/scratch.ts';
 
@@ -72,10 +74,13 @@ const STRICT = {
 };
 
 /** A PATH with Node, npm, git and what they call, and no compiler, make or Python. */
-function barePath() {
+function barePath(searched = process.env.PATH) {
   const folder = scratchFolder();
   for (const name of ['node', 'npm', 'git', 'sh', 'env', 'basename', 'sed', 'uname']) {
-    const program = execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim();
+    const program = execFileSync('sh', ['-c', `command -v ${name}`], {
+      encoding: 'utf8',
+      env: { PATH: searched },
+    }).trim();
     fs.symlinkSync(program, path.join(folder, name));
   }
   return folder;
@@ -108,6 +113,42 @@ const WAYS = {
     return { source: clone, spec: shellWord(`git+${pathToFileURL(clone)}`), globally: '--global --install-links' };
   },
 };
+
+/** Starts `aglets up` with the command that is installed in that project, and searches for a page and for an edit. */
+async function expectUpToWork(project: string, node = process.execPath) {
+  const site = scratchFolder({ 'index.html': '<title>Harbour</title>The ferry leaves at nine.' });
+  const command = path.join(project, 'node_modules/.bin/aglets');
+  const run = new Run(['up', site, '--port', '0'], { cwd: scratchFolder(), env: userEnvironment }, command, node);
+  try {
+    const [, search] = await run.untilPrinted(/Search +(\S+).*Ctrl-C/s);
+    const totalFor = async (word: string) => (await (await fetch(`${search}api/search?q=${word}`)).json()).total;
+    expect(await totalFor('ferry')).to.equal(1);
+    writeFiles(site, { 'index.html': '<title>Harbour</title>The catamaran leaves at ten.' });
+    await eventually(async () => expect(await totalFor('catamaran')).to.equal(1));
+  } finally {
+    await run.kill();
+  }
+  expect(run.status).to.equal(0);
+}
+
+for (const major of [22, 24]) {
+  describe(`the package, on Node ${major}`, function () {
+    this.timeout(600_000);
+    const prefix = process.env[`AGLETS_NODE_${major}`] ?? `/opt/node-${major}`;
+    const bin = path.join(prefix, 'bin');
+    needs(fs.existsSync(bin), `Node ${major} (micromamba create -p ${prefix} -c conda-forge nodejs=${major})`);
+
+    for (const [way, prepare] of Object.entries(WAYS)) {
+      it(`installs from ${way}, and makes a folder searchable`, async () => {
+        const project = scratchFolder({ 'package.json': '{}' });
+        const command = `node --version && npm install ${(await prepare()).spec}`;
+        const printed = await shell(command, project, barePath(bin + path.delimiter + process.env.PATH));
+        expect(printed).to.match(new RegExp(`^v${major}\\.`));
+        await expectUpToWork(project, path.join(bin, 'node'));
+      });
+    }
+  });
+}
 
 for (const [way, prepare] of Object.entries(WAYS)) {
   describe(`the package, installed from ${way}`, function () {
@@ -155,6 +196,8 @@ for (const [way, prepare] of Object.entries(WAYS)) {
       });
       expect(await shell(`${TSC} && node program.js`, project, PATH)).to.equal("1 [ 'atp://host1:4434/' ]\n");
     });
+
+    it('makes a folder searchable', () => expectUpToWork(project));
 
     for (const [scope, bin] of Object.entries(commandFolders)) {
       const pathWithCommand = bin + path.delimiter + PATH;

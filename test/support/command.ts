@@ -13,9 +13,10 @@ export class Run extends Outcome {
     args: string[],
     options: SpawnOptionsWithoutStdio = {},
     command = builtFile('contexts/tools/cli/main.js'),
+    node = process.execPath,
   ) {
     super();
-    this.child = spawn(process.execPath, [command, ...args], options);
+    this.child = spawn(node, [command, ...args], options);
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream].setEncoding('utf8').on('data', (text) => {
         this[stream] += text;
