@@ -31,6 +31,7 @@ export interface DatabaseOptions {
 interface WaitingCommit {
   work(): unknown;
   amends: (() => void)[];
+  mayBeLost: boolean;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
@@ -121,15 +122,19 @@ export class Database {
     return this.run(sql, ...parameters);
   }
 
-  /** Run synchronous `work` as a transaction. Resolves once it is on disk; if `work` throws, it has no effect. */
-  commit<Result>(work: () => Result): Promise<Result> {
+  /**
+   * Run synchronous `work` as a transaction. Resolves once it is on disk; if `work` throws, it has no effect.
+   * One that `mayBeLost` waits for no flush of the disk, so a power failure can undo it until another commit writes.
+   */
+  commit<Result>(work: () => Result, { mayBeLost = false } = {}): Promise<Result> {
     return new Promise((resolve, reject) => {
       const amends: (() => void)[] = [];
       const fail = (error: unknown): void => {
         for (const amend of amends) amend();
         reject(error);
       };
-      if (this.#waiting.push({ work, amends, resolve, reject: fail }) === 1) this.#defer(() => this.#flush());
+      if (this.#waiting.push({ work, amends, mayBeLost, resolve, reject: fail }) === 1)
+        this.#defer(() => this.#flush());
     });
   }
 
@@ -179,10 +184,11 @@ export class Database {
       for (const settle of settlers) settle();
     };
     try {
-      transaction(this.#connection, () => {
+      const isFlushed = !group.every(({ mayBeLost }) => mayBeLost);
+      this.#transact(isFlushed, () => {
         this.#cache.doubt();
         const before = this.count('SELECT total_changes()');
-        settlers = group.map((commit) => this.#attempt(commit));
+        settlers = group.map((commit) => this.#attempt(commit, group.length === 1));
         if (this.count('SELECT total_changes()') > before) stamp = this.#stamp();
       });
       succeed();
@@ -192,6 +198,15 @@ export class Database {
       if (stamp === undefined || isDiskFull(error) || this.#file === ':memory:') fail(error);
       else this.#doubt = { stamp, error, conclude: (isStored) => (isStored ? succeed() : fail(error)) };
       this.#clearDoubt();
+    }
+  }
+
+  #transact(isFlushed: boolean, work: () => void): void {
+    if (!isFlushed) this.#connection.exec('PRAGMA synchronous = NORMAL');
+    try {
+      transaction(this.#connection, work);
+    } finally {
+      if (!isFlushed) this.#connection.exec('PRAGMA synchronous = FULL');
     }
   }
 
@@ -243,18 +258,18 @@ export class Database {
     return stamp;
   }
 
-  /** Returns how to settle the commit's promise once the whole group is on disk. */
-  #attempt({ work, amends, resolve, reject }: WaitingCommit): () => void {
-    this.run('SAVEPOINT work');
+  /** Returns how to settle the commit's promise once the whole group is on disk. One that is alone needs no savepoint. */
+  #attempt({ work, amends, resolve, reject }: WaitingCommit, isAlone: boolean): () => void {
+    if (!isAlone) this.run('SAVEPOINT work');
     this.#amends = amends;
     try {
       const result = work();
-      this.run('RELEASE work');
+      if (!isAlone) this.run('RELEASE work');
       return () => resolve(result);
     } catch (error) {
       this.#cache.clear();
       // A full disk can make SQLite abandon the whole transaction, and the group with it.
-      if (!this.#connection.isTransaction) throw error;
+      if (isAlone || !this.#connection.isTransaction) throw error;
       this.#connection.exec('ROLLBACK TO work; RELEASE work');
       return () => reject(this.#explained(error));
     } finally {

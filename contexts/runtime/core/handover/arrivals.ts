@@ -17,7 +17,7 @@ import { storeNameOf } from '../network/peers.ts';
 import type { RequestOf, ResponseOf } from '../network/wire.ts';
 import { residentRow } from '../operations/aglet-factory.ts';
 import type { Residents } from '../resident/residents.ts';
-import { readSnapshot } from '../resident/snapshot.ts';
+import { readSnapshot, type Snapshot } from '../resident/snapshot.ts';
 import type { Departures } from './departures.ts';
 import { fetchCode, NEVER_CAME } from './dispatch-client.ts';
 
@@ -58,10 +58,11 @@ export class Arrivals {
     const { store, hooks, quotas, residents, departures } = this.#parts;
     const port = dispatch.port && { name: dispatch.port.name, size: snapshot.length };
     let taken: Arrival | undefined;
+    let cargo: Snapshot | undefined;
     const verdict = await this.#decide(link, dispatch, () => {
       try {
         taken = this.#screen(link, context, { ...dispatch, port });
-        this.#checkCargo(taken.passport, dispatch.hop, snapshot);
+        cargo = this.#checkCargo(taken.passport, dispatch.hop, snapshot);
         quotas.checkRoom(taken.passport, snapshot.length);
       } catch (error) {
         taken = undefined;
@@ -75,7 +76,7 @@ export class Arrivals {
     if (taken) {
       departures.confirmByReturn(taken.passport.id, dispatch.hop);
       hooks.emit('arrivalCommitted', taken);
-      if (!port) residents.load(taken.passport.id)?.emit('agletArrived', { text: dispatch.from });
+      if (!port) residents.load(taken.passport.id, cargo)?.emit('agletArrived', { text: dispatch.from });
     }
     return verdict;
   }
@@ -124,22 +125,24 @@ export class Arrivals {
     return arrival;
   }
 
-  #checkCargo(passport: Passport, hop: number, snapshot: string): void {
+  #checkCargo(passport: Passport, hop: number, snapshot: string): Snapshot {
     const { store, limits } = this.#parts;
     if (!store.bundles.has(passport.bundle)) throw new RequestRefusedException('Its code is not there. Try again.');
-    const { state = '', init = '' } = readSnapshot(snapshot);
+    const cargo = readSnapshot(snapshot);
+    const { state = '', init = '' } = cargo;
     if (state.length + init.length > limits.stateSize) {
       throw new LimitExceededException(`Its state is larger than the ${megabytes(limits.stateSize)} allowed there.`);
     }
 
     // Honest servers never cause these. A host picks the ids of the offspring that it signs for, so it could pick a used one.
-    const known = store.aglets.get(passport.id);
-    if (!known) return;
+    const known = store.aglets.custodyOf(passport.id);
+    if (!known) return cargo;
     const last = Passport.verify(known.passport);
     if (!passport.hasLabelsOf(last)) throw new SecurityException('Its id belongs to another aglet.');
     if (passport.upgradedAt < last.upgradedAt) throw new SecurityException('Its owner has replaced that code since.');
     if (known.status === 'here' || known.status === 'disposed' || hop <= known.hop) {
       throw new SecurityException('That aglet is there already, or has been there since.');
     }
+    return cargo;
   }
 }

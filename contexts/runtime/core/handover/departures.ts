@@ -146,7 +146,7 @@ export class Departures {
   }
 
   async #dispatchAway(departure: Departure): Promise<AgletRef> {
-    const { identity, store, peers, quotas, hooks, dispatchClient } = this.#parts;
+    const { identity, store, peers, limits, quotas, hooks, dispatchClient } = this.#parts;
     const { resident, to, evicted, port } = departure;
     return whilePaused(resident, async () => {
       const { instance } = resident;
@@ -157,8 +157,11 @@ export class Departures {
       if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped as it was about to leave.');
 
       const { transfer, snapshot } = await resident.checkpoints.commit(({ snapshot }) => {
+        const transfer = store.aglets.freeze(resident.id, to.url, storeNameOf(link.peer));
+        if (transfer.span > limits.unsettledSpan)
+          throw notSent(to, 'An earlier transfer to that server is still in doubt.');
         hooks.emit('leaving', passport, { place: to.url, bytes: Buffer.byteLength(snapshot) });
-        return { snapshot, transfer: store.aglets.freeze(resident.id, to.url, storeNameOf(link.peer)) };
+        return { snapshot, transfer };
       });
       resident.custody = 'leaving';
       quotas.noteSent(passport.owner, Buffer.byteLength(snapshot));
@@ -208,7 +211,7 @@ export class Departures {
           if (!forget()) return;
           departure.resident.custody = 'here';
           this.#parts.hooks.emit('stayed', passport, { place: transfer.destination, detail: reason });
-          reject(new RequestRefusedException(`The aglet did not go to ${transfer.destination}. ${reason}`));
+          reject(notSent(departure.to, reason));
         },
       };
       const forget = (): boolean => this.#underWay.get(id) === entry && this.#underWay.delete(id);
@@ -241,7 +244,11 @@ export class Departures {
       if (!verdict || !isWanted()) break;
       const isAccepted = verdict.verdict === 'accepted';
       try {
-        return (await store.commit(() => store.aglets.settle(transfer, isAccepted))) ? verdict : undefined;
+        // If an acceptance is lost, the peer repeats it: no floor can pass it before the next freeze is on disk.
+        const isSettled = await store.commit(() => store.aglets.settle(transfer, isAccepted), {
+          mayBeLost: isAccepted,
+        });
+        return isSettled ? verdict : undefined;
       } catch (error) {
         warn(`The outcome of its transfer cannot be stored: ${messageOf(error)}`);
         await sleep(clock, delay);
@@ -262,6 +269,10 @@ async function refusedOnFailure<Result>(to: AtpAddress, attempt: () => Promise<R
   try {
     return await attempt();
   } catch (error) {
-    throw new RequestRefusedException(`The aglet did not go to ${to.url}. ${messageOf(error)}`, { cause: error });
+    throw notSent(to, messageOf(error), { cause: error });
   }
+}
+
+function notSent(to: AtpAddress, reason: string, options?: ErrorOptions): Error {
+  return new RequestRefusedException(`The aglet did not go to ${to.url}. ${reason}`, options);
 }

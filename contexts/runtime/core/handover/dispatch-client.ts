@@ -2,11 +2,11 @@ import { AtpError } from '../../../../atp/error.ts';
 import type { Passport } from '../../../../atp/identity/passport.ts';
 import type { Link } from '../../../../atp/transport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
-import { AgletNotFoundException, LimitExceededException, SecurityException } from '../../../../lib/exceptions.ts';
+import { AgletNotFoundException, SecurityException } from '../../../../lib/exceptions.ts';
 import { within } from '../../../common/time/clock.ts';
 import { deferred } from '../../../common/time/deferred.ts';
 import { type Bundle, readBundle } from '../../bundler/bundle.ts';
-import type { Transfer } from '../../store/tables/aglet-table.ts';
+import type { Frozen, Transfer } from '../../store/tables/aglet-table.ts';
 import type { Verdict } from '../../store/tables/receipt-table.ts';
 import { retryDelays } from '../limits.ts';
 import type { Needs } from '../needs.ts';
@@ -59,11 +59,6 @@ export class DispatchClient {
 
   /** Step 1: learn that the peer would admit the aglet, and let it fetch the code. Nothing is at stake yet. */
   async prepare(link: Link, passport: Passport, context: string, { evicted, port }: Purpose = {}): Promise<void> {
-    const { store, limits } = this.#parts;
-    const peer = storeNameOf(link.peer);
-    if (store.aglets.countAboveFloor(peer) > limits.unsettledSpan) {
-      throw new LimitExceededException('An earlier transfer to that server is still in doubt.');
-    }
     const dealings = this.offerCode(link, passport.bundle);
     const admission = `${passport.owner} ${passport.bundle} ${context} ${port?.name ?? ''}`;
     // Aglets that leave together share the question, or each would have the code fetched again.
@@ -97,10 +92,11 @@ export class DispatchClient {
    * Step 3, which `Arrivals.receiveDispatch` answers on the other server (arrivals.ts).
    * Gives no verdict if anything else comes back, or nothing. The snapshot is never sent again.
    */
-  async dispatch(link: Link, transfer: Transfer, outgoing: OutgoingAglet): Promise<Verdict | undefined> {
+  async dispatch(link: Link, transfer: Frozen, outgoing: OutgoingAglet): Promise<Verdict | undefined> {
     const { passport, hop, snapshot, from, context, evicted, port } = outgoing;
     try {
-      const fields = { ...this.#attempt(transfer), hop, passport: String(passport), evicted, port, from };
+      const { peer: destination, seq, floor } = transfer;
+      const fields = { destination, seq, floor, hop, passport: String(passport), evicted, port, from };
       const verdict = await ask(link, 'DISPATCH', fields, { context, payload: Buffer.from(snapshot) });
       // What the peer once admitted may be what it now refuses.
       if (verdict.verdict === 'refused') this.#dealings.get(link)?.admitted.clear();
@@ -112,7 +108,7 @@ export class DispatchClient {
   }
 
   /** Step 5: ask until there is a verdict. Gives none if the aglet came back first, which settles it too. */
-  resolve(transfer: Transfer, inquiry: Inquiry): Promise<Verdict | undefined> {
+  resolve(transfer: Transfer | Frozen, inquiry: Inquiry): Promise<Verdict | undefined> {
     return this.#inquire(transfer, inquiry).finally(() => this.#problems.delete(transfer.seq));
   }
 
@@ -120,8 +116,10 @@ export class DispatchClient {
     return this.#problems.get(seq);
   }
 
-  async #inquire(transfer: Transfer, { link, isWanted, warn }: Inquiry): Promise<Verdict | undefined> {
+  async #inquire(transfer: Transfer | Frozen, { link, isWanted, warn }: Inquiry): Promise<Verdict | undefined> {
     const { transport, clock, limits } = this.#parts;
+    // A floor must be on disk before it is sent, and only a freeze makes sure of that.
+    const attempt = { destination: transfer.peer, seq: transfer.seq, floor: 'floor' in transfer ? transfer.floor : 0 };
     for (const delay of retryDelays(limits)) {
       if (!isWanted()) break;
       const call = deferred<Link>();
@@ -129,7 +127,7 @@ export class DispatchClient {
       try {
         link ??= await Promise.race([transport.connect(transfer.destination), call.promise]);
         if (storeNameOf(link.peer) !== transfer.peer) throw new Error('Another server has that address now.');
-        return this.#explained(transfer, await ask(link, 'RESOLVE', this.#attempt(transfer)));
+        return this.#explained(transfer, await ask(link, 'RESOLVE', attempt));
       } catch (error) {
         if (messageOf(error) !== this.problemWith(transfer.seq) && isWanted()) {
           this.#problems.set(transfer.seq, messageOf(error));
@@ -153,10 +151,6 @@ export class DispatchClient {
     const objection = this.#objections.get(transfer);
     const isBlank = verdict.verdict === 'refused' && verdict.reason === NEVER_CAME;
     return isBlank && objection ? { ...verdict, reason: objection } : verdict;
-  }
-
-  #attempt({ peer, seq }: Transfer): { destination: string; seq: number; floor: number } {
-    return { destination: peer, seq, floor: this.#parts.store.aglets.floorTowards(peer) };
   }
 }
 

@@ -172,7 +172,7 @@ export class Checkpoints {
     also?: (checkpoint: Checkpoint) => Result,
     mayPassQuota = this.#resident.instance?.isPaused ?? false,
   ): Promise<Result> {
-    const { store, unsaved } = this.#parts;
+    const { unsaved } = this.#parts;
     const { id, instance } = this.#resident;
     if (instance) {
       this.#causes.clear();
@@ -182,7 +182,7 @@ export class Checkpoints {
       });
       this.take(instance);
     }
-    return unsaved.commit(() => also?.(store.aglets.checkpointOf(id)) as Result);
+    return unsaved.commit(() => also?.(unsaved.checkpointOf(id)) as Result);
   }
 
   /** Commit what it has staged, and `also`, for an aglet whose state will never be needed again. */

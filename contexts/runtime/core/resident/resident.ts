@@ -19,7 +19,7 @@ import { Alarms, type Ring } from './alarms.ts';
 import { type CheckpointParts, Checkpoints } from './checkpoints.ts';
 import { Instance, type InstanceParts } from './instance.ts';
 import { Mailbox, Priority, type Turn, type TurnState, type Wait } from './mailbox.ts';
-import { readSnapshot, type Snapshot } from './snapshot.ts';
+import { readCheckpoint, type Saved } from './snapshot.ts';
 import { Traits } from './traits.ts';
 
 /** The aglet whose code is calling its host. */
@@ -66,11 +66,7 @@ export class Resident {
   readonly #parts: ResidentParts;
   #strikes: number[] = [];
 
-  constructor(
-    parts: ResidentParts,
-    row: AgletRow,
-    { snapshot, subscriptions } = parts.store.aglets.checkpointOf(row.id),
-  ) {
+  constructor(parts: ResidentParts, row: AgletRow, saved: Saved) {
     this.#parts = parts;
     this.checkpoints = new Checkpoints(parts, this, (instance, reason) => this.#fault(instance, reason, true));
     this.id = row.id;
@@ -80,7 +76,7 @@ export class Resident {
     this.activity = row.activity;
     this.custody = row.status === 'leaving' ? 'in-doubt' : 'here';
     this.mailbox = new Mailbox(parts.clock, parts.limits);
-    [this.traits, this.alarms] = this.#traitsFrom(readSnapshot(snapshot), subscriptions);
+    [this.traits, this.alarms] = this.#traitsFrom(saved);
   }
 
   get ref(): AgletRef {
@@ -121,15 +117,16 @@ export class Resident {
   /**
    * If it should be active and has no instance, go on from its checkpoint: the owed callback, then `run`.
    * Resolves when the instance exists, or with the reason why it could not be made.
+   * `arrived` is the checkpoint that it was constructed with, if it has never run here since.
    */
-  start(): Promise<Error | undefined> {
+  start(arrived?: Saved): Promise<Error | undefined> {
     let started: Instance | undefined;
     const loading = new Promise<Error | undefined>((loaded) => {
       const revive = async (turn: Turn): Promise<void> => {
         // Its storage must show what its last instance wrote. If the disk refuses, that has been reported.
-        await this.#parts.unsaved.saved().catch(() => {});
+        if (!arrived) await this.#parts.unsaved.saved().catch(() => {});
         if (this.instance || this.activity !== 'active' || this.isSeized || this.waiting) return;
-        const owed = await this.#load(turn);
+        const owed = await this.#load(turn, arrived);
         loaded(owed instanceof Error ? owed : undefined);
         if (owed instanceof Error) return;
         started = this.instance;
@@ -176,12 +173,12 @@ export class Resident {
   }
 
   /** The store has it with this code and this checkpoint now, and it has no instance. */
-  takeCode(passport: Passport, { snapshot, subscriptions }: Checkpoint): void {
+  takeCode(passport: Passport, checkpoint: Checkpoint): void {
     this.passport = passport;
     this.machine = undefined;
     this.text = '';
     this.#strikes = [];
-    [this.traits, this.alarms] = this.#traitsFrom(readSnapshot(snapshot), subscriptions);
+    [this.traits, this.alarms] = this.#traitsFrom(readCheckpoint(checkpoint));
   }
 
   /** End its instance where it stands. */
@@ -216,11 +213,11 @@ export class Resident {
   }
 
   /** Gives the callback that is owed, or why there is no instance. */
-  async #load(turn: Turn): Promise<CallbackCall | Error> {
+  async #load(turn: Turn, arrived?: Saved): Promise<CallbackCall | Error> {
     try {
-      const { snapshot: text, owed, subscriptions } = this.#parts.unsaved.checkpointOf(this.id);
-      const snapshot = readSnapshot(text);
-      [this.traits, this.alarms] = this.#traitsFrom(snapshot, subscriptions);
+      const saved = arrived ?? readCheckpoint(this.#parts.unsaved.checkpointOf(this.id));
+      const { snapshot, owed } = saved;
+      if (!arrived) [this.traits, this.alarms] = this.#traitsFrom(saved);
       this.refusesMessages = false;
       this.instance = this.#newInstance();
       this.checkpoints.reset(turn, snapshot.init === undefined ? owed : 'onCreation', snapshot.init);
@@ -264,7 +261,7 @@ export class Resident {
     return instance;
   }
 
-  #traitsFrom(snapshot: Snapshot, subscriptions: string[]): [Traits, Alarms] {
+  #traitsFrom({ snapshot, subscriptions }: Saved): [Traits, Alarms] {
     const { clock, limits } = this.#parts;
     const traits = new Traits(snapshot, subscriptions, limits);
     const ring: Ring = (kind, claim) => this.#parts.ring(this, kind, claim);

@@ -3,6 +3,7 @@ import type { AgletRef, AgletState } from '../../../../lib/host-link.ts';
 import type { AgletRow, AgletSummary, Checkpoint } from '../../store/tables/aglet-table.ts';
 import { Interrupted, Moved } from '../failures.ts';
 import { Resident, type ResidentParts } from './resident.ts';
+import { readCheckpoint, type Saved, type Snapshot } from './snapshot.ts';
 
 export interface Listing extends AgletRef {
   context: string;
@@ -30,21 +31,35 @@ export class Residents {
     return Array.from(this.#loaded.values(), ({ resident }) => resident);
   }
 
-  /** Bring an aglet that the store has as here or leaving into memory, and start it if it is active. */
-  load(id: string): Resident | undefined {
+  /**
+   * Bring an aglet that the store has as here or leaving into memory, and start it if it is active.
+   * `cargo` is the snapshot with which it has just arrived.
+   */
+  load(id: string, cargo?: Snapshot): Resident | undefined {
     const known = this.peek(id);
     if (known) return known;
     const row = this.#parts.store.aglets.get(id);
     if (row?.status !== 'here' && row?.status !== 'leaving') return undefined;
-    const resident = new Resident(this.#parts, row);
+    const saved: Saved = cargo
+      ? { snapshot: cargo, owed: 'onArrival', subscriptions: [] }
+      : readCheckpoint(this.#parts.store.aglets.checkpointOf(id));
+    const resident = new Resident(this.#parts, row, saved);
     const isDue = row.status === 'here' && row.activity === 'active';
-    this.#loaded.set(id, { resident, users: 0, started: isDue ? resident.start() : Promise.resolve(undefined) });
+    this.#loaded.set(id, {
+      resident,
+      users: 0,
+      started: isDue ? resident.start(cargo && saved) : Promise.resolve(undefined),
+    });
     return resident;
   }
 
   /** A copy of an aglet that is here, for a trial to change. It is never started, and its alarms never ring. */
   standInFor(id: string, checkpoint: Checkpoint): Resident {
-    return new Resident({ ...this.#parts, ring: () => {} }, this.#parts.store.aglets.get(id) as AgletRow, checkpoint);
+    return new Resident(
+      { ...this.#parts, ring: () => {} },
+      this.#parts.store.aglets.get(id) as AgletRow,
+      readCheckpoint(checkpoint),
+    );
   }
 
   /** Resolves when an aglet that `load` started has its instance, or with the reason why it has none. */

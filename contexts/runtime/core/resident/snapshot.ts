@@ -5,6 +5,7 @@ import { MessageManager } from '../../../../lib/message-manager.ts';
 import { CLASS, DETAILED } from '../../../../lib/values/format.ts';
 import { listOf, parseBoundedJson } from '../../../common/bounded-json.ts';
 import { checkCron } from '../../../common/time/cron.ts';
+import type { Checkpoint } from '../../store/tables/aglet-table.ts';
 import { DEFAULT_LIMITS } from '../limits.ts';
 import { checked, name, protection } from '../schemas.ts';
 
@@ -82,6 +83,13 @@ export function readSnapshot(text: string): Snapshot {
   const parts = checked(snapshot, parsed, what);
   if (parts.alarms) checked(schedules, { cron: schedulesAmong(parts.alarms) }, what);
   return parts;
+}
+
+/** A checkpoint whose snapshot has been read. */
+export type Saved = Omit<Checkpoint, 'snapshot'> & { snapshot: Snapshot };
+
+export function readCheckpoint({ snapshot, owed, subscriptions }: Checkpoint): Saved {
+  return { snapshot: readSnapshot(snapshot), owed, subscriptions };
 }
 
 export function schedulesAmong(alarms: Iterable<[string, AlarmTime]>): string[] {

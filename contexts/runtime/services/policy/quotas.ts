@@ -53,7 +53,7 @@ export class Quotas implements QuotaRules {
     if (store.trust.fateOf(owner))
       throw new SecurityException(`${policies.holdOn(owner) ?? 'Its owner is not trusted'}.`);
     // One that comes back before its departure is settled has its place still.
-    if (store.aglets.get(id)?.status === 'leaving') return;
+    if (store.aglets.custodyOf(id)?.status === 'leaving') return;
     const { aglets, clones } = policies.recent(owner);
     const held = store.aglets.holdingsOf(owner);
     if (held.aglets >= aglets)

@@ -51,6 +51,14 @@ export interface Transfer {
   seq: number;
 }
 
+/** A transfer as it begins. */
+export interface Frozen extends Transfer {
+  /** The lowest number towards that peer that has no verdict. */
+  floor: number;
+  /** How many receipts that peer must keep already. The numbers cannot tell, since they leap at a start. */
+  span: number;
+}
+
 /** Another host's word that an aglet was disposed of there. It is only shown: custody never depends on it. */
 export interface Ending {
   host: string;
@@ -70,6 +78,10 @@ export class AgletTable extends Table {
       `SELECT ${SUMMARY}, destination, peer, seq, changed_at AS changedAt, passport FROM aglets WHERE id = ?`,
       id,
     );
+  }
+
+  custodyOf(id: string): Pick<AgletRow, 'status' | 'hop' | 'passport'> | undefined {
+    return this.db.get('SELECT status, hop, passport FROM aglets WHERE id = ?', id);
   }
 
   checkpointOf(id: string): Checkpoint {
@@ -214,17 +226,20 @@ export class AgletTable extends Table {
   }
 
   /** Step 2 of a hand-over. A number is never used twice. */
-  freeze(id: string, destination: string, peer: string): Transfer {
-    const seq = this.db.count('UPDATE self SET next_seq = next_seq + 1 RETURNING next_seq - 1');
-    const ordinal = this.db.count(
-      'INSERT INTO destinations VALUES (?, 1) ON CONFLICT DO UPDATE SET transfers = transfers + 1 RETURNING transfers',
+  freeze(id: string, destination: string, peer: string): Frozen {
+    const { seq, ordinal, floor, first } = this.db.get(
+      `SELECT next_seq AS seq, coalesce((SELECT transfers FROM destinations WHERE peer = ?1), 0) + 1 AS ordinal, first,
+         min(next_seq, coalesce(lowest, next_seq), coalesce((SELECT min(seq) FROM settlements WHERE peer = ?1), next_seq)) AS floor
+       FROM self, (SELECT min(seq) AS lowest, min(ordinal) AS first FROM aglets WHERE status = 'leaving' AND peer = ?1)`,
       peer,
-    );
+    ) as { seq: number; ordinal: number; floor: number; first: number | null };
+    this.db.run('UPDATE self SET next_seq = next_seq + 1');
+    this.db.run('INSERT INTO destinations VALUES (?1, ?2) ON CONFLICT DO UPDATE SET transfers = ?2', peer, ordinal);
     const sql = `UPDATE aglets SET status = 'leaving', destination = ?, peer = ?, seq = ?, ordinal = ?, changed_at = ?
                  WHERE id = ? AND status = 'here'`;
     if (this.db.run(sql, destination, peer, seq, ordinal, this.db.now(), id) === 0)
       throw new Error(`The aglet ${id} is not here.`);
-    return { id, destination, peer, seq };
+    return { id, destination, peer, seq, floor, span: ordinal - (first ?? ordinal) };
   }
 
   /** Step 4. False if the aglet has come back meanwhile: the late verdict then concerns a visit that is over. */
@@ -232,20 +247,6 @@ export class AgletTable extends Table {
     const change = isAccepted ? `status = 'gone', hop = hop + 1, ${FORGET_STATE}` : `status = 'here'`;
     const sql = `UPDATE aglets SET ${change}, changed_at = ? WHERE id = ? AND status = 'leaving' AND seq = ?`;
     return this.db.run(sql, this.db.now(), id, seq) > 0;
-  }
-
-  /** The lowest number towards that peer that has no verdict, or else the number that the next transfer will get. */
-  floorTowards(peer: string): number {
-    const sql = `SELECT min(seq) AS floor FROM (SELECT seq FROM aglets WHERE status = 'leaving' AND peer = ?1
-                 UNION ALL SELECT seq FROM settlements WHERE peer = ?1 UNION ALL SELECT next_seq FROM self)`;
-    return this.db.count(sql, peer);
-  }
-
-  /** How many receipts that peer must keep for this store. The numbers cannot tell, since they leap at a start. */
-  countAboveFloor(peer: string): number {
-    const sql = `SELECT transfers + 1 - (SELECT min(ordinal) FROM aglets WHERE status = 'leaving' AND peer = ?1) AS count
-                 FROM destinations WHERE peer = ?1`;
-    return this.db.count(sql, peer);
   }
 
   /** Old traces only help to find an aglet. Its owner keeps those of aglets that may still be alive. */

@@ -31,7 +31,7 @@ export class AuditTable extends Table {
     const size = earlier + text.length + ROW_OVERHEAD;
     const sql = 'INSERT INTO audit (at, count, share, size_so_far, note) VALUES (?, ?, ?, ?, ?)';
     this.db.run(sql, at, count, share, size, text);
-    this.db.run('DELETE FROM audit WHERE share = ? AND size_so_far < ?', share, size - shareSize);
+    if (size > shareSize) this.db.run('DELETE FROM audit WHERE share = ? AND size_so_far < ?', share, size - shareSize);
   }
 
   list({ after, before, since, owner, aglet, events, page, limit }: AuditFilter): AuditEntry[] {

@@ -3,7 +3,7 @@ import { Table } from './table.ts';
 /** Aglets' code, by hash. */
 export class BundleTable extends Table {
   has(hash: string): boolean {
-    return this.db.get('SELECT 1 FROM bundles WHERE hash = ?', hash) !== undefined;
+    return this.db.getCached('SELECT 1 FROM bundles WHERE hash = ?', hash) !== undefined;
   }
 
   text(hash: string): string | undefined {
@@ -11,10 +11,10 @@ export class BundleTable extends Table {
   }
 
   put({ hash, text }: { hash: string; text: string }): void {
-    this.db.run('REPLACE INTO bundles (hash, text, stored_at) VALUES (?, ?, ?)', hash, text, this.db.now());
+    this.db.runUncaching('REPLACE INTO bundles (hash, text, stored_at) VALUES (?, ?, ?)', hash, text, this.db.now());
   }
 
   forgetUnused(before: number): void {
-    this.db.run('DELETE FROM bundles WHERE stored_at < ? AND hash NOT IN (SELECT bundle FROM aglets)', before);
+    this.db.runUncaching('DELETE FROM bundles WHERE stored_at < ? AND hash NOT IN (SELECT bundle FROM aglets)', before);
   }
 }

@@ -14,32 +14,33 @@ export interface Attempt {
 export class ReceiptTable extends Table {
   /** Whether that store has ever been admitted. It stays known, so that its transfers can always be resolved. */
   knows(origin: string): boolean {
-    return this.#floorOf(origin) !== undefined;
+    return this.db.getCached('SELECT 1 FROM peers WHERE origin = ?', origin) !== undefined;
   }
 
   addPeer(origin: string): void {
-    this.db.run('INSERT OR IGNORE INTO peers (origin, floor) VALUES (?, 0)', origin);
+    this.db.runUncaching('INSERT OR IGNORE INTO peers (origin, floor) VALUES (?, 0)', origin);
   }
 
   /** Step 3 of a hand-over: `judge` is asked at most once for an attempt, and its verdict repeated ever after. */
   decide({ origin, seq, floor }: Attempt, judge: () => Verdict): Verdict | 'stale' {
-    if (this.db.run('UPDATE peers SET floor = ?1 WHERE origin = ?2 AND floor < ?1', floor, origin) > 0) {
+    const known = this.db.get<{ floor: number; receipt: number | null; refusal: string | null }>(
+      `SELECT floor, seq AS receipt, refusal FROM peers
+       LEFT JOIN receipts ON receipts.origin = ?1 AND seq = ?2 WHERE peers.origin = ?1`,
+      origin,
+      seq,
+    );
+    if (!known) throw new Error(`The store ${origin} has not been admitted.`);
+    if (floor > known.floor) {
+      this.db.run('UPDATE peers SET floor = ? WHERE origin = ?', floor, origin);
       this.db.run('DELETE FROM receipts WHERE origin = ? AND seq < ?', origin, floor);
     }
-    if (seq < (this.#floorOf(origin) ?? 0)) return 'stale';
-
-    const sql = 'SELECT refusal FROM receipts WHERE origin = ? AND seq = ?';
-    const receipt = this.db.get<{ refusal: string | null }>(sql, origin, seq);
-    if (receipt)
-      return receipt.refusal === null ? { verdict: 'accepted' } : { verdict: 'refused', reason: receipt.refusal };
+    if (seq < Math.max(floor, known.floor)) return 'stale';
+    if (known.refusal !== null) return { verdict: 'refused', reason: known.refusal };
+    if (known.receipt !== null) return { verdict: 'accepted' };
 
     const decided = judge();
     const refusal = decided.verdict === 'refused' ? decided.reason : null;
     this.db.run('INSERT INTO receipts (origin, seq, refusal) VALUES (?, ?, ?)', origin, seq, refusal);
     return decided;
-  }
-
-  #floorOf(origin: string): number | undefined {
-    return this.db.value<number>('SELECT floor FROM peers WHERE origin = ?', origin);
   }
 }

@@ -37,7 +37,7 @@ export class RestorationTable extends Table {
     this.db.run(
       `UPDATE aglets SET status = 'here', activity = 'quarantined', wake_at = NULL WHERE status IN ('here', 'leaving')`,
     );
-    for (const table of ['settlements', 'receipts', 'peers']) this.db.run(`DELETE FROM ${table}`);
+    for (const table of ['settlements', 'receipts', 'peers']) this.db.runUncaching(`DELETE FROM ${table}`);
     this.#rename(newId);
   }
 

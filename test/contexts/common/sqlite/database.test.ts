@@ -38,6 +38,16 @@ describe('a database', () => {
     expect(stored()).to.deep.equal(['a', 'b']);
   });
 
+  it('flushes the disk unless all of a group may be lost', async () => {
+    const db = open();
+    const [NORMAL, FULL] = [1, 2];
+    const mode = (mayBeLost: boolean) => db.commit(() => db.all('PRAGMA synchronous'), { mayBeLost });
+    expect(await mode(true)).to.eql([{ synchronous: NORMAL }]);
+    expect((await Promise.all([mode(true), mode(false)]))[0]).to.eql([{ synchronous: FULL }]);
+    await rejectionOf(db.commit(() => expect.fail(), { mayBeLost: true }));
+    expect(db.count('PRAGMA synchronous')).to.equal(FULL);
+  });
+
   describe('with a cached row', () => {
     const cached = (db: Database) => db.getCached<{ text: string }>('SELECT text FROM notes')?.text;
     const write = (db: Database, text: string) => db.runUncaching('INSERT INTO notes (text) VALUES (?)', text);

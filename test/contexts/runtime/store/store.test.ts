@@ -31,12 +31,12 @@ describe('the store', () => {
   });
 
   it("keeps each peer's floor at its oldest unsettled transfer", () => {
-    for (const id of ['x', 'y', 'z']) put(id);
-    const [first] = [freeze('x'), freeze('y', 'C'), freeze('z')];
-    const floors = () => ['B', 'C', 'D'].map((peer) => store.aglets.floorTowards(peer));
-    expect(floors()).to.deep.equal([1, 2, 4]);
-    store.aglets.settle(first, true);
-    expect(floors()).to.deep.equal([3, 2, 4]);
+    for (const id of 'wxyz') put(id);
+    const transfers = [freeze('w'), freeze('x', 'C'), freeze('y')];
+    store.aglets.settle(transfers[0], true);
+    transfers.push(freeze('z'));
+    expect(transfers.map(({ floor }) => floor)).to.deep.equal([1, 2, 1, 3]);
+    expect(transfers.map(({ span }) => span)).to.deep.equal([0, 0, 1, 1]);
   });
 
   it('lets a late verdict settle nothing, and a frozen aglet write nothing', () => {

@@ -184,6 +184,21 @@ describe('a hand-over', () => {
     expect(b.sql('SELECT seq FROM receipts')).to.deep.equal([{ seq: 4 }]);
   });
 
+  it('lets no floor pass an acceptance that a power failure could still undo', async () => {
+    const { a, b, aglet } = await setOut();
+    const verdict = b.hold('DISPATCH', 'reply');
+    const first = aglet.dispatch(b.url);
+    await verdict.reached;
+    Object.assign(b.faults, { DISPATCH: loseReply, RESOLVE: loseRequest });
+    const second = (await a.create()).dispatch(b.url);
+    await a.says('is in doubt');
+    verdict.release();
+    await first;
+    delete b.faults.RESOLVE;
+    await second;
+    expect(b.sql('SELECT seq FROM receipts')).to.deep.equal([{ seq: 1 }, { seq: 2 }]);
+  });
+
   it('does not pause because its numbers have leapt, as they do at a start', async () => {
     const { a, b } = await inDoubt(loseReply);
     delete b.faults.DISPATCH;
