@@ -34,6 +34,10 @@ function strayArgument(): Error {
   return new IllegalArgumentException("An argument goes inside the message, as in new Message('add', 2).");
 }
 
+function replyIn<Reply>({ reply }: RequestResult, link: HostLink): Reply {
+  return (reply === undefined ? null : deserialize(reply, { link })) as Reply;
+}
+
 /** By the server whose operator holds them. Each server acts with its own key, so a program has a set for each. */
 const proxies = new WeakMap<object, WeakValues<AgletProxy>>();
 const held = new WeakMap<object, RecentMap<string, AgletProxy>>();
@@ -120,7 +124,8 @@ export class AgletProxy {
    * Send a message and wait for the reply, by default for up to a minute. Rejects with `NotHandledException`,
    * `MessageException`, `InvalidAgletException`, `CallCycleException` or `LimitExceededException`.
    */
-  sendMessage<Reply = unknown>(message: Message | string, options: { timeout?: number } = {}): Promise<Reply> {
+  sendMessage<Reply = unknown>(message: Message | string, options?: { timeout?: number }): Promise<Reply> {
+    if (options === undefined) return this.send(message, Message.SYNCHRONOUS);
     const isOptions = typeof options === 'object' && options && Object.keys(options).every((key) => key === 'timeout');
     return isOptions ? this.send(message, Message.SYNCHRONOUS, options.timeout) : Promise.reject(strayArgument());
   }
@@ -261,31 +266,42 @@ export class AgletProxy {
     return { id: this.ref.id, address: this.getAddress() };
   }
 
-  private async send<Reply>(message: Message | string, type: number, timeout?: number): Promise<Reply> {
-    const link = this.link();
-    const { reply } = await this.request({ op: 'message', ...serializeMessage(toMessage(message)), type, timeout });
-    return (reply === undefined ? null : deserialize(reply, { link })) as Reply;
+  private send<Reply>(message: Message | string, type: number, timeout?: number): Promise<Reply> {
+    try {
+      const { kind, arg } = serializeMessage(toMessage(message));
+      return this.request({ op: 'message', kind, arg, type, timeout }, replyIn<Reply>);
+    } catch (error) {
+      return Promise.reject(error);
+    }
   }
 
   private async describe(): Promise<AgletDescription> {
     return (await this.request({ op: 'describe' })).description as AgletDescription;
   }
 
-  /** The call leaves the aglet's realm as JSON. contexts/runtime/core/host-calls/requests.ts answers it. */
-  private async request(request: AgletRequest): Promise<RequestResult> {
+  /** The call leaves the aglet's realm. contexts/runtime/core/host-calls/requests.ts answers it. */
+  private request<Value = RequestResult>(
+    request: AgletRequest,
+    read?: (result: RequestResult, link: HostLink) => Value,
+  ): Promise<Value> {
     const link = this.link();
-    try {
-      const result = await link.call('request', { target: this.ref, request });
+    const value = (result: RequestResult): Value => {
       // It has been found, so there is nothing to fall back on.
       if (this.ref.fallback) this.ref = copyOfRef(this.ref);
       this.#learn(result.ref, 'host');
-      return result;
-    } catch (error) {
+      return read ? read(result, link) : (result as Value);
+    };
+    const failed = (error: unknown): void => {
       // An address that the program only guessed must not stand in the way of the one that it displaced.
       if (this.#source === 'program' && this.ref.fallback) [this.ref, this.#source] = [this.ref.fallback, 'value'];
       restoreThrown(error, link);
+    };
+    const args = { target: this.ref, request };
+    if (link.callAndRead) return link.callAndRead('request', args, { value, failed });
+    return link.call('request', args).then(value, (error) => {
+      failed(error);
       throw error;
-    }
+    });
   }
 
   #learn(news: AgletRef, source: Source): void {

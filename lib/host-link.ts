@@ -140,10 +140,22 @@ export type Answer =
 export type ArgsOf<Call> = Call extends (args: infer Args) => unknown ? Args : never;
 export type ResultOf<Call> = Call extends (args: never) => infer Result ? Result : never;
 
+/** Turns a call's result into what the caller gets, and hears of its failure first. */
+export interface Reading<Result, Value> {
+  value(result: Result): Value;
+  failed(error: unknown): void;
+}
+
 /** The only way out of an aglet. A program that embeds a server has one too. */
 export interface HostLink<Calls = HostCalls, Queries = HostQueries> {
   call<Name extends keyof Calls>(name: Name, args: ArgsOf<Calls[Name]>): Promise<ResultOf<Calls[Name]>>;
   ask<Name extends keyof Queries>(name: Name, args: ArgsOf<Queries[Name]>): ResultOf<Queries[Name]>;
+  /** In a realm, where each further promise has to be tracked: `call`, with its reading in the same one. */
+  callAndRead?<Name extends keyof Calls, Value>(
+    name: Name,
+    args: ArgsOf<Calls[Name]>,
+    reading: Reading<ResultOf<Calls[Name]>, Value>,
+  ): Promise<Value>;
   /** In a realm: that call holds up no turn, until one uses the function that comes with its result. */
   inBackground?<Result>(makeCall: () => Result): [Result, () => void];
 }

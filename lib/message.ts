@@ -2,6 +2,7 @@ import type { AgletProxy } from './aglet-proxy.ts';
 import { Arguments } from './arguments.ts';
 import { registerBuiltInClass } from './class-registry.ts';
 import { IllegalArgumentException, IllegalStateException } from './exceptions.ts';
+import { hiddenField } from './hidden-field.ts';
 import type { Answer, Serialized } from './host-link.ts';
 import { Printable } from './printable.ts';
 import type { Handled, Handlers } from './protocol.ts';
@@ -28,7 +29,7 @@ export interface Delivery {
   send(answer: Answer): void;
 }
 
-const deliveries = new WeakMap<Message, Delivery>();
+const deliveries = hiddenField<Delivery>();
 
 /**
  * A kind and an argument. The receiver always gets a copy.

@@ -29,7 +29,7 @@ async function buildScript(module: string, outfile: string, globalName: string, 
   });
 }
 
-await buildScript('kernel', builtFile(KERNEL_FILE), 'kernel', 'boot');
+await buildScript('crossings', builtFile(KERNEL_FILE), 'kernel', 'crossings');
 fs.writeFileSync(builtFile(KERNEL_FILE), trackAsyncFunctions(fs.readFileSync(builtFile(KERNEL_FILE), 'utf8')).code);
 for (const name of SCRIPT_NAMES) await buildScript(`globals/scripts/${name}`, scriptFile(name), 'script', 'default');
 

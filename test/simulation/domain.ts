@@ -5,7 +5,7 @@ import type { Bundle } from '../../contexts/runtime/bundler/bundle.ts';
 import { KERNEL_FILE } from '../../contexts/runtime/bundler/realm-names.ts';
 import type { ProtectionDomain, Realm, RealmHost } from '../../contexts/runtime/domains/domain.ts';
 import { compute } from '../../contexts/runtime/domains/natives.ts';
-import type { Kernel, KernelPorts } from '../../contexts/runtime/domains/protocol.ts';
+import type { Command, Kernel, KernelPorts } from '../../contexts/runtime/domains/protocol.ts';
 import { NO_LIMITS } from '../../contexts/runtime/wasm/budget.ts';
 import { WasmEngine } from '../../contexts/runtime/wasm/wasm-engine.ts';
 import type { WitnessFor } from './script.ts';
@@ -24,17 +24,17 @@ class Engine {
 
   constructor({ code }: Bundle) {
     const ports: KernelPorts = {
-      report: (text) => void this.host?.receive(text),
-      query: (text) => (this.host as RealmHost).answer(text),
+      report: (report) => void this.host?.receive(report),
+      query: (query) => (this.host as RealmHost).answer(query),
       compute,
       wasm: new WasmEngine(NO_LIMITS, (call) => this.#kernel.callImport(call)).port,
     };
-    this.#kernel = boot.runInContext(this.#context)(ports);
+    this.#kernel = boot.runInContext(this.#context).byCopy(ports);
     this.#context.witnessFor = (agletId: string) => this.witnessFor?.(agletId);
     this.#kernel.load(vm.runInContext(code, this.#context));
   }
 
-  run(command: string): void {
+  run(command: Command): void {
     this.#kernel.deliver(command);
     runJobs.runInContext(this.#context);
     this.#kernel.finish();
@@ -58,14 +58,14 @@ export class SimulatedDomain implements ProtectionDomain {
     engine.witnessFor = this.witnessFor;
     const instances = new Set<number>();
     const realm: Realm = {
-      deliver: (instance, command) => {
-        instances.add(instance);
+      deliver: (command) => {
+        instances.add(command.instance);
         queueMicrotask(() => this.#realms.has(realm) && engine.run(command));
       },
       close: () => {
         if (!this.#realms.delete(realm)) return;
         engine.host = undefined;
-        for (const instance of instances) engine.run(JSON.stringify({ op: 'drop', instance }));
+        for (const instance of instances) engine.run({ op: 'drop', instance });
         engine.weakRefs.collect();
         spare.push(engine);
       },

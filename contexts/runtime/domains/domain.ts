@@ -1,8 +1,9 @@
 import type { Bundle } from '../bundler/bundle.ts';
+import type { Command, Outcome } from './protocol.ts';
 
 export type DomainName = 'sandbox' | 'trusted';
 
-/** Runs aglets' code. Only text crosses its boundary: see `protocol.ts`. */
+/** Runs aglets' code. Only plain data crosses its boundary, as a copy: see `protocol.ts`. */
 export interface ProtectionDomain {
   openRealm(owner: string, bundle: Bundle, host: RealmHost, terms?: Terms): Realm;
   /** The bytes that an owner's realms take, if the domain can tell. */
@@ -30,13 +31,14 @@ export interface Allowance {
 /** One set of globals, shared by the aglets that have the same owner and code. */
 export interface Realm {
   /** An instance's commands run in order, each with all the promise jobs that it causes, and never during this call. */
-  deliver(instance: number, command: string): void;
+  deliver(command: Command): void;
   close(): void;
 }
 
+/** What a realm says is unchecked, and may be anything. */
 export interface RealmHost {
-  receive(report: string): void;
-  answer(query: string): string;
+  receive(report: unknown): void;
+  answer(query: unknown): Outcome;
   /** The domain stopped this instance for passing a limit. The realm goes on. */
   stopped(instance: number, reason: string): void;
   /** The realm is gone with all its instances, most of them through no fault of their own. */

@@ -3,7 +3,7 @@ import type { AgletFacts, Answer, ContextEventRecord, SenderRecord, Serialized }
 import type { MachineNote } from '../../../lib/machine/notes.ts';
 import type { ImportCaller, WasmPort } from '../../../lib/wasm/protocol.ts';
 
-// What a host and the kernel inside a realm say to each other, as JSON text.
+// What a host and the kernel inside a realm say to each other. All of it is fit for JSON.
 
 export type CallbackCall =
   | { name: 'run' | 'onDisposing' | 'onCloning' | 'onClone' | 'onCloned' }
@@ -29,7 +29,7 @@ export type Task =
   /** Gives the name of that aglet class, or for an empty name that of the default export. */
   | { op: 'findClass'; name: string }
   /** Without `state`, the aglet is new. With `isUpgrade`, the state is that of older code. Gives whether it is durable. */
-  | { op: 'start'; facts: AgletFacts; state: Serialized | null; isUpgrade?: boolean }
+  | { op: 'start'; facts: AgletFacts; state: Serialized | null; isUpgrade?: boolean; notesEveryCall?: boolean }
   /** Runs `onUpgrade`, and gives the state. `alarms` has the kinds that are set. */
   | { op: 'upgrade'; alarms: string[] }
   | { op: 'callback'; callback: CallbackCall }
@@ -94,19 +94,32 @@ export interface Query {
 
 /** What a domain gives the kernel. */
 export interface KernelPorts {
-  /** Gives an `Outcome` if the report is refused. */
-  report(text: string): string | undefined;
-  query(text: string): string;
+  /** Gives the reason if the report is refused. */
+  report(report: Report): ErrorRecord | undefined;
+  query(query: Query): Outcome;
   /** Runs one of the pure functions in `natives.ts`. */
   compute(text: string): string;
   wasm: WasmPort;
 }
 
+/** The same in JSON text. A refusal is an `Outcome`. */
+export interface TextPorts extends Pick<KernelPorts, 'compute' | 'wasm'> {
+  report(text: string): string | undefined;
+  query(text: string): string;
+}
+
+/** What the kernel's script evaluates to. */
+export interface Crossings {
+  byText(ports: TextPorts): Kernel<string>;
+  /** For a realm in the host's own engine. */
+  byCopy(ports: KernelPorts): Kernel;
+}
+
 /** What the kernel gives a domain. */
-export interface Kernel {
+export interface Kernel<Given = Command> {
   /** Takes the function that a bundle evaluates to. */
   load(bundle: unknown): void;
-  deliver(command: string): void;
+  deliver(command: Given): void;
   /** To be called when all the promise jobs of that command have run. */
   finish(): void;
   /** Only from within a call of the `wasm` port. */

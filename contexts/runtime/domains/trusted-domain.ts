@@ -8,7 +8,7 @@ import { NO_LIMITS } from '../wasm/budget.ts';
 import { WasmEngine } from '../wasm/wasm-engine.ts';
 import type { ProtectionDomain, Realm, RealmHost } from './domain.ts';
 import { compute } from './natives.ts';
-import type { Kernel, KernelPorts } from './protocol.ts';
+import type { Command, Crossings, Kernel, KernelPorts } from './protocol.ts';
 
 /** Aglets that only message each other never wait for I/O, and would starve the server of it. */
 const BATCHES_PER_YIELD = 64;
@@ -55,34 +55,34 @@ export class TrustedDomain implements ProtectionDomain {
     // With an object for its globals, every use of one, even `JSON` or `Promise`, would call out of the engine.
     const context = vm.createContext(vm.constants.DONT_CONTEXTIFY, { microtaskMode: 'afterEvaluate' });
     const ports: KernelPorts = {
-      report: (text) => void host.receive(text),
-      query: (text) => host.answer(text),
+      report: (report) => void host.receive(report),
+      query: (query) => host.answer(query),
       compute,
       wasm: new WasmEngine(NO_LIMITS, (call) => kernel.callImport(call)).port,
     };
-    const kernel: Kernel = boot.runInContext(context)(ports);
+    const kernel: Kernel = (boot.runInContext(context) as Crossings).byCopy(ports);
     realmPromises.add(vm.runInContext('Promise.prototype', context));
-    const commands: { instance: number; text: string }[] = [];
+    const commands: Command[] = [];
     let batches = 0;
 
     const runCommands = (): void => {
-      for (const { instance, text } of commands.splice(0)) {
+      for (const command of commands.splice(0)) {
         if (!this.#realms.has(realm)) return;
         try {
           if (unloaded) kernel.load(this.#compile(unloaded).runInContext(context));
           unloaded = undefined;
-          kernel.deliver(text);
+          kernel.deliver(command);
           runJobs.runInContext(context);
           kernel.finish();
         } catch (error) {
           realm.close();
-          host.lost((each) => each === instance, `its code broke its realm (${messageOf(error)})`);
+          host.lost((each) => each === command.instance, `its code broke its realm (${messageOf(error)})`);
         }
       }
     };
     const realm: Realm = {
-      deliver(instance, text) {
-        if (commands.push({ instance, text }) > 1) return;
+      deliver(command) {
+        if (commands.push(command) > 1) return;
         (++batches % BATCHES_PER_YIELD === 0 ? setImmediate : queueMicrotask)(runCommands);
       },
       close: () => void this.#realms.delete(realm),

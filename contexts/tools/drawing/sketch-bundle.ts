@@ -81,14 +81,14 @@ function performTasks(domain: SandboxDomain, bundle: Bundle, className: string):
   const tasks: Task[] = [{ op: 'start', facts: { ...FACTS, className }, state: null }, { op: 'sketch' }];
   return new Promise((resolve, reject) => {
     const stopped = (_who: unknown, reason: string): void => reject(new Error(`The aglet was stopped: ${reason}.`));
-    const perform = (task: number): void => realm.deliver(1, JSON.stringify({ instance: 1, task, ...tasks[task] }));
+    const perform = (task: number): void => realm.deliver({ instance: 1, task, ...(tasks[task] as Task) });
     const realm = domain.openRealm('', bundle, {
       stopped,
       lost: stopped,
       // To its constructor, the host has no properties, aglets or sites.
-      answer: (query) => JSON.stringify({ value: String(parsed(query)?.name).startsWith('list') ? [] : null }),
-      receive(text) {
-        const { data } = done.safeParse(parsed(text));
+      answer: (query) => ({ value: String(Object(query).name).startsWith('list') ? [] : null }),
+      receive(report) {
+        const { data } = done.safeParse(report);
         if (!data) return;
         const error = data.outcome.error && new StackMapper(bundle.map).mapError(data.outcome.error);
         if (error) reject(new Error(error.message + framesOf(error)));
@@ -109,12 +109,4 @@ function isTree(states: SketchedState[]): boolean {
       indexOf(name) === index &&
       (parent === undefined || (indexOf(parent) < index && states[indexOf(parent)]?.initial !== undefined)),
   );
-}
-
-function parsed(text: string): { name?: unknown } | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -12,10 +12,10 @@ export function steppedDomain(domain: ProtectionDomain, stepRunner: StepRunner, 
       const realm = domain.openRealm(owner, bundle, holding, terms);
       let isOpen = true;
       return {
-        deliver: (instance, command) =>
-          stepRunner.add(`${name} ${instance}`, async () => {
+        deliver: (command) =>
+          stepRunner.add(`${name} ${command.instance}`, async () => {
             if (isClosed || !isOpen) return;
-            realm.deliver(instance, command);
+            realm.deliver(command);
             await domain.whenIdle();
             if (!isClosed) release();
           }),
@@ -35,7 +35,7 @@ export function steppedDomain(domain: ProtectionDomain, stepRunner: StepRunner, 
 
 /** A sandbox's reports come from another thread, in batches that real time decides. Held back, they come as one. */
 function holdReports(host: RealmHost): { holding: RealmHost; release(): void } {
-  const reports: string[] = [];
+  const reports: unknown[] = [];
   const release = (): void => {
     for (const report of reports.splice(0)) host.receive(report);
   };

@@ -65,7 +65,7 @@ export class Realms {
       const now = clock.isVirtual ? clock.now() : undefined;
       const needsSeed = clock.isVirtual && (command.op === 'start' || command.op === 'findClass');
       const seed = needsSeed ? Buffer.from(randomBytes(16)).toString('hex') : undefined;
-      shared.realm.deliver(instance, JSON.stringify({ instance, now, seed, ...command }));
+      shared.realm.deliver({ instance, now, seed, ...command });
     };
     shared.listeners.set(instance, listener);
     return {

@@ -72,10 +72,10 @@ export class SharedRealm implements RealmHost {
     this.realm = open(this);
   }
 
-  receive(text: string): void {
+  receive(given: unknown): void {
     let received: Report;
     try {
-      received = compiled(report).parse(JSON.parse(text));
+      received = compiled(report).parse(given);
     } catch {
       this.lost(() => true, 'its code has tampered with the framework');
       return;
@@ -83,17 +83,15 @@ export class SharedRealm implements RealmHost {
     this.listeners.get(received.instance)?.receive(received);
   }
 
-  answer(text: string): string {
-    let result: Outcome;
+  answer(given: unknown): Outcome {
     try {
-      const asked = compiled(query).parse(JSON.parse(text));
+      const asked = compiled(query).parse(given);
       const listener = this.listeners.get(asked.instance);
       if (!listener) throw new IllegalStateException('The aglet is no longer here.');
-      result = { value: listener.answer(asked) };
+      return { value: listener.answer(asked) };
     } catch (error) {
-      result = failureOf(error);
+      return failureOf(error);
     }
-    return JSON.stringify(result);
   }
 
   stopped(instance: number, reason: string): void {

@@ -221,7 +221,8 @@ export class Resident {
       this.refusesMessages = false;
       this.instance = this.#newInstance();
       this.checkpoints.reset(turn, snapshot.init === undefined ? owed : 'onCreation', snapshot.init);
-      const start = { op: 'start', facts: this.describe(), state: snapshot.state ?? null } as const;
+      const notesEveryCall = this.#parts.checksState;
+      const start = { op: 'start', facts: this.describe(), state: snapshot.state ?? null, notesEveryCall } as const;
       this.checkpoints.isDurable = (await this.instance.perform(start)) === true;
       this.alarms.start();
       if (snapshot.init !== undefined) return { name: 'onCreation', init: snapshot.init };

@@ -1,8 +1,8 @@
-import { type ErrorRecord, fromErrorRecord, toErrorRecord } from '../../../../lib/error-record.ts';
+import { fromErrorRecord, toErrorRecord } from '../../../../lib/error-record.ts';
 import { IllegalStateException } from '../../../../lib/exceptions.ts';
-import type { HostLink } from '../../../../lib/host-link.ts';
+import type { HostLink, Reading } from '../../../../lib/host-link.ts';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
-import type { CheckpointMode, KernelPorts, Outcome, Query, Report, WithoutInstance } from '../protocol.ts';
+import type { CheckpointMode, KernelPorts, Outcome, Report, WithoutInstance } from '../protocol.ts';
 import { Awaited } from './awaited.ts';
 import { computeThrough, unwrap } from './outcome.ts';
 
@@ -10,9 +10,10 @@ interface PendingCall {
   name: string;
   task: number;
   /** Made when the call was, so that a failure points to the caller's line. */
-  site: Error;
+  site?: Error;
+  reading?: Reading<never, unknown>;
   resolve(value: never): void;
-  reject(error: Error): void;
+  reject(error: unknown): void;
 }
 
 interface Timer {
@@ -29,6 +30,9 @@ export interface ReportGate {
   finish(): void;
 }
 
+/** Noting a call's line costs as much as the rest of a local message, so a server stops after so many have gone well. */
+const NOTED_CALLS = 100;
+
 let lastId = 0;
 
 /** Those whose keepers have work when this command ends: its own, and any that its code made reply through a module's variable. */
@@ -41,6 +45,9 @@ export class GuestLink implements HostLink {
   readonly awaited = new Awaited();
   /** Present if its aglet is durable. */
   keeper?: ReportGate;
+  /** For `aglets run` and tests. */
+  notesEveryCall = false;
+  #callsSinceFailure = 0;
   #instance: number;
   readonly #ports: KernelPorts;
   readonly #calls = new LazyMap<number, PendingCall>();
@@ -75,15 +82,23 @@ export class GuestLink implements HostLink {
   }
 
   call(name: string, args: unknown): Promise<never> {
-    return new Promise<never>((resolve, reject) => {
+    return this.callAndRead(name, args);
+  }
+
+  callAndRead(name: string, args: unknown, reading?: Reading<never, unknown>): Promise<never> {
+    const isNoted = this.notesEveryCall || this.#callsSinceFailure++ < NOTED_CALLS;
+    const site = isNoted ? new Error() : undefined;
+    const call = ++lastId;
+    const promise = new Promise<never>((resolve, reject) => {
       this.#checkNotRevoked();
       if (name === 'compress' || name === 'decompress')
         return resolve(computeThrough(this.#ports)(name, args as never) as never);
-      const call = ++lastId;
       this.report({ op: 'call', call, task: this.task, name, args });
-      this.#calls.set(call, { name, task: this.task, site: new Error(), resolve, reject });
+      this.#calls.set(call, { name, task: this.task, site, reading, resolve, reject });
       this.awaited.add(call, this.task, 'call');
     });
+    if (this.awaited.has(call)) this.awaited.noteAsync(promise);
+    return promise;
   }
 
   inBackground<Result>(makeCall: () => Result): [Result, () => void] {
@@ -105,8 +120,7 @@ export class GuestLink implements HostLink {
     this.#checkNotRevoked();
     // Other aglets can read a property at once, and tell of it.
     if (name === 'setProperty') this.keeper?.keep('ifChanged');
-    const query: Query = { instance: this.#instance, task: this.task, name, args };
-    return unwrap<never>(this.#ports.query(JSON.stringify(query)));
+    return unwrap<never>(this.#ports.query({ instance: this.#instance, task: this.task, name, args }));
   }
 
   report(report: WithoutInstance<Report>): void {
@@ -119,12 +133,10 @@ export class GuestLink implements HostLink {
       this.#kept.push(report);
       return;
     }
-    const send = (sent: typeof report): string | undefined =>
-      this.#ports.report(JSON.stringify({ instance: this.#instance, ...sent }));
-    const refusal = send(report);
-    if (refusal === undefined) return;
+    const send = (sent: typeof report) => this.#ports.report({ instance: this.#instance, ...sent });
+    const error = send(report);
+    if (!error) return;
     // Whoever waits for the report hears why it does not come.
-    const { error } = JSON.parse(refusal) as { error: ErrorRecord };
     if (report.op === 'done') send({ ...report, outcome: { error } });
     else if (report.op === 'answer') send({ ...report, answer: { exception: error } });
     else if (report.op === 'call') throw fromErrorRecord(error);
@@ -137,9 +149,15 @@ export class GuestLink implements HostLink {
     this.#calls.delete(call);
     this.awaited.delete(call);
     this.task = pending.task;
-    if ('error' in outcome)
-      pending.reject(fromErrorRecord({ ...outcome.error, frames: toErrorRecord(pending.site).frames }));
-    else pending.resolve(outcome.value as never);
+    const { site, reading, resolve, reject } = pending;
+    try {
+      if ('error' in outcome) throw fromErrorRecord({ ...outcome.error, frames: site && toErrorRecord(site).frames });
+      resolve((reading ? reading.value(outcome.value as never) : outcome.value) as never);
+    } catch (error) {
+      this.#callsSinceFailure = 0;
+      reading?.failed(error);
+      reject(error);
+    }
   }
 
   setTimer(callback: () => unknown, delay: number, repeats: boolean, task = this.task): number {

@@ -14,6 +14,7 @@ import { deserialize, serialize } from '../../../../lib/serialization.ts';
 import type { CallbackCall, Handling, MessageTask, Outcome } from '../protocol.ts';
 import type { GuestLink } from './guest-link.ts';
 import { LeftBehind } from './left-behind.ts';
+import { whenDone } from './outcome.ts';
 import { Receiver } from './receiver.ts';
 import { StateCopy } from './state-copy.ts';
 
@@ -139,20 +140,28 @@ export class Guest {
     }
   }
 
-  async handleMessage(task: number, given: MessageTask): Promise<Handling> {
+  handleMessage(
+    task: number,
+    given: MessageTask,
+    done: (handling: Handling) => void,
+    failed: (error: unknown) => void,
+  ): void {
     if (given.kind === ITINERARY_STEP) {
-      await takeItinerarySteps(this.#stub.listeners?.mobility ?? []);
-      return 'handled';
+      takeItinerarySteps(this.#stub.listeners?.mobility ?? []).then(() => done('handled'), failed);
+      return;
     }
     const [message, delivery] = this.#open(given, (answer) => this.#link.report({ op: 'answer', task, answer }));
     if (given.taken !== undefined) {
       this.#receiver?.hand(given.taken, [message, delivery]);
-      return given.type === Message.ONEWAY ? 'handled' : 'deferred';
+      done(given.type === Message.ONEWAY ? 'handled' : 'deferred');
+      return;
     }
-    const isKnown = await this.#aglet.handleMessage(message);
-    if (isKnown && delivery.isDeferred) return 'deferred';
-    this.#returned = [...(this.#returned ?? []), delivery];
-    return isKnown ? 'handled' : 'not-handled';
+    const returned = (isKnown: unknown): void => {
+      const isOpen = isKnown && delivery.isDeferred;
+      if (!isOpen) this.#returned = [...(this.#returned ?? []), delivery];
+      done(isOpen ? 'deferred' : isKnown ? 'handled' : 'not-handled');
+    };
+    whenDone(() => this.#aglet.handleMessage(message), returned, failed);
   }
 
   /** That task has ended, and the host is about to hear so. */

@@ -7,7 +7,7 @@ import { recogniseProxiesBy } from '../../../../lib/values/writer.ts';
 import { closeUnusedInstances, useWasmEngine } from '../../../../lib/wasm/engine-link.ts';
 import { callImport } from '../../../../lib/wasm/imports.ts';
 import { setJourneyHost } from '../../../../lib/way-home.ts';
-import type { Command, Kernel, KernelPorts, Outcome, Task } from '../protocol.ts';
+import type { Command, Kernel, KernelPorts, MessageTask, Outcome, Task } from '../protocol.ts';
 import { AgletClasses, type BundleFunction } from './aglet-classes.ts';
 import { keepAsyncFunctionsRecognisable } from './async-functions.ts';
 import { noteCombinations } from './awaited.ts';
@@ -17,7 +17,7 @@ import { setVirtualTime } from './globals/local-time.ts';
 import { setSeed } from './globals/random.ts';
 import { Guest } from './guest.ts';
 import { GuestLink, unfinished } from './guest-link.ts';
-import { computeThrough } from './outcome.ts';
+import { computeThrough, whenDone } from './outcome.ts';
 import { Rejections } from './rejections.ts';
 import { StateKeeper } from './state-keeper.ts';
 import { trackPromises } from './tracked-promise.ts';
@@ -55,9 +55,31 @@ export function boot(ports: KernelPorts): Kernel {
     answerSender: () => running.report({ op: 'answer', task: running.task, answer: { reply: serialize(null) } }),
   });
 
-  async function perform(instance: Instance, task: Task & { task: number; isInner?: boolean }): Promise<unknown> {
+  function begin(instance: Instance, task: Extract<Command, Task>): void {
+    const { link } = instance;
+    link.task = task.task;
+    const end = (outcome: Outcome): void =>
+      void ends.push(() => {
+        instance.guest?.closeReplies(task.task, outcome);
+        link.report({ op: 'done', task: task.task, outcome });
+      });
+    const done = (value: unknown): void => end({ value });
+    const failed = (error: unknown): void =>
+      end({ error: (task.op === 'message' ? toThrownRecord : toErrorRecord)(error) });
+    if (task.op === 'message' || task.op === 'callback' || task.op === 'contextEvent')
+      link.keeper?.beginTurn(task.task, task.isInner ?? false);
+    try {
+      if (task.op === 'message') (instance.guest as Guest).handleMessage(task.task, task, done, failed);
+      else whenDone(() => perform(instance, task), done, failed);
+    } catch (error) {
+      failed(error);
+    }
+  }
+
+  function perform(instance: Instance, task: Exclude<Task, MessageTask>): unknown {
     if (task.op === 'findClass') return classes.find(task.name).name;
     if (task.op === 'start') {
+      instance.link.notesEveryCall = task.notesEveryCall ?? false;
       instance.guest = new Guest(
         classes.find(task.facts.className).type,
         instance.link,
@@ -81,10 +103,7 @@ export function boot(ports: KernelPorts): Kernel {
     if (task.op === 'sketch') return guest.machine?.getSketch() ?? null;
     const { keeper } = instance.link;
     if (task.op === 'checkpoint') return keeper ? keeper.keep(task.mode) : guest.giveState(false);
-    keeper?.beginTurn(task.task, task.isInner ?? false);
-    if (task.op === 'message') return guest.handleMessage(task.task, task);
-    // Whatever a callback returns is none of the host's business, and might not be fit for JSON.
-    await (task.op === 'callback' ? guest.runCallback(task.callback) : guest.announce(task.event));
+    return task.op === 'callback' ? guest.runCallback(task.callback) : guest.announce(task.event);
   }
 
   function linkFor({ op, instance }: Command): GuestLink {
@@ -99,8 +118,7 @@ export function boot(ports: KernelPorts): Kernel {
     return link;
   }
 
-  function deliver(text: string): void {
-    const command: Command = JSON.parse(text);
+  function deliver(command: Command): void {
     if (command.now !== undefined) setVirtualTime(command.now);
     if (command.seed !== undefined) setSeed(command.seed);
     const isNew = command.op === 'start' || command.op === 'findClass';
@@ -118,18 +136,7 @@ export function boot(ports: KernelPorts): Kernel {
     else if (command.op === 'drop') {
       link.revoke();
       instances.delete(command.instance);
-    } else {
-      link.task = command.task;
-      const done = (outcome: Outcome): void =>
-        void ends.push(() => {
-          instance.guest?.closeReplies(command.task, outcome);
-          link.report({ op: 'done', task: command.task, outcome });
-        });
-      perform(instance, command).then(
-        (value) => done({ value }),
-        (error) => done({ error: command.op === 'message' ? toThrownRecord(error) : toErrorRecord(error) }),
-      );
-    }
+    } else begin(instance, command);
   }
 
   return {

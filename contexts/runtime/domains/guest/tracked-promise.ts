@@ -1,4 +1,5 @@
 import { noteThrowSite } from '../../../../lib/error-record.ts';
+import { hiddenField } from '../../../../lib/hidden-field.ts';
 import type { GuestLink } from './guest-link.ts';
 import type { Rejections } from './rejections.ts';
 
@@ -9,6 +10,15 @@ type Executor = (resolve: (value: unknown) => void, reject: (error: unknown) => 
 
 type Handler = (value: unknown) => unknown;
 
+interface Fate {
+  state: 'open' | 'watched' | 'handled' | 'unhandled';
+  /** What follows a promise that has only been given single handlers. `await` and `Promise.all` give two. */
+  chain?: object[];
+}
+
+/** A promise that is resolved with anything else cannot reject. */
+const mayBeThenable = (value: unknown): boolean => typeof value === 'object' || typeof value === 'function';
+
 /**
  * Replaces the global `Promise`. It keeps its prototype, so the engine's own promises are instances too.
  * Gives a test of whether something awaits a promise, or the end of a chain from it.
@@ -17,17 +27,25 @@ export function trackPromises(listener: Rejections): (promise: object) => boolea
   const Native = Promise;
   const { prototype } = Native;
   const nativeThen = prototype.then;
-  const states = new WeakMap<object, 'open' | 'handled' | 'unhandled'>();
-  /** What follows each promise that has only been given single handlers. `await` and `Promise.all` give two. */
-  const chains = new WeakMap<object, object[]>();
+  const fates = hiddenField<Fate>();
 
-  /** To the engine this is a handler, so V8 has nothing to tell the process. */
-  function track(promise: Promise<unknown>): Promise<unknown> {
-    const owner = listener.owner();
-    states.set(promise, 'open');
+  function fateOf(promise: object): Fate {
+    let fate = fates.get(promise);
+    if (!fate) {
+      fate = { state: 'open', chain: undefined };
+      fates.set(promise, fate);
+    }
+    return fate;
+  }
+
+  /** For one that may reject from now on. To the engine this is a handler, so V8 has nothing to tell the process. */
+  function track(promise: Promise<unknown>, owner: GuestLink): Promise<unknown> {
+    const fate = fateOf(promise);
+    if (fate.state !== 'open') return promise;
+    fate.state = 'watched';
     nativeThen.call(promise, undefined, (error) => {
-      if (states.get(promise) === 'handled') return;
-      states.set(promise, 'unhandled');
+      if (fate.state === 'handled') return;
+      fate.state = 'unhandled';
       listener.rejected(promise, error, owner);
     });
     return promise;
@@ -36,56 +54,88 @@ export function trackPromises(listener: Rejections): (promise: object) => boolea
   function Tracked(executor: Executor): Promise<unknown> {
     if (!new.target) throw new TypeError("Promise must be called with 'new'.");
     if (typeof executor !== 'function') throw new TypeError('Promise needs a function to call.');
-    const promise = new Native((resolve, reject) =>
-      executor(resolve, (error) => {
+    const owner = listener.owner();
+    let resolve: Handler;
+    let reject: Handler;
+    const promise = new Native((fulfil, fail) => {
+      resolve = fulfil;
+      reject = fail;
+    });
+    fateOf(promise);
+    // Tracking one of a subclass would run its constructor, so that comes first.
+    if (new.target !== Tracked) Object.setPrototypeOf(track(promise, owner), new.target.prototype);
+    const succeed = (value: unknown): void => {
+      if (mayBeThenable(value)) track(promise, owner);
+      resolve(value);
+    };
+    const fail = (error: unknown): void => {
+      track(promise, owner);
+      reject(error);
+    };
+    try {
+      executor(succeed, (error) => {
         noteThrowSite(error);
-        reject(error);
-      }),
-    );
-    track(promise);
-    return new.target === Tracked ? promise : Object.setPrototypeOf(promise, new.target.prototype);
+        fail(error);
+      });
+    } catch (error) {
+      fail(error);
+    }
+    return promise;
   }
 
   /**
    * Aglets share a module's promises. Run on the spot, the code of one would count as that of the aglet that settled the
    * promise: it would lose its replies when that one left.
    */
-  function asCaller(handler: Handler | undefined, caller: GuestLink): Handler | undefined {
-    if (typeof handler !== 'function') return undefined;
-    const { task } = caller;
-    return (value) => {
-      if (listener.owner() === caller || caller.isRevoked) return handler(value);
-      // No promise, since that would be the other aglet's too.
-      const then: Executor = (resolve, reject) =>
-        caller.resume(task, () => {
-          try {
-            resolve(handler(value));
-          } catch (error) {
-            reject(error);
-          }
-        });
-      return { then };
-    };
+  function runAs(caller: GuestLink, task: number, handler: Handler, value: unknown): unknown {
+    if (listener.owner() === caller || caller.isRevoked) return handler(value);
+    // No promise, since that would be the other aglet's too.
+    const then: Executor = (resolve, reject) =>
+      caller.resume(task, () => {
+        try {
+          resolve(handler(value));
+        } catch (error) {
+          reject(error);
+        }
+      });
+    return { then };
   }
 
   const methods = {
     // biome-ignore lint/suspicious/noThenProperty: it is a promise's
     then(this: Promise<unknown>, onFulfilled?: Handler, onRejected?: Handler): Promise<unknown> {
-      const state = states.get(this);
-      // This is how the bundler hands over an async function's promise.
-      if (!state && !onFulfilled && !onRejected) {
-        listener.owner().awaited.noteAsync(this);
-        return track(this);
-      }
       const caller = listener.owner();
-      const next = nativeThen.call(this, asCaller(onFulfilled, caller), asCaller(onRejected, caller));
-      if (onFulfilled && onRejected) chains.delete(this);
-      else if (state === 'handled') chains.get(this)?.push(next);
-      else chains.set(this, [next]);
-      states.set(this, 'handled');
+      // This is how the bundler hands over an async function's promise.
+      if (!onFulfilled && !onRejected && !fates.get(this)) {
+        caller.awaited.noteAsync(this);
+        return track(this, caller);
+      }
+      const { task } = caller;
+      const run = (handler: Handler, value: unknown): unknown => {
+        // If the handler throws, this stays an object.
+        let result: unknown = next;
+        try {
+          result = runAs(caller, task, handler, value);
+          return result;
+        } finally {
+          if (mayBeThenable(result)) track(next, caller);
+        }
+      };
+      const catches = typeof onRejected === 'function';
+      const next: Promise<unknown> = nativeThen.call(
+        this,
+        typeof onFulfilled === 'function' ? (value) => run(onFulfilled, value) : undefined,
+        catches ? (error) => run(onRejected, error) : undefined,
+      );
+      const fate = fateOf(this);
+      const { state } = fate;
+      if (onFulfilled && onRejected) fate.chain = undefined;
+      else if (state === 'handled') fate.chain?.push(next);
+      else fate.chain = [next];
+      fate.state = 'handled';
       if (state === 'unhandled') listener.handled(this);
-      // That of a subclass came from its constructor, and is tracked already.
-      return Object.getPrototypeOf(this) === prototype ? track(next) : next;
+      // Otherwise only its handlers can make it reject, and those of an `await` never do.
+      return catches ? next : track(next, caller);
     },
   };
 
@@ -105,15 +155,16 @@ export function trackPromises(listener: Rejections): (promise: object) => boolea
   for (const name of ['next', 'return', 'throw']) {
     const native = asyncGenerators[name];
     asyncGenerators[name] = function (value: unknown) {
-      return track(native.call(this, value));
+      return track(native.call(this, value), listener.owner());
     };
   }
 
   return (promise) => {
     const found = new Set([promise]);
     for (const each of found) {
-      if (states.get(each) === 'handled' && !chains.has(each)) return true;
-      for (const next of chains.get(each) ?? []) found.add(next);
+      const { state, chain } = fateOf(each);
+      if (state === 'handled' && !chain) return true;
+      for (const next of chain ?? []) found.add(next);
     }
     return false;
   };

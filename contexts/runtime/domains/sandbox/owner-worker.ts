@@ -32,6 +32,15 @@ function engine(): object {
   return engineCode;
 }
 
+/** What is not JSON then fails its host's check. */
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The main thread's side of one owner's sandbox. It ends with its last realm. */
 export class OwnerWorker {
   readonly #limits: SandboxLimits;
@@ -89,7 +98,8 @@ export class OwnerWorker {
     this.#hosts.set(realm, host);
     this.#send({ op: 'open', realm, code });
     return {
-      deliver: (instance, text) => this.#send({ op: 'deliver', realm, instance, text }),
+      deliver: (command) =>
+        this.#send({ op: 'deliver', realm, instance: command.instance, text: JSON.stringify(command) }),
       close: () => {
         if (!this.#hosts.delete(realm)) return;
         if (this.#hosts.size === 0) void this.end();
@@ -144,11 +154,12 @@ export class OwnerWorker {
 
   #relay(message: Extract<FromWorker, { realm: number }>): void {
     const host = this.#hosts.get(message.realm);
-    if (message.op === 'report') host?.receive(message.text);
+    if (message.op === 'report') host?.receive(parsed(message.text));
     else if (message.op === 'stopped') host?.stopped(message.instance, cpuLimitReason(this.#limits));
     else {
       this.#charge(0);
-      this.#answers.port1.postMessage(host && message.text !== undefined ? host.answer(message.text) : '{}');
+      const outcome = host && message.text !== undefined ? host.answer(parsed(message.text)) : {};
+      this.#answers.port1.postMessage(JSON.stringify(outcome));
       Atomics.store(this.#signals, Signal.ANSWERED, 1);
       Atomics.notify(this.#signals, Signal.ANSWERED);
     }

@@ -2,7 +2,7 @@ import type { QuickJSContext, QuickJSHandle, QuickJSRuntime, QuickJSWASMModule }
 import { BUNDLE_FILE, KERNEL_FILE } from '../../bundler/realm-names.ts';
 import type { WasmLimits } from '../../wasm/budget.ts';
 import { WasmEngine } from '../../wasm/wasm-engine.ts';
-import type { KernelPorts } from '../protocol.ts';
+import type { TextPorts } from '../protocol.ts';
 
 /** Well within the engine's own stack, so that deep recursion is an ordinary error. */
 const STACK_BYTES = 2 << 20;
@@ -14,7 +14,7 @@ export interface RealmScripts {
   bundle: string;
 }
 
-export type TextPorts = Omit<KernelPorts, 'wasm'>;
+export type RealmPorts = Omit<TextPorts, 'wasm'>;
 
 /** The kernel and one bundle in a QuickJS runtime of their own. */
 export class QuickJsRealm {
@@ -31,7 +31,7 @@ export class QuickJsRealm {
   constructor(
     engine: QuickJSWASMModule,
     scripts: RealmScripts,
-    ports: TextPorts,
+    ports: RealmPorts,
     wasmLimits: WasmLimits,
     shouldStop: () => boolean,
   ) {
@@ -41,7 +41,9 @@ export class QuickJsRealm {
     this.#context = this.#runtime.newContext();
     const context = this.#context;
 
-    const boot = context.unwrapResult(context.evalCode(scripts.kernel, KERNEL_FILE, { type: 'global' }));
+    const boot = context
+      .unwrapResult(context.evalCode(scripts.kernel, KERNEL_FILE, { type: 'global' }))
+      .consume((crossings) => context.getProp(crossings, 'byText'));
     const portsObject = this.#expose(ports);
     const kernel = context.unwrapResult(context.callFunction(boot, context.undefined, portsObject));
     const load = context.getProp(kernel, 'load');
@@ -72,7 +74,7 @@ export class QuickJsRealm {
     this.#runtime.dispose();
   }
 
-  #expose(ports: TextPorts): QuickJSHandle {
+  #expose(ports: RealmPorts): QuickJSHandle {
     const context = this.#context;
     const object = context.newObject();
     for (const [name, port] of Object.entries(ports) as [string, (text: string) => string | undefined][]) {

@@ -9,7 +9,7 @@ import { KERNEL_FILE } from '../../bundler/realm-names.ts';
 import type { WasmLimits } from '../../wasm/budget.ts';
 import { compute } from '../natives.ts';
 import { OwnerMemory } from './owner-memory.ts';
-import { QuickJsRealm, type TextPorts } from './quickjs-realm.ts';
+import { QuickJsRealm, type RealmPorts } from './quickjs-realm.ts';
 import { countTypes } from './type-count.ts';
 import {
   cpuLimitReason,
@@ -77,7 +77,7 @@ function query(realm: number, text?: string): string {
   return receiveMessageOnPort(answers)?.message;
 }
 
-function portsFor(realm: number): TextPorts {
+function portsFor(realm: number): RealmPorts {
   const whileRunning = (action: (text: string) => string) => (text: string) =>
     shouldStop() ? '{}' : (refusalOf(text, limits) ?? action(text));
   return {
