@@ -3,6 +3,7 @@ import { messageOf } from './error-record.ts';
 import * as exceptions from './exceptions.ts';
 import { NotSerializableException } from './exceptions.ts';
 import type { Serialized } from './host-link.ts';
+import { UNDEFINED } from './values/format.ts';
 import { type ReadOptions, valueFrom } from './values/reader.ts';
 import { Refusal } from './values/refusals.ts';
 import { itemsOf, type WriteOptions } from './values/writer.ts';
@@ -27,6 +28,7 @@ export interface SerializeOptions extends WriteOptions {
  */
 export function serialize(value: unknown, options: SerializeOptions = {}): Serialized {
   if (isPlainPrimitive(value)) return JSON.stringify([value]);
+  if (value === undefined) return String(UNDEFINED);
   try {
     return JSON.stringify(itemsOf(value, options));
   } catch (error) {

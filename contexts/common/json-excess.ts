@@ -1,4 +1,4 @@
-/** Our formats are a few levels deep. An aglet's own values travel inside them as flat text. */
+/** Our formats are a few levels deep. An aglet's own values travel inside them as text. */
 export const MAX_JSON_DEPTH = 32;
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');

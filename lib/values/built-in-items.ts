@@ -1,7 +1,7 @@
 import { BOXES, ERRORS } from './format.ts';
 import { REFUSALS, stepped, stepToEntry } from './refusals.ts';
 
-type Write = (value: unknown) => number;
+type Write = (value: unknown) => unknown;
 
 const { toISOString } = Date.prototype;
 

@@ -1,15 +1,32 @@
-// A value as text is a flat JSON list. Its first item is the value, and items refer to each other by index.
+// A value as text is `{"v": item}`: plain JSON for plain data, and a list that begins with a tag for all else. What is
+// held in several places stands apart, under a label beside "v". So a change in one place changes the text only there.
 // docs/reference/stored-data.md describes it. Stores hold it, so add to it and change nothing.
+//
+// The flat form of 0.1.0 is still read: a list of items, the first being the value, which refer to each other by index.
+// A lone primitive is still written so.
 
-/** In place of an index. */
+export const ROOT = 'v';
+/** `[REFERENCE, label or constant]` */
+export const REFERENCE = '@';
+/** Begins an array whose first element would pass for a tag. */
+export const ARRAY = 'Array';
+/** `[SPARSE, length, position, item, …]` */
+export const SPARSE = 'Sparse';
+
+/** In place of a label or an index. */
 export const UNDEFINED = -1;
-export const HOLE = -2;
 export const NAN = -3;
 export const INFINITY = -4;
 export const NEGATIVE_INFINITY = -5;
 export const NEGATIVE_ZERO = -6;
-/** Begins `[SPARSE, length, position, index, …]`. */
-export const SPARSE = -7;
+/** Only in the flat form. */
+export const HOLE = -2;
+export const FLAT_SPARSE = -7;
+
+/** The labels of a value's last text. Its next text keeps them, or one more shared object would renumber the others. */
+export interface Labelling {
+  labels?: Map<unknown, number>;
+}
 
 /** In an object, this key leads to its class. A key of the object's own that begins like it gets one more in front. */
 export const CLASS_KEY = '\0';
@@ -19,11 +36,11 @@ export const DETAILED = 'Detailed';
 /** `[CLASS, name, the framework's class that it extends or null, …its methods and getters]` */
 export const CLASS = 'Class';
 
-export type Fields = Record<string, number>;
+export type Fields = Record<string, unknown>;
 
 /** What an object has beyond the item of its built-in kind. */
 export interface Details {
-  class?: number;
+  class?: unknown;
   fields?: Fields;
   /** For each property that is not as an assignment would make it, the sum of the bits below. */
   attributes?: [key: string, bits: number][];

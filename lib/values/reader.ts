@@ -2,6 +2,7 @@ import { registeredClass, sharingOf } from '../class-registry.ts';
 import { type ErrorRecord, fromErrorRecord, MAX_CAUSES } from '../error-record.ts';
 import type { HostLink } from '../host-link.ts';
 import {
+  ARRAY,
   CLASS,
   CLASS_KEY,
   CONFIGURABLE,
@@ -10,7 +11,11 @@ import {
   ENUMERABLE,
   ERRORS,
   type Fields,
+  FLAT_SPARSE,
   HOLE,
+  type Labelling,
+  REFERENCE,
+  ROOT,
   SPARSE,
   VIEWS,
   WRITABLE,
@@ -24,7 +29,11 @@ export interface ReadOptions {
   link?: HostLink;
   /** An existing object to fill in place of the first one in the text. */
   self?: object;
+  labelling?: Labelling;
 }
+
+/** The item under which an object is to be found again, if anything can refer to it. */
+type Key = object | undefined;
 
 /** By their negative indexes. */
 const CONSTANTS = new Map<unknown, unknown>([
@@ -34,6 +43,7 @@ const CONSTANTS = new Map<unknown, unknown>([
   [-5, -Infinity],
   [-6, -0],
 ]);
+const { hasOwn } = Object;
 const MAX_POSITION = 2 ** 32 - 2;
 const DAMAGED = 'it is damaged';
 
@@ -42,110 +52,159 @@ function check(holds: unknown, fault = DAMAGED): asserts holds {
 }
 
 /** The value that `itemsOf` was given. The items may come from anybody, and cost no more than their size. */
-export function valueFrom(items: unknown, { link, self }: ReadOptions): unknown {
+export function valueFrom(items: unknown, { link, self, labelling }: ReadOptions): unknown {
   if (CONSTANTS.has(items)) return CONSTANTS.get(items);
-  check(Array.isArray(items));
-  const list: unknown[] = items;
-  const values: unknown[] = new Array(list.length);
-  const standIns = new Map<unknown, Map<object | null, object>>();
+  check(typeof items === 'object' && items !== null);
+  const isFlat = Array.isArray(items);
+  const table = items as Record<number | typeof ROOT, unknown>;
+  /** By their items, the objects that can be come upon again. */
+  const values = new Map<unknown, unknown>();
+  let labels: Labelling['labels'];
+  let appliedDetails: Set<Details> | undefined;
+  let standIns: Map<unknown, Map<object | null, object>> | undefined;
   let isSelfAwaited = self !== undefined;
 
-  // Each object is put in `values` before its parts are read, which closes cycles. The functions that recurse have few
-  // variables, so that the stack has room to read whatever it had room to write.
-  function read(index: unknown): unknown {
-    if (typeof index !== 'number') throw new Error(DAMAGED);
-    const item = list[index];
-    if (item === undefined) return constantAt(index);
-    if (typeof item !== 'object' || item === null) return item;
-    values[index] ??= readerOf(item)(item as never, index);
-    return values[index];
+  // The functions that recurse have few variables, so that the stack has room to read whatever it had room to write.
+  function read(part: unknown): unknown {
+    if (isFlat) return readAt(part);
+    if (typeof part !== 'object' || part === null) return part;
+    return Array.isArray(part) && part[0] === REFERENCE ? readAt(part[1]) : readerOf(part)(part as never);
   }
 
-  function readerOf(item: unknown): (item: never, index: number) => unknown {
+  function readAt(label: unknown): unknown {
+    const item = itemAt(label);
+    if (item === undefined) return constantAt(label);
+    const value =
+      typeof item !== 'object' || item === null ? item : (values.get(item) ?? readerOf(item)(item as never, item));
+    if (labelling && !isFlat) {
+      labels ??= new Map();
+      labels.set(value, label as number);
+    }
+    return value;
+  }
+
+  function itemAt(label: unknown): unknown {
+    check(Number.isInteger(label));
+    return table[label as number];
+  }
+
+  /** For a part that is needed before its holder exists. A cycle then comes to the holder again, and so to this. */
+  function readFirst(part: unknown): unknown {
+    if (typeof part !== 'object' || part === null || isReference(part)) return read(part);
+    return values.get(part) ?? readerOf(part)(part as never, part);
+  }
+
+  /** Each object is noted before its parts are read, which closes cycles. */
+  function noted<Value>(key: Key, value: Value): Value {
+    if (key) values.set(key, value);
+    return value;
+  }
+
+  function readerOf(item: unknown): (item: never, key?: Key) => unknown {
     if (!Array.isArray(item)) return isSelfAwaited ? fillSelf : readObject;
     const kind = item[0];
-    if (typeof kind !== 'string') return kind === SPARSE ? readSparse : readArray;
+    if (typeof kind !== 'string') return isFlat && kind === FLAT_SPARSE ? readSparse : readArray;
+    if (kind === ARRAY) return readArray;
     if (kind === 'Map') return readMap;
     if (kind === 'Set') return readSet;
     if (kind === 'null') return readTable;
+    if (kind === SPARSE) return readSparse;
     return kind === DETAILED ? readDetailed : readBuiltIn;
   }
 
-  function readDetailed(item: [string, unknown, Details], index: number): unknown {
-    values[index] = readerOf(item[1])(item[1] as never, index);
-    addDetails(values[index] as object, item[2]);
-    return values[index];
+  function readDetailed(item: [string, unknown, Details], key: Key): unknown {
+    check(typeof item[1] === 'object' && item[1] !== null);
+    const object = readerOf(item[1])(item[1] as never, key);
+    appliedDetails ??= new Set();
+    // A view that is in a cycle with its buffer comes here twice.
+    if (!appliedDetails.has(item[2])) {
+      appliedDetails.add(item[2]);
+      addDetails(object as object, item[2]);
+    }
+    return noted(key, object);
   }
 
-  function readObject(fields: Fields, index: number): object {
-    const object: Record<string, unknown> = {};
-    const keys = Object.keys(fields);
-    values[index] = object;
-    for (let at = 0; at < keys.length; at++) {
-      if (keys[at] !== CLASS_KEY) object[ownKey(keys[at] as string)] = read(fields[keys[at] as string]);
+  function readObject(fields: Fields, key: Key): object {
+    if (isFlat || fields[CLASS_KEY] !== undefined || hasOwn(fields, '__proto__')) return copyObject(fields, key);
+    if (key) values.set(key, fields);
+    const names = Object.keys(fields);
+    for (let at = 0; at < names.length; at++) {
+      const name = names[at] as string;
+      if (typeof fields[name] === 'object') fields[name] = read(fields[name]);
+    }
+    return fields;
+  }
+
+  function copyObject(fields: Fields, key: Key): object {
+    const object: Record<string, unknown> = noted(key, {});
+    const names = Object.keys(fields);
+    for (let at = 0; at < names.length; at++) {
+      if (names[at] !== CLASS_KEY) object[ownKey(names[at] as string)] = read(fields[names[at] as string]);
     }
     // Only now, so that no setter of the class takes the place of a field.
-    return fields[CLASS_KEY] === undefined ? object : instanceFrom(object, fields[CLASS_KEY]);
+    return fields[CLASS_KEY] === undefined ? object : noted(key, instanceFrom(object, fields[CLASS_KEY]));
   }
 
-  function instanceFrom(fields: Record<string, unknown>, type: number): object {
+  function instanceFrom(fields: Record<string, unknown>, type: unknown): object {
     const prototype = prototypeAt(type, Object.prototype);
     return sharingOf(prototype)?.instanceFor(fields, link) ?? adopt(fields, prototype);
   }
 
-  function readArray(item: unknown[], index: number): unknown[] {
-    const array: unknown[] = new Array(item.length);
-    values[index] = array;
-    for (let at = 0; at < item.length; at++) if (item[at] !== HOLE) array[at] = read(item[at]);
-    return array;
+  function readArray(item: unknown[], key: Key): unknown[] {
+    if (key) values.set(key, item);
+    if (item[0] === ARRAY) item.shift();
+    for (let at = 0; at < item.length; at++) {
+      if (isFlat && item[at] === HOLE) delete item[at];
+      else if (isFlat || typeof item[at] === 'object') item[at] = read(item[at]);
+    }
+    return item;
   }
 
-  function readSparse(item: number[], index: number): unknown[] {
-    const array = sparseArray(item[1]);
-    values[index] = array;
+  function readSparse(item: number[], key: Key): unknown[] {
+    const array = noted(key, sparseArray(item[1]));
     for (let at = 2; at < item.length; at += 2) array[positionIn(array, item[at])] = read(item[at + 1]);
     return array;
   }
 
-  function readMap(item: unknown[], index: number): unknown {
-    const map = new Map();
-    values[index] = map;
+  function readMap(item: unknown[], key: Key): unknown {
+    const map = noted(key, new Map());
     for (let at = 1; at < item.length; at += 2) map.set(read(item[at]), read(item[at + 1]));
     return map;
   }
 
-  function readSet(item: unknown[], index: number): unknown {
-    const set = new Set();
-    values[index] = set;
+  function readSet(item: unknown[], key: Key): unknown {
+    const set = noted(key, new Set());
     for (let at = 1; at < item.length; at++) set.add(read(item[at]));
     return set;
   }
 
-  function readTable(item: unknown[], index: number): unknown {
-    const table = Object.create(null);
-    values[index] = table;
+  function readTable(item: unknown[], key: Key): unknown {
+    const table = noted(key, Object.create(null));
     for (let at = 1; at < item.length; at += 2) table[ownKey(text(item[at]))] = read(item[at + 1]);
     return table;
   }
 
-  function fillSelf(fields: Fields, index: number): object {
-    const aglet = self as object;
+  function fillSelf(fields: Fields, key: Key): object {
+    const aglet = noted(key, self as object);
     // An aglet's class is in its passport, where no host can change it.
     check(fields[CLASS_KEY] === undefined, 'it names a class for the aglet itself');
     isSelfAwaited = false;
-    values[index] = aglet;
     const { accessorFields } = lineageOf(Object.getPrototypeOf(aglet));
-    for (const key of Object.keys(fields)) {
-      if (accessorFields.includes(key)) Reflect.set(aglet, key, read(fields[key]));
-      else define(aglet, ownKey(key), read(fields[key]));
+    for (const name of Object.keys(fields)) {
+      if (accessorFields.includes(name)) Reflect.set(aglet, name, read(fields[name]));
+      else define(aglet, ownKey(name), read(fields[name]));
     }
     return aglet;
   }
 
-  function readBuiltIn([kind, first, second, third]: unknown[], index: number): unknown {
+  function readBuiltIn(item: unknown[], key: Key): unknown {
+    return noted(key, builtInFrom(item, key));
+  }
+
+  function builtInFrom([kind, first, second, third]: unknown[], key: Key): unknown {
     switch (kind) {
       case 'Object': {
-        const inside = read(first);
+        const inside = readFirst(first);
         check(inside !== undefined && typeof inside !== 'object');
         return Object(inside);
       }
@@ -159,30 +218,28 @@ export function valueFrom(items: unknown, { link, self }: ReadOptions): unknown 
         return new URL(text(first));
       case 'URLSearchParams':
         if (second === undefined) return new URLSearchParams(text(first));
-        return Reflect.get(URL.prototype, 'searchParams', read(second));
+        return Reflect.get(URL.prototype, 'searchParams', readFirst(second));
       case 'DOMException':
         return new DOMException(text(first), text(second));
       case 'ArrayBuffer':
         return bufferOf(text(first));
     }
     // Format 1 wrote only the record of an error.
-    if (kind === 'Error' && first !== undefined) return fromErrorRecord(checkedRecord(read(first)));
+    if (kind === 'Error' && first !== undefined) return fromErrorRecord(checkedRecord(readFirst(first)));
     const type = ERRORS.has(kind as string) || VIEWS.has(kind as string) ? Reflect.get(globalThis, text(kind)) : null;
     check(type, `it has a ${String(kind)}, which is unknown here`);
     if (ERRORS.has(kind as string)) return emptied(new type([]));
-    const buffer = read(first);
+    const buffer = readFirst(first);
     // Given a number, the view would take that much memory. This throws for all but a buffer.
     Reflect.get(ArrayBuffer.prototype, 'byteLength', buffer);
     // A field of the buffer may have led here already.
-    return values[index] ?? new type(buffer, second, third);
+    return values.get(key) ?? new type(buffer, second, third);
   }
 
   function addDetails(object: object, { class: type, fields = {}, attributes = [], lock }: Details): void {
     // Others in the realm have the same proxies and IDs.
     const builtInPrototype = Object.getPrototypeOf(object);
     check(typeof object === 'object' && !sharingOf(builtInPrototype));
-    // A view that is in a cycle with its buffer comes here twice.
-    if (!Object.isExtensible(object)) return;
     for (const key of Object.keys(fields)) {
       check(key !== 'length' || !Array.isArray(object));
       define(object, ownKey(key), read(fields[key]));
@@ -207,12 +264,13 @@ export function valueFrom(items: unknown, { link, self }: ReadOptions): unknown 
   }
 
   /** A class of that name here that extends another built-in is not the same class. */
-  function prototypeAt(index: number, builtInPrototype: object | null): object {
-    const item = list[index];
+  function prototypeAt(part: unknown, builtInPrototype: object | null): object {
+    const item = isFlat ? itemAt(part) : isReference(part) ? itemAt(part[1]) : part;
     const isOutline = Array.isArray(item) && item[0] === CLASS;
     const prototype: object | undefined = registeredClass(text(isOutline ? item[1] : item))?.prototype;
     if (prototype && (lineageOf(prototype).builtInPrototype ?? Object.prototype) === builtInPrototype) return prototype;
 
+    standIns ??= new Map();
     const known = standIns.get(item) ?? new Map<object | null, object>();
     standIns.set(item, known);
     if (!known.has(builtInPrototype)) {
@@ -224,10 +282,17 @@ export function valueFrom(items: unknown, { link, self }: ReadOptions): unknown 
     return known.get(builtInPrototype) as object;
   }
 
-  return read(0);
+  check(isFlat || hasOwn(table, ROOT));
+  const root = read(isFlat ? 0 : table[ROOT]);
+  if (labelling) labelling.labels = labels;
+  return root;
 }
 
-function constantAt(index: number): unknown {
+function isReference(part: unknown): part is unknown[] {
+  return Array.isArray(part) && part[0] === REFERENCE;
+}
+
+function constantAt(index: unknown): unknown {
   check(CONSTANTS.has(index));
   return CONSTANTS.get(index);
 }

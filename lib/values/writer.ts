@@ -1,6 +1,7 @@
 import { BUILT_IN_PREFIX, registeredNameOf, sharingOf } from '../class-registry.ts';
 import { dateItem, itemOf } from './built-in-items.ts';
 import {
+  ARRAY,
   CLASS,
   CLASS_KEY,
   CONFIGURABLE,
@@ -11,9 +12,12 @@ import {
   escapeKey,
   type Fields,
   INFINITY,
+  type Labelling,
   NAN,
   NEGATIVE_INFINITY,
   NEGATIVE_ZERO,
+  REFERENCE,
+  ROOT,
   SPARSE,
   UNDEFINED,
   VIEWS,
@@ -22,12 +26,14 @@ import {
 import { classOf, type Lineage, lineageOf } from './lineage.ts';
 import { missingClassOf, outlineOf } from './missing-classes.ts';
 import { LEFT_BEHIND, REFUSALS, Refusal, refusalOfClass, refusalOfKind, stepped, stepTo } from './refusals.ts';
+import { SharedItems } from './shared-items.ts';
 
 export interface WriteOptions {
   /** An object to write as plain fields whatever its class: the aglet itself. */
   self?: object;
   /** Refuse nothing. A note takes the place of what cannot travel, and an instance of any class keeps its fields. */
   isLenient?: boolean;
+  labelling?: Labelling;
 }
 
 const { getOwnPropertyDescriptor, getPrototypeOf, isExtensible } = Object;
@@ -35,6 +41,9 @@ const { ownKeys } = Reflect;
 const OBJECT_PROTOTYPE = Object.prototype;
 const ARRAY_PROTOTYPE = Array.prototype;
 const DATE_PROTOTYPE = Date.prototype;
+
+/** A shorter string is written wherever it occurs. */
+const MIN_SHARED_LENGTH = 40;
 
 /** To find a typed array's other properties, an engine lists each of its indexes as a string. */
 const MAX_SEARCHED_LENGTH = 4096;
@@ -56,34 +65,33 @@ export function simplifyObjectsBy(change: typeof simplify): void {
 /** Instances that were read although their class has private members. They have none to lose. */
 export const withoutPrivateMembers = new WeakSet<object>();
 
-/** The items of a value's text. Equal values give equal items. Throws a `Refusal`, and runs none of the value's code. */
-export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unknown[] | number {
+/** A value's text, ready for `JSON.stringify`. Equal values give the same. Throws a `Refusal`, and runs none of the value's code. */
+export function itemsOf(root: unknown, { self, isLenient, labelling }: WriteOptions): unknown {
   const items: unknown[] = [];
   const indexes = new Map<unknown, number>();
   const urls: object[] = [];
+  let shared: SharedItems | undefined;
 
-  function write(value: unknown): number {
+  function write(value: unknown): unknown {
     if (typeof value === 'number') {
-      // biome-ignore lint/suspicious/noSelfCompare: in the sandbox, a call would cost as much as all the rest
-      if (value !== value) return NAN;
-      if (value === Infinity) return INFINITY;
-      if (value === -Infinity) return NEGATIVE_INFINITY;
-      if (value === 0 && 1 / value < 0) return NEGATIVE_ZERO;
-    } else if (value === undefined) return UNDEFINED;
-    let index = indexes.get(value);
-    if (index !== undefined) return index;
-    index = items.length;
-    indexes.set(value, index);
-    items[index] = value;
-    if (typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean' || value === null) {
-      return index;
+      // In the sandbox, a call would cost as much as all the rest.
+      if (value - value === 0) return value === 0 && 1 / value < 0 ? [REFERENCE, NEGATIVE_ZERO] : value;
+      return [REFERENCE, value > 0 ? INFINITY : value < 0 ? NEGATIVE_INFINITY : NAN];
     }
+    if (typeof value === 'string' ? value.length < MIN_SHARED_LENGTH : typeof value === 'boolean' || value === null) {
+      return value;
+    }
+    if (value === undefined) return [REFERENCE, UNDEFINED];
+    if (indexes.has(value)) return referenceTo(value);
+    const index = items.length;
+    indexes.set(value, index);
+    items[index] = undefined;
+    let item: unknown;
     try {
       if (typeof value === 'object') {
-        const object = simplify ? simplify(value, value === self) : value;
+        const object = simplify ? simplify(value as object, value === self) : (value as object);
         if (isProxy?.(object)) throw REFUSALS.proxy();
         const prototype = getPrototypeOf(object);
-        let item: unknown;
         // Most objects have nothing unusual, and are written without the search for it.
         if (isExtensible(object)) {
           if (prototype === OBJECT_PROTOTYPE) item = plainFields(object, {});
@@ -91,27 +99,40 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
           else if (prototype === DATE_PROTOTYPE) item = ownKeys(object).length === 0 ? dateItem(object) : undefined;
           else if (isPlainInstance(object, prototype)) item = plainFields(object, classField(object, prototype));
         }
-        items[index] = item ?? anyItem(object, prototype);
-      } else if (typeof value === 'bigint') items[index] = ['BigInt', String(value)];
+        item ??= anyItem(object, prototype);
+      }
+      // Only an object can give way to a reference later. In JSON, the box leaves no trace.
+      else if (typeof value === 'string') item = Object(value);
+      else if (typeof value === 'bigint') item = ['BigInt', String(value)];
       else throw typeof value === 'symbol' ? REFUSALS.symbol() : REFUSALS.function();
     } catch (error) {
       if (!isLenient || !(error instanceof Refusal)) throw error;
-      items[index] = `${LEFT_BEHIND}${error.fault})`;
+      item = Object(`${LEFT_BEHIND}${error.fault})`);
     }
-    return index;
+    items[index] = item;
+    return item;
   }
 
-  /** Gives up at the first thing that is unusual. `anyItem` then finds what is written so far by its index. */
+  function referenceTo(value: unknown): unknown {
+    shared ??= new SharedItems(labelling?.labels);
+    return shared.referenceTo(value);
+  }
+
+  /** Gives up at the first thing that is unusual. `anyItem` then refers to what is written so far. */
   function plainFields(object: object, fields: Fields): Fields | undefined {
-    for (const key of ownKeys(object)) {
-      const property = getOwnPropertyDescriptor(object, key) as PropertyDescriptor;
-      if (!(property.writable && property.enumerable && property.configurable)) return undefined;
-      if (typeof key !== 'string' || key === '__proto__' || key[0] === CLASS_KEY) return undefined;
-      try {
+    const keys = ownKeys(object);
+    let key: string | symbol = '';
+    try {
+      for (let at = 0; at < keys.length; at++) {
+        key = keys[at] as string | symbol;
+        const property = getOwnPropertyDescriptor(object, key) as PropertyDescriptor;
+        if (!(property.writable && property.enumerable && property.configurable)) return undefined;
+        // The comparison finds `CLASS_KEY` at its front without making a string.
+        if (typeof key !== 'string' || key === '__proto__' || key < '\x01') return undefined;
         fields[key] = write(property.value);
-      } catch (error) {
-        throw stepped(error, stepTo(key));
       }
+    } catch (error) {
+      throw stepped(error, stepTo(key as string));
     }
     return fields;
   }
@@ -122,14 +143,14 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
   }
 
   function classField(object: object, prototype: object): Fields {
-    return { [CLASS_KEY]: classIndex(object, prototype, lineageOf(prototype)) as number };
+    return { [CLASS_KEY]: classItem(object, prototype, lineageOf(prototype)) };
   }
 
-  function plainElements(array: unknown[]): number[] | undefined {
+  function plainElements(array: unknown[]): unknown[] | undefined {
     const { length } = array;
     if (!Array.isArray(array) || ownKeys(array).length !== length + 1) return undefined;
     if (!getOwnPropertyDescriptor(array, 'length')?.writable) return undefined;
-    const elements: number[] = [];
+    const elements: unknown[] = [];
     for (let position = 0; position < length; position++) {
       const property = getOwnPropertyDescriptor(array, position);
       if (!(property?.writable && property.enumerable && property.configurable)) return undefined;
@@ -139,7 +160,7 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
         throw stepped(error, `[${position}]`);
       }
     }
-    return elements;
+    return arrayItem(elements);
   }
 
   function anyItem(object: object, prototype: object | null): unknown {
@@ -151,12 +172,16 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
     if (sharing) return plainFields(sharing.fieldsOf(object), { [CLASS_KEY]: write(registeredNameOf(prototype)) });
 
     const details: Details = {};
-    const type = object === self ? undefined : classIndex(object, prototype as object, lineage);
+    const type = object === self ? undefined : classItem(object, prototype as object, lineage);
     if (!isExtensible(object)) details.lock = isFrozen(object, builtIn) ? 'frozen' : 'inextensible';
 
     let item: unknown;
     if (builtIn === 'Object') {
-      const fields = fieldsOf(object, ownKeys(object), details, type === undefined ? {} : { [CLASS_KEY]: type });
+      const keys = ownKeys(object);
+      const fields: Fields = type === undefined ? {} : { [CLASS_KEY]: type };
+      // An object's item is taken as it is, so it can have no key that needs escaping.
+      if (keys.some((key) => typeof key === 'string' && key[0] === CLASS_KEY)) details.fields = {};
+      fieldsOf(object, keys, details, details.fields ?? fields);
       if (object === self) addAccessorFields(object, lineage, fields);
       item = builtInPrototype === null && type === undefined ? withoutPrototype(fields) : fields;
     } else {
@@ -174,7 +199,7 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
   }
 
   /** Undefined for a bare built-in. */
-  function classIndex(object: object, prototype: object, lineage: Lineage): number | undefined {
+  function classItem(object: object, prototype: object, lineage: Lineage): unknown {
     const isBare = lineage.prototypes.length === 0;
     const missing = isBare ? undefined : missingClassOf(prototype);
     let name = isBare ? undefined : (missing?.[0] ?? registeredNameOf(prototype));
@@ -189,8 +214,9 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
     // Every receiver has the framework's classes, and an aglet's state is read by its own code.
     if (!missing && (self || name.startsWith(BUILT_IN_PREFIX))) return write(name);
     const outline = missing ?? outlineOf(prototype, name);
-    if (!indexes.has(outline)) indexes.set(outline, items.push([CLASS, ...outline]) - 1);
-    return indexes.get(outline);
+    if (indexes.has(outline)) return referenceTo(outline);
+    indexes.set(outline, items.push([CLASS, ...outline]) - 1);
+    return items.at(-1);
   }
 
   function fieldsOf(object: object, keys: (string | symbol)[], details: Details, fields: Fields, isError = false) {
@@ -229,11 +255,11 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
   }
 
   /** Takes the array's positions and its length out of `keys`. */
-  function elementsOf(array: unknown[], keys: (string | symbol)[], details: Details): number[] {
+  function elementsOf(array: unknown[], keys: (string | symbol)[], details: Details): unknown[] {
     if (!Array.isArray(array)) throw REFUSALS.imitation('Array');
     const positions = keys.splice(0, keys.lastIndexOf('length') + 1).slice(0, -1) as string[];
     const isSparse = positions.length < array.length;
-    const item = isSparse ? [SPARSE, array.length] : [];
+    const item: unknown[] = isSparse ? [SPARSE, array.length] : [];
     for (const position of positions) {
       if (isSparse) item.push(Number(position));
       try {
@@ -245,7 +271,7 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
     if (details.lock !== 'frozen' && !getOwnPropertyDescriptor(array, 'length')?.writable) {
       ownValue(array, 'length', details);
     }
-    return item;
+    return isSparse ? item : arrayItem(item);
   }
 
   /** The aglet's constructor runs on every host, so these can be set again there. */
@@ -263,12 +289,19 @@ export function itemsOf(root: unknown, { self, isLenient }: WriteOptions): unkno
   function linkSearchParams(url: object): void {
     const { builtInPrototype } = lineageOf(getPrototypeOf(url));
     const item = items[indexes.get(Reflect.get(builtInPrototype as object, 'searchParams', url)) ?? -1];
-    if (Array.isArray(item)) (item[0] === DETAILED ? item[1] : item).push(indexes.get(url));
+    if (Array.isArray(item)) (item[0] === DETAILED ? item[1] : item).push(referenceTo(url));
   }
 
-  const index = write(root);
+  const whole = { [ROOT]: write(root) };
   for (const url of urls) linkSearchParams(url);
-  return index < 0 ? index : items;
+  shared?.setApart(whole, (value) => items[indexes.get(value) as number] as object);
+  if (labelling) labelling.labels = shared?.labels;
+  return whole;
+}
+
+function arrayItem(elements: unknown[]): unknown[] {
+  if (typeof elements[0] === 'string' || elements[0] instanceof String) elements.unshift(ARRAY);
+  return elements;
 }
 
 function withoutPrototype(fields: Fields): unknown[] {

@@ -21,6 +21,8 @@ const STATES = [
     proxy: new AgletProxy({ id: '0'.repeat(16), address: 'a', home: 'a', hop: 1 }),
   },
 ].map((fields) => serialize([fields]));
+/** As format 1 has it. */
+STATES.push('[[1],{"seen":2,"again":2,"bytes":5},["Map",3,4],"a",[-7,9,1,3],["Uint8Array",6],["ArrayBuffer","AA=="]]');
 
 const TRAITS: Snapshot[] = [
   { priorities: [['tick', 7]], alarms: [['wake', { at: 5 }]] },
@@ -35,7 +37,7 @@ export const snapshots: Target = {
     return Buffer.from(
       dice.below(3) > 0
         ? writeSnapshot({ state: mutateJson(dice, state) })
-        : mutateJson(dice, writeSnapshot({ state, ...dice.pick(TRAITS) })),
+        : `${mutateJson(dice, writeSnapshot(dice.pick(TRAITS)))}\n${state}`,
     );
   },
   decode(input) {

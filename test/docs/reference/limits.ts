@@ -101,7 +101,7 @@ The middleware leaves all but the searches' limits to the application that mount
 
 ## Nesting and width
 
-JSON from a peer is measured before it is parsed. An aglet's own values travel inside it as flat text, and count as one.
+JSON from a peer is measured before it is parsed. An aglet's own values travel inside it as text, and count as one.
 
 | What | Limit | Past it |
 | --- | --- | --- |

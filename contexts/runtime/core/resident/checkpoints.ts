@@ -12,7 +12,7 @@ import type { QuotaRules } from '../rules.ts';
 import type { Alarms } from './alarms.ts';
 import type { Instance } from './instance.ts';
 import type { Turn } from './mailbox.ts';
-import { type AlarmTime, type Snapshot, writeSnapshot } from './snapshot.ts';
+import { type AlarmTime, readSnapshot, type Snapshot, writeSnapshot } from './snapshot.ts';
 import type { Traits } from './traits.ts';
 import type { UnsavedCheckpoints } from './unsaved-checkpoints.ts';
 
@@ -224,7 +224,7 @@ export class Checkpoints {
   }
 
   #checkpointWith(changed: Serialized | undefined, { traits, ...rest }: Surroundings): Checkpoint {
-    const state = changed ?? JSON.parse(this.#parts.unsaved.checkpointOf(this.#resident.id).snapshot).state;
+    const state = changed ?? readSnapshot(this.#parts.unsaved.checkpointOf(this.#resident.id).snapshot).state;
     const [init] = [...this.#causes.values()].flatMap((cause) => ('init' in cause ? cause.init : []));
     return { snapshot: writeSnapshot({ state, init, ...traits }), ...rest };
   }

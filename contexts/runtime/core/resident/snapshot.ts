@@ -2,17 +2,15 @@ import { z } from 'zod';
 import { AgletNotFoundException } from '../../../../lib/exceptions.ts';
 import type { Serialized } from '../../../../lib/host-link.ts';
 import { MessageManager } from '../../../../lib/message-manager.ts';
-import { CLASS, DETAILED } from '../../../../lib/values/format.ts';
 import { listOf, parseBoundedJson } from '../../../common/bounded-json.ts';
 import { checkCron } from '../../../common/time/cron.ts';
 import type { Checkpoint } from '../../store/tables/aglet-table.ts';
 import { DEFAULT_LIMITS } from '../limits.ts';
 import { checked, name, protection } from '../schemas.ts';
 
-/** Covers the serialized text too. Format 2 only added kinds of item to that. */
+/** Covers the serialized text too. In format 1 the state was a field like the others. */
 const FORMAT = 2;
-const FORMAT_2_ITEM = new RegExp(`\\["(${DETAILED}|${CLASS})",`);
-/** Room for the most traits that an aglet can have. Its state is one value here. */
+/** Room for the most traits that an aglet can have. */
 export const MAX_SNAPSHOT_VALUES = 100_000;
 /** Alarms with a cron expression. Each can take the server's thread tens of milliseconds to check. */
 export const MAX_SCHEDULES = 16;
@@ -66,22 +64,24 @@ export function newbornSnapshot(init: Serialized): string {
   return writeSnapshot({ init });
 }
 
-export function writeSnapshot(parts: Snapshot): string {
+/** One line of JSON, and after it the state as it is, which then needs neither escaping nor parsing. */
+export function writeSnapshot({ state, ...parts }: Snapshot): string {
   const filled = Object.entries(parts).filter(([, part]) => part !== undefined && part.length > 0);
-  // The lowest that holds it, since a server refuses an aglet whose format it does not know.
-  const format = FORMAT_2_ITEM.test(parts.state ?? parts.init ?? '') ? FORMAT : 1;
-  return JSON.stringify({ format, ...Object.fromEntries(filled) });
+  const head = JSON.stringify({ format: FORMAT, ...Object.fromEntries(filled) });
+  return state ? `${head}\n${state}` : head;
 }
 
 export function readSnapshot(text: string): Snapshot {
   const what = "The aglet's snapshot";
-  const parsed = parseBoundedJson(text, what, MAX_SNAPSHOT_VALUES);
+  const end = text.indexOf('\n');
+  const parsed = parseBoundedJson(end < 0 ? text : text.slice(0, end), what, MAX_SNAPSHOT_VALUES);
   const { format } = checked(versioned, parsed, what);
   if (format !== 1 && format !== FORMAT) {
     throw new AgletNotFoundException(`The aglet's state has format ${format}, and this server reads up to ${FORMAT}.`);
   }
   const parts = checked(snapshot, parsed, what);
   if (parts.alarms) checked(schedules, { cron: schedulesAmong(parts.alarms) }, what);
+  if (end >= 0) parts.state = text.slice(end + 1);
   return parts;
 }
 

@@ -11,6 +11,7 @@ import { MachineAglet } from '../../../../lib/machine/machine-aglet.ts';
 import { type Delivery, Message, receivedMessage } from '../../../../lib/message.ts';
 import { ITINERARY_STEP } from '../../../../lib/own-alarms.ts';
 import { deserialize, serialize } from '../../../../lib/serialization.ts';
+import type { Labelling } from '../../../../lib/values/format.ts';
 import type { CallbackCall, Handling, MessageTask, Outcome } from '../protocol.ts';
 import type { GuestLink } from './guest-link.ts';
 import { LeftBehind } from './left-behind.ts';
@@ -26,6 +27,7 @@ export class Guest {
   readonly #link: GuestLink;
   readonly #stub: AgletStub;
   readonly #aglet: Aglet;
+  readonly #labelling: Labelling = {};
   readonly #leftBehind?: LeftBehind;
   /** For an upgrade: as the new constructor made them. */
   readonly #initialFields?: PropertyDescriptorMap;
@@ -78,6 +80,7 @@ export class Guest {
     const hasListeners = listeners && Object.values(listeners).some((set) => set.size > 0);
     return serialize(hasListeners ? [this.#aglet, listeners] : [this.#aglet], {
       self: this.#aglet,
+      labelling: this.#labelling,
       describe: (path) =>
         path
           .replace(/^\[0\]/, 'this')
@@ -185,7 +188,11 @@ export class Guest {
   /** What the constructor set up gives way to what travelled. */
   #restore(state: Serialized): void {
     for (const field of Object.keys(this.#aglet)) Reflect.deleteProperty(this.#aglet, field);
-    const [, listeners] = deserialize<[Aglet, Listeners?]>(state, { link: this.#link, self: this.#aglet });
+    const [, listeners] = deserialize<[Aglet, Listeners?]>(state, {
+      link: this.#link,
+      self: this.#aglet,
+      labelling: this.#labelling,
+    });
     this.#stub.listeners = listeners;
   }
 }

@@ -1,4 +1,5 @@
 import { serialize } from '../../../../lib/serialization.ts';
+import { ROOT } from '../../../../lib/values/format.ts';
 import { classOf, lineageOf } from '../../../../lib/values/lineage.ts';
 import { LEFT_BEHIND } from '../../../../lib/values/refusals.ts';
 import { PRIVATE_FIELDS_KEY } from '../../bundler/realm-names.ts';
@@ -42,7 +43,8 @@ export class LeftBehind {
     if (!consequence) return [];
     return this.#fields().flatMap(([name, text], index) => {
       // What could not travel anyway, such as a future reply, is in the right place.
-      if (text === this.#initial[index] || text?.startsWith(`["${LEFT_BEHIND}`) || this.#told.has(index)) return [];
+      if (text === this.#initial[index] || text?.startsWith(`{"${ROOT}":"${LEFT_BEHIND}`) || this.#told.has(index))
+        return [];
       this.#told.add(index);
       return `warning: this.${name} has changed, but a #private field ${consequence}. To keep it, write "private ${name.slice(1)}".`;
     });

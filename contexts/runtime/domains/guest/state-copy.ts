@@ -7,6 +7,8 @@ import { LiveInstance } from '../../../../lib/wasm/live-instance.ts';
 interface Part {
   isUnchanged(): boolean;
   restore(): void;
+  /** Takes what it holds now, unless other objects may have come or gone with that. */
+  update?(): boolean;
 }
 
 type Fields = Record<PropertyKey, unknown>;
@@ -14,11 +16,12 @@ type Fields = Record<PropertyKey, unknown>;
 const { ownKeys } = Reflect;
 
 /**
- * A shallow copy of each object that can be reached from the roots. Comparing with it is about eight times quicker than
+ * A shallow copy of each object that can be reached from the roots. Comparing with it is about five times quicker than
  * serializing, and restoring it leaves every object where it is, so that references from outside stay good.
  */
 export class StateCopy {
   readonly #parts: Part[] = [];
+  #firstChanged = 0;
   /** The WebAssembly instances among those objects. */
   readonly instances: LiveInstance[] = [];
 
@@ -47,7 +50,19 @@ export class StateCopy {
 
   isUnchanged(): boolean {
     const parts = this.#parts;
-    for (let index = 0; index < parts.length; index++) if (!(parts[index] as Part).isUnchanged()) return false;
+    let index = 0;
+    while (index < parts.length && (parts[index] as Part).isUnchanged()) index++;
+    this.#firstChanged = index;
+    return index === parts.length;
+  }
+
+  /** Right after `isUnchanged`: take the changes. False if it needs a new copy, since more than primitives have changed. */
+  update(): boolean {
+    const parts = this.#parts;
+    for (let index = this.#firstChanged; index < parts.length; index++) {
+      const part = parts[index] as Part;
+      if (!part.isUnchanged() && !part.update?.()) return false;
+    }
     return true;
   }
 
@@ -86,6 +101,12 @@ class FieldsPart implements Part {
         return false;
     }
     return true;
+  }
+
+  update(): boolean {
+    const { object, keys, values } = this;
+    const now = keys.map((key) => object[key]);
+    return isSameList(this.keysOf(object), keys) && takePrimitives(now, values);
   }
 
   restore(): void {
@@ -212,6 +233,17 @@ function bytesOf(buffer: ArrayBuffer): Part {
     restore: () => new Uint8Array(buffer).set(new Uint8Array(copy).subarray(0, buffer.byteLength)),
   };
 }
+
+/** False at the first change that concerns an object. */
+function takePrimitives(now: unknown[], copied: unknown[]): boolean {
+  for (let index = 0; index < now.length; index++) {
+    if (now[index] !== copied[index] && (isObject(now[index]) || isObject(copied[index]))) return false;
+    copied[index] = now[index];
+  }
+  return true;
+}
+
+const isObject = (value: unknown): boolean => typeof value === 'object' && value !== null;
 
 function isSameList(one: ArrayLike<unknown>, other: ArrayLike<unknown>): boolean {
   const { length } = one;

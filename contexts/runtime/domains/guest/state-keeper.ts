@@ -122,7 +122,7 @@ export class StateKeeper implements ReportGate {
   #keep({ endsTurn = false, isForced = false }): void {
     const isUnchanged = this.#copy.isUnchanged();
     if (!isUnchanged || isForced) this.#guest.giveState(endsTurn);
-    if (!isUnchanged) this.#copy = new StateCopy(this.#guest.roots);
+    if (!isUnchanged && !this.#copy.update()) this.#copy = new StateCopy(this.#guest.roots);
     for (const turn of this.#turns.values()) turn.hasRun = false;
   }
 

@@ -170,9 +170,10 @@ export class AgletTable extends Table {
     );
   }
 
-  /** Inside a string the quotes would be escaped, so only the snapshot's own field matches. */
+  /** Inside a string the quotes would be escaped, so only a field of the snapshot's first line matches. */
   offeringServices(): string[] {
-    return this.db.column(`SELECT id FROM aglets WHERE ${PRESENT} AND instr(snapshot, '"services":') ORDER BY rowid`);
+    const isOffering = `instr(snapshot, '"services":') BETWEEN 1 AND instr(snapshot || char(10), char(10))`;
+    return this.db.column(`SELECT id FROM aglets WHERE ${PRESENT} AND ${isOffering} ORDER BY rowid`);
   }
 
   /** The plus keeps SQLite from the index of status, by which it would read every aglet that is here. */
