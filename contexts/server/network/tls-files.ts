@@ -1,7 +1,7 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
 import fs from 'node:fs';
 import { createSecureContext, type SecureContext } from 'node:tls';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { TlsMaterial } from '../../../atp/connections/tls.ts';
 import { messageOf } from '../../../lib/error-record.ts';
 import type { TlsOptions } from '../server-options.ts';

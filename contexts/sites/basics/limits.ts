@@ -6,6 +6,8 @@ export const NESTING_LIMIT = 512;
 export const ELEMENT_LIMIT = 400_000;
 export const PAGE_TIME_LIMIT_MS = 10_000;
 export const READER_HEAP_LIMIT_MB = 512;
+/** For a visitor's selectors, and for its patterns. */
+export const RULE_LIMITS = { count: 100, length: 1000 };
 
 /** A PDF or an office file. */
 export const DOCUMENT_SIZE_LIMIT = 50_000_000;

@@ -61,6 +61,7 @@ export function byPageOn<Value>(site: string, byLink: Map<string, Value>): Map<s
 
 /** The same for all URLs that differ only in needless escapes or their case, which RFC 3986 holds to be one URL. */
 export function normalizeEscapes(url: string): string {
+  if (!url.includes('%')) return url;
   return url.replace(/%[\da-f]{2}/gi, (escaped) => {
     const character = String.fromCharCode(Number.parseInt(escaped.slice(1), 16));
     return /[\w.~-]/.test(character) ? character : escaped.toUpperCase();

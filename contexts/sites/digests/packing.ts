@@ -4,7 +4,7 @@ import { findEdits } from './edits.ts';
 import { type ContentChange, checkLoad, type Difference, firstChanges, noContentFor, writeBody } from './format.ts';
 import { growthBy, moveBetween } from './moves.ts';
 import { serializeContent } from './version.ts';
-import { serializeWire, sizeOf, toWire } from './wire-form.ts';
+import { serializeWire, sizeOf, toWire, type WireContent } from './wire-form.ts';
 
 export interface Twin {
   url: string;
@@ -47,7 +47,7 @@ export function pack(digest: Digest, contents: Map<string, PageContent>, bases: 
     if (!content) throw noContentFor(change);
     const wire = toWire(content);
     sizes.set(change.version, sizeOf(content, serializeContent(content)));
-    const difference = chooser.shortest(serializeContent(wire), candidatesFor(change, content, index));
+    const difference = chooser.shortest(wire, candidatesFor(change, content, index));
     earlier.set(content.text, { index, url: change.url, content });
     if (!difference || difference.on !== undefined) change.base = undefined;
     return difference ?? wire;
@@ -66,7 +66,9 @@ class Chooser {
   #allowance = DIGEST_CONTENT_LIMIT;
 
   /** Undefined if the whole page is as short. */
-  shortest(serialized: string, candidates: Candidate[]): Difference | undefined {
+  shortest(wire: WireContent, candidates: Candidate[]): Difference | undefined {
+    if (!candidates.some(({ content }) => content)) return undefined;
+    const serialized = serializeContent(wire);
     let best: { difference?: Difference; length: number; cost: number } = { length: serialized.length, cost: 0 };
     for (const { content, on, move } of candidates) {
       if (!content) continue;

@@ -22,6 +22,8 @@ export interface Target {
   isPage?: boolean;
   /** What its web server has just said, if it is a file. */
   clearance?: Clearance;
+  /** From the last report on it under the same rules, as long as the content of that is stored. */
+  precedent?: string;
 }
 
 /** A reading, less its URL. */
@@ -59,6 +61,8 @@ export interface PageReport {
   anchors?: Map<string, string>;
   /** Serialized. */
   content?: string;
+  /** Lets the parser give this report again, less this and the content, for a file that differs in nothing that counts. */
+  precedent?: string;
   /** The text with its ruby readings and annotations, if it has any. */
   glossedText?: string;
   /** When the page, as it is now, turns `noindex`. */

@@ -22,7 +22,16 @@ import { decodeHtml } from './encoding.ts';
 import { contentTooLarge, type ExtractedPage, extractPage } from './html/extract.ts';
 import { compileRules, type PageView } from './html/rules.ts';
 import { compileQueries, type Selection } from './html/selection.ts';
+import { fits, type Stencil } from './html/stencil.ts';
 import type { PageReport, Traits, Verdict } from './jobs.ts';
+
+/** What a parsing gave, less the content, and what another page must have to give the same. */
+interface Precedent {
+  /** All that goes into it besides the URL, the rules and the source. */
+  setting: string;
+  stencil: Stencil;
+  report: Omit<PageReport, 'look'>;
+}
 
 /** Turns the bytes of one site's pages into verdicts, content and links, under one visitor's rules. */
 export class PageParser {
@@ -41,8 +50,22 @@ export class PageParser {
     this.#givesAnchors = givesAnchors;
   }
 
-  parse(url: string, bytes: Uint8Array, labels?: Labels): Omit<PageReport, 'look'> {
-    return this.#report(url, extractPage(decodeHtml(bytes, labels?.charset), url, this.#view, labels));
+  /** A release often changes no more of a file than attributes that nothing reads. Its `precedent` then stands. */
+  parse(url: string, bytes: Uint8Array, labels?: Labels, precedent?: string): Omit<PageReport, 'look'> {
+    const source = decodeHtml(bytes, labels?.charset);
+    const setting = JSON.stringify([this.#waivesNoindex, labels]);
+    const last: Precedent | undefined = precedent && JSON.parse(precedent);
+    if (last?.setting === setting && fits(source, last.stencil)) return last.report;
+
+    const page = extractPage(source, url, this.#view, labels);
+    const { content, ...report } = this.#report(url, page);
+    // Those who want anchors, and the glossed text, need the content beside them.
+    const stencil = content && !report.anchors && !report.glossedText && page.stencil();
+    return {
+      ...report,
+      content,
+      ...(stencil && { precedent: JSON.stringify({ setting, stencil, report } satisfies Precedent) }),
+    };
   }
 
   async parseDocument(

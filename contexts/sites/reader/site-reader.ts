@@ -12,6 +12,7 @@ import { type StartingPoints, startingPointsOf } from './starting-points.ts';
 
 type Sight = { look: Look; answer?: NoBody } & (
   | { status: 'unchanged' }
+  | { status: 'unopened' }
   | { status: 'found'; bytes: Uint8Array; labels?: Labels }
   /** A file whose web server has not been asked, or has not answered. */
   | { status: 'uncleared'; bytes: Uint8Array; labels?: Labels; failure?: string }
@@ -41,13 +42,15 @@ export class SiteReader {
   }
 
   async read(target: Target, parser: PageParser): Promise<PageReport> {
-    const sight = await this.#seePage(target);
+    // With nothing to compare it to, a file need not be opened before its web server has been asked.
+    const sight = await this.#seePage(target, this.#source.needsClearance && !target.clearance && !target.known);
     const { look } = sight;
+    if (sight.status === 'unopened') return { look, needsClearance: true };
     if (sight.status === 'failed')
       return { look, verdict: { status: 'failed', reason: sight.reason }, leadsTo: sight.leadsTo };
     if (sight.status === 'uncleared' && sight.failure) {
       // A file that withdraws itself needs nobody's word for that.
-      const { verdict } = target.isPage && !sight.labels?.kind ? await parse(parser, target.url, sight.bytes) : {};
+      const { verdict } = target.isPage && !sight.labels?.kind ? await parse(parser, target, sight.bytes) : {};
       return { look, verdict: verdict?.status === 'absent' ? verdict : { status: 'failed', reason: sight.failure } };
     }
     if (sight.status === 'unchanged' || look.fingerprint === target.known?.fingerprint) return { look };
@@ -55,7 +58,7 @@ export class SiteReader {
     if (sight.status === 'absent') {
       return { look, verdict: { status: 'absent', reason: sight.reason }, leadsTo: sight.leadsTo };
     }
-    const { feed, ...report } = await parse(parser, target.url, sight.bytes, sight.labels);
+    const { feed, ...report } = await parse(parser, target, sight.bytes, sight.labels);
     return { look, ...report, ...(feed?.startsWith(this.#top) && this.allows(feed) && { feed }) };
   }
 
@@ -78,7 +81,8 @@ export class SiteReader {
     const sight = await this.#see(target, 'sitemap');
     const { look } = sight;
     if (sight.status === 'failed') return { look, flaw: sight.reason };
-    if (sight.status === 'unchanged' || look.fingerprint === target.known?.fingerprint) return { look };
+    if (sight.status === 'unopened' || sight.status === 'unchanged' || look.fingerprint === target.known?.fingerprint)
+      return { look };
     // Most sites have nothing at the customary address, or answer there as they do for any unknown path.
     const isGuess = target.url === `${this.#site}sitemap.xml` && !this.#robots.sitemaps.includes(target.url);
     const isShared = !target.url.startsWith(this.#site);
@@ -109,20 +113,23 @@ export class SiteReader {
     }
   }
 
-  async #seePage(target: Target): Promise<Sight> {
+  async #seePage(target: Target, staysClosed = false): Promise<Sight> {
     const { url } = target;
     if (!this.#robots.allows(url)) return absent(this.#robots.excludes(url) ? 'excluded' : 'disallowed');
     // An earlier release may have found it with a session id.
-    return cleanLink(url) === url ? this.#see(target, 'page') : absent('alias', pageUrlsOn(this.#site, [url]));
+    return cleanLink(url) === url
+      ? this.#see(target, 'page', staysClosed)
+      : absent('alias', pageUrlsOn(this.#site, [url]));
   }
 
-  async #see(target: Target, kind: Wanted['kind']): Promise<Sight> {
+  async #see(target: Target, kind: Wanted['kind'], staysClosed = false): Promise<Sight> {
     const { url, known, clearance } = target;
     const needsClearance = kind === 'page' && this.#source.needsClearance;
     // A validator vouches for the file alone, and not for what its web server has said.
     const validator = (needsClearance ? clearance : markIn(known?.fingerprint)) ? undefined : known?.validator;
     try {
-      const answer = await this.#source.fetch(url, { kind, validator });
+      const answer = await this.#source.fetch(url, { kind, validator, staysClosed });
+      if (answer.status === 'unopened') return { status: 'unopened', look: FAILED_LOOK };
       if (answer.status === 'unchanged') return { status: 'unchanged', look: known ?? FAILED_LOOK };
       if (answer.status !== 'found') return this.#seeNoBody(target, answer);
       const { bytes, labels } = answer;
@@ -162,14 +169,14 @@ export class SiteReader {
 
 async function parse(
   parser: PageParser,
-  url: string,
+  { url, precedent }: Target,
   bytes: Uint8Array,
   labels?: Labels,
 ): Promise<Omit<PageReport, 'look'>> {
   try {
     return labels?.kind
       ? await parser.parseDocument(url, bytes, labels.kind, labels)
-      : parser.parse(url, bytes, labels);
+      : parser.parse(url, bytes, labels, precedent);
   } catch (error) {
     return { verdict: { status: 'failed', reason: reasonOf(error) } };
   }

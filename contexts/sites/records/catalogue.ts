@@ -197,13 +197,23 @@ export class Catalogue {
     const normalFirst = new Set([...all.filter((url) => url === normalizeEscapes(url)), ...all]);
     for (const batch of batchesOf([...normalFirst])) {
       await this.#database.commit(() => {
-        for (const url of batch) {
-          const id = this.get(url)?.id ?? this.#add(url, depthOf(url));
+        const had = this.#idsOf(batch);
+        for (const [index, url] of batch.entries()) {
+          // Another spelling may have been added a moment ago.
+          const id = had[index] ?? (url.includes('%') ? this.get(url)?.id : undefined) ?? this.#add(url, depthOf(url));
           if (id !== undefined) ids.set(url, id);
         }
       });
     }
     return ids;
+  }
+
+  /** In one statement, since most links lead to known URLs. */
+  #idsOf(urls: string[]): (number | null)[] {
+    const sql = `SELECT json_group_array(
+        (SELECT id FROM urls WHERE site = ? AND NOT is_retired AND coalesce(normal_url, url) = wanted.value)
+      ORDER BY wanted.key) FROM json_each(?) wanted`;
+    return JSON.parse(this.#database.value(sql, this.#site, JSON.stringify(urls.map(normalizeEscapes))) as string);
   }
 
   noteSurveyed(entry: Entry, look: Look): void {
@@ -301,6 +311,7 @@ export class Catalogue {
     if (this.#database.run('DELETE FROM urls WHERE id = ? AND NOT was_page', id) > 0) return;
     this.#database.run('DELETE FROM links WHERE source = ?', id);
     this.#database.run('DELETE FROM verdicts WHERE url = ?', id);
+    this.#database.run('DELETE FROM precedents WHERE url = ?', id);
     this.#database.run(
       'UPDATE urls SET is_retired = 1, number = iif(is_due, ?, number), fingerprint = NULL, validator = NULL WHERE id = ?',
       this.#numbering.next(),

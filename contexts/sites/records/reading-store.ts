@@ -42,6 +42,23 @@ export class ReadingStore {
     return row && JSON.parse(row.verdict);
   }
 
+  /** It outlasts the verdict, and is of use for as long as its content is kept. */
+  precedentFor(urlId: number, rules: string): string | undefined {
+    const sql =
+      'SELECT precedent FROM precedents JOIN contents USING (version) WHERE url = ? AND rules = ? AND site = ?';
+    return this.#database.get<{ precedent: string }>(sql, urlId, rules, this.#site)?.precedent;
+  }
+
+  /** Call it inside a commit. */
+  notePrecedent(urlId: number, rules: string, version: string, precedent: string): void {
+    this.#database.run('REPLACE INTO precedents VALUES (?, ?, ?, ?)', urlId, rules, version, precedent);
+    this.#database.run(
+      `DELETE FROM precedents WHERE rowid IN
+         (SELECT rowid FROM precedents WHERE url = ? ORDER BY rowid DESC LIMIT -1 OFFSET ${RULE_SETS_PER_URL})`,
+      urlId,
+    );
+  }
+
   has(version: string): boolean {
     return (
       this.#database.get('SELECT 1 FROM contents WHERE site = ? AND version = ?', this.#site, version) !== undefined
@@ -86,7 +103,11 @@ export class ReadingStore {
       this.#now(),
       expiresAt ?? null,
     );
-    if (version && content !== undefined) this.#keep(version, content);
+    if (!version) return;
+    const revive =
+      'UPDATE contents SET unused_since = NULL WHERE site = ? AND version = ? AND unused_since IS NOT NULL';
+    if (content === undefined) this.#database.run(revive, this.#site, version);
+    else this.#keep(version, content);
   }
 
   /**

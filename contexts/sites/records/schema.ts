@@ -133,5 +133,14 @@ export const migrations: readonly string[] = [
   ALTER TABLE sites ADD COLUMN outage TEXT;           -- JSON, while all its pages give one answer
   ALTER TABLE sites ADD COLUMN rechecks TEXT;         -- JSON: the last round of questions to a folder's web server
   CREATE INDEX urls_to_sign_in ON urls (site, fingerprint) WHERE instr(fingerprint, 'private http');
+
+  -- What lets the parser skip a file whose edit does not count. A new extractor must delete these with the verdicts.
+  CREATE TABLE precedents (
+    url INTEGER NOT NULL REFERENCES urls ON DELETE CASCADE,
+    rules TEXT NOT NULL,
+    version TEXT NOT NULL,
+    precedent TEXT NOT NULL,
+    UNIQUE (url, rules)
+  );
   `,
 ];

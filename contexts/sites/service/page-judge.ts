@@ -64,7 +64,8 @@ export class PageJudge {
       const entry = catalogue.get(url);
       if (entry?.url !== url) return [];
       const stored = readings.verdictFor(entry.id, rulesKey);
-      return [{ url, entry, stored, known: stored && entry.known, isPage: entry.isPage }];
+      const precedent = !stored && entry.isPage ? readings.precedentFor(entry.id, rulesKey) : undefined;
+      return [{ url, entry, stored, precedent, known: stored && entry.known, isPage: entry.isPage }];
     });
 
     const verdicts = new Map<string, Verdict>();
@@ -110,12 +111,14 @@ export class PageJudge {
       for (const [page, report] of reports) {
         // It may have been named a moment ago, by a page that was read beside it.
         const isStale = !page.entry.isNamed && isUnserved(report) && catalogue.get(page.url)?.isNamed;
-        const { look, verdict, leadsTo, content, glossedText, unavailableAfter } = report;
+        const { look, verdict, leadsTo, content, precedent, glossedText, unavailableAfter } = report;
         const targets = leadsTo?.flatMap((url) => ids.get(url) ?? []);
         catalogue.noteRead(page.entry, look, verdictOn(page, report));
         if (targets) catalogue.noteLinks(page.entry, targets);
         if (isStale) catalogue.noteWorthReading(page.entry.id);
         else if (verdict) readings.note(page.entry.id, rulesKey, verdict, content, unavailableAfter);
+        if (precedent && verdict?.status === 'page')
+          readings.notePrecedent(page.entry.id, rulesKey, verdict.version, precedent);
         if (content && glossedText) readings.noteGlossed(page.entry.id, look.fingerprint, content, glossedText);
         if (unavailableAfter !== undefined) expiry.expect(unavailableAfter);
       }

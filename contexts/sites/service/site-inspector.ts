@@ -203,12 +203,9 @@ async function* inTurns<Item extends Target, Result>(
   let waiting = targets;
   let isSearching = false;
   do {
-    const turn: Target[] = (isSearching ? waiting.slice(0, 1) : waiting).map(({ url, known, isPage, clearance }) => ({
-      url,
-      known,
-      isPage,
-      clearance,
-    }));
+    const turn: Target[] = waiting
+      .slice(0, isSearching ? 1 : undefined)
+      .map(({ url, known, isPage, clearance, precedent }) => ({ url, known, isPage, clearance, precedent }));
     let results: Result[] = [];
     try {
       results = await job(turn);

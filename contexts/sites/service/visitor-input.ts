@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { SELECTION_LIMITS } from '../../../lib/services/selection.ts';
 import { SITE_BATCH_LIMIT } from '../../../lib/services/site.ts';
+import { RULE_LIMITS } from '../basics/limits.ts';
 import { SiteError } from '../basics/site-error.ts';
-import { RULE_LIMITS } from '../reader/html/rules.ts';
 
 // Arguments come from visitors, whose types nobody has checked.
 

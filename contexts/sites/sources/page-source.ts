@@ -37,6 +37,8 @@ export interface Wanted {
   kind: 'page' | 'sitemap';
   /** From an earlier answer. If it still holds, the body need not be read. */
   validator?: string;
+  /** A file is then `unopened` where it would be `found`. */
+  staysClosed?: boolean;
 }
 
 /** What a response's headers say of how to read its body. */
@@ -67,6 +69,9 @@ export type Answer =
   | { status: 'found'; bytes: Uint8Array; validator?: string; labels?: Labels; guards?: string }
   | { status: 'unchanged' }
   | NoBody;
+
+/** A file that has been found, and was not to be read. */
+export type Unopened = { status: 'unopened' };
 
 /** What a folder's web server says of one of its files. */
 export type Clearance = { status: 'public'; labels: Labels } | { status: 'failed'; reason: string } | NoBody;
@@ -113,7 +118,7 @@ export interface PageSource {
   fetchRobots(): Promise<Uint8Array>;
 
   /** A name that is never public is `missing`. Rejects when there is no telling what is at `url`. */
-  fetch(url: string, wanted: Wanted): Promise<Answer>;
+  fetch(url: string, wanted: Wanted): Promise<Answer | Unopened>;
 
   /** False if the site was replaced since this was opened, so that its answers may be those of half a deploy. */
   isCurrent(): boolean;

@@ -6,12 +6,14 @@ import { SiteError } from '../../basics/site-error.ts';
 import { restrictionsIn, stricterOf } from '../../robots/robots-tags.ts';
 import type { Labels } from '../../sources/page-source.ts';
 import { MARK_LIMIT, withLinksListed } from '../../structure/marks.ts';
+import type { PlainAttribute } from './html-tokenizer.ts';
 import { attributeOf, childrenOf, type Element, type ParentNode, parseHtml, textOf } from './html-tree.ts';
 import { MarkedText } from './marked-text.ts';
 import { Outline } from './outline.ts';
 import { PageWalk } from './page-walk.ts';
 import type { PageView } from './rules.ts';
 import type { Signs } from './signposts.ts';
+import { type Stencil, stencilOf } from './stencil.ts';
 import { findSurroundings, withoutSurroundings } from './surroundings.ts';
 import type { Token } from './tokens.ts';
 import { parseXhtml } from './xhtml-tree.ts';
@@ -32,6 +34,8 @@ export interface ExtractedPage {
   holdsSource: boolean;
   /** The page without any server-side code, of which not even a selector's matching may tell. */
   publicTree(): ParentNode;
+  /** For all that has been taken from the page so far. Undefined if that may depend on any part of the source. */
+  stencil(): Stencil | undefined;
 }
 
 /** PHP in an HTML file is a comment to the parser, but the public is never meant to see it. */
@@ -40,8 +44,11 @@ const XHTML_NAME = /^[^?]*\.xhtml(\?|$)/i;
 const ANCHOR_LENGTH_LIMIT = 200;
 
 export function extractPage(source: string, url: string, view: PageView, labels?: Labels): ExtractedPage {
-  const parse = labels?.isXml || XHTML_NAME.test(url) ? parseXhtml : parseHtml;
-  const document = parse(source);
+  const attributes: PlainAttribute[] = [];
+  const isXml = labels?.isXml || XHTML_NAME.test(url);
+  const parse = isXml ? parseXhtml : parseHtml;
+  const document = isXml ? parseXhtml(source) : parseHtml(source, attributes);
+  const hasCode = (): boolean => source.search(SERVER_SIDE_CODE) >= 0;
   const isDocument = labels !== undefined && 'kind' in labels && labels.kind !== undefined;
   const selected = new PageWalk(document, view, isDocument);
   const page = selected.hasContent ? selected : new PageWalk(document, { ...view, isContent: undefined }, isDocument);
@@ -98,7 +105,8 @@ export function extractPage(source: string, url: string, view: PageView, labels?
     nofollow,
     unavailableAfter,
     holdsSource: page.holdsSource,
-    publicTree: () => (source.search(SERVER_SIDE_CODE) < 0 ? document : parse(source.replace(SERVER_SIDE_CODE, ''))),
+    publicTree: () => (hasCode() ? parse(source.replace(SERVER_SIDE_CODE, '')) : document),
+    stencil: () => (isXml || view.keepHtml || hasCode() ? undefined : stencilOf(source, attributes)),
   };
 }
 

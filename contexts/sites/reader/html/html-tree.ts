@@ -1,42 +1,45 @@
 import { type DefaultTreeAdapterMap, Parser, defaultTreeAdapter as tree } from 'parse5';
 import { ELEMENT_LIMIT, NESTING_LIMIT } from '../../basics/limits.ts';
 import { SiteError } from '../../basics/site-error.ts';
-import { QuickTokenizer } from './html-tokenizer.ts';
+import { type PlainAttribute, QuickTokenizer } from './html-tokenizer.ts';
 
 export type Node = DefaultTreeAdapterMap['node'];
 export type ParentNode = DefaultTreeAdapterMap['parentNode'];
 export type Element = DefaultTreeAdapterMap['element'];
 
 /** Parses as a browser without scripts does, and gives up as soon as the tree passes a limit. */
-export function parseHtml(html: string): ParentNode {
+export function parseHtml(html: string, attributes: PlainAttribute[] = []): ParentNode {
   const parser = new Parser({ treeAdapter: boundedTree(), scriptingEnabled: false });
-  parser.tokenizer = new QuickTokenizer(parser.options, parser);
-  parser.tokenizer.write(html, true);
+  const tokenizer = new QuickTokenizer(parser.options, parser);
+  parser.tokenizer = tokenizer;
+  tokenizer.read(html, attributes);
   return parser.document;
 }
 
-/** Builds one tree, and throws when that passes a limit. */
+// One adapter serves all trees, since new functions for each page would undo the compiler's work on the parser.
+const built = { depth: 0, elements: 0 };
+const adapter: typeof tree = {
+  ...tree,
+  createElement(name, namespace, attributes) {
+    if (++built.elements > ELEMENT_LIMIT) throw new SiteError(`it has more than ${ELEMENT_LIMIT} elements`);
+    return tree.createElement(name, namespace, attributes);
+  },
+  onItemPush() {
+    if (++built.depth > NESTING_LIMIT) throw new SiteError(`its elements are nested more than ${NESTING_LIMIT} deep`);
+  },
+  onItemPop() {
+    built.depth--;
+  },
+};
+
+/** Builds one tree, until the next call, and throws when that passes a limit. */
 export function boundedTree(): typeof tree {
-  let depth = 0;
-  let elements = 0;
-  return {
-    ...tree,
-    createElement(name, namespace, attributes) {
-      if (++elements > ELEMENT_LIMIT) throw new SiteError(`it has more than ${ELEMENT_LIMIT} elements`);
-      return tree.createElement(name, namespace, attributes);
-    },
-    onItemPush() {
-      if (++depth > NESTING_LIMIT) throw new SiteError(`its elements are nested more than ${NESTING_LIMIT} deep`);
-    },
-    onItemPop() {
-      depth--;
-    },
-  };
+  built.depth = built.elements = 0;
+  return adapter;
 }
 
 export function attributeOf(element: Element, name: string): string | undefined {
-  for (const attribute of element.attrs) if (attribute.name === name) return attribute.value;
-  return undefined;
+  return element.attrs.find((attribute) => attribute.name === name)?.value;
 }
 
 export function childrenOf(node: Node): Node[] {

@@ -1,7 +1,7 @@
 /** Soft hyphens and zero-width spaces. */
 const UNSEEN = /[\u00ad\u200b\u2060\ufeff]/g;
 /** Lone spaces are most of the white space, and are left alone for speed. */
-const UNTIDY_SPACE = /\s{2,}|[^\S ]/g;
+const UNTIDY_SPACE = / \s+|[^\S ]\s*/g;
 const UNTIDY = / {2}|[^\S ]|[\u00ad\u200b\u2060]/;
 
 /** As `tidy` does, but for the ends. */

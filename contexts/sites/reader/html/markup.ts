@@ -69,14 +69,11 @@ function languageOf(pre: Element): string | undefined {
 
 /** As far as the element itself tells. */
 export function isHidden({ attrs }: Element): boolean {
-  return (
-    attrs.length > 0 &&
-    attrs.some(
-      ({ name, value }) =>
-        name === 'hidden' ||
-        (name === 'style' && HIDING_STYLE.test(value)) ||
-        (name === 'class' && HIDING_CLASS.test(value)),
-    )
+  return attrs.some(
+    (each) =>
+      each.name === 'hidden' ||
+      (each.name === 'style' && HIDING_STYLE.test(each.value)) ||
+      (each.name === 'class' && HIDING_CLASS.test(each.value)),
   );
 }
 

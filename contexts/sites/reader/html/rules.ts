@@ -2,9 +2,6 @@ import type { ReadingRules } from '../../../../lib/services/site.ts';
 import { SiteError } from '../../basics/site-error.ts';
 import { compileSelectors, type ElementTest } from './selectors.ts';
 
-/** For the selectors, and for the patterns. */
-export const RULE_LIMITS = { count: 100, length: 1000 };
-
 /** A visitor's rules, ready to apply. */
 export interface PageView {
   isIgnored: ElementTest;

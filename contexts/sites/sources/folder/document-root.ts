@@ -5,7 +5,7 @@ import { codeOf, isGone } from '../../basics/file-system.ts';
 import { ROBOTS_SIZE_LIMIT, SITEMAP_SIZE_LIMIT } from '../../basics/limits.ts';
 import { withoutDoubledSlashes, withoutQuery } from '../../basics/page-url.ts';
 import { reasonOf, SiteError, tooLarge, unreadableRobots } from '../../basics/site-error.ts';
-import type { Answer, PageSource, SiteLocation, Wanted } from '../page-source.ts';
+import type { Answer, PageSource, SiteLocation, Unopened, Wanted } from '../page-source.ts';
 import { documentKindOf, hidesSeparator, isHtmlName, isPublicPath, isServerSideSource } from '../public-names.ts';
 import { ClosedFolders } from './closed-folders.ts';
 import { fileBehind } from './file-lookup.ts';
@@ -33,7 +33,7 @@ interface PublicFile {
 }
 
 interface RootOptions {
-  /** If false, `fetch` rejects where it would have to read a file. Default: true. */
+  /** If false, every file stays closed. Default: true. */
   opensPages?: boolean;
   /** Default: `Date.now`. */
   now?: () => number;
@@ -75,7 +75,7 @@ export class DocumentRoot implements PageSource {
     }
   }
 
-  async fetch(url: string, wanted: Wanted): Promise<Answer> {
+  async fetch(url: string, wanted: Wanted): Promise<Answer | Unopened> {
     const { url: site, root, robotsRoot } = this.#site;
     // Like robots.txt, a sitemap may lie in the folder of the origin's top, if that is hosted here too.
     if (wanted.kind === 'sitemap' && !url.startsWith(site) && robotsRoot !== root) {
@@ -135,7 +135,7 @@ export class DocumentRoot implements PageSource {
     return { file, name, stats };
   }
 
-  #answer(url: URL, wanted: Wanted, guards: string): Answer {
+  #answer(url: URL, wanted: Wanted, guards: string): Answer | Unopened {
     const now = this.#now();
     const found = this.#find(url);
     if ('status' in found) return found;
@@ -146,9 +146,9 @@ export class DocumentRoot implements PageSource {
 
     const validator = guards + validatorOf(file, stats);
     if (validator === wanted.validator) return UNCHANGED;
-    if (!this.#opensPages) throw new SiteError('it was not opened');
     const limit = wanted.kind === 'page' ? sizeLimitOf(kind) : SITEMAP_SIZE_LIMIT;
     if (stats.size > limit) throw tooLarge(limit);
+    if (!this.#opensPages || wanted.staysClosed) return { status: 'unopened' };
     const bytes = readStart(file, limit, stats.ino);
     const isSettled =
       now - Math.max(Number(stats.mtimeMs), Number(stats.ctimeMs)) > (this.#site.timestampTickMs ?? TIMESTAMP_TICK_MS);

@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Answer } from '../page-source.ts';
+import type { Answer, Unopened } from '../page-source.ts';
 
 const END_SIZE = 1024;
 /** A writer is given `waitMs`. After a wait in vain a root gets none for `restMs`, since its pages may just look so. */
@@ -23,7 +23,7 @@ export async function looksHalfWritten(file: string): Promise<boolean> {
 }
 
 /** No read waits for a restless page to settle, so one may come in the middle of a write. It is then done again. */
-export async function readWhole(root: string, read: () => Answer): Promise<Answer> {
+export async function readWhole(root: string, read: () => Answer | Unopened): Promise<Answer | Unopened> {
   const start = performance.now();
   for (; ; await sleep(REREADING.pauseMs)) {
     const answer = read();

@@ -8,9 +8,10 @@ import { parseDuration, parsePause } from '../../../../common/units.ts';
 import type { IndexerCommands } from '../../../../indexer/commands/indexer-commands.ts';
 import { DEFAULT_SCHEDULE } from '../../../../indexer/reports/reports.ts';
 import type { Orders } from '../../../../indexer/repository/repository.ts';
+import { RULE_LIMITS } from '../../../../sites/basics/limits.ts';
 import { markedAsPage, normalizeWatchUrl, unmistakable } from '../../../../sites/basics/watch-url.ts';
 import { normalRate } from '../../../../sites/crawler/schedule/request-rate.ts';
-import { compileRules, RULE_LIMITS } from '../../../../sites/reader/html/rules.ts';
+import { compileRules } from '../../../../sites/reader/html/rules.ts';
 import { inField, parseCount } from '../in-field.ts';
 import { WATCH_LABELS } from './form-words.ts';
 

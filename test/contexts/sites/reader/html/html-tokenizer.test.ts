@@ -5,8 +5,35 @@ import { parseHtml } from '../../../../../contexts/sites/reader/html/html-tree.t
 
 const NAMES = `a b p br pre table tr td colgroup select option svg math mi foreignObject script style title textarea
   template noscript plaintext html head body x-y DIV`.split(/\s+/);
-const ATTRIBUTES = ['', ' ', '/', ' id="a"', ' id="b=>"\nid="c"', ' a="&amp;"', " a='b'", ' viewbox=""', ' a="\r\n"'];
-const SCRAPS = [...' \n\r\t\f\0<>&"=/é😀', '\r\n', '\ud800', 'two words', '&amp;', '&not', '&#32;', '<!--', '-->'];
+const ATTRIBUTES = [
+  '',
+  ' ',
+  '/',
+  ' id="a"',
+  ' id="b=>"\nid="c"',
+  ' a="&amp;"',
+  ' b="&not=&not <"',
+  " a='b'",
+  ' viewbox=""',
+  ' a="\r\n"',
+];
+const SCRAPS = [
+  ...' \n\r\t\f\0<>&"=/é😀',
+  '\r\n',
+  '\ud800',
+  'two words',
+  '&amp;',
+  '&not',
+  '&#32;',
+  '&#x0A;',
+  '&Tab;',
+  '&#13;',
+  '&#320',
+  '&tab;',
+  '\x01',
+  '<!--',
+  '-->',
+];
 
 const tag = fc
   .tuple(
