@@ -16,6 +16,13 @@ import {
   type WorkerSetup,
 } from './worker-protocol.ts';
 
+/**
+ * It lies outside the owner's memory limit, and a module can recurse through all of it. QuickJS's frames are on it too,
+ * and at QuickJS's own limit they take 6 MB for calls and 16 MB for nested JSON. Only source code that is nested
+ * thousands deep takes more, and ends the sandbox.
+ */
+const THREAD_STACK_MB = 24;
+
 const WATCHDOG_TICK_MS = 250;
 /** Time for the engine's own, gentler interrupt to work first. */
 const WATCHDOG_GRACE_MS = 1500;
@@ -79,8 +86,7 @@ export class OwnerWorker {
       transferList: [setup.answers],
       execArgv: [],
       env: {},
-      // The engine's frames are on this thread's stack too, and are far larger than it reckons.
-      resourceLimits: { stackSizeMb: 128, maxYoungGenerationSizeMb: 8 },
+      resourceLimits: { stackSizeMb: THREAD_STACK_MB, maxYoungGenerationSizeMb: 8 },
     });
     this.#worker.on('message', (message: FromWorker) => this.#ending || this.#inbox.add(message));
     this.#worker.on('error', (error: NodeJS.ErrnoException) => {

@@ -13,6 +13,12 @@ const create = witnessWith({
   growsAndCatches: `(memory 1) (func (export "go") (loop (try (do (drop (memory.grow (i32.const 100)))) (catch_all)) (br 0)))`,
   heavy: `(func (export "go") (local ${'i32 '.repeat(99)}) ${'(loop) '.repeat(1000)})`,
   startsLarge: '(memory 2000) (func (export "go"))',
+  // Each call keeps 128 numbers of 8 bytes on the stack.
+  deep: `(memory 1) (global $depth (export "depth") (mut i32) (i32.const 0))
+    (func $go (export "go") (global.set $depth (i32.add (global.get $depth) (i32.const 1)))
+      ${Array.from({ length: 128 }, (_, n) => `(i64.load (i32.const ${8 * n}))`).join(' ')} (call $go)
+      ${'(i64.add) '.repeat(127)} (global.set $sum))
+    (global $sum (mut i64) (i64.const 0))`,
   tabled: '(table 100000 funcref) (func (export "go"))',
   caller:
     '(import "env" "back" (func $back)) (func (export "go") (call $back)) (func (export "loop") (loop (call $back) (br 0)))',
@@ -73,6 +79,23 @@ describe("The sandbox's guards on WebAssembly", () => {
     const aglet = await create(server);
     const circle = 'const { go } = wasm.caller.instantiate({ env: { back: () => go() } }).exports; go()';
     await expectFailure(play(aglet, circle), 'MessageException', 'stack');
+    expect(await aglet.sendMessage('count')).to.equal(1);
+  });
+
+  it('give an error to one that recurses, before it has used more than 24 MB of stack', async () => {
+    const aglet = await create(await startHost());
+    const script = `const { exports } = wasm.deep.instantiate();
+      try { exports.go() } catch (error) { return [error.name, exports.depth.value] }`;
+    const [error, kilobytes] = (await play(aglet, script)) as [string, number];
+    expect(error).to.equal('RangeError');
+    expect(kilobytes).to.be.within(4 * 1024, 24 * 1024);
+  });
+
+  it('leave that stack deep enough for the deepest JavaScript values, and outlast deeper source code', async () => {
+    const aglet = await create(await startHost());
+    for (const deep of ['JSON.parse("[".repeat(1e6))', 'const a = []; a[0] = a; a.flat(Infinity)'])
+      expect(await play(aglet, `try { ${deep} } catch (error) { return error.message }`)).to.equal('stack overflow');
+    await expectFailure(play(aglet, 'new Function("(".repeat(1e6))'), 'MessageException', 'stack');
     expect(await aglet.sendMessage('count')).to.equal(1);
   });
 
