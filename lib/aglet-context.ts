@@ -28,13 +28,15 @@ const listenersOf = new WeakMap<AgletContext, Set<ContextListener>>();
 export class AgletContext extends Printable {
   readonly #link: HostLink;
   readonly #url: string;
+  readonly #keeper?: () => object | undefined;
   readonly #listeners = new Set<ContextListener>();
 
-  /** @internal */
-  constructor(link: HostLink, hostingURL: string) {
+  /** `keeper` gives the aglet whose context it is. A program's has none. @internal */
+  constructor(link: HostLink, hostingURL: string, keeper?: () => object | undefined) {
     super();
     this.#link = link;
     this.#url = hostingURL;
+    this.#keeper = keeper;
     listenersOf.set(this, this.#listeners);
   }
 
@@ -71,8 +73,9 @@ export class AgletContext extends Printable {
   }
 
   /**
-   * Like `createAglet`, but it starts its life in another context. It rejects after 45 s if that host is silent. An aglet
-   * that turns out to have arrived even so may begin to run, and is disposed of when the host answers again.
+   * Like `createAglet`, but it starts its life in another context. It rejects if that host is silent for 10 s, and 1 s
+   * more for each 50 KB of code and `init`. If it rejects, or this host crashes first, the aglet is disposed of. One that
+   * has arrived even so runs until its host answers again.
    */
   async createAgletAt<Class extends AnyClass | string | null = null>(
     address: Destination,
@@ -181,7 +184,7 @@ export class AgletContext extends Printable {
 
   /** Where aglets offer services and find each other, here and on other hosts. */
   getDirectory(): Directory {
-    return new Directory(this.#link, this.#url);
+    return new Directory(this.#link, this.#url, this.#keeper);
   }
 
   getStorage<Value = unknown>(name: string): AgletStorage<Value> {

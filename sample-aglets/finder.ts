@@ -13,7 +13,7 @@ export class Wanderer extends Aglet {
   }
 }
 
-/** A finder is a directory: with it, a name is enough to reach an aglet, wherever that has gone. */
+/** A finder shares the names that it binds in the directory: with it, a name is enough to reach an aglet, wherever that has gone. */
 export default class Seeker extends Aglet {
   override async run(): Promise<void> {
     const context = this.getAgletContext();

@@ -5,43 +5,33 @@ import { IllegalArgumentException } from '../exceptions.ts';
 import type { Message } from '../message.ts';
 
 /**
- * A directory of aglets by name. It takes `Register` (with `NAME` and `PROXY`), `Unregister` (`NAME`) and `Lookup`
- * (`NAME`), whose reply is the proxy or null. Proxies follow their aglets, so one registration lasts for life.
- * For a name that it has not been given, it answers with an aglet that offers that service in its context's `Directory`.
+ * Shares names with all who have its proxy, by passing their messages to the `Directory`. `Register` (with `NAME` and
+ * `PROXY`) is `bind`, `Unregister` (`NAME`) is `unbind`, and `Lookup` (`NAME`) is `lookup`, whose reply is a proxy or
+ * null. Proxies follow their aglets, so one registration lasts for life.
  *
  * @example
  * const finder = await context.createAglet(null, Finder);
  * await finder.sendMessage(new Message('Register', { NAME: 'clerk', PROXY: this.getProxy() }));
  */
 export class Finder extends Aglet {
-  private readonly directory = new Map<string, AgletProxy>();
+  /** Where one that version 0.1.0 stored has its names. */
+  declare private directory?: Map<string, AgletProxy>;
 
   override async handleMessage(message: Message): Promise<boolean> {
     const kind = message.getKind();
     if (!['Register', 'Unregister', 'Lookup'].includes(kind)) return false;
     const name = message.getArg('NAME');
     if (typeof name !== 'string') throw new IllegalArgumentException(`"${kind}" needs a string as its argument NAME.`);
-    if (kind === 'Lookup') {
-      message.sendReply(this.directory.get(name) ?? (await this.#findOffering(name)));
-      return true;
-    }
+    const directory = this.getAgletContext().getDirectory();
+    for (const entry of this.directory ?? []) directory.bind(...entry);
+    delete this.directory;
+
     const proxy = message.getArg('PROXY');
-    if (kind === 'Unregister') this.directory.delete(name);
-    else if (proxy instanceof AgletProxy) this.directory.set(name, proxy);
+    if (kind === 'Lookup') message.sendReply(await directory.lookup(name));
+    else if (kind === 'Unregister') directory.unbind(name);
+    else if (proxy instanceof AgletProxy) directory.bind(name, proxy);
     else throw new IllegalArgumentException('"Register" needs an AgletProxy as its argument PROXY.');
     return true;
-  }
-
-  async #findOffering(name: string): Promise<AgletProxy | undefined> {
-    const entries = await this.getAgletContext()
-      .getDirectory()
-      .search(name)
-      .catch((error) => {
-        // A finder takes names that no service could have.
-        if (error instanceof IllegalArgumentException) return [];
-        throw error;
-      });
-    return entries[0]?.proxy;
   }
 }
 registerBuiltInClass(Finder, 'Finder');

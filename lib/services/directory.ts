@@ -1,6 +1,6 @@
 import { AgletProxy } from '../aglet-proxy.ts';
 import { messageOf } from '../error-record.ts';
-import { IllegalArgumentException } from '../exceptions.ts';
+import { IllegalArgumentException, IllegalStateException } from '../exceptions.ts';
 import { type AgletRef, type HostLink, type Serialized, serviceLink } from '../host-link.ts';
 import { Printable } from '../printable.ts';
 import type { TypedProxy } from '../protocol.ts';
@@ -64,8 +64,17 @@ export interface DirectoryQueries extends HostListQueries {
 }
 
 /**
+ * An aglet's private entries are in its state. Its host needs no index of them, and there they count against its own
+ * memory, so they need no limit of their own.
+ */
+interface Keeper {
+  directoryNames?: Map<string, AgletProxy>;
+}
+
+/**
  * Where aglets offer services and find each other. An entry is part of its aglet: it is listed in the context where
  * the aglet is, also while that is inactive, is copied to a clone, and ends with the aglet.
+ * An aglet offers only its own services in public. What it names other aglets, with `bind`, is private to it.
  *
  * @example
  * directory.register('shop', { city: 'Oslo' });
@@ -75,13 +84,15 @@ export class Directory extends Printable {
   readonly #link: HostLink;
   readonly #host: HostLink<DirectoryCalls, DirectoryQueries>;
   readonly #url: string;
+  readonly #keeper?: () => Keeper | undefined;
 
   /** @internal */
-  constructor(link: HostLink, hostingURL: string) {
+  constructor(link: HostLink, hostingURL: string, keeper?: () => object | undefined) {
     super();
     this.#link = link;
     this.#host = serviceLink(link);
     this.#url = hostingURL;
+    this.#keeper = keeper;
   }
 
   /** Offer a service, or describe it anew. Everybody whom the aglet's host admits can read the description. */
@@ -95,6 +106,34 @@ export class Directory extends Printable {
 
   unregister(service: string): void {
     this.#host.ask('setService', { service, description: null });
+  }
+
+  /** Give any aglet a name, which only this aglet's `lookup` knows. There may be as many as its state has room for. */
+  bind(name: string, aglet: AgletProxy): void {
+    checkName(name);
+    if (!(aglet instanceof AgletProxy)) throw new IllegalArgumentException(`Bind "${name}" to an AgletProxy.`);
+    const keeper = this.#keeper?.();
+    if (!keeper) throw new IllegalStateException('Only an aglet can bind a name, from its onCreation on.');
+    keeper.directoryNames ??= new Map();
+    keeper.directoryNames.set(name, aglet);
+  }
+
+  unbind(name: string): void {
+    checkName(name);
+    this.#keeper?.()?.directoryNames?.delete(name);
+  }
+
+  /** The aglet that this one has bound to the name; or else one that offers a service of that name here; or null. */
+  async lookup(name: string): Promise<AgletProxy | null> {
+    checkName(name);
+    const bound = this.#keeper?.()?.directoryNames?.get(name);
+    if (bound) return bound;
+    const entries = await this.search(name).catch((error) => {
+      // No service could have that name.
+      if (error instanceof IllegalArgumentException) return [];
+      throw error;
+    });
+    return entries[0]?.proxy ?? null;
   }
 
   /** Those that offer the service in one context, by default this one. Rejects if that gives no answer in 3 s. */
@@ -179,4 +218,8 @@ export class Directory extends Printable {
       }
     });
   }
+}
+
+function checkName(name: unknown): void {
+  if (typeof name !== 'string') throw new IllegalArgumentException(`A name is a string, not ${typeof name}.`);
 }

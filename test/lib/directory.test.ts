@@ -102,6 +102,43 @@ describeOnNetworks('the directory', (start) => {
     expect(await refusal(tell(shop, 'watch', 'nowhere'))).to.include('not an ATP address');
   });
 
+  it('keeps any number of private names for an aglet, which travel with it and come before services', async () => {
+    const [home, a] = (await start()).hosts;
+    const [keeper, named, shop] = [await home.create(VENDOR), await home.create(VENDOR), await shopOn(a, 'tea')];
+    const names = ['shop', '', 'x'.repeat(5000), ...Array.from({ length: 300 }, (_, index) => `clerk ${index}`)];
+    await tell(
+      keeper,
+      'bind',
+      names.map((name) => [name, named]),
+    );
+    await keeper.dispatch(A);
+    await a.crash();
+    await a.start();
+    for (const name of names.slice(0, 4)) expect(named.equals(await tell(keeper, 'lookup', name))).to.equal(true);
+    expect(await tell(shop, 'lookup', 'clerk 1')).to.equal(null);
+    expect(await home.context.getDirectory().search('clerk 1', A)).to.eql([]);
+    await tell(keeper, 'unbind', 'shop');
+    expect(shop.equals(await tell(keeper, 'lookup', 'shop'))).to.equal(true);
+
+    expect(await refusal(tell(keeper, 'bind', [['boss', 'no proxy']]))).to.include('to an AgletProxy');
+    expect(await refusal(tell(keeper, 'lookup', 7))).to.include('A name is a string');
+    expect(() => home.context.getDirectory().bind('boss', named)).to.throw('Only an aglet');
+  });
+
+  it('takes over the names of a Finder that an earlier version stored', async () => {
+    const home = (await start()).host('home');
+    const boss = await home.create(VENDOR);
+    const finder = (await tell(boss, 'oldFinder', [
+      ['boss', boss],
+      ['gone', boss],
+    ])) as AgletProxy;
+    await tell(finder, 'Unregister', { NAME: 'gone' });
+    await home.crash();
+    await home.start();
+    expect(boss.equals(await tell(finder, 'Lookup', { NAME: 'boss' }))).to.equal(true);
+    expect(await tell(finder, 'Lookup', { NAME: 'gone' })).to.equal(null);
+  });
+
   it('is where a Finder looks for a name that it was not given', async () => {
     const shop = await shopOn((await start()).host('home'), 'tea');
     expect(shop.equals(await tell(shop, 'find', 'shop'))).to.equal(true);

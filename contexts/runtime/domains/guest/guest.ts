@@ -41,7 +41,7 @@ export class Guest {
       this.#receiver ??= new Receiver(link, (...args) => this.#open(...args));
       return this.#receiver.receive(template, timeout);
     };
-    this.#stub = { link, facts, receive, context: new AgletContext(link, facts.address) };
+    this.#stub = { link, facts, receive, context: new AgletContext(link, facts.address, () => this.#aglet) };
     this.#aglet = constructWithStub(type, this.#stub);
     if (isUpgrade) this.#initialFields = Object.getOwnPropertyDescriptors(this.#aglet);
     if (state !== null) this.#restore(state);
