@@ -4,6 +4,7 @@ import { Aglet, type AgletProxy, type Message, type ServiceName } from 'aglets';
 interface Selling {
   price(item: string): number | null;
   buy(item: string): string;
+  close(): void;
 }
 
 const SHOP: ServiceName<{ sells: string[] }, Selling> = 'shop';
@@ -12,14 +13,16 @@ export class Shop extends Aglet {
   prices = new Map<string, number>();
 
   override onCreation(priceOfTea: number): void {
+    const context = this.getAgletContext();
     this.prices.set('tea', priceOfTea);
-    this.getAgletContext()
-      .getDirectory()
-      .register(SHOP, { sells: [...this.prices.keys()] });
+    context.getDirectory().register(SHOP, { sells: [...this.prices.keys()] });
+    // The shopper may crash, or not get through to say that it is done.
+    context.setAlarm('close', 10 * 60_000);
   }
 
   override handleMessage(message: Message) {
     return message.answer<Selling>({
+      close: () => this.dispose(),
       price: (item) => this.prices.get(item) ?? null,
       buy: (item) => `${item} at ${this.getAgletContext().getHostingURL()} for ${this.prices.get(item)}`,
     });

@@ -21,13 +21,30 @@ describe('createAgletAt, when the host falls silent', () => {
       await create();
       network.partition(from, to, { oneWay: true });
       await create();
-      await network.advance(50_000);
-      expect(JSON.stringify(network.failures)).to.include('has not said whether it took it');
+      await network.advance(11_000);
+      expect(JSON.stringify(network.failures)).to.include('did not answer within 10 s');
       expect(tills()).to.have.length.above(1);
 
       await network.heal();
       await network.advance(300_000);
       expect(tills()).to.have.length(1);
+    });
+
+    it(`leaves none either if its own host crashes while ${what} is missing`, async () => {
+      network = await TestNetwork.start({ hosts: ['home', 'away'] });
+      const create = () => network.host('home').create(COUNTER, network.host('away').url);
+      await create();
+      network.partition(from, to, { oneWay: true });
+      await network.host('home').context.createAglet(COUNTER, null, network.host('away').url);
+      await network.advance(2000);
+      expect(agletsOn(network, ['home']).map(({ className }) => className)).to.include('Till');
+      await network.host('home').crash();
+      await network.heal();
+      await network.host('home').start();
+      await network.advance(300_000);
+      // The second counter's `onCreation` has run again, and made another.
+      const classes = agletsOn(network).map(({ className, state }) => `${className} ${state}`);
+      expect(classes.sort()).to.eql(['Counter active', 'Counter active', 'Till active', 'Till active']);
     });
   }
 });

@@ -18,18 +18,19 @@ const SAMPLES: Record<string, [faultsMs: number, check: (lines: string[]) => unk
   ],
   election: [5000, (lines) => expect(starting(lines, 'I lead')).to.deep.equal([...new Set(starting(lines, 'I lead'))])],
   gossip: [5000, (lines) => expect(lines.join('\n')).to.match(/\d of \d have heard it/)],
+  shopper: [5000, (lines) => expect(lines.join('\n')).to.match(/^(Tea costs|Skipping)/m)],
 };
 
 describe('the samples, under the faults of many seeds @long', () => {
   for (const [name, [faultsMs, check]] of Object.entries(SAMPLES)) {
-    it(`${name} keeps its promise, throws nothing and leaves no aglet running`, () =>
+    it(`${name} keeps its promise, throws nothing and leaves no aglet behind`, () =>
       explore({ hosts: 3, seeds: 40 }, async (network) => {
         await network.host('host1').create(packageFile(`sample-aglets/${name}.ts`));
         await network.advance(faultsMs);
         await network.heal();
         await network.advance(900_000);
         check(network.output);
-        expect(network.hosts.flatMap((host) => host.list()).filter(({ state }) => state !== 'inactive')).to.be.empty;
+        expect(network.hosts.flatMap((host) => host.list())).to.be.empty;
       })).timeout(300_000);
   }
 });

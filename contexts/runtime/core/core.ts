@@ -8,6 +8,7 @@ import { Departures } from './handover/departures.ts';
 import { DispatchClient } from './handover/dispatch-client.ts';
 import { Retracts } from './handover/retracts.ts';
 import { contextCalls } from './host-calls/context-calls.ts';
+import { CreationsElsewhere } from './host-calls/creations-elsewhere.ts';
 import { HostApi, scopeOf } from './host-calls/host-api.ts';
 import { type PostAglet, Requests } from './host-calls/requests.ts';
 import type { CallTable, QueryTable } from './host-calls/scope.ts';
@@ -22,6 +23,7 @@ import { Operations } from './operations/operations.ts';
 import type { Realms } from './realms/realms.ts';
 import { Residents } from './resident/residents.ts';
 import { UnsavedCheckpoints } from './resident/unsaved-checkpoints.ts';
+import { Holds } from './upgrade/holds.ts';
 import { Replacements } from './upgrade/replacements.ts';
 import { Upgrades } from './upgrade/upgrades.ts';
 
@@ -71,8 +73,18 @@ export function makeCore(options: CoreOptions) {
   const arrivals = new Arrivals({ ...handOver, events, admission, departures });
   const retracts = new Retracts({ store, limits, places, admission, hooks, locator, departures });
 
-  const replacements = new Replacements({ ...running, hooks, operator, api, residents, operations, lifecycle });
-  const upgrades = new Upgrades({ ...running, identity, hooks, locator, dispatchClient, replacements, loadCode });
+  const holds = new Holds({ clock, limits, events, residents, operations });
+  const replacements = new Replacements({ ...running, hooks, operator, api, residents, operations, lifecycle, holds });
+  const upgrades = new Upgrades({
+    ...running,
+    identity,
+    hooks,
+    locator,
+    dispatchClient,
+    replacements,
+    holds,
+    loadCode,
+  });
 
   // A message can be passed on to another aglet, as a new request.
   const send: Requests['send'] = (...args) => requests.send(...args);
@@ -89,6 +101,8 @@ export function makeCore(options: CoreOptions) {
   const performers = { factory, lifecycle, departures, messaging, postAglet };
   const requests = new Requests({ unsaved, limits, admission, quotas, hooks, locator, ...performers });
 
+  const elsewhere = new CreationsElsewhere({ ...running, residents, factory, requests, newAgletId });
+
   const own = selfCalls({ limits, clock, operations });
   const others = contextCalls({
     places,
@@ -98,6 +112,7 @@ export function makeCore(options: CoreOptions) {
     hooks,
     residents,
     factory,
+    elsewhere,
     requests,
     retracts,
     loadCode,
@@ -122,6 +137,7 @@ export function makeCore(options: CoreOptions) {
         events.log(`The aglet ${id} stays stored, but cannot be read: ${messageOf(error)}`, 'error');
       }
     }
+    elsewhere.discardUnclaimed();
     lifecycle.scheduleWaking();
     return Promise.all(ids.map((id) => residents.started(id)));
   }

@@ -14,13 +14,10 @@ import { NETWORK_ALLOWANCE_MS } from '../limits.ts';
 import type { Needs } from '../needs.ts';
 import { ask, callerFields, type RequestOf } from '../network/wire.ts';
 import type { Caller } from '../operations/caller.ts';
-import type { Locator } from '../operations/locator.ts';
+import { type Locator, STEPS_BEFORE_DETAINING } from '../operations/locator.ts';
 import { parseDestination } from '../places.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Departures } from './departures.ts';
-
-/** A retract that has been sent on this often asks each host to detain the aglet, which may be the faster. */
-const STEPS_BEFORE_DETAINING = 4;
 
 interface Parts extends Needs<'store' | 'limits' | 'places' | 'admission' | 'hooks'> {
   locator: Locator;

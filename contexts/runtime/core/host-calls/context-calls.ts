@@ -10,17 +10,18 @@ import { checkValueSize } from '../limits.ts';
 import type { Needs } from '../needs.ts';
 import { ask, callerFields } from '../network/wire.ts';
 import type { AgletFactory, CreationOptions } from '../operations/aglet-factory.ts';
-import type { Caller } from '../operations/caller.ts';
 import { parseDestination } from '../places.ts';
-import { Priority, type Turn } from '../resident/mailbox.ts';
+import type { Turn } from '../resident/mailbox.ts';
 import type { CallingAglet } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
 import { address, agletId, name } from '../schemas.ts';
+import type { CreationsElsewhere } from './creations-elsewhere.ts';
 import type { Requests } from './requests.ts';
 import { type CallTable, callingAgletOf, type QueryTable, type Scope } from './scope.ts';
 
 interface Parts extends Needs<'places' | 'limits' | 'events' | 'reach' | 'hooks' | 'residents'> {
   factory: AgletFactory;
+  elsewhere: CreationsElsewhere;
   requests: Requests;
   retracts: Retracts;
   /** Turns the code base that a program gives into code. */
@@ -40,15 +41,6 @@ export function contextCalls(parts: Parts) {
     throw new SecurityException('An aglet can create aglets only from its own code. Pass null, and import the class.');
   }
 
-  /** Nobody has a proxy for it. One whose transfer is not settled yet is disposed of afterwards, wherever it then is. */
-  async function discard(ref: AgletRef, { wait: _wait, local: _local, ...creator }: Caller): Promise<void> {
-    const dispose = (): Promise<unknown> => requests.send(ref, { op: 'dispose' }, creator).catch(() => {});
-    const resident = residents.peek(ref.id);
-    // The transfer holds the mailbox until it has ended, in either way.
-    if (resident?.mailbox.holder) void resident.schedule(Priority.REQUEST, async () => {}).then(dispose);
-    else await dispose();
-  }
-
   const calls = {
     request: requests.call,
     createAglet: {
@@ -62,14 +54,8 @@ export function contextCalls(parts: Parts) {
         checkValueSize(init, 'The initial value', parts);
         const { context, caller } = scope;
         const source = await sourceOf(codeBase, scope);
-        const { ref } = await factory.create({ source, className, init, context, isDormant: at !== undefined });
-        if (at === undefined) return ref;
-        try {
-          return (await requests.send(ref, { op: 'dispatch', destination: at }, caller)).ref;
-        } catch (error) {
-          await discard(ref, caller);
-          throw error;
-        }
+        const options = { source, className, init, context };
+        return at === undefined ? (await factory.create(options)).ref : parts.elsewhere.create(options, at, caller);
       },
     },
     retractAglet: {

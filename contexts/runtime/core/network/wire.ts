@@ -59,7 +59,7 @@ export const CORE_METHODS = {
     knocks: true,
   },
   UPGRADE: {
-    request: z.object({ id: agletId, bundle: name }),
+    request: z.object({ id: agletId, bundle: name, detain: z.boolean().optional() }),
     response: z.object({ className: name, bundle: name, state: agletState, isChanged: z.boolean() }).and(agletRef),
   },
   /** Asked of the sender of an UPGRADE, on its own link. */

@@ -22,7 +22,9 @@ export interface WhenFound<Result> {
 }
 
 /** Hops rise along a trail, so it cannot loop; but an aglet can outrun its pursuer. */
-const MAX_STEPS = 100;
+export const MAX_STEPS = 100;
+/** A retract or an upgrade that has been sent on this often asks each host to detain the aglet, which may be the faster. */
+export const STEPS_BEFORE_DETAINING = 4;
 
 type Parts = Needs<'store' | 'peers' | 'places' | 'admission' | 'reach' | 'residents'>;
 

@@ -15,6 +15,7 @@ interface OperationOptions {
   suitsCopies?: boolean;
   /** For `seize`: a dispatch that the aglet begins meanwhile goes ahead. */
   letsItLeave?: boolean;
+  priority?: number;
 }
 
 interface OpenOperations {
@@ -87,7 +88,7 @@ export class Operations {
     }
 
     resident.noteWait(caller.wait);
-    const result = resident.mailbox.post({ priority: Priority.REQUEST, wait: caller.wait }, work);
+    const result = resident.mailbox.post({ priority: options.priority ?? Priority.REQUEST, wait: caller.wait }, work);
     if (own) return result;
     const { clock, limits } = this.#parts;
     return within(clock, limits.operationMs, result, () => {

@@ -9,9 +9,10 @@ import type { Needs } from '../needs.ts';
 import type { Caller } from '../operations/caller.ts';
 import { type Lifecycle, whilePaused } from '../operations/lifecycle.ts';
 import type { Operations } from '../operations/operations.ts';
-import type { TurnState } from '../resident/mailbox.ts';
+import { Priority, type TurnState } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
 import { readSnapshot } from '../resident/snapshot.ts';
+import type { Holds } from './holds.ts';
 import { Trial, type TrialParts } from './trial.ts';
 
 /** New code, which is in the store, and the way to its owner's signature. */
@@ -28,6 +29,7 @@ interface Version {
 interface Parts extends TrialParts, Needs<'store' | 'unsaved' | 'quotas' | 'hooks' | 'operator'> {
   operations: Operations;
   lifecycle: Lifecycle;
+  holds: Holds;
 }
 
 /**
@@ -52,10 +54,11 @@ export class Replacements {
   }
 
   async replace(resident: Resident, caller: Caller, code: NewCode): Promise<Upgraded> {
-    const { operations } = this.#parts;
+    const { operations, holds } = this.#parts;
     let loading: Promise<Error | undefined> | undefined;
     const operation = async (turnState: TurnState): Promise<Version | undefined> => {
       try {
+        holds.forget(resident.id);
         this.check(resident, caller);
         return resident.passport.bundle === code.bundle ? undefined : await this.#swap(resident, turnState, code);
       } finally {
@@ -64,8 +67,9 @@ export class Replacements {
         loading = resident.start();
       }
     };
+    const priority = holds.takeOver(resident) ? Priority.START : Priority.REQUEST;
     // An aglet that is on its way out is followed: refusing its dispatch would break the very tour that is to go on.
-    const old = await operations.seize(resident, caller, operation, { letsItLeave: true });
+    const old = await operations.seize(resident, caller, operation, { letsItLeave: true, priority });
     const failure = await loading;
     if (old && failure && resident.activity === 'quarantined') await this.#undo(resident, old, failure);
     const { ref, state, passport } = resident;

@@ -1,7 +1,7 @@
 import { AgletNotFoundException, IllegalStateException } from '../../../../lib/exceptions.ts';
 import { within } from '../../../common/time/clock.ts';
 import type { CallbackCall, Task } from '../../domains/protocol.ts';
-import type { Checkpoint } from '../../store/tables/aglet-table.ts';
+import type { Checkpoint, OwedCallback } from '../../store/tables/aglet-table.ts';
 import { Interrupted } from '../failures.ts';
 import { type HostApi, scopeOf } from '../host-calls/host-api.ts';
 import type { Needs } from '../needs.ts';
@@ -80,8 +80,11 @@ export class Trial {
   async rehearse(className: string, checkpoint: Checkpoint): Promise<void> {
     this.#isMisled = false;
     const instance = await this.#start(className, checkpoint, false);
-    const callbacks: CallbackCall[] = [{ name: 'onActivation', duration: 0 }, { name: 'run' }];
-    for (const callback of checkpoint.owed === 'onActivation' ? callbacks : []) {
+    const callbacks: Partial<Record<OwedCallback, CallbackCall[]>> = {
+      onActivation: [{ name: 'onActivation', duration: 0 }, { name: 'run' }],
+      onArrival: [{ name: 'onArrival', location: this.#resident.ref.address }, { name: 'run' }],
+    };
+    for (const callback of callbacks[checkpoint.owed] ?? []) {
       const ended = this.#perform(callback.name, instance, { op: 'callback', callback }).then(
         () => true,
         (error) => {

@@ -12,14 +12,16 @@ import { NETWORK_ALLOWANCE_MS } from '../limits.ts';
 import type { Needs } from '../needs.ts';
 import { ask, type RequestOf, type ResponseOf } from '../network/wire.ts';
 import type { Caller } from '../operations/caller.ts';
-import type { Locator } from '../operations/locator.ts';
+import { type Locator, STEPS_BEFORE_DETAINING } from '../operations/locator.ts';
 import { address, agletId } from '../schemas.ts';
+import type { Holds } from './holds.ts';
 import type { Replacements } from './replacements.ts';
 
 interface Parts extends Needs<'identity' | 'store' | 'clock' | 'limits' | 'places' | 'admission' | 'hooks'> {
   locator: Locator;
   dispatchClient: DispatchClient;
   replacements: Replacements;
+  holds: Holds;
   loadCode(codeBase: string): Promise<Bundle>;
 }
 
@@ -48,7 +50,7 @@ export class Upgrades {
   }
 
   /** Answers UPGRADE. */
-  answer({ id, bundle }: RequestOf<'UPGRADE'>, caller: Caller, link: Link): Promise<Upgraded> {
+  answer({ id, bundle, detain }: RequestOf<'UPGRADE'>, caller: Caller, link: Link): Promise<Upgraded> {
     const { store, limits, admission, hooks, locator, replacements } = this.#parts;
     async function passportFor(old: Passport, className: string): Promise<Passport> {
       const fields = { passport: String(old), className, bundle };
@@ -57,6 +59,7 @@ export class Upgrades {
       if (passport?.isUpgradeOf(old) && passport.bundle === bundle && passport.className === className) return passport;
       throw new SecurityException('The new passport is not the old one with the new code.');
     }
+    if (detain) this.#expect(id, caller);
     return locator.atHome(id, async (resident) => {
       replacements.check(resident, caller);
       const code = store.bundles.has(bundle) ? undefined : await fetchCode(link, bundle);
@@ -97,17 +100,38 @@ export class Upgrades {
     const passportFor = async (old: Passport, className: string): Promise<Passport> =>
       old.withCode(identity, { bundle, className }, clock.now());
     const here = places.urlOf('');
-    return locator.follow(
-      { id, address: at ?? here, home: here, hop: 0 },
-      {
-        by: caller,
-        here: (resident) => replacements.replace(resident, caller, { bundle, passportFor }),
-        there: (link, _ref, { url }) => this.#offer({ link, id, bundle }, url),
-      },
-    );
+    let steps = 0;
+    const step = (): { detain: boolean } => {
+      const detain = ++steps > STEPS_BEFORE_DETAINING;
+      // It may come by this server too.
+      if (detain) this.#expect(id, caller);
+      return { detain };
+    };
+    return locator
+      .follow(
+        { id, address: at ?? here, home: here, hop: 0 },
+        {
+          by: caller,
+          here(resident) {
+            step();
+            return replacements.replace(resident, caller, { bundle, passportFor });
+          },
+          there: (link, _ref, { url }) => this.#offer({ link, id, bundle }, url, step().detain),
+        },
+      )
+      .finally(() => this.#parts.holds.forget(id));
   }
 
-  async #offer(offer: Offer, url: string): Promise<Upgraded> {
+  #expect(id: string, caller: Caller): void {
+    const { store, admission, holds } = this.#parts;
+    const row = store.aglets.get(id);
+    if (!row) return;
+    const passport = Passport.verify(row.passport);
+    admission.checkMayUpgrade(caller, passport);
+    holds.expect(passport);
+  }
+
+  async #offer(offer: Offer, url: string, detain: boolean): Promise<Upgraded> {
     const { store, limits, dispatchClient } = this.#parts;
     const { link, id, bundle } = offer;
     dispatchClient.offerCode(link, bundle);
@@ -116,7 +140,7 @@ export class Upgrades {
       const result = await ask(
         link,
         'UPGRADE',
-        { id, bundle },
+        { id, bundle, detain },
         { timeoutMs: limits.operationMs + NETWORK_ALLOWANCE_MS },
       );
       const { signed } = offer;

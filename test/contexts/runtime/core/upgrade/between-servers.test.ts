@@ -1,6 +1,8 @@
 import { expect } from 'chai';
+import { compileAglet } from '../../../../../contexts/runtime/bundler/compile.ts';
 import { storeNameOf } from '../../../../../contexts/runtime/core/network/peers.ts';
 import { ask } from '../../../../../contexts/runtime/core/network/wire.ts';
+import { serialize } from '../../../../../lib/serialization.ts';
 import { expectFailure } from '../../../../support/witness.ts';
 import { loseReply, useHosts } from '../handover/hosts.ts';
 import { FIRST, SECOND } from './versions.ts';
@@ -47,6 +49,28 @@ describe('An upgrade between servers', () => {
     await b.trust(c);
     await expectFailure(upgrade(c), 'SecurityException', 'Only its owner');
     expect(c.heard).not.to.include('FETCH');
+  });
+
+  it('is refused for a confined aglet, at home and where it was sent, and leaves it running', async () => {
+    const { a, b } = await startHosts();
+    const source = { bundle: await compileAglet(FIRST), rights: { sites: [], ports: ['digests'] } };
+    const { id } = await a.runtime.factory.create({ source, className: null, init: serialize(null), context: '' });
+    const aglet = a.context.getAgletProxy(a.url, id);
+    await expectFailure(a.context.upgradeAglet(aglet, SECOND), 'SecurityException', 'works for an indexer');
+    await aglet.dispatch(b.url);
+    await expectFailure(a.context.upgradeAglet(aglet, SECOND), 'SecurityException', 'works for an indexer');
+    // Its host refuses too, should the owner's server have no record of it.
+    const asked = ask(await a.endpoint.connect(b.url), 'UPGRADE', { id, bundle: 'x' });
+    await expectFailure(asked, 'SecurityException', 'works for an indexer');
+    expect(await aglet.sendMessage('add')).to.eql(['count', 1]);
+  });
+
+  it('lets no other owner have an aglet held', async () => {
+    const { a, b, c, aglet } = await visited();
+    await b.trust(c);
+    await aglet.dispatch(a.url);
+    const fields = { id: String(aglet.getAgletID()), bundle: 'x', detain: true };
+    await expectFailure(ask(await c.endpoint.connect(b.url), 'UPGRADE', fields), 'SecurityException', 'Only its owner');
   });
 
   it('gets a host no signature that the owner has not offered, and no way home for the old code', async () => {
