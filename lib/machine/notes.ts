@@ -12,3 +12,7 @@ export type MachineNote =
 
 // Beside the machines and not in them, because an observer belongs to one host and must not travel.
 export const observers = new WeakMap<object, (note: MachineNote) => void>();
+
+export function note(machine: object, what: MachineNote): void {
+  observers.get(machine)?.(what);
+}
