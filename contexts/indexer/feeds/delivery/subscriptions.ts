@@ -9,7 +9,7 @@ import { checkKey } from './index-now.ts';
 /** What the operator sees of a subscriber. It holds no secret. Times are ISO 8601. */
 export interface SubscriberReport {
   id: string;
-  /** Of an alert, as much of its destination as is no secret. */
+  /** As much of its destination as is no secret. */
   url: string;
   site?: string;
   /** What else it chooses by, in words. */
@@ -107,10 +107,9 @@ export class Subscriptions {
       deliveredAt: deliveredAt === undefined ? undefined : new Date(deliveredAt).toISOString(),
       nextAttemptAt: state === 'retrying' ? new Date(notBefore).toISOString() : undefined,
     };
-    const url = target.kind === 'alert' ? describeDestination(target.to) : target.url;
     return {
       id,
-      url,
+      url: shownAddressOf(target),
       site: target.site,
       conditions: conditionsOf(target),
       state,
@@ -121,6 +120,14 @@ export class Subscriptions {
       ...times,
     };
   }
+}
+
+/** Many endpoints have a token in their path or query, and nothing tells it from the rest. */
+function shownAddressOf(target: SubscriberTarget): string {
+  if (target.kind === 'alert') return describeDestination(target.to);
+  if (target.kind === 'indexnow') return target.url;
+  const { origin, pathname, search } = new URL(target.url);
+  return `${origin}/${pathname + search === '/' ? '' : '…'}`;
 }
 
 /** The same for two subscribers that would be sent the same. */

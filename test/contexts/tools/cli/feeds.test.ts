@@ -157,6 +157,16 @@ describe('passing changes on, by command and over HTTP @long', () => {
 
     beforeEach(() => standIn.posts.splice(0));
 
+    it('lists no token that is part of its URL', async () => {
+      const { origin, host } = new URL(standIn.url);
+      for (const url of [`${origin}/hooks/s3cret`, `${origin}/?token=s3cret`]) {
+        const { id } = (await command('webhook', 'add', url, '--json')).json;
+        for (const { stdout } of [await command('webhook', 'list'), await command('webhook', 'list', '--json')])
+          expect(stdout).to.contain(`${host}/…`).and.not.contain('s3cret');
+        await command('webhook', 'remove', id);
+      }
+    });
+
     it('adds, lists, resumes and removes it', async () => {
       standIn.replies.push([410]);
       const { id, key } = (await command('webhook', 'add', standIn.url, '--json')).json;
