@@ -29,31 +29,40 @@ export interface PageDiff {
 /** A number such as 6.50 or 18:37, a character of an unspaced script, a word, or any other character, each with its marks. */
 const WORD =
   /\d{1,20}(?:[.,:]\d{1,20}){1,8}|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]\p{M}{0,8}|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}]){1,200}|.\p{M}{0,8}/gsu;
-const SENTENCE_END = /(?<=[.!?] |[。！？])/u;
+/** Only the sentences that differ are split at spaces, and only what then differs into words, which takes longest. */
+const SPLITS: ((text: string) => string[])[] = [
+  (text) => text.split(/(?<=[.!?] |[。！？])/),
+  (text) => text.split(/(?<= )/),
+  (text) => text.match(WORD) ?? [],
+];
 
 /** What changed, word by word. It blocks for up to `limitMs`, and the time to split the texts. */
 export function diffPages(before: Wording, after: Wording, limitMs = 2000): PageDiff {
   const deadline = Date.now() + limitMs;
   let isCoarse = false;
 
-  const compare = (old: string[], fresh: string[], timeout: number): DiffPiece[] | undefined => {
-    if (old.length === 0 || fresh.length === 0) return replacement(old.join(''), fresh.join(''));
-    if (timeout <= 0) return undefined;
-    return diffArrays(old, fresh, { timeout })?.map(({ value, added, removed }) => ({
-      kind: added ? 'added' : removed ? 'removed' : 'same',
-      text: value.join(''),
-    }));
+  const refine = (old: string, fresh: string, [split, ...finer]: typeof SPLITS): DiffPiece[] => {
+    if (old === fresh) return [{ kind: 'same', text: old }];
+    if (!split || !old || !fresh) return replacement(old, fresh);
+    // Some time is left for the changes that follow.
+    const timeout = (deadline - Date.now()) * 0.75;
+    const parts = timeout > 0 ? diffArrays(split(old), split(fresh), { timeout }) : undefined;
+    isCoarse ||= !parts;
+    if (!parts) return replacement(old, fresh);
+    const stretches: DiffPiece[][] = [];
+    let [was, is] = ['', ''];
+    for (const { value, added, removed } of parts) {
+      const text = value.join('');
+      if (removed) was += text;
+      else if (added) is += text;
+      else {
+        stretches.push(refine(was, is, finer), [{ kind: 'same', text }]);
+        [was, is] = ['', ''];
+      }
+    }
+    return [...stretches, refine(was, is, finer)].flat();
   };
-
-  // Comparing takes time by the square of the differences, so where words are too many, sentences do.
-  const diffText = (old: string, fresh: string): DiffPiece[] => {
-    if (old === fresh) return joined([{ kind: 'same', text: old }]);
-    const byWord = compare(old.match(WORD) ?? [], fresh.match(WORD) ?? [], (deadline - Date.now()) * 0.75);
-    isCoarse ||= !byWord;
-    const bySentence = (): DiffPiece[] | undefined =>
-      compare(old.split(SENTENCE_END), fresh.split(SENTENCE_END), deadline - Date.now());
-    return joined(byWord ?? bySentence() ?? replacement(old, fresh));
-  };
+  const diffText = (old: string, fresh: string): DiffPiece[] => joined(merged(refine(old, fresh, SPLITS)));
 
   const fields = fieldChanges(before.fields, after.fields);
   return {
@@ -79,6 +88,17 @@ function replacement(removed: string, added: string): DiffPiece[] {
     { kind: 'removed', text: removed },
     { kind: 'added', text: added },
   ];
+}
+
+/** With no empty piece, and none beside another of its kind. */
+function merged(pieces: DiffPiece[]): DiffPiece[] {
+  const result: DiffPiece[] = [];
+  for (const piece of pieces) {
+    const last = result.at(-1);
+    if (last?.kind === piece.kind) last.text += piece.text;
+    else if (piece.text) result.push(piece);
+  }
+  return result;
 }
 
 /** Makes one replacement of changes that have only a space between them, which reads as a phrase. */

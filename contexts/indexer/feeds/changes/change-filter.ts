@@ -10,6 +10,7 @@ import { stemmerFor } from '../../search/text/stems.ts';
 import { termsOf } from '../../search/text/words.ts';
 import type { DiffPiece } from '../word-diff.ts';
 import type { Comparison } from './comparison.ts';
+import { remembered } from './shelf.ts';
 
 /** Which changes an alert, a webhook or a reader of the feed wants, as typed. A change must meet all that is given. */
 export interface ChangeFilter {
@@ -36,6 +37,9 @@ const NO_QUERY = { clauses: [], excluded: [] };
 
 type Condition = (comparison: Comparison) => boolean;
 
+// Many filters are put to one comparison.
+const [counterOf, stemsOf, wordsChangedIn] = [remembered(counterFor), remembered(stemsIn), remembered(sizeOf)];
+
 /** A filter, ready to be put to changes. */
 export class ChangeTest {
   readonly filter: ChangeFilter;
@@ -54,20 +58,19 @@ export class ChangeTest {
     for (const term of [...appears, ...vanishes, ...clauses.map(({ terms }) => terms)].flat()) this.#sought.add(term);
 
     if (fields.length + clauses.length > 0) {
-      this.#conditions.push(({ before, after, language }) => {
-        const isFound = (page: Wording): boolean =>
-          hasFields(page, fields) && hasWords({ ...page, language }, clauses, excluded);
+      this.#conditions.push(({ before, after }) => {
+        const isFound = (page: Wording): boolean => hasFields(page, fields) && hasWords(page, clauses, excluded);
         return isFound(after) && !isFound(before);
       });
     }
     if (appears.length + vanishes.length > 0) {
       this.#conditions.push(({ before, after }) => {
-        const [countBefore, countAfter] = [counterFor(before), counterFor(after)];
+        const [countBefore, countAfter] = [counterOf(before), counterOf(after)];
         const gain = (phrase: Phrase): number => countAfter(phrase) - countBefore(phrase);
         return appears.some((phrase) => gain(phrase) > 0) || vanishes.some((phrase) => gain(phrase) < 0);
       });
     }
-    if (minWords !== undefined) this.#conditions.push((comparison) => sizeOf(comparison) >= minWords);
+    if (minWords !== undefined) this.#conditions.push((comparison) => wordsChangedIn(comparison) >= minWords);
   }
 
   /** Whether `passes` must be asked too. */
@@ -131,16 +134,11 @@ function counterFor({ title, description, text }: Wording): (phrase: Phrase) => 
 /** The index has only the present, so both sides are searched here. Words match as in search, and no typo is mended. */
 function hasWords(page: Wording, clauses: Clause[], excluded: Clause[]): boolean {
   if (clauses.length === 0) return true;
-  const count = counterFor(page);
+  const count = counterOf(page);
   const waysOf = (clause: Clause): SoughtWord =>
     possibleWays(clause, [stemmerFor(clause.terms.join(''), page.language)]);
   // Stemming takes long, so it waits until a word is not found as it is typed.
-  let pageStems: Set<string> | undefined;
-  const hasForm = ({ stems }: SoughtWord): boolean =>
-    stems.some((stem) => {
-      pageStems ??= stemsIn(page);
-      return pageStems.has(stem);
-    });
+  const hasForm = ({ stems }: SoughtWord): boolean => stems.some((stem) => stemsOf(page).has(stem));
   const pairs = joinedPairsIn(clauses);
   const has = (clause: Clause, index: number): boolean => {
     if (count(clause.terms) > 0) return true;

@@ -6,6 +6,7 @@ import type { DiffPiece } from '../word-diff.ts';
 import { type ChangeFilter, ChangeTest } from './change-filter.ts';
 import type { Comparison } from './comparison.ts';
 import { comparisonFor } from './selection.ts';
+import { remembered } from './shelf.ts';
 
 /** What a change did, for somebody who has not got the page. All of it is the page's own text, so escape it. */
 export interface ChangeWords {
@@ -23,6 +24,17 @@ const EXCERPT_LENGTH = 300;
 /** On either side of a change. Most sentences are shorter. */
 const CONTEXT = 200;
 export const DIFF_LENGTH = 2000;
+
+/** A block of text, without its spans. */
+type Place = Omit<TextBlock, 'spans'>;
+
+/** What is the same whichever filter the words are for. */
+const layoutOf = remembered(({ page, diff }: Comparison): { text: DiffPiece[]; places: Place[] } => {
+  if (!page) return { text: diff.text, places: [] };
+  const blocks = blocksOf(page);
+  const places = textBlocksIn(blocks).map(({ spans, ...place }) => place);
+  return { text: withLineFeeds(diff.text, page, blocks), places };
+});
 
 /** Nothing if the page has left the index since, or the change is past the retention. */
 export async function wordsOfEntry(
@@ -49,8 +61,7 @@ export function wordsOf(
     const opening = [describeFields(after.fields), after.text].filter(Boolean).join(' · ');
     return { title, excerpt: beginningOf(opening, EXCERPT_LENGTH) };
   }
-  const blocks = page ? blocksOf(page) : [];
-  const text = page ? withLineFeeds(comparison.diff.text, page, blocks) : comparison.diff.text;
+  const { text, places } = layoutOf(comparison);
   const first = text.findIndex(isChange);
   const sought = text.findIndex((piece) => isChange(piece) && test.seeks(piece.text));
   const abridged = (from: number): AbridgedDiff =>
@@ -59,7 +70,7 @@ export function wordsOf(
   const lead = text.findLastIndex((piece, index) => index < sought && !isChange(piece));
   const whole = abridged(0);
   const diff = whole.isCut && lead > first ? { ...abridged(lead), isCut: true } : whole;
-  const section = page && first >= 0 ? sectionAt(url, page, blocks, text, Math.max(first, sought)) : undefined;
+  const section = page && first >= 0 ? sectionAt(url, page, places, text, Math.max(first, sought)) : undefined;
   return { title, section, diff };
 }
 
@@ -111,15 +122,15 @@ function withLineFeeds(pieces: DiffPiece[], page: Wording, blocks: Block[]): Dif
 function sectionAt(
   url: string,
   page: Wording,
-  blocks: Block[],
+  blocks: Place[],
   pieces: DiffPiece[],
   index: number,
 ): ChangeWords['section'] {
   let place = pieces.slice(0, index).reduce((sum, { kind, text }) => sum + (kind === 'removed' ? 0 : sizeOf(text)), 0);
   // Words that have gone with nothing in their stead belong to what came before them.
   if (pieces[index]?.kind === 'removed' && pieces[index + 1]?.kind !== 'added') place--;
-  const headings: TextBlock[] = [];
-  for (const block of textBlocksIn(blocks)) {
+  const headings: Place[] = [];
+  for (const block of blocks) {
     if (block.type === 'heading') {
       while ((headings.at(-1)?.level ?? 0) >= (block.level ?? 1)) headings.pop();
       headings.push(block);

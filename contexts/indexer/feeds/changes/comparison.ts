@@ -1,9 +1,11 @@
 import { setImmediate as giveWay } from 'node:timers/promises';
+import PQueue from 'p-queue';
 import { mainOf } from '../../../sites/structure/main-content.ts';
 import { wordingIn } from '../../repository/contents.ts';
 import type { ChangeKind, FeedEntry, History, Revision, Wording } from '../../repository/history.ts';
 import { hasClosedWords } from '../../search/indexing/quotable.ts';
 import { diffPages, type PageDiff } from '../word-diff.ts';
+import { remembered, Shelf } from './shelf.ts';
 
 /** One page's entries from `first` to `last`, taken as a single change. */
 export interface PageChange {
@@ -17,8 +19,20 @@ export interface PageChange {
 
 type Texts = NonNullable<Revision['texts']>;
 
-/** A comparison blocks the server. Past this time it goes by sentences. */
+/** A comparison blocks the server. Past this time it goes by larger pieces than words. */
 const COMPARE_MS = 100;
+
+/** However many alerts, webhooks and readers ask at once, other work goes on between any two of them. */
+const turns = new PQueue({ concurrency: 1 });
+/** They all ask for the same changes, at about the same time. */
+const shelfOf = remembered(
+  (_history: History) =>
+    new Shelf<Comparison | undefined>({
+      room: 4_000_000,
+      sizeOf: (kept) => 10_000 + (kept?.before.text.length ?? 0) + (kept?.after.text.length ?? 0),
+      idleMs: 5000,
+    }),
+);
 
 export function changeIn({ url, change, seq }: FeedEntry): PageChange {
   return { url, change, first: seq, last: seq };
@@ -26,9 +40,9 @@ export function changeIn({ url, change, seq }: FeedEntry): PageChange {
 
 /** A page's words on either side of a change. */
 export class Comparison {
+  /** Both have the language that the page has now. */
   readonly before: Wording;
   readonly after: Wording;
-  readonly language: string | undefined;
   /** The page as the change left it, with its structure. Absent if it is compared with its surroundings. */
   readonly page: Wording | undefined;
   /** Not if the page closed any words to quoting, on either side. */
@@ -36,9 +50,8 @@ export class Comparison {
   #diff: PageDiff | undefined;
 
   private constructor({ before, after }: Texts, language: string | undefined, isWhole: boolean) {
-    this.before = isWhole ? before : mainWordingOf(before);
-    this.after = isWhole ? after : mainWordingOf(after);
-    this.language = language;
+    this.before = { ...(isWhole ? before : mainWordingOf(before)), language };
+    this.after = { ...(isWhole ? after : mainWordingOf(after)), language };
     this.isQuotable = ![before, after].some(hasClosedWords);
     this.page = isWhole ? undefined : after;
   }
@@ -46,7 +59,14 @@ export class Comparison {
   /** Of the main content, unless `isWhole`. Undefined for a page that has left the index, and past the retention. */
   static async of(history: History, change: PageChange, isWhole: boolean): Promise<Comparison | undefined> {
     if (change.change === 'removed') return undefined;
-    await giveWay();
+    await turns.add(() => giveWay());
+    // A page that leaves the index gets a new entry, so nothing is shown of it from then on.
+    const [latest] = await history.ofPage(change.url);
+    const key = JSON.stringify([latest, change.first, change.last, isWhole]);
+    return shelfOf(history).get(key, () => Comparison.#read(history, change, isWhole));
+  }
+
+  static async #read(history: History, change: PageChange, isWhole: boolean): Promise<Comparison | undefined> {
     const { url } = change;
     const structured = await textsOf(history, change, (seq) => history.structuredTexts(url, seq));
     // A change that was stored in format 1 has no structure to tell its surroundings by.

@@ -147,6 +147,27 @@ describe('what programs and feed readers are given of changes', () => {
     expect(receiver.posts[0].body).to.include('IN STOCK').and.not.include('19:45');
   });
 
+  it('shows nothing of a page once it has been withdrawn, though its change was compared a moment ago', async () => {
+    const shown = async () => JSON.stringify(await changes('diff=1'));
+    expect(await shown()).to.include('19:45');
+    await room.detector.send('done', { withdrawn: ['ferry'] });
+    expect(await shown()).not.to.include('19:45');
+  });
+
+  it('reads a change once for all who ask about it', async () => {
+    const { history } = room.repository;
+    const structuredTexts = history.structuredTexts.bind(history);
+    let reads = 0;
+    history.structuredTexts = (url, seq) => {
+      reads++;
+      return structuredTexts(url, seq);
+    };
+    const filters = ['appears=stock', 'vanishes=sold', 'search=stock', 'min-words=1&diff=1'];
+    const answers = await Promise.all(filters.map((filter) => changes(`site=${SITE}shop&${filter}`)));
+    expect(answers.map((answer) => pathsOf(answer.changes))).to.eql(filters.map(() => ['shop']));
+    expect(reads).to.equal(1);
+  });
+
   it("has in Atom what each change did, and nothing that a page's rules close to quoting", async () => {
     await room.edit({ ferry: ferry({ time: '19:45', fare: 'Adults go free.', menu: 'Start Birds Seals' }) });
     const [latest, earlier] = await atom(`site=${SITE}ferry`);

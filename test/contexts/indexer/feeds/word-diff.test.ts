@@ -37,6 +37,15 @@ describe('diffPages', () => {
     );
   });
 
+  it('finds a word in each of many places of a long page', () => {
+    const sentences = (word: string) =>
+      page(Array.from({ length: 20_000 }, (_, n) => `Boat ${n} leaves ${n % 200 ? 'soon' : word} today.`).join(' '));
+    const { text, isCoarse } = diffPages(sentences('early'), sentences('late'), 60_000);
+    const changes = text.filter(({ kind }) => kind !== 'same').map((piece) => piece.text);
+    expect(changes).to.eql(Array.from({ length: 100 }, () => ['early', 'late']).flat());
+    expect(isCoarse).to.equal(false);
+  });
+
   it('gives up on words when two long texts differ all over', () => {
     const words = (step: number) => page(Array.from({ length: 50_000 }, (_, n) => (n * step) % 499).join(' '));
     expect(diffPages(words(1), words(7), 50).isCoarse).to.equal(true);
