@@ -21,11 +21,14 @@ export interface AgletStub {
   context: AgletContext;
   receive(template: MessageTemplate, timeout: number): Promise<Message | null>;
   facts: AgletFacts;
+  /** Told of each listener that is added. */
+  noteListener(): void;
   /** They are part of the aglet's state, and travel. Most aglets never have any. */
   listeners?: Listeners;
 }
 
 export function addListener(stub: AgletStub, aglet: object, kind: ListenerKind, listener: object): void {
+  stub.noteListener();
   if (listener === aglet) stub.listeners?.unheard?.delete(kind);
   else listenersOf(stub)[kind].add(checkedListener(listener));
 }
@@ -38,7 +41,8 @@ export function removeListener(stub: AgletStub, aglet: object, kind: ListenerKin
 
 /** Who hears an event, once each. The aglet is its own first listener, unless it has removed itself. */
 export function listenersToTell({ listeners }: AgletStub, aglet: object, kind: ListenerKind): object[] {
-  return [...new Set([...(listeners?.unheard?.has(kind) ? [] : [aglet]), ...(listeners?.[kind] ?? [])])];
+  if (!listeners) return [aglet];
+  return [...new Set([...(listeners.unheard?.has(kind) ? [] : [aglet]), ...listeners[kind]])];
 }
 
 /** A function, as other libraries take, or a class without `new`, would never be called. */

@@ -28,12 +28,20 @@ export const CONTEXT_EVENT_IDS = {
   agletFailed: 1015,
 } as const;
 
+const CALLBACKS = new Map<number, string>(Object.entries(EVENT_IDS).map(([name, id]) => [id, name]));
+
 export function callbackFor(eventId: number): string {
-  return Object.entries(EVENT_IDS).find(([, id]) => id === eventId)?.[0] ?? '';
+  return CALLBACKS.get(eventId) ?? '';
 }
 
 /** Give an event to each listener that has the method for it, waiting for one before the next. */
-export async function tellInTurn(listeners: object[], event: { getID(): number }): Promise<void> {
+export function tellInTurn(listeners: object[], event: { getID(): number }): void | Promise<void> {
   const method = callbackFor(event.getID());
-  for (const listener of listeners) await Reflect.get(listener, method)?.call(listener, event);
+  const tell = (listener: object) => Reflect.get(listener, method)?.call(listener, event);
+  // A realm tracks every promise, which takes longer than most callbacks do.
+  return listeners.length === 1 ? tell(listeners[0] as object) : tellEach(listeners, tell);
+}
+
+async function tellEach(listeners: object[], tell: (listener: object) => unknown): Promise<void> {
+  for (const listener of listeners) await tell(listener);
 }

@@ -5,6 +5,7 @@ import { A, describeOnNetworks } from '../support/networks.ts';
 import { expectFailure } from '../support/witness.ts';
 
 const LISTENER = new URL('aglets/listener.ts', import.meta.url);
+const LEAVERS = new URL('aglets/leavers.ts', import.meta.url);
 const EACH_ONCE =
   'Cloning Cloned Clone Dispatching Arrival bystander Deactivating Activation Reverting Arrival bystander'.split(' ');
 
@@ -34,6 +35,16 @@ describeOnNetworks('listeners', (start) => {
     await aglet.sendMessage('listen');
     expect(await heardInALife(network, aglet)).to.have.members(EACH_ONCE);
   });
+
+  for (const className of ['ByMethod', 'ByHook', 'ByEveryEvent', 'ByListener']) {
+    it(`hear of each departure: ${className}`, async () => {
+      const network = await start();
+      const aglet = await network.host('home').context.createAglet(LEAVERS, className);
+      await aglet.dispatch(A);
+      await aglet.dispatch(network.host('home').url);
+      expect(network.output).to.deep.equal(['leaving', 'leaving']);
+    });
+  }
 
   it('of a context hear each event once too', async () => {
     const network = await start();

@@ -20,6 +20,8 @@ export interface DatabaseOptions {
   shrinks?: boolean;
   /** Whether the row that a REPLACE takes away fires its table's delete triggers. */
   hasRecursiveTriggers?: boolean;
+  /** Whether what SQLite notes during a transaction stays in memory. Otherwise a large group spills to a temporary file. */
+  hasScratchInMemory?: boolean;
   /** Hears of damage that is met once the file is open, and says what to do. Default: restore a backup. */
   onDamage?: () => string;
   /** Decides when waiting transactions are committed. Default: `setImmediate`. */
@@ -66,7 +68,8 @@ export class Database {
 
   constructor(file: string, options: DatabaseOptions) {
     const { migrations, shrinks, hasRecursiveTriggers = false, defer = setImmediate, connect = openFile } = options;
-    this.#settings = `${SETTINGS}; PRAGMA recursive_triggers = ${hasRecursiveTriggers}`;
+    const scratch = options.hasScratchInMemory ? 'MEMORY' : 'DEFAULT';
+    this.#settings = `${SETTINGS}; PRAGMA recursive_triggers = ${hasRecursiveTriggers}; PRAGMA temp_store = ${scratch}`;
     this.#file = file;
     this.#onDamage = options.onDamage;
     this.#defer = defer;

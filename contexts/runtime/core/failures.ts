@@ -40,8 +40,18 @@ function withAgletFrames({ name, message, cause }: ErrorRecord, thrown: unknown)
   };
 }
 
+/** It is thrown in the ordinary course of things, as at every hop, and nobody reads its stack. */
+class Notice extends Error {
+  constructor(message: string) {
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
+    super(message);
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
 /** Not a failure: the aglet has gone on, and the request should follow it. */
-export class Moved extends Error {
+export class Moved extends Notice {
   readonly ref: AgletRef;
 
   constructor(ref: AgletRef) {
@@ -59,7 +69,7 @@ interface Circumstances {
 }
 
 /** Why the host is no longer waiting for an instance's work. */
-export class Interrupted extends Error {
+export class Interrupted extends Notice {
   readonly circumstances: Circumstances;
 
   constructor(message: string, circumstances: Circumstances = {}) {

@@ -48,6 +48,9 @@ export type Task =
 /** `ifIdle` is `ifChanged`, unless the aglet is waiting for a service. */
 export type CheckpointMode = 'always' | 'ifChanged' | 'ifIdle';
 
+/** A state of so many characters is never refused, since the number of aglets bounds them. Nobody need wait for an answer. */
+export const SMALL_STATE = 4096;
+
 export type Handling = 'handled' | 'deferred' | 'not-handled';
 
 /** `now` and `seed` are given only by a host whose time is virtual. */
@@ -66,6 +69,10 @@ export type Report = { instance: number } & (
   | { op: 'done'; task: number; outcome: Outcome }
   | { op: 'answer'; task: number; answer: Answer }
   | { op: 'call'; call: number; task: number; name: string; args: unknown }
+  /** What `keepState` takes, if it is no larger than `SMALL_STATE`. */
+  | { op: 'state'; task: number; state: Serialized; endsTurn: boolean }
+  /** From now on the aglet may have a use for `onDispatching`. Most never do, and are spared the crossing. */
+  | { op: 'listens' }
   | { op: 'setTimer'; timer: number; delay: number }
   | { op: 'clearTimer'; timer: number }
   | { op: 'log'; text: string; level?: 'debug' | 'warn' }

@@ -47,7 +47,7 @@ export class Store extends Database {
   readonly trust = new TrustTable(this);
 
   constructor(file: string, { now = Date.now, newId = randomBytes(12).toString('hex'), ...rest }: StoreOptions = {}) {
-    super(file, { migrations: MIGRATIONS, ...rest });
+    super(file, { migrations: MIGRATIONS, hasScratchInMemory: true, ...rest });
     const storedId = (): string | undefined => this.value('SELECT store_id FROM self');
     if (!storedId()) this.run('INSERT INTO self SELECT ?, 1 WHERE NOT EXISTS (SELECT 1 FROM self)', newId);
     this.id = storedId() as string;

@@ -72,7 +72,7 @@ export class Departures {
       if (operations.isWanted(resident) && !isStopping()) {
         throw new RequestRefusedException('The aglet is being retracted or disposed of.');
       }
-      if (resident.activity === 'active')
+      if (resident.activity === 'active' && instance?.hearsDispatch)
         await resident.callback(turnState, { name: 'onDispatching', location: to.url });
       if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped in onDispatching.');
       return this.#dispatch({ resident, to, event: 'agletDispatched', byTurn, caller });

@@ -1,4 +1,3 @@
-import PQueue from 'p-queue';
 import { IllegalStateException, LimitExceededException, TransferInDoubtException } from '../../../../lib/exceptions.ts';
 import { type Cancel, within } from '../../../common/time/clock.ts';
 import { Interrupted } from '../failures.ts';
@@ -19,8 +18,8 @@ interface OperationOptions {
 }
 
 interface OpenOperations {
-  /** Operations that one turn asks for without awaiting each still run one after the other. */
-  own?: PQueue;
+  /** Operations that one turn asks for without awaiting each still run one after the other. This is the last. */
+  own?: Promise<unknown>;
   running: number;
   seizing: number;
   /** Those of `seizing` that keep it from leaving. */
@@ -82,9 +81,12 @@ export class Operations {
 
     const { holder } = resident.mailbox;
     if (holder && holder === own?.turnState?.turn) {
-      open.own ??= new PQueue({ concurrency: 1 });
-      const queue = open.own;
-      return resident.mailbox.nest(holder, (turn) => queue.add(() => work(turn)));
+      return resident.mailbox.nest(holder, (turn) => {
+        const begin = (): Promise<Result> => work(turn);
+        const result = open.own ? open.own.then(begin, begin) : begin();
+        open.own = result;
+        return result;
+      });
     }
 
     resident.noteWait(caller.wait);

@@ -31,6 +31,8 @@ const report: z.ZodType<Report> = z.discriminatedUnion('op', [
   z.object({ op: z.literal('done'), instance: count, task: count, outcome }),
   z.object({ op: z.literal('answer'), instance: count, task: count, answer }),
   z.object({ op: z.literal('call'), call: count, ...hostCall }),
+  z.object({ op: z.literal('state'), instance: count, task: count, state: z.string(), endsTurn: z.boolean() }),
+  z.object({ op: z.literal('listens'), instance: count }),
   z.object({ op: z.literal('setTimer'), instance: count, timer: count, delay: duration }),
   z.object({ op: z.literal('clearTimer'), instance: count, timer: count }),
   z.object({ op: z.literal('log'), instance: count, text: z.string(), level: z.enum(['debug', 'warn']).optional() }),

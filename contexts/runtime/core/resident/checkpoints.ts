@@ -4,6 +4,7 @@ import type { Serialized } from '../../../../lib/host-link.ts';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
 import { StorageError } from '../../../common/sqlite/storage-errors.ts';
 import { type Clock, within } from '../../../common/time/clock.ts';
+import { SMALL_STATE } from '../../domains/protocol.ts';
 import type { Store } from '../../store/store.ts';
 import type { Checkpoint, OwedCallback } from '../../store/tables/aglet-table.ts';
 import { Interrupted } from '../failures.ts';
@@ -237,7 +238,7 @@ export class Checkpoints {
       const advice = "Keep what is large in its context's storage.";
       throw new LimitExceededException(`The aglet's state is larger than ${megabytes(limits.stateSize)}. ${advice}`);
     }
-    if (this.#mayPassQuota) return 0;
+    if (this.#mayPassQuota || state.length <= SMALL_STATE) return 0;
     return quotas.checkState(passport, snapshot.length, () => unsaved.growthBeside(id, passport.owner));
   }
 }

@@ -1,4 +1,4 @@
-import type { ErrorRecord } from '../../../../lib/error-record.ts';
+import { type ErrorRecord, messageOf } from '../../../../lib/error-record.ts';
 import { LimitExceededException } from '../../../../lib/exceptions.ts';
 import type { Answer } from '../../../../lib/host-link.ts';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
@@ -59,6 +59,8 @@ export class Instance {
   readonly calls = new OpenCalls();
   /** They run when the instance ends, if not before. */
   readonly cleanUps = new CleanUps<unknown>();
+  /** False while `onDispatching` would run none of the aglet's code. */
+  hearsDispatch = false;
   readonly #parts: InstanceParts;
   readonly #host: InstanceHost;
   readonly #realm: RealmHandle;
@@ -187,6 +189,16 @@ export class Instance {
       }
       case 'call':
         void this.#serve(report);
+        break;
+      case 'state':
+        try {
+          this.#host.ask('keepState', report, this.#tasks.get(report.task)?.turnState);
+        } catch (error) {
+          this.#host.fault(`its state was refused (${messageOf(error)})`, true);
+        }
+        break;
+      case 'listens':
+        this.hearsDispatch = true;
         break;
       case 'setTimer':
         this.#setTimer(report.timer, report.delay);

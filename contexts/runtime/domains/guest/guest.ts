@@ -1,4 +1,4 @@
-import type { Aglet } from '../../../../lib/aglet.ts';
+import { Aglet } from '../../../../lib/aglet.ts';
 import { AgletContext, announce } from '../../../../lib/aglet-context.ts';
 import { senderFrom } from '../../../../lib/aglet-proxy.ts';
 import { type AgletStub, constructWithStub, type Listeners } from '../../../../lib/aglet-stub.ts';
@@ -12,7 +12,7 @@ import { type Delivery, Message, receivedMessage } from '../../../../lib/message
 import { ITINERARY_STEP } from '../../../../lib/own-alarms.ts';
 import { deserialize, serialize } from '../../../../lib/serialization.ts';
 import type { Labelling } from '../../../../lib/values/format.ts';
-import type { CallbackCall, Handling, MessageTask, Outcome } from '../protocol.ts';
+import { type CallbackCall, type Handling, type MessageTask, type Outcome, SMALL_STATE } from '../protocol.ts';
 import type { GuestLink } from './guest-link.ts';
 import { LeftBehind } from './left-behind.ts';
 import { whenDone } from './outcome.ts';
@@ -20,6 +20,8 @@ import { Receiver } from './receiver.ts';
 import { StateCopy } from './state-copy.ts';
 
 const LISTENER_OR_CALLBACK = /^\[1\]\.\w+(\.on[A-Z]\w*)?$/;
+/** The methods through which `onDispatching` reaches an aglet. */
+const WAY_OF_DISPATCH = ['dispatchEvent', 'processMobilityEvent', 'onDispatching'] as const;
 const LISTENER_ADVICE = 'Make its callbacks methods of the aglet itself, or of a named class that you export.';
 
 /** One aglet inside a realm: the object itself, and what the host may ask of it. */
@@ -41,11 +43,20 @@ export class Guest {
       this.#receiver ??= new Receiver(link, (...args) => this.#open(...args));
       return this.#receiver.receive(template, timeout);
     };
-    this.#stub = { link, facts, receive, context: new AgletContext(link, facts.address, () => this.#aglet) };
+    const noteListener = (): void => link.send({ op: 'listens' });
+    this.#stub = {
+      link,
+      facts,
+      receive,
+      noteListener,
+      context: new AgletContext(link, facts.address, () => this.#aglet),
+    };
     this.#aglet = constructWithStub(type, this.#stub);
     if (isUpgrade) this.#initialFields = Object.getOwnPropertyDescriptors(this.#aglet);
     if (state !== null) this.#restore(state);
     this.#leftBehind = LeftBehind.watch(this.#aglet);
+    const isOverridden = (method: (typeof WAY_OF_DISPATCH)[number]) => this.#aglet[method] !== Aglet.prototype[method];
+    if (this.#leftBehind || this.#stub.listeners || WAY_OF_DISPATCH.some(isOverridden)) noteListener();
   }
 
   get machine(): MachineAglet<string, string> | undefined {
@@ -93,7 +104,9 @@ export class Guest {
   /** For its next checkpoint. */
   giveState(endsTurn: boolean): void {
     try {
-      this.#link.ask('keepState', { state: this.capture(), endsTurn });
+      const state = this.capture();
+      if (state.length <= SMALL_STATE) this.#link.send({ op: 'state', task: this.#link.task, state, endsTurn });
+      else this.#link.ask('keepState', { state, endsTurn });
     } catch (error) {
       if (!(error instanceof LimitExceededException)) throw error;
       throw new LimitExceededException(`${error.message} Its largest field is this.${largestField(this.#aglet)}.`);
@@ -117,9 +130,14 @@ export class Guest {
     return this.capture();
   }
 
-  async runCallback(call: CallbackCall): Promise<void> {
-    await this.#callBack(call);
-    for (const text of this.#leftBehind?.warningsAfter(call.name) ?? [])
+  runCallback(call: CallbackCall): Callback {
+    const ended = this.#callBack(call);
+    return this.#leftBehind ? this.#warnAfter(ended, call.name) : ended;
+  }
+
+  async #warnAfter(ended: Callback, name: CallbackCall['name']): Promise<void> {
+    await ended;
+    for (const text of this.#leftBehind?.warningsAfter(name) ?? [])
       this.#link.report({ op: 'log', text, level: 'warn' });
   }
 

@@ -63,7 +63,8 @@ export function boot(ports: KernelPorts): Kernel {
         instance.guest?.closeReplies(task.task, outcome);
         link.report({ op: 'done', task: task.task, outcome });
       });
-    const done = (value: unknown): void => end({ value });
+    // Whatever a callback returns is none of the host's business, and might not be fit for JSON.
+    const done = (value: unknown): void => end(task.op === 'callback' ? {} : { value });
     const failed = (error: unknown): void =>
       end({ error: (task.op === 'message' ? toThrownRecord : toErrorRecord)(error) });
     if (task.op === 'message' || task.op === 'callback' || task.op === 'contextEvent')

@@ -5,6 +5,7 @@ import { counted, formatSize } from '../../../common/figures.ts';
 import type { Needs } from '../../core/needs.ts';
 import type { QuotaRules } from '../../core/rules.ts';
 import { type SparseLog, sparseLog } from '../../core/sparse-log.ts';
+import { SMALL_STATE } from '../../domains/protocol.ts';
 import type { Notes } from '../../store/tables/notes.ts';
 import { CpuBudget } from './cpu-budget.ts';
 import type { Policies } from './policies.ts';
@@ -12,8 +13,6 @@ import type { Measure, OwnerUsage } from './public-types.ts';
 
 /** A crash forgets at most this much of what an owner has sent. */
 const UNSAVED_BYTES = 2 ** 20;
-/** Smaller states are never refused a checkpoint: the number of aglets bounds them. */
-const SMALL_STATE = 4096;
 
 interface Traffic {
   day: number;
