@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import type { TestNetwork } from '../../contexts/tools/testing/index.ts';
 import type { AgletProxy } from '../../lib/index.ts';
@@ -39,7 +40,7 @@ describeOnNetworks('listeners', (start) => {
   for (const className of ['ByMethod', 'ByHook', 'ByEveryEvent', 'ByListener']) {
     it(`hear of each departure: ${className}`, async () => {
       const network = await start();
-      const aglet = await network.host('home').context.createAglet(LEAVERS, className);
+      const aglet = await network.host('home').context.createAglet(fileURLToPath(LEAVERS), className);
       await aglet.dispatch(A);
       await aglet.dispatch(network.host('home').url);
       expect(network.output).to.deep.equal(['leaving', 'leaving']);
