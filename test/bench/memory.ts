@@ -3,7 +3,7 @@ import fs from 'node:fs';
 
 /** It outlasts the threads that a host keeps ready for the next edit. */
 export const IDLE_AFTER_MS = 125_000;
-export const IDLE_HOST_GOAL_MB = 120;
+export const IDLE_HOST_GOAL_MB = 100;
 
 export const residentMbOf = (pid: number | undefined): number => megabytes(pid, 'VmRSS');
 export const peakMbOf = (pid: number | undefined): number => megabytes(pid, 'VmHWM');

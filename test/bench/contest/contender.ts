@@ -8,7 +8,7 @@ import type { PublishedSite } from './published-site.ts';
 /** For the crawler and the pollers. */
 export const CONNECTIONS = 16;
 /** For acknowledgements and housekeeping that follow a pass. Their bytes and CPU count, but not their time. */
-const AFTERMATH_MS = 400;
+export const AFTERMATH_MS = 400;
 
 /** One way of keeping a copy of a site at the far end of a link. */
 export interface Contender {
