@@ -48,18 +48,25 @@ export function extractPage(source: string, url: string, view: PageView, labels?
   const isXml = labels?.isXml || XHTML_NAME.test(url);
   const parse = isXml ? parseXhtml : parseHtml;
   const document = isXml ? parseXhtml(source) : parseHtml(source, attributes);
-  const hasCode = (): boolean => source.search(SERVER_SIDE_CODE) >= 0;
+  let isReadWhole = isXml || view.keepHtml;
   const isDocument = labels !== undefined && 'kind' in labels && labels.kind !== undefined;
   const selected = new PageWalk(document, view, isDocument);
   const page = selected.hasContent ? selected : new PageWalk(document, { ...view, isContent: undefined }, isDocument);
   const dropCode = unlessCode(source);
-  const withoutCode = (text: string): string => text.replace(SERVER_SIDE_CODE, dropCode);
+  const withoutCode = (text: string): string => (text.includes('<?') ? text.replace(SERVER_SIDE_CODE, dropCode) : text);
 
   const declared = URL.parse(withoutCode(page.base ?? ''), url);
   const base = declared && !/^(data|javascript):/.test(declared.protocol) ? declared.href : url;
+  // Many links differ only in their fragments.
+  const resolved = new Map<string, string | undefined>();
   const resolve = (href: string): string | undefined => {
-    const link = resolveLink(withoutCode(href), base);
-    return link && cleanLink(link);
+    const whole = withoutCode(href);
+    const address = whole.slice(0, whole.indexOf('#') + 1 || undefined);
+    if (!resolved.has(address)) {
+      const link = resolveLink(address, base);
+      resolved.set(address, link && cleanLink(link));
+    }
+    return resolved.get(address);
   };
   const links = new Map<string, string>();
   const spend = allowanceForLinks();
@@ -105,8 +112,12 @@ export function extractPage(source: string, url: string, view: PageView, labels?
     nofollow,
     unavailableAfter,
     holdsSource: page.holdsSource,
-    publicTree: () => (hasCode() ? parse(source.replace(SERVER_SIDE_CODE, '')) : document),
-    stencil: () => (isXml || view.keepHtml || hasCode() ? undefined : stencilOf(source, attributes)),
+    publicTree: () => {
+      if (source.search(SERVER_SIDE_CODE) < 0) return document;
+      isReadWhole = true;
+      return parse(source.replace(SERVER_SIDE_CODE, ''));
+    },
+    stencil: () => (isReadWhole ? undefined : stencilOf(source, attributes)),
   };
 }
 

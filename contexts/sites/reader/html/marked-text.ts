@@ -6,6 +6,7 @@ const UNTIDY = / {2}|[^\S ]|[\u00ad\u200b\u2060]/;
 
 /** As `tidy` does, but for the ends. */
 export function foldSpace(text: string): string {
+  if (text === '\n') return ' ';
   return UNTIDY.test(text) ? text.replace(UNSEEN, '').replace(UNTIDY_SPACE, ' ') : text;
 }
 
@@ -15,12 +16,20 @@ export class MarkedText {
   /** In order: where a stretch starts, where it ends, where the next starts. */
   readonly #bounds: number[];
   readonly #lists: number[][];
+  /** The text as it was when its white space was last known to be folded. */
+  #folded?: string;
 
   /** `places` are further offsets, in order, and are kept up to date where they are. */
   constructor(text: string, bounds: number[] = [], places: number[] = []) {
     this.text = text;
     this.#bounds = bounds;
     this.#lists = [bounds, places].filter((list) => list.length > 0);
+  }
+
+  /** Spares `tidy` its search, for a text that is as `foldSpace` leaves it. */
+  asFolded(): this {
+    this.#folded = this.text;
+    return this;
   }
 
   /** The pattern must be global. */
@@ -33,13 +42,14 @@ export class MarkedText {
 
   /** Drops soft hyphens and zero-width spaces, and makes each run of white space one space, or none at either end. */
   tidy(): this {
-    this.replace(UNSEEN, '').replace(UNTIDY_SPACE, ' ');
+    if (this.text !== this.#folded) this.replace(UNSEEN, '').replace(UNTIDY_SPACE, ' ');
     const [start, { length }] = [this.text.startsWith(' ') ? 1 : 0, this.text.trim()];
     for (const places of this.#lists) {
-      for (const [index, place] of places.entries()) places[index] = Math.min(Math.max(place - start, 0), length);
+      for (let index = 0; index < places.length; index++)
+        places[index] = Math.min(Math.max((places[index] as number) - start, 0), length);
     }
     this.text = this.text.trim();
-    return this;
+    return this.asFolded();
   }
 
   /** Without the spaces at their ends, and joined where only a space parts them, so that markup alone changes nothing. */

@@ -1,7 +1,7 @@
 import { BLOCK_DEPTH_LIMIT, MARK_LIMIT, type Mark, Sign, splitFragment } from '../../structure/marks.ts';
 import { foldSpace, MarkedText } from './marked-text.ts';
 import { isAnchor } from './markup.ts';
-import { isTextBlock, type Opening, type Token } from './tokens.ts';
+import { isTextBlock, type Markup, type Token } from './tokens.ts';
 
 export interface Readers {
   /** The link that an `href` stands for, if any. */
@@ -26,7 +26,7 @@ export class Outline {
   #raw = '';
   #endsInSpace = true;
   readonly #noSnippetBounds: number[] = [];
-  readonly #open: Opening[] = [];
+  readonly #open: Markup[] = [];
   /** How many of the open blocks the marks have told of. */
   #told = 0;
   /** Where in `#open` the heading, term or code is. Blocks within that are only text. */
@@ -38,21 +38,22 @@ export class Outline {
   /** Marks that wait for something to apply to. */
   #due: Omit<Mark, 'at'>[] = [];
   /** The signs of the styles that marks have turned on. */
-  readonly #styles = new Set<string>();
+  #styles = '';
   #isInLink = false;
   /** The links that have a mark, in the main content and in the surroundings. */
   readonly #marked = [new Set<string>(), new Set<string>()] as const;
 
   constructor(tokens: Token[], around: Uint8Array, readers: Readers) {
     this.#readers = readers;
-    for (let index = 0; index < tokens.length; index++) {
-      const token = tokens[index] as Token;
+    tokens.forEach((token, index) => {
       if (typeof token === 'string') this.#takeText(token, around[index] === 1);
       else this.#take(token, around[index] === 1);
-    }
+    });
     const places = this.marks.map(({ at }) => at);
-    const body = readers.clean(new MarkedText(this.#raw, this.#noSnippetBounds, places));
-    for (const [index, mark] of this.marks.entries()) mark.at = places[index] as number;
+    const body = readers.clean(new MarkedText(this.#raw, this.#noSnippetBounds, places).asFolded());
+    this.marks.forEach((mark, index) => {
+      mark.at = places[index] as number;
+    });
     this.text = body.text;
     this.hidden = body.stretches();
   }
@@ -66,7 +67,7 @@ export class Outline {
   }
 
   #takeCode(text: string): void {
-    const pieces = /\s/.test(text) ? text.split(CODE_SPACE) : [text];
+    const pieces = CODE_SPACE.test(text) ? text.split(CODE_SPACE) : [text];
     for (let index = 0; index < pieces.length; index += 2) {
       this.#takeWords(foldSpace(pieces[index] as string), false);
       const white = pieces[index + 1];
@@ -78,13 +79,14 @@ export class Outline {
 
   /** Marks stand next to the words, wherever the markup has its spaces. */
   #takeWords(text: string, isAround: boolean): void {
+    if (!text) return;
     const isSpaced = text[0] === ' ';
     if (isSpaced) this.#space();
     const words = isSpaced ? text.slice(1) : text;
     if (!words) return;
     this.#beforeWords(isAround);
     this.#raw += words;
-    this.#endsInSpace = text.endsWith(' ');
+    this.#endsInSpace = text[text.length - 1] === ' ';
   }
 
   #space(): void {
@@ -92,30 +94,33 @@ export class Outline {
     this.#endsInSpace = true;
   }
 
-  #take(token: Exclude<Token, string>, isAround: boolean): void {
-    const { kind } = token;
+  #take(token: Markup, isAround: boolean): void {
+    const { kind, value } = token;
     if (kind === 'open') this.#openBlock(token);
     else if (kind === 'close') this.#closeBlock(isAround);
     else if (kind === 'break') this.#break();
-    else if (kind === 'link') this.#startLink(token.href, isAround);
+    else if (kind === 'link') this.#startLink(value, isAround);
     else if (kind === 'linkEnd') this.#endLink(isAround);
     else if (kind === 'noSnippet') this.#noSnippetBounds.push(this.#raw.length);
-    else if (kind === 'page') this.#mark(Sign.page, token.number.replace(/\D/g, ''));
+    else if (kind === 'page') this.#mark(Sign.page, value.replace(/\D/g, ''));
     else if (kind === 'newline') {
       this.#space();
       if (!isAround) this.#white = this.#isInCode ? `${this.#white}\n` : '\n';
     } else if (isAround) return;
-    else if (kind === 'image') this.#takeImage(token.alt);
-    else if (!this.#isInCode && !this.#cancel(token.sign)) this.#turn(token.sign);
+    else if (kind === 'image') this.#takeImage(value);
+    else if (!this.#isInCode && !this.#cancel(value)) this.#turn(value);
   }
 
   #turn(sign: string): void {
-    if (this.#styles.delete(sign)) this.#mark(sign);
-    else this.#due.push({ sign, value: '' });
+    if (this.#styles.includes(sign)) {
+      this.#styles = this.#styles.replace(sign, '');
+      this.#mark(sign);
+    } else this.#due.push({ sign, value: '' });
   }
 
   /** Takes back a mark that has found nothing to apply to. */
   #cancel(sign: string): Omit<Mark, 'at'> | undefined {
+    if (this.#due.length === 0) return undefined;
     const index = this.#due.findIndex((mark) => mark.sign === sign);
     return index < 0 ? undefined : this.#due.splice(index, 1)[0];
   }
@@ -156,11 +161,11 @@ export class Outline {
     this.#mark(Sign.link, target);
   }
 
-  #openBlock(opening: Opening): void {
+  #openBlock(opening: Markup): void {
     this.#break();
-    if (this.#textBlock < 0 && isTextBlock(opening.name)) {
+    if (this.#textBlock < 0 && isTextBlock(opening.value)) {
       this.#textBlock = this.#open.length;
-      this.#isInCode = opening.name.startsWith('pre');
+      this.#isInCode = opening.value.startsWith('pre');
       this.#white = '';
     }
     this.#open.push(opening);
@@ -168,7 +173,7 @@ export class Outline {
 
   #closeBlock(isAround: boolean): void {
     const depth = this.#open.length - 1;
-    const { name } = this.#open[depth] as Opening;
+    const { value: name } = this.#open[depth] as Markup;
     // An empty cell keeps its column.
     const isEmptyCell = this.#told <= depth && this.#textBlock < 0 && /^t[dh]\b/.test(name);
     if (isEmptyCell && !isAround) this.#markBlock();
@@ -200,7 +205,7 @@ export class Outline {
         this.#markLink(value);
         this.#isInLink = true;
       } else {
-        if (sign !== Sign.white) this.#styles.add(sign);
+        if (sign !== Sign.white) this.#styles += sign;
         this.#mark(sign, value);
       }
     }
@@ -213,12 +218,12 @@ export class Outline {
   }
 
   #markBlock(): void {
-    const textBlock = this.#open[this.#textBlock];
+    const textBlock = this.#textBlock < 0 ? undefined : this.#open[this.#textBlock];
     const depth = Math.min(textBlock ? this.#textBlock : this.#open.length, BLOCK_DEPTH_LIMIT);
     const kept = Math.min(this.#told, depth);
     let path = kept > 0 ? String(kept) : '';
-    for (const { name } of this.#open.slice(kept, depth)) path += ` ${name}`;
-    this.#mark(Sign.block, textBlock ? `${path} ${textBlock.name}` : path);
+    for (let index = kept; index < depth; index++) path += ` ${(this.#open[index] as Markup).value}`;
+    this.#mark(Sign.block, textBlock ? `${path} ${textBlock.value}` : path);
     if (textBlock?.anchor) this.#mark(Sign.anchor, textBlock.anchor);
     this.#told = this.#open.length;
     this.#isBlockDue = false;

@@ -13,15 +13,15 @@ import {
   STYLE_SIGNS,
 } from './markup.ts';
 import { PageFacts } from './page-facts.ts';
-import { type Role, Roles } from './roles.ts';
+import { type Role, roleOf } from './roles.ts';
 import type { PageView } from './rules.ts';
 import { Signposts } from './signposts.ts';
 import type { Part } from './surroundings.ts';
-import { BREAK, CLOSE, hasWords, LINK_END, NEWLINE, NO_SNIPPET, type Opening, type Token } from './tokens.ts';
+import { BREAK, CLOSE, hasWords, LINK_END, type Markup, markup, NEWLINE, NO_SNIPPET, type Token } from './tokens.ts';
 
 /** The HTML parser leaves the markup inside these as raw text. */
 const FALLBACKS = new Set(['iframe', 'noembed', 'noframes']);
-const ANCHORED = /^(h\d|dt)$/;
+const ANCHORED = new Set(['h1', 'h2', 'h3', 'h4', 'h5', 'h6', 'dt']);
 
 /** Gathers all that matters in one pass over the tree. Ignored parts are walked too, for their links and rules. */
 export class PageWalk {
@@ -43,14 +43,13 @@ export class PageWalk {
   readonly signposts = new Signposts();
   readonly #view: PageView;
   readonly #isDocument: boolean;
-  readonly #roles = new Roles();
   /** The signs of the styles that are on. */
-  readonly #styles = new Set<string>();
+  #styles = '';
   /** The first element with each id. */
   readonly #bearers = new Map<string, Element>();
   #part?: Part;
   /** The heading or term that the walk is in, until it has an anchor of its own. */
-  #unanchored?: Opening;
+  #unanchored?: Markup;
   /** The last id, unless words have come since. A section's leads to its heading. */
   #freshId?: string;
   /** That of the `section` that the walk is in, until its first heading. */
@@ -71,11 +70,11 @@ export class PageWalk {
 
   #visitChildren(parent: ParentNode, ignored: boolean): void {
     for (const node of parent.childNodes) {
-      if ('tagName' in node) this.#enter(node, ignored || this.#view.isIgnored(node));
-      else if (tree.isTextNode(node) && !ignored && this.#isInContent) {
+      if (tree.isTextNode(node)) {
+        if (ignored || !this.#isInContent) continue;
         this.tokens.push(node.value);
         if (this.#freshId && hasWords(node.value)) this.#freshId = undefined;
-      }
+      } else if ('tagName' in node) this.#enter(node, ignored || this.#view.isIgnored(node));
       // `<?php` opens a comment that ends at the first `>`. If that is not the one in `?>`, the rest becomes text.
       else if (tree.isCommentNode(node) && /^\?(php\s|=)/i.test(node.data) && !node.data.endsWith('?')) {
         this.holdsSource = true;
@@ -90,7 +89,7 @@ export class PageWalk {
     const opensNoSnippet = !this.#isInNoSnippet && attributeOf(element, 'data-nosnippet') !== undefined;
     if (opensNoSnippet) this.#turnNoSnippet();
     // What the visitor has selected is the main content, whatever the page takes it for.
-    const role = opensContent ? 'main' : this.#isInContent && !this.#isDocument && this.#roles.of(element);
+    const role = opensContent ? 'main' : this.#isInContent && !this.#isDocument && roleOf(element);
     const parent = this.#part;
     if (role) this.#part = this.#addPart(role, tokens.length);
     this.#visit(element, ignored);
@@ -140,9 +139,9 @@ export class PageWalk {
     if (id && this.#unanchored) this.#anchor(id);
     else if (id) this.#freshId = id;
     const alt = element.tagName === 'img' && attributeOf(element, 'alt');
-    if (alt) this.tokens.push({ kind: 'image', alt });
+    if (alt) this.tokens.push(markup('image', alt));
     const number = this.#isDocument && attributeOf(element, 'data-page');
-    if (number) this.tokens.push({ kind: 'page', number });
+    if (number) this.tokens.push(markup('page', number));
   }
 
   /** A link leads to the first with an id. The parser repeats an unclosed `<a id="x"/>` in the blocks that follow. */
@@ -164,9 +163,10 @@ export class PageWalk {
       return;
     }
     const name = isShown ? blockNameOf(element) : undefined;
-    const [from, outerHasStep] = [tokens.length, this.#hasStep];
-    const opening: Opening | undefined = name === undefined ? undefined : { kind: 'open', name };
-    const isAnchored = opening && ANCHORED.test(opening.name);
+    const from = tokens.length;
+    const outerHasStep = this.#hasStep;
+    const opening = name === undefined ? undefined : markup('open', name);
+    const isAnchored = opening && ANCHORED.has(opening.value);
     if (isAnchored) {
       opening.anchor = this.#freshId ?? this.#sectionId;
       this.#sectionId = undefined;
@@ -187,12 +187,17 @@ export class PageWalk {
     const { tokens } = this;
     const separates = isHidden(element);
     const style = STYLE_SIGNS.get(element.tagName);
-    const sign = style && !this.#styles.has(style) ? style : undefined;
+    const sign = style && !this.#styles.includes(style) ? style : undefined;
     const isSign = href !== undefined && isPermalink(element, href);
     if (separates) tokens.push(' ');
-    if (sign) this.#turnStyle(sign);
+    const outerStyles = this.#styles;
+    const turn = sign && markup('style', sign);
+    if (turn) {
+      tokens.push(turn);
+      this.#styles += sign;
+    }
     if (href !== undefined) {
-      tokens.push({ kind: 'link', href });
+      tokens.push(markup('link', href));
       this.#hasStep ||= isStep(element);
     }
     if (isSign && /^#[\w.:-]{1,200}$/.test(href)) this.#anchor(href.slice(1));
@@ -200,13 +205,9 @@ export class PageWalk {
     if (isSign && /\s/.test(textOf(element))) tokens.push(' ');
     this.#visitChildren(element, isSign && textOf(element) !== '');
     if (href !== undefined) tokens.push(LINK_END);
-    if (sign) this.#turnStyle(sign);
+    if (turn) tokens.push(turn);
+    this.#styles = outerStyles;
     if (separates) tokens.push(' ');
-  }
-
-  #turnStyle(sign: string): void {
-    if (!this.#styles.delete(sign)) this.#styles.add(sign);
-    this.tokens.push({ kind: 'style', sign });
   }
 
   /** Deals with the elements that are not ordinary text, and says whether this was one. */
@@ -227,10 +228,10 @@ export class PageWalk {
     if (subject === 'robots' || subject === PRODUCT_TOKEN) this.robotsRules.push(content);
   }
 
-  #takeFallback(markup: string, ignored: boolean): void {
-    if (this.#isInFallback || !markup) return;
+  #takeFallback(source: string, ignored: boolean): void {
+    if (this.#isInFallback || !source) return;
     this.#isInFallback = true;
-    this.#visitChildren(parseHtml(markup), ignored);
+    this.#visitChildren(parseHtml(source), ignored);
     this.#isInFallback = false;
   }
 }

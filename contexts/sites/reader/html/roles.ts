@@ -79,37 +79,43 @@ const NAMED_TAGS = new Set('div span p ul ol a table td form center section asid
 
 const SECTION_CLASS = /\b(?:section|sect\d|refsect\d|chapter)\b/;
 
-/** Remembers the names of one page, which repeat. */
-export class Roles {
-  readonly #byNames = new Map<string, Role | null>();
+/** Classes repeat, in a page and from page to page. */
+const rolesByNames = new Map<string, Role | null>();
+const REMEMBERED_NAMES = 10_000;
+const REMEMBERED_LENGTH = 200;
 
-  of(element: Element): Role | undefined {
-    const tag = element.tagName;
-    const byTag = TAGS.get(tag);
-    if (element.attrs.length === 0) return byTag;
-    const attribute = attributeOf(element, 'role');
-    const declared = attribute === undefined ? undefined : ARIA_ROLES.get(attribute.trim().toLowerCase());
-    const role = declared ?? byTag;
-    if (role === 'main') return attributeOf(element, 'hidden') === undefined ? role : undefined;
-    if (role === 'apart' || !NAMED_TAGS.has(tag)) return role;
-    const classes = attributeOf(element, 'class');
-    const id = attributeOf(element, 'id');
-    // A section's id is made from its heading, which may well be "Navigation".
-    const isNamedById = id !== undefined && tag !== 'section' && !SECTION_CLASS.test(classes ?? '');
-    const named = this.#named(classes) ?? (isNamedById ? this.#named(id) : undefined);
-    if (tag === 'a' || tag === 'span' || role === 'note') return named === 'apart' ? named : role;
-    if (named === 'header' && (tag === 'td' || tag === 'p')) return role;
-    return named === 'menu' && role && role !== 'section' ? role : (named ?? role);
-  }
+export function roleOf(element: Element): Role | undefined {
+  const tag = element.tagName;
+  const byTag = TAGS.get(tag);
+  if (element.attrs.length === 0) return byTag;
+  const attribute = attributeOf(element, 'role');
+  const declared = attribute === undefined ? undefined : ARIA_ROLES.get(attribute.trim().toLowerCase());
+  const role = declared ?? byTag;
+  if (role === 'main') return attributeOf(element, 'hidden') === undefined ? role : undefined;
+  if (role === 'apart' || !NAMED_TAGS.has(tag)) return role;
+  const classes = attributeOf(element, 'class');
+  const id = attributeOf(element, 'id');
+  // A section's id is made from its heading, which may well be "Navigation".
+  const isNamedById = id !== undefined && tag !== 'section' && !SECTION_CLASS.test(classes ?? '');
+  const named = roleOfClasses(classes) ?? (isNamedById ? roleNamed(id) : undefined);
+  if (tag === 'a' || tag === 'span' || role === 'note') return named === 'apart' ? named : role;
+  if (named === 'header' && (tag === 'td' || tag === 'p')) return role;
+  return named === 'menu' && role && role !== 'section' ? role : (named ?? role);
+}
 
-  #named(names: string | undefined): Role | undefined {
-    if (!names) return undefined;
-    let role = this.#byNames.get(names);
-    if (role === undefined) {
-      const list = names.toLowerCase().replace(/[-_]/g, '').split(/\s+/);
-      role = NAMES.find(([pattern]) => list.some((name) => pattern.test(name)))?.[1] ?? null;
-      this.#byNames.set(names, role);
-    }
-    return role ?? undefined;
+function roleNamed(names: string | undefined): Role | undefined {
+  if (!names) return undefined;
+  const list = names.toLowerCase().replace(/[-_]/g, '').split(/\s+/);
+  return NAMES.find(([pattern]) => list.some((name) => pattern.test(name)))?.[1];
+}
+
+function roleOfClasses(names = ''): Role | undefined {
+  let role = rolesByNames.get(names);
+  if (role === undefined) {
+    role = roleNamed(names) ?? null;
+    if (rolesByNames.size >= REMEMBERED_NAMES) rolesByNames.clear();
+    // A copy, since a piece of a page would keep all of it in memory.
+    if (names.length <= REMEMBERED_LENGTH) rolesByNames.set(structuredClone(names), role);
   }
+  return role ?? undefined;
 }

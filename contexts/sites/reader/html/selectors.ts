@@ -31,5 +31,5 @@ export function compileSelectors(selectors: string[]): ElementTest {
       throw new SiteError(`"${selector}" is not a usable CSS selector: ${fault}. Give one such as "footer .date".`);
     }
   });
-  return (element) => tests.some((test) => test(element));
+  return (element) => tests.length > 0 && tests.some((test) => test(element));
 }

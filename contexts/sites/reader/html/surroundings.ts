@@ -1,5 +1,5 @@
 import type { Role } from './roles.ts';
-import { hasWords, isHeading, isKind, type Token } from './tokens.ts';
+import { hasWords, isHeading, isKind, markup, type Token } from './tokens.ts';
 
 /** An element with a role, and the tokens that it has given. */
 export interface Part {
@@ -35,7 +35,7 @@ export function findSurroundings(tokens: Token[], parts: Part[], title: string):
 export function withoutSurroundings(tokens: Token[], around: Uint8Array): Token[] {
   return tokens.map((token, index) => {
     if (!around[index] || isKind(token, 'noSnippet') || isKind(token, 'close')) return token;
-    return isKind(token, 'open') ? { kind: 'open', name: 'div' } : ' ';
+    return isKind(token, 'open') ? markup('open', 'div') : ' ';
   });
 }
 
@@ -88,7 +88,7 @@ class Split {
     if (!limit && role !== 'consent' && role !== 'noscript') return false;
     const tokens = this.#tokensOf(part);
     if (role === 'noscript') return tokens.some(hasWords) && lettersIn(tokens) <= NOTICE_LETTERS;
-    if (role === 'consent' && tokens.some((token) => isKind(token, 'open') && token.name === 'h1')) return false;
+    if (role === 'consent' && tokens.some((token) => isKind(token, 'open') && token.value === 'h1')) return false;
     return limit ? hasLink(tokens) && lettersIn(tokens) <= limit : CONSENT.test(textIn(tokens));
   }
 
