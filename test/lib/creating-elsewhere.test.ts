@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect } from 'chai';
-import { TestNetwork } from '../../contexts/tools/testing/index.ts';
+import { explore, TestNetwork } from '../../contexts/tools/testing/index.ts';
 import { agletsOn } from '../support/networks.ts';
 
 const COUNTER = path.join(import.meta.dirname, '../contexts/tools/testing/aglets/counter.ts');
@@ -47,4 +47,17 @@ describe('createAgletAt, when the host falls silent', () => {
       expect(classes.sort()).to.eql(['Counter active', 'Counter active', 'Till active', 'Till active']);
     });
   }
+});
+
+describe('createAgletAt, under the faults of many seeds @long', () => {
+  it('leaves no aglet that has never started', () =>
+    explore({ hosts: ['home', 'away'], seeds: 150 }, async (network) => {
+      await network.host('home').context.createAglet(COUNTER, null, network.host('away').url);
+      await network.advance(2000);
+      await network.heal();
+      await network.advance(300_000);
+      for (const failure of network.failures) expect(JSON.stringify(failure)).to.match(/RequestRefused|in doubt/);
+      expect(agletsOn(network).filter(({ state }) => state !== 'active')).to.eql([]);
+      expect(agletsOn(network, ['home']).map(({ className }) => className)).not.to.include('Till');
+    })).timeout(300_000);
 });
