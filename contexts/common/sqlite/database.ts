@@ -18,6 +18,8 @@ export interface DatabaseOptions {
   migrations: readonly string[];
   /** Whether a new file is to give back the room of what is deleted. */
   shrinks?: boolean;
+  /** Pragmas for speed and size. They are run before the file is first written, and whenever it is opened. */
+  tuning?: string;
   /** Whether the row that a REPLACE takes away fires its table's delete triggers. */
   hasRecursiveTriggers?: boolean;
   /** Whether what SQLite notes during a transaction stays in memory. Otherwise a large group spills to a temporary file. */
@@ -69,7 +71,7 @@ export class Database {
   constructor(file: string, options: DatabaseOptions) {
     const { migrations, shrinks, hasRecursiveTriggers = false, defer = setImmediate, connect = openFile } = options;
     const scratch = options.hasScratchInMemory ? 'MEMORY' : 'DEFAULT';
-    this.#settings = `${SETTINGS}; PRAGMA recursive_triggers = ${hasRecursiveTriggers}; PRAGMA temp_store = ${scratch}`;
+    this.#settings = `${options.tuning ?? ''}; ${SETTINGS}; PRAGMA recursive_triggers = ${hasRecursiveTriggers}; PRAGMA temp_store = ${scratch}`;
     this.#file = file;
     this.#onDamage = options.onDamage;
     this.#defer = defer;

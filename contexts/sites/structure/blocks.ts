@@ -55,11 +55,13 @@ const CONTAINERS = new Map<string, Container['type']>([
   ['caption', 'caption'],
   ['tr', 'row'],
 ]);
-const STYLES = new Map<string, 'isCode' | 'isEmphasis' | 'isStrong' | 'isDefinition'>([
-  [Sign.code, 'isCode'],
-  [Sign.emphasis, 'isEmphasis'],
-  [Sign.strong, 'isStrong'],
-  [Sign.definition, 'isDefinition'],
+/** A style is a sum of these. */
+const [CODE, EMPHASIS, STRONG, DEFINITION, IMAGE] = [1, 2, 4, 8, 16];
+const STYLES = new Map<string, number>([
+  [Sign.code, CODE],
+  [Sign.emphasis, EMPHASIS],
+  [Sign.strong, STRONG],
+  [Sign.definition, DEFINITION],
 ]);
 /** HTML's own, for columns. */
 const CELL_SPAN_LIMIT = 1000;
@@ -81,7 +83,10 @@ class BlockBuilder {
   readonly #links: string[];
   readonly #blocks: Block[] = [];
   readonly #open: Container[] = [];
-  readonly #style: Omit<Span, 'text'> = {};
+  #style = 0;
+  #link?: string;
+  /** That of the block's last span. */
+  #lastStyle = 0;
   /** It joins the tree with its first span. */
   #block = textBlockNamed('p');
   #position = 0;
@@ -99,11 +104,10 @@ class BlockBuilder {
     const { at, sign, value } = mark;
     this.#readTo(at);
     const style = STYLES.get(sign);
-    if (style && this.#style[style]) delete this.#style[style];
-    else if (style) this.#style[style] = true;
+    if (style) this.#style ^= style;
     else if (sign === Sign.block) this.#start(value);
-    else if (sign === Sign.link) this.#style.link = targetOf(mark, this.#links).join('');
-    else if (sign === Sign.linkEnd) delete this.#style.link;
+    else if (sign === Sign.link) this.#link = targetOf(mark, this.#links).join('');
+    else if (sign === Sign.linkEnd) this.#link = undefined;
     else if (sign === Sign.white) this.#gap = value;
     else if (sign === Sign.anchor) this.#block.anchor = value;
     else if (sign === Sign.page) this.#page = wholeNumber(value, 1);
@@ -118,41 +122,45 @@ class BlockBuilder {
 
   #readTo(end: number): void {
     const start = this.#position;
+    if (end === start) return;
     this.#position = end;
     const text = this.#text.slice(start, end);
     const words = this.#isMain ? text.trim() : '';
-    const offset = words ? text.indexOf(words) : text.length;
+    const offset = words ? text.length - text.trimStart().length : text.length;
     if (offset > 0 && this.#block.spans.length > 0) this.#gap ||= ' ';
     if (!words) return;
-    this.#add({ ...this.#style, text: words }, start + offset, start + offset + words.length);
+    this.#add(words, this.#style, start + offset, start + offset + words.length);
     if (offset + words.length < text.length) this.#gap = ' ';
   }
 
   #addImage(alt: string, at: number): void {
-    this.#add({ ...this.#style, text: alt, isImage: true }, at, at);
+    this.#add(alt, this.#style | IMAGE, at, at);
     // The text has one space for both sides of an image.
     if (at === 0 || this.#text[at - 1] === ' ') this.#gap = ' ';
   }
 
-  #add(span: Span, start: number, end: number): void {
+  #add(text: string, style: number, start: number, end: number): void {
     const block = this.#block;
     if (block.spans.length === 0) {
-      Object.assign(block, { start }, this.#page !== undefined && { page: this.#page });
+      block.start = start;
+      if (this.#page !== undefined) block.page = this.#page;
+      this.#lastStyle = 0;
       (this.#open.at(-1)?.blocks ?? this.#blocks).push(block);
     }
     block.end = end;
     // White space has only what both its neighbours have, so that no link or emphasis starts or ends with it.
-    if (this.#gap) this.#append({ ...sharedStyle(block.spans.at(-1), span), text: this.#gap });
+    const sharedLink = (block.spans.at(-1)?.link === this.#link && this.#link) || undefined;
+    if (this.#gap) this.#append(this.#gap, style & this.#lastStyle & ~IMAGE, sharedLink);
     this.#gap = '';
-    this.#append(span);
+    this.#append(text, style, this.#link);
   }
 
-  #append(span: Span): void {
+  #append(text: string, style: number, link: string | undefined): void {
     const { spans } = this.#block;
     const last = spans.at(-1);
-    const isAlike = last && !last.isImage && !span.isImage && STYLE_KEYS.every((key) => last[key] === span[key]);
-    if (isAlike) last.text += span.text;
-    else spans.push(span);
+    if (last && style === this.#lastStyle && !(style & IMAGE) && last.link === link) last.text += text;
+    else spans.push(spanOf(text, style, link));
+    this.#lastStyle = style;
   }
 
   #start(path: string): void {
@@ -169,11 +177,15 @@ class BlockBuilder {
   }
 }
 
-const STYLE_KEYS = ['link', ...STYLES.values()] as const;
-
-function sharedStyle(one: Span | undefined, other: Span): Omit<Span, 'text'> {
-  const keys = STYLE_KEYS.filter((key) => other[key] && one?.[key] === other[key]);
-  return Object.fromEntries(keys.map((key) => [key, other[key]]));
+function spanOf(text: string, style: number, link: string | undefined): Span {
+  const span: Span = { text };
+  if (link !== undefined) span.link = link;
+  if (style & CODE) span.isCode = true;
+  if (style & EMPHASIS) span.isEmphasis = true;
+  if (style & STRONG) span.isStrong = true;
+  if (style & DEFINITION) span.isDefinition = true;
+  if (style & IMAGE) span.isImage = true;
+  return span;
 }
 
 function containerNamed(nameAndValues: string): Container | undefined {
@@ -188,11 +200,10 @@ function containerNamed(nameAndValues: string): Container | undefined {
 }
 
 function textBlockNamed(name: string): TextBlock {
-  const empty = { start: 0, end: 0, spans: [] };
-  if (/^h[1-6]$/.test(name)) return { type: 'heading', level: Number(name[1]), ...empty };
+  const block: TextBlock = { type: name === 'dt' ? 'term' : 'paragraph', start: 0, end: 0, spans: [] };
+  if (/^h[1-6]$/.test(name)) return Object.assign(block, { type: 'heading', level: Number(name[1]) });
   const code = /^pre(?::([\w+#.-]+))?$/.exec(name);
-  if (code) return { type: 'code', ...(code[1] && { language: code[1] }), ...empty };
-  return { type: name === 'dt' ? 'term' : 'paragraph', ...empty };
+  return code ? Object.assign(block, { type: 'code' }, code[1] && { language: code[1] }) : block;
 }
 
 function wholeNumber(digits: string | undefined, otherwise: number): number {

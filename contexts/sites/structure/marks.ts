@@ -41,14 +41,21 @@ const SEPARATOR = '\f';
 
 const LINK_INDEX = /(?:^|\f)\d+\[(\d+)/g;
 
-export function marksOf({ structure }: StructuredText): Mark[] {
-  let at = 0;
-  return (structure ? structure.split(SEPARATOR) : []).map((entry) => {
-    const gap = Number.parseInt(entry, 10);
-    const digits = String(gap).length;
+const digitAt = (text: string, place: number): number => text.charCodeAt(place) - 0x30;
+
+export function marksOf({ structure = '' }: StructuredText): Mark[] {
+  const marks: Mark[] = [];
+  for (let start = 0, at = 0; start < structure.length; ) {
+    let gap = 0;
+    for (let digit = digitAt(structure, start); digit >= 0 && digit <= 9; digit = digitAt(structure, ++start))
+      gap = 10 * gap + digit;
     at += gap;
-    return { at, sign: entry.charAt(digits), value: entry.slice(digits + 1) };
-  });
+    const next = structure.indexOf(SEPARATOR, start);
+    const end = next < 0 ? structure.length : next;
+    marks.push({ at, sign: structure.charAt(start), value: structure.slice(start + 1, end) });
+    start = end + 1;
+  }
+  return marks;
 }
 
 /** Where a link's mark leads: one of the page's links, and a fragment with its `#`, or none. */

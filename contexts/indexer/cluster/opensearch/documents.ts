@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import type { PageText, PageUpdate } from '../../repository/repository.ts';
 import { MOST_LISTED } from '../../search/finding/candidates.ts';
 import { type IndexedPage, indexedPage } from '../../search/indexing/indexed-page.ts';
+import { listed } from '../../search/indexing/lexicon.ts';
 import type { IndexPosition } from '../../search/search-index.ts';
 
-export type PageDocument = IndexedPage & { url: string; flaw?: string };
+export type PageDocument = Omit<IndexedPage, 'words'> & { words: string[]; url: string; flaw?: string };
 
 /** The position's document has it. An index without it is filled anew. */
 export const FORMAT = 2;
@@ -83,5 +84,5 @@ function documentOf(
     field.replace(LONE_SURROGATES, '\uFFFD'),
   );
   const page = indexedPage(url, { ...content, title, description, text }, links);
-  return { ...page, url, flaw, keys: page.keys.concat(flaw ? FLAWED : []) };
+  return { ...page, words: listed(page.words), url, flaw, keys: page.keys.concat(flaw ? FLAWED : []) };
 }

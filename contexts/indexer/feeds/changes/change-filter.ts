@@ -4,7 +4,7 @@ import type { ChangeKind, FeedEntry, Wording } from '../../repository/history.ts
 import { type FieldFilter, keysOf, parseFilters } from '../../search/field-filters.ts';
 import { possibleWays, type SoughtWord } from '../../search/finding/sought-word.ts';
 import { joinedPairsIn } from '../../search/finding/understanding.ts';
-import { piecesOf, wordReader } from '../../search/indexing/word-tokens.ts';
+import { lexiconOf, listed } from '../../search/indexing/lexicon.ts';
 import { type Clause, type Phrase, parseQuery } from '../../search/query.ts';
 import { stemmerFor } from '../../search/text/stems.ts';
 import { termsOf } from '../../search/text/words.ts';
@@ -124,11 +124,16 @@ function phrasesOf(texts: string[] = []): Phrase[] {
 }
 
 /** Counts phrases by search's own idea of a word, so case, accents and punctuation make no difference. */
-function counterFor({ title, description, text }: Wording): (phrase: Phrase) => number {
-  // Each term has its own spaces, so that matches which follow each other share none.
-  const spaced = (terms: string[]): string => ` ${terms.join('  ')} `;
-  const all = [title, description, text].map((part) => spaced(termsOf(part))).join('\n');
-  return (phrase) => all.split(spaced(phrase)).length - 1;
+function counterFor({ title, description, text, language }: Wording): (phrase: Phrase) => number {
+  const lexicon = lexiconOf(language);
+  const all = [title, description, text].map((part) => `${lexicon.termsIn(part)} `).join('\n');
+  return (phrase) => {
+    const sought = ` ${phrase.join(' ')} `;
+    let count = 0;
+    // Matches that follow each other share a space.
+    for (let at = all.indexOf(sought); at >= 0; at = all.indexOf(sought, at + sought.length - 1)) count++;
+    return count;
+  };
 }
 
 /** The index has only the present, so both sides are searched here. Words match as in search, and no typo is mended. */
@@ -153,8 +158,8 @@ function hasWords(page: Wording, clauses: Clause[], excluded: Clause[]): boolean
 }
 
 function stemsIn({ title, description, text, language }: Wording): Set<string> {
-  const read = wordReader(language);
-  return new Set([...new Set([title, description, text].flatMap(piecesOf))].flatMap((piece) => read(piece).stems));
+  const lexicon = lexiconOf(language);
+  return new Set(listed(lexicon.formsOf(lexicon.wordsIn(`${title} ${description} ${text}`), 'stems')));
 }
 
 function hasFields({ fields }: Wording, filters: FieldFilter[]): boolean {

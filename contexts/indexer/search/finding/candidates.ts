@@ -33,41 +33,86 @@ const SPARE = 100;
 /** If no more match, the copies among them are all counted. */
 const LISTED_FOR_COPIES = 2000;
 
-/** The engine's own score knows nothing of structure, and slights long pages. So each sign of a good page names a few. */
+interface Request {
+  /** How many pages match, copies included. */
+  matches: number;
+  /** How many results are needed, from the first on. */
+  wanted: number;
+  isByDate: boolean;
+}
+
 export async function candidatesFor(
   selection: Selection,
-  { matches, wanted, isByDate }: { matches: number; wanted: number; isByDate: boolean },
+  request: Request,
   engine: Engine,
   scope: Scope,
 ): Promise<Candidates> {
-  const { match, words, question } = selection;
+  const { matches, wanted, isByDate } = request;
   if (matches === 0) return { total: 0, leaders: [], rest: [] };
-  const isRanked = !isByDate && words.length > 0;
-  const listings = isRanked && matches > ALL_READ ? listingsFor(selection, matches) : [];
-  if (isRanked && question) listings.push({ match: all([question, match]), order: 'any', limit: 10 });
-  const lists = listings.length > 0 ? await engine.list(listings, scope) : [];
-  const named = lists.flat();
-  const asking = new Set(question ? lists.at(-1)?.map(({ hash }) => hash) : []);
-  const namedCount = groupCopies(named).size;
-  const isLed = matches > MANY_MATCHES && namedCount >= ENOUGH_LEADERS;
-  const order = isByDate ? 'date' : isRanked && !isLed ? 'score' : 'any';
-  const read = !isRanked || isLed ? 0 : matches <= ALL_READ ? ALL_READ : BEST_READ;
+  const list = async (named: Listed[], order: Listing['order']): Promise<Listed[]> =>
+    listEnough(named, request, async (limit) =>
+      (await engine.list([{ match: selection.match, order, limit }], scope)).flat(),
+    );
+  if (isByDate || selection.words.length === 0)
+    return candidatesAmong({ leading: [], others: await list([], isByDate ? 'date' : 'any'), asking: [] }, matches);
 
-  for (let limit = wanted + SPARE; ; limit = Math.min(Math.max(4 * limit, LISTED_FOR_COPIES), MOST_LISTED)) {
-    const [listed = []] = isLed && namedCount >= wanted ? [] : await engine.list([{ match, order, limit }], scope);
-    const groups = groupCopies([...named, ...listed]);
-    const copies = [...groups.values()].reduce((sum, { copies }) => sum + copies.length, 0);
-    const needsMore = groups.size < wanted || (copies > 0 && matches <= LISTED_FOR_COPIES);
-    if (needsMore && listed.length === limit && limit < Math.min(matches, MOST_LISTED)) continue;
-    const leading = new Set([...named, ...listed.slice(0, read)].map(({ hash }) => hash));
-    const those = (lead: boolean): Candidate[] =>
-      [...groups].flatMap(([hash, candidate]) =>
-        leading.has(hash) === lead ? { ...candidate, hasQuestion: asking.has(hash) } : [],
-      );
-    // Those that were not listed are taken to have the same share of copies.
-    const total = Math.round((matches * groups.size) / (groups.size + copies || 1));
-    return { total: Math.max(total, groups.size), leaders: those(true), rest: those(false) };
+  const { named, asking } = await promisingPages(selection, matches, engine, scope);
+  const namedCount = groupCopies(named).size;
+  if (matches > MANY_MATCHES && namedCount >= ENOUGH_LEADERS) {
+    const others = namedCount >= wanted ? [] : await list(named, 'any');
+    return candidatesAmong({ leading: named, others, asking }, matches);
   }
+  const scored = await list(named, 'score');
+  const read = matches <= ALL_READ ? ALL_READ : BEST_READ;
+  return candidatesAmong(
+    { leading: [...named, ...scored.slice(0, read)], others: scored.slice(read), asking },
+    matches,
+  );
+}
+
+/**
+ * The engine's own score knows nothing of structure, and slights long pages. So each sign of a good page names a few.
+ * Those that are `asking` have the query's question, and are among the `named`.
+ */
+async function promisingPages(
+  selection: Selection,
+  matches: number,
+  engine: Engine,
+  scope: Scope,
+): Promise<{ named: Listed[]; asking: Listed[] }> {
+  const { match, question } = selection;
+  const listings = matches > ALL_READ ? listingsFor(selection, matches) : [];
+  if (question) listings.push({ match: all([question, match]), order: 'any', limit: 10 });
+  const lists = listings.length > 0 ? await engine.list(listings, scope) : [];
+  return { named: lists.flat(), asking: (question && lists.at(-1)) || [] };
+}
+
+/** Copies count as one result, so it lists more until there are as many results as are wanted. */
+async function listEnough(
+  named: Listed[],
+  { matches, wanted }: Request,
+  list: (limit: number) => Promise<Listed[]>,
+): Promise<Listed[]> {
+  for (let limit = wanted + SPARE; ; limit = Math.min(Math.max(4 * limit, LISTED_FOR_COPIES), MOST_LISTED)) {
+    const listed = await list(limit);
+    const groups = groupCopies([...named, ...listed]);
+    const needsMore = groups.size < wanted || (matches <= LISTED_FOR_COPIES && countCopies(groups) > 0);
+    const hasMore = listed.length === limit && limit < Math.min(matches, MOST_LISTED);
+    if (!needsMore || !hasMore) return listed;
+  }
+}
+
+function candidatesAmong(pages: Record<'leading' | 'others' | 'asking', Listed[]>, matches: number): Candidates {
+  const hashesOf = (some: Listed[]): Set<string> => new Set(some.map(({ hash }) => hash));
+  const [leading, asking] = [hashesOf(pages.leading), hashesOf(pages.asking)];
+  const groups = groupCopies([...pages.leading, ...pages.others]);
+  const leaders: Candidate[] = [];
+  const rest: Candidate[] = [];
+  for (const [hash, candidate] of groups)
+    (leading.has(hash) ? leaders : rest).push({ ...candidate, hasQuestion: asking.has(hash) });
+  // Those that were not listed are taken to have the same share of copies.
+  const total = Math.round((matches * groups.size) / (groups.size + countCopies(groups) || 1));
+  return { total: Math.max(total, groups.size), leaders, rest };
 }
 
 function listingsFor({ match, words, isPartial }: Selection, matches: number): Listing[] {
@@ -107,4 +152,8 @@ function groupCopies(pages: Listed[]): Map<string, Candidate> {
     return { url, copies };
   };
   return new Map(Array.from(urls, ([hash, same]) => [hash, candidateOf(same)]));
+}
+
+function countCopies(groups: Map<string, Candidate>): number {
+  return [...groups.values()].reduce((sum, { copies }) => sum + copies.length, 0);
 }

@@ -1,4 +1,4 @@
-import { compoundsOf, outlineOf } from '../text/parts.ts';
+import { outlineOf, partsOf } from '../text/parts.ts';
 import { stemmerFor, stemOf, stemsOf } from '../text/stems.ts';
 import type { SoughtWord } from './sought-word.ts';
 
@@ -39,7 +39,7 @@ export class HitFinder {
   inText(text: string, language?: string): Hit[] {
     const [starts, ends] = [new Map<number, number>(), new Map<number, number>()];
     let outline = '';
-    for (const part of compoundsOf(text).flat()) {
+    for (const part of partsOf(text)) {
       starts.set(outline.length + 1, part.start);
       outline += outlineOf(part);
       ends.set(outline.length, part.end);

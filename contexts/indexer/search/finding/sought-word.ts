@@ -1,5 +1,5 @@
 import type { Clause } from '../query.ts';
-import { compoundsOf, LONGEST_WORD, type Part, spellingsOf } from '../text/parts.ts';
+import { LONGEST_WORD, type Part, partsOf, spellingsOf } from '../text/parts.ts';
 import { STOP_WORDS } from '../text/small-words.ts';
 import { stemTokensOf, suits } from '../text/stems.ts';
 import { pageLabel, surroundingToken, variantToken } from '../text/tokens.ts';
@@ -82,7 +82,7 @@ export class WordLookup {
 /** All the ways in which a page might have a clause, before any is looked up. */
 export function possibleWays(clause: Clause, stemmers: string[]): SoughtWord {
   const { typed, terms } = clause;
-  const parts = compoundsOf(typed).flat();
+  const parts = partsOf(typed);
   const phrase = terms.join(' ');
   const word = { ...clause, parts, joins: [], pages: 0, isFoundAsTyped: false };
   const joined = terms.join('');

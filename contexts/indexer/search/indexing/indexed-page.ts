@@ -16,11 +16,13 @@ import {
   surroundingToken,
   titleToken,
   unquotableToken,
+  variantToken,
   wholeTitleToken,
 } from '../text/tokens.ts';
+import { type Lexicon, lexiconOf, listed } from './lexicon.ts';
+import type { Counted } from './packed.ts';
 import { type Line, linesOf, Role, type SectionStart } from './page-lines.ts';
-import { type Quotable, quotableOf, quotablePlaces } from './quotable.ts';
-import { piecesOf, type WordTokens, wordReader } from './word-tokens.ts';
+import { hasClosedWords, type Quotable, quotableOf, quotablePlaces } from './quotable.ts';
 
 /** What ranking reads of a page. */
 export interface Outlined {
@@ -43,8 +45,8 @@ export interface Shown extends Quotable {
 export interface IndexedPage extends Outlined {
   /** With spaces between them. See text/tokens.ts. */
   tokens: string;
-  /** Those that a typo may be mended to. */
-  words: string[];
+  /** Those that a typo may be mended to, each after a space. */
+  words: string;
   /** The stemmers that its tokens have. */
   stemmers: string[];
   /** For filters. */
@@ -55,29 +57,28 @@ export interface IndexedPage extends Outlined {
   shown: Shown;
 }
 
-type ReadWord = (word: string) => WordTokens;
-
 const HEAD_ROLES: Role[] = [Role.title, Role.heading, Role.term, Role.name];
 /** Words further apart than this have little to do with each other, and a snippet is found in its line. */
 const LONGEST_LINE = 800;
-const SHORTEST_MENDABLE = 3;
 
 export function indexedPage(url: string, page: PageText, links: string[] = []): IndexedPage {
-  const read = wordReader(page.language);
+  const lexicon = lexiconOf(page.language);
   const { lines, sections, links: linkWords } = linesOf(page, links, url);
   const inQuotable = quotablePlaces(page);
-  const { terms, outline, counts } = readLines(lines, read, inQuotable);
-  const { forms, words, stemmers } = formsOf(counts);
+  const { terms, outline, words } = readLines(lines, lexicon, inQuotable);
   const quotable = quotableOf(page);
-  const unquotable = unquotableAmong(words, page, quotable, read);
-  const surroundings = surroundingsOf(page).map((range) => termsIn(page.text.slice(...range), read));
+  const { mendable, unquotable } = vocabularyOf(words, page, quotable, lexicon);
+  const surroundings = surroundingsOf(page).map((range) => page.text.slice(...range));
   const tokens = [
     terms,
-    ...surroundings.map((each) => each.replaceAll(' ', ` ${surroundingToken('')}`)),
-    ...forms,
-    ...Array.from(unquotable, unquotableToken),
-    ...headTokensOf(lines, read),
-    ...linkTokensOf(linkWords, read),
+    marked(lexicon.termsIn(surroundings.join(' ')), surroundingToken),
+    marked(lexicon.formsOf(words, 'variants'), variantToken),
+    stemTokensOf(words, lexicon),
+    marked(unquotable, unquotableToken),
+    headTokensOf(lines, lexicon),
+    ...Array.from(linkWords, ([url, texts]) =>
+      marked(lexicon.formsOf(lexicon.wordsIn([...texts].join(' ')), 'stems'), (stem) => linkToken(targetOf(url), stem)),
+    ),
     ...labelsOf(url, page),
   ];
 
@@ -88,10 +89,10 @@ export function indexedPage(url: string, page: PageText, links: string[] = []): 
     tokens: tokens.join(' '),
     outline,
     language,
-    words: words.filter((word) => !unquotable.has(word)),
-    stemmers,
+    words: mendable,
+    stemmers: listed(lexicon.formsOf(words, 'stemmers')),
     keys: [...keysOf(fields), ...(time === undefined ? [] : [dateKeyOf(time)])],
-    hash: hashOf(JSON.stringify([title, description, fields, quotable.text]) + terms),
+    hash: hashOf(JSON.stringify([title, description, fields, quotable.text.length]) + quotable.text + terms),
     time,
     shown: {
       ...quotable,
@@ -113,77 +114,69 @@ export function targetOf(url: string): string {
 
 function readLines(
   lines: Line[],
-  read: ReadWord,
+  lexicon: Lexicon,
   inQuotable: (place: number) => number,
-): { terms: string; outline: string; counts: Map<WordTokens, number> } {
+): { terms: string; outline: string; words: Counted } {
   let [terms, outline] = ['', ''];
-  const counts = new Map<WordTokens, number>();
+  const all: number[] = [];
   for (const { role, text, start, isRepeat } of lines) {
-    let [position, lineStart] = [0, Number.NEGATIVE_INFINITY];
-    for (const word of piecesOf(text)) {
-      const tokens = read(word);
-      if (tokens.terms && position - lineStart > LONGEST_LINE) {
-        outline += `\n${role}${lineStart < 0 ? '' : '+'}${inQuotable(start + position).toString(36)}`;
-        lineStart = position;
-      }
-      position += word.length + 1;
-      outline += tokens.outline;
-      if (isRepeat) continue;
-      terms += tokens.terms;
-      counts.set(tokens, (counts.get(tokens) ?? 0) + 1);
+    const { words, starts } = lexicon.read(text);
+    for (let first = 0, end = 1; first < words.length; first = end++) {
+      const position = starts[first] as number;
+      while (end < words.length && (starts[end] as number) - position <= LONGEST_LINE) end++;
+      outline += `\n${role}${first > 0 ? '+' : ''}${inQuotable(start + position).toString(36)}`;
+      outline += lexicon.outlines.join(words.slice(first, end));
     }
-    if (role === Role.description) terms += ` ${GAP}`;
+    if (isRepeat) continue;
+    for (const word of words) all.push(word);
+    terms += lexicon.terms.join(words) + (role === Role.description ? ` ${GAP}` : '');
   }
-  return { terms, outline: `${outline}\n`, counts };
+  return { terms, outline: `${outline}\n`, words: lexicon.count(all) };
+}
+
+/** Marks each of the tokens, which are after spaces. Every mark is a prefix. */
+function marked(tokens: string, mark: (token: string) => string): string {
+  return tokens.replaceAll(' ', ` ${mark('')}`);
 }
 
 /** A stem comes more often the more the page has it, so that the engine's own score means something. */
-function formsOf(counts: Map<WordTokens, number>): { forms: string[]; words: string[]; stemmers: string[] } {
-  const [variants, words, stems] = [new Set<string>(), new Set<string>(), new Map<string, number>()];
-  for (const [tokens, count] of counts) {
-    for (const variant of tokens.variants) variants.add(variant);
-    for (const word of tokens.spellings) words.add(word);
-    for (const stem of tokens.stems) stems.set(stem, (stems.get(stem) ?? 0) + count);
-  }
-  const stemmers = new Set(Array.from(stems.keys(), (stem) => stem.slice(0, stem.indexOf(':'))));
+function stemTokensOf(words: Counted, lexicon: Lexicon): string {
+  const { items, counts } = lexicon.countForms(words, 'stems');
+  const stems: number[] = [];
+  for (let index = 0; index < items.length; index++)
+    for (let times = 0; times * times < (counts[index] as number); times++) stems.push(items[index] as number);
+  return lexicon.forms.join(stems);
+}
+
+/** No typo is mended to a word that the page has only where it may not be quoted. */
+function vocabularyOf(
+  words: Counted,
+  page: PageText,
+  { description, text }: Quotable,
+  lexicon: Lexicon,
+): { mendable: string; unquotable: string } {
+  if (!hasClosedWords(page)) return { mendable: lexicon.formsOf(words, 'mendable'), unquotable: '' };
+  const { items } = lexicon.countForms(words, 'mendable');
+  const quoted = new Set(lexicon.countForms(lexicon.wordsIn(`${page.title} ${description} ${text}`), 'mendable').items);
   return {
-    forms: [...variants, ...Array.from(stems, ([stem, count]) => `${stem} `.repeat(Math.ceil(Math.sqrt(count))))],
-    words: [...words].filter((word) => word.length >= SHORTEST_MENDABLE && /\D/.test(word)),
-    stemmers: [...stemmers],
+    mendable: lexicon.forms.join(items.filter((form) => quoted.has(form))),
+    unquotable: lexicon.forms.join(items.filter((form) => !quoted.has(form))),
   };
 }
 
-function unquotableAmong(words: string[], page: PageText, quotable: Quotable, read: ReadWord): Set<string> {
-  const { maxLength, hidden = [] } = page.snippetRules ?? {};
-  if (maxLength !== 0 && hidden.length === 0) return new Set();
-  const unquotable = new Set(words);
-  for (const piece of piecesOf(`${page.title} ${quotable.description} ${quotable.text}`))
-    for (const word of read(piece).spellings) unquotable.delete(word);
-  return unquotable;
-}
-
-function headTokensOf(lines: Line[], read: ReadWord): Set<string> {
-  const tokens = new Set<string>();
-  for (const { role, text } of lines) {
-    if (!HEAD_ROLES.includes(role)) continue;
-    const words = piecesOf(text).map(read);
-    for (const token of words.flatMap(({ spellings, stems }) => [...spellings, ...stems])) {
-      tokens.add(headToken(token));
-      if (role === Role.title) tokens.add(titleToken(token));
-    }
-    if (role !== Role.title) continue;
-    const whole = termsIn(text, read).replaceAll(' ', '');
-    if (whole.length <= 2 * LONGEST_WORD) tokens.add(wholeTitleToken(whole));
-  }
-  return tokens;
-}
-
-function linkTokensOf(links: Map<string, Set<string>>, read: ReadWord): string[] {
-  return [...links].flatMap(([url, texts]) => {
-    const stems = new Set([...texts].flatMap((text) => piecesOf(text).flatMap((word) => read(word).stems)));
-    const target = targetOf(url);
-    return Array.from(stems, (stem) => linkToken(target, stem));
-  });
+function headTokensOf(lines: Line[], lexicon: Lexicon): string {
+  const having = (roles: Role[]): string[] => lines.filter(({ role }) => roles.includes(role)).map(({ text }) => text);
+  const formsIn = (texts: string[]): string => {
+    const words = lexicon.wordsIn(texts.join(' '));
+    return lexicon.formsOf(words, 'spellings') + lexicon.formsOf(words, 'stems');
+  };
+  const titles = having([Role.title]);
+  const wholeTitles = new Set(titles.map((text) => lexicon.termsIn(text).replaceAll(' ', '')));
+  return [
+    marked(formsIn(having(HEAD_ROLES)), headToken),
+    marked(formsIn(titles), titleToken),
+    ...[...wholeTitles].filter((whole) => whole.length <= 2 * LONGEST_WORD).map(wholeTitleToken),
+  ].join(' ');
 }
 
 function labelsOf(url: string, { language = '', kind }: PageText): string[] {
@@ -196,10 +189,4 @@ function labelsOf(url: string, { language = '', kind }: PageText): string[] {
     language.slice(0, index + subtag.length),
   );
   return [pageLabel(url), ...places.map(folderLabel), ...tags.map(languageLabel), kindLabel(kind ?? 'html')];
-}
-
-function termsIn(text: string, read: ReadWord): string {
-  let terms = '';
-  for (const word of piecesOf(text)) terms += read(word).terms;
-  return terms;
 }

@@ -69,7 +69,7 @@ export class IndexReader {
 
   #rate(urls: string[], subjects: Subject[]): RatedPage[] {
     const lookUp = this.#connection.prepare(
-      "SELECT id, url, shown ->> 'title' AS title FROM documents JOIN originals USING (id) WHERE url = ?",
+      'SELECT id, url, title FROM documents JOIN originals USING (id) WHERE url = ?',
     );
     const pages = urls.flatMap((url) => lookUp.all(url) as { id: number; url: string; title: string }[]);
     const ids = JSON.stringify(pages.map(({ id }) => id));

@@ -2,6 +2,7 @@ import { Database } from '../../../common/sqlite/database.ts';
 import type { FeedPosition, PageUpdate } from '../../repository/repository.ts';
 import { type IndexedPage, indexedPage } from '../indexing/indexed-page.ts';
 import { TOKEN_SIGNS } from '../text/tokens.ts';
+import { packOriginal, unpackOriginal } from './original.ts';
 import { VocabularyChange, vocabularyOf } from './vocabulary.ts';
 
 export const MIGRATIONS = [
@@ -40,13 +41,15 @@ export const MIGRATIONS = [
 
   CREATE TABLE originals (
     id INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
-    shown TEXT NOT NULL, -- JSON
-    words TEXT NOT NULL -- What it counts for in the vocabulary, with spaces between
+    title TEXT NOT NULL,
+    original BLOB NOT NULL -- See original.ts
   ) STRICT;
 
   CREATE VIRTUAL TABLE terms USING fts5 (
     tokens, tokenize = "ascii tokenchars '${TOKEN_SIGNS}'", content = '', contentless_delete = 1
   );
+  -- Room for a whole update, which then makes one segment to merge and not several.
+  INSERT INTO terms (terms, rank) VALUES ('hashsize', 16000000);
 
   CREATE TABLE vocabulary (word TEXT PRIMARY KEY, pages INTEGER NOT NULL, ending TEXT NOT NULL) STRICT, WITHOUT ROWID;
   CREATE INDEX vocabulary_by_ending ON vocabulary (ending);
@@ -60,6 +63,9 @@ export const MIGRATIONS = [
   `,
 ];
 
+/** Most rows have a few kilobytes, and would leave much of a small page empty. The cache holds one update's pages. */
+const TUNING = 'PRAGMA page_size = 16384; PRAGMA cache_size = -8000';
+
 /** The writing end of a search index's file, which it creates if need be. It blocks, so it belongs on a worker. */
 export class IndexWriter {
   readonly #database: Database;
@@ -67,7 +73,7 @@ export class IndexWriter {
   #filling: FeedPosition | undefined;
 
   constructor(file: string) {
-    this.#database = new Database(file, { migrations: MIGRATIONS });
+    this.#database = new Database(file, { migrations: MIGRATIONS, tuning: TUNING });
   }
 
   position(): FeedPosition | undefined {
@@ -120,22 +126,22 @@ export class IndexWriter {
   }
 
   #removeOriginal(url: string, vocabulary: VocabularyChange): number | undefined {
-    const sql = 'SELECT id, words FROM documents JOIN originals USING (id) WHERE url = ?';
-    const page = this.#database.get<{ id: number; words: string }>(sql, url);
+    const sql = 'SELECT id, original FROM documents JOIN originals USING (id) WHERE url = ?';
+    const page = this.#database.get<{ id: number; original: Uint8Array }>(sql, url);
     if (!page) return undefined;
-    vocabulary.count(page.words.split(' '), -1);
+    vocabulary.count(unpackOriginal(page.original).words, -1);
     this.#database.run('DELETE FROM documents WHERE id = ?', page.id);
     return page.id;
   }
 
   #addOriginal(url: string, page: IndexedPage, vocabulary: VocabularyChange): number {
     const { hash, time = null, language = null, outline, shown, keys } = page;
-    const sql = 'INSERT INTO documents (url, hash, time) VALUES (?, ?, ?) RETURNING id';
-    const id = this.#database.count(sql, url, hash, time);
+    this.#database.run('INSERT INTO documents (url, hash, time) VALUES (?, ?, ?)', url, hash, time);
+    const id = this.#database.count('SELECT last_insert_rowid()');
     const words = vocabularyOf(page);
     vocabulary.count(words, 1);
     this.#database.run('INSERT INTO outlines VALUES (?, ?, ?)', id, language, outline);
-    this.#database.run('INSERT INTO originals VALUES (?, ?, ?)', id, JSON.stringify(shown), words.join(' '));
+    this.#database.run('INSERT INTO originals VALUES (?, ?, ?)', id, shown.title, packOriginal({ shown, words }));
     for (const key of keys) this.#database.run('INSERT INTO field_keys VALUES (?, ?)', key, id);
     return id;
   }

@@ -3,6 +3,7 @@ import { MOST_LISTED } from '../finding/candidates.ts';
 import { all, type Engine, type Listed, type Listing, type Match, NEAR, type Scope } from '../finding/engine.ts';
 import type { Outlined, Shown } from '../indexing/indexed-page.ts';
 import { IS_SHOWN } from './hidden-ranges.ts';
+import { unpackOriginal } from './original.ts';
 import { stemmersIn, wordsNear } from './vocabulary.ts';
 
 /** A call into JavaScript costs ten times as much as a match, so only some matches make it. */
@@ -55,8 +56,10 @@ export class SqliteEngine implements Engine {
   }
 
   async shown(urls: string[]): Promise<(Shown | undefined)[]> {
-    const sql = 'SELECT shown FROM documents JOIN originals USING (id) WHERE url = ?';
-    return urls.map((url) => this.#all<{ shown: string }>(sql, url).map(({ shown }) => JSON.parse(shown))[0]);
+    const sql = 'SELECT original FROM documents JOIN originals USING (id) WHERE url = ?';
+    return urls.map(
+      (url) => this.#all<{ original: Uint8Array }>(sql, url).map(({ original }) => unpackOriginal(original).shown)[0],
+    );
   }
 
   async wordsNear(word: string): Promise<string[]> {

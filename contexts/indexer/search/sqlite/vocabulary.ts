@@ -1,28 +1,37 @@
 import type { Connection, Database } from '../../../common/sqlite/database.ts';
 import { editsAllowedIn } from '../finding/typos.ts';
 import type { IndexedPage } from '../indexing/indexed-page.ts';
+import { PieceTable } from '../indexing/pieces.ts';
 
 // The words of all pages, for mending typos. FTS5 can list its tokens only by reading all the pages that have them.
 
 /** No word begins with it, so the stemmers in use are counted as words are. */
-const STEMMER = ':';
+const STEMMER = '#';
 const LONGEST_END = 6;
 
-export function vocabularyOf({ words, stemmers }: IndexedPage): string[] {
-  return [...words, ...stemmers.map((stemmer) => STEMMER + stemmer)];
+/** Each after a space. */
+export function vocabularyOf({ words, stemmers }: IndexedPage): string {
+  return words + stemmers.map((stemmer) => ` ${STEMMER}${stemmer}`).join('');
 }
 
 /** What some pages add and take away. An edit leaves most of a page's words, and those cost no write. */
 export class VocabularyChange {
-  readonly #pages = new Map<string, number>();
+  readonly #words: string[] = [];
+  readonly #pages: number[] = [];
+  readonly #numbers = new PieceTable((word) => {
+    this.#pages.push(0);
+    return this.#words.push(word) - 1;
+  });
 
-  count(words: string[], pages: 1 | -1): void {
-    for (const word of words) this.#pages.set(word, (this.#pages.get(word) ?? 0) + pages);
+  count(vocabulary: string, pages: 1 | -1): void {
+    for (const word of this.#numbers.read(vocabulary).words) (this.#pages[word] as number) += pages;
   }
 
   /** Call it inside `commit`. */
   save(database: Database): void {
-    const changes = [...this.#pages].filter(([word, pages]) => word && pages !== 0);
+    const changes = this.#words
+      .map((word, index) => [word, this.#pages[index] as number] as const)
+      .filter(([, pages]) => pages !== 0);
     database.run(
       `INSERT INTO vocabulary SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?) ORDER BY 1
        ON CONFLICT DO UPDATE SET pages = pages + excluded.pages`,

@@ -11,9 +11,6 @@ export interface Part {
   tie?: 'hump' | 'dot' | 'sign';
 }
 
-/** Parts that are tied together. */
-export type Compound = Part[];
-
 /** Persian sets a word's prefixes and endings off with a non-joiner, much as a capital does in a name. */
 const HUMP = /(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\u200C)/u;
 const SIGN = /^(?:_{1,2}|[-‐‑'’ʼ])$/;
@@ -26,48 +23,59 @@ export const LONGEST_WORD = 64;
 const SECOND_LETTERS: Record<string, string> = { ä: 'E', ö: 'E', ü: 'E', ø: 'E', å: 'A' };
 const TYPED_AS_TWO = /(?<=[äöüøå])/;
 
-export function compoundsOf(text: string): Compound[] {
-  const compounds: Compound[] = [];
+export function partsOf(text: string): Part[] {
+  const parts: Part[] = [];
   let last: Part | undefined;
   for (const { term, start, end } of wordsOf(text)) {
     // Folding has made several terms of one word, such as ½. To read it again for each would take quadratic time.
     if (last && start < last.end) {
-      last = { term, written: term, start, end };
-      compounds.push([last]);
+      last = { term, written: term, start, end, tie: undefined };
+      parts.push(last);
       continue;
     }
     let tie = last && tieBetween(last.term, text.slice(last.end, start), term);
-    if (!tie) compounds.push([]);
     let position = start;
-    for (const [piece, folded] of humpsOf(text.slice(start, end), term)) {
-      const lower = piece.toLowerCase();
+    const humps = humpsOf(text.slice(start, end), term);
+    for (const hump of humps) {
+      const folded = humps.length > 1 ? fold(hump) : term;
+      const lower = hump.toLowerCase();
       const written = lower === folded ? folded : lower.normalize('NFC');
-      last = { term: folded, written, start: position, end: position + piece.length, tie };
-      compounds.at(-1)?.push(last);
+      last = { term: folded, written, start: position, end: position + hump.length, tie };
+      parts.push(last);
       position = last.end;
       tie = 'hump';
     }
   }
-  return compounds;
+  return parts;
 }
 
-/** Each stretch of a compound that may be typed as one word, the whole one too. */
-export function stretchesOf(compound: Compound): Compound[] {
-  if (compound.length === 1) return [compound];
-  if (compound.length > MOST_PARTS_COMBINED) {
-    const words: Compound[] = [];
-    for (const part of compound) part.tie === 'hump' ? words.at(-1)?.push(part) : words.push([part]);
-    return [...compound.map((part) => [part]), ...words, compound];
-  }
-  return compound.flatMap((_, first) =>
-    compound.slice(first).map((_, more) => compound.slice(first, first + more + 1)),
-  );
+/** Each stretch of parts that are tied together and may be typed as one word, the whole of them too. */
+export function stretchesOf(parts: Part[]): Part[][] {
+  if (parts.length === 1) return [parts];
+  return splitBefore(parts, ({ tie }) => !tie).flatMap((compound) => {
+    if (compound.length > MOST_PARTS_COMBINED)
+      return [...compound.map((part) => [part]), ...splitBefore(compound, ({ tie }) => tie !== 'hump'), compound];
+    const stretches: Part[][] = [];
+    for (let first = 0; first < compound.length; first++)
+      for (let end = first + 1; end <= compound.length; end++) stretches.push(compound.slice(first, end));
+    return stretches;
+  });
+}
+
+function splitBefore(parts: Part[], isFirst: (part: Part) => boolean): Part[][] {
+  const runs: Part[][] = [];
+  for (const part of parts) isFirst(part) ? runs.push([part]) : runs.at(-1)?.push(part);
+  return runs;
 }
 
 /** The parts as one word: folded, and then with `ue` for `ü` if that differs. */
 export function spellingsOf(parts: Part[]): string[] {
-  let [plain, long] = ['', ''];
-  for (const part of parts) [plain, long] = [plain + part.term, long + inOutline(part)];
+  let plain = '';
+  let long = '';
+  for (const part of parts) {
+    plain += part.term;
+    long += inOutline(part);
+  }
   return long === plain ? [plain] : [plain, long.toLowerCase()];
 }
 
@@ -85,12 +93,10 @@ function inOutline({ term, written }: Part): string {
   return pieces.join('').replace(/[A-Z]/g, '') === term ? pieces.join('') : term;
 }
 
-function humpsOf(word: string, term: string): [piece: string, folded: string][] {
-  if (word.slice(1) === term.slice(1)) return [[word, term]];
+function humpsOf(word: string, term: string): string[] {
+  if (word.slice(1) === term.slice(1)) return [word];
   const humps = word.split(HUMP);
-  if (humps.length === 1 || looksRandom(word, humps)) return [[word, term]];
-  const pieces = humps.map((piece): [string, string] => [piece, fold(piece)]);
-  return pieces.map(([, folded]) => folded).join('') === term ? pieces : [[word, term]];
+  return humps.length === 1 || looksRandom(word, humps) || humps.map(fold).join('') !== term ? [word] : humps;
 }
 
 /** A key or a hash has a hump every few letters, and to index all its stretches would take ten times as long. */

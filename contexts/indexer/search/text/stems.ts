@@ -1,4 +1,6 @@
-import snowball from 'snowball-stemmers';
+import { createRequire } from 'node:module';
+import * as english from 'porter2';
+import type Snowball from 'snowball-stemmers';
 import { RecentMap } from '../../../../lib/recent-map.ts';
 import { LONGEST_WORD, type Part, spellingsOf } from './parts.ts';
 import { stemToken } from './tokens.ts';
@@ -26,7 +28,10 @@ const ALGORITHMS: Record<string, string> = Object.assign({}, ...SCRIPTS.map(({ s
 const NO_STEMMER = '';
 export const STEMMERS = [NO_STEMMER, ...Object.keys(ALGORITHMS)];
 
-const loaded = new Map<string, snowball.Stemmer>();
+/** English is the default, so it has a library of its own, which gives the same stems many times as fast. */
+const loaded = new Map<string, Snowball.Stemmer>([['en', english]]);
+/** It takes megabytes on each thread, and many an index never needs it. */
+const snowball = (): typeof Snowball => createRequire(import.meta.url)('snowball-stemmers');
 const locales = new RecentMap<string, { language: string; script?: string }>(100);
 
 /** The stemmer for a word on a page in this language. */
@@ -46,21 +51,27 @@ export function suits(stemmer: string, word: string): boolean {
 export function stemOf(word: string, stemmer: string): string {
   const algorithm = ALGORITHMS[stemmer];
   if (!algorithm || word.length > LONGEST_WORD || /\d/.test(word)) return word;
-  if (!loaded.has(stemmer)) loaded.set(stemmer, snowball.newStemmer(algorithm));
+  if (!loaded.has(stemmer)) loaded.set(stemmer, snowball().newStemmer(algorithm));
   const stem = loaded.get(stemmer)?.stem(word) || word;
   return /^\w+$/.test(stem) ? stem : fold(stem);
 }
 
 /** Of the word as it is written, whose accents tell its ending, and of the ways to type it without them. */
 export function stemsOf(parts: Part[], stemmer: string): string[] {
-  const written = parts.map((part) => part.written).join('');
+  let written = '';
+  for (const part of parts) written += part.written;
   const spellings = spellingsOf(parts);
   if (written !== spellings[0] && fold(written) === spellings[0]) spellings.push(written);
-  return [...new Set(spellings.map((word) => stemOf(word, stemmer)))];
+  const stems: string[] = [];
+  for (const word of spellings) {
+    const stem = stemOf(word, stemmer);
+    if (!stems.includes(stem)) stems.push(stem);
+  }
+  return stems;
 }
 
 export function stemTokensOf(parts: Part[], stemmer: string): string[] {
-  return stemsOf(parts, stemmer).map((stem) => stemToken(stemmer, stem));
+  return Array.from(stemsOf(parts, stemmer), (stem) => stemToken(stemmer, stem));
 }
 
 function localeOf(tag: string): { language: string; script?: string } {

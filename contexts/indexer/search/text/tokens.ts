@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { pageOf } from '../../../sites/basics/watch-url.ts';
 
 // An engine indexes a page as one list of tokens: its terms in order, and then all else that it can be found by. Each
@@ -43,5 +43,5 @@ export function siteLabel(site: string): string {
 
 /** Long enough that nobody can find a second text for it. */
 export function hashOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 24);
+  return hash('sha256', text).slice(0, 24);
 }

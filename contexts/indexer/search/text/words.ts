@@ -70,18 +70,24 @@ const RESPELT_LETTERS = new RegExp(`[${Object.keys(PLAIN_SPELLINGS).join('')}]`,
 const PLAIN_WORD = /^(?:[A-Za-z0-9]+|[ぁ-ゖァ-ヺ\u4E00-\u9FFF가-힣])$/;
 
 /** The one definition of a word, shared by the index, queries and snippets. */
-export function* wordsOf(text: string): Generator<Word> {
-  for (const { 0: word, 1: pause, index: start } of text.matchAll(WORD)) {
+export function wordsOf(text: string): Word[] {
+  const words: Word[] = [];
+  // Not `matchAll`, which copies the expression first. That takes longer than reading a word.
+  for (let match = WORD.exec(text); match; match = WORD.exec(text)) {
+    const word = match[0];
+    const start = match.index;
     const end = start + word.length;
-    if (pause) yield { term: PAUSE, start, end };
-    else if (PLAIN_WORD.test(word)) yield { term: word.toLowerCase(), start, end };
+    if (match[1]) words.push({ term: PAUSE, start, end });
+    else if (PLAIN_WORD.test(word)) words.push({ term: word.toLowerCase(), start, end });
     // Folding can make several terms of one character, such as ½.
-    else for (const term of fold(word).match(WORD) ?? []) yield { term, start, end };
+    else for (const term of fold(word).match(WORD) ?? []) words.push({ term, start, end });
+    WORD.lastIndex = end;
   }
+  return words;
 }
 
 export function termsOf(text: string): string[] {
-  return Array.from(wordsOf(text), ({ term }) => term);
+  return wordsOf(text).map(({ term }) => term);
 }
 
 /** Whether a term is of a script in which a word is a run of terms. */
