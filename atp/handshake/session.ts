@@ -26,15 +26,30 @@ export class Session {
     return this.#reader.heldBytes + this.#parser.heldBytes;
   }
 
-  /** The records of a frame. All must be sent, and before those of the next. */
-  seal(draft: Draft): Buffer[] {
-    const head = encodeHead(draft);
-    const { body } = draft;
-    const room = MAX_RECORD_CONTENT_BYTES - head.length;
-    const records = [this.#writer.seal(Buffer.concat([head, body.subarray(0, room)]))];
-    for (let at = room; at < body.length; at += MAX_RECORD_CONTENT_BYTES) {
-      records.push(this.#writer.seal(body.subarray(at, at + MAX_RECORD_CONTENT_BYTES)));
+  /** The records of these frames, of which small ones share one. All must be sent, and before those of the next. */
+  seal(...drafts: Draft[]): Buffer[] {
+    const records: Buffer[] = [];
+    const parts: Uint8Array[] = [];
+    let room = MAX_RECORD_CONTENT_BYTES;
+    const endRecord = (): void => {
+      records.push(this.#writer.seal(parts.length > 1 ? Buffer.concat(parts) : (parts[0] as Uint8Array)));
+      parts.length = 0;
+      room = MAX_RECORD_CONTENT_BYTES;
+    };
+    const add = (bytes: Uint8Array): void => {
+      for (let at = 0; at < bytes.length; ) {
+        const part = bytes.length <= room && at === 0 ? bytes : bytes.subarray(at, at + room);
+        parts.push(part);
+        at += part.length;
+        room -= part.length;
+        if (room === 0) endRecord();
+      }
+    };
+    for (const draft of drafts) {
+      add(encodeHead(draft));
+      add(draft.body);
     }
+    if (parts.length > 0) endRecord();
     return records;
   }
 

@@ -24,6 +24,8 @@ interface Outgoing {
   onSent(): void;
 }
 
+const MAX_FRAMES_A_WRITE = 64;
+
 /** Carries encrypted frames both ways, in order, on a socket that has been through its handshake. */
 export class Channel {
   readonly #socket: Connection;
@@ -37,6 +39,7 @@ export class Channel {
   #bufferedBytes = 0;
   /** By the wall clock, which unlike the monotonic one goes on while the machine sleeps. */
   #heardAt = Date.now();
+  #isFlushing = false;
   #slowSenderCheck: NodeJS.Timeout | undefined;
   /** Pending while a large frame is being decompressed. Later frames, and the news of a close, wait for it. */
   #inflating: Promise<void> | undefined;
@@ -90,23 +93,42 @@ export class Channel {
       onSent?.();
     };
     this.#outbox.push({ draft, onSent: release });
-    if (this.#outbox.length === 1) this.#flush().catch((error) => this.#socket.destroy(error));
+    if (!this.#isFlushing) this.#flush().catch((error) => this.#socket.destroy(error));
   }
 
-  /** Runs to its end at once unless a large body is in the way; the frame being written stays in the outbox. */
+  /**
+   * Writes the first frame at once, unless its body is large. A write costs more than all else of a small frame, so
+   * those that follow in the same tick go out together.
+   */
   async #flush(): Promise<void> {
-    const socket = this.#socket;
-    for (let next = this.#outbox[0]; next && !socket.destroyed; next = this.#outbox[0]) {
-      const compressed = compress(next.draft);
-      const draft = compressed instanceof Promise ? await compressed : compressed;
-      this.#tap?.('sent', { ...draft, body: next.draft.body });
-      const records = this.#session.seal(draft);
-      socket.cork();
-      for (const record of records) socket.write(record, record === records.at(-1) ? next.onSent : undefined);
-      socket.uncork();
-      this.#outbox.shift();
+    this.#isFlushing = true;
+    while (this.#outbox.length > 0 && !this.#socket.destroyed) {
+      const ready: Outgoing[] = [];
+      for (const { draft, onSent } of this.#outbox.splice(0, MAX_FRAMES_A_WRITE)) {
+        let compressed = compress(draft);
+        if (compressed instanceof Promise) {
+          this.#write(ready.splice(0));
+          compressed = await compressed;
+        }
+        this.#tap?.('sent', { ...compressed, body: draft.body });
+        ready.push({ draft: compressed, onSent });
+      }
+      this.#write(ready);
+      await new Promise((resolve) => process.nextTick(resolve));
     }
     this.#outbox.length = 0;
+    this.#isFlushing = false;
+  }
+
+  #write(frames: Outgoing[]): void {
+    const socket = this.#socket;
+    const records = this.#session.seal(...frames.map(({ draft }) => draft));
+    const sent = (): void => {
+      for (const { onSent } of frames) onSent();
+    };
+    socket.cork();
+    for (const record of records) socket.write(record, record === records.at(-1) ? sent : undefined);
+    socket.uncork();
   }
 
   #deliver(reader: ChannelReader): void {

@@ -94,7 +94,7 @@ export class Database {
 
   /** As `get`, but the row is kept in memory and must not be changed. Its table is written with `runUncaching`. */
   getCached<Row>(sql: string, ...parameters: string[]): Row | undefined {
-    return this.#cache.get([sql, ...parameters].join('\0'), () => this.get<Row>(sql, ...parameters));
+    return this.#cache.get(sql, parameters.join('\0'), () => this.get<Row>(sql, ...parameters));
   }
 
   all<Row>(sql: string, ...parameters: SqlValue[]): Row[] {

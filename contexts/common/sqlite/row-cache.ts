@@ -1,5 +1,6 @@
 import { RecentMap } from '../../../lib/recent-map.ts';
 
+/** Of one query. */
 const MAX_ROWS = 1000;
 /** No other process can commit, and then have a request made that relies on it, in less time than this. */
 const UNCHECKED_MS = 1;
@@ -7,7 +8,7 @@ const UNCHECKED_MS = 1;
 /** The answers to queries that are made at every message, of tables that seldom change. */
 export class RowCache {
   readonly #readVersion: () => number;
-  readonly #rows = new RecentMap<string, unknown>(MAX_ROWS);
+  readonly #rows = new Map<string, RecentMap<string, unknown>>();
   #version?: number;
   #checkedAt = Number.NEGATIVE_INFINITY;
 
@@ -16,10 +17,11 @@ export class RowCache {
     this.#readVersion = readVersion;
   }
 
-  get<Row>(key: string, read: () => Row): Row {
+  get<Row>(query: string, key: string, read: () => Row): Row {
     if (performance.now() - this.#checkedAt > UNCHECKED_MS) this.#check();
-    if (!this.#rows.has(key)) this.#rows.set(key, read());
-    return this.#rows.get(key) as Row;
+    const rows = this.#rows.get(query) ?? new RecentMap(MAX_ROWS);
+    if (!rows.has(key)) this.#rows.set(query, rows.set(key, read()));
+    return rows.get(key) as Row;
   }
 
   /** Have the next `get` look for other connections' commits, however soon it comes. */

@@ -60,7 +60,7 @@ export function within<Value>(
         reject(error);
       }
     });
-    promise.then(resolve, reject).finally(cancel);
+    promise.then(resolve, reject).then(cancel);
   });
 }
 

@@ -6,7 +6,11 @@ export interface Deferred<Value> {
 
 /** `Promise.withResolvers`, which Node 20 lacks. */
 export function deferred<Value = void>(): Deferred<Value> {
-  const parts = {} as Deferred<Value>;
-  parts.promise = new Promise((resolve, reject) => Object.assign(parts, { resolve, reject }));
-  return parts;
+  let resolve!: Deferred<Value>['resolve'];
+  let reject!: Deferred<Value>['reject'];
+  const promise = new Promise<Value>((fulfil, fail) => {
+    resolve = fulfil;
+    reject = fail;
+  });
+  return { promise, resolve, reject };
 }

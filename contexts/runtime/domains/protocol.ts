@@ -111,7 +111,9 @@ export interface KernelPorts {
 
 /** The same in JSON text. A refusal is an `Outcome`. */
 export interface TextPorts extends Pick<KernelPorts, 'compute' | 'wasm'> {
+  /** It may be held for a moment, to cross together with others. */
   report(text: string): string | undefined;
+  reportAtOnce(text: string): string | undefined;
   query(text: string): string;
 }
 

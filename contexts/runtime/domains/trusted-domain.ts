@@ -83,7 +83,8 @@ export class TrustedDomain implements ProtectionDomain {
     const realm: Realm = {
       deliver(command) {
         if (commands.push(command) > 1) return;
-        (++batches % BATCHES_PER_YIELD === 0 ? setImmediate : queueMicrotask)(runCommands);
+        if (++batches % BATCHES_PER_YIELD === 0) setImmediate(runCommands);
+        else void Promise.resolve().then(runCommands);
       },
       close: () => void this.#realms.delete(realm),
     };

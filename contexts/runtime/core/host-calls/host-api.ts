@@ -3,7 +3,6 @@ import { IllegalArgumentException } from '../../../../lib/exceptions.ts';
 import { isToItself, OUTWARD_CALLS } from '../../domains/outward-calls.ts';
 import type { CallingAglet } from '../resident/resident.ts';
 import type { UnsavedCheckpoints } from '../resident/unsaved-checkpoints.ts';
-import { principalOf } from '../rules.ts';
 import { checked } from '../schemas.ts';
 import type { Scope } from './scope.ts';
 
@@ -36,7 +35,7 @@ export class HostApi {
       // A request waits only if its aglet turns out to be elsewhere.
       if (name !== 'request') await this.#unsaved.saved();
     }
-    return serve(this.#calls, name, args, scope);
+    return await serve(this.#calls, name, args, scope);
   }
 
   ask(name: string, args: unknown, scope: Scope): unknown {
@@ -48,7 +47,7 @@ export function scopeOf(callingAglet: CallingAglet): Scope {
   const { resident, turnState, wait } = callingAglet;
   const { id, passport, context } = resident;
   const { sender } = resident;
-  return { context, callingAglet, caller: { wait, sender, local: { id, turnState }, ...principalOf(passport) } };
+  return { context, callingAglet, caller: { owner: passport.owner, passport, wait, sender, local: { id, turnState } } };
 }
 
 function serve(table: AnyTable, name: string, args: unknown, scope: Scope): unknown {

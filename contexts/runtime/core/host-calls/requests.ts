@@ -91,7 +91,7 @@ export class Requests {
     const { factory, lifecycle, departures, messaging, admission, hooks, postAglet } = this.#parts;
     const { ref } = resident;
     hooks.emit('checkRequest', resident, request.op);
-    if (request.op === 'message') return messaging.deliver(resident, request, caller);
+    if (request.op === 'message') return await messaging.deliver(resident, request, caller);
     if (request.op === 'describe') return { ref, description: resident.describe() };
 
     const action = request.op === 'post' ? 'dispatch' : request.op === 'suspend' ? 'deactivate' : request.op;

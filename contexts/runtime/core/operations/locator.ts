@@ -63,18 +63,23 @@ export class Locator {
   /** Do `work` with the aglet if it is here. Otherwise reject with `Moved`, `Unknown`, or that it is disposed of. */
   async atHome<Result>(id: string, work: (resident: Resident) => Promise<Result>): Promise<Result> {
     const resident = this.#parts.residents.load(id);
-    if (resident) return this.#parts.residents.using(resident, () => work(resident));
+    if (resident) return await this.#parts.residents.using(resident, () => work(resident));
     const trace = this.#traceOf(id);
     if (trace) throw new Moved(trace);
     throw new Unknown(`There is no aglet ${id} at ${this.#parts.places.urlOf('')}.`);
   }
 
-  async #try<Result>(ref: AgletRef, whenFound: WhenFound<Result>, hasFallback: boolean): Promise<Result> {
-    const { reach, peers, residents } = this.#parts;
+  #try<Result>(ref: AgletRef, whenFound: WhenFound<Result>, hasFallback: boolean): Promise<Result> {
+    const { residents } = this.#parts;
     const resident = residents.load(ref.id);
     // One that is leaving may be known to have arrived before this server has heard so.
     if (resident && (resident.custody === 'here' || resident.hop >= ref.hop))
-      return this.atHome(ref.id, whenFound.here);
+      return residents.using(resident, () => whenFound.here(resident));
+    return this.#tryElsewhere(ref, whenFound, hasFallback);
+  }
+
+  async #tryElsewhere<Result>(ref: AgletRef, whenFound: WhenFound<Result>, hasFallback: boolean): Promise<Result> {
+    const { reach, peers } = this.#parts;
     const trace = this.#traceOf(ref.id);
     if (trace && trace.hop > ref.hop) throw new Moved(trace);
 
@@ -84,7 +89,7 @@ export class Locator {
       throw hasFallback ? new Unknown(`${address.url} cannot be reached.`) : error;
     });
     if (!link) return this.atHome(ref.id, whenFound.here);
-    return whenFound.there(link, ref, address).catch((error: unknown) => {
+    return await whenFound.there(link, ref, address).catch((error: unknown) => {
       if (!(error instanceof Moved) || !this.#isConfined(ref.id)) throw error;
       // It cannot have left, so its host must not get to choose whom this server calls next.
       throw new InvalidAgletException(`The aglet ${ref.id} is no longer at ${address.url}, where it had to stay.`);

@@ -5,6 +5,7 @@ import {
   LimitExceededException,
   MessageException,
 } from '../../../../lib/exceptions.ts';
+import { hiddenField } from '../../../../lib/hidden-field.ts';
 import type {
   AgletRef,
   AgletRequest,
@@ -37,6 +38,10 @@ interface Source {
   wait?: Wait;
 }
 
+const passCounts = hiddenField<number>();
+/** For messages whose answer will leave this server, whichever aglet gives it. */
+const fromOutside = hiddenField<true>();
+
 const NULL: Serialized = serialize(null);
 
 interface Parts extends Needs<'unsaved' | 'clock' | 'limits' | 'events' | 'admission' | 'isStopping'> {
@@ -48,9 +53,6 @@ interface Parts extends Needs<'unsaved' | 'clock' | 'limits' | 'events' | 'admis
 /** Takes a message through an aglet's mailbox and handler, and brings back the reply. */
 export class Messaging {
   readonly #parts: Parts;
-  readonly #passes = new WeakMap<MessageRequest, number>();
-  /** Messages whose answer will leave this server, whichever aglet gives it. */
-  readonly #fromOutside = new WeakSet<MessageRequest>();
   #lastSerial = 0;
 
   constructor(parts: Parts) {
@@ -71,8 +73,8 @@ export class Messaging {
     if (isAsleep && resident.traits.wakesOn(message.kind)) await this.#parts.lifecycle.activate(resident, caller);
     if (resident.activity !== 'active' || resident.refusesMessages) throw refusal(resident, message.kind);
 
-    const isFirstStop = !this.#passes.has(message);
-    if (isFirstStop && !caller.local && message.type !== Message.ONEWAY) this.#fromOutside.add(message);
+    const isFirstStop = !passCounts.get(message);
+    if (isFirstStop && !caller.local && message.type !== Message.ONEWAY) fromOutside.set(message, true);
     const result = this.#enqueue(resident, message, caller);
     if (message.type === Message.ONEWAY) {
       result.catch((error) => this.#reportUnheard(resident, message.kind, error));
@@ -81,8 +83,8 @@ export class Messaging {
     const waitMs = replyTimeout(message, this.#parts.limits);
     const saved = (): Promise<unknown> =>
       unsaved.saved().catch((error) => Promise.reject(notSaved(message.kind, error)));
-    const sendable = this.#fromOutside.has(message) ? result.finally(saved) : result;
-    return within(clock, waitMs, sendable, () => {
+    const sendable = fromOutside.get(message) ? result.finally(saved) : result;
+    return await within(clock, waitMs, sendable, () => {
       // Its sender will not hear of an error now.
       result.catch((error) => error instanceof MessageException && this.#reportUnheard(resident, message.kind, error));
       const late = `The aglet did not answer "${message.kind}" within ${waitMs / 1000} s. It may still handle it.`;
@@ -125,8 +127,14 @@ export class Messaging {
     else {
       resident.noteWait(wait);
       const { kind, arg, type } = message;
-      const job = { size: arg.length, wait, message: { kind, arg, type, sender } };
-      turn = mailbox.post({ priority: Math.min(priority, MessageManager.MAX_PRIORITY), ...job }, work);
+      const queued = { kind, arg, type, sender };
+      const job = {
+        priority: Math.min(priority, MessageManager.MAX_PRIORITY),
+        size: arg.length,
+        wait,
+        message: queued,
+      };
+      turn = mailbox.post(job, work);
     }
     turn.catch(answer.reject);
     return this.#conclude(resident, message, answer.promise, wait, sender);
@@ -138,11 +146,12 @@ export class Messaging {
     message: MessageRequest,
     turnState: TurnState,
     answer: Deferred<Answer>,
-    { wait, ...source }: Source,
+    source: Source,
   ): Promise<void> {
     const { clock, limits } = this.#parts;
     const { instance, checkpoints } = resident;
-    const { kind } = message;
+    const { kind, arg, type } = message;
+    const { wait, sender, taken } = source;
     if (!instance || resident.activity !== 'active') {
       const wakes = resident.activity === 'inactive' && resident.traits.wakesOn(kind);
       return answer.reject(wakes ? new Moved(resident.ref) : refusal(resident, kind));
@@ -163,7 +172,7 @@ export class Messaging {
     const answered = (given: Answer): void => {
       isAnswered = true;
       if (wait) wait.place = undefined;
-      const waits = instance.staged.isPending || (this.#fromOutside.has(message) && checkpoints.isDurable);
+      const waits = instance.staged.isPending || (fromOutside.get(message) && checkpoints.isDurable);
       answer.resolve(waits ? afterTurn(given) : given);
     };
     const abandoned = (why: Interrupted): void => {
@@ -171,20 +180,14 @@ export class Messaging {
       // A handler that moved its aglet answers with the proxy; one that stored or ended it, with null.
       if (byTurn === turnState.turn.id) answer.resolve({ reply: movedTo ? serialize(new AgletProxy(movedTo)) : NULL });
       // The fault is reported where it is found, and a one-way message has no sender who must hear of it too.
-      else if (isFault && message.type === Message.ONEWAY) answer.resolve({ reply: NULL });
+      else if (isFault && type === Message.ONEWAY) answer.resolve({ reply: NULL });
       else answer.reject(interrupted(kind, why));
     };
 
     const { undoCount } = checkpoints;
     try {
-      const handling = await instance.perform(
-        { timeStamp: clock.now(), sender: source.sender, taken: source.taken, ...message },
-        turnState,
-        {
-          answered,
-          abandoned,
-        },
-      );
+      const task = { op: 'message', kind, arg, type, timeStamp: clock.now(), sender, taken } as const;
+      const handling = await instance.perform(task, turnState, { answered, abandoned });
       if (handling === 'not-handled') answer.reject(notHandled(resident, kind));
       else if (handling !== 'deferred' && !isAnswered) answered({ reply: NULL });
     } catch (error) {
@@ -193,7 +196,7 @@ export class Messaging {
       else answer.reject(handlerFailed(kind, error as Error));
       if (checkpoints.undoCount > undoCount) failure = handlerFailed(kind, error as Error);
     }
-    if (!turnState.isOperating && source.taken === undefined) await resident.checkpoints.finishTurn(instance);
+    if (!turnState.isOperating && taken === undefined) await resident.checkpoints.finishTurn(instance);
     turnEnd.resolve(failure);
   }
 
@@ -221,12 +224,12 @@ export class Messaging {
     sender?: SenderRecord,
   ): Promise<RequestResult> {
     // The message was admitted to this aglet, so from here on it goes under the aglet's own passport.
-    const asItself: Caller = { wait, sender, ...principalOf(resident.passport) };
+    const asItself = (): Caller => ({ wait, sender, ...principalOf(resident.passport) });
     let answer: Answer;
     try {
       answer = await pending;
     } catch (error) {
-      if (error instanceof Moved) return this.#parts.send(error.ref, this.#passOn(message), asItself);
+      if (error instanceof Moved) return this.#parts.send(error.ref, this.#passOn(message), asItself());
       throw error;
     }
     if ('exception' in answer) throw handlerFailed(message.kind, revivedError(answer.exception));
@@ -236,22 +239,22 @@ export class Messaging {
     }
     const passedOn = this.#passOn(message, answer);
     checkValueSize(passedOn.arg, `The message "${passedOn.kind}"`, this.#parts);
-    if (answer.delegate.id === resident.id) return this.#enqueue(resident, passedOn, asItself, true);
+    if (answer.delegate.id === resident.id) return this.#enqueue(resident, passedOn, asItself(), true);
     // It may have changed the message, so it answers for it.
-    const asSender = { ...asItself, sender: resident.sender };
+    const asSender = { ...asItself(), sender: resident.sender };
     return { ...(await this.#parts.send(answer.delegate, passedOn, asSender)), ref: resident.ref };
   }
 
   /** Each pass holds memory until the last is answered, so a message must not go round for ever. */
   #passOn(message: MessageRequest, { kind, arg }: { kind: string; arg: Serialized } = message): MessageRequest {
     const { passCount } = this.#parts.limits;
-    const passes = (this.#passes.get(message) ?? 0) + 1;
+    const passes = (passCounts.get(message) ?? 0) + 1;
     if (passes > passCount) {
       throw new LimitExceededException(`"${kind}" was passed on ${passCount} times, and no aglet answered it.`);
     }
     const next = { ...message, kind, arg };
-    this.#passes.set(next, passes);
-    if (this.#fromOutside.has(message)) this.#fromOutside.add(next);
+    passCounts.set(next, passes);
+    if (fromOutside.get(message)) fromOutside.set(next, true);
     return next;
   }
 

@@ -26,6 +26,7 @@ export type InstanceCommand = WithoutInstance<Command>;
 /** One instance's place in a realm. */
 export interface RealmHandle {
   readonly stacks: StackMapper;
+  /** The command is the realm's from then on. */
   deliver(command: InstanceCommand): void;
   leave(): void;
   /** Whether that key, under its owner's present terms, leads to this realm. */
@@ -62,10 +63,13 @@ export class Realms {
     const instance = this.#lastInstance;
     const deliver = (command: InstanceCommand): void => {
       this.#steps++;
-      const now = clock.isVirtual ? clock.now() : undefined;
-      const needsSeed = clock.isVirtual && (command.op === 'start' || command.op === 'findClass');
-      const seed = needsSeed ? Buffer.from(randomBytes(16)).toString('hex') : undefined;
-      shared.realm.deliver({ instance, now, seed, ...command });
+      const whole = command as Command;
+      whole.instance = instance;
+      if (clock.isVirtual) {
+        whole.now = clock.now();
+        if (whole.op === 'start' || whole.op === 'findClass') whole.seed = Buffer.from(randomBytes(16)).toString('hex');
+      }
+      shared.realm.deliver(whole);
     };
     shared.listeners.set(instance, listener);
     return {

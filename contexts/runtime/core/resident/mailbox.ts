@@ -95,19 +95,19 @@ export class Mailbox {
   }
 
   /** Throws at once if a message does not fit. */
-  post<Result>(options: JobOptions, work: Work<Result>): Promise<Result> {
+  post<Result>({ priority, size, wait, message }: JobOptions, work: Work<Result>): Promise<Result> {
     if (this.#closedBy) return Promise.reject(this.#closedBy);
-    if (options.size !== undefined) this.#checkRoom(options.size);
+    if (size !== undefined) this.#checkRoom(size);
     return new Promise((resolve, reject) => {
       const serial = ++this.#lastSerial;
       const start = (within?: Turn): void => {
         this.#holder = within ?? { id: ++lastTurn };
         this.nest(this.#holder, within ? (turn) => work(turn, serial) : work).then(resolve, reject);
       };
-      const job = { serial, start, cancel: reject, ...options };
-      const behind = this.#queue.findLastIndex(({ priority }) => priority >= options.priority);
+      const job = { serial, start, cancel: reject, priority, size, wait, message };
+      const behind = this.#queue.findLastIndex((queued) => queued.priority >= priority);
       this.#queue.splice(behind + 1, 0, job);
-      this.#queuedSize += options.size ?? 0;
+      this.#queuedSize += size ?? 0;
       for (const tell of this.#peekers ?? []) tell(job);
       this.#advance();
     });

@@ -10,7 +10,8 @@ export const crossings: Crossings = {
     const kernel = boot({
       ...ports,
       report(report) {
-        const refusal = ports.report(JSON.stringify(report));
+        // The last line before a hang is the one that explains it.
+        const refusal = (report.op === 'log' ? ports.reportAtOnce : ports.report)(JSON.stringify(report));
         return refusal && JSON.parse(refusal).error;
       },
       query: (query) => JSON.parse(ports.query(JSON.stringify(query))),

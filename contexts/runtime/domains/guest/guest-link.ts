@@ -1,4 +1,4 @@
-import { fromErrorRecord, toErrorRecord } from '../../../../lib/error-record.ts';
+import { type ErrorRecord, fromErrorRecord, toErrorRecord } from '../../../../lib/error-record.ts';
 import { IllegalStateException } from '../../../../lib/exceptions.ts';
 import type { HostLink, Reading } from '../../../../lib/host-link.ts';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
@@ -133,14 +133,13 @@ export class GuestLink implements HostLink {
       this.#kept.push(report);
       return;
     }
-    const send = (sent: typeof report) => this.#ports.report({ instance: this.#instance, ...sent });
-    const error = send(report);
+    const error = this.#offer(report);
     if (!error) return;
     // Whoever waits for the report hears why it does not come.
-    if (report.op === 'done') send({ ...report, outcome: { error } });
-    else if (report.op === 'answer') send({ ...report, answer: { exception: error } });
+    if (report.op === 'done') this.#offer({ ...report, outcome: { error } });
+    else if (report.op === 'answer') this.#offer({ ...report, answer: { exception: error } });
     else if (report.op === 'call') throw fromErrorRecord(error);
-    else send({ op: 'log', text: `(output is left out. ${error.message})` });
+    else this.#offer({ op: 'log', text: `(output is left out. ${error.message})` });
   }
 
   settle(call: number, outcome: Outcome): void {
@@ -202,6 +201,11 @@ export class GuestLink implements HostLink {
     this.#timers.clear();
     // A proxy or the kernel may hold this link for long, and the aglet's memory should not stay with it.
     this.keeper = undefined;
+  }
+
+  #offer(report: WithoutInstance<Report>): ErrorRecord | undefined {
+    (report as Report).instance = this.#instance;
+    return this.#ports.report(report as Report);
   }
 
   #checkNotRevoked(): void {

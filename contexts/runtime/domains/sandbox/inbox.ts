@@ -16,8 +16,8 @@ export class Inbox<Message> {
     this.#charge = charge;
   }
 
-  add(message: Message): void {
-    this.#waiting.push(message);
+  add(messages: Message[]): void {
+    this.#waiting.push(...messages);
     if (!this.#rest) this.#work();
   }
 

@@ -63,6 +63,7 @@ export class OwnerWorker {
   readonly #hosts = new Map<number, RealmHost>();
   readonly #worker: Worker;
   readonly #awaitedEchoes: (() => void)[] = [];
+  readonly #outbox: ToWorker[] = [];
   #lastRealm = 0;
   #sent = 0;
   #watchdog?: NodeJS.Timeout;
@@ -88,7 +89,7 @@ export class OwnerWorker {
       env: {},
       resourceLimits: { stackSizeMb: THREAD_STACK_MB, maxYoungGenerationSizeMb: 8 },
     });
-    this.#worker.on('message', (message: FromWorker) => this.#ending || this.#inbox.add(message));
+    this.#worker.on('message', (messages: FromWorker[]) => this.#ending || this.#inbox.add(messages));
     this.#worker.on('error', (error: NodeJS.ErrnoException) => {
       const isMemory = error.code === 'ERR_WORKER_OUT_OF_MEMORY';
       this.#fail(isMemory ? memoryLimitReason(limits) : `its sandbox failed (${messageOf(error)})`);
@@ -147,7 +148,7 @@ export class OwnerWorker {
 
   #send(message: ToWorker): void {
     if (this.#ending) return;
-    this.#worker.postMessage(message);
+    if (this.#outbox.push(message) === 1) process.nextTick(() => this.#worker.postMessage(this.#outbox.splice(0)));
     this.#sent = (this.#sent + 1) | 0;
     this.#watchdog ??= this.#startWatchdog();
   }

@@ -40,6 +40,8 @@ export const Signal = {
   MEMORY: 5,
 } as const;
 
+// Waking the other thread costs more than most messages do, so they cross in lists.
+
 export type ToWorker =
   | { op: 'open'; realm: number; code: string }
   | { op: 'deliver'; realm: number; instance: number; text: string }

@@ -31,7 +31,7 @@ const MAX_UNCHARGED_MICROSECONDS = 20_000;
 
 const { limits, wasmModule, signals, typeCount, answers } = workerData as WorkerSetup;
 const port = parentPort as MessagePort;
-const post = (message: FromWorker): void => port.postMessage(message);
+const outbox: FromWorker[] = [];
 
 let deadline = Number.POSITIVE_INFINITY;
 let isOverdue = false;
@@ -55,15 +55,30 @@ const realms = new Map<number, QuickJsRealm>();
 /** Bundles wait here for their first command, so that an instance answers for their top-level code. */
 const unloaded = new Map<number, string>();
 
+function flush(): void {
+  if (outbox.length > 0) port.postMessage(outbox.splice(0));
+}
+
+function post(message: FromWorker): void {
+  outbox.push(message);
+  flush();
+}
+
 function noteWork(): void {
   const now = performance.now();
   Atomics.add(signals, Signal.SPENT, Math.round((now - workingSince) * 1000));
   workingSince = now;
 }
 
-function shouldStop(): boolean {
+function isPastLimit(): boolean {
   isOverdue ||= performance.now() > deadline;
   return isOverdue || memory.isExhausted;
+}
+
+/** Asked every few hundred microseconds of an aglet's code, and before work that cannot be interrupted. */
+function shouldStop(): boolean {
+  flush();
+  return isPastLimit();
 }
 
 function query(realm: number, text?: string): string {
@@ -80,16 +95,18 @@ function query(realm: number, text?: string): string {
 function portsFor(realm: number): RealmPorts {
   const whileRunning = (action: (text: string) => string) => (text: string) =>
     shouldStop() ? '{}' : (refusalOf(text, limits) ?? action(text));
+  const reportBy = (send: (message: FromWorker) => void) => (text: string) => {
+    if (isPastLimit()) return undefined;
+    const refusal = refusalOf(text, limits);
+    if (refusal) return refusal;
+    send({ op: 'report', realm, text });
+    bytesAhead += text.length + BYTES_PER_REPORT;
+    if (bytesAhead > MAX_BYTES_AHEAD) query(realm);
+    return undefined;
+  };
   return {
-    report(text) {
-      if (shouldStop()) return undefined;
-      const refusal = refusalOf(text, limits);
-      if (refusal) return refusal;
-      post({ op: 'report', realm, text });
-      bytesAhead += text.length + BYTES_PER_REPORT;
-      if (bytesAhead > MAX_BYTES_AHEAD) query(realm);
-      return undefined;
-    },
+    report: reportBy((message) => outbox.push(message)),
+    reportAtOnce: reportBy(post),
     query: whileRunning((text) => query(realm, text)),
     compute: whileRunning(compute),
   };
@@ -102,6 +119,7 @@ function deliver(realm: number, instance: number, text: string): void {
   const bundle = unloaded.get(realm);
   if (bundle !== undefined) {
     unloaded.delete(realm);
+    flush();
     realms.set(realm, new QuickJsRealm(engine, { kernel, bundle }, portsFor(realm), wasmLimits, shouldStop));
   }
   realms.get(realm)?.deliver(text);
@@ -130,32 +148,33 @@ function reasonFor(error: unknown): string {
 
 /** Instances take turns, however much one of them has waiting. */
 const commands = new RoundRobin<number, ToWorker>();
-/** Concerns more than one instance, so it waits for all that came before it, and all later ones wait for it. */
-const barrier: ToWorker[] = [];
-
-function enqueue(message: ToWorker): void {
-  if (message.op === 'deliver') commands.add(message.instance, message);
-  else barrier.push(message);
-}
+/** Not yet sorted into those. One that concerns more than one instance waits for all before it, and the rest for it. */
+const inbox: ToWorker[] = [];
 
 function next(): ToWorker | undefined {
   Atomics.store(signals, Signal.INSTANCE, 0);
-  while (Atomics.load(signals, Signal.PAUSED) === 1) Atomics.wait(signals, Signal.PAUSED, 1);
-  while (barrier.length === 0) {
-    const received = receiveMessageOnPort(port);
-    if (!received) break;
-    enqueue(received.message);
+  while (Atomics.load(signals, Signal.PAUSED) === 1) {
+    flush();
+    Atomics.wait(signals, Signal.PAUSED, 1);
   }
-  return commands.take() ?? barrier.pop();
+  for (let received = receiveMessageOnPort(port); received; received = receiveMessageOnPort(port))
+    take(received.message);
+  while (inbox[0]?.op === 'deliver') commands.add(inbox[0].instance, inbox.shift() as ToWorker);
+  return commands.take() ?? inbox.shift();
 }
 
-port.on('message', (first: ToWorker) => {
+function take(messages: ToWorker[]): void {
+  for (const message of messages) inbox.push(message);
+}
+
+port.on('message', (first: ToWorker[]) => {
   try {
-    enqueue(first);
+    take(first);
     for (let message = next(); message; message = next()) {
       handle(message);
       Atomics.add(signals, Signal.FINISHED, 1);
     }
+    flush();
   } catch (error) {
     noteWork();
     // The engine's heap cannot be relied on now, and only a new worker gives the memory back.

@@ -4,7 +4,7 @@ import { RowCache } from '../../../../contexts/common/sqlite/row-cache.ts';
 describe('a row cache', () => {
   let now: number;
   let file: { version: number; row: string };
-  const read = (cache: RowCache) => cache.get('key', () => file.row);
+  const read = (cache: RowCache) => cache.get('query', 'key', () => file.row);
 
   beforeEach(() => {
     [now, file] = [0, { version: 2, row: 'old' }];
