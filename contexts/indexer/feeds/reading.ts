@@ -1,3 +1,4 @@
+import { setImmediate as giveWay } from 'node:timers/promises';
 import { type Clock, within } from '../../common/time/clock.ts';
 import { deferred } from '../../common/time/deferred.ts';
 import type { FeedCursor, FeedStretch } from '../repository/history.ts';
@@ -43,9 +44,10 @@ export async function readFeed({ history }: FeedSource, clock: Clock, reading: R
       if (stretch.next === since) {
         if (clock.now() >= deadline) return stretch;
         await within(clock, deadline - clock.now(), news.promise, () => {});
-        // The server may be stopping, and its repository closed.
-        if (signal.aborted) return stretch;
       } else if (clock.now() >= deadline + LONGEST_SCAN_MS) return stretch;
+      else await giveWay();
+      // The server may be stopping, and its repository closed.
+      if (signal.aborted) return stretch;
       since = stretch.next;
     }
   } finally {

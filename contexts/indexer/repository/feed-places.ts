@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { FeedCursor, FeedEntry } from './history.ts';
 
 /** Bounds the time that one read can take to find a quiet site's entries. */
-const MAX_SCANNED = 50_000;
+export const MAX_SCANNED = 50_000;
 
 /** The last entry that a read from `since` looks at. */
 export function endOfStretch(since: number, head: number): number {

@@ -1,4 +1,5 @@
-import type { FeedEntry, FeedStretch, History } from '../../repository/history.ts';
+import { setImmediate as giveWay } from 'node:timers/promises';
+import type { ChangeKind, FeedEntry, FeedStretch, History } from '../../repository/history.ts';
 import type { ChangeFilter, ChangeTest } from './change-filter.ts';
 import { Comparison, changeIn } from './comparison.ts';
 
@@ -33,17 +34,23 @@ export async function selectAfter(
 
 /** The newest entries that pass, as far back as there is time to look. */
 export async function selectRecent(history: History, test: ChangeTest, limit: number): Promise<FeedEntry[]> {
-  const { site, minor } = test.filter;
+  const { site, minor, change: kinds } = test.filter;
+  const range = {
+    site,
+    minor: minor ? undefined : false,
+    change: kinds?.length === 1 ? (kinds[0] as ChangeKind) : undefined,
+  };
   const deadline = performance.now() + READING_MS;
   const entries: FeedEntry[] = [];
   for (let before: number | undefined; ; ) {
-    const batch = await history.recent({ limit: RECENT_BATCH, site, minor: minor ? undefined : false, before });
+    const batch = await history.recent({ ...range, limit: RECENT_BATCH, before });
     for (const entry of batch) {
       if (await passes(history, test, entry)) entries.push(entry);
       if (entries.length === limit || performance.now() > deadline) return entries;
     }
     if (batch.length < RECENT_BATCH) return entries;
     before = batch.at(-1)?.seq;
+    await giveWay();
   }
 }
 

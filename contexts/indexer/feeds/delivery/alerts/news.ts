@@ -1,3 +1,4 @@
+import { setImmediate as giveWay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { pageOf } from '../../../../sites/basics/watch-url.ts';
 import { wordingIn } from '../../../repository/contents.ts';
@@ -74,6 +75,7 @@ export class News {
   async #runsWithin({ since, until }: FeedRange, signal: AbortSignal): Promise<Map<string, Run>> {
     const runs = new Map<string, Run>();
     for (let place = since; place < until; ) {
+      await giveWay();
       signal.throwIfAborted();
       const { entries, next } = await this.#source.history.after({
         since: place,
