@@ -13,6 +13,7 @@ const ENDS_IN_WORD = /[\p{L}\p{N}]$/u;
 const STARTS_WITH_WORD = /^[\p{L}\p{N}]/u;
 /** Parsers disagree on which other characters are punctuation. */
 const PARTING = /^[ !"'(),./:;?[\]-]?$/;
+const SHOWN_STYLES = ['link', 'isCode', 'isEmphasis', 'isStrong'] as const;
 
 /** Spans without line breaks, as a line that stands alone. */
 export function lineOf(spans: Span[]): string {
@@ -35,7 +36,7 @@ export function splitAtBreaks(spans: Span[]): Span[][] {
   for (const span of spans) {
     for (const [index, text] of span.text.split('\n').entries()) {
       if (index > 0) lines.push([]);
-      if (text) lines.at(-1)?.push({ ...span, text });
+      if (text) lines.at(-1)?.push(text === span.text ? span : { ...span, text });
     }
   }
   return lines.filter((line) => line.some(({ text }) => text.trim()));
@@ -84,19 +85,24 @@ function targetOf(link = ''): string | undefined {
 
 /** With only the styles that Markdown shows, and joined where they are then alike. */
 function merged(spans: Span[]): Span[] {
-  const simple = spans.map(({ text, link, isImage, isCode, isEmphasis, isStrong, isDefinition }): Span => {
-    const common = {
-      text: printable(text).replace(/\s+/g, ' '),
-      link: targetOf(link),
-    };
-    if (isImage) return { ...common, isImage };
+  const result: Span[] = [];
+  for (const { text, link, isImage, isCode, isEmphasis, isStrong, isDefinition } of spans) {
     // Emphasis would cut a signature into many bits of code.
-    return isCode ? { ...common, isCode } : { ...common, isEmphasis: isEmphasis ?? isDefinition, isStrong };
-  });
-  const keys = ['link', 'isCode', 'isEmphasis', 'isStrong'] as const;
-  const areAlike = (one: Span, other: Span): boolean =>
-    !one.isImage && !other.isImage && keys.every((key) => one[key] === other[key]);
-  return runsOf(simple, areAlike).map((run) => ({ ...run[0], text: wordsOf(run) }));
+    const isProse = !isImage && !isCode;
+    const span: Span = {
+      text: printable(text).replace(/\s{2,}|[^\S ]/g, ' '),
+      link: targetOf(link),
+      isImage,
+      isCode: isImage ? undefined : isCode,
+      isEmphasis: isProse ? (isEmphasis ?? isDefinition) : undefined,
+      isStrong: isProse ? isStrong : undefined,
+    };
+    const last = result.at(-1);
+    if (last && !last.isImage && !isImage && SHOWN_STYLES.every((key) => last[key] === span[key]))
+      last.text += span.text;
+    else result.push(span);
+  }
+  return result;
 }
 
 /** Emphasis is left out where a parser might not see it, since it would then show as stars. */

@@ -75,7 +75,10 @@ export function blocksOf(content: StructuredText & Pick<PageContent, 'links'>): 
 
 /** The blocks that hold text, in reading order, from whatever depth. */
 export function textBlocksIn(blocks: Block[]): TextBlock[] {
-  return blocks.flatMap((block) => ('blocks' in block ? textBlocksIn(block.blocks) : block));
+  const found: TextBlock[] = [];
+  const visit = (block: Block): unknown => ('blocks' in block ? block.blocks.forEach(visit) : found.push(block));
+  blocks.forEach(visit);
+  return found;
 }
 
 class BlockBuilder {

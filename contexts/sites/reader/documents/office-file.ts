@@ -20,6 +20,7 @@ export interface Relation {
 /** The zip archive that an office file is. A part is unzipped only when it is asked for. */
 export class OfficeFile {
   readonly #bytes: Buffer;
+  readonly #ready = new Map<string, Uint8Array | undefined>();
   #unzipped = 0;
 
   constructor(bytes: Uint8Array) {
@@ -29,19 +30,30 @@ export class OfficeFile {
     throw new SiteError('it is in the format of Office 2003, whatever its name says');
   }
 
-  /** Undefined if there is no such part. */
-  source(part?: string): string | undefined {
-    const wanted = part?.toLowerCase();
+  /** For parts that are about to be asked for. Each look into the archive goes through all its names. */
+  unzip(parts: string[]): void {
+    const wanted = new Set(parts.map(usualName));
     // The library keeps no more of a part than the size that the archive states.
     const found = unzipSync(this.#bytes, {
       filter: ({ name, size, originalSize }) => {
-        if (name.replaceAll('\\', '/').toLowerCase() !== wanted) return false;
+        if (!wanted.has(usualName(name))) return false;
         this.#unzipped += Math.max(size, originalSize);
         if (this.#unzipped <= UNZIPPED_SIZE_LIMIT) return true;
         throw new SiteError(`it unzips to more than ${UNZIPPED_SIZE_LIMIT / 1e6} MB, pictures aside`);
       },
     });
-    const [bytes] = Object.values(found);
+    for (const name of wanted) this.#ready.set(name, undefined);
+    for (const [name, bytes] of Object.entries(found).reverse()) this.#ready.set(usualName(name), bytes);
+  }
+
+  /** Undefined if there is no such part. */
+  source(part?: string): string | undefined {
+    if (part === undefined) return undefined;
+    const name = usualName(part);
+    if (!this.#ready.has(name)) this.unzip([name]);
+    const bytes = this.#ready.get(name);
+    // A part that is read again counts again towards the limit.
+    this.#ready.delete(name);
     return bytes && decodeXml(bytes);
   }
 
@@ -96,4 +108,8 @@ export function addressOf(hyperlink: XmlElement | undefined, relations: Map<unkn
 export function propertiesIn(metadata?: XmlElement): Omit<Converted, 'body'> {
   const [title, description, language] = ['title', 'subject', 'language'].map((name) => metadata?.child(name)?.text);
   return { title, description, language };
+}
+
+function usualName(part: string): string {
+  return part.replaceAll('\\', '/').toLowerCase();
 }

@@ -1,5 +1,5 @@
 import { escapeXml } from '../../../common/escape-xml.ts';
-import { addressOf, OfficeFile, type Relation } from './office-file.ts';
+import { addressOf, OfficeFile, type Relation, relationsPartOf } from './office-file.ts';
 import {
   type Converted,
   type DocumentFile,
@@ -26,9 +26,10 @@ export function convertPptx({ bytes }: DocumentFile): Converted {
   const main = file.mainPart();
   const [presentation, relations] = [file.required(main), file.relationsOf(main)];
   if (presentation.name !== 'presentation') throw new TypeError('It is no presentation.');
-  const slides = (presentation.child('sldIdLst')?.elements ?? []).map(
-    (id) => new Slide(file, relations.get(id.attribute('id'))?.target ?? '', presentation.child('sldSz')),
-  );
+  const parts =
+    presentation.child('sldIdLst')?.elements.map((id) => relations.get(id.attribute('id'))?.target ?? '') ?? [];
+  file.unzip([...parts, ...parts.map(relationsPartOf)]);
+  const slides = parts.map((part) => new Slide(file, part, presentation.child('sldSz')));
   const body = slides.map(({ html }, index) => numbered(index + 1, html)).join('');
   if (!body && slides.some(({ hasPictures }) => hasPictures)) throw new NoPage('scanned');
   const properties = file.properties();
