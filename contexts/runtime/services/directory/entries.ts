@@ -7,6 +7,8 @@ import type { Needs } from '../needs.ts';
 
 /** The version of a service that nobody offers. */
 export const NO_ENTRIES = '';
+/** A turn that is undone can change an entry unannounced, so a version is not believed for long. */
+const VERSION_LASTS_MS = 100;
 
 type Parts = Needs<'store' | 'clock' | 'events' | 'hooks' | 'residents'>;
 
@@ -18,6 +20,8 @@ export class Entries {
   readonly #parts: Parts;
   readonly #waiters: Waiters;
   readonly #offers = new Map<string, Map<string, string>>();
+  /** By service. All who watch one ask for its version at once, and it takes every entry to make. */
+  readonly #versions = new Map<string, { context: string; version: string; at: number }>();
   #hasReadStore = false;
 
   constructor(parts: Parts) {
@@ -38,7 +42,10 @@ export class Entries {
     const now = services ? new Map(services) : (before as Map<string, string>);
     if (residents.find(id)) this.#offers.set(id, now);
     else this.#offers.delete(id);
-    for (const service of new Set([...(before?.keys() ?? []), ...now.keys()])) this.#waiters.wake(service);
+    for (const service of new Set([...(before?.keys() ?? []), ...now.keys()])) {
+      this.#versions.delete(service);
+      this.#waiters.wake(service);
+    }
   }
 
   list(context: string, service: string): EntryRecord[] {
@@ -61,8 +68,14 @@ export class Entries {
   }
 
   #version(context: string, service: string): string {
+    const { clock } = this.#parts;
+    const last = this.#versions.get(service);
+    if (last?.context === context && Math.abs(clock.now() - last.at) < VERSION_LASTS_MS) return last.version;
     const entries = this.list(context, service).map((entry) => JSON.stringify(entry));
-    return entries.length === 0 ? NO_ENTRIES : createHash('sha256').update(entries.sort().join()).digest('base64url');
+    if (entries.length === 0) return NO_ENTRIES;
+    const version = createHash('sha256').update(entries.sort().join()).digest('base64url');
+    this.#versions.set(service, { context, version, at: clock.now() });
+    return version;
   }
 
   /** For those that were asleep when the server started. It reads every snapshot, so it waits for the first search. */
