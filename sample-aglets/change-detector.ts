@@ -109,24 +109,31 @@ export class ChangeDetector extends MachineAglet<State, Event> {
       edited: { action: ask('read') },
       sync: { action: (message: Message) => this.noteRequest(message.getArg<number>()) },
     };
+    // Each transition costs a checkpoint, so a pass that can begin at once does.
+    const survey = { action: () => this.beginPass({ survey: false, read: false }), to: 'surveying' } as const;
+    const read = { action: () => this.beginPass({ ...this.due, read: false }), to: 'reading' } as const;
     return {
       initial: 'travelling',
       states: {
-        travelling: { at: () => this.orders.host, next: 'inheriting', onFailure: 'givingUp' },
+        travelling: {
+          at: () => this.orders.host,
+          next: [{ guard: () => Boolean(this.orders.inventory), to: 'inheriting' }, 'greeting'],
+          onFailure: 'givingUp',
+        },
         inheriting: {
           entry: () => this.inherit(),
           on: { more: 'inheriting', finished: 'greeting' },
           onFailure: 'givingUp',
         },
-        greeting: { entry: () => this.greet(), next: 'waiting', onFailure: 'givingUp' },
+        greeting: { entry: () => this.greet(), on: { survey }, next: 'waiting', onFailure: 'givingUp' },
         waiting: {
           entry: () => this.passThatIsDue(),
           on: {
-            survey: { action: () => this.beginPass({ survey: false, read: false }), to: 'surveying' },
-            read: { action: () => this.beginPass({ ...this.due, read: false }), to: 'reading' },
-            tick: { ...requests.tick, to: 'waiting' },
-            cron: { ...requests.cron, to: 'waiting' },
-            edited: { ...requests.edited, to: 'waiting' },
+            survey,
+            read,
+            tick: survey,
+            cron: survey,
+            edited: [{ guard: () => this.passThatIsDue(true) === 'read', ...read }, survey],
             sync: { ...requests.sync, to: 'waiting' },
           },
         },
@@ -180,7 +187,7 @@ export class ChangeDetector extends MachineAglet<State, Event> {
     return orders.inventory ? 'more' : 'finished';
   }
 
-  private async greet(): Promise<void> {
+  private async greet(): Promise<'survey' | undefined> {
     const { schedule, rules } = this.orders;
     if (this.select && !this.extract) throw new Error('The detector has `select`, but no method `extract` to use it.');
     // Reading nothing shows that the host offers the site, and understands the rules.
@@ -188,8 +195,8 @@ export class ChangeDetector extends MachineAglet<State, Event> {
     const contract = await agreeContract(this.site, this.orders);
     this.reporter.contract = contract;
     if (schedule !== 'auto' && schedule !== 'manual') this.getAgletContext().setSchedule('cron', schedule);
-    this.due.survey = contract !== undefined;
     await this.reporter.post({ status: 'ready', contract, checksum: this.record.checksum });
+    return contract && 'survey';
   }
 
   private async confirm(seq: number): Promise<void> {
@@ -206,10 +213,9 @@ export class ChangeDetector extends MachineAglet<State, Event> {
     return { ...progress, isWorking: request > requests.answered && this.pauseMs === PAUSE_MS.least };
   }
 
-  private passThatIsDue(): 'survey' | 'read' | undefined {
-    const { survey, read } = this.due;
+  private passThatIsDue(read = this.due.read): 'survey' | 'read' | undefined {
     // After a failure, only a survey can show that the site is well again.
-    if (survey || (read && this.reporter.lastError !== undefined)) return 'survey';
+    if (this.due.survey || (read && this.reporter.lastError !== undefined)) return 'survey';
     return read ? 'read' : undefined;
   }
 

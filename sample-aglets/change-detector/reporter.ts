@@ -13,14 +13,11 @@ import type { Finding, PageRecord } from './record.ts';
 
 type News = Pick<Digest, 'status'> & Partial<Omit<Digest, 'site' | 'epoch' | 'seq' | 'request' | 'progress'>>;
 
-/** With this many digests on their way, the detector leaves off. */
-const MAX_BACKLOG = {
-  /** So that changes pile up on the site, and not in the outbox. */
-  reading: 4,
-  /** The backlog is shared with the owner's other detectors here, and a busy one must not silence the rest. */
-  heartbeats: 32,
-};
-/** At home no link is to be spared, and the detectors of all crawled sites share the backlog. */
+/** With this many of its own digests of pages on their way, it lets changes pile up on the site, and not in the outbox. */
+const MAX_OWN_BACKLOG = 4;
+/** The same for the digests of all its owner's detectors here. Busy ones must not silence the rest. */
+const MAX_BACKLOG = { reading: 64, heartbeats: 512 };
+/** At home no link is to be spared. */
 const FACTOR_AT_HOME = 16;
 
 /** Tells the indexer what a detector finds and how it is getting on, in numbered digests. */
@@ -35,6 +32,8 @@ export class Reporter {
   /** Whether the indexer is owed a `done`. A pass that nobody asked for, and that finds nothing, says nothing. */
   private owesReport = true;
   private lastSeq = 0;
+  /** At most so many of its digests of pages are on their way. The host counts only those of all its owner's aglets. */
+  private ownBacklog = 0;
   private readonly aglet: Aglet;
   private readonly orders: WatchOrders;
   private readonly record: PageRecord;
@@ -51,7 +50,10 @@ export class Reporter {
   }
 
   async isCongested(work: keyof typeof MAX_BACKLOG): Promise<boolean> {
-    return (await this.port.countUndelivered()) >= MAX_BACKLOG[work] * (this.orders.isCrawl ? FACTOR_AT_HOME : 1);
+    const backlog = await this.port.countUndelivered();
+    this.ownBacklog = Math.min(this.ownBacklog, backlog);
+    const maxOwn = MAX_OWN_BACKLOG * (this.orders.isCrawl ? FACTOR_AT_HOME : 1);
+    return backlog >= MAX_BACKLOG[work] || (work === 'reading' && this.ownBacklog >= maxOwn);
   }
 
   /** Posts what is news, and brings the record up to date. `end` comes with a pass's last findings. */
@@ -109,6 +111,7 @@ export class Reporter {
     const isBare = changes.length + failures.length === 0;
     await this.port.post(isBare ? digest : await this.aglet.getAgletContext().getSite(site).pack(digest));
     this.lastSeq++;
+    if (!isBare) this.ownBacklog++;
     if (news.ageMs !== undefined) this.lag.noteTold(news.ageMs, this.contract?.isLive);
     this.scheduleBeat();
   }

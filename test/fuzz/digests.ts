@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import { pack } from '../../contexts/sites/digests/packing.ts';
-import { unpack, unpackWith } from '../../contexts/sites/digests/unpacking.ts';
+import { rebuild, unpack } from '../../contexts/sites/digests/unpacking.ts';
 import { versionOf } from '../../contexts/sites/digests/version.ts';
 import type { PageContent } from '../../lib/services/site.ts';
 import { digestOf, SITE } from '../contexts/sites/fixture.ts';
@@ -32,7 +32,7 @@ export const digests: Target = {
   },
   decode(input) {
     const first = unpack(input);
-    const { digest, contents } = 'digest' in first ? first : unpackWith(input, BASES);
+    const { digest, contents } = 'digest' in first ? first : rebuild(first.body, BASES);
     for (const change of digest.changes) {
       if (change.change !== 'removed')
         assert.equal(versionOf(contents.get(change.version) as PageContent), change.version);

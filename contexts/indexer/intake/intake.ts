@@ -7,6 +7,7 @@ import { type Clock, systemClock } from '../../common/time/clock.ts';
 import { Routine, UNTIL_WOKEN } from '../../common/time/routine.ts';
 import type { Log } from '../../runtime/core/events.ts';
 import { type BaseLookup, checkDigest, decodeDigest, type PackedDigest } from '../../sites/digests/codec.ts';
+import { keepThread } from '../../sites/digests/thread.ts';
 import type { ApplyOutcome, Repository } from '../repository/repository.ts';
 import type { DigestQueue, QueuedDigest } from './digest-queue.ts';
 
@@ -60,6 +61,7 @@ export class Intake {
   }
 
   async start(): Promise<void> {
+    keepThread();
     await this.#parts.digests.open(() => this.#drainSoon());
     this.#drainSoon();
   }

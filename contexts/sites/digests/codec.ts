@@ -25,16 +25,16 @@ export async function encodeDigest({ digest, contents }: PackedDigest, bases: Ba
 export async function decodeDigest(bytes: Uint8Array, lookUp?: BaseLookup): Promise<PackedDigest> {
   const first = await inThread('unpack', bytes);
   if ('digest' in first) return first;
-  return inThread('unpackWith', bytes, lookUp ? await gather(first, lookUp) : new Map());
+  return inThread('rebuild', first.body, lookUp ? await gather(first, lookUp) : new Map());
 }
 
 /** Stops at more than one digest may build on. */
-async function gather({ site, versions }: Needs, lookUp: BaseLookup): Promise<Map<string, PageContent>> {
+async function gather({ body, versions }: Needs, lookUp: BaseLookup): Promise<Map<string, PageContent>> {
   const bases = new Map<string, PageContent>();
   let length = 0;
   for (const [index, version] of versions.entries()) {
     if (index % LOOK_UP_BATCH === LOOK_UP_BATCH - 1) await new Promise(setImmediate);
-    const base = await lookUp(site, version);
+    const base = await lookUp(body.digest.site, version);
     if (!base) continue;
     bases.set(version, base);
     const { title, description, text, links, structure = '', html = '', fields } = base;

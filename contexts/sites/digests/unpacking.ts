@@ -23,13 +23,13 @@ export interface PackedDigest {
   unfit?: string[];
 }
 
-/** The versions that a digest builds on. */
+/** A digest that has been read and checked, and the versions that it builds on. */
 export interface Needs {
-  site: string;
+  body: Body;
   versions: string[];
 }
 
-/** Unpacks a digest that needs no bases. For any other, says which to give to `unpackWith`. */
+/** Unpacks a digest that needs no bases. For any other, says which to give to `rebuild`. */
 export function unpack(bytes: Uint8Array): PackedDigest | Needs {
   const body = readBody(bytes);
   const versions = firstChanges(body.digest).flatMap(({ base }, index) => {
@@ -37,14 +37,10 @@ export function unpack(bytes: Uint8Array): PackedDigest | Needs {
     const on = page && 'edits' in page ? (page.on ?? base) : undefined;
     return typeof on === 'string' ? [on] : [];
   });
-  return versions.length > 0 ? { site: body.digest.site, versions: [...new Set(versions)] } : rebuild(body, new Map());
+  return versions.length > 0 ? { body, versions: [...new Set(versions)] } : rebuild(body, new Map());
 }
 
-export function unpackWith(bytes: Uint8Array, bases: Map<string, PageContent>): PackedDigest {
-  return rebuild(readBody(bytes), bases);
-}
-
-function rebuild({ digest, pages }: Body, bases: Map<string, PageContent>): PackedDigest {
+export function rebuild({ digest, pages }: Body, bases: Map<string, PageContent>): PackedDigest {
   const contents = new Map<string, PageContent>();
   const sizes = new Map<string, number>();
   const firsts = firstChanges(digest);

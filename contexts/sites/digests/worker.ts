@@ -1,9 +1,9 @@
 import { messageOf } from '../../../lib/error-record.ts';
 import { serveJobs } from '../../common/worker-thread.ts';
 import { pack } from './packing.ts';
-import { unpack, unpackWith } from './unpacking.ts';
+import { rebuild, unpack } from './unpacking.ts';
 
-const jobs = { pack, unpack, unpackWith };
+const jobs = { pack, unpack, rebuild, warmUp() {} };
 
 export type Jobs = typeof jobs;
 

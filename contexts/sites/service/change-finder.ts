@@ -6,6 +6,7 @@ import type { Bill } from '../../runtime/services/policy/service-queue.ts';
 import { fileKeyOf, fileKeyOfUrl } from '../basics/file-key.ts';
 import { withIndexName } from '../basics/page-url.ts';
 import { sharedRun } from '../basics/shared-run.ts';
+import { warmUpThread } from '../digests/thread.ts';
 import type { Aliases } from '../records/aliases.ts';
 import { type Catalogue, type Entry, hasChanged, isNews } from '../records/catalogue.ts';
 import type { GrantedDelay } from '../records/granted-delay.ts';
@@ -68,7 +69,10 @@ export class ChangeFinder {
         hasFile: (key) => catalogue.hasFile(key),
         hasFolder: (key) => catalogue.hasFile(key) || catalogue.hasAnyBelow(key) || this.#sitemaps.hasAnyBelow(key),
       },
-      prepare: () => inspector.warmUp(),
+      prepare() {
+        inspector.warmUp();
+        warmUpThread();
+      },
       look: (keys) =>
         (keys ? parts.inTurn(() => this.#lookBehind(keys)) : this.survey()).catch(() => {
           this.#isBehind = true;

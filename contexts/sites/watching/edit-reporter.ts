@@ -118,7 +118,11 @@ export class EditReporter {
 
   async #note(change: Change): Promise<void> {
     const edit = await this.#editOf(change);
-    if (!edit) return this.#pending.noteOther(change, this.#now);
+    if (!edit) {
+      this.#pending.noteOther(change, this.#now);
+      // The wait may be shorter now, if that file was empty.
+      return this.#pending.isUnderWay ? this.#scheduleSoon() : undefined;
+    }
     if (!this.#cancelOverdue && !this.#scheduling) this.#parts.onFirstEdit();
     if (this.#pending.noteEdit(change, this.#now, edit)) this.#editCount++;
     this.#scheduleSoon();

@@ -1,9 +1,11 @@
 /** A file or folder that was written or removed. */
 export interface Touch {
+  /** Its absolute path. */
   file: string;
   /** The top folder that it lies in, or '' for the root's own files. */
   area: string;
   isGone: boolean;
+  isEmpty?: boolean;
 }
 
 /** What a touch means for the site. */

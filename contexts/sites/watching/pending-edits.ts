@@ -86,10 +86,14 @@ export class PendingEdits {
   noteOther(touch: Touch, now: number): void {
     const { deployMs, restlessMs } = this.#settleTimes;
     if (this.#restlessFiles.noteFile(touch, now, this.#edits.size > 0)) return;
+    this.#unfinished.delete(touch.file);
     const busySince = this.#restlessFiles.noteArea(touch, now);
     // A deploy that goes through a folder in order may well begin with images.
     const leadMs = this.#editedAreas.has(touch.area) ? restlessMs : deployMs;
-    if (this.#edits.size > 0 && this.#beganAt - busySince < leadMs) this.#noteActivity(now);
+    if (this.#edits.size === 0 || this.#beganAt - busySince >= leadMs) return;
+    this.#noteActivity(now);
+    // A slow rsync leaves its next temporary file empty until it has a buffer's worth to write.
+    if (touch.isEmpty && this.#unfinished.size < FILE_LIMIT) this.#unfinished.add(touch.file);
   }
 
   /** The listeners have read all that was reported. */

@@ -4,21 +4,17 @@ import path from 'node:path';
 import PQueue from 'p-queue';
 import { isForbidden, isGone, storageOf } from '../basics/file-system.ts';
 import { isPublicPath } from '../sources/public-names.ts';
+import type { Touch } from './edit.ts';
 import { eventQueue } from './event-queue.ts';
 import { identityOf, type Watch } from './folder-identity.ts';
 import { watchPath } from './path-watcher.ts';
 import { SymbolicLinks } from './symbolic-links.ts';
 
-export interface Change {
-  /** Its absolute path. */
-  file: string;
-  /** The top folder that it lies in, or '' for the root's own files. */
-  area: string;
+export interface Change extends Touch {
   /** Its public paths below the root, with slashes, and those that links give it. */
   names: string[];
   /** What may be affected: the file, all below its names, or any page, as by the root or robots.txt. */
   reach: 'file' | 'folder' | 'site';
-  isGone: boolean;
   size: number;
 }
 
@@ -133,6 +129,7 @@ export class RootWatcher {
       names: names.filter((name) => this.#isPublic(name)).map((name) => this.#stepsOf(name).join('/')),
       reach: isGuard || isLinkedInto ? 'site' : isFolder ? 'folder' : 'file',
       isGone: stats === undefined,
+      isEmpty: stats?.isFile() && stats.size === 0,
       size: stats?.size ?? 0,
     };
   }

@@ -4,7 +4,7 @@ export interface SettleTimes {
   editMs: number;
   /** After more pages, a folder or a sitemap. */
   deployMs: number;
-  /** While something is missing or looks half written. */
+  /** While something is missing, empty or looks half written. */
   unfinishedMs: number;
   /** A file that goes on changing for this long is no part of a deploy, and holds nothing up. */
   restlessMs: number;

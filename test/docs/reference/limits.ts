@@ -218,7 +218,7 @@ An edit is reported, and a \`sync\` goes on, once the folder has been quiet. Oth
 | --- | --- |
 | One or two pages were written | ${time(settle.editMs)} |
 | More pages, a folder, a sitemap, robots.txt or the root changed | ${time(settle.deployMs)} |
-| A page or folder is gone, or a page is empty or opens \`<html>\` without closing it | ${time(settle.unfinishedMs)} |
+| A page or folder is gone, a page opens \`<html>\` without closing it, or a page or a file that came with one is empty | ${time(settle.unfinishedMs)} |
 
 A folder that has not been quiet for ${time(settle.longestMs)} is reported as it is. A file that goes on changing for ${time(settle.restlessMs)}, such as
 a log, is _restless_ and holds up no other edit. Nor does a stream of uploads, unless it begins together with the edit:

@@ -3,9 +3,9 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { decodeDigest, encodeDigest } from '../../../../contexts/sites/digests/codec.ts';
 import { applyEdits, findEdits } from '../../../../contexts/sites/digests/edits.ts';
-import { writeBody } from '../../../../contexts/sites/digests/format.ts';
+import { readBody, writeBody } from '../../../../contexts/sites/digests/format.ts';
 import { pack } from '../../../../contexts/sites/digests/packing.ts';
-import { unpackWith } from '../../../../contexts/sites/digests/unpacking.ts';
+import { rebuild } from '../../../../contexts/sites/digests/unpacking.ts';
 import { versionOf } from '../../../../contexts/sites/digests/version.ts';
 import { digestOf, failureOf, SITE } from '../fixture.ts';
 
@@ -74,7 +74,7 @@ describe('A digest of differences', () => {
             return [before, { ...before, ...edits, ...(index % 2 && { text: shared }) }, url];
           }),
         );
-        const unpacked = unpackWith(pack(digest, contents, bases), bases.contents);
+        const unpacked = rebuild(readBody(pack(digest, contents, bases)), bases.contents);
         expect(unpacked.contents).to.deep.equal(contents);
         expect(unpacked.unfit).to.equal(undefined);
       }),
@@ -87,7 +87,7 @@ describe('A digest of differences', () => {
       fc.property(page, page, text, (before, wrong, more) => {
         const after = { ...before, text: before.text + more };
         const { digest, contents, bases } = release([[before, after]]);
-        const unpacked = unpackWith(pack(digest, contents, bases), new Map([[versionOf(before), wrong]]));
+        const unpacked = rebuild(readBody(pack(digest, contents, bases)), new Map([[versionOf(before), wrong]]));
         expect([...unpacked.contents.values()]).to.deep.equal(unpacked.unfit ? [] : [after]);
       }),
       SEEDED,

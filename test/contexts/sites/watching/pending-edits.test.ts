@@ -18,7 +18,7 @@ function play(step, { untilMs = 90_000, isRead = true } = {}) {
       const usual = { keys: [file], needsSurvey: false, suggestsDeploy: false, isUnfinished: isGone, size: 100 };
       deploy.noteEdit(touch(file, isGone), now, { ...usual, ...more });
     };
-    step({ now, edit, other: (file) => deploy.noteOther(touch(file), now) });
+    step({ now, edit, other: (file, more?) => deploy.noteOther({ ...touch(file), ...more }, now) });
   }
   return { reports, timesOf: (key) => reports.filter(({ keys }) => keys.includes(key)).map(({ at }) => at) };
 }
@@ -33,8 +33,48 @@ const ticking = (count, periodMs, more?) => {
 describe('a deploy', () => {
   it('is due soon after one edit, and later after many', () => {
     const after = (...names) => play(({ now, edit }) => now === 0 && names.map((name) => edit(name))).timesOf('a');
-    expect([after('a'), after('a', 'b', 'c')]).to.deep.equal([[editMs], [deployMs]]);
+    expect([after('a'), after('a', 'b'), after('a', 'b', 'c')]).to.deep.equal([[editMs], [editMs], [deployMs]]);
   });
+
+  it('is due as soon after an editor has saved by way of an empty file of its own', () => {
+    const { timesOf } = play(({ now, edit, other }) => {
+      if (now === 0) for (const step of [() => edit('a'), () => other('.a.tmp', { isEmpty: true })]) step();
+      if (now === 50) other('.a.tmp', { isGone: true });
+    });
+    expect(timesOf('a')).to.deep.equal([50 + editMs]);
+  });
+
+  /** Each is given the time since its page's turn began, and turns of that length. */
+  const slowCopies = {
+    'opens each page well before it writes it': [
+      400,
+      ({ at, page, edit }) => at <= 100 && at !== 50 && edit(page, { isUnfinished: at === 0 }),
+    ],
+    'writes an image before each page': [
+      400,
+      ({ at, page, edit, other }) => (at === 0 ? other(`${page}.png`) : at === 100 && edit(page)),
+    ],
+    'leaves its next temporary file empty for long': [
+      1500,
+      ({ at, page, number, edit, other }) => {
+        if (at > 0) return;
+        other(`.tmp${number}`, { isGone: true });
+        edit(page);
+        if (number < 9) other(`.tmp${number + 1}`, { isEmpty: true });
+      },
+    ],
+    'shows nothing but pages, with pauses': [300, ({ at, page, edit }) => at === 0 && edit(page)],
+  } as const;
+  for (const [how, [turnMs, step]] of Object.entries(slowCopies)) {
+    it(`stays whole when it is slow and ${how}`, () => {
+      const pages = numbered(10, 'page');
+      const { reports } = play((root) => {
+        const number = Math.floor(root.now / turnMs);
+        if (number < pages.length) step({ ...root, at: root.now % turnMs, number, page: pages[number] });
+      });
+      expect(reports.map(({ keys }) => keys)).to.deep.equal([pages]);
+    });
+  }
 
   it('waits longer for a file that is missing, until it is back', () => {
     const backAt = (time) => play(({ now, edit }) => [0, time].includes(now) && edit('a', { isGone: now === 0 }));

@@ -161,6 +161,17 @@ describe('a live site', () => {
     });
   }
 
+  it('holds back a page for as long as the next one is an empty temporary file, as in a slow rsync', async () => {
+    const site = await makeSite(FILES, PATIENT);
+    const { sees, follower } = await follow(site);
+    site.write({ 'a.html': 'first', '.b.html.Xr3k9Q': '' });
+    await sleep(300);
+    expect(follower.seen).to.deep.equal([]);
+    site.write({ '.b.html.Xr3k9Q': 'second' });
+    fs.renameSync(site.file('.b.html.Xr3k9Q'), site.file('b.html'));
+    await sees({ 'a.html': 'first', 'b.html': 'second' });
+  });
+
   it('lets a survey wait for a deploy when nobody listens, too', async () => {
     const clock = new LeapingClock();
     const site = await makeSite(FILES, { clock, settleTimes: { ...SETTLE_TIMES, unfinishedMs: 6000 } });
