@@ -8,6 +8,7 @@ import { SqliteRepository } from '../../contexts/indexer/sqlite/sqlite-repositor
 import { DataFolder } from '../../contexts/server/data-folder.ts';
 import { PAGE_SIZE_LIMIT } from '../../contexts/sites/basics/limits.ts';
 import { control } from '../../contexts/tools/control/control-client.ts';
+import { Message } from '../../lib/message.ts';
 import { startTrustingPair } from '../contexts/indexer/trusting-pair.ts';
 import { aglets, useRuns } from '../support/command.ts';
 import { freePort } from '../support/free-port.ts';
@@ -28,7 +29,8 @@ async function digestCount({ folder }: Operator) {
 async function tick(host: TestServer, agletId = '') {
   const proxy = host.context.getAgletProxy(host.url, agletId);
   await proxy.sendMessage('tick');
-  await eventually(async () => expect(await proxy.sendMessage('edited')).to.equal('waiting'));
+  // To confirm nothing changes nothing, and the reply is the state.
+  await eventually(async () => expect(await proxy.sendMessage(new Message('confirmPages', 0))).to.equal('waiting'));
 }
 
 describe('the change detector', () => {

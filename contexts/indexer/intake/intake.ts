@@ -76,10 +76,7 @@ export class Intake {
   change<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.#turns.add(async () => {
       const value = await work();
-      this.#catchingUpSince = this.#clock.now();
-      await this.#parts.catchUpSearch().finally(() => {
-        this.#catchingUpSince = undefined;
-      });
+      await this.#catchUpSearch();
       return value;
     });
   }
@@ -88,6 +85,13 @@ export class Intake {
     this.#isClosed = true;
     await this.#drains.stop();
     await this.#turns.onIdle();
+  }
+
+  #catchUpSearch(): Promise<void> {
+    this.#catchingUpSince = this.#clock.now();
+    return this.#parts.catchUpSearch().finally(() => {
+      this.#catchingUpSince = undefined;
+    });
   }
 
   #drainSoon(): void {
@@ -99,22 +103,33 @@ export class Intake {
     const hadProblem = this.#problem !== '';
     let mayHaveMore: boolean;
     try {
-      mayHaveMore = await this.change(() => this.#takeBatch());
+      mayHaveMore = await this.#turns.add(() => this.#advance());
     } catch (error) {
       if (!hadProblem) this.#log(`Digests wait, because the index cannot be written: ${messageOf(error)}`, 'error');
       this.#problem = messageOf(error);
       return RETRY_MS;
     }
     if (hadProblem) this.#log('The index can be written again.');
-    this.#problem = '';
-    for (const receipt of this.#unshown.splice(0)) for (const listener of this.#listeners) listener(receipt);
     return mayHaveMore || hadProblem ? 0 : UNTIL_WOKEN;
+  }
+
+  /** Search takes one batch while the repository takes the next. Resolves to whether there may be more to do. */
+  async #advance(): Promise<boolean> {
+    const mayHaveMore = this.#unshown.length > 0 || (await this.#takeBatch());
+    const count = this.#unshown.length;
+    // While search fails, further digests are better off in the queue than their receipts in memory.
+    const isAhead = mayHaveMore && !this.#problem && !this.#isClosed;
+    const [shown, next] = await Promise.allSettled([this.#catchUpSearch(), isAhead && this.#takeBatch()]);
+    if (shown.status === 'rejected') throw shown.reason;
+    // Listeners ask whether all is well.
+    if (next.status === 'fulfilled') this.#problem = '';
+    for (const receipt of this.#unshown.splice(0, count)) for (const listener of this.#listeners) listener(receipt);
+    if (next.status === 'rejected') throw next.reason;
+    return next.value || this.#unshown.length > 0;
   }
 
   /** Resolves to whether there may be more. */
   async #takeBatch(): Promise<boolean> {
-    // While search is behind, further digests are better off in the queue than their receipts in memory.
-    if (this.#unshown.length > 0) return true;
     const { digests } = this.#parts;
     const endsAt = this.#clock.now() + digests.batchMs;
     do {

@@ -3,6 +3,7 @@ import { Intake } from '../../../../contexts/indexer/intake/intake.ts';
 import { StoreUnavailableError } from '../../../../contexts/indexer/repository/unavailable.ts';
 import { encodeDigest } from '../../../../contexts/sites/digests/codec.ts';
 import { versionOf } from '../../../../contexts/sites/digests/version.ts';
+import { serialize } from '../../../../lib/serialization.ts';
 import { eventually } from '../../../support/scratch.ts';
 import { SITE } from '../repository/fixtures.ts';
 
@@ -49,6 +50,33 @@ describe('the intake', () => {
     retry();
     await eventually(() => expect(queued).to.eql([]));
     expect(applied).to.eql([after.text]);
+    await intake.close();
+  });
+
+  it('stores one digest ahead of search, and tells of each only when search has it', async () => {
+    const queued = [1, 2, 3].map((seq) => {
+      const digest = { site: SITE, epoch: 1, seq, status: 'alive', request: 0, changes: [], failures: [] };
+      const body = Buffer.from(serialize({ ...digest, progress: { checked: 0, remaining: 0 } }));
+      return { sender: 'detector', type: 'value', body };
+    });
+    const digests = {
+      batchMs: 0,
+      async open() {},
+      take: async (use) => queued.length > 0 && use(queued[0]).then(() => Boolean(queued.shift())),
+    };
+    const [stored, told, searches]: [number[], number[], (() => void)[]] = [[], [], []];
+    const repository = { apply: async ({ digest }) => void stored.push(digest.seq) };
+    const catchUpSearch = () => new Promise<void>((resolve) => searches.push(resolve));
+    const intake = new Intake({ digests, repository, catchUpSearch } as never, () => {});
+    intake.listen(({ digest }) => told.push(digest.seq));
+
+    await intake.start();
+    for (const count of [1, 2, 3]) {
+      const expected = [count, [1, 2, 3].slice(0, count + 1), [1, 2, 3].slice(0, count - 1)];
+      await eventually(() => expect([searches.length, stored, told]).to.eql(expected));
+      searches[count - 1]();
+    }
+    await eventually(() => expect(told).to.eql([1, 2, 3]));
     await intake.close();
   });
 });
