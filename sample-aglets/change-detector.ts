@@ -304,7 +304,8 @@ export class ChangeDetector extends MachineAglet<State, Event> {
     if (last) await this.endPass(last, waitingSince);
     this.cursor = cursor;
     if (fault) throw new Error(fault);
-    await reporter.admitLag();
+    // The end of a pass has told its lag. The time that it took to pack would count as more, until the next heartbeat.
+    if (!last) await reporter.admitLag();
     return outcome;
   }
 

@@ -66,6 +66,7 @@ export class Reporter {
       if (hasNews || this.owesReport || this.isAwaited)
         await this.post({ status: 'done', changes, failures, ...end, ageMs: this.lag.ms, checksum });
       else if (this.lag.isToldBehind) await this.beat();
+      else await this.admitLag();
       this.requests.answered = this.requests.begun;
     } else if (hasNews) await this.post({ status: 'looking', changes, failures });
     this.owesReport = !end && (hasNews || this.owesReport);

@@ -278,11 +278,12 @@ export class SiteService implements ServedSite {
       return gatherPackingInput(digest, owner, this.#readings, this.#deliveries);
     }, bill);
     const start = performance.now();
-    const bytes = await encodeDigest({ digest, contents }, bases).finally(() =>
-      bill?.charge(performance.now() - start),
-    );
-    await this.#inTurn(() => this.#deliveries.note(owner, digest, likenesses));
-    this.#spares.release(digest.changes.flatMap((change) => (change.change === 'removed' ? [] : change.version)));
+    const bytes = await encodeDigest({ digest, contents }, bases).finally(() => bill?.chargeSince(start));
+    if (this.#isClosed) throw closedError();
+    // The digest need not wait for the reading of the next. Only to let go of its versions must not come amid a sweep.
+    await this.#deliveries.note(owner, digest, likenesses);
+    const versions = digest.changes.flatMap((change) => (change.change === 'removed' ? [] : change.version));
+    void this.#turns.add(() => this.#spares.release(versions));
     return bytes;
   }
 
@@ -391,7 +392,8 @@ export class SiteService implements ServedSite {
       } finally {
         const readerMs = this.#inspector.workedMs - workedBefore;
         if (bill) this.#billedMs += readerMs;
-        bill?.charge(readerMs || performance.now() - start);
+        if (readerMs) bill?.charge(readerMs);
+        else bill?.chargeSince(start);
       }
     });
   }

@@ -15,7 +15,7 @@ describe("A visitor's own selections and content", () => {
     const read = async (rules) => (await service.read([SITE], rules))[0];
     async function make(content, rules = {}, url = SITE) {
       const [reading] = await makePages([{ url, content }], rules, {
-        bill: { charge() {}, async pace() {} },
+        bill: { charge() {}, chargeSince() {}, async pace() {} },
         read: (urls) => service.read(urls, rules),
         load: (version) => service.getContents([version]),
         keep: (made, how) => service.keepMade(made, how),

@@ -6,12 +6,15 @@ const BURST_MS = 1000;
 /** Past this debt, not even a retract or a dispose lets the owner's aglets run. */
 const MAX_LIFTED_DEBT_MS = 30_000;
 const AVERAGE_OVER_MS = 60_000;
+const SPANS_KEPT = 1000;
 
 /** One owner's computing time. Work is paid for afterwards: an owner in debt waits until its share has covered it. */
 export class CpuBudget implements Allowance {
   totalMs = 0;
   readonly #clock: Clock;
   readonly #listeners = new Set<() => void>();
+  /** What `chargeSpan` has charged, in order and apart. */
+  readonly #spans: { start: number; end: number }[] = [];
   #share: number;
   #balanceMs = BURST_MS;
   #recentMs = 0;
@@ -56,6 +59,21 @@ export class CpuBudget implements Allowance {
     this.#recentMs += ms;
     this.#balanceMs -= ms;
     if (this.#balanceMs < 0) this.#decide();
+  }
+
+  /**
+   * For work that has just ended, and of which only the span is known. Pieces that overlap mostly wait for each other,
+   * so no moment is charged twice.
+   */
+  chargeSpan(start: number, end: number): void {
+    let [from, chargedMs] = [start, 0];
+    for (let last = this.#spans.at(-1); last && last.end > start; last = this.#spans.at(-1)) {
+      chargedMs += last.end - last.start;
+      from = Math.min(from, last.start);
+      this.#spans.pop();
+    }
+    if (this.#spans.push({ start: from, end }) > SPANS_KEPT) this.#spans.shift();
+    this.charge(end - from - chargedMs);
   }
 
   /** Charges for work on the server's own thread. */

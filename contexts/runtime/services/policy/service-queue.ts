@@ -4,6 +4,8 @@ import type { CpuBudget } from './cpu-budget.ts';
 /** How a host service bills the owner that it works for. */
 export interface Bill {
   charge(ms: number): void;
+  /** For the time since that `performance.now()`, unless the owner has paid for it in this way already. */
+  chargeSince(start: number): void;
   /** For long work, between its steps: waits while the owner is over its share. */
   pace(): Promise<void>;
 }
@@ -57,7 +59,8 @@ export class ServiceQueue {
     await own.enter(aglet);
     await enter();
     try {
-      return await work({ charge: (ms) => budget.charge(ms), pace });
+      const chargeSince = (start: number): void => budget.chargeSpan(start, performance.now());
+      return await work({ charge: (ms) => budget.charge(ms), chargeSince, pace });
     } finally {
       this.#shared.leave();
       own.leave();

@@ -39,6 +39,21 @@ describe('fair scheduling', () => {
     expect(await next).to.equal((3000 - 1000) / 0.25);
   });
 
+  it('charges once for a time in which several calls of one owner were under way', () => {
+    const budget = new CpuBudget(steppedClock().clock, 1);
+    const totals = [
+      [10, 20],
+      [30, 40],
+      [35, 45],
+      [0, 50],
+      [60, 70],
+    ].map(([start, end]) => {
+      budget.chargeSpan(start, end);
+      return budget.totalMs;
+    });
+    expect(totals).to.deep.equal([10, 20, 25, 50, 60]);
+  });
+
   it('gives host services to owners in turn, and to the aglets of one owner in turn', async () => {
     const { clock } = steppedClock();
     const queue = new ServiceQueue(1);
