@@ -14,6 +14,7 @@ export async function keepSweeping(
       store.storage.forgetAbandoned(before);
       store.settlements.forgetOld(before);
       store.aglets.forgetTraces(before, operator.owner);
+      store.states.forgetOld(clock.now() - limits.keptStateMs);
       store.bundles.forgetUnused(before);
       store.logs.forgetOld(before);
       store.classroom.forgetEnded(before);

@@ -46,7 +46,14 @@ const DATE_PROTOTYPE = Date.prototype;
 const MIN_SHARED_LENGTH = 40;
 
 /** To find a typed array's other properties, an engine lists each of its indexes as a string. */
-const MAX_SEARCHED_LENGTH = 4096;
+const MAX_LISTED_LENGTH = 4096;
+
+let keysOfView: ((view: object) => string[] | undefined) | undefined;
+
+/** Whoever runs this code may know a quicker way to those properties' names. It gives nothing where it does not. */
+export function findKeysOfViewsBy(find: typeof keysOfView): void {
+  keysOfView = find;
+}
 
 let isProxy: ((value: object) => boolean) | undefined;
 
@@ -326,6 +333,6 @@ export function addedKeysOf(object: object, { builtIn, builtInPrototype, prototy
   }
   if (builtIn === 'DataView' || !ArrayBuffer.isView(object)) return ownKeys(object);
   const length: number = Reflect.get(builtInPrototype as object, 'length', object);
-  if (length > MAX_SEARCHED_LENGTH && prototypes.length === 0) return Object.getOwnPropertySymbols(object);
-  return ownKeys(object).slice(length);
+  const names = length > MAX_LISTED_LENGTH && prototypes.length === 0 ? keysOfView?.(object) : undefined;
+  return names ? [...names, ...Object.getOwnPropertySymbols(object)] : ownKeys(object).slice(length);
 }

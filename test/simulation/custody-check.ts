@@ -1,3 +1,4 @@
+import { readDelta, rebuild } from '../../contexts/runtime/store/deltas/delta.ts';
 import type { Custody } from '../../contexts/runtime/store/tables/aglet-table.ts';
 import { type Machine, nick } from './machine.ts';
 import type { Exchange } from './network.ts';
@@ -24,7 +25,9 @@ export interface Biography extends Omit<Row, 'status' | 'seq'> {
   acknowledged: string[];
 }
 
-const ROWS = 'SELECT id, status, activity, hop, seq, class_name AS className, owner, home, snapshot FROM aglets';
+const ROWS =
+  'SELECT id, status, activity, hop, seq, class_name AS className, owner, home, snapshot, is_apart AS isApart FROM aglets';
+const STEPS = 'SELECT delta FROM state_steps WHERE id = ? ORDER BY number';
 
 /** Holds all stores together to the promise that no aglet is lost or doubled. */
 export class CustodyCheck {
@@ -52,7 +55,7 @@ export class CustodyCheck {
 
   afterCommit(machine: Machine): void {
     const before = this.#rows.get(machine) as Map<string, Row>;
-    const rows = new Map(machine.disk.all<Row>(ROWS).map((row) => [row.id, row]));
+    const rows = new Map(this.#rowsOf(machine).map((row) => [row.id, row]));
     this.#rows.set(machine, rows);
     for (const row of rows.values()) {
       const old = before.get(row.id);
@@ -86,7 +89,9 @@ export class CustodyCheck {
     if (method !== 'DISPATCH' && method !== 'RESOLVE') return;
     const { verdict, error } = answer as { verdict?: string; error?: { message: string } };
     if (error?.message.includes('settled already')) this.#world.count(`${method}: below the floor`);
+    if (fields.delta && error?.message.includes('whole')) this.#world.count('delta: its base is lost');
     if (!verdict) return;
+    if (fields.delta) this.#world.count(`delta: ${verdict}`);
     const attempt = `${from.name}'s transfer ${fields.seq} to ${to.name}`;
     const earlier = this.#verdicts.get(attempt);
     this.#world.count(`${method}: ${verdict}${earlier ? ' again' : ''}`);
@@ -97,6 +102,17 @@ export class CustodyCheck {
   acknowledge(aglet: Biography, mark: string): void {
     aglet.acknowledged.push(mark);
     this.#checkCounted(aglet);
+  }
+
+  /** With each state as the disk has it, whatever its server has in memory. */
+  #rowsOf({ disk }: Machine): Row[] {
+    return disk.all<Row & { isApart: number }>(ROWS).map(({ isApart, ...row }) => {
+      if (!isApart || row.snapshot === null) return row;
+      const steps = disk.all<{ delta: Uint8Array }>(STEPS, row.id).map(({ delta }) => readDelta(Buffer.from(delta)));
+      demand(steps.length > 0, () => `Lost: ${nick(row.id)} has no state.`);
+      if (steps.length > 1) this.#world.count('delta: stored');
+      return { ...row, snapshot: row.snapshot + rebuild(steps) };
+    });
   }
 
   #noteMove({ name }: Machine, { id, status, hop, seq }: Row, old?: Row): void {

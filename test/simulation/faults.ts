@@ -51,6 +51,7 @@ export class Faults {
       () => this.#jumpClock(any()),
       () => this.#revoke(any(), any()),
       () => this.#closeDepot(any()),
+      () => this.#loseKeptStates(any()),
     ]);
   }
 
@@ -91,6 +92,15 @@ export class Faults {
       () => this.#cluster.world.note(name, 'closes its depot'),
       () => {},
     );
+  }
+
+  #loseKeptStates({ life, name }: Machine): void {
+    life?.store
+      .commit(() => life.store.states.forgetOld(Infinity))
+      .then(
+        () => this.#cluster.world.note(name, 'drops the states of aglets that have left'),
+        () => {},
+      );
   }
 
   #fillDisk(machine: Machine): void {

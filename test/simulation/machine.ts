@@ -62,6 +62,7 @@ export class Machine {
   diskBusyUntil = 0;
   diskFailedAt = 0;
   options: Partial<RuntimeOptions> = {};
+  largeState?: number;
   sites?: SiteDirectory;
   nextFlush: () => { delayMs: number; fate: FlushFate } = () => ({ delayMs: 1, fate: 'stored' });
   /** Called for each life: before its runtime starts, and after. */
@@ -86,6 +87,7 @@ export class Machine {
     const clock = new StoppableClock(this.#calendar());
     const store = new Store('aglets.db', {
       newId: this.peer.storeId,
+      largeState: this.largeState,
       connect: this.disk.connect,
       now: () => clock.now(),
       defer: (flush) => this.#flushLater(clock, flush),

@@ -15,6 +15,7 @@ const RARE_PATHS = [
   ...['mail', 'post aglet', 'collect'].map((each) => `${each}: done`),
   ...['relay twice', 'change in a timer', 'change and clone', 'change on arrival'].map((each) => `${each}: done`),
   ...['circle', 'line'].flatMap((each) => [`${each} of waits: on one server`, `${each} of waits: across servers`]),
+  ...['stored', 'accepted', 'its base is lost'].map((each) => `delta: ${each}`),
   'spoil: failed',
   'aglet collected',
   'post set aside',

@@ -19,6 +19,8 @@ export function simulate(seed: number, vary?: (cluster: Cluster) => void): Promi
     // Small limits are reached; the real ones never would be.
     const limits = dice.chance(0.3) ? { unsettledSpan: 1, backlogCount: 4, postPatienceMs: 200 } : {};
     for (const machine of machines) machine.options.limits = limits;
+    // Each server has its own idea of a large state, so that all pairs of the ways to store and send one occur.
+    for (const machine of machines) machine.largeState = dice.pick([1, 1, 1000, undefined]);
     vary?.(cluster);
     const rovers = new Workload(cluster);
     const workload = hasScribes(seed) ? new Scribes(cluster) : rovers;

@@ -68,7 +68,7 @@ export function makeCore(options: CoreOptions) {
   const lifecycle = new Lifecycle({ ...custody, unsaved, clock, operations, operator });
 
   const handOver = { ...custody, peers, places, quotas };
-  const dispatchClient = new DispatchClient({ store, transport, clock, limits });
+  const dispatchClient = new DispatchClient({ store, transport, clock, limits, quotas });
   const departures = new Departures({ ...handOver, identity, clock, reach, operations, dispatchClient });
   const arrivals = new Arrivals({ ...handOver, events, admission, departures });
   const retracts = new Retracts({ store, limits, places, admission, hooks, locator, departures });

@@ -8,6 +8,9 @@ const MB = 2 ** 20;
 /** Sizes count characters of serialized text, or bytes of a parcel. */
 export const DEFAULT_LIMITS = {
   stateSize: 16 * MB,
+  /** Of the large states that are kept of one owner's aglets that have left, and for how long. */
+  keptStateSize: 128 * MB,
+  keptStateMs: DAY_MS,
   /** Of one message, reply, post or initial value. */
   valueSize: 16 * MB,
   mailboxCount: 10_000,

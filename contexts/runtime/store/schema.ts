@@ -298,6 +298,39 @@ export const MIGRATIONS = [
 
   ALTER TABLE aglets ADD COLUMN ending TEXT;     -- JSON: where and when one that is gone was found disposed of
 
+  -- Large states, of aglets that are present or have lately left.
+  ALTER TABLE aglets ADD COLUMN is_apart INTEGER NOT NULL DEFAULT 0;  -- its snapshot is the first line, and its state is here
+  CREATE TABLE states (
+    id           TEXT PRIMARY KEY,
+    owner        TEXT NOT NULL,
+    hash         TEXT,                           -- of the state with which it last left, until a delta has named that
+    origins_step INTEGER NOT NULL DEFAULT 0,
+    origins      TEXT NOT NULL DEFAULT '[]'      -- JSON: what the state at that step has of those on other servers
+  ) STRICT;
+  CREATE INDEX states_by_owner ON states (owner);
+  CREATE TABLE state_steps (
+    id     TEXT NOT NULL REFERENCES states ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    size   INTEGER NOT NULL,                     -- of the state after it
+    weight INTEGER NOT NULL,
+    stamp  TEXT NOT NULL,
+    delta  BLOB NOT NULL,
+    PRIMARY KEY (id, number)
+  ) STRICT;
+  CREATE TRIGGER state_is_not_needed AFTER UPDATE OF status, ending, is_apart ON aglets
+  WHEN old.is_apart AND (NOT new.is_apart OR new.status = 'disposed' OR new.ending IS NOT NULL) BEGIN
+    DELETE FROM states WHERE id = new.id;
+  END;
+  CREATE TRIGGER state_is_replaced AFTER INSERT ON aglets WHEN NOT new.is_apart BEGIN
+    DELETE FROM states WHERE id = new.id;
+  END;
+  CREATE TRIGGER state_is_forgotten AFTER DELETE ON aglets WHEN old.is_apart BEGIN
+    DELETE FROM states WHERE id = old.id;
+  END;
+  CREATE TRIGGER trust_ends_for_states AFTER INSERT ON untrusted BEGIN
+    DELETE FROM states WHERE owner = new.key AND (SELECT snapshot IS NULL FROM aglets WHERE id = states.id);
+  END;
+
   -- The first post of each route may have arrived already.
   UPDATE outbox SET sent_attempt = attempt
   WHERE aglet IS NULL AND seq IN (SELECT min(seq) FROM outbox WHERE refusal IS NULL GROUP BY owner, address, port);

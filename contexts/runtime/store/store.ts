@@ -16,6 +16,7 @@ import { ReceiptTable } from './tables/receipt-table.ts';
 import { RestorationTable } from './tables/restoration-table.ts';
 import { SettlementTable } from './tables/settlement-table.ts';
 import { SharedPortTable } from './tables/shared-port-table.ts';
+import { LARGE_STATE, StateTable } from './tables/state-table.ts';
 import { StorageTable } from './tables/storage-table.ts';
 import { TrustTable } from './tables/trust-table.ts';
 
@@ -23,13 +24,15 @@ export interface StoreOptions extends Pick<DatabaseOptions, 'defer' | 'connect'>
   now?: () => number;
   /** The id to give the store if it is new. */
   newId?: string;
+  /** From how many characters on a state is stored and sent as deltas. */
+  largeState?: number;
 }
 
 /** All that a server keeps, in one database so that any of it can be committed together. Write inside `commit`. */
 export class Store extends Database {
   readonly id: string;
   readonly now: () => number;
-  readonly aglets = new AgletTable(this);
+  readonly aglets: AgletTable;
   readonly audit = new AuditTable(this);
   readonly bundles = new BundleTable(this);
   readonly classroom = new ClassroomTable(this);
@@ -43,11 +46,14 @@ export class Store extends Database {
   readonly restoration = new RestorationTable(this);
   readonly settlements = new SettlementTable(this);
   readonly sharedPorts = new SharedPortTable(this);
+  readonly states = new StateTable(this);
   readonly storage = new StorageTable(this);
   readonly trust = new TrustTable(this);
 
-  constructor(file: string, { now = Date.now, newId = randomBytes(12).toString('hex'), ...rest }: StoreOptions = {}) {
+  constructor(file: string, options: StoreOptions = {}) {
+    const { now = Date.now, newId = randomBytes(12).toString('hex'), largeState = LARGE_STATE, ...rest } = options;
     super(file, { migrations: MIGRATIONS, hasScratchInMemory: true, ...rest });
+    this.aglets = new AgletTable(this, this.states, largeState);
     const storedId = (): string | undefined => this.value('SELECT store_id FROM self');
     if (!storedId()) this.run('INSERT INTO self SELECT ?, 1 WHERE NOT EXISTS (SELECT 1 FROM self)', newId);
     this.id = storedId() as string;

@@ -4,22 +4,50 @@ import { decodeNumber, encodeNumber, type Image } from '../../../lib/wasm/protoc
 import { PAGE_BYTES } from './limits.ts';
 import type { Global } from './web-assembly.ts';
 
-// An image is `GLOBAL,…;PAGE;…`. A page is deflated and in base64, or empty if all its bytes are zero.
+// An image is `GLOBAL,…;PAGE;…`. A page is `PIECE,…` of equal sizes, each deflated and in base64. A page or a piece
+// is empty if all its bytes are zero.
 // Stores hold images, so add to this and change nothing.
 
 /** No state may be larger by default, and the text is made outside the sandbox. */
 export const MAX_IMAGE_LENGTH = 16 * 2 ** 20;
 const MAX_PAGES = 2 ** 16;
+/** One changed byte changes all of its piece's text, and that is what a checkpoint writes and a hop sends. */
+const PIECE_BYTES = 4096;
+const DEFLATING = { level: 1, windowBits: 12, memLevel: 6, chunkSize: PIECE_BYTES + 64 };
 const ZEROS = Buffer.alloc(PAGE_BYTES);
 
 export function imageOf(memory: ArrayBuffer, globals: Global[]): Image {
   let image = globals.map(({ value }) => encodeNumber(value)).join();
   for (let start = 0; start < memory.byteLength; start += PAGE_BYTES) {
-    const page = new Uint8Array(memory, start, PAGE_BYTES);
-    image += `;${ZEROS.equals(page) ? '' : deflateRawSync(page, { level: 1 }).toString('base64')}`;
+    image += `;${textOfPage(new Uint8Array(memory, start, PAGE_BYTES))}`;
     if (image.length > MAX_IMAGE_LENGTH) return { fault: `has over ${MAX_IMAGE_LENGTH >> 20} MB of memory to save` };
   }
   return image;
+}
+
+function textOfPage(page: Uint8Array): string {
+  if (ZEROS.equals(page)) return '';
+  return Array.from({ length: PAGE_BYTES / PIECE_BYTES }, (_, index) => {
+    const piece = page.subarray(index * PIECE_BYTES, (index + 1) * PIECE_BYTES);
+    return ZEROS.compare(piece, 0, PIECE_BYTES, 0, PIECE_BYTES) === 0
+      ? ''
+      : deflateRawSync(piece, DEFLATING).toString('base64');
+  }).join();
+}
+
+function pageFrom(text: string): Buffer {
+  if (!text) return ZEROS;
+  const pieces = text.split(',', PAGE_BYTES / PIECE_BYTES + 1);
+  const size = PAGE_BYTES / pieces.length;
+  return Buffer.concat(
+    pieces.map((piece) => {
+      const bytes = piece
+        ? inflateRawSync(Buffer.from(piece, 'base64'), { maxOutputLength: Math.ceil(size) })
+        : ZEROS.subarray(0, size);
+      if (bytes.length !== size) throw new Error('A page is cut short.');
+      return bytes;
+    }),
+  );
 }
 
 /** An image as it arrives, which any host on the way may have changed. */
@@ -45,8 +73,7 @@ export class ParsedImage {
       const memory = grownTo(this.pages);
       for (const [index, text] of this.#pages.entries()) {
         const page = new Uint8Array(memory, index * PAGE_BYTES, PAGE_BYTES);
-        const saved = text ? inflateRawSync(Buffer.from(text, 'base64'), { maxOutputLength: PAGE_BYTES }) : ZEROS;
-        if (saved.length !== PAGE_BYTES) throw new Error('A page is cut short.');
+        const saved = pageFrom(text);
         // Writing zeros over zeros would make the system find memory for them.
         if (!saved.equals(page)) page.set(saved);
       }

@@ -4,6 +4,7 @@ import { thisBuild } from '../builds.ts';
 import { flushesPerSecond } from '../framework/disk.ts';
 import { Rig } from '../framework/rig.ts';
 import { figure, printTable } from '../table.ts';
+import { printLargeStates } from './large-states.ts';
 
 const RECORDS = fileURLToPath(new URL('records.ts', import.meta.url));
 const SIZES = { '1 kB': 20, '1 MB': 20_000 };
@@ -53,4 +54,5 @@ export async function run({ isQuick }: { isQuick: boolean }): Promise<void> {
   const header = ['State, turn, caller', 'Trusted', '… opted out', 'Sandbox', '… opted out'];
   printTable('Microseconds for a round trip (and of CPU)', [header, ...rows.values()]);
   console.log(`\nThis disk takes ${figure(flushesPerSecond(ms))} flushes of one page a second.`);
+  await printLargeStates(isQuick);
 }

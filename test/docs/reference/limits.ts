@@ -122,6 +122,7 @@ decides, and the failure is a \`NotSerializableException\`. A trusted aglet may 
 | Memory for all of one owner's aglets (sandbox) | ${size(sandbox.memoryBytes)} | All of them go on from their checkpoints |
 | Stops | ${count(runtime.strikes)} in ${time(runtime.strikeWindowMs)} | It is quarantined, state intact, until \`aglets activate\` |
 | Code | ${size(MAX_BUNDLE_LENGTH)} | It is not loaded |
+| States kept of one owner's aglets that have left | ${size(runtime.keptStateSize)}, within its quota of storage | The oldest go. So does each at the first daily sweep after a day |
 | State; one message, reply or post | ${size(runtime.stateSize)}; ${size(runtime.valueSize)} | \`LimitExceededException\` |
 | A mailbox | ${count(runtime.mailboxCount)} messages or ${size(runtime.mailboxSize)} | The same |
 | Waiting for a reply; for a future reply | ${time(runtime.replyMs)}; ${time(runtime.futureReplyMs)} | The same |

@@ -32,6 +32,21 @@ describeOnNetworks('Values', (start) => {
     expect(network.warnings).to.eql([]);
   });
 
+  it('keep the properties of a large typed array, however they were added', async () => {
+    const network = await start();
+    const recorder = await network.host('home').create(new URL('aglets/recorder.ts', import.meta.url));
+    await ask(recorder, 'take', Object.defineProperty(new Float32Array(5000), 'unit', { value: 'V' }));
+    await ask(recorder, 'label');
+    await network.host('home').crash();
+    await network.host('home').start();
+    const samples = await ask<Float32Array>(
+      network.host('home').context.getAgletProxy(recorder.getAgletID()) as AgletProxy,
+      'give',
+    );
+    expect(Reflect.ownKeys(samples).slice(5000)).to.have.members(['unit', 'rate', 'keys', 'hidden', 'first', 'second']);
+    expect(samples).to.be.instanceOf(Float32Array).and.include({ unit: 'V', rate: 44_100, keys: 88, hidden: 1 });
+  });
+
   it('keep a URL and its searchParams linked', async () => {
     expect(await ask(await keeperOn(await start()), 'relink')).to.eql(['http://h/?a=2', 'http://h/?b=3']);
   });

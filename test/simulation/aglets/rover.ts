@@ -2,6 +2,8 @@ import { Aglet, type Message } from 'aglets';
 
 /** The simulation's traveller. The checks find its numbers in its stored state, as `#m7#` and `#p1a2b-3#`. */
 export default class Rover extends Aglet {
+  /** So that a change is a small part of its state. */
+  ballast = '.'.repeat(900);
   /** Each has its index appended, or the serializer would write a repeat only once. */
   counted: string[] = [];
   route: string[] = [];

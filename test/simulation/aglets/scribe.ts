@@ -19,6 +19,8 @@ const emptyBook = (): Book => ({ line: '', list: [], shelf: new Map([['top', new
 
 /** It only changes its fields: it never calls `snapshot()`, and has no storage. */
 export default class Scribe extends Aglet {
+  /** So that a change is a small part of its state. */
+  ballast = '.'.repeat(900);
   book = emptyBook();
 
   override onCreation(known?: string): void {

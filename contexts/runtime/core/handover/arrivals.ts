@@ -14,10 +14,11 @@ import { megabytes } from '../limits.ts';
 import type { Needs } from '../needs.ts';
 import type { Envelope } from '../network/atp-router.ts';
 import { storeNameOf } from '../network/peers.ts';
-import type { RequestOf, ResponseOf } from '../network/wire.ts';
+import { type RequestOf, type ResponseOf, Unknown } from '../network/wire.ts';
 import { residentRow } from '../operations/aglet-factory.ts';
 import type { Residents } from '../resident/residents.ts';
 import { readSnapshot, type Snapshot } from '../resident/snapshot.ts';
+import { type Hashes, unpackDelta } from './cargo.ts';
 import type { Departures } from './departures.ts';
 import { fetchCode, NEVER_CAME } from './dispatch-client.ts';
 
@@ -54,7 +55,7 @@ export class Arrivals {
 
   /** Answers DISPATCH. Loading the aglet starts it, with the `onArrival` that its row says it is owed. */
   async receiveDispatch(dispatch: RequestOf<'DISPATCH'>, { link, context, payload }: Envelope): Promise<Verdict> {
-    const snapshot = payload.toString();
+    const snapshot = dispatch.delta ? await this.#unpack(link, dispatch, dispatch.delta, payload) : payload.toString();
     const { store, hooks, quotas, residents, departures } = this.#parts;
     const port = dispatch.port && { name: dispatch.port.name, size: snapshot.length };
     let taken: Arrival | undefined;
@@ -70,6 +71,7 @@ export class Arrivals {
         return { verdict: 'refused', reason: messageOf(error).slice(0, 2000) };
       }
       store.aglets.putHere(residentRow(taken.passport, context, dispatch.hop, { snapshot, owed: 'onArrival' }));
+      if (store.aglets.headIfLarge(snapshot)) store.states.setOrigins(taken.passport.id, dispatch.origins ?? []);
       hooks.emit('arrived', taken, { place: dispatch.from, bytes: Buffer.byteLength(snapshot) });
       return { verdict: 'accepted' };
     });
@@ -84,6 +86,20 @@ export class Arrivals {
   /** Answers RESOLVE. An attempt that has not arrived by now never will: recording that blocks it. */
   resolve(attempt: RequestOf<'RESOLVE'>, { link }: Envelope): Promise<Verdict> {
     return this.#decide(link, attempt, () => ({ verdict: 'refused', reason: NEVER_CAME }));
+  }
+
+  /** Only one that would be let in can build on the state that it has left. Any other is told why when it comes whole. */
+  async #unpack(link: Link, dispatch: RequestOf<'DISPATCH'>, hashes: Hashes, payload: Buffer): Promise<string> {
+    try {
+      const passport = this.#parts.admission.admitArrival(
+        link.peer,
+        dispatch.passport,
+        dispatch.evicted && !dispatch.port,
+      );
+      return await unpackDelta(this.#parts, passport, dispatch.hop, hashes, payload);
+    } catch {
+      throw new Unknown('Send its state whole.');
+    }
   }
 
   async #decide(link: Link, { destination, seq, floor }: RequestOf<'RESOLVE'>, judge: () => Verdict): Promise<Verdict> {

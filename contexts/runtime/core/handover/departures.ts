@@ -19,6 +19,7 @@ import { Priority } from '../resident/mailbox.ts';
 import type { Resident } from '../resident/resident.ts';
 import type { Residents } from '../resident/residents.ts';
 import { principalOf } from '../rules.ts';
+import { packCargo } from './cargo.ts';
 import type { DispatchClient, Purpose } from './dispatch-client.ts';
 
 interface Departure extends Purpose {
@@ -146,7 +147,7 @@ export class Departures {
   }
 
   async #dispatchAway(departure: Departure): Promise<AgletRef> {
-    const { identity, store, peers, limits, quotas, hooks, dispatchClient } = this.#parts;
+    const { identity, store, peers, limits, hooks, dispatchClient } = this.#parts;
     const { resident, to, evicted, port } = departure;
     return whilePaused(resident, async () => {
       const { instance } = resident;
@@ -156,18 +157,21 @@ export class Departures {
       await refusedOnFailure(to, () => dispatchClient.prepare(link, passport, to.context, departure));
       if (instance?.isEnded) throw new RequestRefusedException('The aglet was stopped as it was about to leave.');
 
-      const { transfer, snapshot } = await resident.checkpoints.commit(({ snapshot }) => {
+      const { transfer, cargo } = await resident.checkpoints.commit(({ snapshot }) => {
         const transfer = store.aglets.freeze(resident.id, to.url, storeNameOf(link.peer));
         if (transfer.span > limits.unsettledSpan)
           throw notSent(to, 'An earlier transfer to that server is still in doubt.');
         hooks.emit('leaving', passport, { place: to.url, bytes: Buffer.byteLength(snapshot) });
-        return { snapshot, transfer };
+        return { transfer, cargo: packCargo(store, resident.id, snapshot, storeNameOf(peers.self), transfer.peer) };
       });
       resident.custody = 'leaving';
-      quotas.noteSent(passport.owner, Buffer.byteLength(snapshot));
       const { hop, ref } = resident;
-      const outgoing = { evicted, port, passport, snapshot, hop: hop + 1, from: ref.address, context: to.context };
-      return this.#awaitVerdict(departure, transfer, dispatchClient.dispatch(link, transfer, outgoing));
+      const outgoing = { evicted, port, passport, cargo, hop: hop + 1, from: ref.address, context: to.context };
+      const moved = await this.#awaitVerdict(departure, transfer, dispatchClient.dispatch(link, transfer, outgoing));
+      // A large state stays here. If the disk refuses to drop older ones, the next departure or the sweep will.
+      const trim = (): void => store.states.trim(passport.owner, limits.keptStateSize);
+      if (cargo.origins) store.commit(trim, { mayBeLost: true }).catch(() => {});
+      return moved;
     });
   }
 

@@ -11,7 +11,8 @@ import type { Verdict } from '../../store/tables/receipt-table.ts';
 import { retryDelays } from '../limits.ts';
 import type { Needs } from '../needs.ts';
 import { storeNameOf } from '../network/peers.ts';
-import { ask, type RequestOf } from '../network/wire.ts';
+import { ask, type RequestOf, Unknown } from '../network/wire.ts';
+import type { Cargo } from './cargo.ts';
 
 /** What sets a hand-over apart from a plain dispatch. */
 export type Purpose = Pick<RequestOf<'ADMIT'>, 'evicted' | 'port'>;
@@ -19,7 +20,7 @@ export type Purpose = Pick<RequestOf<'ADMIT'>, 'evicted' | 'port'>;
 export interface OutgoingAglet extends Purpose {
   passport: Passport;
   hop: number;
-  snapshot: string;
+  cargo: Cargo;
   /** The address of the context that it leaves, and the name of the one that it enters. */
   from: string;
   context: string;
@@ -40,7 +41,7 @@ interface Dealings {
   admitted: Map<string, Promise<unknown>>;
 }
 
-type Parts = Needs<'store' | 'transport' | 'clock' | 'limits'>;
+type Parts = Needs<'store' | 'transport' | 'clock' | 'limits' | 'quotas'>;
 
 /** The sender's half of the conversation in a hand-over. docs/internals/hand-over.md has the protocol. */
 export class DispatchClient {
@@ -90,14 +91,21 @@ export class DispatchClient {
 
   /**
    * Step 3, which `Arrivals.receiveDispatch` answers on the other server (arrivals.ts).
-   * Gives no verdict if anything else comes back, or nothing. The snapshot is never sent again.
+   * Gives no verdict if anything else comes back, or nothing. Only a delta that the peer cannot use is followed by another try.
    */
   async dispatch(link: Link, transfer: Frozen, outgoing: OutgoingAglet): Promise<Verdict | undefined> {
-    const { passport, hop, snapshot, from, context, evicted, port } = outgoing;
+    const { passport, hop, cargo, from, context, evicted, port } = outgoing;
     try {
       const { peer: destination, seq, floor } = transfer;
       const fields = { destination, seq, floor, hop, passport: String(passport), evicted, port, from };
-      const verdict = await ask(link, 'DISPATCH', fields, { context, payload: Buffer.from(snapshot) });
+      const send = (payload: Buffer, delta?: Cargo['delta']): Promise<Verdict> => {
+        this.#parts.quotas.noteSent(passport.owner, payload.length);
+        return ask(link, 'DISPATCH', { ...fields, delta, origins: cargo.origins }, { context, payload });
+      };
+      const verdict = await send(cargo.payload, cargo.delta).catch((error) => {
+        if (error instanceof Unknown && cargo.whole) return send(cargo.whole());
+        throw error;
+      });
       // What the peer once admitted may be what it now refuses.
       if (verdict.verdict === 'refused') this.#dealings.get(link)?.admitted.clear();
       return verdict;

@@ -1,16 +1,20 @@
-import { types } from 'node:util';
+import { inspect, types } from 'node:util';
 import { AgletContext, announce } from '../../../../lib/aglet-context.ts';
 import { shareProxiesOnServer } from '../../../../lib/aglet-proxy.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { IllegalStateException } from '../../../../lib/exceptions.ts';
 import type { HostLink } from '../../../../lib/host-link.ts';
-import { recogniseProxiesBy } from '../../../../lib/values/writer.ts';
+import { findKeysOfViewsBy, recogniseProxiesBy } from '../../../../lib/values/writer.ts';
 import type { RuntimeEvent } from '../events.ts';
 import type { Needs } from '../needs.ts';
 import type { HostApi } from './host-api.ts';
 import type { Scope } from './scope.ts';
 
 recogniseProxiesBy(types.isProxy);
+// Node can show a typed array's other properties without listing its elements.
+const outlineOf = (view: object): string =>
+  inspect(view, { showHidden: true, maxArrayLength: 0, depth: 0, customInspect: false });
+findKeysOfViewsBy((view) => (outlineOf(view) === outlineOf((view as Uint8Array).subarray()) ? [] : undefined));
 
 /** Gives a program that embeds the server the same calls that an aglet has, with no realm in between. */
 export function operatorContext(

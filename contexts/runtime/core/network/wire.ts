@@ -5,6 +5,7 @@ import { MAX_STRANGER_BODY_BYTES } from '../../../../atp/limits.ts';
 import type { AtpResponse, Link } from '../../../../atp/transport.ts';
 import { AgletException, InvalidAgletException } from '../../../../lib/exceptions.ts';
 import { listOf, parseBoundedJson } from '../../../common/bounded-json.ts';
+import { MAX_ORIGIN_SPANS, MAX_ORIGINS } from '../../store/tables/state-table.ts';
 import { Moved, revivedError } from '../failures.ts';
 import {
   address,
@@ -36,6 +37,11 @@ const evicted = z.boolean().optional();
 /** The aglet is to wait in this port, and not to run. */
 const port = z.object({ name, size: count }).optional();
 const sender = z.object({ owner: z.string().max(64), aglet: agletRef.optional() }).optional();
+const hash = z.string().max(64);
+/** The payload's state is a delta: from the one with the hash `base`, to that with `hash`. */
+const delta = z.object({ base: hash, hash }).optional();
+const spans = listOf(z.tuple([count, count, count]), MAX_ORIGIN_SPANS);
+const origins = listOf(z.object({ store: z.string().max(200), hash, spans }), MAX_ORIGINS).optional();
 const nothing = z.object({});
 
 export const MAX_CIRCLE_NAMES = 100;
@@ -45,7 +51,7 @@ export const CORE_METHODS = {
   FETCH: { request: z.object({ bundle: z.string() }), response: z.object({ text: z.string() }) },
   /** Its payload is the snapshot. */
   DISPATCH: {
-    request: z.object({ ...attempt, evicted, port, hop: count, passport, from: address }),
+    request: z.object({ ...attempt, evicted, port, hop: count, passport, from: address, delta, origins }),
     response: verdict,
   },
   RESOLVE: { request: z.object(attempt), response: verdict },

@@ -1,4 +1,5 @@
 import type { Crossings } from '../protocol.ts';
+import { textOfQuery } from '../query-text.ts';
 import { boot } from './kernel.ts';
 
 /** Anything deeper may be a cycle. */
@@ -14,7 +15,7 @@ export const crossings: Crossings = {
         const refusal = (report.op === 'log' ? ports.reportAtOnce : ports.report)(JSON.stringify(report));
         return refusal && JSON.parse(refusal).error;
       },
-      query: (query) => JSON.parse(ports.query(JSON.stringify(query))),
+      query: (query) => JSON.parse(ports.query(textOfQuery(query))),
     });
     return { ...kernel, deliver: (text) => kernel.deliver(JSON.parse(text)) };
   },

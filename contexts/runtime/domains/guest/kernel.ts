@@ -3,11 +3,12 @@ import { toErrorRecord } from '../../../../lib/error-record.ts';
 import { observers } from '../../../../lib/machine/notes.ts';
 import { deserialize, serialize } from '../../../../lib/serialization.ts';
 import { toThrownRecord } from '../../../../lib/thrown-values.ts';
-import { recogniseProxiesBy } from '../../../../lib/values/writer.ts';
+import { findKeysOfViewsBy, recogniseProxiesBy } from '../../../../lib/values/writer.ts';
 import { closeUnusedInstances, useWasmEngine } from '../../../../lib/wasm/engine-link.ts';
 import { callImport } from '../../../../lib/wasm/imports.ts';
 import { setJourneyHost } from '../../../../lib/way-home.ts';
 import type { Command, Kernel, KernelPorts, MessageTask, Outcome, Task } from '../protocol.ts';
+import { trackKeysOfViews } from './added-keys.ts';
 import { AgletClasses, type BundleFunction } from './aglet-classes.ts';
 import { keepAsyncFunctionsRecognisable } from './async-functions.ts';
 import { noteCombinations } from './awaited.ts';
@@ -47,6 +48,8 @@ export function boot(ports: KernelPorts): Kernel {
   keepAsyncFunctionsRecognisable();
   installGlobals(ports, () => running);
   noteCombinations(() => running?.awaited);
+  // First, since the proxies that it makes are none of an aglet's.
+  findKeysOfViewsBy(trackKeysOfViews());
   trackProxies();
   useWasmEngine(ports.wasm);
   shareProxiesInRealm(() => running);

@@ -5,6 +5,7 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { builtFile } from '../../../common/package-files.ts';
 import { WebAssembly } from '../../wasm/web-assembly.ts';
 import type { Allowance, Realm, RealmHost } from '../domain.ts';
+import { readQuery } from '../query-text.ts';
 import { Inbox } from './inbox.ts';
 import {
   cpuLimitReason,
@@ -42,7 +43,7 @@ function engine(): object {
 /** What is not JSON then fails its host's check. */
 function parsed(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return readQuery(text);
   } catch {
     return undefined;
   }

@@ -1,5 +1,6 @@
 import type { MessagePort } from 'node:worker_threads';
 import { excessIn } from '../../../common/json-excess.ts';
+import { jsonLineOf } from '../query-text.ts';
 
 export const DEFAULT_MEMORY_BYTES = 256 * 2 ** 20;
 
@@ -76,7 +77,7 @@ export function refusalOf(text: string, { reportSize }: SandboxLimits): string |
   const excess =
     text.length > reportSize
       ? `is larger than ${Math.round(reportSize / 2 ** 20)} MB`
-      : excessIn(text, MAX_REPORT_VALUES);
+      : excessIn(jsonLineOf(text), MAX_REPORT_VALUES);
   const message = `What the aglet gave its host ${excess}. Give it in parts, and keep large state in storage.`;
   return excess && JSON.stringify({ error: { name: 'LimitExceededException', message } });
 }

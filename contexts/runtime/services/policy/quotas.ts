@@ -63,9 +63,13 @@ export class Quotas implements QuotaRules {
   }
 
   checkStorage(owner: string, growth: number): void {
-    const { storage } = this.#parts.policies.recent(owner);
-    if (this.#storedBy(owner) + growth <= storage) return;
-    throw this.#refusal(owner, `store ${formatSize(storage)}`, 'storage', 'Delete some');
+    const { store, policies } = this.#parts;
+    const { storage } = policies.recent(owner);
+    const { needed, kept } = this.#storedBy(owner);
+    const room = storage - needed - growth;
+    if (room < 0) throw this.#refusal(owner, `store ${formatSize(storage)}`, 'storage', 'Delete some');
+    // The states of aglets that have left only save traffic, so they give way. If the disk refuses, the next check tries again.
+    if (kept > room) store.commit(() => store.states.trim(owner, room)).catch(() => {});
   }
 
   /**
@@ -116,6 +120,7 @@ export class Quotas implements QuotaRules {
       const policy = policies.of(owner);
       const held = store.aglets.holdingsOf(owner);
       const cpu = this.cpuOf(owner);
+      const { needed, kept } = this.#storedBy(owner);
       return {
         owner,
         waiting: policies.holdOn(owner),
@@ -124,7 +129,7 @@ export class Quotas implements QuotaRules {
         cpuSeconds: cpu.totalMs / 1000,
         cpu: measure(cpu.recentShare, policy.cpu),
         memory: measure(memoryOf(owner), policy.memory),
-        storage: measure(this.#storedBy(owner), policy.storage),
+        storage: measure(needed + kept, policy.storage),
         aglets: measure(held.aglets, policy.aglets),
         clones: measure(held.clones, policy.clones),
         bytes: measure(this.#trafficOf(owner).bytes, policy.bytesPerDay),
@@ -132,10 +137,12 @@ export class Quotas implements QuotaRules {
     });
   }
 
-  #storedBy(owner: string): number {
+  #storedBy(owner: string): { needed: number; kept: number } {
     const { store, policies } = this.#parts;
-    const held = policies.isVisitor(owner) ? store.aglets.holdingsOf(owner).size + store.ports.sizeHeldBy(owner) : 0;
-    return store.storage.sizeOf(owner) + held;
+    const stored = store.storage.sizeOf(owner);
+    if (!policies.isVisitor(owner)) return { needed: stored, kept: 0 };
+    const { size, kept } = store.aglets.holdingsOf(owner);
+    return { needed: stored + size + store.ports.sizeHeldBy(owner), kept };
   }
 
   #trafficOf(owner: string): Traffic & { unsaved: number } {

@@ -1,3 +1,4 @@
+import { SIZES_BY_OWNER, type StateTable } from './state-table.ts';
 import { fromJson, Table, toJson } from './table.ts';
 
 export type Custody = 'here' | 'leaving' | 'gone' | 'disposed';
@@ -42,6 +43,8 @@ export interface Holdings {
   aglets: number;
   clones: number;
   size: number;
+  /** The bytes of the states that are kept of its aglets that have left. */
+  kept: number;
 }
 
 export interface Transfer {
@@ -73,6 +76,15 @@ const FORGET_STATE = 'snapshot = NULL, subscriptions = NULL, wake_at = NULL';
 
 /** Who has custody of each aglet that this server has known, and the checkpoints of those that are here. */
 export class AgletTable extends Table {
+  readonly #states: StateTable;
+  readonly #largeState: number;
+
+  constructor(db: Table['db'], states: StateTable, largeState: number) {
+    super(db);
+    this.#states = states;
+    this.#largeState = largeState;
+  }
+
   get(id: string): AgletRow | undefined {
     return this.db.get(
       `SELECT ${SUMMARY}, destination, peer, seq, changed_at AS changedAt, passport FROM aglets WHERE id = ?`,
@@ -85,12 +97,19 @@ export class AgletTable extends Table {
   }
 
   checkpointOf(id: string): Checkpoint {
-    const row = this.db.get<{ snapshot: string; owed: OwedCallback; subscriptions: string | null }>(
-      'SELECT snapshot, owed, subscriptions FROM aglets WHERE id = ? AND snapshot IS NOT NULL',
+    const row = this.db.get<{ snapshot: string; owed: OwedCallback; subscriptions: string | null; isApart: number }>(
+      'SELECT snapshot, owed, subscriptions, is_apart AS isApart FROM aglets WHERE id = ? AND snapshot IS NOT NULL',
       id,
     );
     if (!row) throw new Error(`The aglet ${id} has no checkpoint here.`);
-    return { ...row, subscriptions: JSON.parse(row.subscriptions ?? '[]') };
+    const snapshot = row.isApart ? row.snapshot + this.#states.read(id).toString() : row.snapshot;
+    return { snapshot, owed: row.owed, subscriptions: JSON.parse(row.subscriptions ?? '[]') };
+  }
+
+  /** A snapshot's first line, if the state that follows it is so large that it is stored apart. */
+  headIfLarge(snapshot: string): string | undefined {
+    const length = snapshot.length < this.#largeState ? 0 : snapshot.indexOf('\n') + 1;
+    return length > 0 && snapshot.length - length >= this.#largeState ? snapshot.slice(0, length) : undefined;
   }
 
   present(): AgletSummary[] {
@@ -132,8 +151,8 @@ export class AgletTable extends Table {
   }
 
   holdingsOf(owner: string): Holdings {
-    const sql = 'SELECT aglets, clones, size FROM holdings WHERE owner = ?';
-    return this.db.get<Holdings>(sql, owner) ?? { aglets: 0, clones: 0, size: 0 };
+    const sql = `SELECT aglets, clones, size + apart AS size, kept FROM holdings, (${SIZES_BY_OWNER}) WHERE owner = ?1`;
+    return this.db.get<Holdings>(sql, owner) ?? { aglets: 0, clones: 0, size: 0, kept: 0 };
   }
 
   owners(): string[] {
@@ -141,7 +160,7 @@ export class AgletTable extends Table {
   }
 
   stateSizeOf(id: string): number {
-    return this.db.count('SELECT octet_length(snapshot) FROM aglets WHERE id = ?', id);
+    return this.db.count('SELECT octet_length(snapshot) FROM aglets WHERE id = ?', id) + this.#states.sizeOf(id);
   }
 
   countByState(): { state: string; count: number }[] {
@@ -193,22 +212,27 @@ export class AgletTable extends Table {
   /** Replaces whatever was known about that id. */
   putHere(aglet: NewResident): void {
     const { id, activity, hop, context, owner, bundle, className, home, owed, passport, snapshot } = aglet;
+    const head = this.headIfLarge(snapshot);
     // REPLACE fires no trigger for the row that it removes.
     this.db.run('UPDATE aglets SET snapshot = NULL WHERE id = ? AND snapshot IS NOT NULL', id);
     this.db.run(
-      `REPLACE INTO aglets (id, status, activity, hop, context, owner, bundle, class_name, home, changed_at, owed, passport, snapshot, is_clone)
-       VALUES (?, 'here', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[id, activity, hop, context, owner, bundle, className, home, this.db.now(), owed, passport, snapshot],
+      `REPLACE INTO aglets (id, status, activity, hop, context, owner, bundle, class_name, home, changed_at, owed, passport, snapshot, is_clone, is_apart)
+       VALUES (?, 'here', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[id, activity, hop, context, owner, bundle, className, home, this.db.now(), owed, passport, head ?? snapshot],
       Number(aglet.isClone ?? false),
+      Number(head !== undefined),
     );
+    if (head) this.#states.write(id, Buffer.from(snapshot.slice(head.length)));
   }
 
   /** Writes nothing if it has that one already, or is no longer here. */
   saveCheckpoint(id: string, { snapshot, owed, subscriptions }: Checkpoint): void {
     const kinds = subscriptions.length > 0 ? JSON.stringify(subscriptions) : null;
-    const sql = `UPDATE aglets SET snapshot = ?1, owed = ?2, subscriptions = ?3
-                 WHERE id = ?4 AND status = 'here' AND (snapshot, owed, subscriptions) IS NOT (?1, ?2, ?3)`;
-    this.db.run(sql, snapshot, owed, kinds, id);
+    const sql = `UPDATE aglets SET snapshot = ?1, owed = ?2, subscriptions = ?3, is_apart = ?4
+                 WHERE id = ?5 AND status = 'here' AND (snapshot, owed, subscriptions, is_apart) IS NOT (?1, ?2, ?3, ?4)`;
+    const head = this.headIfLarge(snapshot);
+    this.db.run(sql, head ?? snapshot, owed, kinds, Number(head !== undefined), id);
+    if (head && this.custodyOf(id)?.status === 'here') this.#states.write(id, Buffer.from(snapshot.slice(head.length)));
   }
 
   /** If it has that status: for the aglet itself, or for the trace of it. */

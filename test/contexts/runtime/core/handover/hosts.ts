@@ -48,6 +48,8 @@ export class Host {
   readonly heard: string[] = [];
   /** The bodies of the posts among them. */
   readonly posts: string[] = [];
+  /** The bytes in the body of each DISPATCH among them. */
+  readonly dispatchSizes: number[] = [];
   readonly faults: Partial<Record<string, Fault>> = {};
   /** Those that it cannot dial. They can still dial it. */
   readonly cannotReach = new Set<Host>();
@@ -88,6 +90,7 @@ export class Host {
         this.heard.push(request.method);
         const handle = () => runtime.handler(request, link);
         if (request.method === 'POST') this.posts.push(Buffer.from(request.body).toString());
+        if (request.method === 'DISPATCH') this.dispatchSizes.push(request.body.length);
         return this.faults[request.method]?.(handle) ?? handle();
       },
     });

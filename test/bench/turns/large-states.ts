@@ -1,0 +1,65 @@
+import type { AgletProxy } from '../../../lib/index.ts';
+import { bytesWrittenBy, HOARDS, hoarderFile } from '../../support/hoards.ts';
+import { thisBuild } from '../builds.ts';
+import { Link } from '../contest/link.ts';
+import { Rig } from '../framework/rig.ts';
+import { figure, printTable, verdict } from '../table.ts';
+
+const SIZE = 2 ** 22;
+const GOALS = { written: 64_000, sent: 20_000 };
+
+/** The longest that `other` takes to answer, in milliseconds, while `work` goes on. */
+async function longestWait(other: AgletProxy, work: Promise<unknown>): Promise<number> {
+  let isDone = false;
+  const done = work.finally(() => (isDone = true));
+  let longest = 0;
+  while (!isDone) {
+    const start = performance.now();
+    await other.getAgletInfo();
+    longest = Math.max(longest, performance.now() - start);
+  }
+  await done;
+  return longest;
+}
+
+/** What it costs to store and to send a change of 1 kB in 4 MB of state. */
+export async function printLargeStates(isQuick: boolean): Promise<void> {
+  const file = await hoarderFile();
+  const rows = [['State', 'kB written', 'kB to return', 'Goals', 'Turn, ms', "Server's longest pause, ms"]];
+  for (const domain of ['trusted', 'sandbox'] as const) {
+    const link = new Link({ delayMs: 0, megabits: Number.POSITIVE_INFINITY });
+    await Rig.use(thisBuild(), domain, async (rig) => {
+      const [near, far] = rig.hosts;
+      const bystander = await rig.runnerAt(far);
+      const [there, back] = await Promise.all(
+        [far, near].map(async ({ port }) => `atp://127.0.0.1:${await link.reach('host', port)}/`),
+      );
+      for (const hoard of isQuick ? HOARDS.slice(0, 1) : HOARDS) {
+        const aglet = await rig.agletAt(near, file, 'Hoarder', [hoard, SIZE]);
+        // Asked directly, so that the link carries only the hand-over.
+        const at = (host: typeof near): AgletProxy => rig.proxyAt(host, String(aglet.getAgletID()));
+        await aglet.dispatch(there);
+        await at(far).sendMessage('change');
+        await at(far).dispatch(back);
+        await at(near).dispatch(far.url);
+        await at(far).sendMessage('read');
+
+        let [turnMs, pauseMs] = [0, 0];
+        const written = await bytesWrittenBy(far.folder.file('aglets.db'), async () => {
+          const start = performance.now();
+          pauseMs = await longestWait(bystander, at(far).sendMessage('change'));
+          turnMs = performance.now() - start;
+        });
+        link.bytes = 0;
+        await at(far).dispatch(back);
+        const sent = link.bytes;
+        const kB = [written, sent].map((bytes) => figure(bytes / 1000, 1));
+        const isMet = written < GOALS.written && sent < GOALS.sent;
+        rows.push([`${hoard}, ${domain}`, ...kB, verdict(isMet), figure(turnMs), figure(pauseMs)]);
+        await at(near).dispose();
+      }
+    }).finally(() => link.close());
+  }
+  const goals = `under ${GOALS.written / 1000} kB to the database and its log, and ${GOALS.sent / 1000} kB on the wire`;
+  printTable(`1 kB changed in 4 MB of state: ${goals}`, rows);
+}
