@@ -29,6 +29,8 @@ export interface Delivery {
   send(answer: Answer): void;
 }
 
+const AS_REPLY = { describe: (path: string) => `reply${path}` };
+
 const deliveries = hiddenField<Delivery>();
 
 /**
@@ -106,7 +108,7 @@ export class Message extends Printable {
 
   /** Answer now, once. The handler goes on. */
   sendReply(value: unknown = null): void {
-    answerMessage(this, { reply: serialize(value, { describe: (path) => `reply${path}` }) });
+    answerMessage(this, { reply: serialize(value, AS_REPLY) });
   }
 
   /**

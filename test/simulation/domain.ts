@@ -36,8 +36,8 @@ class Engine {
 
   run(command: Command): void {
     this.#kernel.deliver(command);
-    runJobs.runInContext(this.#context);
-    this.#kernel.finish();
+    do runJobs.runInContext(this.#context);
+    while (!this.#kernel.finish());
   }
 }
 

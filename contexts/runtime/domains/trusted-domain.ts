@@ -72,8 +72,8 @@ export class TrustedDomain implements ProtectionDomain {
           if (unloaded) kernel.load(this.#compile(unloaded).runInContext(context));
           unloaded = undefined;
           kernel.deliver(command);
-          runJobs.runInContext(context);
-          kernel.finish();
+          do runJobs.runInContext(context);
+          while (!kernel.finish());
         } catch (error) {
           realm.close();
           host.lost((each) => each === command.instance, `its code broke its realm (${messageOf(error)})`);

@@ -47,7 +47,7 @@ function copyAsJson<Value>(value: Value, depth?: number): Value;
 function copyAsJson(value: unknown, depth = 0): unknown {
   if (typeof value === 'string' || typeof value === 'boolean' || value === null || value === undefined) return value;
   if (typeof value === 'number') return Number.isFinite(value) ? value + 0 : null;
-  if (typeof value !== 'object' || depth > MAX_DEPTH || 'toJSON' in value) return throughText(value);
+  if (typeof value !== 'object' || depth > MAX_DEPTH || (value as Date).toJSON) return throughText(value);
   if (Array.isArray(value)) return Array.from(value, (item) => copyAsJson(item, depth + 1) ?? null);
   const copy: Record<string, unknown> = {};
   for (const key in value) {

@@ -44,7 +44,7 @@ export function boot(ports: KernelPorts): Kernel {
   /** The `done` reports of this command. They go last, since the host may end an instance on hearing one. */
   const ends: (() => void)[] = [];
 
-  const isAwaited = trackPromises(rejections);
+  const { isAwaited, watchLoose } = trackPromises(rejections);
   keepAsyncFunctionsRecognisable();
   installGlobals(ports, () => running);
   noteCombinations(() => running?.awaited);
@@ -150,11 +150,15 @@ export function boot(ports: KernelPorts): Kernel {
     deliver,
     callImport,
     finish() {
+      if (watchLoose()) return false;
       rejections.report();
-      for (const end of ends.splice(0)) end();
-      for (const link of unfinished) if (!link.isRevoked) link.keeper?.finish();
-      unfinished.clear();
+      while (ends.length > 0) ends.shift()?.();
+      if (unfinished.size > 0) {
+        for (const link of unfinished) if (!link.isRevoked) link.keeper?.finish();
+        unfinished.clear();
+      }
       if (running?.isRevoked) closeUnusedInstances();
+      return true;
     },
   };
 }

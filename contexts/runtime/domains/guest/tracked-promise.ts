@@ -16,18 +16,27 @@ interface Fate {
   chain?: object[];
 }
 
+export interface PromiseTracker {
+  /** Whether something awaits that promise, or the end of a chain from it. */
+  isAwaited(promise: object): boolean;
+  /** To be called when no promise jobs are left. True if it has made more. */
+  watchLoose(): boolean;
+}
+
+/** So that a long loop does not keep all its promises. */
+const MAX_LOOSE = 1000;
+
 /** A promise that is resolved with anything else cannot reject. */
 const mayBeThenable = (value: unknown): boolean => typeof value === 'object' || typeof value === 'function';
 
-/**
- * Replaces the global `Promise`. It keeps its prototype, so the engine's own promises are instances too.
- * Gives a test of whether something awaits a promise, or the end of a chain from it.
- */
-export function trackPromises(listener: Rejections): (promise: object) => boolean {
+/** Replaces the global `Promise`. It keeps its prototype, so the engine's own promises are instances too. */
+export function trackPromises(listener: Rejections): PromiseTracker {
   const Native = Promise;
   const { prototype } = Native;
   const nativeThen = prototype.then;
   const fates = hiddenField<Fate>();
+  /** Those that may reject and have no handler yet, with their makers. Most get one within the same command. */
+  const loose = new Map<Promise<unknown>, GuestLink>();
 
   function fateOf(promise: object): Fate {
     let fate = fates.get(promise);
@@ -38,17 +47,29 @@ export function trackPromises(listener: Rejections): (promise: object) => boolea
     return fate;
   }
 
-  /** For one that may reject from now on. To the engine this is a handler, so V8 has nothing to tell the process. */
+  /** For one that may reject from now on. */
   function track(promise: Promise<unknown>, owner: GuestLink): Promise<unknown> {
+    if (fateOf(promise).state === 'open' && loose.set(promise, owner).size > MAX_LOOSE) watchLoose();
+    return promise;
+  }
+
+  /** To the engine this is a handler, so V8 has nothing to tell the process. */
+  function watch(promise: Promise<unknown>, owner: GuestLink): void {
     const fate = fateOf(promise);
-    if (fate.state !== 'open') return promise;
     fate.state = 'watched';
     nativeThen.call(promise, undefined, (error) => {
       if (fate.state === 'handled') return;
       fate.state = 'unhandled';
       listener.rejected(promise, error, owner);
     });
-    return promise;
+  }
+
+  function watchLoose(): boolean {
+    if (loose.size === 0) return false;
+    const all = [...loose];
+    loose.clear();
+    for (const [promise, owner] of all) watch(promise, owner);
+    return true;
   }
 
   function Tracked(executor: Executor): Promise<unknown> {
@@ -62,8 +83,11 @@ export function trackPromises(listener: Rejections): (promise: object) => boolea
       reject = fail;
     });
     fateOf(promise);
-    // Tracking one of a subclass would run its constructor, so that comes first.
-    if (new.target !== Tracked) Object.setPrototypeOf(track(promise, owner), new.target.prototype);
+    if (new.target !== Tracked) {
+      // Later, this would run the subclass's constructor.
+      watch(promise, owner);
+      Object.setPrototypeOf(promise, new.target.prototype);
+    }
     const succeed = (value: unknown): void => {
       if (mayBeThenable(value)) track(promise, owner);
       resolve(value);
@@ -133,7 +157,8 @@ export function trackPromises(listener: Rejections): (promise: object) => boolea
       else if (state === 'handled') fate.chain?.push(next);
       else fate.chain = [next];
       fate.state = 'handled';
-      if (state === 'unhandled') listener.handled(this);
+      if (state === 'open') loose.delete(this);
+      else if (state === 'unhandled') listener.handled(this);
       // Otherwise only its handlers can make it reject, and those of an `await` never do.
       return catches ? next : track(next, caller);
     },
@@ -159,7 +184,7 @@ export function trackPromises(listener: Rejections): (promise: object) => boolea
     };
   }
 
-  return (promise) => {
+  function isAwaited(promise: object): boolean {
     const found = new Set([promise]);
     for (const each of found) {
       const { state, chain } = fateOf(each);
@@ -167,5 +192,7 @@ export function trackPromises(listener: Rejections): (promise: object) => boolea
       for (const next of chain ?? []) found.add(next);
     }
     return false;
-  };
+  }
+
+  return { isAwaited, watchLoose };
 }

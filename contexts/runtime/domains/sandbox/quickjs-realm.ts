@@ -60,8 +60,11 @@ export class QuickJsRealm {
     const text = this.#context.newString(command);
     this.#context.callFunction(this.#deliver, this.#context.undefined, text).dispose();
     text.dispose();
-    while (this.#runtime.hasPendingJob()) this.#runtime.executePendingJobs().dispose();
-    this.#context.callFunction(this.#finish, this.#context.undefined).dispose();
+    // Only an unfinished `finish` leaves jobs behind.
+    do {
+      while (this.#runtime.hasPendingJob()) this.#runtime.executePendingJobs().dispose();
+      this.#context.callFunction(this.#finish, this.#context.undefined).dispose();
+    } while (this.#runtime.hasPendingJob());
     if (this.#breakage) throw this.#breakage;
   }
 
