@@ -31,13 +31,18 @@ const JOURNEY: { [Type in ContextEventType]?: string } = {
   agletDisposed: 'disposed of',
 };
 
+/** By the aglet's id. */
+type Logs = Map<string, { owner: string; visits: Visits }>;
+
 type Parts = Needs<'store' | 'clock' | 'events' | 'quotas' | 'audit'>;
 
 /** What each aglet has printed and done on this host. */
 export class AgletLogs {
   readonly #parts: Parts;
   readonly #waiters: Waiters;
-  readonly #unsaved = new Map<string, { owner: string; visits: Visits }>();
+  #unsaved: Logs = new Map();
+  /** Those of the last save stay until the next, or a busy aglet's log would be read anew every second. */
+  #saved: Logs = new Map();
   #unsavedSize = 0;
   #cancelSave?: Cancel;
 
@@ -75,16 +80,20 @@ export class AgletLogs {
   }
 
   async save(): Promise<void> {
-    const { store, events } = this.#parts;
+    const { store, events, clock } = this.#parts;
     this.#cancelSave?.();
     this.#cancelSave = undefined;
     this.#unsavedSize = 0;
-    if (this.#unsaved.size === 0) return;
+    if (this.#unsaved.size === 0) {
+      this.#saved.clear();
+      return;
+    }
+    this.#cancelSave = clock.after(SAVE_AFTER_MS, () => void this.save());
     try {
       await store.commit(() => {
         const logs = [...this.#unsaved];
-        this.#unsaved.clear();
-        for (const [id, { owner, visits }] of logs) store.logs.put(id, owner, JSON.stringify(visits.all));
+        [this.#saved, this.#unsaved] = [this.#unsaved, new Map()];
+        for (const [id, { owner, visits }] of logs) store.logs.put(id, owner, visits.toText());
         for (const owner of new Set(logs.map(([, log]) => log.owner))) store.logs.trim(owner, LOG_LIMITS.ownerSize);
       });
     } catch (error) {
@@ -145,8 +154,8 @@ export class AgletLogs {
   }
 
   #visitsOf(id: string, owner: string): Visits {
-    const unsaved = this.#unsaved.get(id);
-    if (unsaved?.owner === owner) return unsaved.visits;
+    const known = this.#unsaved.get(id) ?? this.#saved.get(id);
+    if (known?.owner === owner) return known.visits;
     return new Visits(JSON.parse(this.#parts.store.logs.get(id, owner) ?? '[]'));
   }
 }

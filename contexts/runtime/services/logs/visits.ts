@@ -58,12 +58,14 @@ export type VisitReport = z.infer<typeof visitReport>;
 /** One aglet's visits to this host, within the limits. Old lines go first, so that the trail outlasts chatter. */
 export class Visits {
   readonly all: Visit[];
+  /** The JSON of those that have not changed since it was made. */
+  readonly #texts = new Map<Visit, string>();
   #lineCount = 0;
   #size = 0;
 
   constructor(visits: Visit[] = []) {
     this.all = visits;
-    for (const line of visits.flatMap(({ lines }) => lines)) this.#count(line, 1);
+    for (const visit of visits) for (const line of visit.lines) this.#count(visit, line, 1);
   }
 
   add(
@@ -75,12 +77,23 @@ export class Visits {
     const time = Math.max(at, visit.lines.at(-1)?.at ?? 0);
     const line = { n: ++visit.lineCount, at: time, kind, text: fitted(text), frames: frames && fitted(frames) };
     visit.lines.push(line);
-    this.#count(line, 1);
+    this.#count(visit, line, 1);
 
-    if (this.all.length > LOG_LIMITS.visits) for (const old of this.all.shift()?.lines ?? []) this.#count(old, -1);
-    while (this.#lineCount > LOG_LIMITS.lines || this.#size > LOG_LIMITS.size) {
-      this.#count(this.all.find(({ lines }) => lines.length > 0)?.lines.shift() as Line, -1);
+    if (this.all.length > LOG_LIMITS.visits) {
+      const old = this.all.shift() as Visit;
+      for (const each of old.lines) this.#count(old, each, -1);
+      this.#texts.delete(old);
     }
+    while (this.#lineCount > LOG_LIMITS.lines || this.#size > LOG_LIMITS.size) {
+      const oldest = this.all.find(({ lines }) => lines.length > 0) as Visit;
+      this.#count(oldest, oldest.lines.shift() as Line, -1);
+    }
+  }
+
+  /** `all` as JSON. */
+  toText(): string {
+    for (const visit of this.all) if (!this.#texts.has(visit)) this.#texts.set(visit, JSON.stringify(visit));
+    return `[${this.all.map((visit) => this.#texts.get(visit)).join()}]`;
   }
 
   #visitAt(hop: number, context: string): Visit {
@@ -92,7 +105,8 @@ export class Visits {
     return visit;
   }
 
-  #count({ text, frames = '' }: Line, sign: 1 | -1): void {
+  #count(visit: Visit, { text, frames = '' }: Line, sign: 1 | -1): void {
+    this.#texts.delete(visit);
     this.#lineCount += sign;
     this.#size += sign * (text.length + frames.length);
   }
