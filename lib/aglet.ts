@@ -89,8 +89,8 @@ export abstract class Aglet extends Printable {
   onDisposing(): Callback {}
 
   /** Move. On success this never returns: the aglet goes on there, with `onArrival` and `run`. */
-  async dispatch(destination: Destination): Promise<void> {
-    await this.#self.dispatch(destination);
+  dispatch(destination: Destination): Promise<void> {
+    return this.#self.dispatch(destination) as Promise<never>;
   }
 
   /** Make a copy with a new ID in this context. */

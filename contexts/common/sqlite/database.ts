@@ -194,7 +194,7 @@ export class Database {
         this.#cache.doubt();
         const before = this.count('SELECT total_changes()');
         settlers = group.map((commit) => this.#attempt(commit, group.length === 1));
-        if (this.count('SELECT total_changes()') > before) stamp = this.#stamp();
+        stamp = this.#stamp(before);
       });
       succeed();
     } catch (error) {
@@ -257,10 +257,11 @@ export class Database {
     }
   }
 
-  #stamp(): string {
+  /** Leaves none if the connection has changed no more than `changes` rows by now. */
+  #stamp(changes = -1): string | undefined {
     const stamp = `${this.#writer} ${++this.#stamps}`;
-    this.run('REPLACE INTO last_commit (id, stamp) VALUES (1, ?)', stamp);
-    return stamp;
+    const sql = 'REPLACE INTO last_commit (id, stamp) SELECT 1, ? WHERE total_changes() > ?';
+    return this.run(sql, stamp, changes) > 0 ? stamp : undefined;
   }
 
   /** Returns how to settle the commit's promise once the whole group is on disk. One that is alone needs no savepoint. */

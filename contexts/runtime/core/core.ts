@@ -21,6 +21,7 @@ import { Locator } from './operations/locator.ts';
 import { Messaging } from './operations/messaging.ts';
 import { Operations } from './operations/operations.ts';
 import type { Realms } from './realms/realms.ts';
+import { Gatherings } from './resident/gatherings.ts';
 import { Residents } from './resident/residents.ts';
 import { UnsavedCheckpoints } from './resident/unsaved-checkpoints.ts';
 import { Holds } from './upgrade/holds.ts';
@@ -55,6 +56,7 @@ export function makeCore(options: CoreOptions) {
   const running = { store, unsaved, clock, limits, realms, places, events, admission, quotas };
   const residents = new Residents({
     ...running,
+    gatherings: new Gatherings(clock),
     checksState,
     cycles,
     call: (name, args, callingAglet) => api.call(name, args, scopeOf(callingAglet)),

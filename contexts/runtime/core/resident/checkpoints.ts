@@ -11,6 +11,7 @@ import { Interrupted } from '../failures.ts';
 import { type Limits, megabytes } from '../limits.ts';
 import type { QuotaRules } from '../rules.ts';
 import type { Alarms } from './alarms.ts';
+import type { Gatherings } from './gatherings.ts';
 import type { Instance } from './instance.ts';
 import type { Turn } from './mailbox.ts';
 import { type AlarmTime, readSnapshot, type Snapshot, writeSnapshot } from './snapshot.ts';
@@ -36,6 +37,7 @@ interface Checkpointed {
 export interface CheckpointParts {
   store: Store;
   unsaved: UnsavedCheckpoints;
+  gatherings: Gatherings;
   clock: Clock;
   limits: Limits;
   quotas: QuotaRules;
@@ -173,15 +175,16 @@ export class Checkpoints {
     also?: (checkpoint: Checkpoint) => Result,
     mayPassQuota = this.#resident.instance?.isPaused ?? false,
   ): Promise<Result> {
-    const { unsaved } = this.#parts;
-    const { id, instance } = this.#resident;
+    const { unsaved, gatherings } = this.#parts;
+    const { id, passport, instance } = this.#resident;
     if (instance) {
       this.#causes.clear();
       this.#mayPassQuota = mayPassQuota;
-      await this.#askForState(instance, also ? 'always' : 'ifChanged').finally(() => {
+      const asked = this.#askForState(instance, also ? 'always' : 'ifChanged').finally(() => {
         this.#mayPassQuota = false;
       });
-      this.take(instance);
+      const taken = asked.then(() => this.take(instance));
+      await gatherings.join(passport.owner, taken);
     }
     return unsaved.commit(() => also?.(unsaved.checkpointOf(id)) as Result);
   }

@@ -30,6 +30,14 @@ describe("the bounds of a host's logs", () => {
     expect(filled(LOG_LIMITS.visits + 3, 'line', (index) => index)[0]?.hop).to.equal(3);
   });
 
+  it('are stored as they are now, however often they have been stored before', () => {
+    const visits = new Visits();
+    for (let at = 0; at < LOG_LIMITS.lines + 300; at++) {
+      visits.add({ hop: at < 900 ? at % 5 : at, context: '' }, { at, kind: 'output', text: 'line' });
+      if (at % 7 === 0) expect(visits.toText()).to.equal(JSON.stringify(visits.all));
+    }
+  });
+
   it("drop an owner's oldest logs, and nobody else's", () => {
     const store = new Store(':memory:');
     const logs = [
