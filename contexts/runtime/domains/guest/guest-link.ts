@@ -24,6 +24,7 @@ interface Timer {
 
 /** What stands between a durable aglet and its host: `StateKeeper`. */
 export interface ReportGate {
+  wake(): void;
   beginTurn(task: number, isInner: boolean): void;
   holds(report: WithoutInstance<Report>): boolean;
   keep(mode: CheckpointMode): void;

@@ -134,6 +134,7 @@ export function boot(ports: KernelPorts): Kernel {
     link.awaited.wake(command.op === 'timer' ? command.timer : undefined);
     if (command.now !== undefined) holdRecentProxies(link);
     if (link.keeper) unfinished.add(link);
+    if (command.op !== 'drop') link.keeper?.wake();
 
     if (command.op === 'settle') link.settle(command.call, command.outcome);
     else if (command.op === 'timer') link.fireTimer(command.timer);

@@ -36,8 +36,8 @@ export class StateKeeper implements ReportGate {
   readonly #link: GuestLink;
   readonly #turns = new LazyMap<number, OpenTurn>();
   readonly #held: Held[] = [];
-  /** Of the last good state. */
-  #copy: StateCopy;
+  /** Of the last good state. An aglet that has been told to give that up seldom runs again, and has none until it does. */
+  #copy?: StateCopy;
   /** The code that is running has called a service, or ended an inner turn, and so will go on. */
   #goesOn = false;
 
@@ -45,7 +45,12 @@ export class StateKeeper implements ReportGate {
     this.#guest = guest;
     this.#link = link;
     if (isNew) guest.giveState(false);
-    this.#copy = new StateCopy(guest.roots);
+    this.wake();
+  }
+
+  /** Its code is about to run. */
+  wake(): void {
+    this.#copy ??= new StateCopy(this.#guest.roots);
   }
 
   beginTurn(task: number, isInner: boolean): void {
@@ -100,8 +105,8 @@ export class StateKeeper implements ReportGate {
 
   /** The changes since the state was last compared may be those of a turn that has not ended. */
   get #isMidTurn(): boolean {
-    const parked = this.#link.pendingCalls.filter((name) => name === 'waitMessage');
-    return this.#turns.has(this.#link.task) || this.#turns.size > parked.length;
+    if (this.#turns.has(this.#link.task)) return true;
+    return this.#turns.size > this.#link.pendingCalls.filter((name) => name === 'waitMessage').length;
   }
 
   /** Gives why the state cannot be kept, if it cannot. */
@@ -120,14 +125,16 @@ export class StateKeeper implements ReportGate {
   }
 
   #keep({ endsTurn = false, isForced = false }): void {
-    const isUnchanged = this.#copy.isUnchanged();
-    if (!isUnchanged || isForced) this.#guest.giveState(endsTurn);
-    if (!isUnchanged && !this.#copy.update()) this.#copy = new StateCopy(this.#guest.roots);
+    if (isForced || !this.#copy?.isUnchanged()) {
+      this.#guest.giveState(endsTurn);
+      if (isForced || !this.#copy?.update()) this.#copy = undefined;
+      if (!isForced) this.wake();
+    }
     for (const turn of this.#turns.values()) turn.hasRun = false;
   }
 
   #undo(fault: ErrorRecord): void {
-    this.#copy.restore();
+    this.#copy?.restore();
     const isRestored = this.#isStorable();
     (this.#link as HostLink).ask('undoChanges', { isRestored });
     for (const turn of this.#turns.values()) if (turn.hasRun) turn.failure = fault;
@@ -145,7 +152,7 @@ export class StateKeeper implements ReportGate {
   #isStorable(): boolean {
     try {
       this.#guest.capture();
-      return this.#copy.isUnchanged();
+      return this.#copy?.isUnchanged() ?? false;
     } catch {
       return false;
     }
