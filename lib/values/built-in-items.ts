@@ -1,12 +1,10 @@
+import { base64Of } from './base64.ts';
 import { BOXES, ERRORS } from './format.ts';
 import { REFUSALS, stepped, stepToEntry } from './refusals.ts';
 
 type Write = (value: unknown) => unknown;
 
 const { toISOString } = Date.prototype;
-
-/** Engines limit the number of arguments in one call. */
-const CHUNK_LENGTH = 0x4000;
 
 /**
  * The item for what a built-in object holds, other than its properties. It is read through the built-in's own
@@ -44,7 +42,7 @@ export function itemOf(object: object, builtIn: string, prototype: object, write
       return [builtIn, String((object as Error).message), String((object as Error).name)];
     case 'ArrayBuffer':
       if (get('resizable') || get('detached')) throw REFUSALS.buffer();
-      return [builtIn, base64Of(new Uint8Array(object as ArrayBuffer, 0, get('byteLength') as number))];
+      return [builtIn, base64Of(object as ArrayBuffer, get('byteLength') as number)];
   }
   if (ERRORS.has(builtIn)) return [builtIn];
   if (BOXES.has(builtIn)) return ['Object', write(call('valueOf'))];
@@ -79,12 +77,4 @@ function membersOf(members: Iterable<unknown>, write: Write): unknown[] {
   const item: unknown[] = ['Set'];
   for (const member of members) item.push(write(member));
   return item;
-}
-
-function base64Of(bytes: Uint8Array): string {
-  let text = '';
-  for (let start = 0; start < bytes.length; start += CHUNK_LENGTH) {
-    text += Reflect.apply(String.fromCharCode, null, bytes.subarray(start, start + CHUNK_LENGTH));
-  }
-  return btoa(text);
 }

@@ -1,6 +1,7 @@
 import { registeredClass, sharingOf } from '../class-registry.ts';
 import { type ErrorRecord, fromErrorRecord, MAX_CAUSES } from '../error-record.ts';
 import type { HostLink } from '../host-link.ts';
+import { bufferOf } from './base64.ts';
 import {
   ARRAY,
   CLASS,
@@ -350,11 +351,4 @@ function sparseArray(length: unknown): unknown[] {
   delete array[MAX_POSITION];
   array.length = length;
   return array;
-}
-
-function bufferOf(base64: string): ArrayBuffer {
-  const characters = atob(base64);
-  const bytes = new Uint8Array(characters.length);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = characters.charCodeAt(index);
-  return bytes.buffer;
 }

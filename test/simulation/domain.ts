@@ -8,6 +8,7 @@ import { compute } from '../../contexts/runtime/domains/natives.ts';
 import type { Command, Kernel, KernelPorts } from '../../contexts/runtime/domains/protocol.ts';
 import { NO_LIMITS } from '../../contexts/runtime/wasm/budget.ts';
 import { WasmEngine } from '../../contexts/runtime/wasm/wasm-engine.ts';
+import { nodeBase64 } from '../../lib/values/base64.ts';
 import type { WitnessFor } from './script.ts';
 import { steadyWeakRefs } from './weak-refs.ts';
 
@@ -27,6 +28,7 @@ class Engine {
       report: (report) => void this.host?.receive(report),
       query: (query) => (this.host as RealmHost).answer(query),
       compute,
+      base64: nodeBase64,
       wasm: new WasmEngine(NO_LIMITS, (call) => this.#kernel.callImport(call)).port,
     };
     this.#kernel = boot.runInContext(this.#context).byCopy(ports);

@@ -1,6 +1,7 @@
 import type { ErrorRecord } from '../../../lib/error-record.ts';
 import type { AgletFacts, Answer, ContextEventRecord, SenderRecord, Serialized } from '../../../lib/host-link.ts';
 import type { MachineNote } from '../../../lib/machine/notes.ts';
+import type { Base64 } from '../../../lib/values/base64.ts';
 import type { ImportCaller, WasmPort } from '../../../lib/wasm/protocol.ts';
 
 // What a host and the kernel inside a realm say to each other. All of it is fit for JSON.
@@ -107,10 +108,11 @@ export interface KernelPorts {
   /** Runs one of the pure functions in `natives.ts`. */
   compute(text: string): string;
   wasm: WasmPort;
+  base64: Base64;
 }
 
 /** The same in JSON text. A refusal is an `Outcome`. */
-export interface TextPorts extends Pick<KernelPorts, 'compute' | 'wasm'> {
+export interface TextPorts extends Pick<KernelPorts, 'compute' | 'wasm' | 'base64'> {
   /** It may be held for a moment, to cross together with others. */
   report(text: string): string | undefined;
   reportAtOnce(text: string): string | undefined;

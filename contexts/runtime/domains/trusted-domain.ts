@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import vm from 'node:vm';
 import { messageOf } from '../../../lib/error-record.ts';
+import { nodeBase64 } from '../../../lib/values/base64.ts';
 import { builtFile } from '../../common/package-files.ts';
 import type { Bundle } from '../bundler/bundle.ts';
 import { BUNDLE_FILE, KERNEL_FILE } from '../bundler/realm-names.ts';
@@ -58,6 +59,7 @@ export class TrustedDomain implements ProtectionDomain {
       report: (report) => void host.receive(report),
       query: (query) => host.answer(query),
       compute,
+      base64: nodeBase64,
       wasm: new WasmEngine(NO_LIMITS, (call) => kernel.callImport(call)).port,
     };
     const kernel: Kernel = (boot.runInContext(context) as Crossings).byCopy(ports);

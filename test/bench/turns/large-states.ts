@@ -11,14 +11,15 @@ const GOALS = { written: 64_000, sent: 20_000 };
 /** The longest that `other` takes to answer, in milliseconds, while `work` goes on. */
 async function longestWait(other: AgletProxy, work: Promise<unknown>): Promise<number> {
   let isDone = false;
-  const done = work.finally(() => (isDone = true));
+  const end = (): boolean => (isDone = true);
+  work.then(end, end);
   let longest = 0;
   while (!isDone) {
     const start = performance.now();
     await other.getAgletInfo();
     longest = Math.max(longest, performance.now() - start);
   }
-  await done;
+  await work;
   return longest;
 }
 

@@ -3,6 +3,7 @@ import { toErrorRecord } from '../../../../lib/error-record.ts';
 import { observers } from '../../../../lib/machine/notes.ts';
 import { deserialize, serialize } from '../../../../lib/serialization.ts';
 import { toThrownRecord } from '../../../../lib/thrown-values.ts';
+import { useBase64 } from '../../../../lib/values/base64.ts';
 import { findKeysOfViewsBy, recogniseProxiesBy } from '../../../../lib/values/writer.ts';
 import { closeUnusedInstances, useWasmEngine } from '../../../../lib/wasm/engine-link.ts';
 import { callImport } from '../../../../lib/wasm/imports.ts';
@@ -52,6 +53,7 @@ export function boot(ports: KernelPorts): Kernel {
   findKeysOfViewsBy(trackKeysOfViews());
   trackProxies();
   useWasmEngine(ports.wasm);
+  useBase64(ports.base64);
   shareProxiesInRealm(() => running);
   setJourneyHost({
     reportGivingUp: (error) => running.report({ op: 'uncaught', source: 'journey', error: toErrorRecord(error) }),

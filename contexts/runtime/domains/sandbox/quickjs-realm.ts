@@ -1,4 +1,5 @@
 import type { QuickJSContext, QuickJSHandle, QuickJSRuntime, QuickJSWASMModule } from 'quickjs-emscripten-core';
+import { nodeBase64 } from '../../../../lib/values/base64.ts';
 import { BUNDLE_FILE, KERNEL_FILE } from '../../bundler/realm-names.ts';
 import type { WasmLimits } from '../../wasm/budget.ts';
 import { WasmEngine } from '../../wasm/wasm-engine.ts';
@@ -14,7 +15,7 @@ export interface RealmScripts {
   bundle: string;
 }
 
-export type RealmPorts = Omit<TextPorts, 'wasm'>;
+export type RealmPorts = Omit<TextPorts, 'wasm' | 'base64'>;
 
 /** The kernel and one bundle in a QuickJS runtime of their own. */
 export class QuickJsRealm {
@@ -80,25 +81,31 @@ export class QuickJsRealm {
   #expose(ports: RealmPorts): QuickJSHandle {
     const context = this.#context;
     const object = context.newObject();
+    const base64 = context.newObject();
+    const add = (holder: QuickJSHandle, name: string, call: (...args: QuickJSHandle[]) => QuickJSHandle): void =>
+      context.newFunction(name, call).consume((exposed) => context.setProp(holder, name, exposed));
     for (const [name, port] of Object.entries(ports) as [string, (text: string) => string | undefined][]) {
-      const exposed = context.newFunction(name, (text) => {
+      add(object, name, (text) => {
         const result = port(context.getString(text));
         return result === undefined ? context.undefined : context.newString(result);
       });
-      context.setProp(object, name, exposed);
-      exposed.dispose();
     }
-    context
-      .newFunction('wasm', (text, bytes) => this.#askModules(text, bytes))
-      .consume((exposed) => context.setProp(object, 'wasm', exposed));
+    add(object, 'wasm', (text, bytes) => this.#askModules(text, bytes));
+    add(base64, 'toBase64', (bytes) => context.newString(nodeBase64.toBase64(this.#bytesOf(bytes))));
+    add(base64, 'fromBase64', (text) => context.newArrayBuffer(nodeBase64.fromBase64(context.getString(text))));
+    base64.consume((each) => context.setProp(object, 'base64', each));
     return object;
+  }
+
+  #bytesOf(handle: QuickJSHandle): ArrayBuffer {
+    return this.#context.getArrayBuffer(handle).consume(({ value }) => value.slice().buffer);
   }
 
   #askModules(text: QuickJSHandle, handle?: QuickJSHandle): QuickJSHandle {
     const context = this.#context;
     if (this.#shouldStop()) return context.newString(STOPPED);
     const hasBytes = handle && context.typeof(handle) === 'object';
-    const bytes = hasBytes ? context.getArrayBuffer(handle).consume(({ value }) => value.slice().buffer) : undefined;
+    const bytes = hasBytes ? this.#bytesOf(handle) : undefined;
     const answer = this.#wasm.port(context.getString(text), bytes);
     return typeof answer === 'string' ? context.newString(answer) : context.newArrayBuffer(answer);
   }
