@@ -61,7 +61,7 @@ export class AgletRun {
       const { host, order } = parseOrder(line) ?? {};
       if (order) return await this.#network.order(host as string, order);
       const { receiver, message } = parseTypedMessage(line);
-      await this.#network.proxyOf(this.#find(receiver)).sendMessage(message);
+      await this.#network.proxyOf(await this.#find(receiver)).sendMessage(message);
     } catch (error) {
       const text = messageOf(error);
       if (text !== this.#lastErrorShown) this.#screen.say('error', text);
@@ -69,15 +69,19 @@ export class AgletRun {
   }
 
   /** Without a name, the oldest aglet that is left. */
-  #find(name: string | undefined): HostedAglet {
-    const present = this.#network.hostedAglets();
+  async #find(name: string | undefined): Promise<HostedAglet> {
+    const present = await this.#network.everyAglet();
     const living = this.#describer.everyAglet.flatMap((id) => present.find((aglet) => aglet.id === id) ?? []);
     const names = living.map(({ id }) => this.#describer.nameOf(id));
     const found = living[name === undefined ? 0 : names.indexOf(name)];
+    if (found?.host.isCrashed) {
+      throw new Error(
+        `${this.#describer.nameOf(found.id)} is on ${found.host.name}, which has crashed. Bring it back first.`,
+      );
+    }
     if (found) return found;
-    const others =
-      names.length > 0 ? `No aglet is named "${name}". There are: ${names.join(', ')}.` : 'No aglet is left.';
-    const hasCrash = this.#network.hosts.some(({ isCrashed }) => isCrashed);
-    throw new Error(hasCrash ? `${others} Those on a host that has crashed come back with it.` : others);
+    throw new Error(
+      names.length > 0 ? `No aglet is named "${name}". There are: ${names.join(', ')}.` : 'No aglet is left.',
+    );
   }
 }

@@ -67,6 +67,8 @@ export class ThrowawayNetwork {
   readonly #orders = new PQueue({ concurrency: 1 });
   /** A restart forgets them. */
   #properties: Record<string, unknown> = {};
+  /** What each host had when it last crashed. */
+  readonly #stranded = new Map<Host, HostedAglet[]>();
   #onHomeCrash?: () => void;
   #isStopped = false;
 
@@ -140,6 +142,13 @@ export class ThrowawayNetwork {
     });
   }
 
+  /** Those on running hosts, and then those on crashed ones, once the orders so far have been carried out. */
+  async everyAglet(): Promise<HostedAglet[]> {
+    await this.#orders.onIdle();
+    const crashed = this.hosts.filter(({ isCrashed }) => isCrashed);
+    return [...this.hostedAglets(), ...crashed.flatMap((host) => this.#stranded.get(host) ?? [])];
+  }
+
   proxyOf(aglet: HostedAglet): AgletProxy {
     return new AgletProxy(aglet, aglet.host.runtime.operatorContext().link);
   }
@@ -195,6 +204,10 @@ export class ThrowawayNetwork {
   }
 
   async #crash(host: Host): Promise<void> {
+    this.#stranded.set(
+      host,
+      this.hostedAglets().filter((aglet) => aglet.host === host),
+    );
     host.isCrashed = true;
     this.onFault?.({ kind: 'crash', host: host.name }, false);
     if (host === this.hosts[0]) this.#onHomeCrash?.();

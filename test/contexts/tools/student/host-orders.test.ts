@@ -53,6 +53,15 @@ describe('An order to a host of aglets run', () => {
       'This run has no host named "host7". There are: host1, host2.',
       'Say which host. There are: host1, host2.',
     ]);
-    expect((await after('@Keeper add')).join()).to.include('come back with it');
+    expect(await after('@Keeper add')).to.deep.equal(['Keeper is on host2, which has crashed. Bring it back first.']);
+  });
+
+  it("gives no other aglet what is typed while the oldest one's host is down, or on its way back", async () => {
+    expect(await after('/crash 1', 'count')).to.deep.equal([
+      'crashes',
+      'Survivor is on host1, which has crashed. Bring it back first.',
+    ]);
+    await Promise.all([after('/restore 1'), agletRun.send('count')]);
+    expect(shown).to.deep.equal(['starts again', 'Count: 1']);
   });
 });
