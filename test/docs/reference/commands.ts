@@ -47,7 +47,9 @@ function sectionsOf(command: Command, before: string): string[] {
         code(option.flags),
         fromHelp(help.optionDescription(option)) +
           (option.mandatory ? '; required' : '') +
-          ('isRepeatable' in (option.parseArg ?? {}) ? '; may be repeated' : ''),
+          ('isRepeatable' in (option.parseArg ?? {}) && !option.description.includes('repeated')
+            ? '; may be repeated'
+            : ''),
       ]),
   ];
   return [
