@@ -28,7 +28,7 @@ export function checkImports({ file, imports, needed }: ImportUser): void {
   if (!first) return;
   throw new IllegalArgumentException(
     `${file} imports functions that it was not given: ${missing.map(({ module, name }) => `${module}.${name}`).join(', ')}. ` +
-      `Pass them as in instantiate({ ${first.module}: { ${first.name}() { … } } }).`,
+      `Give the aglet methods of those names, and call instantiate({ ${first.module}: this }).`,
   );
 }
 

@@ -4,7 +4,7 @@ import type { WasmLimits } from './budget.ts';
 import { joined, leb, listed, type Piece, refuse, sized } from './bytes.ts';
 import { NUMBER_TYPES } from './instructions.ts';
 import { ESTIMATES } from './limits.ts';
-import { HEADER, Kind, type ModuleParts, readModule, Section } from './read-module.ts';
+import { findStackPointer, HEADER, Kind, type ModuleParts, readModule, Section } from './read-module.ts';
 import { WebAssembly } from './web-assembly.ts';
 
 /** The exports that a prepared module has. Its own have `OWN` in front, so that none can pose as one of these. */
@@ -13,8 +13,9 @@ export const Exported = { OWN: '.', MEMORY: 'memory', START: 'start', PAGE_LIMIT
 /** WASI's name for what runs a library's constructors. */
 export const INITIALIZE = '_initialize';
 
+const I32 = 0x7f;
 /** A mutable i32 that starts at 0. */
-const PAGE_LIMIT_GLOBAL = [0x7f, 1, 0x41, 0, 0x0b];
+const PAGE_LIMIT_GLOBAL = [I32, 1, 0x41, 0, 0x0b];
 
 /** `if (memory.size > limit) unreachable`, which no handler in the module can catch. New pages cost nothing until used. */
 const growthCheck = (limit: number): number[] => [0x3f, 0, 0x23, ...leb(limit), 0x4b, 0x04, 0x40, 0x00, 0x0b];
@@ -25,6 +26,8 @@ export interface PreparedModule {
   pages: number;
   /** The names under which its mutable globals are exported. */
   globals: string[];
+  /** The one of those that is the top of its stack, if that is known. */
+  stackPointer?: string;
   /** Why memory and globals are not all of an instance's state, if they are not. */
   hiddenState?: string;
   /** What V8 may spend on optimizing it. */
@@ -64,6 +67,7 @@ export function prepareModule(bytes: Uint8Array, admitTypes?: WasmLimits['admitT
     ...(parts.pages === undefined ? [] : [{ name: Exported.MEMORY, kind: Kind.MEMORY, index: 0 }]),
     ...(parts.start === undefined ? [] : [{ name: Exported.START, kind: Kind.FUNCTION, index: parts.start }]),
   ];
+  const stackPointer = findStackPointer(parts);
   const check = growthCheck(globals.length);
   const lists = new Map<number, Piece[]>([
     [Section.TABLE, tables.map(({ type, slots }) => [type, 1, ...leb(slots), ...leb(slots)])],
@@ -91,6 +95,7 @@ export function prepareModule(bytes: Uint8Array, admitTypes?: WasmLimits['admitT
     },
     pages: parts.pages ?? 0,
     globals: kept.map(({ name }) => name),
+    stackPointer: kept.find(({ index }) => index === stackPointer && globals[index]?.type === I32)?.name,
     hiddenState: hiddenStateOf(parts),
     compileCost: compileCostOf(parts),
     overheadBytes: entries * ESTIMATES.bytesPerEntry,

@@ -32,6 +32,7 @@ export const Section = {
 export const Kind = { FUNCTION: 0, TABLE: 1, MEMORY: 2, GLOBAL: 3, TAG: 4 } as const;
 
 const FUNCTION_TYPE = 0x60;
+const GLOBAL_NAMES = 7;
 
 interface Signature {
   parameters: number[];
@@ -40,7 +41,7 @@ interface Signature {
 
 /** The parts of a module that bear on its limits and its state. */
 export interface ModuleParts {
-  /** Of the custom ones, only that which names the functions. */
+  /** Of the custom ones, only that which names the functions and globals. */
   sections: Map<number, Uint8Array>;
   types: Signature[];
   imports: ImportName[];
@@ -89,6 +90,23 @@ export function readModule(bytes: Uint8Array): ModuleParts {
       readBody(reader.sized(), signatures[bodiesRead++] ?? damaged()),
     ),
   };
+}
+
+/** The global in which compiled code keeps the top of its own stack, if the module has its names. */
+export function findStackPointer({ sections }: ModuleParts): number | undefined {
+  const reader = new ByteReader(sections.get(Section.CUSTOM) ?? Uint8Array.of(0));
+  try {
+    reader.name();
+    while (!reader.isDone) {
+      const [id, part] = [reader.byte(), new ByteReader(reader.sized())];
+      if (id !== GLOBAL_NAMES) continue;
+      const named = part.list('globals', LIMITS.names, () => ({ index: part.number(), name: part.name() }));
+      return named.find(({ name }) => name.endsWith('__stack_pointer'))?.index;
+    }
+  } catch {
+    // The standard has a module run even if its names are damaged.
+  }
+  return undefined;
 }
 
 function readSections(bytes: Uint8Array): ModuleParts['sections'] {

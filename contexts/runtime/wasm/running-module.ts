@@ -14,6 +14,7 @@ import { type Global, type Memory, WebAssembly } from './web-assembly.ts';
 export type CompiledModule = Omit<PreparedModule, 'bytes'> & { code: object };
 
 const NO_MEMORY: Memory = { buffer: new ArrayBuffer(0), grow: () => 0 };
+const NO_STACK: Global = { value: 0 };
 const MAX_PAGES = 2 ** 16;
 
 /** Unwinds the module. The realm has what the import threw. */
@@ -88,8 +89,15 @@ export class RunningModule {
 
   #run(action: () => unknown): unknown {
     this.#allowGrowth();
+    const { stackPointer } = this.#module;
+    const stack = stackPointer ? (this.#exports[stackPointer] as Global) : NO_STACK;
+    const top = stack.value;
     try {
       return action();
+    } catch (error) {
+      // Functions that are cut short give back none of their stack, and the loss would be saved with the state.
+      stack.value = top;
+      throw error;
     } finally {
       // After a growth past the limit, this throws in place of the trap.
       this.#hold(this.memory.byteLength);

@@ -24,6 +24,15 @@ const create = witnessWith({
     (func (export "grow") (result i32) (memory.grow (i32.const 60000)))
     (func (export "growTable") (result i32) (table.grow 0 (ref.null func) (i32.const 9000000)))`,
   tabled: '(table 1 funcref) (func (export "go") (table.set 0 (i32.const 0) (ref.null func)))',
+  stacked: `(import "env" "work" (func $work)) (global $calls (mut i32) (i32.const 0))
+    (global $__stack_pointer (mut i32) (i32.const 4096))
+    (func (export "look") (result i32 i32) (global.get $__stack_pointer) (global.get $calls))
+    (func (export "enter") (param $traps i32)
+      (global.set $calls (i32.add (global.get $calls) (i32.const 1)))
+      (global.set $__stack_pointer (i32.sub (global.get $__stack_pointer) (i32.const 16)))
+      (if (local.get $traps) (then unreachable))
+      (call $work)
+      (global.set $__stack_pointer (i32.add (global.get $__stack_pointer) (i32.const 16))))`,
   recurses: UNRULY.recurses,
 });
 const KEEP = `this.basket = new Basket();
@@ -92,6 +101,18 @@ describeInBothDomains('A WebAssembly instance', (hosts) => {
     expect(await play(await create(hosts.home), script)).to.eql([true, 20]);
   });
 
+  it('gets back the stack of a call that a trap or an import cuts short, and of no call around it', async () => {
+    const script = `const seen = [];
+      const attempt = (traps) => { try { enter(traps) } catch { seen.push(look()) } };
+      const { enter, look } = wasm.stacked.instantiate({ env: { work() { attempt(1); throw new Error('no') } } }).exports;
+      attempt(1); attempt(0); return seen`;
+    expect(await play(await create(hosts.home), script)).to.eql([
+      [4096, 1],
+      [4080, 3],
+      [4096, 3],
+    ]);
+  });
+
   it("is refused growth past its own maximum, and a table's, as the standard says", async () => {
     const script = 'const { grow, growTable } = wasm.bounded.instantiate().exports; return [grow(), growTable()]';
     expect(await play(await create(hosts.home), script)).to.eql([-1, -1]);
@@ -108,7 +129,7 @@ describeInBothDomains('A WebAssembly instance', (hosts) => {
     [
       'imports that it was not given, as those of Aglet are not',
       'wasm.leaver.instantiate({ env: this }).getMemorySize()',
-      'not given: env.dispose, env.toString, wasi.exit',
+      'not given: env.dispose, env.toString, wasi.exit. Give the aglet methods',
     ],
     ['a function in the state', 'this.w = wasm.relay.instantiate({ env: { ask() {} } })', 'this.w.imports.env.ask'],
     ['a table in the state', 'this.w = wasm.tabled.instantiate(); this.w.exports.go()', 'changes its tables'],
