@@ -97,7 +97,7 @@ export interface ServerOptions {
   control?: { port?: number };
   /** The file with the token for `GET /metrics`. Default: `metrics.token` in the data folder. */
   metrics?: { tokenFile?: string };
-  /** Report state that could not travel at the turn that made it, even in aglets that are not durable. */
+  /** Report state that could not travel at the turn that made it, even in aglets that are not durable, and note the line of every call. */
   checksState?: boolean;
   /** Hears of all that happens, aglets' console output included. */
   onEvent?: (event: RuntimeEvent) => void;

@@ -55,6 +55,16 @@ describe('The handshake', () => {
     expect(() => again.finish(bodyOf(proof))).to.throw(AtpError, 'signature does not match');
   });
 
+  it('yields a session that packs frames into as few records as they fit in', () => {
+    const { dialler, listener } = shakeHands();
+    const bodies = [0, 5, 70_000, 1, 0].map((length, index) => Buffer.alloc(length, index));
+    const records = dialler.seal(...bodies.map((body) => ({ start: { status: 100 }, headers: {}, body })));
+    expect(records).to.have.length(2);
+    for (const record of records) listener.push(record);
+    expect(bodies.map(() => listener.next(100_000)?.body)).to.eql(bodies);
+    expect(listener.isMidFrame).to.equal(false);
+  });
+
   it('yields keys under which a frame is good for one session, one direction and one time', () => {
     const { dialler, listener } = shakeHands();
     const [record] = dialler.seal({ start: { method: 'FETCH', target }, headers: { seq: 1 }, body: Buffer.alloc(0) });

@@ -18,6 +18,7 @@ import {
   MAX_SERVICES,
   MAX_SNAPSHOT_VALUES,
 } from '../../../contexts/runtime/core/resident/snapshot.ts';
+import { NOTED_CALLS } from '../../../contexts/runtime/domains/guest/guest-link.ts';
 import { MAX_INTL_MARKS, MAX_INTL_SETTINGS, MAX_INTL_TEXT } from '../../../contexts/runtime/domains/intl.ts';
 import { DEFAULT_SANDBOX_LIMITS as sandbox } from '../../../contexts/runtime/domains/sandbox/sandbox-domain.ts';
 import { MAX_OWNER_TYPES } from '../../../contexts/runtime/domains/sandbox/type-count.ts';
@@ -135,6 +136,7 @@ decides, and the failure is a \`NotSerializableException\`. A trusted aglet may 
 | Context properties, for each owner; the text of one | ${count(runtime.propertyCount)}; ${count(runtime.propertySize)} characters | The same |
 | In one call of \`Intl\` or a locale method, characters of text; of locales and options, or of a number; of combining marks in a row | ${count(MAX_INTL_TEXT)}; ${count(MAX_INTL_SETTINGS)}; ${count(MAX_INTL_MARKS)} | The same |
 | Console output, or uncaught errors, each | ${count(runtime.logLines)} lines in ${time(runtime.logWindowMs)} | Further lines are left out. Less is kept |
+| Calls to the host whose line an error can name, after an aglet starts or a call fails | ${count(NOTED_CALLS)} | The next error has no line. \`aglets run\` and test networks have no such limit |
 
 ## WebAssembly
 

@@ -5,7 +5,7 @@ import { boot } from './kernel.ts';
 /** Anything deeper may be a cycle. */
 const MAX_DEPTH = 32;
 
-/** The ways to start a kernel, by how what it says and hears gets across. An aglet cannot tell them apart. */
+/** The ways to start a kernel, by how what it says and hears gets across. */
 export const crossings: Crossings = {
   byText(ports) {
     const kernel = boot({

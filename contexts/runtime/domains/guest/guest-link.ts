@@ -31,8 +31,8 @@ export interface ReportGate {
   finish(): void;
 }
 
-/** Noting a call's line costs as much as the rest of a local message, so a server stops after so many have gone well. */
-const NOTED_CALLS = 100;
+/** Noting a call's line costs nearly as much as the rest of a local message, so a server stops after so many have gone well. */
+export const NOTED_CALLS = 100;
 
 let lastId = 0;
 

@@ -41,6 +41,14 @@ describe('The sandbox', () => {
     }
   });
 
+  it('passes on what an aglet has logged before it hangs in a built-in @long', async () => {
+    const lines: unknown[] = [];
+    const server = await start({ limits: { cpuMs: 1000 }, onEvent: ({ text }) => lines.push(text) });
+    const script = 'const big = new Float64Array(1e6); console.log("last words"); for (;;) big.sort()';
+    await expectFailure(play(await witness(server), script), 'MessageException', 'computed for more');
+    expect(lines).to.include('last words');
+  });
+
   for (const [what, script, reason, cpuMs] of [
     ['takes too much memory', 'const all = []; for (;;) all.push(new Uint8Array(1e6))', '32 MB of memory', 20_000],
     ['loops over a slow built-in', 'const big = new Float64Array(1e6); for (;;) big.sort()', 'computed for more', 2000],
