@@ -34,10 +34,10 @@ type State =
   | 'pausing'
   | 'failing'
   | 'givingUp';
-/** The first line comes from entry actions, the second from the host, and the rest from the indexer. */
+/** The first line comes from entry actions, the second from the host or itself, and the rest from the indexer. */
 type Event =
   | ('survey' | 'read' | 'more' | 'congested' | 'pending' | 'finished')
-  | ('tick' | 'cron' | 'edited' | 'beat')
+  | ('tick' | 'cron' | 'edited' | 'beat' | 'surveyed')
   | keyof DetectorMessages;
 
 /** How long it relies on being told that a crawl has fetched more. */
@@ -134,14 +134,22 @@ export class ChangeDetector extends MachineAglet<State, Event> {
             tick: survey,
             cron: survey,
             edited: [{ guard: () => this.passThatIsDue(true) === 'read', ...read }, survey],
-            sync: { ...requests.sync, to: 'waiting' },
+            sync: {
+              guard: (message) => message.getArg<number>() > this.reporter.requests.received,
+              action: (message) => {
+                const reply = requests.sync.action(message);
+                survey.action();
+                return reply;
+              },
+              to: 'surveying',
+            },
           },
         },
         surveying: { entry: () => this.survey(), on: { more: 'surveying', pending: 'stalled', finished: 'reading' } },
         stalled: {
-          entry: () => (this.#survey?.isAvailable() === false ? undefined : 'more'),
+          entry: () => this.stall(),
           after: { ms: FETCHING_MS, to: 'surveying' },
-          on: { more: 'surveying', edited: { ...requests.edited, to: 'surveying' } },
+          on: { more: 'surveying', surveyed: 'surveying', edited: { ...requests.edited, to: 'surveying' } },
         },
         reading: {
           entry: () => this.readBatch(),
@@ -158,6 +166,7 @@ export class ChangeDetector extends MachineAglet<State, Event> {
       },
       on: {
         ...requests,
+        surveyed: { action: () => {} },
         beat: { action: () => this.beat() },
         confirm: { action: (message) => this.confirm(message.getArg<number>()) },
         confirmPages: { action: (message) => this.site.confirm(this.orders.epoch, message.getArg<number>(), true) },
@@ -227,18 +236,15 @@ export class ChangeDetector extends MachineAglet<State, Event> {
     this.reporter.progress = { checked: 0, remaining: 0 };
   }
 
-  /** A large or slow site takes many turns, so that heartbeats and answers go on meanwhile. */
+  /** A long one is waited for in `stalled`, so that heartbeats and answers go on meanwhile. */
   private async survey(): Promise<'more' | 'pending' | 'finished'> {
     const survey = this.#survey ?? (await this.beginSurvey());
     const isPolled = !this.orders.isCrawl && this.reporter.contract?.isLive === false;
     this.#survey = survey;
     if (isPolled && this.due.read && !survey.isAvailable()) return this.readMeanwhile();
     await survey.waitForReply(isPolled ? POLL_WAIT_MS : BATCH.ms);
-    if (!survey.isAvailable()) {
-      if (this.due.read) await this.reporter.admitLag();
-      // A crawl may be paused for hours, and each turn costs a checkpoint.
-      return this.orders.isCrawl || isPolled ? 'pending' : 'more';
-    }
+    // Each turn costs a checkpoint. A crawl may be paused for hours, and a host may have a thousand surveys to make.
+    if (!survey.isAvailable()) return 'pending';
     // What was read ahead meanwhile may lack the survey's last findings. The walk that follows has them all.
     [this.#survey, this.#walk] = [undefined, undefined];
     if (isPolled) this.due.read = false;
@@ -273,11 +279,16 @@ export class ChangeDetector extends MachineAglet<State, Event> {
     return new FutureReply(this.site.survey({ isRoutine }).finally(() => void this.endStall()));
   }
 
+  private async stall(): Promise<'more' | undefined> {
+    if (this.due.read) await this.reporter.admitLag();
+    return this.#survey?.isAvailable() === false ? undefined : 'more';
+  }
+
   /** If the message is lost, the state's timeout does the same. */
   private async endStall(): Promise<void> {
     if (this.getState() === 'stalled')
       await this.getProxy()
-        .sendOnewayMessage('edited')
+        .sendOnewayMessage('surveyed')
         .catch(() => {});
   }
 

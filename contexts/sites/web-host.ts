@@ -54,6 +54,8 @@ type Offers = Pick<WebHostOptions, 'sites' | 'minDelayMs'>;
 
 /** The sites that this server offers to visiting aglets. */
 export class WebHost {
+  /** Every call of a visitor asks for them, so they are not listed anew each time. */
+  urls: string[] = [];
   readonly #sites = new Map<string, OpenSite>();
   readonly #options: WebHostOptions;
   readonly #database: Database;
@@ -82,10 +84,6 @@ export class WebHost {
       await host.close();
       throw error;
     }
-  }
-
-  get urls(): string[] {
-    return [...this.#sites.keys()];
   }
 
   /** The site at `url`, however that is spelt, as this owner sees it. */
@@ -152,6 +150,7 @@ export class WebHost {
       this.#sites.delete(service.url);
       cache?.discard();
     }
+    this.urls = [...this.#sites.keys()];
     const opened = await this.#database.commit(() =>
       fresh.map((location): OpenSite => {
         const { waiveNoindex: owners = [] } = location;
@@ -161,6 +160,7 @@ export class WebHost {
     );
     for (const { usual, waived } of opened) await waived?.service.startFrom(usual.service);
     for (const site of opened) this.#sites.set(site.usual.service.url, site);
+    this.urls = [...this.#sites.keys()];
     return [...new Set([...stale, ...opened.flatMap(viewsOf)].map(({ service }) => service.url))];
   }
 
