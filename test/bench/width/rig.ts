@@ -42,7 +42,9 @@ export class Rig {
       this.data.path,
     ]);
     this.#server = server;
-    await eventually(() => assert.match(server.stdout + server.stderr, /pages indexed/), PATIENCE_MS);
+    const isDone = () => /pages indexed/.test(server.stdout + server.stderr);
+    await eventually(() => assert.ok(isDone() || server.child.exitCode !== null), PATIENCE_MS);
+    assert.ok(isDone(), server.stderr);
     this.#port = await server.listening();
     this.#token = (await controlIndexer(this.data, 'addToken', { name: 'bench' })).token;
   }

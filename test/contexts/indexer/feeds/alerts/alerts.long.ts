@@ -251,11 +251,11 @@ describe('an alert by e-mail', () => {
       await room.edit({ plan: 'one', later: 'one' });
       await add();
       const { history } = room.repository;
-      const structuredTexts = history.structuredTexts.bind(history);
+      const ofPage = history.ofPage.bind(history);
       let readings = 0;
-      history.structuredTexts = async (url, seq) => {
+      history.ofPage = async (url) => {
         if (url.endsWith('later') && ++readings === 2) await room.detector.send('done', { withdrawn: ['plan'] });
-        return structuredTexts(url, seq);
+        return ofPage(url);
       };
       await room.edit({ plan: 'embargoed', later: 'two' });
       const sent = await mails();
