@@ -7,8 +7,8 @@ import { SiteError } from '../basics/site-error.ts';
 import type { Jobs } from './jobs.ts';
 
 const IDLE_MS = 10_000;
-/** Trees die young. A larger nursery would add to the server's memory and gain little. */
-const NURSERY_MB = 24;
+/** The tree of all but the largest pages dies in it, and is never copied. */
+const NURSERY_MB = 48;
 
 /**
  * The idle threads of readers that have closed. They keep nothing of a job and end by themselves, and until then they

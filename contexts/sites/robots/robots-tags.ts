@@ -31,6 +31,7 @@ const ZONES: Record<string, string> = {
 
 /** Restrictions add up over lists such as `noindex, follow`, and nothing lifts one. */
 export function restrictionsIn(lists: string[]): Restrictions {
+  if (lists.length === 0) return { noindex: false, nofollow: false };
   const all = lists.join(';').toLowerCase();
   const rules = new Set(all.replace(SETTING, '').split(/[\s,;]+/));
   const valuesOf = (setting: RegExp): string[] => Array.from(all.matchAll(setting), ([, value]) => value as string);

@@ -58,7 +58,7 @@ export class WebServerClient {
     const response = await this.#http.request({ origin, path, method, headers, signal });
     const head = headOf(response);
     if (!wantsBody(head)) {
-      await response.body.dump({ limit: DISCARD_LIMIT });
+      if (method !== 'HEAD') await response.body.dump({ limit: DISCARD_LIMIT });
       return head;
     }
     return { ...head, body: await readWanted(response.body, head, request.sizeLimitFor?.(head) ?? sizeLimit) };
