@@ -48,7 +48,8 @@ export class PlainAttribute implements Token.Attribute {
 
 /**
  * parse5's tokenizer goes by the character, and makes a token of each word and each space. This one takes plain tags
- * and runs of text whole, and leaves everything else to it. It tracks no source locations and reports no parse errors.
+ * and runs of text whole, and leaves everything else to it. It reports no parse errors, and of source locations only
+ * those of plain attributes' values.
  *
  * The tree is the same, except where the parser drops text, as in a `frameset`: it then drops the spaces in that text too.
  */
