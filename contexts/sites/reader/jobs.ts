@@ -22,7 +22,7 @@ export interface Target {
   isPage?: boolean;
   /** What its web server has just said, if it is a file. */
   clearance?: Clearance;
-  /** From the last report on it under the same rules, as long as the content of that is stored. */
+  /** Of a file that was there at the last look and has no verdict: from its last report, if the content of that is kept. */
   precedent?: string;
 }
 

@@ -3,6 +3,7 @@ import type { ReadingRules } from '../../../lib/services/site.ts';
 import type { Database } from '../../common/sqlite/database.ts';
 import { ALIAS_DEPTH } from '../basics/limits.ts';
 import { withIndexName } from '../basics/page-url.ts';
+import { markIn } from '../reader/fingerprint.ts';
 import type { PageReport, Target, Verdict } from '../reader/jobs.ts';
 import { ALIAS, type Aliases, type Original, type Reading } from '../records/aliases.ts';
 import { type Catalogue, type Entry, UNSERVED } from '../records/catalogue.ts';
@@ -64,7 +65,8 @@ export class PageJudge {
       const entry = catalogue.get(url);
       if (entry?.url !== url) return [];
       const stored = readings.verdictFor(entry.id, rulesKey);
-      const precedent = !stored && entry.isPage ? readings.precedentFor(entry.id, rulesKey) : undefined;
+      const isEdited = !stored && entry.isPage && markIn(entry.known?.fingerprint) !== undefined;
+      const precedent = isEdited ? readings.precedentFor(entry.id, rulesKey) : undefined;
       return [{ url, entry, stored, precedent, known: stored && entry.known, isPage: entry.isPage }];
     });
 

@@ -113,8 +113,10 @@ export class SiteInspector {
 
   /** A folder's web server is asked only about the files that turn out to be new or changed, a batch ahead of the parser. */
   async *#readCleared<Item extends Target>(targets: Item[], rules: ReadingRules): AsyncGenerator<[Item, PageReport][]> {
-    const uncleared: Item[] = [];
-    for await (const reports of this.#read(targets, rules)) {
+    const isEdited = ({ precedent }: Item): boolean => this.server !== undefined && precedent !== undefined;
+    const uncleared = targets.filter(isEdited);
+    const others = targets.filter((target) => !isEdited(target));
+    for await (const reports of this.#read(others, rules)) {
       uncleared.push(...reports.flatMap(([target, { needsClearance }]) => (needsClearance ? [target] : [])));
       yield reports.filter(([, { needsClearance }]) => !needsClearance);
     }

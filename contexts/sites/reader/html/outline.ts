@@ -40,6 +40,8 @@ export class Outline {
   /** The signs of the styles that marks have turned on. */
   #styles = '';
   #isInLink = false;
+  /** That of the link's mark that is due, without its fragment. */
+  #link = '';
   /** The links that have a mark, in the main content and in the surroundings. */
   readonly #marked = [new Set<string>(), new Set<string>()] as const;
 
@@ -118,11 +120,11 @@ export class Outline {
     } else this.#due.push({ sign, value: '' });
   }
 
-  /** Takes back a mark that has found nothing to apply to. */
-  #cancel(sign: string): Omit<Mark, 'at'> | undefined {
-    if (this.#due.length === 0) return undefined;
+  /** Takes back a mark that has found nothing to apply to, and says whether there was one. */
+  #cancel(sign: string): boolean {
     const index = this.#due.findIndex((mark) => mark.sign === sign);
-    return index < 0 ? undefined : this.#due.splice(index, 1)[0];
+    if (index >= 0) this.#due.splice(index, 1);
+    return index >= 0;
   }
 
   #takeImage(alt: string): void {
@@ -141,24 +143,23 @@ export class Outline {
     const link = this.#readers.resolve(href);
     if (!link) return;
     const fragment = isAround || href.includes('<?') ? '' : splitFragment(href.trim())[1];
-    this.#due.push({ sign: Sign.link, value: link + (isAnchor(fragment.slice(1)) ? fragment : '') });
+    this.#link = link;
+    this.#due.push({ sign: Sign.link, value: fragment && isAnchor(fragment.slice(1)) ? fragment : '' });
   }
 
   #endLink(isAround: boolean): void {
     if (this.#isInLink) this.#mark(Sign.linkEnd);
     this.#isInLink = false;
-    const wordless = this.#cancel(Sign.link);
-    if (!wordless) return;
-    const [link] = splitFragment(wordless.value);
-    if (this.#marked[isAround ? 1 : 0].has(link)) return;
+    const isWordless = this.#cancel(Sign.link);
+    if (!isWordless || this.#marked[isAround ? 1 : 0].has(this.#link)) return;
     this.#cross(isAround);
-    this.#markLink(link);
+    this.#markLink('');
     this.#mark(Sign.linkEnd);
   }
 
-  #markLink(target: string): void {
-    this.#marked[this.#isAround ? 1 : 0].add(splitFragment(target)[0]);
-    this.#mark(Sign.link, target);
+  #markLink(fragment: string): void {
+    this.#marked[this.#isAround ? 1 : 0].add(this.#link);
+    this.#mark(Sign.link, this.#link + fragment);
   }
 
   #openBlock(opening: Markup): void {

@@ -32,8 +32,8 @@ export class Signposts {
   #feed?: string;
   #refresh?: { href: string; isImmediate: boolean; isFallback: boolean };
   readonly #frames: string[] = [];
-  readonly #endorsed = new Set<string>();
-  readonly #unendorsed = new Set<string>();
+  readonly #endorsed: string[] = [];
+  readonly #unendorsed: string[] = [];
   readonly #notices: Element[] = [];
   #hasScripts = false;
   readonly #alts: string[] = [];
@@ -43,7 +43,7 @@ export class Signposts {
     switch (element.tagName) {
       case 'a':
       case 'area':
-        (hasRelation(element, 'nofollow') ? this.#unendorsed : this.#endorsed).add(attributeOf(element, 'href') ?? '');
+        (hasRelation(element, 'nofollow') ? this.#unendorsed : this.#endorsed).push(attributeOf(element, 'href') ?? '');
         break;
       case 'frame':
       case 'iframe': {
@@ -82,11 +82,11 @@ export class Signposts {
     const all = (hrefs: Iterable<string | undefined>): string[] =>
       [...hrefs].flatMap((href) => (href === undefined ? [] : (resolve(href) ?? [])));
     const refresh = this.#refresh;
-    const isBare = this.#isBare(text);
     // A page with text of its own sends only those without scripts away.
-    const isRedirect = refresh?.isImmediate && (!refresh.isFallback || isBare);
-    const unendorsed = new Set(all(this.#unendorsed));
-    if (unendorsed.size > 0) for (const link of all([...this.#endorsed, ...this.#frames])) unendorsed.delete(link);
+    const isRedirect = refresh?.isImmediate && (!refresh.isFallback || this.#isBare(text));
+    const unendorsed = new Set(all(new Set(this.#unendorsed)));
+    if (unendorsed.size > 0)
+      for (const link of all(new Set([...this.#endorsed, ...this.#frames]))) unendorsed.delete(link);
     return {
       canonical: all([this.#canonical])[0],
       feed: all([this.#feed])[0],
@@ -94,7 +94,7 @@ export class Signposts {
       leadsTo: all([...this.#frames, this.#canonical, refresh?.href]),
       unendorsed,
       alts: this.#alts,
-      needsScripts: this.#hasScripts && isBare,
+      needsScripts: this.#hasScripts && this.#isBare(text),
     };
   }
 
