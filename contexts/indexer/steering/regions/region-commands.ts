@@ -1,9 +1,12 @@
+import { setImmediate as giveWay } from 'node:timers/promises';
 import { normalizeRange, parseAddress } from '../../../../atp/addresses/address-range.ts';
+import { batchesOf } from '../../../common/batches.ts';
 import { shellWord } from '../../../common/shell-word.ts';
 import { badLines } from '../saved-table.ts';
+import { RangeTakenError } from './address-map.ts';
 import { type Interest, type InterestBoard, interestKey, type WeightedInterest } from './interest-board.ts';
 import { extended, nameKey, parseInterestWords, parseRegionName, parseWeight, type Region } from './region.ts';
-import { RangeTakenError, REGION_SOURCE, type Regions } from './regions.ts';
+import { REGION_SOURCE, type Regions } from './regions.ts';
 
 export interface RegionReport extends Region {
   source: string;
@@ -74,8 +77,8 @@ export function regionCommands(regions: Regions, board: InterestBoard) {
       mustBeNew,
       ...given
     }: Region & { mustBeNew?: boolean }): Promise<RegionReport & { isNew: boolean }> {
-      const more = checked(given);
-      const { region, isNew } = await regions.change((table) => {
+      const { region, isNew } = await regions.change(async (table) => {
+        const more = await checked(given);
         const former = table.get(nameKey(more.name));
         if (former && mustBeNew) throw new RegionExistsError(`There is a region "${former.name}" already.`);
         const region = former ? extended(former, more) : more;
@@ -93,8 +96,8 @@ export function regionCommands(regions: Regions, board: InterestBoard) {
       }),
 
     async trimRegion({ name, ranges, interests, learnt }: Trimming): Promise<RegionReport> {
-      const region = await regions.change((table) => {
-        const region = without(named(name), ranges.map(normalizeRange), interests);
+      const region = await regions.change(async (table) => {
+        const region = without(named(name), await normalized(ranges), interests);
         table.set(nameKey(name), region);
         return region;
       });
@@ -105,8 +108,9 @@ export function regionCommands(regions: Regions, board: InterestBoard) {
     /** Each replaces the region of its name. With `isWhole`, the others are removed. */
     async importRegions(args: { regions: Region[]; lines: Record<string, number>; isWhole: boolean }) {
       const { regions: given, lines, isWhole } = args;
-      const imported = new Map(given.map(checked).map((region) => [nameKey(region.name), region]));
-      const importing = regions.change((table) => {
+      const importing = regions.change(async (table) => {
+        const imported = new Map<string, Region>();
+        for (const region of given) imported.set(nameKey(region.name), await checked(region));
         const report: Record<'added' | 'replaced' | 'removed', string[]> = { added: [], replaced: [], removed: [] };
         for (const [key, { name }] of table) {
           if (isWhole && !imported.has(key) && table.delete(key)) report.removed.push(name);
@@ -125,12 +129,12 @@ export function regionCommands(regions: Regions, board: InterestBoard) {
   };
 }
 
-function checked({ name, ranges, interests }: Region): Region {
+async function checked({ name, ranges, interests }: Region): Promise<Region> {
   if (ranges.length + interests.length === 0) throw new Error(`Give "${name}" an address range or an interest.`);
   return extended(
     { name: parseRegionName(name), ranges: [], interests: [] },
     {
-      ranges: ranges.map(normalizeRange),
+      ranges: await normalized(ranges),
       interests: interests.map(({ words, weight }) => ({
         words: parseInterestWords(words),
         weight: parseWeight(String(weight)),
@@ -139,17 +143,27 @@ function checked({ name, ranges, interests }: Region): Region {
   );
 }
 
+/** There may be those of a whole country, so it lets the indexer's other work go on. */
+async function normalized(ranges: string[]): Promise<string[]> {
+  const spelt: string[] = [];
+  for (const batch of batchesOf(ranges)) {
+    spelt.push(...batch.map(normalizeRange));
+    await giveWay();
+  }
+  return spelt;
+}
+
 function without(region: Region, ranges: string[], interests: string[]): Region {
   const held = region.interests.map(({ words }) => interestKey(words));
+  const [heldRanges, droppedRanges] = [new Set(region.ranges), new Set(ranges)];
   const missing =
-    ranges.find((range) => !region.ranges.includes(range)) ??
-    interests.find((words) => !held.includes(interestKey(words)));
+    ranges.find((range) => !heldRanges.has(range)) ?? interests.find((words) => !held.includes(interestKey(words)));
   const name = shellWord(region.name);
   if (missing) throw new Error(`"${missing}" is not set for "${region.name}". See what is: aglets region show ${name}`);
   const dropped = interests.map(interestKey);
   const rest = {
     name: region.name,
-    ranges: region.ranges.filter((range) => !ranges.includes(range)),
+    ranges: region.ranges.filter((range) => !droppedRanges.has(range)),
     interests: region.interests.filter(({ words }) => !dropped.includes(interestKey(words))),
   };
   if (rest.ranges.length + rest.interests.length > 0) return rest;

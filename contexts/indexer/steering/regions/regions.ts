@@ -1,5 +1,7 @@
+import { setImmediate as giveWay } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { parseAddress } from '../../../../atp/addresses/address-range.ts';
+import { batchesOf } from '../../../common/batches.ts';
 import type { Notes } from '../../../runtime/store/tables/notes.ts';
 import type { SearchQuery } from '../../search/search-index.ts';
 import { AddressMap } from './address-map.ts';
@@ -29,12 +31,12 @@ export class Regions {
   readonly #parts: RegionsParts;
   readonly #changes = new PQueue({ concurrency: 1 });
   #table: RegionTable;
-  #addresses: AddressMap;
+  #addresses = new AddressMap();
 
   constructor(parts: RegionsParts) {
     this.#parts = parts;
     this.#table = new Map((parts.table.get(TABLE) ?? []).map((region) => [nameKey(region.name), region]));
-    this.#addresses = new AddressMap(this.#table.values());
+    for (const { name, ranges } of this.#table.values()) this.#addresses.add(name, ranges);
     this.learning = new Learning(parts, () => this.#publish());
     this.#publish();
   }
@@ -62,12 +64,19 @@ export class Regions {
   }
 
   /** `edit` works on a copy, which takes effect once it is stored. */
-  change<Result>(edit: (table: RegionTable) => Result): Promise<Result> {
+  change<Result>(edit: (table: RegionTable) => Result | Promise<Result>): Promise<Result> {
     return this.#changes.add(async () => {
       const table = new Map(this.#table);
-      const result = edit(table);
-      checkTable(table);
-      const addresses = new AddressMap(table.values());
+      const result = await edit(table);
+      if (table.size > MAX_REGIONS)
+        throw new Error(`That would make ${table.size} regions. Join some, to have at most ${MAX_REGIONS}.`);
+      const addresses = new AddressMap();
+      for (const { name, ranges } of table.values()) {
+        for (const batch of batchesOf(ranges)) {
+          addresses.add(name, batch, this.#addresses);
+          await giveWay();
+        }
+      }
       await this.#parts.table.set(TABLE, inOrder(table));
       const former = this.#table;
       this.#table = table;
@@ -105,26 +114,4 @@ function scaled(interests: Interest[], total: number): Interest[] {
 
 function inOrder(table: RegionTable): Region[] {
   return [...table].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, region]) => region);
-}
-
-function checkTable(table: RegionTable): void {
-  if (table.size > MAX_REGIONS)
-    throw new Error(`That would make ${table.size} regions. Join some, to have at most ${MAX_REGIONS}.`);
-  const holders = new Map<string, string>();
-  for (const { name, ranges } of table.values()) {
-    for (const range of ranges) {
-      const holder = holders.get(range);
-      if (holder !== undefined) throw new RangeTakenError(range, [holder, name]);
-      holders.set(range, name);
-    }
-  }
-}
-
-export class RangeTakenError extends Error {
-  readonly range: string;
-
-  constructor(range: string, regions: [string, string]) {
-    super(`${range} cannot be in both "${regions[0]}" and "${regions[1]}". Take it out of one of them.`);
-    this.range = range;
-  }
 }

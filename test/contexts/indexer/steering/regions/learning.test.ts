@@ -52,6 +52,18 @@ describe("learning from a region's searches", () => {
   });
   afterEach(() => regions.learning.close());
 
+  it('goes on with the former ranges while it takes in many new ones', async () => {
+    const ranges = Array.from({ length: 5000 }, (_, index) => `10.${index >> 8}.${index & 255}.0/24`);
+    const regionOfAddress = async () => (await commands().region({ name: '10.0.0.1' })).name;
+    const adding = commands().addRegion({ name: 'south', ranges, interests: [] });
+    for (let turn = 0; turn < 8; turn++) {
+      await new Promise(setImmediate);
+      expect(await regionOfAddress()).to.equal('north');
+    }
+    await adding;
+    expect(await regionOfAddress()).to.equal('south');
+  });
+
   it('stores counts of keywords, and no address, query or number', async () => {
     search('10.0.0.1', 'Tides and Fähre -bus ada@example.org 0171 AB123456');
     search('192.0.2.1', 'elsewhere');

@@ -52,10 +52,9 @@ describe('address ranges', () => {
   });
 
   it('gives an address to the smallest range around it', () => {
-    const map = new AddressMap([
-      { name: 'country', ranges: ['10.0.0.0/8', '10.1.2.0/24', '2001:db8::/32'], interests: [] },
-      { name: 'city', ranges: ['10.1.0.0/16', '10.255.255.255-11.0.0.4'], interests: [] },
-    ]);
+    const map = new AddressMap();
+    map.add('country', ['10.0.0.0/8', '10.1.2.0/24', '2001:db8::/32']);
+    map.add('city', ['10.1.0.0/16', '10.255.255.255-11.0.0.4']);
     const expected = {
       '9.255.255.255': undefined,
       '10.0.0.0': 'country',
@@ -71,5 +70,19 @@ describe('address ranges', () => {
     };
     for (const [address, region] of Object.entries(expected))
       expect(map.regionOf(parseAddress(address) as bigint), address).to.equal(region);
+  });
+
+  it('finds the same range as a look at all of them', () => {
+    const ends = fc.tuple(fc.nat(255), fc.nat(255)).map((both) => both.sort((a, b) => a - b));
+    const check = (ranges: number[][]): void => {
+      const map = new AddressMap();
+      for (const [first, last] of ranges) map.add(`${first},${last}`, [`10.0.0.${first}-10.0.0.${last}`]);
+      const inOrder = ranges.toSorted((a, b) => a[1] - a[0] - (b[1] - b[0]) || b[0] - a[0]);
+      for (let byte = 0; byte < 256; byte++) {
+        const expected = inOrder.find(([first, last]) => first <= byte && byte <= last)?.join();
+        expect(map.regionOf(parseAddress(`10.0.0.${byte}`) as bigint)).to.equal(expected);
+      }
+    };
+    fc.assert(fc.property(fc.uniqueArray(ends, { selector: String }), check), { numRuns: 30 });
   });
 });
