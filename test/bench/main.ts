@@ -5,7 +5,18 @@ import { resolve } from 'node:path';
 import { Argument, InvalidArgumentError, Option, program } from 'commander';
 import { type BenchOptions, ENGINE_NAMES, MANUAL_NAMES } from './options.ts';
 
-const DEFAULT_PARTS = ['mobility', 'freshness', 'host', 'framework', 'turns', 'wasm', 'growth', 'mirror', 'width'];
+const DEFAULT_PARTS = [
+  'mobility',
+  'freshness',
+  'host',
+  'framework',
+  'turns',
+  'wasm',
+  'growth',
+  'mirror',
+  'width',
+  'revisits',
+];
 /** The others need programs or manuals that are installed apart. */
 const PARTS = [...DEFAULT_PARTS, 'cluster', 'relevance', 'latency'];
 

@@ -12,14 +12,14 @@ export interface Crawl {
 
 /** Runs `work` on a new indexer, whose one region has these interests, and a new server of the folder. */
 export async function withCrawl<Result>(
-  { folder, interests, settings = {} }: { folder: string; interests: string[]; settings?: object },
+  { folder, interests }: { folder: string; interests: string[] },
   work: (crawl: Crawl) => Promise<Result>,
 ): Promise<Result> {
   const site = new FolderSite(folder);
   const url = await site.listen();
   const data = scratchFolder();
   // The scouts' samples would count as visits.
-  const config = JSON.stringify({ crawl: settings, scouts: { enabled: false } });
+  const config = JSON.stringify({ scouts: { enabled: false } });
   const file = path.join(scratchFolder({ 'aglets.yaml': config }), 'aglets.yaml');
   const indexer = new Run(['indexer', '--port', '0', '--data', data, '--config', file]);
   const command = async (...args: string[]): Promise<void> => {

@@ -31,7 +31,7 @@ export class AddressMap {
     for (const range of ranges) {
       const holder = this.#byRange.get(range);
       if (holder) throw new RangeTakenError(range, [holder.region, region]);
-      const known = former && former.#byRange.get(range);
+      const known = former ? former.#byRange.get(range) : undefined;
       const claim = known?.region === region ? known : claimOf(range, region);
       this.#byRange.set(range, claim);
       this.#scales.add(claim.scale);

@@ -14,34 +14,52 @@ export interface Rhythm {
 }
 
 const HISTORY_LENGTH = 12;
-/** A guess counts for half an observed change, so the first visits outweigh it. */
-const GUESS_WEIGHT = 0.5;
-/** What a visit leaves of the evidence before it. A run of like results suggests that the page has new habits. */
-const MEMORY = { usual: 0.85, afterRun: 0.55 };
-const RUN_LENGTH = 4;
-/** With two visits for each change, most find none. Visits that all find one would not show how often it changes. */
-const VISITS_PER_CHANGE = 2;
-/** Freshness alone would give up on a page that changes far faster than it can be visited. Its links are needed. */
-const MOST_CHANGES_PER_WAIT = 8;
+/** A guess counts for one observed change. */
+const GUESS_WEIGHT = 1;
+/**
+ * What a visit leaves of the evidence before it. An estimate from a few visits swings widely, and uneven waits cost
+ * more freshness than the estimate wins. So it forgets quickly only when the estimate is in doubt.
+ */
+const MEMORY = { usual: 0.98, inDoubt: 0.4 };
+/** A run of like results that had a smaller chance than this suggests that the page has new habits. */
+const SURPRISE = 0.01;
+/**
+ * Freshness alone would give up on a page that changes faster than it can be visited. But its links are needed, and
+ * visits that all find a change could never show the estimate to be wrong.
+ */
+const MOST_CHANGES_PER_WAIT = 3;
 
-/** The rhythm that leads to this interval. */
-export function guessRhythm(intervalMs: number): Rhythm {
-  return { changes: GUESS_WEIGHT, spanMs: GUESS_WEIGHT * VISITS_PER_CHANGE * intervalMs, history: [] };
+export function guessRhythm(meanGapMs: number): Rhythm {
+  return { changes: GUESS_WEIGHT, spanMs: GUESS_WEIGHT * meanGapMs, history: [] };
 }
 
 /** After a visit at `at`, `gapMs` after the one before. One that follows closely, as a sync may, teaches little. */
 export function learn(rhythm: Rhythm, at: number, gapMs: number, isChanged: boolean, bounds: Bounds): Rhythm {
   const history = [...rhythm.history, [at, isChanged] as Rhythm['history'][number]].slice(-HISTORY_LENGTH);
-  const isRun = history.length >= RUN_LENGTH && history.slice(-RUN_LENGTH).every(([, each]) => each === isChanged);
+  // Visits that all find a change do not show how much more often it changes.
+  const isRestless = history.length === HISTORY_LENGTH && history.every(([, each]) => each);
+  const isInDoubt = isRestless || chanceOfLastRun(history, meanGapOf(rhythm)) < SURPRISE;
   const share = isChanged ? 1 : Math.min(gapMs / intervalOf(rhythm, 1, bounds), 1);
-  const memory = (isRun ? MEMORY.afterRun : MEMORY.usual) ** share;
+  const memory = (isInDoubt ? MEMORY.inDoubt : MEMORY.usual) ** share;
   // A visit cannot tell one change from several, so it counts as many as were to be expected, given that there was one.
   const expected = Math.max(gapMs, 1) / meanGapOf(rhythm);
   const changes = rhythm.changes * memory + (isChanged ? expected / -Math.expm1(-expected) : 0);
   const spanMs = Math.max(rhythm.spanMs * memory + gapMs, 1);
   // An estimate far beyond the bounds would take long to come back.
-  const [fewest, most] = [spanMs / (4 * VISITS_PER_CHANGE * bounds.greatestMs), spanMs / (bounds.leastMs / 2)];
+  const [fewest, most] = [spanMs / meanGapFor(2 * bounds.greatestMs, bounds), spanMs / (bounds.leastMs / 2)];
   return { changes: clamp(changes, fewest, most), spanMs, history };
+}
+
+/** Of the latest visits that all found a change, or all found none. */
+function chanceOfLastRun(history: Rhythm['history'], meanGapMs: number): number {
+  let chance = 1;
+  for (const [index, [at, isChanged]] of history.entries()) {
+    const [before, wasChanged] = history[index - 1] ?? [];
+    if (before === undefined) continue;
+    const ofChange = chanceOfChange(meanGapMs, at - before);
+    chance = (isChanged === wasChanged ? chance : 1) * (isChanged ? ofChange : 1 - ofChange);
+  }
+  return chance;
 }
 
 /** The mean time between changes. */
@@ -49,9 +67,22 @@ export function meanGapOf({ changes, spanMs }: Pick<Rhythm, 'changes' | 'spanMs'
   return spanMs / changes;
 }
 
-/** Staleness grows with the square of a short wait, so a weight shortens the wait by its root. */
-export function intervalOf(rhythm: Rhythm, weight: number, { leastMs, greatestMs }: Bounds): number {
-  return clamp(meanGapOf(rhythm) / VISITS_PER_CHANGE / Math.sqrt(weight), leastMs, greatestMs);
+/** The geometric middle of the bounds. A page that changes this often is visited this often. */
+export function usualInterval({ leastMs, greatestMs }: Bounds): number {
+  return Math.sqrt(leastMs * greatestMs);
+}
+
+/**
+ * Staleness grows with the square of a short wait. So requests win the most when the wait goes by the root of the time
+ * between changes, and of the weight. In proportion to that time, they would win less than even waits for all pages.
+ */
+export function intervalOf(rhythm: Rhythm, weight: number, bounds: Bounds): number {
+  return clamp(Math.sqrt((meanGapOf(rhythm) * usualInterval(bounds)) / weight), bounds.leastMs, bounds.greatestMs);
+}
+
+/** The time between changes that leads to this interval. */
+export function meanGapFor(intervalMs: number, bounds: Bounds): number {
+  return intervalMs ** 2 / usualInterval(bounds);
 }
 
 /** The interval, scattered by `luck` (0 to 1) so that pages which were fetched together do not fall due together. */

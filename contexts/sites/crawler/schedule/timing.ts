@@ -3,7 +3,17 @@ import { DAY_MS, HOUR_MS } from '../../../../lib/time-units.ts';
 import type { SitemapHint } from '../../reader/sitemap.ts';
 import type { VisitOutcome } from '../store/pass.ts';
 import type { DuePlan, Plan } from './plan-store.ts';
-import { type Bounds, clamp, gainOfVisit, guessRhythm, intervalOf, learn, waitFor } from './rhythm.ts';
+import {
+  type Bounds,
+  clamp,
+  gainOfVisit,
+  guessRhythm,
+  intervalOf,
+  learn,
+  meanGapFor,
+  usualInterval,
+  waitFor,
+} from './rhythm.ts';
 
 // When a URL is to be visited next. These functions change the plan that they are given.
 
@@ -40,7 +50,7 @@ export function noteReading(plan: Plan, reading: string, isPage: boolean, bounds
   const { rhythm, checkedAt, unreadSince } = plan;
   if (rhythm && checkedAt !== null && unreadSince !== null && plan.reading !== null) {
     plan.rhythm = learn(rhythm, checkedAt, Math.max(checkedAt - unreadSince, 0), reading !== plan.reading, bounds);
-  } else if (plan.reading === null && !isPage) plan.rhythm = guessRhythm(bounds.greatestMs);
+  } else if (plan.reading === null && !isPage) plan.rhythm = guessRhythm(meanGapFor(bounds.greatestMs, bounds));
   Object.assign(plan, { reading, unreadSince: null, isPage: Number(isPage) });
 }
 
@@ -85,9 +95,9 @@ export function priorityOf(plan: DuePlan, now: number, { greatestMs }: Bounds): 
   return (weight * Math.max(gainMs, certainGainMs)) / HOUR_MS;
 }
 
-/** Without hints, the geometric middle of the bounds. */
-function firstGuess({ changeFrequency, sitemapPriority }: Plan, { leastMs, greatestMs }: Bounds): number {
-  const usual = Math.sqrt(leastMs * greatestMs);
+/** At the time between changes. */
+function firstGuess({ changeFrequency, sitemapPriority }: Plan, bounds: Bounds): number {
   const stated = CHANGE_FREQUENCIES.get(changeFrequency ?? '');
-  return clamp(stated === undefined ? usual * 4 ** (0.5 - sitemapPriority) : stated / 2, leastMs, greatestMs);
+  const guess = stated ?? meanGapFor(usualInterval(bounds) * 4 ** (0.5 - sitemapPriority), bounds);
+  return clamp(guess, meanGapFor(bounds.leastMs, bounds), meanGapFor(bounds.greatestMs, bounds));
 }

@@ -21,18 +21,18 @@ describe("A crawl's schedule", () => {
   describe('for revisits', () => {
     it('follows how often the text of a page changes, and not its markup', async () => {
       const pages = flatSite({
-        news: (now) => `hour ${Math.floor(now / HOUR)}`,
+        news: (now) => `shift ${Math.floor(now / (8 * HOUR))}`,
         noise: (now) => `<!-- ${now} -->same`,
       });
       const rig = rigOf(pages);
       await rig.watch(SITE);
-      await rig.advance(36 * HOUR);
+      await rig.advance(10 * 24 * HOUR);
       rig.asked();
-      await rig.advance(12 * HOUR);
+      await rig.advance(4 * 24 * HOUR);
       const asked = rig.asked();
       expect(times(asked, 'news')).to.be.within(15, 40);
-      expect(times(asked, 'noise')).to.be.at.most(1);
-      expect((await rank(rig, 'news'))?.revisit?.changeEveryMs).to.be.within(0.5 * HOUR, 1.5 * HOUR);
+      expect(times(asked, 'noise')).to.be.at.most(3);
+      expect((await rank(rig, 'news'))?.revisit?.changeEveryMs).to.be.within(3 * HOUR, 12 * HOUR);
       expect((await rank(rig, 'noise'))?.revisit?.history.map(({ isChanged }) => isChanged))
         .to.include(false)
         .and.not.include(true);
@@ -140,8 +140,8 @@ describe("A crawl's schedule", () => {
       const rig = rigOf(pages);
       await rig.watch(SITE);
       expect(rig.asked()).to.eql(['', 'major', 'often', 'rare', 'minor']);
-      await rig.advance(HOUR);
-      expect(rig.asked().filter(Boolean)).to.eql(['often']);
+      await rig.advance(2.5 * HOUR);
+      expect(rig.asked().filter(Boolean).sort()).to.eql(['major', 'often']);
       pages['sitemap.xml'] = listed('2030-01-01');
       await rig.advance(12 * HOUR);
       expect(times(rig.asked(), 'rare')).to.equal(1);
