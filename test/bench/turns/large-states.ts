@@ -1,3 +1,4 @@
+import { MAX_STEPS } from '../../../contexts/runtime/store/tables/state-table.ts';
 import type { AgletProxy } from '../../../lib/index.ts';
 import { bytesWrittenBy, HOARDS, hoarderFile } from '../../support/hoards.ts';
 import { thisBuild } from '../builds.ts';
@@ -6,7 +7,10 @@ import { Rig } from '../framework/rig.ts';
 import { figure, printTable, verdict } from '../table.ts';
 
 const SIZE = 2 ** 22;
+const TURNS = 3;
 const GOALS = { written: 64_000, sent: 20_000 };
+
+const median = (numbers: number[]): number => numbers.sort((one, other) => one - other)[numbers.length >> 1];
 
 /** The longest that `other` takes to answer, in milliseconds, while `work` goes on. */
 async function longestWait(other: AgletProxy, work: Promise<unknown>): Promise<number> {
@@ -31,7 +35,7 @@ export async function printLargeStates(isQuick: boolean): Promise<void> {
     const link = new Link({ delayMs: 0, megabits: Number.POSITIVE_INFINITY });
     await Rig.use(thisBuild(), domain, async (rig) => {
       const [near, far] = rig.hosts;
-      const bystander = await rig.runnerAt(far);
+      const bystander = await rig.runnerAt(near);
       const [there, back] = await Promise.all(
         [far, near].map(async ({ port }) => `atp://127.0.0.1:${await link.reach('host', port)}/`),
       );
@@ -40,20 +44,26 @@ export async function printLargeStates(isQuick: boolean): Promise<void> {
         // Asked directly, so that the link carries only the hand-over.
         const at = (host: typeof near): AgletProxy => rig.proxyAt(host, String(aglet.getAgletID()));
         await aglet.dispatch(there);
-        await at(far).sendMessage('change');
         await at(far).dispatch(back);
+        // Now the link's connections are open, and both hosts have admitted the aglet on them.
         await at(near).dispatch(far.url);
-        await at(far).sendMessage('read');
-
-        let [turnMs, pauseMs] = [0, 0];
-        const written = await bytesWrittenBy(far.folder.file('aglets.db'), async () => {
-          const start = performance.now();
-          pauseMs = await longestWait(bystander, at(far).sendMessage('change'));
-          turnMs = performance.now() - start;
-        });
+        await at(far).sendMessage('change');
         link.bytes = 0;
         await at(far).dispatch(back);
         const sent = link.bytes;
+
+        await at(near).sendMessage('read');
+        const turns: [written: number, turnMs: number, pauseMs: number][] = [];
+        while (turns.length < TURNS) {
+          let [turnMs, pauseMs] = [0, 0];
+          const bytes = await bytesWrittenBy(near.folder.file('aglets.db'), async () => {
+            const start = performance.now();
+            pauseMs = await longestWait(bystander, at(near).sendMessage('change'));
+            turnMs = performance.now() - start;
+          });
+          turns.push([bytes, turnMs, pauseMs]);
+        }
+        const [written, turnMs, pauseMs] = [0, 1, 2].map((column) => median(turns.map((turn) => turn[column])));
         const kB = [written, sent].map((bytes) => figure(bytes / 1000, 1));
         const isMet = written < GOALS.written && sent < GOALS.sent;
         rows.push([`${hoard}, ${domain}`, ...kB, verdict(isMet), figure(turnMs), figure(pauseMs)]);
@@ -63,4 +73,5 @@ export async function printLargeStates(isQuick: boolean): Promise<void> {
   }
   const goals = `under ${GOALS.written / 1000} kB to the database and its log, and ${GOALS.sent / 1000} kB on the wire`;
   printTable(`1 kB changed in 4 MB of state: ${goals}`, rows);
+  console.log(`\nA turn's figures are medians of ${TURNS}. One checkpoint in ${MAX_STEPS + 1} writes the whole state.`);
 }

@@ -12,14 +12,17 @@ interface Lot {
   isSold: boolean;
 }
 
+/** Random bytes would be stored as they are, and so flatter a change in deflated memory. */
+const FOUR_BITS = 0x0f0f0f0f;
+
 /** The same seed gives the same. */
-function noise(length: number, seed: number): Uint8Array {
+function noise(length: number, seed: number, mask = -1): Uint8Array {
   const words = new Int32Array(length / 4);
   for (let index = 0, word = Math.imul(seed + 1, 0x9e3779b1); index < words.length; index++) {
     word ^= word << 13;
     word ^= word >>> 17;
     word ^= word << 5;
-    words[index] = word;
+    words[index] = word & mask;
   }
   return new Uint8Array(words.buffer);
 }
@@ -64,10 +67,10 @@ const HOARDS = {
   'WebAssembly memory': kind(
     (size) => {
       const instance: WasmInstance = memoryModule.instantiate();
-      instance.write(0, noise(size * 0.75, 0));
+      instance.write(0, noise(size, 0, FOUR_BITS));
       return instance;
     },
-    (instance, round) => instance.write(round * 4000, noise(1024, round)),
+    (instance, round) => instance.write(round * 4000, noise(1024, round, FOUR_BITS)),
   ),
 };
 
