@@ -10,7 +10,11 @@ const SIZE = 2 ** 22;
 const TURNS = 3;
 const GOALS = { written: 64_000, sent: 20_000 };
 
-const median = (numbers: number[]): number => numbers.sort((one, other) => one - other)[numbers.length >> 1];
+async function median(measure: () => Promise<number>): Promise<number> {
+  const figures: number[] = [];
+  while (figures.length < TURNS) figures.push(await measure());
+  return figures.sort((one, other) => one - other)[TURNS >> 1];
+}
 
 /** The longest that `other` takes to answer, in milliseconds, while `work` goes on. */
 async function longestWait(other: AgletProxy, work: Promise<unknown>): Promise<number> {
@@ -53,17 +57,12 @@ export async function printLargeStates(isQuick: boolean): Promise<void> {
         const sent = link.bytes;
 
         await at(near).sendMessage('read');
-        const turns: [written: number, turnMs: number, pauseMs: number][] = [];
-        while (turns.length < TURNS) {
-          let [turnMs, pauseMs] = [0, 0];
-          const bytes = await bytesWrittenBy(near.folder.file('aglets.db'), async () => {
-            const start = performance.now();
-            pauseMs = await longestWait(bystander, at(near).sendMessage('change'));
-            turnMs = performance.now() - start;
-          });
-          turns.push([bytes, turnMs, pauseMs]);
-        }
-        const [written, turnMs, pauseMs] = [0, 1, 2].map((column) => median(turns.map((turn) => turn[column])));
+        const change = (): Promise<unknown> => at(near).sendMessage('change');
+        // Apart from the bystander's requests, which the audit log counts in commits of its own.
+        const written = await median(() => bytesWrittenBy(near.folder.file('aglets.db'), change));
+        const start = performance.now();
+        const pauseMs = await median(() => longestWait(bystander, change()));
+        const turnMs = (performance.now() - start) / TURNS;
         const kB = [written, sent].map((bytes) => figure(bytes / 1000, 1));
         const isMet = written < GOALS.written && sent < GOALS.sent;
         rows.push([`${hoard}, ${domain}`, ...kB, verdict(isMet), figure(turnMs), figure(pauseMs)]);
@@ -73,5 +72,7 @@ export async function printLargeStates(isQuick: boolean): Promise<void> {
   }
   const goals = `under ${GOALS.written / 1000} kB to the database and its log, and ${GOALS.sent / 1000} kB on the wire`;
   printTable(`1 kB changed in 4 MB of state: ${goals}`, rows);
-  console.log(`\nA turn's figures are medians of ${TURNS}. One checkpoint in ${MAX_STEPS + 1} writes the whole state.`);
+  console.log(
+    `\nBytes written and pauses are medians of ${TURNS} turns. One checkpoint in ${MAX_STEPS + 1} writes the whole state.`,
+  );
 }

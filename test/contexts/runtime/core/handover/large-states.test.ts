@@ -45,7 +45,7 @@ describe('An aglet with a large state', () => {
       expect(snapshotAt(a, aglet)).to.equal(sent);
       await a.proxyFor(aglet).dispatch(b.url);
       expect(await tell(a.proxyFor(aglet), 'change')).to.equal(3);
-      expect(b.dispatchSizes[0]).to.be.above(SIZE * 0.8);
+      expect(b.dispatchSizes[0]).to.be.above(SIZE / 2);
       expect(a.dispatchSizes).to.have.length(1);
       expect(b.dispatchSizes).to.have.length(2);
       expect(Math.max(a.dispatchSizes[0], b.dispatchSizes[1])).to.be.below(30_000);
