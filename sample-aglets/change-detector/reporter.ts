@@ -91,8 +91,10 @@ export class Reporter {
 
   async beat(): Promise<void> {
     this.scheduleBeat();
+    // First, or a busy host's slow answer would pass for lag until the next heartbeat.
+    const ageMs = this.lag.ms;
     if (await this.isCongested('heartbeats')) return;
-    await this.post({ status: 'alive', error: this.lastError, ageMs: this.lag.ms, checksum: this.record.checksum });
+    await this.post({ status: 'alive', error: this.lastError, ageMs, checksum: this.record.checksum });
   }
 
   /** On a live site the indexer takes silence to mean that it has everything. */

@@ -8,6 +8,19 @@ const LINK_LIMIT = 40;
 /** For a step in a folder that may be passed through but not read, and so not watched. */
 const POLL_MS = 500;
 
+type EntryListener = Record<'onChange' | 'onError', () => void>;
+
+interface SharedFolder {
+  byName: Map<string, Set<EntryListener>>;
+  stop(): void;
+}
+
+let sharedFolders = new WeakMap<Watch, Map<string, SharedFolder>>();
+// The end of a folder may be among the events that were lost.
+eventQueue.onOverflow(() => {
+  sharedFolders = new WeakMap();
+});
+
 /**
  * Calls `onChange` when `target` may have come to mean something else: a folder or a link on the way to it was
  * replaced, removed or made, or it is a file and was written. Watch it anew then. Returns how to stop.
@@ -51,11 +64,7 @@ function watchStep(step: string, watch: Watch, onChange: () => void): () => void
     if (known === undefined || known !== folderIdentity(step)) onChange();
   };
   try {
-    return eventQueue.watch(watch, {
-      folder: path.dirname(step),
-      onChange: (name) => void ((name === null || name === path.basename(step)) && check()),
-      onError: onChange,
-    });
+    return watchEntry(step, watch, { onChange: check, onError: onChange });
   } catch (error) {
     if (!isForbidden(error)) throw error;
     // A missing file is reported once at the start, with no inode before or after.
@@ -63,6 +72,41 @@ function watchStep(step: string, watch: Watch, onChange: () => void): () => void
     fs.watchFile(step, { persistent: false, interval: POLL_MS }, compare);
     return () => fs.unwatchFile(step, compare);
   }
+}
+
+/** Sites share the folders above their roots, and an event in one of those must not cost a call for each site. */
+function watchEntry(step: string, watch: Watch, listener: EntryListener): () => void {
+  const [folder, name] = [path.dirname(step), path.basename(step)];
+  const folders = sharedFolders.get(watch) ?? new Map<string, SharedFolder>();
+  sharedFolders.set(watch, folders);
+  const stats = fs.statSync(folder);
+  const key = [stats.ino, stats.birthtimeMs, folder].join(' ');
+  const byName = folders.get(key)?.byName ?? new Map<string, Set<EntryListener>>();
+  const all = (): EntryListener[] => [...byName.values()].flatMap((listeners) => [...listeners]);
+  const forget = (): void => void (folders.get(key)?.byName === byName && folders.delete(key));
+  const stop =
+    folders.get(key)?.stop ??
+    eventQueue.watch(watch, {
+      folder,
+      onChange(changed) {
+        // This is also how the folder's own end is told, and its successor may get the same inode.
+        if (changed === null || changed === path.basename(folder)) forget();
+        for (const { onChange } of changed === null ? all() : [...(byName.get(changed) ?? [])]) onChange();
+      },
+      onError() {
+        forget();
+        for (const { onError } of all()) onError();
+      },
+    });
+  folders.set(key, { byName, stop });
+  const listeners = byName.get(name) ?? new Set();
+  byName.set(name, listeners.add(listener));
+  return () => {
+    if (listeners.delete(listener) && listeners.size === 0) byName.delete(name);
+    if (byName.size > 0) return;
+    forget();
+    stop();
+  };
 }
 
 function folderIdentity(step: string): string | undefined {

@@ -253,6 +253,42 @@ describe('a live site', () => {
     await eventually(() => expect(open.size).to.equal(0));
   });
 
+  it('shares the watches above their roots among sites, and goes on when one has left', async () => {
+    const watched: string[] = [];
+    const watch = (folder, options, listener) => {
+      watched.push(folder);
+      return fs.watch(folder, options, listener);
+    };
+    const [one, other] = [await makeSite(FILES, { watch }), await makeSite(FILES, { watch })];
+    const [{ stop }, { sees }] = [await follow(one), await follow(other)];
+    expect(watched.filter((folder) => folder === path.parse(one.root).root)).to.have.length(1);
+    stop();
+    other.write({ 'robots.txt': 'User-agent: *\nDisallow: /a.html' });
+    await sees({ 'a.html': undefined });
+  });
+
+  it('goes on for two sites when a folder above both is made again', async () => {
+    const sites = [await makeSite({}), await makeSite({})];
+    const above = path.join(sites[0].folder, 'above');
+    const publish = (text) => writeFiles(above, { '0/index.html': text, '1/index.html': text });
+    publish('first');
+    const followers = [];
+    for (const [index, site] of sites.entries()) {
+      site.root = path.join(above, `${index}`);
+      await site.restart();
+      followers.push(await follow(site));
+    }
+    for (const text of ['second', 'third']) {
+      fs.rmSync(above, { recursive: true });
+      publish(text);
+      for (const { sees } of followers) await sees({ '': text });
+    }
+    for (const name of ['0', '1']) fs.renameSync(path.join(above, name), path.join(above, `${name}.old`));
+    await sleep(100);
+    publish('fourth');
+    for (const { sees } of followers) await sees({ '': 'fourth' });
+  });
+
   it('grants a delay, or offers the least that its policy allows', async () => {
     const [usual, strict] = [await makeSite(FILES), await makeSite(FILES, { minDelayMs: 5000 })];
     expect(await usual.service.negotiate(10)).to.deep.equal({ delayMs: 1000, isLive: true });
