@@ -58,7 +58,6 @@ export class Checkpoints {
   /** The `Surroundings` of the last checkpoint, as JSON. */
   #surroundings = '';
   #mayPassQuota = false;
-  #isWatching = false;
   /** What `#checkState` last found. */
   #fault?: string;
 
@@ -145,14 +144,15 @@ export class Checkpoints {
   }
 
   /** Its code is about to run. Should it then wait for long, what it has changed must not wait with it. */
-  watch(): void {
-    if (!this.isDurable || this.#isWatching) return;
+  watch({ cleanUps }: Instance): void {
+    if (!this.isDurable || cleanUps.has(this)) return;
     const { clock, limits } = this.#parts;
-    this.#isWatching = true;
-    clock.after(limits.unsavedMs, () => {
-      this.#isWatching = false;
+    const cancel = clock.after(limits.unsavedMs, () => {
+      cleanUps.delete(this);
       void this.catchUp();
     });
+    // Or the timer would keep all of a departed aglet in memory.
+    cleanUps.set(this, cancel);
   }
 
   /**

@@ -253,7 +253,7 @@ export class Resident {
         if (note.type === 'position') this.machine = note;
         this.trace(note);
       },
-      runs: () => this.checkpoints.watch(),
+      runs: () => this.checkpoints.watch(instance),
       progressed: (endedTurn) => this.checkpoints.isDurable && this.checkpoints.take(instance, undefined, endedTurn),
       uncaught: (what, error) =>
         this.emit('agletFailed', { text: `${what} failed: ${error.name}: ${error.message}`, error }),
