@@ -28,16 +28,23 @@ export async function hoarderFile(): Promise<string> {
   return path.join(folder, 'main.ts');
 }
 
-/** What `work` has a server write to the log of that database, and what then goes from there into the file. */
+/**
+ * What the largest commit during `work` writes to the log of that database, and then from there into the file.
+ * The audit log notes the message that caused a turn in a commit of its own.
+ */
 export async function bytesWrittenBy(file: string, work: () => Promise<unknown>): Promise<number> {
   const database = new DatabaseSync(file, { timeout: 10_000 });
   try {
     database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
     await work();
     const log = fs.readFileSync(`${file}-wal`);
-    const pages = new Set<number>();
-    for (let at = LOG_HEADER; at < log.length; at += FRAME_HEADER + PAGE) pages.add(log.readUInt32BE(at));
-    return log.length + pages.size * PAGE;
+    let [pages, most] = [0, 0];
+    for (let at = LOG_HEADER; at < log.length; at += FRAME_HEADER + PAGE) {
+      most = Math.max(most, ++pages);
+      const endsCommit = log.readUInt32BE(at + 4) !== 0;
+      if (endsCommit) pages = 0;
+    }
+    return most * (FRAME_HEADER + 2 * PAGE);
   } finally {
     database.close();
   }

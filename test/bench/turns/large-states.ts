@@ -58,7 +58,6 @@ export async function printLargeStates(isQuick: boolean): Promise<void> {
 
         await at(near).sendMessage('read');
         const change = (): Promise<unknown> => at(near).sendMessage('change');
-        // Apart from the bystander's requests, which the audit log counts in commits of its own.
         const written = await median(() => bytesWrittenBy(near.folder.file('aglets.db'), change));
         const start = performance.now();
         const pauseMs = await median(() => longestWait(bystander, change()));
