@@ -131,7 +131,7 @@ export interface Kernel<Given = Command> {
   /** Takes the function that a bundle evaluates to. */
   load(bundle: unknown): void;
   deliver(command: Given): void;
-  /** To be called when all the promise jobs of that command have run. If false, there are more: run them, and call again. */
+  /** To be called when all the promise jobs of that command have run. If false, run any new ones, and call again. */
   finish(): boolean;
   /** Only from within a call of the `wasm` port. */
   callImport: ImportCaller;

@@ -19,7 +19,7 @@ interface Fate {
 export interface PromiseTracker {
   /** Whether something awaits that promise, or the end of a chain from it. */
   isAwaited(promise: object): boolean;
-  /** To be called when no promise jobs are left. True if it has made more. */
+  /** To be called when no promise jobs are left. True if it may have made more. */
   watchLoose(): boolean;
 }
 

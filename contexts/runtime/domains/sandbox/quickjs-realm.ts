@@ -61,11 +61,9 @@ export class QuickJsRealm {
     const text = this.#context.newString(command);
     this.#context.callFunction(this.#deliver, this.#context.undefined, text).dispose();
     text.dispose();
-    // Only an unfinished `finish` leaves jobs behind.
     do {
       while (this.#runtime.hasPendingJob()) this.#runtime.executePendingJobs().dispose();
-      this.#context.callFunction(this.#finish, this.#context.undefined).dispose();
-    } while (this.#runtime.hasPendingJob());
+    } while (!this.#tryToFinish());
     if (this.#breakage) throw this.#breakage;
   }
 
@@ -76,6 +74,14 @@ export class QuickJsRealm {
     this.#wasm.close();
     this.#context.dispose();
     this.#runtime.dispose();
+  }
+
+  #tryToFinish(): boolean {
+    const context = this.#context;
+    const result = context.callFunction(this.#finish, context.undefined);
+    const isOver = result.error !== undefined || !context.eq(result.value, context.false);
+    result.dispose();
+    return isOver;
   }
 
   #expose(ports: RealmPorts): QuickJSHandle {

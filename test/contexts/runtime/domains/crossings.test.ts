@@ -19,6 +19,12 @@ describeInBothDomains('What a realm and its host exchange', (hosts) => {
     expect(await play(await witness(hosts.home), script)).to.equal(true);
   });
 
+  it('includes the end of a turn that leaves a promise open', async () => {
+    expect(
+      await play(await witness(hosts.home), 'void (async () => await new Promise(() => {}))(); return 1'),
+    ).to.equal(1);
+  });
+
   it('loses no rejection among thousands of promises that have no handler', async () => {
     const aglet = await witness(hosts.home);
     await play(aglet, `Promise.reject(new Error('first')); for (let i = 0; i < 2500; i++) Promise.resolve({})`);
