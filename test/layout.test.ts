@@ -126,6 +126,7 @@ describe('the layout', () => {
     expect(strangers).to.have.members([
       'contexts/runtime/bundler/realm-names.ts',
       'contexts/runtime/domains/outward-calls.ts',
+      'contexts/runtime/domains/protocol.ts',
     ]);
   });
 });
