@@ -1,5 +1,5 @@
 import { DAY_MS } from '../../../../lib/time-units.ts';
-import { type Bounds, guessRhythm, intervalOf, learn, meanGapOf, waitFor } from './rhythm.ts';
+import { type Bounds, guessRhythm, intervalOf, learn, meanGapFor, meanGapOf, waitFor } from './rhythm.ts';
 import type { ScheduleNotes } from './schedule-notes.ts';
 import { luckOf, priorityOf } from './timing.ts';
 
@@ -22,7 +22,7 @@ export class SitemapChecks {
   get dueAt(): number | undefined {
     if (!this.#record) return undefined;
     const { rhythm, checkedAt } = this.#record;
-    return checkedAt + waitFor(intervalOf(rhythm, WEIGHT, this.#bounds), luckOf(0, checkedAt), this.#bounds);
+    return checkedAt + waitFor(intervalOf(rhythm, 1, this.#bounds), luckOf(0, checkedAt), this.#bounds);
   }
 
   /** Undefined unless they are due. */
@@ -38,7 +38,7 @@ export class SitemapChecks {
     const [last, bounds] = [this.#record, this.#bounds];
     const rhythm = last
       ? learn(last.rhythm, now, Math.max(now - last.checkedAt, 0), hasNews, bounds)
-      : guessRhythm(bounds.leastMs / 2);
+      : guessRhythm(meanGapFor(bounds.leastMs, bounds));
     this.#record = { rhythm, checkedAt: now };
     return this.#notes.set('guides', this.#record);
   }
