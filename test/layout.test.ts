@@ -118,7 +118,7 @@ describe('the layout', () => {
   });
 
   it('puts nothing of the host into the kernel of a realm, but the names on which they agree', async () => {
-    const entryPoints = ['contexts/runtime/domains/guest/kernel.ts'];
+    const entryPoints = ['contexts/runtime/domains/guest/crossings.ts'];
     const { metafile } = await build({ entryPoints, absWorkingDir: root, bundle: true, write: false, metafile: true });
     const strangers = Object.keys(metafile.inputs).filter(
       (file) => !/^(lib|contexts\/runtime\/domains\/guest)\//.test(file),
@@ -127,6 +127,7 @@ describe('the layout', () => {
       'contexts/runtime/bundler/realm-names.ts',
       'contexts/runtime/domains/outward-calls.ts',
       'contexts/runtime/domains/protocol.ts',
+      'contexts/runtime/domains/query-text.ts',
     ]);
   });
 });
