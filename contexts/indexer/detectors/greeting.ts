@@ -17,6 +17,8 @@ export interface GreetingParts {
 const REST_INQUIRY_MS = 2000;
 /** A host whose other detectors are reporting can reach the indexer, and is only busy. It gets so many waits. */
 const WAITS_FOR_BUSY_HOST = 15;
+/** So many digests without pages in one wait show the same: the greeting may be queued behind heartbeats. */
+const BUSY_DIGESTS = 10;
 
 /**
  * Launches a detector, and resolves to its first digest, or to nothing if that does not come in time.
@@ -29,7 +31,7 @@ export async function launchAndHear(
   waitMs: number,
 ): Promise<Receipt | undefined> {
   const greeting = deferred<Receipt | Error | undefined>();
-  let isHostBusy = false;
+  let heard = 0;
   const giveUp = (): void => greeting.resolve(closing.reason);
   closing.addEventListener('abort', giveUp);
   const stops = [
@@ -37,7 +39,7 @@ export async function launchAndHear(
     intake.listen((receipt) => {
       const { site, changes } = receipt.digest;
       if (receipt.agletId === watch.agletId) greeting.resolve(receipt);
-      else if (changes.length > 0 && watchCopies.watchOf(site)?.host === watch.host) isHostBusy = true;
+      else if (watchCopies.watchOf(site)?.host === watch.host) heard += changes.length > 0 ? BUSY_DIGESTS : 1;
     }),
     detectors.onRefusal((agletId, reason) => {
       if (agletId === watch.agletId) greeting.resolve(new Error(`The host did not take the detector. ${reason}`));
@@ -53,10 +55,10 @@ export async function launchAndHear(
     closing.throwIfAborted();
     stops.push(clock.after(Math.min(REST_INQUIRY_MS, waitMs / 2), inquire));
     for (let count = 0; count < WAITS_FOR_BUSY_HOST; count++) {
-      isHostBusy = false;
+      heard = 0;
       const outcome = await within(clock, waitMs, greeting.promise, () => undefined);
       if (outcome instanceof Error) throw outcome;
-      if (outcome || !isHostBusy) return outcome;
+      if (outcome || heard < BUSY_DIGESTS) return outcome;
     }
     return undefined;
   } finally {

@@ -20,8 +20,7 @@ export type WireContent = Omit<PageContent, 'structure'> & { structure?: '' };
 // Text has no white space but the space, so marks can use the rest, and nothing needs an escape.
 const CODE = '\t';
 const LINK_END = '\n';
-const TOKEN = /(\r[^\r\f]*\f|[\t\n])/;
-const WEB_URL = /^https?:\/\//;
+const TOKEN = /\r([^\r\f]*)\f|[\t\n]/g;
 const SIGNS = new Set<string>(Object.values(Sign));
 
 /** With a `move`, a guess at the page in its other folder. Edits mend what that gets wrong. */
@@ -55,18 +54,14 @@ export function serializeWire(content: PageContent, move?: Move): string {
 export function fromWire(wire: WireContent): PageContent | undefined {
   if (wire.structure === undefined) return wire;
   const marks: Mark[] = [];
-  // Text and tokens by turns, and one token too many if it has more than it may.
-  const pieces = wire.text.split(TOKEN, 2 * (MARK_LIMIT + 1));
-  if (pieces.length % 2 === 0) return undefined;
-  for (let index = 1, at = 0; index < pieces.length; index += 2) {
-    const token = pieces[index] as string;
-    const sign = token === CODE ? Sign.code : token === LINK_END ? Sign.linkEnd : token.charAt(1);
-    const value = token.slice(2, -1);
-    if (!SIGNS.has(sign) || (sign === Sign.link && !WEB_URL.test(value))) return undefined;
-    at += (pieces[index - 1] as string).length;
-    marks.push({ at, sign, value });
-    pieces[index] = '';
+  let [text, position] = ['', 0];
+  for (const { 0: token, 1: mark = token === CODE ? Sign.code : Sign.linkEnd, index } of wire.text.matchAll(TOKEN)) {
+    text += wire.text.slice(position, index);
+    position = index + token.length;
+    const [sign, value] = [mark.charAt(0), mark.slice(1)];
+    if (sign === Sign.link && !/^https?:\/\//.test(value)) return undefined;
+    if (!SIGNS.has(sign) || marks.push({ at: text.length, sign, value }) > MARK_LIMIT) return undefined;
   }
-  const text = pieces.join('');
+  text += wire.text.slice(position);
   return /[\r\f]/.test(text) ? undefined : { ...wire, text, ...withLinksListed(marks) };
 }
