@@ -17,6 +17,13 @@ const PATIENT_DELAYS_MS = [5000, 30_000, MINUTE_MS, 2 * MINUTE_MS, 5 * MINUTE_MS
 const JITTER = 0.1;
 const OVERLOADED = [429, 502, 504];
 const LONGEST_RETRY_AFTER_MS = 24 * HOUR_MS;
+const LONGEST_WAIT_MS = LONGEST_RETRY_AFTER_MS * (1 + JITTER);
+
+/** How long the next message must wait. A wait that began in the future is over: the clock has been set back. */
+export function waitBefore({ notBefore, failures, deliveredAt = 0 }: Progress, now: number): number {
+  const isFromFuture = failures === 0 ? deliveredAt > now : notBefore - now > LONGEST_WAIT_MS;
+  return isFromFuture ? 0 : Math.max(notBefore - now, 0);
+}
 
 /** When to try again, if at all. `chance` is from 0 to 1. */
 export function afterFailure(

@@ -2,6 +2,7 @@ import { messageOf } from '../../../../lib/error-record.ts';
 import { HOUR_MS } from '../../../../lib/time-units.ts';
 import { Routine } from '../../../common/time/routine.ts';
 import type { DeliveryParts } from './channel.ts';
+import { waitBefore } from './retries.ts';
 import { SubscriberDelivery } from './subscriber-delivery.ts';
 
 const EXPIRY_INTERVAL_MS = HOUR_MS;
@@ -61,7 +62,7 @@ export class Sender {
     const removed = new Map(this.#deliveries);
     for (const { id, cursor, progress } of subscribers) {
       removed.delete(id);
-      const isDue = !progress.isPaused && progress.notBefore <= clock.now();
+      const isDue = !progress.isPaused && waitBefore(progress, clock.now()) === 0;
       if (!this.#deliveries.has(id)) this.#deliveries.set(id, this.#newDelivery(id));
       else if (isDue && (queued.has(id) || cursor.seq !== head.seq)) void this.#deliveries.get(id)?.runSoon();
     }

@@ -7,7 +7,7 @@ import { isInFeed } from '../reading.ts';
 import { alertChannel } from './alerts/alert-channel.ts';
 import type { DeliveryChannel, DeliveryParts, Messages, Outcome } from './channel.ts';
 import { indexNowChannel } from './index-now.ts';
-import { afterFailure, type Failure } from './retries.ts';
+import { afterFailure, type Failure, waitBefore } from './retries.ts';
 import { webhookChannel } from './webhook.ts';
 
 const STORE_RETRY_MS = 10_000;
@@ -41,7 +41,7 @@ export class SubscriberDelivery {
     const { store, clock } = this.#parts;
     const subscriber = await store.subscriber(this.#id);
     if (!subscriber || subscriber.progress.isPaused) return UNTIL_WOKEN;
-    const waitMs = subscriber.progress.notBefore - clock.now();
+    const waitMs = waitBefore(subscriber.progress, clock.now());
     if (waitMs > 0) return waitMs;
 
     const channel = channelOf(subscriber, this.#parts);

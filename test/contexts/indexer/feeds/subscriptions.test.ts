@@ -115,6 +115,17 @@ describe('Subscriptions', () => {
       await reaches('idle');
     });
 
+    it('goes on when the clock has been set back, after a delivery and after a failure', async () => {
+      await addWebhook({ since: 0 });
+      await reaches('idle');
+      standIn.replies.push([503, { 'retry-after': '3600' }]);
+      await restart({ laterMs: -3_600_000 });
+      await detector.send('done', { pages: { new: 'new' } });
+      await reaches('retrying');
+      await restart({ laterMs: -30 * 86_400_000 });
+      expect((await standIn.received(3)).map(pathsIn)).to.deep.equal([['old'], ['new'], ['new']]);
+    });
+
     it('counts a redirect and a silence as failures, and pauses at 410 with nothing lost', async () => {
       standIn.replies.push([307, { location: '/elsewhere' }], [410], 'silence');
       const { id } = await addWebhook({ since: 0 });
