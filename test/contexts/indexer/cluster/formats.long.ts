@@ -1,15 +1,15 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { expect } from 'chai';
 import pg from 'pg';
-import { packageFile } from '../../../../contexts/common/package-files.ts';
 import { claim } from '../../../../contexts/indexer/cluster/migration/migration-record.ts';
 import { Database } from '../../../../contexts/indexer/cluster/postgres/database.ts';
 import { PostgresFeedStore } from '../../../../contexts/indexer/cluster/postgres/postgres-feed-store.ts';
 import { PostgresRepository } from '../../../../contexts/indexer/cluster/postgres/postgres-repository.ts';
 import { ensureClusterTables } from '../../../../contexts/indexer/cluster/schema.ts';
 import { SharedNotes } from '../../../../contexts/indexer/cluster/shared-notes.ts';
-import { CRAWLED, pushedPages, Scene } from '../../../fixtures/scene.ts';
+import { FORMATS, type Format, isCommon } from '../../../fixtures/formats.ts';
+import { CRAWLED, fixture, pushedPages, Scene } from '../../../fixtures/scene.ts';
+import { itKnowsTheShop, type ShopFacts } from '../../../fixtures/shop.ts';
 import { SITE } from '../../../support/indexing.ts';
 import { useOpenSearch } from '../../../support/opensearch.ts';
 import { usePostgres } from '../../../support/postgres.ts';
@@ -17,10 +17,6 @@ import { eventually, scratchFolder, writeFiles } from '../../../support/scratch.
 import { ask, sync } from './members.ts';
 
 // Every later version must pass these with the dump as it is. If one fails, see docs/internals/formats.md.
-
-const FIXTURE = packageFile('test/fixtures/format-1-cluster');
-const read = (name: string) => fs.readFileSync(path.join(FIXTURE, name), 'utf8');
-const facts: { feedToken: string; webhookKey: string } = JSON.parse(read('facts.json'));
 
 const SCHEMA = `
   SELECT concat_ws(' ', table_name, ordinal_position, column_name, udt_name, collation_name, is_nullable, column_default)
@@ -45,8 +41,19 @@ async function schemaOf(database: Database) {
   return database.query(SCHEMA);
 }
 
-describe("a cluster's database of format 1", () => {
+describe("a cluster's database", () => {
   const postgres = usePostgres();
+  const openSearch = useOpenSearch();
+  for (const format of FORMATS) describe(`of format ${format.number}`, () => itOpens(format, postgres, openSearch));
+});
+
+function itOpens(
+  format: Format,
+  postgres: ReturnType<typeof usePostgres>,
+  openSearch: ReturnType<typeof useOpenSearch>,
+) {
+  const read = (name: string) => fs.readFileSync(fixture(`format-${format.number}-cluster/${name}`), 'utf8');
+  const facts: { feedToken: string; webhookKey: string } & ShopFacts = JSON.parse(read('facts.json'));
   let url: string;
   before(async () => {
     url = await postgres.newDatabase();
@@ -75,11 +82,10 @@ describe("a cluster's database of format 1", () => {
   });
 
   describe('under a new member', () => {
-    const openSearch = useOpenSearch();
     let scene: Scene;
     before(async () => {
       const keys = Object.fromEntries(['host/keys.json', 'indexer/keys.json'].map((name) => [name, read(name)]));
-      scene = new Scene(scratchFolder(keys), pushedPages('ten'));
+      scene = new Scene(scratchFolder(keys), pushedPages('ten'), format.furtherSites);
       Object.assign(scene.indexer.options, { database: url, search: openSearch.newUrl() });
       await scene.start();
       await scene.host.trust(scene.indexer);
@@ -92,20 +98,23 @@ describe("a cluster's database of format 1", () => {
     });
 
     it("knows its watches, a waiting one too, and honours a feed's token", async () => {
-      expect(await ask(scene.indexer, 'watchedSites')).to.eql([CRAWLED, SITE, 'https://waiting.example/']);
+      expect(await ask(scene.indexer, 'watchedSites')).to.eql(
+        [CRAWLED, SITE, ...Object.keys(format.furtherSites), 'https://waiting.example/'].sort(),
+      );
       const headers = { authorization: `Bearer ${facts.feedToken}` };
       const feed = await fetch(`http://127.0.0.1:${scene.indexer.server.port}/api/changes`, { headers });
-      expect((await feed.json()).changes.map(({ change }) => change).join(' ')).to.equal(
-        'added added added modified added added',
-      );
+      const entries = (await feed.json()).changes.filter(({ url }) => isCommon(format, url));
+      expect(entries.map(({ change }) => change).join(' ')).to.equal('added added added modified added added');
     });
 
     it('goes on: only a new edit is reported, and the webhook gets it under the same key', async () => {
       writeFiles(scene.root, pushedPages('noon'));
       expect((await sync(scene.indexer, CRAWLED, SITE)).map(({ error, pages }) => error ?? pages)).to.eql([2, 3]);
-      expect(await scene.operator.changes(6)).to.eql(['modified ferry.html']);
-      const [{ seq }] = await ask(scene.indexer, 'changes', { since: 6 });
+      expect(await scene.operator.changes(format.feedEnd)).to.eql(['modified ferry.html']);
+      const [{ seq }] = await ask(scene.indexer, 'changes', { since: format.feedEnd });
       await scene.expectSignedCall(seq, facts.webhookKey);
     });
+
+    if (format.number >= 2) itKnowsTheShop(() => scene, facts);
   });
-});
+}
