@@ -120,7 +120,7 @@ describe('Subscriptions', () => {
       await reaches('idle');
       standIn.replies.push([503, { 'retry-after': '3600' }]);
       await restart({ laterMs: -3_600_000 });
-      await detector.send('done', { pages: { new: 'new' } });
+      await FakeDetector.start(repository, { old: 'old', new: 'new' }, standIn.url);
       await reaches('retrying');
       await restart({ laterMs: -30 * 86_400_000 });
       expect((await standIn.received(3)).map(pathsIn)).to.deep.equal([['old'], ['new'], ['new']]);
