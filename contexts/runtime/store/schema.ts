@@ -303,7 +303,7 @@ export const MIGRATIONS = [
   CREATE TABLE states (
     id           TEXT PRIMARY KEY,
     owner        TEXT NOT NULL,
-    hash         TEXT,                           -- of the state with which it last left, until a delta has named that
+    hash         TEXT,                           -- names the state with which it last left, until a delta has used that
     origins_step INTEGER NOT NULL DEFAULT 0,
     origins      TEXT NOT NULL DEFAULT '[]'      -- JSON: what the state at that step has of those on other servers
   ) STRICT;

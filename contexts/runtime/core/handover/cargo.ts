@@ -32,7 +32,7 @@ export function packCargo(store: Store, id: string, snapshot: string, from: stri
   const after = (rest: Buffer): Buffer => Buffer.concat([Buffer.from(head), rest]);
   const whole = (): Buffer => after(left.state);
   if (!delta || delta.length >= left.state.length) return { origins, payload: whole() };
-  return { origins, delta: { base: base.hash, hash: left.origins[0].hash }, payload: after(delta), whole };
+  return { origins, delta: { base: base.hash, hash: hashOfState(left.state) }, payload: after(delta), whole };
 }
 
 /** The snapshot that was packed as a delta. Throws if that cannot be had here. */

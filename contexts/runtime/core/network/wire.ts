@@ -38,7 +38,7 @@ const evicted = z.boolean().optional();
 const port = z.object({ name, size: count }).optional();
 const sender = z.object({ owner: z.string().max(64), aglet: agletRef.optional() }).optional();
 const hash = z.string().max(64);
-/** The payload's state is a delta: from the one with the hash `base`, to that with `hash`. */
+/** The payload's state is a delta: from the origin that is named `base`, to the state with that `hash`. */
 const delta = z.object({ base: hash, hash }).optional();
 const spans = listOf(z.tuple([count, count, count]), MAX_ORIGIN_SPANS);
 const origins = listOf(z.object({ store: z.string().max(200), hash, spans }), MAX_ORIGINS).optional();

@@ -17,6 +17,11 @@ export interface Delta {
   bytes: Buffer;
 }
 
+/** Whether a delta can hold these spans of a text of that size. */
+export function canBeWritten(spans: Span[], size: number): boolean {
+  return lieWithin(spans, size) && spans.every(([, from, length]) => from + length < 2 ** 31);
+}
+
 /** Without spans, it is the whole text. */
 export function writeDelta(text: Buffer, spans: Span[]): Buffer {
   const head = Buffer.alloc(COUNT_BYTES + spans.length * SPAN_BYTES);

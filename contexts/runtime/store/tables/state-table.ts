@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { type Delta, readDelta, rebuild, writeDelta } from '../deltas/delta.ts';
+import { canBeWritten, type Delta, readDelta, rebuild, writeDelta } from '../deltas/delta.ts';
 import { spansOf } from '../deltas/matcher.ts';
-import { lieWithin, type Span, through } from '../deltas/spans.ts';
+import { type Span, through } from '../deltas/spans.ts';
 import { Table } from './table.ts';
 
 /** From this many characters on, a state is stored here and not in its aglet's row. */
@@ -18,6 +18,7 @@ const CACHE_BYTES = 64 * 2 ** 20;
 /** An earlier state, which the aglet has left on that store, and what the present one still has of it. */
 export interface Origin {
   store: string;
+  /** Only names it. A hash of the state itself would let later hosts test guesses at what the aglet has erased. */
   hash: string;
   spans: Span[];
 }
@@ -84,7 +85,7 @@ export class StateTable extends Table {
   /** Those of the state as it is now. They may come from anybody: a wrong one only fails to give the right hash. */
   setOrigins(id: string, origins: Origin[]): void {
     const size = this.sizeOf(id);
-    const text = JSON.stringify(withinBounds(origins.filter(({ spans }) => lieWithin(spans, size))));
+    const text = JSON.stringify(withinBounds(origins.filter(({ spans }) => canBeWritten(spans, size))));
     this.db.run(
       'UPDATE states SET origins = ?, origins_step = ? WHERE id = ?',
       text,
@@ -96,7 +97,7 @@ export class StateTable extends Table {
   /** The aglet is leaving with this state, which becomes the first of its origins. */
   leave(id: string, store: string): { state: Buffer; origins: [Origin, ...Origin[]] } {
     const state = this.read(id);
-    const hash = hashOfState(state);
+    const hash = hashOfState(Buffer.from((this.#lastStep(id) as Step).stamp));
     this.db.run('UPDATE states SET hash = ? WHERE id = ?', hash, id);
     const others = this.#originsOf(id).filter((origin) => origin.store !== store);
     return { state, origins: [{ store, hash, spans: [[0, 0, state.length]] }, ...others] };

@@ -121,17 +121,40 @@ describe('An aglet with a large state', () => {
     expect(await tell(a.proxyFor(clone), 'change')).to.equal(2);
   });
 
+  it('tells later hosts nothing by which to test a guess at what it has erased', async () => {
+    const { a, b, c } = await startHosts();
+    const aglet = await hoarderAt(a);
+    await aglet.dispatch(b.url);
+    await tell(aglet, 'change');
+    await aglet.dispatch(c.url);
+    const told = JSON.stringify(c.sql('SELECT origins FROM states'));
+    expect(told).to.include(a.store.id);
+    expect(told).not.to.include(hashOfState(a.store.states.read(idOf(aglet))));
+  });
+
+  it('can go to a host of which it was given a false origin', async () => {
+    const { a, b } = await startHosts();
+    const aglet = await hoarderAt(a);
+    const store = storeNameOf((await a.endpoint.connect(b.url)).peer);
+    await a.store.commit(() =>
+      a.store.states.setOrigins(idOf(aglet), [{ store, hash: 'x', spans: [[0, 2 ** 31, 99]] }]),
+    );
+    await aglet.dispatch(b.url);
+    expect(await tell(aglet, 'change')).to.equal(1);
+  });
+
   it('leaves a state on which no other aglet can build, and at which there is only one guess', async () => {
     const { a, b } = await startHosts();
     const [aglet, other] = [await hoarderAt(a), await a.create()];
     const state = a.store.states.read(idOf(aglet));
     for (const each of [aglet, other]) await each.dispatch(b.url);
+    const [{ base }] = a.sql('SELECT hash AS base FROM states') as { base: string }[];
     const link = await b.endpoint.connect(a.url);
     const payload = Buffer.concat([Buffer.from('{"format":2}\n'), writeDelta(state.subarray(0, 1), [[0, 0, 1]])]);
     async function guess(as: AgletProxy, first: string) {
       const passport = String(Passport.verify(b.rowOf(as)?.passport ?? ''));
       await ask(link, 'ADMIT', { passport });
-      const delta = { base: hashOfState(state), hash: hashOfState(Buffer.from(first)) };
+      const delta = { base, hash: hashOfState(Buffer.from(first)) };
       const fields = { destination: storeNameOf(link.peer), seq: 1, floor: 0, hop: 2, passport, from: b.url, delta };
       return ask(link, 'DISPATCH', fields, { payload }).catch((error) => error);
     }
