@@ -30,9 +30,18 @@ export type Task =
   /** Gives the name of that aglet class, or for an empty name that of the default export. */
   | { op: 'findClass'; name: string }
   /** Without `state`, the aglet is new. With `isUpgrade`, the state is that of older code. Gives whether it is durable. */
-  | { op: 'start'; facts: AgletFacts; state: Serialized | null; isUpgrade?: boolean; notesEveryCall?: boolean }
+  | {
+      op: 'start';
+      facts: AgletFacts;
+      state: Serialized | null;
+      isUpgrade?: boolean;
+      /** Its first turn will be `onArrival`, and its second `run`. */
+      isArrival?: boolean;
+      notesEveryCall?: boolean;
+    }
   /** Runs `onUpgrade`, and gives the state. `alarms` has the kinds that are set. */
   | { op: 'upgrade'; alarms: string[] }
+  /** Gives nothing, or `KEPT_LATER`. */
   | { op: 'callback'; callback: CallbackCall }
   /** Gives a `Handling`. */
   | MessageTask
@@ -51,6 +60,9 @@ export type CheckpointMode = 'always' | 'ifChanged' | 'ifIdle';
 
 /** A state of so many characters is never refused, since the number of aglets bounds them. Nobody need wait for an answer. */
 export const SMALL_STATE = 4096;
+
+/** The turn has ended, but what it has changed in the aglet's fields will come with the next turn's changes. */
+export const KEPT_LATER = 'kept-later';
 
 export type Handling = 'handled' | 'deferred' | 'not-handled';
 

@@ -81,6 +81,11 @@ export class Checkpoints {
     if (this.isDurable) this.#causes.set(turn, { alarm: [kind, time] });
   }
 
+  /** From the next checkpoint on, a crash will not make that turn happen again. */
+  noteEnd(turn: Turn): void {
+    this.#causes.delete(turn);
+  }
+
   /** Take a checkpoint of all that has changed, without waiting for the disk. Without `state`, its fields have not. */
   take(instance: Instance, state?: Serialized, endedTurn?: Turn): void {
     const { unsaved } = this.#parts;

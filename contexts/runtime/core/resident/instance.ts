@@ -5,7 +5,7 @@ import { LazyMap } from '../../../../lib/lazy-map.ts';
 import type { MachineNote } from '../../../../lib/machine/notes.ts';
 import { CleanUps } from '../../../common/clean-ups.ts';
 import type { Clock } from '../../../common/time/clock.ts';
-import type { Outcome, Report, Task } from '../../domains/protocol.ts';
+import { KEPT_LATER, type Outcome, type Report, type Task } from '../../domains/protocol.ts';
 import { failureOf, type Interrupted, revivedError } from '../failures.ts';
 import type { Limits } from '../limits.ts';
 import type { InstanceCommand, RealmHandle, RealmKey, Realms } from '../realms/realms.ts';
@@ -25,6 +25,8 @@ export interface InstanceHost {
   runs?(): void;
   /** It has answered a message, or ended that turn. Nothing that it has done since has been heard yet. */
   progressed?(endedTurn?: Turn): void;
+  /** It has ended that turn, whose changes to its fields are yet to come. */
+  endedUnkept?(turn: Turn): void;
   uncaught(what: string, error: ErrorRecord): void;
   fault(reason: string, isCulprit: boolean): void;
 }
@@ -228,8 +230,12 @@ export class Instance {
   #finish(id: number, outcome: Outcome): void {
     const task = this.#tasks.get(id);
     this.#tasks.delete(id);
-    if (task?.turnState) this.#endedInner = task.isInner === true;
-    if (task?.turnState && !task.isInner) this.#host.progressed?.(task.turnState.turn);
+    if (task?.turnState) {
+      const isKeptLater = 'value' in outcome && outcome.value === KEPT_LATER;
+      this.#endedInner = isKeptLater || task.isInner === true;
+      if (isKeptLater) this.#host.endedUnkept?.(task.turnState.turn);
+      else if (!task.isInner) this.#host.progressed?.(task.turnState.turn);
+    }
     this.#uncaught?.endTurn(id);
     if ('error' in outcome) task?.reject(revivedError(this.#realm.stacks.mapError(outcome.error)));
     else task?.resolve(outcome.value);

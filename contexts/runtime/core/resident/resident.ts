@@ -222,7 +222,9 @@ export class Resident {
       this.instance = this.#newInstance();
       this.checkpoints.reset(turn, snapshot.init === undefined ? owed : 'onCreation', snapshot.init);
       const notesEveryCall = this.#parts.checksState;
-      const start = { op: 'start', facts: this.describe(), state: snapshot.state ?? null, notesEveryCall } as const;
+      const { state = null } = snapshot;
+      const isArrival = owed === 'onArrival' && snapshot.init === undefined;
+      const start = { op: 'start', facts: this.describe(), state, isArrival, notesEveryCall } as const;
       this.checkpoints.isDurable = (await this.instance.perform(start)) === true;
       this.alarms.start();
       if (snapshot.init !== undefined) return { name: 'onCreation', init: snapshot.init };
@@ -255,6 +257,7 @@ export class Resident {
       },
       runs: () => this.checkpoints.watch(instance),
       progressed: (endedTurn) => this.checkpoints.isDurable && this.checkpoints.take(instance, undefined, endedTurn),
+      endedUnkept: (turn) => this.checkpoints.noteEnd(turn),
       uncaught: (what, error) =>
         this.emit('agletFailed', { text: `${what} failed: ${error.name}: ${error.message}`, error }),
       fault: (reason, isCulprit) => this.#fault(instance, reason, isCulprit),

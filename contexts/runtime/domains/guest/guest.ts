@@ -71,6 +71,11 @@ export class Guest {
     return (this.#aglet.constructor as typeof Aglet).durable !== false;
   }
 
+  /** No itinerary, other listener or state machine acts on its behalf. */
+  get isPlain(): boolean {
+    return !this.#stub.listeners && !this.machine;
+  }
+
   /** All of its state can be reached from these. */
   get roots(): object[] {
     const stub = this.#stub;
@@ -111,6 +116,12 @@ export class Guest {
       if (!(error instanceof LimitExceededException)) throw error;
       throw new LimitExceededException(`${error.message} Its largest field is this.${largestField(this.#aglet)}.`);
     }
+  }
+
+  /** Its fields get new objects, so this is only for a state whose objects nothing else has had time to hold. */
+  goBackTo(state: Serialized): void {
+    for (const key of Reflect.ownKeys(this.#aglet)) Reflect.deleteProperty(this.#aglet, key);
+    this.#restore(state);
   }
 
   /** Gives the state that the new code is to go on from. */

@@ -98,8 +98,7 @@ export function boot(ports: KernelPorts): Kernel {
       // New or arrived, a machine that is wrong fails here, before any of its callbacks.
       machine?.getDefinition();
       if (machine) observers.set(machine, (note) => instance.link.report({ op: 'machine', note }));
-      if (instance.guest.isDurable)
-        instance.link.keeper = new StateKeeper(instance.guest, instance.link, task.state === null);
+      if (instance.guest.isDurable) instance.link.keeper = new StateKeeper(instance.guest, instance.link, task);
       return instance.guest.isDurable;
     }
     if (task.op === 'waits') return instance.link.awaited.callsOf(task.tasks, task.isClosed, isAwaited);

@@ -1,8 +1,8 @@
 import { type ErrorRecord, toErrorRecord } from '../../../../lib/error-record.ts';
-import type { HostLink } from '../../../../lib/host-link.ts';
+import type { HostLink, Serialized } from '../../../../lib/host-link.ts';
 import { LazyMap } from '../../../../lib/lazy-map.ts';
 import { isToItself, OUTWARD_CALLS } from '../outward-calls.ts';
-import type { CheckpointMode, Report, WithoutInstance } from '../protocol.ts';
+import { type CheckpointMode, KEPT_LATER, type Report, type Task, type WithoutInstance } from '../protocol.ts';
 import type { Guest } from './guest.ts';
 import type { GuestLink, ReportGate } from './guest-link.ts';
 import { StateCopy } from './state-copy.ts';
@@ -30,6 +30,9 @@ const isRevealing = (name: string): boolean => OUTWARD_CALLS.includes(name) || M
  *
  * Replies, messages and the ends of turns wait here until the aglet's code has nothing more to run, so it makes no
  * difference whether a handler replies before or after it changes a field.
+ *
+ * Many an aglet arrives, changes its fields and leaves. So until a plain one that has arrived reveals something or ends
+ * its `run`, its state is neither copied nor serialized, and its `onArrival` and `run` are kept or undone together.
  */
 export class StateKeeper implements ReportGate {
   readonly #guest: Guest;
@@ -38,19 +41,23 @@ export class StateKeeper implements ReportGate {
   readonly #held: Held[] = [];
   /** Of the last good state. An aglet that has been told to give that up seldom runs again, and has none until it does. */
   #copy?: StateCopy;
+  /** The last good state in place of a copy, until the first is kept after an arrival. */
+  #arrivedWith?: Serialized;
+  #isFirstTurn = true;
   /** The code that is running has called a service, or ended an inner turn, and so will go on. */
   #goesOn = false;
 
-  constructor(guest: Guest, link: GuestLink, isNew: boolean) {
+  constructor(guest: Guest, link: GuestLink, { state, isArrival }: Extract<Task, { op: 'start' }>) {
     this.#guest = guest;
     this.#link = link;
-    if (isNew) guest.giveState(false);
+    if (state === null) guest.giveState(false);
+    else if (isArrival && guest.isPlain) this.#arrivedWith = state;
     this.wake();
   }
 
   /** Its code is about to run. */
   wake(): void {
-    this.#copy ??= new StateCopy(this.#guest.roots);
+    if (this.#arrivedWith === undefined) this.#copy ??= new StateCopy(this.#guest.roots);
   }
 
   beginTurn(task: number, isInner: boolean): void {
@@ -80,6 +87,9 @@ export class StateKeeper implements ReportGate {
 
     const held = this.#held.splice(0);
     const endingTurns = held.flatMap(({ op, task }) => (op === 'done' && this.#turns.has(task) ? task : []));
+    const isFirstToEnd = this.#isFirstTurn && endingTurns.length > 0;
+    if (isFirstToEnd) this.#isFirstTurn = false;
+    if (isFirstToEnd && this.#leavesToRun(held)) return;
     const fault = this.#keepOrUndo(endingTurns);
     for (const report of held) {
       const error = this.#reveals(report) ? (fault ?? this.#turns.get(report.task)?.failure) : undefined;
@@ -109,6 +119,16 @@ export class StateKeeper implements ReportGate {
     return this.#turns.size > this.#link.pendingCalls.filter((name) => name === 'waitMessage').length;
   }
 
+  /** Ends `onArrival` without keeping its changes, if it has gone well and is all that has happened here. */
+  #leavesToRun([report, ...others]: Held[]): boolean {
+    const isAlone = others.length === 0 && this.#turns.size === 1 && this.#guest.isPlain;
+    const endsCallback = report?.op === 'done' && !('error' in report.outcome || 'value' in report.outcome);
+    if (this.#arrivedWith === undefined || !isAlone || !endsCallback) return false;
+    this.#turns.clear();
+    this.#link.send({ ...report, outcome: { value: KEPT_LATER } });
+    return true;
+  }
+
   /** Gives why the state cannot be kept, if it cannot. */
   #keepOrUndo(endingTurns: number[]): ErrorRecord | undefined {
     const isMidTurn = this.#isMidTurn;
@@ -127,6 +147,7 @@ export class StateKeeper implements ReportGate {
   #keep({ endsTurn = false, isForced = false }): void {
     if (isForced || !this.#copy?.isUnchanged()) {
       this.#guest.giveState(endsTurn);
+      this.#arrivedWith = undefined;
       if (isForced || !this.#copy?.update()) this.#copy = undefined;
       if (!isForced) this.wake();
     }
@@ -134,8 +155,7 @@ export class StateKeeper implements ReportGate {
   }
 
   #undo(fault: ErrorRecord): void {
-    this.#copy?.restore();
-    const isRestored = this.#isStorable();
+    const isRestored = this.#restore();
     (this.#link as HostLink).ask('undoChanges', { isRestored });
     for (const turn of this.#turns.values()) if (turn.hasRun) turn.failure = fault;
     const { machine } = this.#guest;
@@ -149,8 +169,14 @@ export class StateKeeper implements ReportGate {
   }
 
   /** An object that has been frozen since, say, cannot be put back. */
-  #isStorable(): boolean {
+  #restore(): boolean {
     try {
+      if (this.#arrivedWith === undefined) this.#copy?.restore();
+      else {
+        this.#guest.goBackTo(this.#arrivedWith);
+        this.#arrivedWith = undefined;
+        this.wake();
+      }
       this.#guest.capture();
       return this.#copy?.isUnchanged() ?? false;
     } catch {

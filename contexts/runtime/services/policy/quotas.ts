@@ -6,6 +6,7 @@ import type { Needs } from '../../core/needs.ts';
 import type { QuotaRules } from '../../core/rules.ts';
 import { type SparseLog, sparseLog } from '../../core/sparse-log.ts';
 import { SMALL_STATE } from '../../domains/protocol.ts';
+import type { Holdings } from '../../store/tables/aglet-table.ts';
 import type { Notes } from '../../store/tables/notes.ts';
 import { CpuBudget } from './cpu-budget.ts';
 import type { Policies } from './policies.ts';
@@ -51,25 +52,30 @@ export class Quotas implements QuotaRules {
     const { store, policies } = this.#parts;
     if (store.trust.fateOf(owner))
       throw new SecurityException(`${policies.holdOn(owner) ?? 'Its owner is not trusted'}.`);
-    // One that comes back before its departure is settled has its place still.
-    if (store.aglets.custodyOf(id)?.status === 'leaving') return;
-    const { aglets, clones } = policies.recent(owner);
     const held = store.aglets.holdingsOf(owner);
-    if (held.aglets >= aglets)
+    const { aglets, clones } = policies.recent(owner);
+    // One that comes back before its departure is settled has its place still.
+    const isNew = (): boolean => store.aglets.custodyOf(id)?.status !== 'leaving';
+    if (held.aglets >= aglets && isNew())
       throw this.#refusal(owner, `have ${counted(aglets, 'aglet')}`, 'aglets', 'Dispose of some');
-    if (id !== family && held.clones >= clones)
+    if (id !== family && held.clones >= clones && isNew())
       throw this.#refusal(owner, `have ${counted(clones, 'clone')}`, 'clones', 'Dispose of some');
-    if (policies.isVisitor(owner)) this.checkStorage(owner, size);
+    if (policies.isVisitor(owner)) this.#checkStorage(owner, size, held, isNew);
   }
 
   checkStorage(owner: string, growth: number): void {
+    this.#checkStorage(owner, growth);
+  }
+
+  #checkStorage(owner: string, growth: number, held?: Holdings, counts = (): boolean => true): void {
     const { store, policies } = this.#parts;
     const { storage } = policies.recent(owner);
-    const { needed, kept } = this.#storedBy(owner);
+    const { needed, kept } = this.#storedBy(owner, held);
     const room = storage - needed - growth;
+    if (kept <= room || !counts()) return;
     if (room < 0) throw this.#refusal(owner, `store ${formatSize(storage)}`, 'storage', 'Delete some');
     // The states of aglets that have left only save traffic, so they give way. If the disk refuses, the next check tries again.
-    if (kept > room) store.commit(() => store.states.trim(owner, room)).catch(() => {});
+    store.commit(() => store.states.trim(owner, room)).catch(() => {});
   }
 
   /**
@@ -137,11 +143,11 @@ export class Quotas implements QuotaRules {
     });
   }
 
-  #storedBy(owner: string): { needed: number; kept: number } {
+  #storedBy(owner: string, held?: Holdings): { needed: number; kept: number } {
     const { store, policies } = this.#parts;
     const stored = store.storage.sizeOf(owner);
     if (!policies.isVisitor(owner)) return { needed: stored, kept: 0 };
-    const { size, kept } = store.aglets.holdingsOf(owner);
+    const { size, kept } = held ?? store.aglets.holdingsOf(owner);
     return { needed: stored + size + store.ports.sizeHeldBy(owner), kept };
   }
 
