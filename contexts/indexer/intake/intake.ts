@@ -75,6 +75,13 @@ export class Intake {
   /** Change the repository between two digests. Resolves when search shows the change. */
   change<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.#turns.add(async () => {
+      // Told afterwards, a receipt could undo the change, as by raising an alert for a site that is gone.
+      const count = this.#problem ? 0 : this.#unshown.length;
+      if (count > 0)
+        await this.#catchUpSearch().then(
+          () => this.#tell(count),
+          () => {},
+        );
       const value = await work();
       await this.#catchUpSearch();
       return value;
@@ -92,6 +99,10 @@ export class Intake {
     return this.#parts.catchUpSearch().finally(() => {
       this.#catchingUpSince = undefined;
     });
+  }
+
+  #tell(count: number): void {
+    for (const receipt of this.#unshown.splice(0, count)) for (const listener of this.#listeners) listener(receipt);
   }
 
   #drainSoon(): void {
@@ -123,7 +134,7 @@ export class Intake {
     if (shown.status === 'rejected') throw shown.reason;
     // Listeners ask whether all is well.
     if (next.status === 'fulfilled') this.#problem = '';
-    for (const receipt of this.#unshown.splice(0, count)) for (const listener of this.#listeners) listener(receipt);
+    this.#tell(count);
     if (next.status === 'rejected') throw next.reason;
     return next.value || this.#unshown.length > 0;
   }

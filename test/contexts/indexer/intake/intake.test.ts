@@ -53,7 +53,8 @@ describe('the intake', () => {
     await intake.close();
   });
 
-  it('stores one digest ahead of search, and tells of each only when search has it', async () => {
+  /** Three digests wait, and each catching up of search ends when the test says so. */
+  function withSlowSearch() {
     const queued = [1, 2, 3].map((seq) => {
       const digest = { site: SITE, epoch: 1, seq, status: 'alive', request: 0, changes: [], failures: [] };
       const body = Buffer.from(serialize({ ...digest, progress: { checked: 0, remaining: 0 } }));
@@ -69,7 +70,26 @@ describe('the intake', () => {
     const catchUpSearch = () => new Promise<void>((resolve) => searches.push(resolve));
     const intake = new Intake({ digests, repository, catchUpSearch } as never, () => {});
     intake.listen(({ digest }) => told.push(digest.seq));
+    return { intake, stored, told, searches };
+  }
 
+  it('tells of all that it has stored before it lets the repository be changed', async () => {
+    const { intake, stored, told, searches } = withSlowSearch();
+    await intake.start();
+    await eventually(() => expect(stored).to.eql([1, 2]));
+    let seen: number[][] | undefined;
+    const changing = intake.change(async () => (seen = [[...stored], [...told]]));
+    await eventually(() => {
+      searches.shift()?.();
+      expect(told).to.eql([1, 2, 3]);
+    });
+    await changing;
+    await intake.close();
+    expect(seen).to.eql([stored.slice(0, 2), stored.slice(0, 2)]);
+  });
+
+  it('stores one digest ahead of search, and tells of each only when search has it', async () => {
+    const { intake, stored, told, searches } = withSlowSearch();
     await intake.start();
     for (const count of [1, 2, 3]) {
       const expected = [count, [1, 2, 3].slice(0, count + 1), [1, 2, 3].slice(0, count - 1)];
