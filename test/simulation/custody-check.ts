@@ -60,6 +60,8 @@ export class CustodyCheck {
     for (const row of rows.values()) {
       const old = before.get(row.id);
       if (old?.status !== row.status || old.hop !== row.hop || old.seq !== row.seq) this.#noteMove(machine, row, old);
+      // A power failure may undo the sender's record of an acceptance. Its frozen copy must then never run again.
+      if (!machine.life && old?.status === 'gone' && row.status === 'leaving') continue;
       if (old?.status !== row.status || old.hop !== row.hop || old.snapshot !== row.snapshot)
         this.#follow(machine, row);
       const aglet = this.aglets.get(row.id);

@@ -10,7 +10,12 @@ const FAULTS = {
   error: { message: 'disk I/O error', errcode: 1034 },
 };
 
-/** A host's SQLite database, in memory. It outlives the stores that are opened on it, as a file would. */
+/**
+ * A host's SQLite database, in memory. It outlives the stores that are opened on it, as a file would.
+ *
+ * A store's transaction is a savepoint here. The real transaction round it stays open while commits are unflushed, so
+ * that a power failure can undo them.
+ */
 export class Disk {
   /** Migrating and preparing take longer than a short simulation, so disks are wiped and used again. */
   static readonly #spare: Disk[] = [];
@@ -20,6 +25,10 @@ export class Disk {
   readonly #sqlite = new DatabaseSync(':memory:');
   readonly #statements = new Map<string, ReturnType<Connection['prepare']>>();
   readonly #wipe: string;
+  #isInTransaction = false;
+  #flushes = true;
+  /** The connection's count of changed rows after the last commit, if that is unflushed. */
+  #unflushedAt?: number;
 
   private constructor() {
     new Store('disk', { connect: this.connect });
@@ -38,18 +47,19 @@ export class Disk {
   giveBack(): void {
     this.fate = () => 'stored';
     this.onChange = () => {};
+    this.flush();
     Disk.#spare.push(this);
   }
 
   readonly connect = (): Connection => {
-    const sqlite = this.#sqlite;
+    const isInTransaction = (): boolean => this.#isInTransaction;
     return {
       isOpen: true,
       get isTransaction() {
-        return sqlite.isTransaction;
+        return isInTransaction();
       },
       prepare: (sql) => this.#prepare(sql),
-      exec: (sql) => (sql === 'COMMIT' ? this.#commit() : sqlite.exec(sql)),
+      exec: (sql) => this.#exec(sql),
       close: () => {},
     };
   };
@@ -58,10 +68,63 @@ export class Disk {
     return this.#prepare(sql).all(...parameters) as Row[];
   }
 
+  flush(): void {
+    this.#unflushedAt = undefined;
+    if (this.#sqlite.isTransaction) this.#prepare('COMMIT').run();
+  }
+
+  /** Undoes the commits that are unflushed, and tells whether there were any. */
+  losePower(): boolean {
+    this.#flushIfWritten();
+    if (this.#unflushedAt === undefined) return false;
+    this.#unflushedAt = undefined;
+    this.#prepare('ROLLBACK').run();
+    this.onChange();
+    return true;
+  }
+
+  get #changedRows(): number {
+    return this.all<{ rows: number }>('SELECT total_changes() AS rows')[0].rows;
+  }
+
+  /** A flush takes all earlier commits with it, but there is none for a transaction that only reads. */
+  #flushIfWritten(): void {
+    if (this.#unflushedAt !== this.#changedRows) this.flush();
+  }
+
+  #exec(sql: string): void {
+    const synchronous = /^PRAGMA synchronous = (\w+)$/.exec(sql)?.[1];
+    if (synchronous) this.#flushes = synchronous === 'FULL';
+    else if (sql === 'BEGIN IMMEDIATE') this.#begin();
+    else if (sql === 'COMMIT') this.#commit();
+    else if (sql === 'ROLLBACK') this.#end(false);
+    else {
+      // Settings cannot be changed within a transaction.
+      if (sql.includes('PRAGMA') && !this.#isInTransaction) this.flush();
+      this.#sqlite.exec(sql);
+    }
+  }
+
+  #begin(): void {
+    this.#flushIfWritten();
+    if (!this.#sqlite.isTransaction) this.#prepare('BEGIN').run();
+    this.#prepare('SAVEPOINT by_store').run();
+    this.#isInTransaction = true;
+  }
+
+  #end(isStored: boolean): void {
+    if (!isStored) this.#prepare('ROLLBACK TO by_store').run();
+    this.#prepare('RELEASE by_store').run();
+    this.#isInTransaction = false;
+    const staysUnflushed = isStored ? !this.#flushes : this.#unflushedAt !== undefined;
+    if (staysUnflushed) this.#unflushedAt = this.#changedRows;
+    else this.#flushIfWritten();
+  }
+
   #commit(): void {
     const fate = this.fate();
     const isStored = fate === 'stored' || fate === 'error, stored';
-    this.#prepare(isStored ? 'COMMIT' : 'ROLLBACK').run();
+    this.#end(isStored);
     if (isStored) this.onChange();
     if (fate !== 'stored') throw Object.assign(new Error(), fate === 'full' ? FAULTS.full : FAULTS.error);
   }

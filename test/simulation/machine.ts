@@ -35,6 +35,7 @@ export interface MachineParts {
   transportFor(life: Life): Transport;
 }
 
+const HAS_STOPPED = 'has stopped';
 const PKCS8_ED25519 = Buffer.from('302e020100300506032b657004220420', 'hex');
 const identities = new Map<string, Identity>();
 
@@ -134,6 +135,7 @@ export class Machine {
     life.clock.stop();
     void life.domain.close();
     for (const end of life.onEnd) end();
+    if (how !== HAS_STOPPED && this.disk.losePower()) this.#parts.world.count('unflushed commits lost');
     this.onCrash();
   }
 
@@ -142,7 +144,7 @@ export class Machine {
     if (!life || life.isStopping) return;
     life.isStopping = true;
     this.#parts.world.note(this.name, 'is told to stop');
-    void life.runtime.stop().then(() => life.isOver || this.crash('has stopped'));
+    void life.runtime.stop().then(() => life.isOver || this.crash(HAS_STOPPED));
   }
 
   /** A call by its operator, who hears nothing more if it crashes. */

@@ -26,6 +26,7 @@ const RARE_PATHS = [
   'clock: back',
   'clock: forward',
   'clean stop',
+  'unflushed commits lost',
   'trace forgotten',
   'detector: outlived the faults',
 ];

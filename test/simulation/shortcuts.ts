@@ -74,6 +74,13 @@ export const SHORTCUTS = {
         }),
     ),
   },
+  'no-flushes': {
+    result: /^(Two copies|Verdict changed|Lost)/,
+    apply: inEveryLife(({ store }) => {
+      const commit = store.commit.bind(store);
+      store.commit = (work) => commit(work, { mayBeLost: true });
+    }),
+  },
   'no-receipt-for-refusals': {
     result: DOUBLED,
     apply: aroundVerdicts(() => ({ after: 'DELETE FROM receipts WHERE refusal IS NOT NULL' })),
