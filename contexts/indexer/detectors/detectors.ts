@@ -17,7 +17,7 @@ import { serialize } from '../../../lib/serialization.ts';
 import { type Bundle, readBundle } from '../../runtime/bundler/bundle.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { AgletTable } from '../../runtime/store/tables/aglet-table.ts';
-import { contentSchema } from '../../sites/digests/format.ts';
+import { contentSchema } from '../../sites/digests/schema.ts';
 import { notConnected } from '../reports/reports.ts';
 import type { Orders, Watch } from '../repository/repository.ts';
 import { CRAWL, placeOf } from '../repository/routing.ts';

@@ -1,10 +1,11 @@
 import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/site.ts';
-import { checkDigest } from './format.ts';
 import type { Bases } from './packing.ts';
+import { checkDigest } from './schema.ts';
 import { inThread } from './thread.ts';
 import type { Needs, PackedDigest } from './unpacking.ts';
 
-export { checkDigest, DIGEST_SIZE_LIMIT } from './format.ts';
+export { DIGEST_SIZE_LIMIT } from './format.ts';
+export { checkDigest } from './schema.ts';
 export type { Bases, PackedDigest };
 
 /** The content of a version that the receiver holds for this site, which a difference may build on. */

@@ -47,9 +47,10 @@ export function applyEdits(before: string, edits: Edit[]): string | undefined {
 function withoutCommonEnds(before: string, after: string): Stretch[] {
   const shorter = Math.min(before.length, after.length);
   let head = 0;
-  while (head < shorter && before[head] === after[head]) head++;
+  while (head < shorter && before.charCodeAt(head) === after.charCodeAt(head)) head++;
   let tail = 0;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const fromEnd = (text: string): number => text.charCodeAt(text.length - 1 - tail);
+  while (head + tail < shorter && fromEnd(before) === fromEnd(after)) tail++;
   return [
     { kept: before.slice(0, head) },
     { before: before.slice(head, before.length - tail), after: after.slice(head, after.length - tail) },

@@ -1,8 +1,9 @@
 import type { Digest } from '../../../lib/digest.ts';
 import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/site.ts';
 import { findEdits } from './edits.ts';
-import { type ContentChange, checkLoad, type Difference, firstChanges, noContentFor, writeBody } from './format.ts';
+import { type ContentChange, checkLoad, firstChanges, noContentFor, writeBody } from './format.ts';
 import { growthBy, moveBetween } from './moves.ts';
+import type { Difference } from './schema.ts';
 import { serializeContent } from './version.ts';
 import { serializeWire, sizeOf, toWire, type WireContent } from './wire-form.ts';
 

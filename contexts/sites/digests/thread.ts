@@ -19,12 +19,12 @@ const queue = new PQueue({ concurrency: 1 });
 export const inThread: typeof thread.run = (name, ...parameters) => queue.add(() => thread.run(name, ...parameters));
 
 /** Starts the thread for a job that is coming, which then need not wait for that. */
-export function warmUpThread(): void {
-  inThread('warmUp').catch(() => {});
+export function warmUpThread({ isToUnpack = false } = {}): void {
+  inThread('warmUp', isToUnpack).catch(() => {});
 }
 
 /** For an indexer, which gets no notice of a digest. */
 export function keepThread(): void {
   options.idleMs = LONGEST_TIMER_MS;
-  warmUpThread();
+  warmUpThread({ isToUnpack: true });
 }

@@ -1,17 +1,9 @@
 import type { Digest } from '../../../lib/digest.ts';
 import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/site.ts';
 import { applyEdits } from './edits.ts';
-import {
-  type Body,
-  checkLoad,
-  type Difference,
-  firstChanges,
-  noContentFor,
-  parseWire,
-  readBody,
-  tooLarge,
-} from './format.ts';
+import { checkLoad, firstChanges, noContentFor, tooLarge } from './format.ts';
 import { growthBy } from './moves.ts';
+import { type Body, type Difference, parseWire, readBody } from './schema.ts';
 import { serializeContent, versionOfSerialized } from './version.ts';
 import { fromWire, serializeWire, sizeOf, type WireContent } from './wire-form.ts';
 

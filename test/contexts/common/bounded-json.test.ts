@@ -7,7 +7,7 @@ import { MAX_JSON_DEPTH } from '../../../contexts/common/json-excess.ts';
 import { readBundle } from '../../../contexts/runtime/bundler/bundle.ts';
 import { DEFAULT_LIMITS } from '../../../contexts/runtime/core/limits.ts';
 import { MAX_SCHEDULES, readSnapshot, writeSnapshot } from '../../../contexts/runtime/core/resident/snapshot.ts';
-import { MAX_DIGEST_VALUES } from '../../../contexts/sites/digests/format.ts';
+import { MAX_DIGEST_VALUES } from '../../../contexts/sites/digests/schema.ts';
 import { unpack } from '../../../contexts/sites/digests/unpacking.ts';
 import { Message } from '../../../lib/message.ts';
 import { rejectionOf } from '../../support/scratch.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { checkDigest } from '../../../contexts/sites/digests/format.ts';
+import { checkDigest } from '../../../contexts/sites/digests/schema.ts';
 import { makePages } from '../../../contexts/sites/made-content.ts';
 import { checkOwnContent } from '../../../lib/services/own-content.ts';
 import { digestOf, failureOf, SITE, useSites } from './fixture.ts';

@@ -32,7 +32,8 @@ import { HTTP_LIMITS as http } from '../../../contexts/server/network/public-acc
 import * as site from '../../../contexts/sites/basics/limits.ts';
 import { DISK_RESERVE } from '../../../contexts/sites/crawler/schedule/quota.ts';
 import { CRAWL_DEFAULTS, DEFAULT_MAX_PAGES } from '../../../contexts/sites/crawler/settings.ts';
-import { DIGEST_SIZE_LIMIT, MAX_DIGEST_VALUES, MAX_ENTRIES } from '../../../contexts/sites/digests/format.ts';
+import { DIGEST_SIZE_LIMIT } from '../../../contexts/sites/digests/format.ts';
+import { MAX_DIGEST_VALUES, MAX_ENTRIES } from '../../../contexts/sites/digests/schema.ts';
 import { SPARE_LIMIT } from '../../../contexts/sites/records/spare-contents.ts';
 import { FOLDER_LINK_LIMIT } from '../../../contexts/sites/sources/folder/document-root.ts';
 import { SHARE } from '../../../contexts/sites/watching/restless-edits.ts';
