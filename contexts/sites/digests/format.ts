@@ -2,7 +2,6 @@ import zlib from 'node:zlib';
 import { summarize } from '../../../atp/error.ts';
 import type { Digest } from '../../../lib/digest.ts';
 import { DIGEST_CONTENT_LIMIT } from '../../../lib/services/site.ts';
-import type { Body } from './schema.ts';
 
 /** The first byte. It is followed by brotli-compressed JSON of the shape `bodySchema`. */
 export const FORMAT = 1;
@@ -24,8 +23,14 @@ export function firstChanges({ changes }: Digest): ContentChange[] {
   return [...firsts.values()];
 }
 
-export function writeBody(body: Body): Uint8Array {
-  const json = Buffer.from(JSON.stringify(body));
+/** Pages are written one by one, since a single string of them all is copied several times before it is bytes. */
+export function writePage(page: object): Uint8Array {
+  return Buffer.from(JSON.stringify(page));
+}
+
+export function writeBody(digest: Digest, pages: Uint8Array[]): Uint8Array {
+  const [start, comma] = [Buffer.from(`{"digest":${JSON.stringify(digest)},"pages":[`), Buffer.from(',')];
+  const json = Buffer.concat([start, ...pages.flatMap((page) => [comma, page]).slice(1), Buffer.from(']}')]);
   if (json.length > DIGEST_SIZE_LIMIT) throw tooLarge(DIGEST_SIZE_LIMIT);
   const bodyBits = Math.ceil(Math.log2(json.length));
   const params = {
