@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { networkOf } from '../addresses/network.ts';
 import type { Connection } from '../connections/connection.ts';
 import { AtpError } from '../error.ts';
@@ -25,6 +26,11 @@ interface Outgoing {
 }
 
 const MAX_FRAMES_A_WRITE = 64;
+/**
+ * Requests that are read together are committed and answered together. Without a bound, those between two busy servers
+ * merge into one convoy, and each server idles while the other works on it.
+ */
+const MAX_REQUESTS_A_TURN = 16;
 
 /** Carries encrypted frames both ways, in order, on a socket that has been through its handshake. */
 export class Channel {
@@ -41,8 +47,8 @@ export class Channel {
   #heardAt = Date.now();
   #isFlushing = false;
   #slowSenderCheck: NodeJS.Timeout | undefined;
-  /** Pending while a large frame is being decompressed. Later frames, and the news of a close, wait for it. */
-  #inflating: Promise<void> | undefined;
+  /** Pending while a large frame is being decompressed, or others have a turn. Later frames, and the news of a close, wait for it. */
+  #pause: Promise<void> | undefined;
 
   constructor(socket: Connection, session: Session, limits: AtpLimits, budget: MemoryBudget, tap?: Tap) {
     this.#socket = socket;
@@ -75,7 +81,7 @@ export class Channel {
     socket.on('end', () => socket.destroy());
     socket.on('close', async () => {
       clearTimeout(this.#slowSenderCheck);
-      while (this.#inflating) await this.#inflating;
+      while (this.#pause) await this.#pause;
       this.#account.close();
       reader.onClose(socket.errored ?? 'The other end hung up.');
     });
@@ -133,7 +139,12 @@ export class Channel {
 
   #deliver(reader: ChannelReader): void {
     try {
-      while (!this.#inflating && !this.#socket.errored) {
+      let requests = 0;
+      while (!this.#pause && !this.#socket.errored) {
+        if (requests === MAX_REQUESTS_A_TURN) {
+          this.#pause = this.#deliverLater(nextTurn(undefined), 0, reader);
+          return;
+        }
         const maxBodyBytes = reader.maxBodyBytes();
         const received = this.#session.next(maxBodyBytes);
         if (!received) {
@@ -142,9 +153,10 @@ export class Channel {
         }
         clearTimeout(this.#slowSenderCheck);
         this.#slowSenderCheck = undefined;
+        if ('method' in received.start) requests++;
         const frame = decompress(received, maxBodyBytes, this.#eviction.signal);
         if (frame instanceof Promise) {
-          this.#inflating = this.#deliverLater(frame, received.body.length + countIn(received, 'size'), reader);
+          this.#pause = this.#deliverLater(frame, received.body.length + countIn(received, 'size'), reader);
         } else this.#handOver(frame, reader);
       }
     } catch (error) {
@@ -156,16 +168,17 @@ export class Channel {
     }
   }
 
-  async #deliverLater(frame: Promise<Frame>, heldBytes: number, reader: ChannelReader): Promise<void> {
+  async #deliverLater(coming: Promise<Frame | undefined>, heldBytes: number, reader: ChannelReader): Promise<void> {
     this.#socket.pause();
     this.#account.change(heldBytes);
     try {
-      this.#handOver(await frame.finally(() => this.#account.change(-heldBytes)), reader);
-      this.#inflating = undefined;
+      const frame = await coming.finally(() => this.#account.change(-heldBytes));
+      if (frame) this.#handOver(frame, reader);
+      this.#pause = undefined;
       this.#socket.resume();
       this.#deliver(reader);
     } catch (error) {
-      this.#inflating = undefined;
+      this.#pause = undefined;
       this.#socket.destroy(error as Error);
     }
   }

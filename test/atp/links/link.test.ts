@@ -47,9 +47,23 @@ describe('A link', () => {
     expect((await Promise.all(numbers.map((n) => link.request(message(n))))).map(text)).to.deep.equal(numbers);
   });
 
+  it('answers the first requests of a burst before it has taken up the last', async () => {
+    let handled = 0;
+    const { link } = await startLinked({
+      handler: async () => {
+        handled++;
+        await new Promise(setImmediate);
+        return okay(String(handled));
+      },
+    });
+    const seen = await Promise.all(Array.from({ length: 60 }, async () => Number(text(await link.request(message())))));
+    expect(seen[1]).to.be.below(40);
+    expect(seen.at(-1)).to.equal(60);
+  });
+
   it('delivers bodies of every size and kind intact, and in the order sent', async () => {
     const { server, link } = await startLinked();
-    const sizes = [3_000_000, 0, 65_519, 65_440, 40_000, 1023, 1024, 32_768, 1];
+    const sizes = [3_000_000, 0, 65_519, 65_440, 40_000, 4095, 4096, 32_768, 1];
     const bodies = sizes.flatMap((size) => [Buffer.alloc(size, 'aglet '), randomBytes(size)]);
     const responses = await Promise.all(bodies.map((body) => link.request(message(body))));
     for (const [i, body] of bodies.entries()) {
