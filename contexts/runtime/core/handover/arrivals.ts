@@ -62,7 +62,7 @@ export class Arrivals {
     let cargo: Snapshot | undefined;
     const verdict = await this.#decide(link, dispatch, () => {
       try {
-        taken = this.#screen(link, context, { ...dispatch, port });
+        taken = this.#screen(link, context, { passport: dispatch.passport, evicted: dispatch.evicted, port });
         cargo = this.#checkCargo(taken.passport, dispatch.hop, snapshot);
         quotas.checkRoom(taken.passport, snapshot.length);
       } catch (error) {

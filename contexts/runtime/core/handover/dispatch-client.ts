@@ -100,7 +100,7 @@ export class DispatchClient {
       const fields = { destination, seq, floor, hop, passport: String(passport), evicted, port, from };
       const send = (payload: Buffer, delta?: Cargo['delta']): Promise<Verdict> => {
         this.#parts.quotas.noteSent(passport.owner, payload.length);
-        return ask(link, 'DISPATCH', { ...fields, delta, origins: cargo.origins }, { context, payload });
+        return ask(link, 'DISPATCH', { delta, origins: cargo.origins, ...fields }, { context, payload });
       };
       const verdict = await send(cargo.payload, cargo.delta).catch((error) => {
         if (error instanceof Unknown && cargo.whole) return send(cargo.whole());

@@ -144,7 +144,7 @@ export function residentRow(
 ): NewResident {
   const { id, owner, bundle, className, home, family } = passport;
   const labels = { id, owner, bundle, className, home, isClone: id !== family, passport: String(passport) };
-  return { ...labels, context, hop, activity: 'active', ...checkpoint };
+  return { context, hop, activity: 'active', ...labels, ...checkpoint };
 }
 
 function cannotStart(who: string, error: Error): Error {

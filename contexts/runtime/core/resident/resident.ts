@@ -111,7 +111,7 @@ export class Resident {
   describe(): AgletDescription {
     const { className, bundle, owner, createdAt } = this.passport;
     const { ref, state, text, waiting } = this;
-    return { ...ref, className, bundle, owner, createdAt, state, text, waiting };
+    return { className, bundle, owner, createdAt, state, text, waiting, ...ref };
   }
 
   /**

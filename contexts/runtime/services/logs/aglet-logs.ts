@@ -125,7 +125,7 @@ export class AgletLogs {
         ? { hop: aglet.hop - 1, to: text }
         : { hop: aglet.hop, ...(type === 'agletArrived' && { from: text }) };
     const visits = this.#visitsOf(aglet.id, owner);
-    visits.add({ ...place, context }, { ...line, at: clock.now() });
+    visits.add({ context, ...place }, { at: clock.now(), ...line });
     this.#unsaved.set(aglet.id, { owner, visits });
     this.#waiters.wake(aglet.id);
 
