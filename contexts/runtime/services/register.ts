@@ -66,7 +66,9 @@ export function listenToCore(
   });
   hooks.on('checkRetract', ({ id, passport }, by) => by.isOperator || checkNotKept(store, passport.owner, id));
   hooks.on('sendingRequest', (caller, exchange) => noteRequest(parts, caller, exchange));
-  hooks.on('answering', (passport, exchange) => noteAnswer(parts, { ...bearerOf(passport), ...exchange }));
+  hooks.on('answering', (passport, { place, detail, bytes }) =>
+    noteAnswer(parts, { place, detail, bytes, ...bearerOf(passport) }),
+  );
 
   // Ports
   hooks.on('checkArrival', ({ passport, sender, port }) => {

@@ -179,7 +179,7 @@ export class Departures {
     const { reach, quotas } = this.#parts;
     const isHosts = !caller || caller.isOperator;
     if (!isHosts) quotas.checkMaySend(resident.passport.owner);
-    return reach.transportFor({ ...principalOf(resident.passport), isOperator: isHosts }).connect(to.url);
+    return reach.transportFor({ isOperator: isHosts, ...principalOf(resident.passport) }).connect(to.url);
   }
 
   /** Between contexts of one server, a single transaction does it. */

@@ -9,7 +9,7 @@ import type {
 } from '../../../../lib/host-link.ts';
 import type { ProtectionRecord } from '../../../../lib/protections.ts';
 import type { CallbackCall } from '../../domains/protocol.ts';
-import type { Activity, AgletRow, Checkpoint } from '../../store/tables/aglet-table.ts';
+import type { Activity, Checkpoint, CustodyRow } from '../../store/tables/aglet-table.ts';
 import type { Events, RuntimeEvent, Trace } from '../events.ts';
 import { failureOf, Interrupted } from '../failures.ts';
 import type { Places } from '../places.ts';
@@ -66,11 +66,11 @@ export class Resident {
   readonly #parts: ResidentParts;
   #strikes: number[] = [];
 
-  constructor(parts: ResidentParts, row: AgletRow, saved: Saved) {
+  constructor(parts: ResidentParts, row: CustodyRow, saved: Saved) {
     this.#parts = parts;
     this.checkpoints = new Checkpoints(parts, this, (instance, reason) => this.#fault(instance, reason, true));
-    this.id = row.id;
     this.passport = Passport.verify(row.passport);
+    this.id = this.passport.id;
     this.context = row.context;
     this.hop = row.hop;
     this.activity = row.activity;

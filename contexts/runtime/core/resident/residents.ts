@@ -38,7 +38,7 @@ export class Residents {
   load(id: string, cargo?: Snapshot): Resident | undefined {
     const known = this.peek(id);
     if (known) return known;
-    const row = this.#parts.store.aglets.get(id);
+    const row = this.#parts.store.aglets.custodyOf(id);
     if (row?.status !== 'here' && row?.status !== 'leaving') return undefined;
     const saved: Saved = cargo
       ? { snapshot: cargo, owed: 'onArrival', subscriptions: [] }

@@ -24,6 +24,8 @@ export interface AgletRow extends AgletSummary {
   passport: string;
 }
 
+export type CustodyRow = Pick<AgletRow, 'status' | 'activity' | 'hop' | 'context' | 'passport'>;
+
 /** What an aglet goes on from. */
 export interface Checkpoint {
   snapshot: string;
@@ -92,8 +94,8 @@ export class AgletTable extends Table {
     );
   }
 
-  custodyOf(id: string): Pick<AgletRow, 'status' | 'hop' | 'passport'> | undefined {
-    return this.db.get('SELECT status, hop, passport FROM aglets WHERE id = ?', id);
+  custodyOf(id: string): CustodyRow | undefined {
+    return this.db.get('SELECT status, activity, hop, context, passport FROM aglets WHERE id = ?', id);
   }
 
   checkpointOf(id: string): Checkpoint {
