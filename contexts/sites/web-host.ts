@@ -70,9 +70,7 @@ export class WebHost {
     this.#cacheFolder = `${databaseFile}-pages`;
     fs.rmSync(this.#cacheFolder, { recursive: true, force: true });
     this.#servers = new WebServers(clock, options.network ?? {}, timeLimitMs);
-    this.#database = openRebuildable(databaseFile, { migrations, hasScratchInMemory: true }, (text) =>
-      options.warn?.(text),
-    );
+    this.#database = openRebuildable(databaseFile, { migrations }, (text) => options.warn?.(text));
     this.#thread = new ReaderThread(options.pageTimeLimitMs ?? PAGE_TIME_LIMIT_MS);
   }
 

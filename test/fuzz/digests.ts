@@ -5,7 +5,6 @@ import { rebuild, unpack } from '../../contexts/sites/digests/unpacking.ts';
 import { versionOf } from '../../contexts/sites/digests/version.ts';
 import type { PageContent } from '../../lib/services/site.ts';
 import { digestOf, SITE } from '../contexts/sites/fixture.ts';
-import { serializeAll } from '../support/digests.ts';
 import type { Target } from './fuzz.ts';
 import { mutateBytes, mutateJson } from './mutations.ts';
 
@@ -21,9 +20,7 @@ const DIGESTS = [
   [added('v1/', edited), { change: 'removed', url: `${SITE}old` }, added('copy', edited)],
   [{ ...added('v1/', edited), change: 'modified', base: versionOf(base) }],
   [added('v1/', edited), added('v2/', moved)],
-].map((changes) =>
-  pack(digestOf(changes), serializeAll(byVersion([edited, moved])), { contents: BASES, twins: new Map() }),
-);
+].map((changes) => pack(digestOf(changes), byVersion([edited, moved]), { contents: BASES, twins: new Map() }));
 const BODIES = DIGESTS.map((bytes) => brotliDecompressSync(bytes.subarray(1)).toString());
 const QUICKLY = { params: { [constants.BROTLI_PARAM_QUALITY]: 0, [constants.BROTLI_PARAM_LGWIN]: 12 } };
 

@@ -3,7 +3,6 @@ import { serializeContent, versionOf } from '../../contexts/sites/digests/versio
 import type { ServedSite } from '../../contexts/sites/site-calls.ts';
 import type { Digest } from '../../lib/digest.ts';
 import type { ChangedUrls, FreshnessOffer, PageContent, PageReading } from '../../lib/services/site.ts';
-import { serializeAll } from '../support/digests.ts';
 
 /** Stands in for the site service, whose threads and files no seed could order. Digests are packed by the real code. */
 export class MemorySite implements ServedSite {
@@ -57,6 +56,6 @@ export class MemorySite implements ServedSite {
   }
 
   async pack(digest: Digest): Promise<Uint8Array> {
-    return pack(digest, serializeAll(this.#versions), { contents: this.#versions, twins: new Map() });
+    return pack(digest, this.#versions, { contents: this.#versions, twins: new Map() });
   }
 }

@@ -1,4 +1,3 @@
-import type { Digest } from '../../../lib/digest.ts';
 import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/site.ts';
 import type { Bases } from './packing.ts';
 import { checkDigest } from './schema.ts';
@@ -15,15 +14,8 @@ export type BaseLookup = (site: string, version: string) => Promise<PageContent 
 const NO_BASES: Bases = { contents: new Map(), twins: new Map() };
 const LOOK_UP_BATCH = 64;
 
-/**
- * `contents` are serialized, by version.
- * Rejects a digest that is malformed, lacks content or is too large, since no indexer would take it.
- */
-export async function packDigest(
-  digest: Digest,
-  contents: Map<string, Uint8Array>,
-  bases: Bases = NO_BASES,
-): Promise<Uint8Array> {
+/** Rejects a digest that is malformed, lacks content or is too large, since no indexer would take it. */
+export async function encodeDigest({ digest, contents }: PackedDigest, bases: Bases = NO_BASES): Promise<Uint8Array> {
   return inThread('pack', checkDigest(digest), contents, bases);
 }
 

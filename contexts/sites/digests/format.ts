@@ -23,14 +23,8 @@ export function firstChanges({ changes }: Digest): ContentChange[] {
   return [...firsts.values()];
 }
 
-/** Pages are written one by one, since a single string of them all is copied several times before it is bytes. */
-export function writePage(page: object): Uint8Array {
-  return Buffer.from(JSON.stringify(page));
-}
-
-export function writeBody(digest: Digest, pages: Uint8Array[]): Uint8Array {
-  const [start, comma] = [Buffer.from(`{"digest":${JSON.stringify(digest)},"pages":[`), Buffer.from(',')];
-  const json = Buffer.concat([start, ...pages.flatMap((page) => [comma, page]).slice(1), Buffer.from(']}')]);
+export function writeBody(body: { digest: Digest; pages: object[] }): Uint8Array {
+  const json = Buffer.from(JSON.stringify(body));
   if (json.length > DIGEST_SIZE_LIMIT) throw tooLarge(DIGEST_SIZE_LIMIT);
   const bodyBits = Math.ceil(Math.log2(json.length));
   const params = {

@@ -1,10 +1,10 @@
 import type { Digest } from '../../../lib/digest.ts';
 import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/site.ts';
 import { findEdits } from './edits.ts';
-import { type ContentChange, checkLoad, firstChanges, noContentFor, writeBody, writePage } from './format.ts';
+import { type ContentChange, checkLoad, firstChanges, noContentFor, writeBody } from './format.ts';
 import { growthBy, moveBetween } from './moves.ts';
 import type { Difference } from './schema.ts';
-import { parseContent, serializeContent, versionOfSerialized } from './version.ts';
+import { serializeContent } from './version.ts';
 import { serializeWire, sizeOf, toWire, type WireContent } from './wire-form.ts';
 
 export interface Twin {
@@ -27,47 +27,38 @@ interface Candidate extends Omit<Difference, 'edits'> {
   content: PageContent | undefined;
 }
 
-/**
- * Writes each page in its shortest form: whole, or as a difference from its base or from a page with its text.
- * `contents` are serialized, and only one or two are parsed at a time, which spares the garbage collector.
- */
-export function pack(digest: Digest, contents: Map<string, Uint8Array>, bases: Bases): Uint8Array {
+/** Writes each page in its shortest form: whole, or as a difference from its base or from a page with its text. */
+export function pack(digest: Digest, contents: Map<string, PageContent>, bases: Bases): Uint8Array {
   const changes = firstChanges(digest);
   const sizes = new Map<string, number>();
-  const earlier = new Map<string, { index: number; url: string; serialized: Uint8Array }>();
+  const earlier = new Map<string, { index: number; url: string; content: PageContent }>();
   const chooser = new Chooser();
 
-  function candidatesFor({ url, version, base }: ContentChange, textHash: string, index: number): Candidate[] {
+  function candidatesFor({ url, version, base }: ContentChange, { text }: PageContent, index: number): Candidate[] {
     const own = { content: base === undefined ? undefined : bases.contents.get(base) };
-    const near = earlier.get(textHash);
-    if (near)
-      return [
-        own,
-        { content: parseContent(near.serialized), on: index - near.index, move: moveBetween(near.url, url) },
-      ];
+    const near = earlier.get(text);
+    if (near) return [own, { content: near.content, on: index - near.index, move: moveBetween(near.url, url) }];
     const far = bases.twins.get(version);
     if (!far) return [own];
     return [own, { content: bases.contents.get(far.version), on: far.version, move: moveBetween(far.url, url) }];
   }
 
   const pages = changes.map((change, index) => {
-    const serialized = contents.get(change.version);
-    if (!serialized) throw noContentFor(change);
-    const content = parseContent(serialized);
-    const textHash = versionOfSerialized(content.text);
+    const content = contents.get(change.version);
+    if (!content) throw noContentFor(change);
     const wire = toWire(content);
-    sizes.set(change.version, sizeOf(content, serialized));
-    const difference = chooser.shortest(wire, candidatesFor(change, textHash, index));
-    earlier.set(textHash, { index, url: change.url, serialized });
+    sizes.set(change.version, sizeOf(content, serializeContent(content)));
+    const difference = chooser.shortest(wire, candidatesFor(change, content, index));
+    earlier.set(content.text, { index, url: change.url, content });
     if (!difference || difference.on !== undefined) change.base = undefined;
-    return writePage(difference ?? wire);
+    return difference ?? wire;
   });
   checkLoad(digest, sizes);
 
   // A base is 12 bytes that do not compress, so one that nothing builds on stays behind.
   const firsts = new Set(changes);
   for (const change of digest.changes) if (change.change !== 'removed' && !firsts.has(change)) change.base = undefined;
-  return writeBody(digest, pages);
+  return writeBody({ digest, pages });
 }
 
 /** Chooses the differences of one digest, within its time, and within what the receiver will go through. */

@@ -13,16 +13,12 @@ export function serializeContent(content: PageContent): string {
   return JSON.stringify({ title, description, text, links, structure, ...facts, html, snippetRules, isFallback });
 }
 
-export function parseContent({ buffer, byteOffset, length }: Uint8Array): PageContent {
-  return JSON.parse(Buffer.from(buffer, byteOffset, length).toString());
-}
-
 /** A short hash that differs exactly when the content does. */
 export function versionOf(content: PageContent): string {
   return versionOfSerialized(serializeContent(content));
 }
 
-export function versionOfSerialized(serialized: string | Uint8Array): string {
+export function versionOfSerialized(serialized: string): string {
   return createHash('sha256').update(serialized).digest('base64url').slice(0, VERSION_LENGTH);
 }
 
@@ -30,6 +26,6 @@ export function versionOfSerialized(serialized: string | Uint8Array): string {
 const MIN_SHARED_LENGTH = 64;
 
 /** What pages with the same text have in common, whatever their links. Undefined if there is too little text. */
-export function likenessOf(text: Uint8Array): string | undefined {
+export function likenessOf({ text }: PageContent): string | undefined {
   return text.length < MIN_SHARED_LENGTH ? undefined : versionOfSerialized(text);
 }

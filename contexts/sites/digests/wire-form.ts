@@ -40,7 +40,7 @@ export function toWire(content: PageContent, move?: Move): WireContent {
 }
 
 /** The bytes that content takes, whose JSON is `serialized`. On the wire, a link is written each time that it occurs. */
-export function sizeOf(content: PageContent, serialized: string | Uint8Array): number {
+export function sizeOf(content: PageContent, serialized: string): number {
   const lengthOf = (links: string[]): number => links.reduce((sum, link) => sum + link.length, 0);
   return Buffer.byteLength(serialized) + lengthOf(linkOccurrences(content)) - lengthOf(content.links);
 }

@@ -1,4 +1,5 @@
 import type { Digest } from '../../../lib/digest.ts';
+import type { PageContent } from '../../../lib/services/site.ts';
 import type { Bases } from '../digests/codec.ts';
 import { firstChanges } from '../digests/format.ts';
 import { likenessOf } from '../digests/version.ts';
@@ -7,8 +8,7 @@ import type { ReadingStore } from './reading-store.ts';
 
 /** All that goes into packing one digest for one owner. */
 export interface PackingInput {
-  /** Serialized. */
-  contents: Map<string, Uint8Array>;
+  contents: Map<string, PageContent>;
   bases: Bases;
   /** By version, for the record of deliveries. */
   likenesses: Map<string, string>;
@@ -26,11 +26,11 @@ export async function gatherPackingInput(
     if (earlier.length > 0) change.rereads = earlier;
   }
   const changes = firstChanges(digest);
-  const loaded = await readings.loadSerialized(changes.map(({ version }) => version));
-  const contents = new Map(changes.map(({ version }, index) => [version, loaded[index] as Uint8Array]));
+  const loaded = await readings.load(changes.map(({ version }) => version));
+  const contents = new Map(changes.map(({ version }, index) => [version, loaded[index] as PageContent]));
   const likenesses = new Map<string, string>();
-  for (const version of contents.keys()) {
-    const likeness = likenessOf(readings.textOf(version));
+  for (const [version, content] of contents) {
+    const likeness = likenessOf(content);
     if (likeness) likenesses.set(version, likeness);
   }
   const twins = deliveries.twinsFor(owner, digest, likenesses);

@@ -2,7 +2,6 @@ import { DIGEST_CONTENT_LIMIT, type PageContent } from '../../../lib/services/si
 import { batchesOf } from '../../common/batches.ts';
 import type { Database } from '../../common/sqlite/database.ts';
 import { SiteError } from '../basics/site-error.ts';
-import { parseContent } from '../digests/version.ts';
 import type { Verdict } from '../reader/jobs.ts';
 import { readsAlike } from '../structure/earlier-reading.ts';
 
@@ -138,32 +137,17 @@ export class ReadingStore {
   }
 
   /** In order. Rejects if one is not this site's, or if together they are more than a digest holds. */
-  async loadSerialized(versions: string[]): Promise<Uint8Array[]> {
-    const contents: Uint8Array[] = [];
+  async load(versions: string[]): Promise<PageContent[]> {
+    const contents: PageContent[] = [];
     let size = 0;
     for await (const [version, serialized] of this.#find(versions)) {
       if (!serialized) throw new SiteError(`This site has no content of version "${version}". Read the page again.`);
-      size += serialized.length;
+      size += Buffer.byteLength(serialized);
       if (size > DIGEST_CONTENT_LIMIT)
         throw new SiteError(`These pages come to more than ${DIGEST_CONTENT_LIMIT / 1e6} MB. Take fewer at a time.`);
-      contents.push(serialized);
+      contents.push(JSON.parse(serialized));
     }
     return contents;
-  }
-
-  async load(versions: string[]): Promise<PageContent[]> {
-    const contents: PageContent[] = [];
-    for (const batch of batchesOf(await this.loadSerialized(versions), LOAD_BATCH)) {
-      contents.push(...batch.map(parseContent));
-      await new Promise(setImmediate);
-    }
-    return contents;
-  }
-
-  /** In UTF-8. Empty if the site lacks that version. */
-  textOf(version: string): Uint8Array {
-    const sql = "SELECT CAST(content ->> 'text' AS BLOB) FROM contents WHERE site = ? AND version = ?";
-    return this.#database.value(sql, this.#site, version) ?? new Uint8Array();
   }
 
   /** Those that the site still has, by version, as far as they fit in a digest. */
@@ -173,16 +157,16 @@ export class ReadingStore {
     for await (const [version, serialized] of this.#find(versions)) {
       size += serialized?.length ?? 0;
       if (size > DIGEST_CONTENT_LIMIT) break;
-      if (serialized) contents.set(version, parseContent(serialized));
+      if (serialized) contents.set(version, JSON.parse(serialized));
     }
     return contents;
   }
 
   /** It gives way to other work after each batch. */
-  async *#find(versions: string[]): AsyncGenerator<[version: string, serialized?: Uint8Array]> {
-    const sql = 'SELECT CAST(content AS BLOB) FROM contents WHERE site = ? AND version = ?';
+  async *#find(versions: string[]): AsyncGenerator<[version: string, serialized?: string]> {
+    const sql = 'SELECT content FROM contents WHERE site = ? AND version = ?';
     for (const batch of batchesOf(versions, LOAD_BATCH)) {
-      for (const each of batch) yield [each, this.#database.value<Uint8Array>(sql, this.#site, each)];
+      for (const each of batch) yield [each, this.#database.get<{ content: string }>(sql, this.#site, each)?.content];
       await new Promise(setImmediate);
     }
   }

@@ -20,7 +20,7 @@ import { AccessKeeper } from '../access/access-keeper.ts';
 import { cleanLink } from '../basics/idle-parameters.ts';
 import { SiteError } from '../basics/site-error.ts';
 import { spellingsOf } from '../basics/watch-url.ts';
-import { checkDigest, packDigest } from '../digests/codec.ts';
+import { checkDigest, encodeDigest } from '../digests/codec.ts';
 import { serializeContent, versionOfSerialized } from '../digests/version.ts';
 import { sizeOf } from '../digests/wire-form.ts';
 import type { Verdict } from '../reader/jobs.ts';
@@ -278,7 +278,7 @@ export class SiteService implements ServedSite {
       return gatherPackingInput(digest, owner, this.#readings, this.#deliveries);
     }, bill);
     const start = performance.now();
-    const bytes = await packDigest(digest, contents, bases).finally(() => bill?.chargeSince(start));
+    const bytes = await encodeDigest({ digest, contents }, bases).finally(() => bill?.chargeSince(start));
     if (this.#isClosed) throw closedError();
     // The digest need not wait for the reading of the next. Only to let go of its versions must not come amid a sweep.
     await this.#deliveries.note(owner, digest, likenesses);

@@ -5,11 +5,10 @@ import { Passport } from '../../../atp/identity/passport.ts';
 import { askerFor, CORE_METHODS, type RequestOf } from '../../../contexts/runtime/core/network/wire.ts';
 import { PORT_METHODS } from '../../../contexts/runtime/services/ports/methods.ts';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
-import type { Bases } from '../../../contexts/sites/digests/codec.ts';
+import { type Bases, encodeDigest } from '../../../contexts/sites/digests/codec.ts';
 import { versionOf } from '../../../contexts/sites/digests/version.ts';
 import { DIGEST_PORT, type Digest } from '../../../lib/digest.ts';
 import type { PageContent } from '../../../lib/services/site.ts';
-import { encodeDigest } from '../../support/digests.ts';
 import type { TestServer } from '../../support/servers.ts';
 
 const METHODS = { ...CORE_METHODS, ...PORT_METHODS };

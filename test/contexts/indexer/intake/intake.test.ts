@@ -1,9 +1,9 @@
 import { expect } from 'chai';
 import { Intake } from '../../../../contexts/indexer/intake/intake.ts';
 import { StoreUnavailableError } from '../../../../contexts/indexer/repository/unavailable.ts';
+import { encodeDigest } from '../../../../contexts/sites/digests/codec.ts';
 import { versionOf } from '../../../../contexts/sites/digests/version.ts';
 import { serialize } from '../../../../lib/serialization.ts';
-import { encodeDigest } from '../../../support/digests.ts';
 import { eventually } from '../../../support/scratch.ts';
 import { SITE } from '../repository/fixtures.ts';
 

@@ -1,10 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { brotliCompressSync, constants } from 'node:zlib';
 import { expect } from 'chai';
-import { DIGEST_SIZE_LIMIT, decodeDigest } from '../../../../contexts/sites/digests/codec.ts';
+import { DIGEST_SIZE_LIMIT, decodeDigest, encodeDigest } from '../../../../contexts/sites/digests/codec.ts';
 import { serializeContent, versionOf } from '../../../../contexts/sites/digests/version.ts';
 import { DIGEST_CONTENT_LIMIT } from '../../../../lib/services/site.ts';
-import { encodeDigest } from '../../../support/digests.ts';
 import { digestOf, failureOf, SITE } from '../fixture.ts';
 
 const content = { title: 'Tides', description: '', text: 'High at noon \0 \ud800 潮', links: [SITE] };

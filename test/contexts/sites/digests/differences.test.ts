@@ -1,14 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { decodeDigest } from '../../../../contexts/sites/digests/codec.ts';
+import { decodeDigest, encodeDigest } from '../../../../contexts/sites/digests/codec.ts';
 import { applyEdits, findEdits } from '../../../../contexts/sites/digests/edits.ts';
-import { writeBody, writePage } from '../../../../contexts/sites/digests/format.ts';
+import { writeBody } from '../../../../contexts/sites/digests/format.ts';
 import { pack } from '../../../../contexts/sites/digests/packing.ts';
 import { readBody } from '../../../../contexts/sites/digests/schema.ts';
 import { rebuild } from '../../../../contexts/sites/digests/unpacking.ts';
 import { versionOf } from '../../../../contexts/sites/digests/version.ts';
-import { encodeDigest, serializeAll } from '../../../support/digests.ts';
 import { digestOf, failureOf, SITE } from '../fixture.ts';
 
 const SEEDED = { seed: 4434, numRuns: 200 };
@@ -76,7 +75,7 @@ describe('A digest of differences', () => {
             return [before, { ...before, ...edits, ...(index % 2 && { text: shared }) }, url];
           }),
         );
-        const unpacked = rebuild(readBody(pack(digest, serializeAll(contents), bases)), bases.contents);
+        const unpacked = rebuild(readBody(pack(digest, contents, bases)), bases.contents);
         expect(unpacked.contents).to.deep.equal(contents);
         expect(unpacked.unfit).to.equal(undefined);
       }),
@@ -89,10 +88,7 @@ describe('A digest of differences', () => {
       fc.property(page, page, text, (before, wrong, more) => {
         const after = { ...before, text: before.text + more };
         const { digest, contents, bases } = release([[before, after]]);
-        const unpacked = rebuild(
-          readBody(pack(digest, serializeAll(contents), bases)),
-          new Map([[versionOf(before), wrong]]),
-        );
+        const unpacked = rebuild(readBody(pack(digest, contents, bases)), new Map([[versionOf(before), wrong]]));
         expect([...unpacked.contents.values()]).to.deep.equal(unpacked.unfit ? [] : [after]);
       }),
       SEEDED,
@@ -119,9 +115,7 @@ describe('A digest of differences', () => {
       { digest: digestOf([change(0)]), pages: [{ edits: [], move: [SITE, 'a'.repeat(200_000)] }] },
     ];
     for (const body of bodies) {
-      expect(
-        await failureOf(decodeDigest(writeBody(body.digest, body.pages.map(writePage)), async () => base)),
-      ).to.include('over 32 MB');
+      expect(await failureOf(decodeDigest(writeBody(body), async () => base))).to.include('over 32 MB');
     }
   });
 });
