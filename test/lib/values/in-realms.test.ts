@@ -87,7 +87,7 @@ describeOnNetworks('Values', (start) => {
     const keeper = await keeperOn(await start());
     const tally = await ask<Map<string, number> & { total(): number }>(keeper, 'tally');
     expect([...tally]).to.eql([['a', 2]]);
-    expect(() => tally.total()).to.throw('total belongs to the class Tally, which this code lacks');
+    expect(() => tally.total()).to.throw('total belongs to the class Scorecard, which this code lacks');
     const thrown = await ask(keeper, 'fail', 'unexported').catch((error) => error.getException());
     expect(thrown).to.include({ message: 'lost', attempts: 3, retry: '(left behind: it is a function)' });
     expect(thrown.constructor.name).to.include('Unexported, which its sender did not export');

@@ -3,7 +3,7 @@ import { Aglet, AgletID, type AgletProxy, type FutureReply, Message, SecurityExc
 export class OutOfStock extends Error {
   shop = 'north';
 }
-export class Tally extends Map<string, number> {
+export class Scorecard extends Map<string, number> {
   unit = 'kg';
   override set(name: string, amount: number): this {
     return super.set(name, (this.get(name) ?? 0) + amount);
@@ -70,7 +70,7 @@ export default class Keeper extends Aglet {
 
   pack(): void {
     this.level = 2;
-    const tally = new Tally([['a', 2]]);
+    const tally = new Scorecard([['a', 2]]);
     const all = new AggregateError([new OutOfStock('none', { cause: tally })], 'all');
     const match = 'ab'.match(/(?<first>a)/);
     const aborted = new DOMException('stop', 'AbortError');
@@ -82,7 +82,7 @@ export default class Keeper extends Aglet {
     const [inner] = (all as AggregateError).errors;
     return [
       [this.level, Object.isFrozen(this.things)],
-      [(tally as Tally).total(), (tally as Tally).unit],
+      [(tally as Scorecard).total(), (tally as Scorecard).unit],
       [inner instanceof OutOfStock, inner.message, inner.shop, inner.cause === tally],
       [(match as RegExpMatchArray).groups?.first, (match as RegExpMatchArray).index],
       [(aborted as unknown) instanceof DOMException, (aborted as DOMException).name],
@@ -130,8 +130,8 @@ export default class Keeper extends Aglet {
     return [await other.sendMessage(new Bid(5)), failure];
   }
 
-  tally(): Tally {
-    return new Tally([['a', 2]]);
+  tally(): Scorecard {
+    return new Scorecard([['a', 2]]);
   }
 
   me(): AgletProxy {
