@@ -22,8 +22,6 @@ export interface DatabaseOptions {
   tuning?: string;
   /** Whether the row that a REPLACE takes away fires its table's delete triggers. */
   hasRecursiveTriggers?: boolean;
-  /** Whether what SQLite notes during a transaction stays in memory. Otherwise a large group spills to a temporary file. */
-  hasScratchInMemory?: boolean;
   /** Hears of damage that is met once the file is open, and says what to do. Default: restore a backup. */
   onDamage?: () => string;
   /** Decides when waiting transactions are committed. Default: `setImmediate`. */
@@ -70,8 +68,7 @@ export class Database {
 
   constructor(file: string, options: DatabaseOptions) {
     const { migrations, shrinks, hasRecursiveTriggers = false, defer = setImmediate, connect = openFile } = options;
-    const scratch = options.hasScratchInMemory ? 'MEMORY' : 'DEFAULT';
-    this.#settings = `${options.tuning ?? ''}; ${SETTINGS}; PRAGMA recursive_triggers = ${hasRecursiveTriggers}; PRAGMA temp_store = ${scratch}`;
+    this.#settings = `${options.tuning ?? ''}; ${SETTINGS}; PRAGMA recursive_triggers = ${hasRecursiveTriggers}`;
     this.#file = file;
     this.#onDamage = options.onDamage;
     this.#defer = defer;

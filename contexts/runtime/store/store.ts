@@ -20,6 +20,9 @@ import { LARGE_STATE, StateTable } from './tables/state-table.ts';
 import { StorageTable } from './tables/storage-table.ts';
 import { TrustTable } from './tables/trust-table.ts';
 
+/** Otherwise a large group of commits spills to a temporary file. */
+const TUNING = 'PRAGMA temp_store = MEMORY';
+
 export interface StoreOptions extends Pick<DatabaseOptions, 'defer' | 'connect'> {
   now?: () => number;
   /** The id to give the store if it is new. */
@@ -52,7 +55,7 @@ export class Store extends Database {
 
   constructor(file: string, options: StoreOptions = {}) {
     const { now = Date.now, newId = randomBytes(12).toString('hex'), largeState = LARGE_STATE, ...rest } = options;
-    super(file, { migrations: MIGRATIONS, hasScratchInMemory: true, ...rest });
+    super(file, { migrations: MIGRATIONS, tuning: TUNING, ...rest });
     this.aglets = new AgletTable(this, this.states, largeState);
     const storedId = (): string | undefined => this.value('SELECT store_id FROM self');
     if (!storedId()) this.run('INSERT INTO self SELECT ?, 1 WHERE NOT EXISTS (SELECT 1 FROM self)', newId);

@@ -5,6 +5,7 @@ import { thisBuild } from '../builds.ts';
 import { Link } from '../contest/link.ts';
 import { Rig } from '../framework/rig.ts';
 import { figure, printTable, verdict } from '../table.ts';
+import { percentile } from '../timing.ts';
 
 const SIZE = 2 ** 22;
 const TURNS = 3;
@@ -13,7 +14,7 @@ const GOALS = { written: 64_000, sent: 20_000 };
 async function median(measure: () => Promise<number>): Promise<number> {
   const figures: number[] = [];
   while (figures.length < TURNS) figures.push(await measure());
-  return figures.sort((one, other) => one - other)[TURNS >> 1];
+  return percentile(figures, 0.5);
 }
 
 /** The longest that `other` takes to answer, in milliseconds, while `work` goes on. */
