@@ -49,6 +49,8 @@ function copyAsJson(value: unknown, depth = 0): unknown {
   if (typeof value === 'number') return Number.isFinite(value) ? value + 0 : null;
   if (typeof value !== 'object' || depth > MAX_DEPTH || (value as Date).toJSON) return throughText(value);
   if (Array.isArray(value)) return Array.from(value, (item) => copyAsJson(item, depth + 1) ?? null);
+  // JSON reads some others, such as a boxed string, by more than their keys.
+  if (Object.prototype.toString.call(value) !== '[object Object]') return throughText(value);
   const copy: Record<string, unknown> = {};
   for (const key in value) {
     if (!Object.hasOwn(value, key)) continue;

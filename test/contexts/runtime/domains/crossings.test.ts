@@ -19,6 +19,13 @@ describeInBothDomains('What a realm and its host exchange', (hosts) => {
     expect(await play(await witness(hosts.home), script)).to.equal(true);
   });
 
+  it('is read as JSON would read it', async () => {
+    const script = `this.getAgletContext().setAlarm(new String('ring'), 60_000);
+      await this.getAgletContext().getPort(new String('box')).open(undefined, { takesAglets: new Boolean(false) });
+      return 1`;
+    expect(await play(await witness(hosts.home), script)).to.equal(1);
+  });
+
   it('includes the end of a turn that leaves a promise open', async () => {
     expect(
       await play(await witness(hosts.home), 'void (async () => await new Promise(() => {}))(); return 1'),
