@@ -200,10 +200,8 @@ export class Runtime {
     const posting = { identity, store, limits, places, messaging, parcels: new Parcels(limits.stagedSize) };
     this.#hostCallParts = { ...posting, ...policing, admission, audit };
     const storage = storageCalls({ store, limits, quotas, isStopping });
-    api.register({
-      calls: { ...compressionCalls, ...this.services.calls, ...storage, ...postCalls(posting, portService) },
-    });
-    for (const tables of [this.hosts, directory]) api.register(tables);
+    api.register({ calls: { ...compressionCalls, ...this.services.calls, ...storage } });
+    for (const tables of [postCalls(posting, portService), this.hosts, directory]) api.register(tables);
     listenToCore({ store, places, hooks, quotas, audit }, portService);
     registerAtpMethods(router, { store, limits, places, admission, keyring, reach, audit }, portService);
     for (const service of [teacher, student, directory, this.#logs, this.tracer, this.reverseLinks])

@@ -46,7 +46,12 @@ export interface PortCalls {
   post(args: PortRef & { value?: Serialized; parcel?: number }): void;
   countUndelivered(args: PortRef): number;
   collectFromPort(args: PortRef): { aglets: AgletRef[]; posts: number; problems: string[] };
-  takePost(args: { port: string }): { sender: string; owner: string; value: Serialized } | null;
+  takePost(args: { port: string }): { sender: string; owner: string; value: Serialized; id?: number } | null;
+}
+
+export interface PortQueries {
+  /** The aglet has the post with that `id` from `takePost`, so its next checkpoint may remove it from the port. */
+  acceptPost(args: { id: number }): void;
 }
 
 /**
@@ -109,6 +114,7 @@ export class ObjectPort<Value = unknown> extends Printable {
   async take(): Promise<Post<Value> | null> {
     const post = await this.#calls.call('takePost', { port: this.#ref.port });
     if (!post) return null;
+    if (post.id !== undefined) this.#calls.ask('acceptPost', { id: post.id });
     return {
       value: deserialize(post.value, { link: this.#link }),
       sender: new AgletID(post.sender),
@@ -120,7 +126,7 @@ export class ObjectPort<Value = unknown> extends Printable {
     return { ...this.#ref };
   }
 
-  get #calls(): HostLink<PortCalls, object> {
+  get #calls(): HostLink<PortCalls, PortQueries> {
     return serviceLink(this.#link);
   }
 }

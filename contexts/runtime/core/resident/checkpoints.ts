@@ -103,10 +103,7 @@ export class Checkpoints {
     unsaved.add(id, { owner: passport.owner, checkpoint, growth, effects: instance.staged.handOver(), failed });
   }
 
-  /**
-   * Its fields have been taken if they had changed. If they had not, they hold nothing of a post that the turn has
-   * taken, so a crash must give that post back.
-   */
+  /** Its fields have been taken if they had changed. Not in a turn that has taken a post: a crash must give that back. */
   takeBeforeSending(instance: Instance): void {
     if (this.isDurable && !instance.staged.hasTakenPost) this.take(instance);
   }

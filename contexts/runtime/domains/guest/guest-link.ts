@@ -27,7 +27,9 @@ export interface ReportGate {
   wake(): void;
   beginTurn(task: number, isInner: boolean): void;
   holds(report: WithoutInstance<Report>): boolean;
+  notePost(): void;
   keep(mode: CheckpointMode): void;
+  keepBeforeTelling(): void;
   finish(): void;
 }
 
@@ -120,8 +122,10 @@ export class GuestLink implements HostLink {
   ask(name: string, args: unknown): never {
     this.#checkNotRevoked();
     // Other aglets can read a property at once, and tell of it.
-    if (name === 'setProperty') this.keeper?.keep('ifChanged');
-    return unwrap<never>(this.#ports.query({ instance: this.#instance, task: this.task, name, args }));
+    if (name === 'setProperty') this.keeper?.keepBeforeTelling();
+    const value = unwrap<never>(this.#ports.query({ instance: this.#instance, task: this.task, name, args }));
+    if (name === 'acceptPost') this.keeper?.notePost();
+    return value;
   }
 
   report(report: WithoutInstance<Report>): void {

@@ -106,12 +106,14 @@ export class Guest {
     });
   }
 
-  /** For its next checkpoint. */
-  giveState(endsTurn: boolean): void {
+  /** For its next checkpoint, unless it is the one that the host `has`. */
+  giveState(endsTurn: boolean, has?: Serialized): Serialized {
     try {
       const state = this.capture();
+      if (state === has) return state;
       if (state.length <= SMALL_STATE) this.#link.send({ op: 'state', task: this.#link.task, state, endsTurn });
       else this.#link.ask('keepState', { state, endsTurn });
+      return state;
     } catch (error) {
       if (!(error instanceof LimitExceededException)) throw error;
       throw new LimitExceededException(`${error.message} Its largest field is this.${largestField(this.#aglet)}.`);

@@ -107,7 +107,7 @@ export function boot(ports: KernelPorts): Kernel {
     if (task.op === 'capture') return guest.capture();
     if (task.op === 'sketch') return guest.machine?.getSketch() ?? null;
     const { keeper } = instance.link;
-    if (task.op === 'checkpoint') return keeper ? keeper.keep(task.mode) : guest.giveState(false);
+    if (task.op === 'checkpoint') return keeper ? keeper.keep(task.mode) : void guest.giveState(false);
     return task.op === 'callback' ? guest.runCallback(task.callback) : guest.announce(task.event);
   }
 

@@ -25,11 +25,16 @@ const MONITOR_CALLS = ['waitMessage', 'notifyMessage', 'peekMessage'];
 /** Whether others can learn something from this call. The rest are services, which are part of the aglet's work. */
 const isRevealing = (name: string): boolean => OUTWARD_CALLS.includes(name) || MONITOR_CALLS.includes(name);
 
+const isSending = (report: Held): boolean => report.op === 'call' && OUTWARD_CALLS.includes(report.name);
+
 /**
  * Gives the host a durable aglet's changed state ahead of anything that could reveal it.
  *
  * Replies, messages and the ends of turns wait here until the aglet's code has nothing more to run, so it makes no
  * difference whether a handler replies before or after it changes a field.
+ *
+ * A turn that has taken a post sends without that. Half of its work would either lose the post or count it twice, so
+ * after a crash all of it is done again.
  *
  * Many an aglet arrives, changes its fields and leaves. So until a plain one that has arrived reveals something or ends
  * its `run`, its state is neither copied nor serialized, and its `onArrival` and `run` are kept or undone together.
@@ -41,11 +46,15 @@ export class StateKeeper implements ReportGate {
   readonly #held: Held[] = [];
   /** Of the last good state. An aglet that has been told to give that up seldom runs again, and has none until it does. */
   #copy?: StateCopy;
+  /** What it then gave up. Another aglet may change its fields, through a module's variable, before they are copied. */
+  #givenUp?: Serialized;
   /** The last good state in place of a copy, until the first is kept after an arrival. */
   #arrivedWith?: Serialized;
   #isFirstTurn = true;
   /** The code that is running has called a service, or ended an inner turn, and so will go on. */
   #goesOn = false;
+  /** It has taken a post since its state was last kept. */
+  #hasPost = false;
 
   constructor(guest: Guest, link: GuestLink, { state, isArrival }: Extract<Task, { op: 'start' }>) {
     this.#guest = guest;
@@ -62,6 +71,10 @@ export class StateKeeper implements ReportGate {
 
   beginTurn(task: number, isInner: boolean): void {
     this.#turns.set(task, { isInner, hasRun: true });
+  }
+
+  notePost(): void {
+    this.#hasPost = true;
   }
 
   /** True if the report is to wait for `finish`. */
@@ -90,7 +103,8 @@ export class StateKeeper implements ReportGate {
     const isFirstToEnd = this.#isFirstTurn && endingTurns.length > 0;
     if (isFirstToEnd) this.#isFirstTurn = false;
     if (isFirstToEnd && this.#leavesToRun(held)) return;
-    const fault = this.#keepOrUndo(endingTurns);
+    const staysWhole = this.#isHandlingPost && held.every((report) => isSending(report) || !this.#reveals(report));
+    const fault = staysWhole ? undefined : this.#keepOrUndo(endingTurns);
     for (const report of held) {
       const error = this.#reveals(report) ? (fault ?? this.#turns.get(report.task)?.failure) : undefined;
       const isToldByItsTurn = error && report.op === 'answer' && endingTurns.includes(report.task);
@@ -101,7 +115,7 @@ export class StateKeeper implements ReportGate {
 
   /** For a checkpoint. An aglet that waits for a service is in the middle of a step, and so is not idle. */
   keep(mode: CheckpointMode): void {
-    if (mode === 'ifIdle' && !this.#link.pendingCalls.every(isRevealing)) return;
+    if (mode === 'ifIdle' && (this.#isHandlingPost || !this.#link.pendingCalls.every(isRevealing))) return;
     try {
       this.#keep({ isForced: mode === 'always' });
     } catch (error) {
@@ -111,6 +125,14 @@ export class StateKeeper implements ReportGate {
       if (mode !== 'ifIdle') throw error;
       this.#link.send({ op: 'uncaught', source: 'callback', error: toErrorRecord(error) });
     }
+  }
+
+  keepBeforeTelling(): void {
+    if (!this.#isHandlingPost) this.keep('ifChanged');
+  }
+
+  get #isHandlingPost(): boolean {
+    return this.#hasPost && this.#isMidTurn;
   }
 
   /** The changes since the state was last compared may be those of a turn that has not ended. */
@@ -145,17 +167,20 @@ export class StateKeeper implements ReportGate {
   }
 
   #keep({ endsTurn = false, isForced = false }): void {
-    if (isForced || !this.#copy?.isUnchanged()) {
-      this.#guest.giveState(endsTurn);
+    if (isForced || !this.#copy?.isUnchanged() || this.#givenUp !== undefined) {
+      const state = this.#guest.giveState(endsTurn, isForced ? undefined : this.#givenUp);
+      this.#givenUp = isForced ? state : undefined;
       this.#arrivedWith = undefined;
       if (isForced || !this.#copy?.update()) this.#copy = undefined;
       if (!isForced) this.wake();
     }
+    this.#hasPost = false;
     for (const turn of this.#turns.values()) turn.hasRun = false;
   }
 
   #undo(fault: ErrorRecord): void {
     const isRestored = this.#restore();
+    this.#hasPost = false;
     (this.#link as HostLink).ask('undoChanges', { isRestored });
     for (const turn of this.#turns.values()) if (turn.hasRun) turn.failure = fault;
     const { machine } = this.#guest;

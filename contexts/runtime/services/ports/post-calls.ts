@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { SecurityException } from '../../../../lib/exceptions.ts';
+import { IllegalStateException, SecurityException } from '../../../../lib/exceptions.ts';
 import { serialize } from '../../../../lib/serialization.ts';
-import { POST_WAITING, type PortCalls } from '../../../../lib/services/object-port.ts';
-import { type CallTable, callingAgletOf, relayToAglet, stage } from '../../core/host-calls/scope.ts';
+import { POST_WAITING, type PortCalls, type PortQueries } from '../../../../lib/services/object-port.ts';
+import { type CallTable, callingAgletOf, type QueryTable, relayToAglet, stage } from '../../core/host-calls/scope.ts';
 import { checkValueSize } from '../../core/limits.ts';
 import type { CallingAglet } from '../../core/resident/resident.ts';
 import type { Effect } from '../../core/resident/staged-writes.ts';
@@ -20,11 +20,13 @@ interface Parts extends Needs<'identity' | 'store' | 'limits' | 'places' | 'mess
 }
 
 /** Opening object ports, posting to them, and taking and collecting from them. */
-export function postCalls(parts: Parts, { ports, outbox, collector }: PortService): CallTable<PortCalls> {
+export function postCalls(parts: Parts, { ports, outbox, collector }: PortService) {
   const { identity, places, store, parcels, messaging } = parts;
   const portRef = z.object({ address, port: name });
+  /** The removals of the posts that are on their way to aglets. A state from before a post came must not remove it. */
+  const unaccepted = new Map<number, Required<Effect>>();
 
-  return {
+  const calls: CallTable<PortCalls> = {
     openPort: {
       args: portChanges.extend({ port: name }),
       async handle({ port, ...access }, { caller, callingAglet }) {
@@ -73,13 +75,35 @@ export function postCalls(parts: Parts, { ports, outbox, collector }: PortServic
       args: z.object({ port: name }),
       async handle({ port }, { caller, callingAglet }) {
         if (!callingAglet) return (await ports.consume(caller, port, async (post) => handedOut(post))) ?? null;
-        const taken = ports.take(caller, port);
+        const taken = callingAglet.instance.isEnded ? undefined : ports.take(caller, port);
         if (!taken) return null;
-        stageOrDiscard(callingAglet, taken.removal);
-        return handedOut(taken.post);
+        const { id } = taken.post;
+        unaccepted.set(id, taken.removal);
+        callingAglet.instance.cleanUps.set(taken.removal, () => {
+          unaccepted.delete(id);
+          taken.removal.discarded();
+        });
+        return { id, ...handedOut(taken.post) };
       },
     },
   };
+
+  const queries: QueryTable<PortQueries> = {
+    acceptPost: {
+      args: z.object({ id: count }),
+      handle({ id }, scope) {
+        const callingAglet = callingAgletOf(scope);
+        const removal = unaccepted.get(id);
+        if (!removal || !callingAglet.instance.cleanUps.delete(removal)) {
+          throw new IllegalStateException('The aglet was not given that post.');
+        }
+        unaccepted.delete(id);
+        stageOrDiscard(callingAglet, removal);
+      },
+    },
+  };
+
+  return { calls, queries };
 }
 
 function stageOrDiscard(callingAglet: CallingAglet, effect: Required<Effect>): void {

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { type TestHost, TestNetwork } from '../../../../../contexts/tools/testing/index.ts';
-import type { AgletProxy } from '../../../../../lib/index.ts';
+import { type AgletProxy, Message } from '../../../../../lib/index.ts';
 import { rejectionOf } from '../../../../support/scratch.ts';
 import { DOMAINS, inDomain } from '../../../../support/servers.ts';
 
@@ -20,8 +20,8 @@ for (const domain of DOMAINS) {
       await home.start();
     }
 
-    async function tell(kind: string) {
-      await clerk.sendOnewayMessage(kind);
+    async function tell(kind: string, arg?: string) {
+      await clerk.sendOnewayMessage(new Message(kind, arg));
       await network.settle();
     }
 
@@ -42,11 +42,29 @@ for (const domain of DOMAINS) {
       expect(await read()).to.include({ note: 1, rings: 1 });
     });
 
-    it('leave a post in its port while the turn that took it has only asked about it', async () => {
-      await tell('post');
+    for (const [job, jobs] of Object.entries({ ask: 0, count: 1, announce: 1 })) {
+      it(`leave a post in its port until the turn that took it ends: ${job}`, async () => {
+        await tell('post', job);
+        await crash();
+        await network.settle();
+        expect(await read()).to.deep.include({ things: [job], jobs });
+      });
+    }
+
+    it('commit before a message leaves if there was no post to take', async () => {
+      await tell('findNoPost');
       await crash();
+      expect(await read()).to.include({ jobs: 1 });
+    });
+
+    it('take no post with a state from before the aglet had it', async () => {
+      const spare = () => home.context.getPort('spare');
+      await spare().open();
+      await spare().post('spare');
       await network.settle();
-      expect(await read()).to.deep.include({ things: ['job'] });
+      await tell('takeWhileTelling');
+      await crash();
+      expect(await spare().take()).to.include({ value: 'spare' });
     });
 
     it("commit what an operation's callbacks changed before its outcome is told", async () => {

@@ -8,6 +8,7 @@ const gate = new Promise<void>((resolve) => {
   open = resolve;
 });
 const watchers: (() => void)[] = [];
+const sharers: Sharer[] = [];
 
 export default class Sharer extends Aglet {
   passes = 0;
@@ -31,6 +32,15 @@ export default class Sharer extends Aglet {
       case 'watch':
         message.enableDeferedReply(true);
         watchers.push(() => message.sendReply('opened'));
+        break;
+      case 'join':
+        sharers.push(this);
+        break;
+      case 'raise':
+        for (const sharer of sharers) sharer.passes++;
+        break;
+      case 'count':
+        message.sendReply(this.passes);
         break;
       case 'ponder':
         await pause(100);

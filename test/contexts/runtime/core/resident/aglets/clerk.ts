@@ -8,6 +8,7 @@ export default class Clerk extends Aglet {
   clones = 0;
   vetoes = 0;
   rings = 0;
+  jobs = 0;
   things: unknown[] = [];
   helper?: AgletProxy;
   spoilsInCallback = false;
@@ -57,12 +58,24 @@ export default class Clerk extends Aglet {
       spoilInCallback: () => {
         this.spoilsInCallback = true;
       },
-      post: () => context.getPort('jobs').post('job'),
+      post: () => context.getPort('jobs').post(message.getArg()),
       [POST_WAITING]: async () => {
         const post = await context.getPort('jobs').take();
         if (!post) return;
+        if (post.value !== 'ask') this.jobs++;
+        if (post.value === 'announce') context.setProperty('busy', true);
         await tellAndWait();
         this.things.push(post.value);
+      },
+      findNoPost: async () => {
+        await context.getPort('jobs').take();
+        this.jobs++;
+        await tellAndWait();
+      },
+      takeWhileTelling: async () => {
+        this.jobs++;
+        const [post] = await Promise.all([context.getPort('spare').take(), tellAndWait()]);
+        this.things.push(post?.value);
       },
     };
     await cases[message.getKind()]();
