@@ -95,6 +95,12 @@ export class PageJudge {
     const fresh = read.flatMap(([{ entry }, { verdict, traits }]): Reading[] =>
       verdict ? [{ entry, ...traits, hasFailed: verdict.status === 'failed' }] : [],
     );
+    // A copy waits only for an original that is in the catalogue, and the copy may be all that leads there.
+    await linkFollower.follow(
+      read.flatMap(([{ entry }, { traits: { canonical } = {}, leadsTo }]) =>
+        canonical && leadsTo?.includes(canonical) && !catalogue.get(canonical) ? [[entry, [canonical]]] : [],
+      ),
+    );
     const originals = aliases.among(fresh, rulesKey);
     const reports = read.map(([page, report]): [PageToRead, PageReport] => {
       const original = originals.get(page.entry.id);

@@ -67,6 +67,16 @@ describe('a host', () => {
     expect((await visitor.pass()).removed).to.eql([]);
   });
 
+  it('takes no copy for a page, even for a moment, when only the copy leads to its canonical page', async () => {
+    const lamp = (text: string) => page('Lamp', text, '<link rel="canonical" href="lamp.html">');
+    const copies = { 'copy.html': lamp('Brass.'), 'other.html': lamp('Tin.') };
+    const site = await makeSite({ ...home('copy.html', 'other.html'), ...copies, 'lamp.html': lamp('Brass.') });
+    await site.service.survey();
+    await site.read('');
+    expect(await site.read('copy.html')).to.include({ status: 'absent', reason: 'alias' });
+    expect(await site.pages()).to.eql(['/', '/lamp.html', '/other.html']);
+  });
+
   it('calls a URL with a session id an alias, which an index may have from an earlier release', async () => {
     const site = await makeSite(home());
     await site.service.announce([`${SITE}?PHPSESSID=1`]);
