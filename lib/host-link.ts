@@ -98,7 +98,8 @@ export interface Upgraded extends AgletRef {
 /** The core's calls that take time. Each service in `services/` declares its own. */
 export interface HostCalls {
   upgradeAglet(args: { id: string; codeBase: string; at?: string }): Upgraded;
-  request(args: { target: AgletRef; request: AgletRequest }): RequestResult;
+  /** Only a sandbox's thread gives `isBegun`, for a message that it has delivered under a loan. */
+  request(args: { target: AgletRef; request: AgletRequest; isBegun?: boolean }): RequestResult;
   createAglet(args: { codeBase: string | null; className: string | null; init: Serialized; at?: string }): AgletRef;
   retractAglet(args: { address: string; id: string }): AgletRef;
   listAgletsAt(args: { address: string }): AgletRef[];

@@ -17,6 +17,7 @@ import type { CommonParts } from './needs.ts';
 import { AtpRouter } from './network/atp-router.ts';
 import { AgletFactory } from './operations/aglet-factory.ts';
 import { Lifecycle } from './operations/lifecycle.ts';
+import { Loans } from './operations/loans.ts';
 import { Locator } from './operations/locator.ts';
 import { Messaging } from './operations/messaging.ts';
 import { Operations } from './operations/operations.ts';
@@ -100,7 +101,8 @@ export function makeCore(options: CoreOptions) {
     lifecycle,
     send,
   });
-  const performers = { factory, lifecycle, departures, messaging, postAglet };
+  const loans = new Loans({ limits, events, admission, residents, messaging });
+  const performers = { factory, lifecycle, departures, messaging, loans, postAglet };
   const requests = new Requests({ unsaved, limits, admission, quotas, hooks, locator, ...performers });
 
   const elsewhere = new CreationsElsewhere({ ...running, residents, factory, requests, newAgletId });

@@ -30,9 +30,15 @@ export interface Allowance {
 
 /** One set of globals, shared by the aglets that have the same owner and code. */
 export interface Realm {
+  /** The same for realms that run on one thread apart from the host's, between which a `Loan` can carry messages. */
+  readonly thread?: Thread;
   /** An instance's commands run in order, each with all the promise jobs that it causes, and never during this call. */
   deliver(command: Command): void;
   close(): void;
+}
+
+export interface Thread {
+  endLoan(): void;
 }
 
 /** What a realm says is unchecked, and may be anything. */

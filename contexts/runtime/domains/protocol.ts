@@ -1,5 +1,12 @@
 import type { ErrorRecord } from '../../../lib/error-record.ts';
-import type { AgletFacts, Answer, ContextEventRecord, SenderRecord, Serialized } from '../../../lib/host-link.ts';
+import type {
+  AgletFacts,
+  AgletRef,
+  Answer,
+  ContextEventRecord,
+  SenderRecord,
+  Serialized,
+} from '../../../lib/host-link.ts';
 import type { MachineNote } from '../../../lib/machine/notes.ts';
 import type { Base64 } from '../../../lib/values/base64.ts';
 import type { ImportCaller, WasmPort } from '../../../lib/wasm/protocol.ts';
@@ -23,6 +30,24 @@ export interface MessageTask {
   sender?: SenderRecord;
   /** Its serial, if `receiveMessage` has asked for it. */
   taken?: number;
+  /** If given, the task stands for messages that are yet to be sent. Only a realm with a `thread` gets such a one. */
+  loan?: Loan;
+}
+
+/**
+ * A turn of an idle aglet, in which its thread may give it another aglet's calls. It lasts only while host and thread
+ * have nothing else to say to each other, so all that the host checked for it stays true. Being charged for its time
+ * is something that a thread has to say, and so is having nothing to run.
+ * A handler that does more than reply keeps the turn, and its caller's `request` then comes marked `isBegun`.
+ */
+export interface Loan {
+  /** The instance that may call. */
+  borrower: number;
+  /** The aglet whose turn it is. */
+  ref: AgletRef;
+  kinds: string[];
+  /** Of a message or a reply. */
+  maxSize: number;
 }
 
 /** Work that the kernel answers with a `done` report. */

@@ -14,6 +14,7 @@ import { ask, callerFields } from '../network/wire.ts';
 import type { AgletFactory } from '../operations/aglet-factory.ts';
 import { type Caller, senderOf } from '../operations/caller.ts';
 import type { Lifecycle } from '../operations/lifecycle.ts';
+import type { Loans } from '../operations/loans.ts';
 import type { Locator } from '../operations/locator.ts';
 import { type Messaging, replyTimeout } from '../operations/messaging.ts';
 import type { Resident } from '../resident/resident.ts';
@@ -29,6 +30,7 @@ interface Parts extends Needs<'unsaved' | 'limits' | 'admission' | 'quotas' | 'h
   lifecycle: Lifecycle;
   departures: Departures;
   messaging: Messaging;
+  loans: Loans;
   postAglet: PostAglet;
 }
 
@@ -36,8 +38,12 @@ interface Parts extends Needs<'unsaved' | 'limits' | 'admission' | 'quotas' | 'h
 export class Requests {
   /** The host call that a proxy makes. */
   readonly call: CallTable['request'] = {
-    args: z.object({ target: whereabouts, request: agletRequest }),
-    handle: ({ target, request }, { caller }) => this.send(target, request, caller),
+    args: z.object({ target: whereabouts, request: agletRequest, isBegun: z.boolean().optional() }),
+    handle: ({ target, request, isBegun }, { caller, callingAglet }) => {
+      const { loans } = this.#parts;
+      if (callingAglet) loans.note(callingAglet, caller, target, request);
+      return callingAglet && isBegun ? loans.claim(callingAglet, request) : this.send(target, request, caller);
+    },
   };
   readonly #parts: Parts;
 

@@ -21,6 +21,7 @@ import { isMachineAlarm, isOwnAlarm } from '../../../../lib/own-alarms.ts';
 import { serialize } from '../../../../lib/serialization.ts';
 import { within } from '../../../common/time/clock.ts';
 import { type Deferred, deferred } from '../../../common/time/deferred.ts';
+import type { Loan } from '../../domains/protocol.ts';
 import { failureOf, Interrupted, Moved, revivedError } from '../failures.ts';
 import { checkValueSize, type Limits } from '../limits.ts';
 import type { Needs } from '../needs.ts';
@@ -36,6 +37,16 @@ interface Source {
   isAlarm: boolean;
   taken?: number;
   wait?: Wait;
+  loan?: Loan;
+}
+
+/** The turn of a `Loan`. */
+export interface LentMessage {
+  kinds: string[];
+  ended: Promise<void>;
+  wasUsed: Promise<boolean>;
+  /** The turn has become that of this message. */
+  claim(message: MessageRequest, wait?: Wait): Promise<RequestResult>;
 }
 
 const passCounts = hiddenField<number>();
@@ -60,8 +71,7 @@ export class Messaging {
   }
 
   async deliver(resident: Resident, message: MessageRequest, caller: Caller): Promise<RequestResult> {
-    const { admission, clock, unsaved } = this.#parts;
-    admission.checkMayMessage(caller, resident, message.kind);
+    this.#parts.admission.checkMayMessage(caller, resident, message.kind);
     if (isOwnAlarm(message.kind)) {
       throw new IllegalArgumentException(
         `"${message.kind}" is an alarm that an aglet sets for itself, and cannot be sent.`,
@@ -80,11 +90,33 @@ export class Messaging {
       result.catch((error) => this.#reportUnheard(resident, message.kind, error));
       return { ref: resident.ref };
     }
-    const waitMs = replyTimeout(message, this.#parts.limits);
+    return await this.#awaitReply(resident, message, result);
+  }
+
+  lend(resident: Resident, turn: Turn, loan: Loan, sender: SenderRecord): LentMessage {
+    const message: MessageRequest = { op: 'message', kind: '', arg: NULL, type: Message.SYNCHRONOUS };
+    const source: Source = { sender, isAlarm: false, loan };
+    const answer = deferred<Answer>();
+    return {
+      kinds: loan.kinds,
+      ended: this.#handle(resident, message, { turn }, answer, source),
+      wasUsed: answer.promise.then(Boolean, () => false),
+      claim: ({ kind, arg }, wait) => {
+        Object.assign(message, { kind, arg });
+        source.wait = wait;
+        resident.noteWait(wait, turn);
+        return this.#awaitReply(resident, message, this.#conclude(resident, message, answer.promise, wait, sender));
+      },
+    };
+  }
+
+  #awaitReply(resident: Resident, message: MessageRequest, result: Promise<RequestResult>): Promise<RequestResult> {
+    const { clock, limits, unsaved } = this.#parts;
+    const waitMs = replyTimeout(message, limits);
     const saved = (): Promise<unknown> =>
       unsaved.saved().catch((error) => Promise.reject(notSaved(message.kind, error)));
     const sendable = fromOutside.get(message) ? result.finally(saved) : result;
-    return await within(clock, waitMs, sendable, () => {
+    return within(clock, waitMs, sendable, () => {
       // Its sender will not hear of an error now.
       result.catch((error) => error instanceof MessageException && this.#reportUnheard(resident, message.kind, error));
       const late = `The aglet did not answer "${message.kind}" within ${waitMs / 1000} s. It may still handle it.`;
@@ -151,13 +183,14 @@ export class Messaging {
     const { clock, limits } = this.#parts;
     const { instance, checkpoints } = resident;
     const { kind, arg, type } = message;
-    const { wait, sender, taken } = source;
+    // Under a loan, the message and its `wait` are known only later.
+    const { sender, taken, loan } = source;
     if (!instance || resident.activity !== 'active') {
       const wakes = resident.activity === 'inactive' && resident.traits.wakesOn(kind);
       return answer.reject(wakes ? new Moved(resident.ref) : refusal(resident, kind));
     }
 
-    resident.noteWait(wait, turnState.turn);
+    resident.noteWait(source.wait, turnState.turn);
     if (this.#parts.events.isTraced) this.#trace(resident, message, source, answer.promise);
     const turnEnd = deferred<Error | undefined>();
     let failure: Error | undefined;
@@ -171,7 +204,7 @@ export class Messaging {
     };
     const answered = (given: Answer): void => {
       isAnswered = true;
-      if (wait) wait.place = undefined;
+      if (source.wait) source.wait.place = undefined;
       const waits = instance.staged.isPending || (fromOutside.get(message) && checkpoints.isDurable);
       answer.resolve(waits ? afterTurn(given) : given);
     };
@@ -181,20 +214,20 @@ export class Messaging {
       if (byTurn === turnState.turn.id) answer.resolve({ reply: movedTo ? serialize(new AgletProxy(movedTo)) : NULL });
       // The fault is reported where it is found, and a one-way message has no sender who must hear of it too.
       else if (isFault && type === Message.ONEWAY) answer.resolve({ reply: NULL });
-      else answer.reject(interrupted(kind, why));
+      else answer.reject(interrupted(message.kind, why));
     };
 
     const { undoCount } = checkpoints;
     try {
-      const task = { op: 'message', kind, arg, type, timeStamp: clock.now(), sender, taken } as const;
+      const task = { op: 'message', kind, arg, type, timeStamp: clock.now(), sender, taken, loan } as const;
       const handling = await instance.perform(task, turnState, { answered, abandoned });
-      if (handling === 'not-handled') answer.reject(notHandled(resident, kind));
+      if (handling === 'not-handled') answer.reject(notHandled(resident, message.kind));
       else if (handling !== 'deferred' && !isAnswered) answered({ reply: NULL });
     } catch (error) {
       if (error instanceof Interrupted) abandoned(error);
-      else if (isAnswered) resident.fail(turnName(resident, kind), error);
-      else answer.reject(handlerFailed(kind, error as Error));
-      if (checkpoints.undoCount > undoCount) failure = handlerFailed(kind, error as Error);
+      else if (isAnswered) resident.fail(turnName(resident, message.kind), error);
+      else answer.reject(handlerFailed(message.kind, error as Error));
+      if (checkpoints.undoCount > undoCount) failure = handlerFailed(message.kind, error as Error);
     }
     if (!turnState.isOperating && taken === undefined) await resident.checkpoints.finishTurn(instance);
     turnEnd.resolve(failure);

@@ -3,7 +3,7 @@ import { CleanUps } from '../../../common/clean-ups.ts';
 import type { Clock } from '../../../common/time/clock.ts';
 import { readBundle } from '../../bundler/bundle.ts';
 import { StackMapper } from '../../bundler/stack-mapper.ts';
-import type { DomainName, ProtectionDomain, Realm, RealmHost, Terms } from '../../domains/domain.ts';
+import type { DomainName, ProtectionDomain, Realm, RealmHost, Terms, Thread } from '../../domains/domain.ts';
 import type { Command, WithoutInstance } from '../../domains/protocol.ts';
 import type { BundleTable } from '../../store/tables/bundle-table.ts';
 import { type RealmListener, SharedRealm } from './shared-realm.ts';
@@ -25,6 +25,8 @@ export type InstanceCommand = WithoutInstance<Command>;
 
 /** One instance's place in a realm. */
 export interface RealmHandle {
+  readonly instance: number;
+  readonly thread?: Thread;
   readonly stacks: StackMapper;
   /** The command is the realm's from then on. */
   deliver(command: InstanceCommand): void;
@@ -73,6 +75,8 @@ export class Realms {
     };
     shared.listeners.set(instance, listener);
     return {
+      instance,
+      thread: shared.realm.thread,
       stacks: shared.stacks,
       deliver,
       isIn: (other) => this.#nameOf(other) === shared.name,

@@ -5,6 +5,7 @@ import { LazyMap } from '../../../../lib/lazy-map.ts';
 import type { MachineNote } from '../../../../lib/machine/notes.ts';
 import { CleanUps } from '../../../common/clean-ups.ts';
 import type { Clock } from '../../../common/time/clock.ts';
+import type { Thread } from '../../domains/domain.ts';
 import { KEPT_LATER, type Outcome, type Report, type Task } from '../../domains/protocol.ts';
 import { failureOf, type Interrupted, revivedError } from '../failures.ts';
 import type { Limits } from '../limits.ts';
@@ -109,6 +110,15 @@ export class Instance {
   /** Its code has ended, as a turn and not inside an operation, and waits for nothing but timers. */
   get isAtRest(): boolean {
     return this.#tasks.size === 0 && this.calls.size === 0 && !this.#endedInner;
+  }
+
+  /** What its realm knows it by. */
+  get number(): number {
+    return this.#realm.instance;
+  }
+
+  get thread(): Thread | undefined {
+    return this.#realm.thread;
   }
 
   isIn(realm: RealmKey): boolean {
@@ -257,8 +267,10 @@ export class Instance {
     } catch (error) {
       outcome = failureOf(error);
     }
-    if (this.calls.delete(open)) this.#wake({ op: 'settle', call, outcome });
-    else if ('error' in outcome && isHandlersError(outcome.error)) {
+    if (this.calls.delete(open)) {
+      this.#wake({ op: 'settle', call, outcome });
+      if ('value' in outcome) open.wait.afterReturn?.();
+    } else if ('error' in outcome && isHandlersError(outcome.error)) {
       this.#host.uncaught('A message that it no longer waited for', outcome.error);
     }
   }

@@ -26,6 +26,8 @@ export interface TurnState {
 export interface Wait {
   /** Without a `turn`, the call is still queued. It has no place while nothing but a host holds it up. */
   place?: { resident: object; turn?: Turn } | { link: Link; serial: number };
+  /** Runs if the call goes well, once its result is on the way to the aglet. */
+  afterReturn?(): void;
 }
 
 /** `taken` is the serial of a message that the running turn has asked for. */
@@ -82,6 +84,10 @@ export class Mailbox {
   /** The turn that holds the mailbox now. */
   get holder(): Turn | undefined {
     return this.#holder;
+  }
+
+  get hasQueue(): boolean {
+    return this.#queue.length > 0;
   }
 
   /** An aglet's call is in the queue. */
@@ -171,6 +177,15 @@ export class Mailbox {
       const cancelTimeout = timeout > 0 ? this.#clock.after(timeout, () => tell()) : undefined;
       this.#peekers = (this.#peekers ?? new Set()).add(tell);
     });
+  }
+
+  /** Tell once if something is queued before the holder lets go. */
+  whenWanted(wanted: () => void): void {
+    const tell = (job?: Job): void => {
+      this.#peekers?.delete(tell);
+      if (job) wanted();
+    };
+    this.#peekers = (this.#peekers ?? new Set()).add(tell);
   }
 
   /** Run that message as part of the holder's turn, if it is still queued. Resolves once its work has begun. */

@@ -9,6 +9,7 @@ import { readQuery } from '../query-text.ts';
 import { Inbox } from './inbox.ts';
 import {
   cpuLimitReason,
+  deliveryOf,
   type FromWorker,
   memoryLimitReason,
   type SandboxLimits,
@@ -67,6 +68,7 @@ export class OwnerWorker {
   readonly #outbox: ToWorker[] = [];
   #lastRealm = 0;
   #sent = 0;
+  #heard = 0;
   #watchdog?: NodeJS.Timeout;
   #ending?: Promise<unknown>;
 
@@ -106,8 +108,11 @@ export class OwnerWorker {
     this.#hosts.set(realm, host);
     this.#send({ op: 'open', realm, code });
     return {
-      deliver: (command) =>
-        this.#send({ op: 'deliver', realm, instance: command.instance, text: JSON.stringify(command) }),
+      thread: this,
+      deliver: (command) => {
+        if (command.op !== 'message' || !command.loan) this.#send(deliveryOf(realm, command));
+        else this.#send({ op: 'lend', realm, command: { ...command, loan: command.loan }, heard: this.#heard });
+      },
       close: () => {
         if (!this.#hosts.delete(realm)) return;
         if (this.#hosts.size === 0) void this.end();
@@ -119,6 +124,11 @@ export class OwnerWorker {
   whenIdle(): Promise<void> {
     this.#send({ op: 'echo' });
     return new Promise((resolve) => this.#awaitedEchoes.push(resolve));
+  }
+
+  /** Any message does that. */
+  endLoan(): void {
+    void this.whenIdle();
   }
 
   async end(): Promise<void> {
@@ -155,6 +165,7 @@ export class OwnerWorker {
   }
 
   #receive(message: FromWorker): void {
+    this.#heard++;
     if (message.op === 'broken') this.#fail(message.reason);
     else if (message.op === 'echo') this.#awaitedEchoes.shift()?.();
     else this.#relay(message);

@@ -1,5 +1,6 @@
 import type { MessagePort } from 'node:worker_threads';
 import { excessIn } from '../../../common/json-excess.ts';
+import type { Command, Loan } from '../protocol.ts';
 import { jsonLineOf } from '../query-text.ts';
 
 export const DEFAULT_MEMORY_BYTES = 256 * 2 ** 20;
@@ -43,9 +44,29 @@ export const Signal = {
 
 // Waking the other thread costs more than most messages do, so they cross in lists.
 
+export interface Delivery {
+  op: 'deliver';
+  realm: number;
+  instance: number;
+  text: string;
+}
+
+export interface Lending {
+  op: 'lend';
+  realm: number;
+  command: Extract<Command, { op: 'message' }> & { loan: Loan };
+  /** How many of the worker's messages the host had handled when it decided. */
+  heard: number;
+}
+
+export function deliveryOf(realm: number, command: Command): Delivery {
+  return { op: 'deliver', realm, instance: command.instance, text: JSON.stringify(command) };
+}
+
 export type ToWorker =
   | { op: 'open'; realm: number; code: string }
-  | { op: 'deliver'; realm: number; instance: number; text: string }
+  | Delivery
+  | Lending
   | { op: 'close'; realm: number }
   /** Comes back behind all that the worker had to say before. */
   | { op: 'echo' };

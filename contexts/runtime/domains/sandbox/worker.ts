@@ -8,12 +8,14 @@ import { RoundRobin } from '../../../common/round-robin.ts';
 import { KERNEL_FILE } from '../../bundler/realm-names.ts';
 import type { WasmLimits } from '../../wasm/budget.ts';
 import { compute } from '../natives.ts';
+import { LentTurn } from './lent-turn.ts';
 import { OwnerMemory } from './owner-memory.ts';
 import { QuickJsRealm, type RealmPorts } from './quickjs-realm.ts';
 import { countTypes } from './type-count.ts';
 import {
   cpuLimitReason,
   type FromWorker,
+  type Lending,
   memoryLimitReason,
   refusalOf,
   Signal,
@@ -23,11 +25,15 @@ import {
 
 // The thread that runs all the sandboxed aglets of one owner.
 
+type Work = Exclude<ToWorker, Lending>;
+
 /** After this much unanswered output the worker waits, so that a loop cannot flood the main thread. */
 const MAX_BYTES_AHEAD = 1 << 18;
 const BYTES_PER_REPORT = 1 << 10;
 /** After this much work the worker waits until it has been charged, which may pause it. */
 const MAX_UNCHARGED_MICROSECONDS = 20_000;
+/** A command that takes longer ends a loan, so that what it has said is not held back. */
+const MAX_LENT_STEP_MS = 1;
 
 const { limits, wasmModule, signals, typeCount, answers } = workerData as WorkerSetup;
 const port = parentPort as MessagePort;
@@ -37,6 +43,8 @@ let deadline = Number.POSITIVE_INFINITY;
 let isOverdue = false;
 let bytesAhead = 0;
 let workingSince = 0;
+let posted = 0;
+let lent: LentTurn | undefined;
 
 const memory = new OwnerMemory(limits.memoryBytes, (bytes) => Atomics.store(signals, Signal.MEMORY, bytes / 1024));
 const wasmLimits: WasmLimits = {
@@ -55,7 +63,14 @@ const realms = new Map<number, QuickJsRealm>();
 /** Bundles wait here for their first command, so that an instance answers for their top-level code. */
 const unloaded = new Map<number, string>();
 
+function endLoan(): void {
+  if (lent) outbox.unshift(lent.close());
+  lent = undefined;
+}
+
 function flush(): void {
+  endLoan();
+  posted += outbox.length;
   if (outbox.length > 0) port.postMessage(outbox.splice(0));
 }
 
@@ -77,7 +92,7 @@ function isPastLimit(): boolean {
 
 /** Asked every few hundred microseconds of an aglet's code, and before work that cannot be interrupted. */
 function shouldStop(): boolean {
-  flush();
+  if (!lent || performance.now() > workingSince + MAX_LENT_STEP_MS) flush();
   return isPastLimit();
 }
 
@@ -129,7 +144,31 @@ function deliver(realm: number, instance: number, text: string): void {
   if (Atomics.load(signals, Signal.SPENT) > MAX_UNCHARGED_MICROSECONDS) query(realm);
 }
 
-function handle(message: ToWorker): void {
+/** After a command. What it has said is either all a part of the loan, or ends that. */
+function followLoan(): void {
+  if (!lent || outbox.length === 0) return;
+  const command = lent.follow(outbox);
+  if (!command) {
+    endLoan();
+    return;
+  }
+  outbox.length = 0;
+  bytesAhead = 0;
+  commands.add(command.instance, command);
+  // The watchdog is to wait for this one too.
+  Atomics.sub(signals, Signal.FINISHED, 1);
+}
+
+/** A loan comes right behind a command for its borrower. It is void if the host had yet to hear something. */
+function borrow(lending: Lending): void {
+  const last = inbox.at(-1);
+  const isBehindBorrower = last?.op === 'deliver' && last.instance === lending.command.loan.borrower;
+  lent = new LentTurn(lending, isBehindBorrower ? last.realm : 0);
+  if (!isBehindBorrower || lending.heard !== posted + outbox.length) endLoan();
+  Atomics.add(signals, Signal.FINISHED, 1);
+}
+
+function handle(message: Work): void {
   Atomics.store(signals, Signal.INSTANCE, message.op === 'deliver' ? message.instance : 0);
   if (message.op === 'open') unloaded.set(message.realm, message.code);
   else if (message.op === 'echo') post(message);
@@ -147,11 +186,11 @@ function reasonFor(error: unknown): string {
 }
 
 /** Instances take turns, however much one of them has waiting. */
-const commands = new RoundRobin<number, ToWorker>();
+const commands = new RoundRobin<number, Work>();
 /** Not yet sorted into those. One that concerns more than one instance waits for all before it, and the rest for it. */
-const inbox: ToWorker[] = [];
+const inbox: Work[] = [];
 
-function next(): ToWorker | undefined {
+function next(): Work | undefined {
   Atomics.store(signals, Signal.INSTANCE, 0);
   while (Atomics.load(signals, Signal.PAUSED) === 1) {
     flush();
@@ -159,12 +198,16 @@ function next(): ToWorker | undefined {
   }
   for (let received = receiveMessageOnPort(port); received; received = receiveMessageOnPort(port))
     take(received.message);
-  while (inbox[0]?.op === 'deliver') commands.add(inbox[0].instance, inbox.shift() as ToWorker);
+  while (inbox[0]?.op === 'deliver') commands.add(inbox[0].instance, inbox.shift() as Work);
   return commands.take() ?? inbox.shift();
 }
 
 function take(messages: ToWorker[]): void {
-  for (const message of messages) inbox.push(message);
+  for (const message of messages) {
+    endLoan();
+    if (message.op === 'lend') borrow(message);
+    else inbox.push(message);
+  }
 }
 
 port.on('message', (first: ToWorker[]) => {
@@ -172,6 +215,7 @@ port.on('message', (first: ToWorker[]) => {
     take(first);
     for (let message = next(); message; message = next()) {
       handle(message);
+      followLoan();
       Atomics.add(signals, Signal.FINISHED, 1);
     }
     flush();
