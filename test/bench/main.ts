@@ -13,6 +13,7 @@ const DEFAULT_PARTS = [
   'turns',
   'wasm',
   'growth',
+  'sites',
   'mirror',
   'width',
   'revisits',
@@ -48,7 +49,7 @@ await program
   .option('--old <folder>', 'a site before a release (default: a generated site)', folder)
   .option('--new <folder>', 'the same site after the release', folder)
   .option('--plot <file>', 'write the plot of mobility to this SVG file', fromCaller)
-  .option('--sites <number>', 'how many sites the cluster indexes (default: 200)', Number)
+  .option('--sites <number>', 'how many sites (default: 200 for cluster, 1000 for sites)', Number)
   .option(
     '--pages <number>',
     'how many pages in all (default: 200000 for cluster, 100000 for latency and mirror)',

@@ -10,7 +10,7 @@ export interface BenchOptions {
   new?: string;
   /** Where `mobility` writes its SVG plot. */
   plot?: string;
-  /** For `cluster`: how many sites. */
+  /** For `cluster` and `sites`: how many sites. */
   sites?: number;
   /** For `cluster`, `latency` and `mirror`: how many pages in all. */
   pages?: number;

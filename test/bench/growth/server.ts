@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { DataFolder } from '../../../contexts/server/data-folder.ts';
-import { Run, spawnAglets } from '../../support/command.ts';
+import { Run } from '../../support/command.ts';
+import { thisBuild } from '../builds.ts';
 import { cpuOf } from '../cpu.ts';
 import { peakMbOf, residentMbOf } from '../memory.ts';
 
@@ -8,14 +9,16 @@ import { peakMbOf, residentMbOf } from '../memory.ts';
 export class Server {
   readonly folder: DataFolder;
   readonly #run: Run;
+  readonly #command: string;
   readonly #portFile: string;
   #port?: number;
 
-  constructor(folder: string, args: string[]) {
+  constructor(folder: string, args: string[], build = thisBuild()) {
     this.folder = new DataFolder(folder);
+    this.#command = build.command;
     this.#portFile = `${folder}.port`;
     const port = fs.existsSync(this.#portFile) ? fs.readFileSync(this.#portFile, 'utf8') : '0';
-    this.#run = new Run([...args, '--data', folder, '--port', port, '--log-format', 'text']);
+    this.#run = new Run([...args, '--data', folder, '--port', port, '--log-format', 'text'], {}, build.command);
   }
 
   /** Resolves once it is ready. */
@@ -29,7 +32,7 @@ export class Server {
 
   /** What a command prints for its data folder. */
   async command(...args: string[]): Promise<string> {
-    const { status, stdout, stderr } = await spawnAglets(...args, '--data', this.folder.path);
+    const { status, stdout, stderr } = await new Run([...args, '--data', this.folder.path], {}, this.#command).ended;
     if (status !== 0) throw new Error(`aglets ${args[0]} failed: ${stderr}`);
     return stdout.trim();
   }
