@@ -88,6 +88,7 @@ export class CustodyCheck {
   }
 
   onAnswer({ from, to, method, fields, answer }: Exchange): void {
+    if (fields.followers) this.#world.count(`POST: followers ${'followers' in answer ? 'stored' : 'not stored'}`);
     if (method !== 'DISPATCH' && method !== 'RESOLVE') return;
     const { verdict, error } = answer as { verdict?: string; error?: { message: string } };
     if (error?.message.includes('settled already')) this.#world.count(`${method}: below the floor`);

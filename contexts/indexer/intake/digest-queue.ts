@@ -22,13 +22,16 @@ export interface DigestQueue {
 export function portQueue({ ports, operator, portService }: Runtime): DigestQueue {
   portService.inbox.screen(DIGEST_PORT, objectionTo);
   return {
-    batchMs: 0,
+    batchMs: 100,
     async open(onArrival) {
       await ports.open(operator, DIGEST_PORT);
       ports.watch(DIGEST_PORT, onArrival);
     },
     take: async (use) =>
-      (await ports.consume(operator, DIGEST_PORT, (post) => use(post).then(() => true), { inTurn: true })) ?? false,
+      (await ports.consume(operator, DIGEST_PORT, (post) => use(post).then(() => true), {
+        inTurn: true,
+        mayBeLost: true,
+      })) ?? false,
   };
 }
 

@@ -20,7 +20,8 @@ export async function measure(build: Build, count: number, idleMs: number): Prom
   const web = await startWebServer({ root: folders[0], sitemap: path.join(root, 'none') });
   const urls = folders.map((_, number) => `https://127.1.${number >> 8}.${number & 255}:${web.port}/`);
   const offers = urls.flatMap((url, number) => ['--site', `${url}=${folders[number]}`]);
-  if (build.output('serve', '--help').includes('--web-server')) offers.push('--web-server', `http://127.0.0.1:${web.port}`);
+  if (build.output('serve', '--help').includes('--web-server'))
+    offers.push('--web-server', `http://127.0.0.1:${web.port}`);
   const start = {
     host: () => new Server(`${root}/host`, ['serve', ...offers], build),
     indexer: () => new Server(`${root}/indexer`, ['indexer'], build),

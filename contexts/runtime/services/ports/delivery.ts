@@ -21,8 +21,10 @@ export interface Patience {
   refusedSince?: number;
 }
 
-/** It has `stayed` if it was held or discarded meanwhile. With a `refusal`, the port will never have it. */
-export type Outcome = 'delivered' | 'stayed' | { refusal: string };
+/** How many of the posts the port has now: none if the first was held or discarded meanwhile. A `refusal` is final. */
+export type Outcome = number | { refusal: string };
+
+type PostFields = Omit<PortRequest<'WITHDRAW'>, 'owner' | 'passport' | 'address' | 'port'>;
 
 interface Parts extends Needs<'store' | 'peers' | 'clock' | 'limits' | 'policies' | 'quotas' | 'holds' | 'audit'> {
   inbox: Inbox;
@@ -31,7 +33,7 @@ interface Parts extends Needs<'store' | 'peers' | 'clock' | 'limits' | 'policies
   failover: Failover;
 }
 
-/** One offer of one post or aglet to its port, and what follows from the answer. */
+/** One offer of a post or an aglet to its port, and what follows from the answer. */
 export class Delivery {
   readonly #parts: Parts;
   readonly #shown = new ShownPassports();
@@ -40,27 +42,31 @@ export class Delivery {
     this.#parts = parts;
   }
 
-  /** Rejects if it should be offered again. */
-  async deliver(post: QueuedPost, patience: Patience): Promise<Outcome> {
+  /** Rejects if it should be offered again. The `followers` go along, which spares each a round trip and two commits. */
+  async deliver(post: QueuedPost, followers: QueuedPost[], patience: Patience): Promise<Outcome> {
     const { quotas, names, postedAglets, failover } = this.#parts;
     const passport = Passport.verify(post.passport);
     const sharer = post.aglet ? undefined : await failover.choose(post);
     const server = sharer ?? (await this.#locate(post, passport));
     if (server.link) quotas.checkMaySend(post.owner);
-    if (!post.address && !post.aglet && (await this.#turnTo(server, post))) return 'delivered';
-    if (!(await this.#signOut(post, passport, server))) return 'stayed';
+    if (!post.address && !post.aglet && (await this.#turnTo(server, post))) return 1;
+    const count = await this.#signOut(server.link ? [post, ...followers] : [post], server);
+    if (count === 0) return 0;
     try {
-      const offer = post.aglet ? postedAglets.sendOn(post, server) : this.#offer(server, post);
-      await (sharer ? failover.watch(post, sharer, offer) : offer);
+      const offer = post.aglet
+        ? postedAglets.sendOn(post, server).then(() => 1)
+        : this.#offer(server, post, followers.slice(0, count - 1));
+      if (sharer) await failover.watch(post, sharer, offer);
+      const delivered = await offer;
       patience.refusedSince = undefined;
-      return 'delivered';
+      return delivered;
     } catch (error) {
       const isFinal = this.#isFinal(error, post, patience);
       const reason = messageOf(error).slice(0, MAX_REASON_LENGTH);
       if (!post.address) names.doubt(post.port);
       // An earlier offer may be stored, or still on its way. A named port may be elsewhere by the next one.
       const mustWithdraw = isFinal || (!post.address && !isSilence(error)) || isRefusal(error, 'OfferWithdrawn');
-      if (mustWithdraw && !post.aglet && (await this.#withdraw(server, post))) return 'delivered';
+      if (mustWithdraw && !post.aglet && (await this.#withdraw(server, post))) return 1;
       if (!isFinal || (!post.address && (await names.leadsElsewhere(post.port, server, passport)))) throw error;
       return { refusal: reason };
     }
@@ -80,23 +86,29 @@ export class Delivery {
   }
 
   /**
-   * The last look at a visitor's post; false if it may not leave after all. The audit log has it from the same commit,
-   * so whatever withdraws consent comes either before both, or after both. An aglet is logged by its hand-over.
+   * The last look at a visitor's posts, which gives how many may leave after all. The audit log has them from the same
+   * commit, so whatever withdraws consent comes either before both, or after both. An aglet is logged by its hand-over.
    */
-  async #signOut(post: QueuedPost, passport: Passport, { address, link }: ReachedServer): Promise<boolean> {
+  async #signOut(posts: QueuedPost[], { address, link }: ReachedServer): Promise<number> {
     const { store, policies, holds, audit } = this.#parts;
-    if (!policies.isVisitor(post.owner)) return true;
-    const now = store.outbox.get(post.seq);
-    if (now?.hold === null && mayHaveArrived(now) && !holds.reasonToHold(now)) return true;
+    const isOut = ({ seq, owner }: QueuedPost): boolean => {
+      if (!policies.isVisitor(owner)) return true;
+      const now = store.outbox.get(seq);
+      return now?.hold === null && mayHaveArrived(now) && !holds.reasonToHold(now);
+    };
+    if (posts.every(isOut)) return posts.length;
     return store.commit(() => {
-      if (!holds.letsPass(post.seq)) return false;
-      if (post.aglet) return true;
-      store.outbox.markSent(post.seq);
-      const { detail, pages } = describeManifest(post.manifest);
-      // In a port here, pages have not left yet.
-      const note = { place: `${address} port ${post.port}`, bytes: post.size, detail, pages: link && pages };
-      if (post.sentAttempt === null) audit.write({ event: 'posted', ...bearerOf(passport), ...note });
-      return true;
+      for (const [index, post] of posts.entries()) {
+        if (!holds.letsPass(post.seq)) return index;
+        if (post.aglet) continue;
+        store.outbox.markSent(post.seq);
+        const { detail, pages } = describeManifest(post.manifest);
+        // In a port here, pages have not left yet.
+        const note = { place: `${address} port ${post.port}`, bytes: post.size, detail, pages: link && pages };
+        if (post.sentAttempt === null)
+          audit.write({ event: 'posted', ...bearerOf(Passport.verify(post.passport)), ...note });
+      }
+      return posts.length;
     });
   }
 
@@ -136,32 +148,42 @@ export class Delivery {
     return false;
   }
 
-  async #offer({ link }: ReachedServer, post: QueuedPost): Promise<void> {
-    const { port, passport, body, manifest } = post;
-    const type = post.type as PostContent['type'];
+  /** Resolves to how many are stored. */
+  async #offer({ link }: ReachedServer, post: QueuedPost, followers: QueuedPost[]): Promise<number> {
+    const { address, port, passport, body, manifest } = post;
     const { inbox, quotas } = this.#parts;
-    if (!link) return inbox.accept(Passport.verify(passport), this.#ownOffer(post), { port, type, body, manifest });
-
-    quotas.noteSent(post.owner, body.length);
-    const options = { payload: body, timeoutMs: postTimeout(body.length) };
-    const send = (sender: { passport: string } | { shown: string }): Promise<unknown> =>
-      askPort(link, 'POST', { ...sender, ...this.#fieldsOf(post), type }, options);
-    const shown = markOf(passport);
-    try {
-      if (this.#shown.get(link, shown)) return void (await send({ shown }));
-    } catch (error) {
-      if (!(error instanceof Unknown)) throw error;
+    const typeOf = ({ type }: QueuedPost) => type as PostContent['type'];
+    if (!link) {
+      await inbox.accept(Passport.verify(passport), this.#ownOffer(post), { port, type: typeOf(post), body, manifest });
+      return 1;
     }
-    await send({ passport });
-    this.#shown.add(link, passport);
+
+    const posts = [post, ...followers];
+    for (const { size } of posts) quotas.noteSent(post.owner, size);
+    const describe = (each: QueuedPost) => {
+      const shown = markOf(each.passport);
+      const sender = this.#shown.get(link, shown) ? { shown } : { passport: each.passport };
+      return { ...sender, ...this.#fieldsOf(each), type: typeOf(each) };
+    };
+    const others = followers.map((each) => ({ ...describe(each), body: Buffer.from(each.body).toString('base64') }));
+    const fields = { ...describe(post), address, port, followers: others.length > 0 ? others : undefined };
+    const options = { payload: body, timeoutMs: postTimeout(posts.reduce((sum, { size }) => sum + size, 0)) };
+    const answer = await askPort(link, 'POST', fields, options).catch((error) => {
+      if (!(error instanceof Unknown && 'shown' in fields)) throw error;
+      const { shown: _, ...rest } = fields;
+      return askPort(link, 'POST', { ...rest, passport }, options);
+    });
+    const stored = posts.slice(0, 1 + (answer.followers ?? 0));
+    for (const each of stored) this.#shown.add(link, each.passport);
+    return stored.length;
   }
 
   /** True if the port has the post after all. */
   async #withdraw({ link }: ReachedServer, post: QueuedPost): Promise<boolean> {
     const { store, inbox } = this.#parts;
-    const { owner, passport } = post;
+    const { address, port, owner, passport } = post;
     const { isStored } = link
-      ? await askPort(link, 'WITHDRAW', { ...this.#fieldsOf(post), owner, passport })
+      ? await askPort(link, 'WITHDRAW', { ...this.#fieldsOf(post), address, port, owner, passport })
       : { isStored: await inbox.withdraw(this.#ownOffer(post), true) };
     if (isStored) return true;
     await store.commit(() => store.outbox.markWithdrawn(post.seq));
@@ -169,9 +191,9 @@ export class Delivery {
     return false;
   }
 
-  #fieldsOf({ address, port, seq, attempt }: QueuedPost): Omit<PortRequest<'WITHDRAW'>, 'owner' | 'passport'> {
+  #fieldsOf({ seq, attempt }: QueuedPost): PostFields {
     const formerStore = this.#parts.store.restoration.formerIdFor(seq);
-    return { address, port, seq, attempt: attempt || undefined, formerStore };
+    return { seq, attempt: attempt || undefined, formerStore };
   }
 
   /** To a port on this same server. */

@@ -68,7 +68,7 @@ export class Failover {
   }
 
   /** Settles as the offer does, but rejects as soon as its server is found to be gone. */
-  async watch(queue: PostQueue, server: ReachedServer, offer: Promise<void>): Promise<void> {
+  async watch(queue: PostQueue, server: ReachedServer, offer: Promise<unknown>): Promise<void> {
     const { clock, limits } = this.#parts;
     const experience = this.#experienceOf(queue);
     const taken = offer.then(() => true);

@@ -7,7 +7,7 @@ import { Unknown } from '../../core/network/wire.ts';
 import type { Needs } from '../needs.ts';
 import { NotAdmitted } from '../not-admitted.ts';
 import { streamOf } from './inbox.ts';
-import type { PORT_METHODS } from './methods.ts';
+import type { PORT_METHODS, PortRequest } from './methods.ts';
 import { keepRegistration } from './name-resolver.ts';
 import type { PortService } from './port-service.ts';
 import { PostRefused } from './refusals.ts';
@@ -43,15 +43,29 @@ export function portHandlers(
     }
   }
 
+  async function accept(link: Link, post: PortRequest<'POST'>, body: Uint8Array): Promise<void> {
+    const { address, port, seq, attempt = 0, formerStore, type } = post;
+    const text = 'passport' in post ? post.passport : shownPassports.get(link, post.shown);
+    if (text === undefined) throw new Unknown('That passport is not known on this connection. Show it again.');
+    const passport = admitSender(parts, link, text, port);
+    if ('passport' in post) shownPassports.add(link, text);
+    const stream = streamOf(storeNameOf(link.peer, formerStore), { owner: passport.owner, address, port });
+    await inbox.accept(passport, { stream, seq, attempt }, { port, type, body });
+  }
+
   return {
-    async POST({ address, port, seq, attempt = 0, formerStore, type, ...sender }, { link, payload }) {
-      const text = 'passport' in sender ? sender.passport : shownPassports.get(link, sender.shown);
-      if (text === undefined) throw new Unknown('That passport is not known on this connection. Show it again.');
-      const passport = admitSender(parts, link, text, port);
-      if ('passport' in sender) shownPassports.add(link, text);
-      const stream = streamOf(storeNameOf(link.peer, formerStore), { owner: passport.owner, address, port });
-      await inbox.accept(passport, { stream, seq, attempt }, { port, type, body: payload });
-      return {};
+    async POST({ followers = [], ...first }, { link, payload }) {
+      await accept(link, first, payload);
+      let stored = 0;
+      try {
+        for (const { body, ...post } of followers) {
+          await accept(link, { ...post, address: first.address, port: first.port }, Buffer.from(body, 'base64'));
+          stored++;
+        }
+      } catch {
+        // No later one may pass it. Its sender offers it next, and hears the reason then.
+      }
+      return { followers: stored || undefined };
     },
     async WITHDRAW({ seq, attempt = 0, formerStore, passport, ...queue }, { link }) {
       const stream = streamOf(storeNameOf(link.peer, formerStore), queue);

@@ -11,6 +11,8 @@ export const ROUND_ENTRIES = 100;
 /** How many senders, and how many collectors, a port may name. */
 export const MAX_ALLOWED = 1000;
 export const MAX_REASON_LENGTH = 2000;
+/** How many may go with the first post of a POST, and the size that all their bodies and passports may then have. */
+export const MAX_FOLLOWERS = { count: 31, size: 65_536 };
 
 const key = z.string().refine(isPublicKey, "expected an owner's key, as `aglets id` prints it");
 const allowed = z.literal('anyone').or(z.array(key).max(MAX_ALLOWED));
@@ -33,6 +35,9 @@ const reason = z.string().max(MAX_REASON_LENGTH);
 /** The id that the sender's store had when it numbered the post, if it has been restored from a backup since. */
 const formerStore = z.string().max(128).optional();
 const offer = { address, port: name, seq: count, attempt: count.optional(), formerStore };
+/** `shown` stands for a passport that an earlier post on the link has carried. */
+const sender = z.object({ passport: z.string() }).or(z.object({ shown: z.string() }));
+const follower = z.object({ seq: count, attempt: count.optional(), formerStore, type, body: z.base64() }).and(sender);
 const registration = z.object({
   name,
   addresses: z.array(address).min(1).max(MAX_ADDRESSES),
@@ -43,10 +48,10 @@ const announced = z.array(z.string().max(MAX_ANNOUNCED.length));
 
 /** The ATP methods of ports. docs/reference/wire.md describes each. */
 export const PORT_METHODS = {
-  /** Its payload is the post's body. `shown` stands for a passport that an earlier post on the link has carried. */
+  /** Its payload is the post's body. `followers` are the next posts of its queue, and the answer counts those stored. */
   POST: {
-    request: z.object({ ...offer, type }).and(z.object({ passport: z.string() }).or(z.object({ shown: z.string() }))),
-    response: nothing,
+    request: z.object({ ...offer, type, followers: z.array(follower).max(MAX_FOLLOWERS.count).optional() }).and(sender),
+    response: z.object({ followers: count.optional() }),
     knocks: true,
   },
   WITHDRAW: {

@@ -11,6 +11,7 @@ import type { Backlog } from '../../store/tables/table.ts';
 import { manifestSize } from '../audit/notes.ts';
 import type { Needs } from '../needs.ts';
 import type { Delivery, Patience } from './delivery.ts';
+import { MAX_FOLLOWERS } from './methods.ts';
 import type { NameResolver } from './name-resolver.ts';
 import { canonicalRef, describeRef, OPERATOR_ID, queueKey } from './port-ref.ts';
 import type { SharedPorts } from './shared-ports.ts';
@@ -136,16 +137,19 @@ export class Outbox {
     this.#heldUp.set(queue.owner, heldUp);
     const patience: Patience = {};
     let delays = retryDelays(limits);
+    let delivered = 0;
     while (!this.#isStopped) {
       try {
         const post = store.outbox.first(queue);
         if (!post) break;
-        if ((await this.#advance(post, patience)) && state.problem)
-          events.log(`Posts reach ${describeRef(queue)} again.`);
+        // Twice as many as last time, so that little is sent in vain to a port that is full, or takes no followers.
+        delivered = await this.#advance(post, Math.min(2 * delivered - 1, MAX_FOLLOWERS.count), patience);
+        if (delivered > 0 && state.problem) events.log(`Posts reach ${describeRef(queue)} again.`);
         [delays, state.problem] = [retryDelays(limits), ''];
         heldUp.delete(queueKey(queue));
       } catch (error) {
         if (this.#isStopped) break;
+        delivered = 0;
         if (state.problem !== messageOf(error))
           events.log(`Posts to ${describeRef(queue)} wait here. ${messageOf(error)}`, 'warn');
         state.problem = messageOf(error);
@@ -157,24 +161,32 @@ export class Outbox {
     this.#busy.delete(queueKey(queue));
   }
 
-  /** One step for the first post of a queue. True if its port has it now. */
-  async #advance(post: QueuedPost, patience: Patience): Promise<boolean> {
-    const { store, holds } = this.#parts;
-    const remove = ({ seq }: QueuedPost): Promise<void> => store.commit(() => store.outbox.remove(seq));
+  /** One step for the first post of a queue, with at most `count` followers. Gives how many the port has taken. */
+  async #advance(post: QueuedPost, count: number, patience: Patience): Promise<number> {
+    const { store, holds, delivery } = this.#parts;
+    const remove = (posts: QueuedPost[]): Promise<void> =>
+      store.commit(() => {
+        for (const { seq } of posts) store.outbox.remove(seq);
+      });
     if (holds.reasonToHold(post)) {
       await store.commit(() => holds.letsPass(post.seq));
-      return false;
+      return 0;
     }
     // Once a later post has passed a held one, the port can no longer say whether it has that.
     const doubtful = store.outbox.heldInDoubt(post);
     if (doubtful) {
-      if (await this.#parts.delivery.recall(doubtful)) await remove(doubtful);
-      return false;
+      if (await delivery.recall(doubtful)) await remove([doubtful]);
+      return 0;
     }
-    const outcome = await this.#parts.delivery.deliver(post, patience);
-    if (outcome === 'delivered') await remove(post);
-    else if (outcome !== 'stayed') await this.#setAside(post, outcome.refusal);
-    return outcome === 'delivered';
+    // A port that is known by name may move, so each of its posts is tied to a store by itself.
+    const followers = post.address && !post.aglet ? store.outbox.following(post, { ...MAX_FOLLOWERS, count }) : [];
+    const outcome = await delivery.deliver(post, followers, patience);
+    if (typeof outcome !== 'number') {
+      await this.#setAside(post, outcome.refusal);
+      return 0;
+    }
+    await remove([post, ...followers].slice(0, outcome));
+    return outcome;
   }
 
   async #setAside(post: QueuedPost, refusal: string): Promise<void> {

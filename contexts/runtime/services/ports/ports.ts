@@ -149,20 +149,21 @@ export class Ports {
 
   /**
    * For the server's own code: a post leaves the port once `use` has succeeded with it. That is the oldest, or with
-   * `inTurn` the next sender's oldest, so that none has to wait behind all of another's.
+   * `inTurn` the next sender's oldest, so that none has to wait behind all of another's. Where a post does no harm
+   * twice, its removal `mayBeLost`.
    */
   async consume<Result>(
     taker: Principal,
     name: string,
     use: (post: StoredPost) => Promise<Result>,
-    { inTurn = false } = {},
+    { inTurn = false, mayBeLost = false } = {},
   ): Promise<Result | undefined> {
     const taken = this.take(taker, name, inTurn ? this.#nextInTurn(name) : undefined);
     if (!taken) return undefined;
     if (inTurn) this.#lastSenders.set(name, taken.post.sender);
     try {
       const result = await use(taken.post);
-      await this.#parts.store.commit(taken.removal.apply);
+      await this.#parts.store.commit(taken.removal.apply, { mayBeLost });
       taken.removal.committed();
       return result;
     } catch (error) {

@@ -1,6 +1,6 @@
 import { Table } from './table.ts';
 
-/** Names one offer of a post. A stream's posts come one at a time, in the order of their numbers. */
+/** Names one offer of a post. A stream's posts are settled one at a time, in the order of their numbers. */
 export interface Offer {
   stream: string;
   seq: number;

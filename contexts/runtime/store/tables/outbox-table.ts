@@ -86,12 +86,28 @@ export class OutboxTable extends Table {
     return this.#select<QueuedPost>(WHOLE, `${ON_QUEUE} ORDER BY seq LIMIT 1`, owner, address, port)[0];
   }
 
-  /** A held post in that queue which its port may have already. */
-  heldInDoubt({ owner, address, port }: PostQueue): QueuedPost | undefined {
-    // Only the first post of a queue is ever offered, so there is one at most.
-    const condition = `seq = (SELECT seq FROM outbox INDEXED BY outbox_held
-      WHERE owner = ? AND address = ? AND port = ? AND hold IS NOT NULL AND sent_attempt = attempt)`;
-    return this.#select<QueuedPost>(WHOLE, condition, owner, address, port)[0];
+  /** The next posts of its queue, as far as none is an aglet, and they fit into that room beside it. */
+  following(first: QueuedPost, room: Backlog): QueuedPost[] {
+    const { owner, address, port } = first;
+    // A held post may be in doubt, and then none may pass it.
+    if (room.count <= 0 || this.countHeld(owner) > 0) return [];
+    const next = `seq = (SELECT min(seq) FROM outbox WHERE ${ON_QUEUE} AND seq > ?)
+      AND aglet IS NULL AND size + length(passport) <= ?`;
+    const posts: QueuedPost[] = [];
+    for (let last = first, { size } = room; posts.length < room.count; posts.push(last)) {
+      size -= last.size + last.passport.length;
+      const [post] = this.#select<QueuedPost>(WHOLE, next, owner, address, port, last.seq, size);
+      if (!post) break;
+      last = post;
+    }
+    return posts;
+  }
+
+  /** The first held post before this one which its port may have already. */
+  heldInDoubt({ owner, address, port, seq }: QueuedPost): QueuedPost | undefined {
+    const condition = `seq = (SELECT min(seq) FROM outbox INDEXED BY outbox_held
+      WHERE owner = ? AND address = ? AND port = ? AND hold IS NOT NULL AND sent_attempt = attempt AND seq < ?)`;
+    return this.#select<QueuedPost>(WHOLE, condition, owner, address, port, seq)[0];
   }
 
   get(seq: number): OutboxRow | undefined {

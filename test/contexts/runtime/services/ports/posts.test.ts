@@ -4,7 +4,7 @@ import { failureOf } from '../../../../../contexts/runtime/core/failures.ts';
 import { Unknown, writeBody } from '../../../../../contexts/runtime/core/network/wire.ts';
 import { serialize } from '../../../../../lib/serialization.ts';
 import { eventually, rejectionOf } from '../../../../support/scratch.ts';
-import { loseReply, tell, travellerCode, useHosts } from '../../core/handover/hosts.ts';
+import { loseReply, loseRequest, tell, travellerCode, useHosts } from '../../core/handover/hosts.ts';
 import { drained, takeAll } from './post-hosts.ts';
 
 describe('posts', () => {
@@ -65,6 +65,56 @@ describe('posts', () => {
     delete a.faults.POST;
     await drained(b);
     expect(await takeAll(a)).to.deep.equal([2]);
+  });
+
+  describe('that have piled up', () => {
+    const values = Array.from({ length: 40 }, (_, number) => number);
+
+    it('go several in a request', async () => {
+      const { a, b, send } = await abroad();
+      await send(...values);
+      await drained(b);
+      expect(a.countOf('POST')).to.be.below(10);
+      expect(await takeAll(a)).to.deep.equal(values);
+    });
+
+    it('are stored once though every other acknowledgement is lost', async () => {
+      const { a, b, send } = await abroad();
+      a.faults.POST = (handle) => (a.countOf('POST') % 2 === 0 ? loseReply(handle) : handle());
+      await send(...values.slice(0, 8));
+      await drained(b);
+      expect(await takeAll(a)).to.deep.equal(values.slice(0, 8));
+    });
+
+    it('are not lost when one that went along in vain is held, and the first is offered again', async () => {
+      const { a, b, send } = await abroad();
+      const { outbox } = b.store;
+      let held = 0;
+      a.faults.POST = async (handle) => {
+        if (!a.posts.at(-1)?.includes('"followers"')) return handle();
+        delete a.faults.POST;
+        held = outbox.all()[1].seq;
+        await b.store.commit(() => outbox.hold(held, 'For a test.'));
+        return loseRequest(handle);
+      };
+      await send(1, 2, 3, 4);
+      await eventually(() => expect(outbox.all().map(({ seq }) => seq)).to.deep.equal([held]));
+      await b.store.commit(() => outbox.release(outbox.all()[0], []));
+      b.runtime.portService.outbox.start();
+      await drained(b);
+      expect(await takeAll(a)).to.deep.equal([1, 2, 4, 3]);
+    });
+
+    it('do not pass one for which their port has no room', async () => {
+      const { a, b, send } = await abroad();
+      await a.runtime.ports.open(a.runtime.operator, 'inbox', [], { maxSize: 1100 });
+      const uneven = [0, 0, 0, 'x'.repeat(1000), 'y'.repeat(1000), 1, 2];
+      await send(...uneven);
+      await b.says('is full');
+      const taken: unknown[] = [];
+      await eventually(async () => expect(taken.push(...(await takeAll(a)))).to.equal(uneven.length));
+      expect(taken).to.deep.equal(uneven);
+    });
   });
 
   it('wait while their port is full, and a full outbox refuses more', async () => {
