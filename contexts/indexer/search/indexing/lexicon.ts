@@ -18,8 +18,13 @@ interface Forms<List> {
 type FormKind = keyof Forms<unknown>;
 
 const SHORTEST_MENDABLE = 3;
-/** Words in all languages together. Then all are forgotten. */
-const MOST_KNOWN = 200_000;
+/** Words in all languages together, at some 400 bytes each. Then all are forgotten. */
+const MOST_KNOWN = 100_000;
+const FORMS_A_WORD = 3;
+/** A page of nothing but new compounds has dozens of forms for each, and would take all memory. The rest get none. */
+const MOST_FORMS = 1_000_000;
+/** Reading one takes some 200 bytes for each of its characters. */
+const LONGEST_PIECE = 1_000_000;
 const lexicons = new Map<string, Lexicon>();
 let knownCount = 0;
 
@@ -58,9 +63,11 @@ export class Lexicon {
   readonly #pieces = new PieceTable((piece) => this.#learn(piece));
   readonly #tally = new Tally();
   readonly #language: string;
+  readonly #mostForms: number;
 
-  constructor(language: string) {
+  constructor(language: string, mostForms = MOST_FORMS) {
     this.#language = language;
+    this.#mostForms = mostForms;
     // An empty one takes about as much room as so many words.
     noteKnown(20);
   }
@@ -98,7 +105,7 @@ export class Lexicon {
 
   #learn(piece: string): number {
     noteKnown(Math.ceil(piece.length / LONGEST_WORD));
-    const parts = partsOf(piece);
+    const parts = partsOf(piece.slice(0, LONGEST_PIECE));
     if (parts.length === 0) return NO_WORD;
     let terms = '';
     let outline = '';
@@ -112,7 +119,9 @@ export class Lexicon {
     const mendable = new Set<number>();
     const stems = new Set<number>();
     const stemmers = new Set<number>();
+    const formCount = this.#formNumbers.size;
     for (const stretch of stretchesOf(parts)) {
+      if (this.#formNumbers.size >= this.#mostForms) break;
       const ways = spellingsOf(stretch);
       const first = ways[0] as string;
       if (first.length > LONGEST_WORD || spellings.has(this.#numberOf(ways.at(-1) as string))) continue;
@@ -126,6 +135,7 @@ export class Lexicon {
       stemmers.add(this.#numberOf(stemmer));
       for (const stem of stemTokensOf(stretch, stemmer)) stems.add(this.#numberOf(stem));
     }
+    noteKnown(Math.max(0, (this.#formNumbers.size - formCount) / FORMS_A_WORD - 1));
     const lists = this.#formsByWord;
     lists.spellings.push(spellings);
     lists.variants.push(variants);

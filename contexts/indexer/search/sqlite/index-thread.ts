@@ -18,6 +18,9 @@ export interface IndexWorkerData {
 /** What a job's failure says of the file: that it is of no more use, that it is not at fault, or nothing. */
 export type Verdict = 'unusable' | 'sound' | undefined;
 
+/** With a limit of 2 GB or more, V8 lets a heap grow to four times what is in use before it collects. Below, to twice. */
+const HEAP = { maxOldGenerationSizeMb: 2000, maxYoungGenerationSizeMb: 16 };
+
 /** One end of a search index, on a thread of its own. */
 export class IndexThread<Role extends keyof Ends> extends WorkerThread<
   Ends[Role],
@@ -27,6 +30,7 @@ export class IndexThread<Role extends keyof Ends> extends WorkerThread<
     super({
       script: builtFile('contexts/indexer/search/sqlite/index-worker.js'),
       workerData: { role, file } satisfies IndexWorkerData,
+      resourceLimits: HEAP,
       failed: ({ message, verdict }) => Object.assign(new Error(`The search index failed: ${message}`), { verdict }),
       died: (cause) => cause,
     });

@@ -29,6 +29,24 @@ describe('a lexicon', () => {
     expect(lexicon.terms.join([word])).to.equal(' ferries');
   });
 
+  it('is forgotten sooner for words with many forms', () => {
+    const lexicon = lexiconOf('yy');
+    for (let number = 0; number < 10_000 && lexiconOf('yy') === lexicon; number++)
+      lexicon.read(Array.from('abcdefg', (letter) => letter + number).join('-'));
+    expect(lexiconOf('yy')).not.to.equal(lexicon);
+  });
+
+  it('gives the words of an endless vocabulary their terms, and no forms', () => {
+    const lexicon = new Lexicon('en', 100);
+    const text = Array.from({ length: 1000 }, (_, number) => `oar${number}-boat${number}`).join(' ');
+    expect(listed(lexicon.termsIn(text))).to.deep.equal(termsOf(text));
+    expect(listed(lexicon.formsOf(lexicon.wordsIn(text), 'stems')).length).to.be.within(10, 100);
+  });
+
+  it('reads only the beginning of an endless run, and what follows it', () => {
+    expect(new Lexicon('en').termsIn(`oar${'-'.repeat(1_000_000)}mast boat`)).to.equal(' oar boat');
+  });
+
   it("has Snowball's stems for English too", () => {
     const [dice, english] = [new Dice(1), newStemmer('english')];
     const bits = [
