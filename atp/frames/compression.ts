@@ -7,8 +7,8 @@ import { countIn, type Draft, type Frame } from './frame.ts';
 import { checkBodySize } from './parser.ts';
 
 const ENCODING = 'deflate';
-/** Below this, the time and the extra headers cost more than the bytes saved. */
-const MIN_BYTES = 1024;
+/** Less is about one packet, and deflating it would take longer than sending the bytes saved. */
+const MIN_BYTES = 1536;
 const MIN_SAVING_BYTES = 96;
 /** Up to this, the work takes less time than a trip to the thread pool is worth. */
 const MAX_INLINE_BYTES = 32 * 1024;

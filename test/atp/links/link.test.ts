@@ -63,7 +63,7 @@ describe('A link', () => {
 
   it('delivers bodies of every size and kind intact, and in the order sent', async () => {
     const { server, link } = await startLinked();
-    const sizes = [3_000_000, 0, 65_519, 65_440, 40_000, 1023, 1024, 32_768, 1];
+    const sizes = [3_000_000, 0, 65_519, 65_440, 40_000, 1535, 1536, 32_768, 1];
     const bodies = sizes.flatMap((size) => [Buffer.alloc(size, 'aglet '), randomBytes(size)]);
     const responses = await Promise.all(bodies.map((body) => link.request(message(body))));
     for (const [i, body] of bodies.entries()) {

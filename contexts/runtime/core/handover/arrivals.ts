@@ -14,6 +14,7 @@ import { megabytes } from '../limits.ts';
 import type { Needs } from '../needs.ts';
 import type { Envelope } from '../network/atp-router.ts';
 import { storeNameOf } from '../network/peers.ts';
+import { ShownPassports } from '../network/shown-passports.ts';
 import { type RequestOf, type ResponseOf, Unknown } from '../network/wire.ts';
 import { residentRow } from '../operations/aglet-factory.ts';
 import type { Residents } from '../resident/residents.ts';
@@ -31,6 +32,7 @@ interface Parts extends Needs<'peers' | 'store' | 'limits' | 'places' | 'events'
 /** The receiver's half of a hand-over: one permanent verdict for each attempt, whose commit is the moment of transfer. */
 export class Arrivals {
   readonly #parts: Parts;
+  readonly #shown = new ShownPassports();
   #diskFault?: string;
 
   constructor(parts: Parts) {
@@ -55,14 +57,18 @@ export class Arrivals {
 
   /** Answers DISPATCH. Loading the aglet starts it, with the `onArrival` that its row says it is owed. */
   async receiveDispatch(dispatch: RequestOf<'DISPATCH'>, { link, context, payload }: Envelope): Promise<Verdict> {
-    const snapshot = dispatch.delta ? await this.#unpack(link, dispatch, dispatch.delta, payload) : payload.toString();
+    const { delta, evicted } = dispatch;
+    const text = this.#shown.read(link, dispatch);
+    const snapshot = delta
+      ? await this.#unpack(link, { ...dispatch, passport: text }, delta, payload)
+      : payload.toString();
     const { store, hooks, quotas, residents, departures } = this.#parts;
     const port = dispatch.port && { name: dispatch.port.name, size: snapshot.length };
     let taken: Arrival | undefined;
     let cargo: Snapshot | undefined;
     const verdict = await this.#decide(link, dispatch, () => {
       try {
-        taken = this.#screen(link, context, { passport: dispatch.passport, evicted: dispatch.evicted, port });
+        taken = this.#screen(link, context, { passport: text, evicted, port });
         cargo = this.#checkCargo(taken.passport, dispatch.hop, snapshot);
         quotas.checkRoom(taken.passport, snapshot.length);
       } catch (error) {
@@ -76,6 +82,7 @@ export class Arrivals {
       return { verdict: 'accepted' };
     });
     if (taken) {
+      this.#shown.note(link, dispatch);
       departures.confirmByReturn(taken.passport.id, dispatch.hop);
       hooks.emit('arrivalCommitted', taken);
       if (!port) residents.load(taken.passport.id, cargo)?.emit('agletArrived', { text: dispatch.from });
@@ -89,7 +96,12 @@ export class Arrivals {
   }
 
   /** Only one that would be let in can build on the state that it has left. Any other is told why when it comes whole. */
-  async #unpack(link: Link, dispatch: RequestOf<'DISPATCH'>, hashes: Hashes, payload: Buffer): Promise<string> {
+  async #unpack(
+    link: Link,
+    dispatch: RequestOf<'ADMIT'> & { hop: number },
+    hashes: Hashes,
+    payload: Buffer,
+  ): Promise<string> {
     try {
       const passport = this.#parts.admission.admitArrival(
         link.peer,

@@ -11,7 +11,8 @@ import type { Verdict } from '../../store/tables/receipt-table.ts';
 import { retryDelays } from '../limits.ts';
 import type { Needs } from '../needs.ts';
 import { storeNameOf } from '../network/peers.ts';
-import { ask, type RequestOf, Unknown } from '../network/wire.ts';
+import { ShownPassports } from '../network/shown-passports.ts';
+import { ask, type NamedPassport, type RequestOf, Unknown } from '../network/wire.ts';
 import type { Cargo } from './cargo.ts';
 
 /** What sets a hand-over apart from a plain dispatch. */
@@ -47,6 +48,7 @@ type Parts = Needs<'store' | 'transport' | 'clock' | 'limits' | 'quotas'>;
 export class DispatchClient {
   readonly #parts: Parts;
   readonly #dealings = new WeakMap<Link, Dealings>();
+  readonly #shown = new ShownPassports();
   /** For each transfer in doubt: how to give it a link to its peer. */
   readonly #inDoubt = new Map<Transfer, (link: Link) => void>();
   /** For each transfer: the error with which the peer answered, in place of a verdict. */
@@ -91,20 +93,23 @@ export class DispatchClient {
 
   /**
    * Step 3, which `Arrivals.receiveDispatch` answers on the other server (arrivals.ts).
-   * Gives no verdict if anything else comes back, or nothing. Only a delta that the peer cannot use is followed by another try.
+   * Gives no verdict if anything else comes back, or nothing. Only a delta or a mark that the peer cannot use is followed by another try.
    */
   async dispatch(link: Link, transfer: Frozen, outgoing: OutgoingAglet): Promise<Verdict | undefined> {
     const { passport, hop, cargo, from, context, evicted, port } = outgoing;
     try {
       const { peer: destination, seq, floor } = transfer;
-      const fields = { destination, seq, floor, hop, passport: String(passport), evicted, port, from };
-      const send = (payload: Buffer, delta?: Cargo['delta']): Promise<Verdict> => {
+      const fields = { destination, seq, floor, hop, evicted, port, from, origins: cargo.origins };
+      const send = async (named: NamedPassport, payload: Buffer, delta?: Cargo['delta']): Promise<Verdict> => {
         this.#parts.quotas.noteSent(passport.owner, payload.length);
-        return ask(link, 'DISPATCH', { delta, origins: cargo.origins, ...fields }, { context, payload });
+        const verdict = await ask(link, 'DISPATCH', { delta, ...named, ...fields }, { context, payload });
+        if (verdict.verdict === 'accepted') this.#shown.note(link, named);
+        return verdict;
       };
-      const verdict = await send(cargo.payload, cargo.delta).catch((error) => {
-        if (error instanceof Unknown && cargo.whole) return send(cargo.whole());
-        throw error;
+      const named = this.#shown.name(link, String(passport));
+      const verdict = await send(named, cargo.payload, cargo.delta).catch((error) => {
+        if (!(error instanceof Unknown && (cargo.whole || 'shown' in named))) throw error;
+        return send({ passport: String(passport) }, cargo.whole?.() ?? cargo.payload);
       });
       // What the peer once admitted may be what it now refuses.
       if (verdict.verdict === 'refused') this.#dealings.get(link)?.admitted.clear();

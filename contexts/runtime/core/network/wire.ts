@@ -24,6 +24,9 @@ import {
 // docs/reference/wire.md describes each.
 
 const passport = z.string();
+/** `shown` stands for a passport that an earlier request of the same method has carried on the link. */
+export const namedPassport = z.object({ passport }).or(z.object({ shown: z.string() }));
+export type NamedPassport = z.infer<typeof namedPassport>;
 const caller = { passport: passport.optional() };
 /** The number by which `STUCK` can ask about this request. */
 const wait = count.optional();
@@ -51,7 +54,7 @@ export const CORE_METHODS = {
   FETCH: { request: z.object({ bundle: z.string() }), response: z.object({ text: z.string() }) },
   /** Its payload is the snapshot. */
   DISPATCH: {
-    request: z.object({ ...attempt, evicted, port, hop: count, passport, from: address, delta, origins }),
+    request: z.object({ ...attempt, evicted, port, hop: count, from: address, delta, origins }).and(namedPassport),
     response: verdict,
   },
   RESOLVE: { request: z.object(attempt), response: verdict },

@@ -3,7 +3,8 @@ import { Passport } from '../../../../atp/identity/passport.ts';
 import { messageOf } from '../../../../lib/error-record.ts';
 import { AgletException, TransferInDoubtException } from '../../../../lib/exceptions.ts';
 import { type ReachedServer, storeNameOf } from '../../core/network/peers.ts';
-import { Unknown } from '../../core/network/wire.ts';
+import { ShownPassports } from '../../core/network/shown-passports.ts';
+import { type NamedPassport, Unknown } from '../../core/network/wire.ts';
 import type { Offer } from '../../store/tables/mark-table.ts';
 import { mayHaveArrived, type PostContent, type QueuedPost } from '../../store/tables/outbox-table.ts';
 import { bearerOf, describeManifest } from '../audit/notes.ts';
@@ -14,7 +15,6 @@ import { askPort, MAX_REASON_LENGTH, type PortRequest, postTimeout } from './met
 import type { NameResolver } from './name-resolver.ts';
 import type { PostedAglets } from './posted-aglets.ts';
 import { isRefusal, isSilence } from './refusals.ts';
-import { markOf, ShownPassports } from './shown-passports.ts';
 
 /** Since when a queue's port has turned down every offer for a reason that may pass. */
 export interface Patience {
@@ -160,22 +160,25 @@ export class Delivery {
 
     const posts = [post, ...followers];
     for (const { size } of posts) quotas.noteSent(post.owner, size);
-    const describe = (each: QueuedPost) => {
-      const shown = markOf(each.passport);
-      const sender = this.#shown.get(link, shown) ? { shown } : { passport: each.passport };
-      return { ...sender, ...this.#fieldsOf(each), type: typeOf(each) };
-    };
-    const others = followers.map((each) => ({ ...describe(each), body: Buffer.from(each.body).toString('base64') }));
-    const fields = { ...describe(post), address, port, followers: others.length > 0 ? others : undefined };
+    const others = followers.map((each) => ({
+      ...this.#shown.name(link, each.passport),
+      ...this.#fieldsOf(each),
+      type: typeOf(each),
+      body: Buffer.from(each.body).toString('base64'),
+    }));
+    const fields = { ...this.#fieldsOf(post), address, port, type: typeOf(post) };
     const options = { payload: body, timeoutMs: postTimeout(posts.reduce((sum, { size }) => sum + size, 0)) };
-    const answer = await askPort(link, 'POST', fields, options).catch((error) => {
-      if (!(error instanceof Unknown && 'shown' in fields)) throw error;
-      const { shown: _, ...rest } = fields;
-      return askPort(link, 'POST', { ...rest, passport }, options);
+    const send = async (named: NamedPassport): Promise<number> => {
+      const request = { ...named, ...fields, followers: others.length > 0 ? others : undefined };
+      const stored = others.slice(0, (await askPort(link, 'POST', request, options)).followers ?? 0);
+      for (const each of [named, ...stored]) this.#shown.note(link, each);
+      return 1 + stored.length;
+    };
+    const named = this.#shown.name(link, passport);
+    return send(named).catch((error) => {
+      if (error instanceof Unknown && 'shown' in named) return send({ passport });
+      throw error;
     });
-    const stored = posts.slice(0, 1 + (answer.followers ?? 0));
-    for (const each of stored) this.#shown.add(link, each.passport);
-    return stored.length;
   }
 
   /** True if the port has the post after all. */

@@ -3,7 +3,7 @@ import type { Link } from '../../../../atp/transport.ts';
 import { SecurityException } from '../../../../lib/exceptions.ts';
 import type { MethodHandlers } from '../../core/network/atp-router.ts';
 import { storeNameOf } from '../../core/network/peers.ts';
-import { Unknown } from '../../core/network/wire.ts';
+import { ShownPassports } from '../../core/network/shown-passports.ts';
 import type { Needs } from '../needs.ts';
 import { NotAdmitted } from '../not-admitted.ts';
 import { streamOf } from './inbox.ts';
@@ -11,7 +11,6 @@ import type { PORT_METHODS, PortRequest } from './methods.ts';
 import { keepRegistration } from './name-resolver.ts';
 import type { PortService } from './port-service.ts';
 import { PostRefused } from './refusals.ts';
-import { ShownPassports } from './shown-passports.ts';
 
 /** Trust may yet be given, but a passport will never be better than it is. */
 export function admitSender({ admission }: Needs<'admission'>, link: Link, text: string, port: string): Passport {
@@ -45,10 +44,8 @@ export function portHandlers(
 
   async function accept(link: Link, post: PortRequest<'POST'>, body: Uint8Array): Promise<void> {
     const { address, port, seq, attempt = 0, formerStore, type } = post;
-    const text = 'passport' in post ? post.passport : shownPassports.get(link, post.shown);
-    if (text === undefined) throw new Unknown('That passport is not known on this connection. Show it again.');
-    const passport = admitSender(parts, link, text, port);
-    if ('passport' in post) shownPassports.add(link, text);
+    const passport = admitSender(parts, link, shownPassports.read(link, post), port);
+    shownPassports.note(link, post);
     const stream = streamOf(storeNameOf(link.peer, formerStore), { owner: passport.owner, address, port });
     await inbox.accept(passport, { stream, seq, attempt }, { port, type, body });
   }

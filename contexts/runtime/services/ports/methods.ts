@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isPublicKey } from '../../../../atp/identity/identity.ts';
-import { askerFor, type RequestOf, type ResponseOf } from '../../core/network/wire.ts';
+import { askerFor, namedPassport, type RequestOf, type ResponseOf } from '../../core/network/wire.ts';
 import { address, agletId, count, name } from '../../core/schemas.ts';
 
 export const MAX_ADDRESSES = 8;
@@ -35,9 +35,9 @@ const reason = z.string().max(MAX_REASON_LENGTH);
 /** The id that the sender's store had when it numbered the post, if it has been restored from a backup since. */
 const formerStore = z.string().max(128).optional();
 const offer = { address, port: name, seq: count, attempt: count.optional(), formerStore };
-/** `shown` stands for a passport that an earlier post on the link has carried. */
-const sender = z.object({ passport: z.string() }).or(z.object({ shown: z.string() }));
-const follower = z.object({ seq: count, attempt: count.optional(), formerStore, type, body: z.base64() }).and(sender);
+const follower = z
+  .object({ seq: count, attempt: count.optional(), formerStore, type, body: z.base64() })
+  .and(namedPassport);
 const registration = z.object({
   name,
   addresses: z.array(address).min(1).max(MAX_ADDRESSES),
@@ -50,7 +50,9 @@ const announced = z.array(z.string().max(MAX_ANNOUNCED.length));
 export const PORT_METHODS = {
   /** Its payload is the post's body. `followers` are the next posts of its queue, and the answer counts those stored. */
   POST: {
-    request: z.object({ ...offer, type, followers: z.array(follower).max(MAX_FOLLOWERS.count).optional() }).and(sender),
+    request: z
+      .object({ ...offer, type, followers: z.array(follower).max(MAX_FOLLOWERS.count).optional() })
+      .and(namedPassport),
     response: z.object({ followers: count.optional() }),
     knocks: true,
   },

@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { expect } from 'chai';
+import { AtpStatus } from '../../../../../atp/frames/status.ts';
 import { generateKeys, Identity } from '../../../../../atp/identity/identity.ts';
 import { makeBundle } from '../../../../../contexts/runtime/bundler/bundle.ts';
-import { readBody, writeBody } from '../../../../../contexts/runtime/core/network/wire.ts';
+import { failureOf } from '../../../../../contexts/runtime/core/failures.ts';
+import { readBody, Unknown, writeBody } from '../../../../../contexts/runtime/core/network/wire.ts';
 import { Store } from '../../../../../contexts/runtime/store/store.ts';
 import { eventually, rejectionOf, scratchFolder } from '../../../../support/scratch.ts';
 import { loseReply, loseRequest, tell, useHosts } from './hosts.ts';
@@ -35,6 +37,21 @@ describe('a hand-over', () => {
     expect(await tell(aglet, 'count')).to.equal(2);
     expect(b.rowOf(aglet)).to.include({ status: 'here', hop: 1 });
     expect(a.sql('SELECT status, snapshot FROM aglets')).to.deep.equal([{ status: 'gone', snapshot: null }]);
+  });
+
+  it('shows a passport once on a link, and again if the receiver has forgotten it', async () => {
+    const { a, b, aglet } = await setOut();
+    const visit = async () => (await aglet.dispatch(b.url)).dispatch(a.url);
+    await visit();
+    await visit();
+    b.faults.DISPATCH = async () => {
+      delete b.faults.DISPATCH;
+      return { status: AtpStatus.NOT_FOUND, body: writeBody(failureOf(new Unknown('Show it again.'))) };
+    };
+    await visit();
+    const [whole = 0] = b.dispatchSizes;
+    expect(b.dispatchSizes.map((size) => size < whole - 200)).to.deep.equal([false, true, true, false]);
+    expect(await tell(aglet, 'count')).to.equal(2);
   });
 
   it('fails cleanly when the destination is down, or has no such context', async () => {
