@@ -62,6 +62,7 @@ export class AtpEndpoint implements Transport {
   readonly #budget: MemoryBudget;
   readonly #workload: Workload;
   readonly #sockets = new Set<Connection>();
+  readonly #channels = new WeakMap<Connection, Channel>();
   /** The newest link that we dialled, and any attempt in progress, by server. */
   readonly #links = new Map<string, Dialled>();
   readonly #attempts = new Map<string, Promise<Link>>();
@@ -135,7 +136,10 @@ export class AtpEndpoint implements Transport {
     this.tunnels.close();
     const ports = this.#ports.map((port) => port.close());
     const sockets = [...this.#sockets].map((socket) => new Promise((resolve) => socket.once('close', resolve)));
-    for (const socket of this.#sockets) socket.destroy(stopped());
+    for (const socket of this.#sockets) {
+      this.#channels.get(socket)?.flush();
+      socket.destroy(stopped());
+    }
     await Promise.all([...ports, ...sockets]);
   }
 
@@ -197,6 +201,7 @@ export class AtpEndpoint implements Transport {
     this.traffic.watch(opening.socket);
     session.push(opening.parser.takeRest());
     const channel = new Channel(opening.socket, session, this.#limits, this.#budget, opening.tap);
+    this.#channels.set(opening.socket, channel);
     const { handler, isWary } = this.#options;
     return new AtpLink({
       channel,

@@ -2,7 +2,14 @@
  * After the handshake, a connection's bytes travel in records: a length, then AES-256-GCM's ciphertext and tag. They
  * are the transport messages of the Noise Protocol Framework, with its nonces and its way of replacing a key.
  */
-import { createCipheriv, createDecipheriv, createSecretKey, type KeyObject } from 'node:crypto';
+import {
+  type CipherGCM,
+  createCipheriv,
+  createDecipheriv,
+  createSecretKey,
+  type DecipherGCM,
+  type KeyObject,
+} from 'node:crypto';
 import { AtpError } from '../error.ts';
 import { ByteQueue } from './byte-queue.ts';
 
@@ -26,12 +33,12 @@ class KeySchedule {
     this.#key = createSecretKey(key);
   }
 
-  next(): { key: KeyObject; nonce: Buffer } {
+  next(): [key: KeyObject, nonce: Buffer] {
     if (this.#count > 0n && this.#count % RECORDS_PER_KEY === 0n) {
       const cipher = createCipheriv(CIPHER, this.#key, nonceOf(REKEY_COUNT));
       this.#key = createSecretKey(cipher.update(Buffer.alloc(KEY_BYTES)));
     }
-    return { key: this.#key, nonce: nonceOf(this.#count++) };
+    return [this.#key, nonceOf(this.#count++)];
   }
 }
 
@@ -44,15 +51,21 @@ function nonceOf(count: bigint): Buffer {
 /** There must be only one for a key, or nonces would repeat. */
 export class RecordWriter {
   readonly #keys: KeySchedule;
+  #next?: CipherGCM;
 
   constructor(key: Uint8Array) {
     this.#keys = new KeySchedule(key);
   }
 
+  prepare(): CipherGCM {
+    this.#next ??= createCipheriv(CIPHER, ...this.#keys.next());
+    return this.#next;
+  }
+
   /** Records must be sent in the order in which they were sealed. */
   seal(content: Uint8Array): Buffer {
-    const { key, nonce } = this.#keys.next();
-    const cipher = createCipheriv(CIPHER, key, nonce);
+    const cipher = this.prepare();
+    this.#next = undefined;
     const length = Buffer.allocUnsafe(LENGTH_BYTES);
     length.writeUInt16BE(content.length + TAG_BYTES);
     return Buffer.concat([length, cipher.update(content), cipher.final(), cipher.getAuthTag()]);
@@ -63,6 +76,7 @@ export class RecordWriter {
 export class RecordReader {
   readonly #keys: KeySchedule;
   readonly #unread = new ByteQueue();
+  #next?: DecipherGCM;
 
   constructor(key: Uint8Array) {
     this.#keys = new KeySchedule(key);
@@ -76,6 +90,11 @@ export class RecordReader {
     return this.#unread.heldBytes;
   }
 
+  prepare(): DecipherGCM {
+    this.#next ??= createDecipheriv(CIPHER, ...this.#keys.next(), { authTagLength: TAG_BYTES });
+    return this.#next;
+  }
+
   push(chunk: Buffer): void {
     this.#unread.push(chunk, LENGTH_BYTES + MAX_SEALED_BYTES);
   }
@@ -87,8 +106,8 @@ export class RecordReader {
     if (length <= TAG_BYTES) throw new AtpError('protocol', 'A record has no content.');
     if (this.#unread.length < LENGTH_BYTES + length) return undefined;
     const record = this.#unread.take(LENGTH_BYTES + length);
-    const { key, nonce } = this.#keys.next();
-    const decipher = createDecipheriv(CIPHER, key, nonce, { authTagLength: TAG_BYTES });
+    const decipher = this.prepare();
+    this.#next = undefined;
     const content = decipher.setAuthTag(record.subarray(-TAG_BYTES)).update(record.subarray(LENGTH_BYTES, -TAG_BYTES));
     try {
       decipher.final();

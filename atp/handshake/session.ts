@@ -53,6 +53,12 @@ export class Session {
     return records;
   }
 
+  /** Set up the next ciphers now, while the peer works, so that neither the next frame in nor the next out waits for that. */
+  prepare(): void {
+    this.#reader.prepare();
+    this.#writer.prepare();
+  }
+
   push(chunk: Buffer): void {
     this.#reader.push(chunk);
   }

@@ -22,6 +22,7 @@ export interface ChannelReader {
 
 interface Outgoing {
   draft: Draft;
+  compressed?: Draft;
   onSent(): void;
 }
 
@@ -45,7 +46,8 @@ export class Channel {
   #bufferedBytes = 0;
   /** By the wall clock, which unlike the monotonic one goes on while the machine sleeps. */
   #heardAt = Date.now();
-  #isFlushing = false;
+  #isGathering = false;
+  #isCompressing = false;
   #slowSenderCheck: NodeJS.Timeout | undefined;
   /** Pending while a large frame is being decompressed, or others have a turn. Later frames, and the news of a close, wait for it. */
   #pause: Promise<void> | undefined;
@@ -98,43 +100,65 @@ export class Channel {
       this.#account.change(-owedBytes);
       onSent?.();
     };
-    this.#outbox.push({ draft, onSent: release });
-    if (!this.#isFlushing) this.#flush().catch((error) => this.#socket.destroy(error));
+    this.#outbox.push({ draft, compressed: undefined, onSent: release });
+    if (!this.#isGathering) this.#writeAndGather();
   }
 
-  /**
-   * Writes the first frame at once, unless its body is large. A write costs more than all else of a small frame, so
-   * those that follow in the same tick go out together.
-   */
-  async #flush(): Promise<void> {
-    this.#isFlushing = true;
-    while (this.#outbox.length > 0 && !this.#socket.destroyed) {
-      const ready: Outgoing[] = [];
-      for (const { draft, onSent } of this.#outbox.splice(0, MAX_FRAMES_A_WRITE)) {
-        let compressed = compress(draft);
-        if (compressed instanceof Promise) {
-          this.#write(ready.splice(0));
-          compressed = await compressed;
-        }
-        this.#tap?.('sent', { ...compressed, body: draft.body });
-        ready.push({ draft: compressed, onSent });
-      }
-      this.#write(ready);
-      await new Promise((resolve) => process.nextTick(resolve));
+  /** Write the frames that wait, up to one whose body is large enough to be compressed on another thread. */
+  flush(): void {
+    try {
+      while (this.#outbox.length > 0 && !this.#isCompressing && !this.#socket.destroyed) this.#write(this.#takeReady());
+    } catch (error) {
+      this.#socket.destroy(error as Error);
     }
-    this.#outbox.length = 0;
-    this.#isFlushing = false;
+    if (this.#socket.destroyed) this.#outbox.length = 0;
   }
 
-  #write(frames: Outgoing[]): void {
+  /** A write costs more than all else of a small frame, so those that follow one in the same tick go out together. */
+  readonly #writeAndGather = (): void => {
+    this.#isGathering = this.#outbox.length > 0 && !this.#isCompressing;
+    if (!this.#isGathering) return;
+    this.flush();
+    process.nextTick(this.#writeAndGather);
+  };
+
+  #takeReady(): Required<Outgoing>[] {
+    const ready: Required<Outgoing>[] = [];
+    for (const outgoing of this.#outbox) {
+      const compressed = outgoing.compressed ?? compress(outgoing.draft);
+      if (compressed instanceof Promise) {
+        void this.#writeWhenCompressed(outgoing, compressed);
+        break;
+      }
+      this.#tap?.('sent', { ...compressed, body: outgoing.draft.body });
+      outgoing.compressed = compressed;
+      if (ready.push(outgoing as Required<Outgoing>) === MAX_FRAMES_A_WRITE) break;
+    }
+    this.#outbox.splice(0, ready.length);
+    return ready;
+  }
+
+  async #writeWhenCompressed(outgoing: Outgoing, compressing: Promise<Draft>): Promise<void> {
+    this.#isCompressing = true;
+    try {
+      outgoing.compressed = await compressing;
+    } catch (error) {
+      this.#socket.destroy(error as Error);
+    }
+    this.#isCompressing = false;
+    this.flush();
+  }
+
+  #write(frames: Required<Outgoing>[]): void {
     const socket = this.#socket;
-    const records = this.#session.seal(...frames.map(({ draft }) => draft));
+    const records = this.#session.seal(...frames.map(({ compressed }) => compressed));
     const sent = (): void => {
       for (const { onSent } of frames) onSent();
     };
     socket.cork();
     for (const record of records) socket.write(record, record === records.at(-1) ? sent : undefined);
     socket.uncork();
+    this.#session.prepare();
   }
 
   #deliver(reader: ChannelReader): void {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { AtpStatus } from '../../../atp/frames/status.ts';
 import { MAX_BODY_BYTES } from '../../../atp/limits.ts';
+import { eventually } from '../../support/scratch.ts';
 import { failure, gate, message, okay, startHost, startLinked, startRelay, stopAll, text } from '../support.ts';
 
 describe('A link', () => {
@@ -59,6 +60,14 @@ describe('A link', () => {
     const seen = await Promise.all(Array.from({ length: 60 }, async () => Number(text(await link.request(message())))));
     expect(seen[1]).to.be.below(40);
     expect(seen.at(-1)).to.equal(60);
+  });
+
+  it('sends what it has been given before its server closes in the same tick', async () => {
+    const { server, client, link } = await startLinked();
+    const texts = ['one', 'two', 'three'];
+    const asked = texts.map((each) => failure(link.request(message(each)), 'closed'));
+    await Promise.all([client.endpoint.close(), ...asked]);
+    await eventually(() => expect(server.received.map(text)).to.deep.equal(texts), 10_000);
   });
 
   it('delivers bodies of every size and kind intact, and in the order sent', async () => {
