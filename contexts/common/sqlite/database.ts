@@ -56,6 +56,8 @@ export class Database {
   readonly #connect: (file: string) => Connection;
   readonly #statements = new Map<string, Statement>();
   readonly #cache = new RowCache(() => this.count('PRAGMA data_version'));
+  /** Emptied by every transaction. */
+  readonly #lastRead = new RowCache(() => 0);
   readonly #defer: (flush: () => void) => void;
   readonly #writer = randomUUID();
   #stamps = 0;
@@ -92,6 +94,11 @@ export class Database {
   /** As `get`, but the row is kept in memory and must not be changed. Its table is written with `runUncaching`. */
   getCached<Row>(sql: string, ...parameters: string[]): Row | undefined {
     return this.#cache.get(sql, parameters.join('\0'), () => this.get<Row>(sql, ...parameters));
+  }
+
+  /** As `getCached`, for a table that changes often, and that no other connection writes. */
+  getUntilCommit<Row>(sql: string, key: string): Row | undefined {
+    return this.#amends ? this.get(sql, key) : this.#lastRead.get(sql, key, () => this.get<Row>(sql, key));
   }
 
   all<Row>(sql: string, ...parameters: SqlValue[]): Row[] {
@@ -204,6 +211,7 @@ export class Database {
   }
 
   #transact(isFlushed: boolean, work: () => void): void {
+    this.#lastRead.clear();
     if (!isFlushed) this.#connection.exec('PRAGMA synchronous = NORMAL');
     try {
       transaction(this.#connection, work);
@@ -242,6 +250,7 @@ export class Database {
     this.#connection = fresh;
     this.#statements.clear();
     this.#cache.reset();
+    this.#lastRead.clear();
     old.close();
   }
 

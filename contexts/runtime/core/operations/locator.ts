@@ -106,7 +106,7 @@ export class Locator {
   }
 
   #traceOf(id: string): AgletRef | undefined {
-    const row = this.#parts.store.aglets.get(id);
+    const row = this.#parts.store.aglets.traceOf(id);
     if (row?.status === 'disposed') throw disposedOf(id);
     return row?.status === 'gone'
       ? { id, address: row.destination as string, home: row.home, hop: row.hop }

@@ -95,7 +95,12 @@ export class AgletTable extends Table {
   }
 
   custodyOf(id: string): CustodyRow | undefined {
-    return this.db.get('SELECT status, activity, hop, context, passport FROM aglets WHERE id = ?', id);
+    return this.db.getUntilCommit('SELECT status, activity, hop, context, passport FROM aglets WHERE id = ?', id);
+  }
+
+  /** Like `custodyOf`, it is asked before every message to another server. */
+  traceOf(id: string): Pick<AgletRow, 'status' | 'destination' | 'home' | 'hop'> | undefined {
+    return this.db.getUntilCommit('SELECT status, destination, home, hop FROM aglets WHERE id = ?', id);
   }
 
   checkpointOf(id: string): Checkpoint {
