@@ -159,9 +159,15 @@ export class OwnerWorker {
 
   #send(message: ToWorker): void {
     if (this.#ending) return;
-    if (this.#outbox.push(message) === 1) process.nextTick(() => this.#worker.postMessage(this.#outbox.splice(0)));
+    if (this.#outbox.push(message) === 1) process.nextTick(() => this.#post());
     this.#sent = (this.#sent + 1) | 0;
     this.#watchdog ??= this.#startWatchdog();
+  }
+
+  #post(): void {
+    this.#worker.postMessage(this.#outbox.splice(0));
+    Atomics.add(this.#signals, Signal.POSTED, 1);
+    Atomics.notify(this.#signals, Signal.POSTED);
   }
 
   #receive(message: FromWorker): void {

@@ -28,6 +28,7 @@ export class QuickJsRealm {
   readonly #shouldStop: () => boolean;
   /** What cut QuickJS short in a call from a module, which may have left it little of the thread's stack. */
   #breakage?: unknown;
+  #isFinishing = false;
 
   constructor(
     engine: QuickJSWASMModule,
@@ -56,6 +57,11 @@ export class QuickJsRealm {
     for (const handle of [boot, portsObject, kernel, load, bundle]) handle.dispose();
   }
 
+  /** The aglet's code has run, and what the kernel reports now comes all at once. */
+  get isFinishing(): boolean {
+    return this.#isFinishing;
+  }
+
   /** Run a command and all its promise jobs. The kernel reports failures itself, so results are not read. */
   deliver(command: string): void {
     const text = this.#context.newString(command);
@@ -78,7 +84,9 @@ export class QuickJsRealm {
 
   #tryToFinish(): boolean {
     const context = this.#context;
+    this.#isFinishing = true;
     const result = context.callFunction(this.#finish, context.undefined);
+    this.#isFinishing = false;
     const isOver = result.error !== undefined || !context.eq(result.value, context.false);
     result.dispose();
     return isOver;

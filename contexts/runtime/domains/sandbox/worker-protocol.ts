@@ -40,6 +40,8 @@ export const Signal = {
   PAUSED: 4,
   /** The size of its memory, in KB. */
   MEMORY: 5,
+  /** Counts the lists that have been posted to it. */
+  POSTED: 6,
 } as const;
 
 // Waking the other thread costs more than most messages do, so they cross in lists.

@@ -34,6 +34,8 @@ const BYTES_PER_REPORT = 1 << 10;
 const MAX_UNCHARGED_MICROSECONDS = 20_000;
 /** A command that takes longer ends a loan, so that what it has said is not held back. */
 const MAX_LENT_STEP_MS = 1;
+/** For so long it waits for more work by itself, which is a quicker way to be woken than its event loop. */
+const LINGER_MS = 2;
 
 const { limits, wasmModule, signals, typeCount, answers } = workerData as WorkerSetup;
 const port = parentPort as MessagePort;
@@ -44,6 +46,10 @@ let isOverdue = false;
 let bytesAhead = 0;
 let workingSince = 0;
 let posted = 0;
+let taken = 0;
+let lastInstance = 0;
+/** While one aglet has this thread to itself, a command's first report goes ahead, so the host wakes while the rest runs. */
+let sendsAhead = false;
 let lent: LentTurn | undefined;
 
 const memory = new OwnerMemory(limits.memoryBytes, (bytes) => Atomics.store(signals, Signal.MEMORY, bytes / 1024));
@@ -120,7 +126,11 @@ function portsFor(realm: number): RealmPorts {
     return undefined;
   };
   return {
-    report: reportBy((message) => outbox.push(message)),
+    report: reportBy((message) => {
+      outbox.push(message);
+      if (sendsAhead && !realms.get(realm)?.isFinishing) flush();
+      sendsAhead = false;
+    }),
     reportAtOnce: reportBy(post),
     query: whileRunning((text) => query(realm, text)),
     compute: whileRunning(compute),
@@ -131,6 +141,8 @@ function deliver(realm: number, instance: number, text: string): void {
   workingSince = performance.now();
   deadline = workingSince + limits.cpuMs;
   isOverdue = false;
+  sendsAhead = instance === lastInstance && !lent;
+  lastInstance = instance;
   const bundle = unloaded.get(realm);
   if (bundle !== undefined) {
     unloaded.delete(realm);
@@ -203,6 +215,7 @@ function next(): Work | undefined {
 }
 
 function take(messages: ToWorker[]): void {
+  taken = (taken + 1) | 0;
   for (const message of messages) {
     endLoan();
     if (message.op === 'lend') borrow(message);
@@ -213,12 +226,14 @@ function take(messages: ToWorker[]): void {
 port.on('message', (first: ToWorker[]) => {
   try {
     take(first);
-    for (let message = next(); message; message = next()) {
-      handle(message);
-      followLoan();
-      Atomics.add(signals, Signal.FINISHED, 1);
-    }
-    flush();
+    do {
+      for (let message = next(); message; message = next()) {
+        handle(message);
+        followLoan();
+        Atomics.add(signals, Signal.FINISHED, 1);
+      }
+      flush();
+    } while (Atomics.wait(signals, Signal.POSTED, taken, LINGER_MS) !== 'timed-out');
   } catch (error) {
     noteWork();
     // The engine's heap cannot be relied on now, and only a new worker gives the memory back.
