@@ -75,6 +75,8 @@ export interface RuntimeOptions {
   repositories?: readonly string[];
   /** Serialize each aglet after every turn, to report state that could not travel at once. For development. */
   checksState?: boolean;
+  /** Note the line of every call to the host, for its error. */
+  notesEveryCall?: boolean;
 }
 
 /** What a service from outside the runtime can build its host calls from. */
@@ -152,7 +154,7 @@ export class Runtime {
   #isStopping = false;
 
   constructor(options: RuntimeOptions) {
-    const { domains, randomBytes, loadCode, checksState = false } = options;
+    const { domains, randomBytes, loadCode, checksState = false, notesEveryCall = false } = options;
     const basics = makeBasics(options, () => this.#isStopping);
     const { identity, store, transport, peers, clock, limits, places, events, hooks, operator, isStopping } = basics;
     const audit = new AuditLog({ owner: identity.owner, store, clock, events });
@@ -163,7 +165,7 @@ export class Runtime {
     this.newAgletId = () => Buffer.from(randomBytes(8)).toString('hex');
     this.#core = makeCore({
       ...basics,
-      ...{ admission, quotas, reach, checksState, randomBytes, loadCode },
+      ...{ admission, quotas, reach, checksState, notesEveryCall, randomBytes, loadCode },
       realms: this.#realms,
       newAgletId: this.newAgletId,
       postAglet: (...args) => portService.postedAglets.post(...args, portService.outbox),

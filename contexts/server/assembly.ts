@@ -132,6 +132,7 @@ export async function assemble(
     policy: options.policy,
     repositories: options.repositories,
     checksState: options.checksState,
+    notesEveryCall: options.notesEveryCall,
     domains: {
       sandbox: new SandboxDomain(options.limits),
       trusted: options.debugging?.domain ?? new TrustedDomain(),

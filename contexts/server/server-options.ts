@@ -97,8 +97,10 @@ export interface ServerOptions {
   control?: { port?: number };
   /** The file with the token for `GET /metrics`. Default: `metrics.token` in the data folder. */
   metrics?: { tokenFile?: string };
-  /** Report state that could not travel at the turn that made it, even in aglets that are not durable, and note the line of every call. */
+  /** Report state that could not travel at the turn that made it, even in aglets that are not durable. */
   checksState?: boolean;
+  /** Give every failed call's error its caller's line, and not only the first 100 calls'. It slows each call. */
+  notesEveryCall?: boolean;
   /** Hears of all that happens, aglets' console output included. */
   onEvent?: (event: RuntimeEvent) => void;
 

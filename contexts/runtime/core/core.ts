@@ -32,6 +32,7 @@ import { Upgrades } from './upgrade/upgrades.ts';
 interface CoreOptions extends Omit<CommonParts, 'residents' | 'unsaved'> {
   realms: Realms;
   checksState: boolean;
+  notesEveryCall: boolean;
   randomBytes(length: number): Uint8Array;
   newAgletId(): string;
   loadCode(codeBase: string): Promise<Bundle>;
@@ -59,6 +60,7 @@ export function makeCore(options: CoreOptions) {
     ...running,
     gatherings: new Gatherings(clock),
     checksState,
+    notesEveryCall: options.notesEveryCall,
     cycles,
     call: (name, args, callingAglet) => api.call(name, args, scopeOf(callingAglet)),
     ask: (name, args, callingAglet) => api.ask(name, args, scopeOf(callingAglet)),

@@ -34,6 +34,7 @@ function optionsSchema() {
     domain: domainName.optional(),
     limits: z.strictObject(Object.fromEntries(LIMITS.map((name) => [name, amount]))).optional(),
     checksState: z.boolean().optional(),
+    notesEveryCall: z.boolean().optional(),
     onEvent: z.custom((value) => typeof value === 'function', 'Give a function.').optional(),
   });
 }

@@ -250,7 +250,16 @@ export class ThrowawayNetwork {
     // Nothing leaves a throwaway network, so no web server need be asked.
     const offers = sites.map((site) => (isServerAddress(site.source) ? site : { ...site, whollyPublic: true }));
     const server = await startWithConsole(
-      { ...options.server, data, sites: offers, port, properties: this.#properties, checksState: true, onFrame },
+      {
+        ...options.server,
+        data,
+        sites: offers,
+        port,
+        properties: this.#properties,
+        checksState: true,
+        notesEveryCall: true,
+        onFrame,
+      },
       role,
     );
     const url = server.getAgletContext().getHostingURL();

@@ -70,6 +70,7 @@ export function newRun(host: Lasting, surroundings: Surroundings): Run {
     domains,
     randomBytes,
     checksState: true,
+    notesEveryCall: true,
     identity,
     store,
     transport: network.transportFor(() => station),

@@ -41,7 +41,7 @@ export interface CheckpointParts {
   clock: Clock;
   limits: Limits;
   quotas: QuotaRules;
-  /** Serialize each aglet after every turn, to report state that could not travel at once; and note each call's line. */
+  /** Serialize each aglet after every turn, to report state that could not travel at once. */
   checksState: boolean;
 }
 

@@ -34,6 +34,7 @@ export interface ResidentParts extends InstanceParts, CheckpointParts {
   places: Places;
   events: Events;
   admission: AdmissionRules;
+  notesEveryCall: boolean;
   /** These lead to the parts that are built on residents: the host's calls, messaging and the cycle finder. */
   call(name: string, args: unknown, callingAglet: CallingAglet): Promise<unknown>;
   ask(name: string, args: unknown, callingAglet: CallingAglet): unknown;
@@ -221,7 +222,7 @@ export class Resident {
       this.refusesMessages = false;
       this.instance = this.#newInstance();
       this.checkpoints.reset(turn, snapshot.init === undefined ? owed : 'onCreation', snapshot.init);
-      const notesEveryCall = this.#parts.checksState;
+      const { notesEveryCall } = this.#parts;
       const { state = null } = snapshot;
       const isArrival = owed === 'onArrival' && snapshot.init === undefined;
       const start = { op: 'start', facts: this.describe(), state, isArrival, notesEveryCall } as const;
