@@ -14,6 +14,9 @@ const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{Alphabet
 const MAX_EDIT_LENGTH = 2000;
 /** A longer stretch is not split into words, since splitting cannot be cut short. */
 const MAX_WORDED_LENGTH = 500_000;
+/** A stretch of this length is first cut where both sides have the same, which is quicker than comparing its blocks. */
+const MIN_CUT_LENGTH = 2000;
+const PROBE_LENGTH = 100;
 /** Keeping less than this between two changes takes more bytes than repeating it. */
 const MIN_KEPT_LENGTH = 12;
 
@@ -26,7 +29,7 @@ export function findEdits(before: string, after: string, deadline: number): Edit
   const byWord = (text: string): string[] => (text.length > MAX_WORDED_LENGTH ? [text] : (text.match(WORD) ?? []));
   const refine = (stretches: Stretch[], split: typeof byWord): Stretch[] =>
     stretches.flatMap((stretch) => ('kept' in stretch ? stretch : compare(stretch, split, deadline)));
-  return toEdits(refine(refine(withoutCommonEnds(before, after), byBlock), byWord));
+  return toEdits(refine(refine(withoutCommonRuns(before, after), byBlock), byWord));
 }
 
 /** Undefined if the edits reach past the end of `before`. The result is never longer than it and the edits together. */
@@ -43,19 +46,38 @@ export function applyEdits(before: string, edits: Edit[]): string | undefined {
   return position > before.length ? undefined : pieces.join('') + before.slice(position);
 }
 
-/** Takes linear time, and is all that a page with one edit needs. */
-function withoutCommonEnds(before: string, after: string): Stretch[] {
-  const shorter = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shorter && before.charCodeAt(head) === after.charCodeAt(head)) head++;
-  let tail = 0;
-  const fromEnd = (text: string): number => text.charCodeAt(text.length - 1 - tail);
-  while (head + tail < shorter && fromEnd(before) === fromEnd(after)) tail++;
-  return [
-    { kept: before.slice(0, head) },
-    { before: before.slice(head, before.length - tail), after: after.slice(head, after.length - tail) },
-    { kept: before.slice(before.length - tail) },
-  ];
+/** Is all that a page needs if it has few edits, such as a new version in its title and its footer. */
+function withoutCommonRuns(wholeBefore: string, wholeAfter: string): Stretch[] {
+  const head = commonLength(wholeBefore, 0, wholeAfter, 0, 1);
+  const [restBefore, restAfter] = [wholeBefore.slice(head), wholeAfter.slice(head)];
+  const tail = commonLength(restBefore, restBefore.length - 1, restAfter, restAfter.length - 1, -1);
+  const [before, after] = [restBefore.slice(0, restBefore.length - tail), restAfter.slice(0, restAfter.length - tail)];
+  const cut = cutFor(before, after);
+  const middle = cut
+    ? [
+        ...withoutCommonRuns(before.slice(0, cut.before), after.slice(0, cut.after)),
+        ...withoutCommonRuns(before.slice(cut.before), after.slice(cut.after)),
+      ]
+    : [{ before, after }];
+  return [{ kept: wholeBefore.slice(0, head) }, ...middle, { kept: restBefore.slice(before.length) }];
+}
+
+/** The middle of `before` and its place in `after`, if it lies in a common run of a third of the longer text. */
+function cutFor(before: string, after: string): { before: number; after: number } | undefined {
+  if (before.length < MIN_CUT_LENGTH) return undefined;
+  const middle = before.length >> 1;
+  const found = after.indexOf(before.slice(middle, middle + PROBE_LENGTH));
+  if (found < 0) return undefined;
+  const run = commonLength(before, middle, after, found, 1) + commonLength(before, middle - 1, after, found - 1, -1);
+  return 3 * run >= Math.max(before.length, after.length) ? { before: middle, after: found } : undefined;
+}
+
+/** For how many units two texts agree from these places on, forwards or backwards. */
+function commonLength(one: string, from: number, other: string, otherFrom: number, step: 1 | -1): number {
+  const most = step > 0 ? Math.min(one.length - from, other.length - otherFrom) : Math.min(from, otherFrom) + 1;
+  let length = 0;
+  while (length < most && one.charCodeAt(from + step * length) === other.charCodeAt(otherFrom + step * length)) length++;
+  return length;
 }
 
 function compare(

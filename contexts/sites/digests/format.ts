@@ -9,8 +9,8 @@ export const FORMAT = 1;
 export const DIGEST_SIZE_LIMIT = DIGEST_CONTENT_LIMIT + 8_000_000;
 /** High quality saves a tenth, but is so slow that only a small body can have it. One step above either gains 2%. */
 const BROTLI = { high: 10, highUpToBytes: 150_000, usual: 6 };
-/** A window no wider than the body, since the memory for it stays with the process. Narrower ones compress worse. */
-const WINDOW_BITS = { least: 18, most: 23 };
+/** A window no wider than the body, since the memory for it stays with the process. Past 2 MB, it gains about 1%. */
+const WINDOW_BITS = { least: 18, most: 21 };
 
 export type ContentChange = Extract<Digest['changes'][number], { version: string }>;
 
