@@ -76,7 +76,13 @@ function cutFor(before: string, after: string): { before: number; after: number 
 function commonLength(one: string, from: number, other: string, otherFrom: number, step: 1 | -1): number {
   const most = step > 0 ? Math.min(one.length - from, other.length - otherFrom) : Math.min(from, otherFrom) + 1;
   let length = 0;
-  while (length < most && one.charCodeAt(from + step * length) === other.charCodeAt(otherFrom + step * length)) length++;
+  const piece = (text: string, start: number, size: number): string =>
+    step > 0
+      ? text.slice(start + length, start + length + size)
+      : text.slice(start + 1 - length - size, start + 1 - length);
+  // Pieces are compared natively, which is many times quicker than a loop over their units.
+  for (const size of [1024, 32, 1])
+    while (length + size <= most && piece(one, from, size) === piece(other, otherFrom, size)) length += size;
   return length;
 }
 

@@ -7,8 +7,8 @@ import type { Jobs } from './worker.ts';
 const options: ThreadOptions<string> = {
   script: builtFile('contexts/sites/digests/worker.js'),
   resourceLimits: { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 16 },
-  // Long enough that a site which is being edited does not wait for a new thread at each edit.
-  idleMs: 120_000,
+  // A folder's edit starts it again while the folder settles.
+  idleMs: 10_000,
   failed: (message) => new Error(message),
   died: (cause) => new Error(`The thread that works on digests failed (${cause.code ?? cause.name}).`, { cause }),
 };

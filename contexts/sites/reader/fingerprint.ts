@@ -5,6 +5,7 @@ import type { Clearance, Labels } from '../sources/page-source.ts';
 // A body's fingerprint begins with its hash, as format 1 stored it. A hash of its further labels and its `guards` may
 // follow, and then, for a file, what its web server has said of it, as a mark.
 
+const HASH_LENGTH = 43;
 const OF_A_BODY = /^([\w-]{43}|[\w-]{86})(?:\|(.*))?$/s;
 
 export function fingerprintOf(bytes: Uint8Array, labels?: Labels, guards = ''): string {
@@ -12,6 +13,11 @@ export function fingerprintOf(bytes: Uint8Array, labels?: Labels, guards = ''): 
   const hash = createHash('sha256').update(bytes).update(JSON.stringify({ charset, noindex, nofollow }));
   const rest = JSON.stringify(further).slice(1, -1) + guards;
   return hash.digest('base64url') + (rest && createHash('sha256').update(rest).digest('base64url'));
+}
+
+/** Whether both are of files that differ, with the same labels, guards and mark. */
+export function differsInBytesAlone(one: string, other: string): boolean {
+  return one !== other && OF_A_BODY.test(one) && one.slice(HASH_LENGTH) === other.slice(HASH_LENGTH);
 }
 
 /** Undefined if it is not a body's. */

@@ -10,6 +10,8 @@ export interface Look {
   fingerprint: string;
   /** Lets the source confirm the fingerprint without reading the bytes again. */
   validator?: string;
+  /** Its bytes have changed, but in nothing that any reading has asked for. */
+  readsAsBefore?: boolean;
 }
 
 /** A look that saw nothing to go by. It is never taken to equal an earlier one. */
@@ -22,8 +24,8 @@ export interface Target {
   isPage?: boolean;
   /** What its web server has just said, if it is a file. */
   clearance?: Clearance;
-  /** Of a file that was there at the last look and has no verdict: from its last report, if the content of that is kept. */
-  precedent?: string;
+  /** For a look at a file: those of all readings of it as it is `known`. */
+  stencils?: string[];
 }
 
 /** A reading, less its URL. */
@@ -61,8 +63,8 @@ export interface PageReport {
   anchors?: Map<string, string>;
   /** Serialized. */
   content?: string;
-  /** Lets the parser give this report again, less this and the content, for a file that differs in nothing that counts. */
-  precedent?: string;
+  /** Serialized. Only a folder's HTML files have one. */
+  stencil?: string;
   /** The text with its ruby readings and annotations, if it has any. */
   glossedText?: string;
   /** When the page, as it is now, turns `noindex`. */

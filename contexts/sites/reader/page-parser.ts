@@ -25,12 +25,12 @@ import { compileQueries, type Selection } from './html/selection.ts';
 import { fits, type Stencil } from './html/stencil.ts';
 import type { PageReport, Traits, Verdict } from './jobs.ts';
 
-/** What a parsing gave, less the content, and what another page must have to give the same. */
-interface Precedent {
-  /** All that goes into it besides the URL, the rules and the source. */
-  setting: string;
-  stencil: Stencil;
-  report: Omit<PageReport, 'look'>;
+/** A release often changes no more of a file than attributes that nothing reads. Its earlier readings then stand. */
+export function fitsAll(bytes: Uint8Array, stencils: string[]): boolean {
+  return stencils.every((serialized) => {
+    const { charset, ...stencil }: Stencil & { charset?: string } = JSON.parse(serialized);
+    return fits(decodeHtml(bytes, charset), stencil);
+  });
 }
 
 /** Turns the bytes of one site's pages into verdicts, content and links, under one visitor's rules. */
@@ -50,22 +50,13 @@ export class PageParser {
     this.#givesAnchors = givesAnchors;
   }
 
-  /** A release often changes no more of a file than attributes that nothing reads. Its `precedent` then stands. */
-  parse(url: string, bytes: Uint8Array, labels?: Labels, precedent?: string): Omit<PageReport, 'look'> {
-    const source = decodeHtml(bytes, labels?.charset);
-    const setting = JSON.stringify([this.#waivesNoindex, labels]);
-    const last: Precedent | undefined = precedent && JSON.parse(precedent);
-    if (last?.setting === setting && fits(source, last.stencil)) return last.report;
-
-    const page = extractPage(source, url, this.#view, labels);
-    const { content, ...report } = this.#report(url, page);
-    // Those who want anchors, and the glossed text, need the content beside them.
-    const stencil = content && !report.anchors && !report.glossedText && page.stencil();
-    return {
-      ...report,
-      content,
-      ...(stencil && { precedent: JSON.stringify({ setting, stencil, report } satisfies Precedent) }),
-    };
+  parse(url: string, bytes: Uint8Array, labels?: Labels): Omit<PageReport, 'look'> {
+    const charset = labels?.charset;
+    const page = extractPage(decodeHtml(bytes, charset), url, this.#view, labels);
+    const report = this.#report(url, page);
+    // Those who want anchors read no folder, and the glossed text is compared for each new fingerprint.
+    const stencil = report.content && !report.anchors && !report.glossedText && page.stencil();
+    return stencil ? { ...report, stencil: JSON.stringify({ ...stencil, charset }) } : report;
   }
 
   async parseDocument(

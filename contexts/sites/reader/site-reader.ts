@@ -4,9 +4,9 @@ import { byPageOn, namedFoldersOn, pageUrlsOn } from '../basics/page-url.ts';
 import { reasonOf } from '../basics/site-error.ts';
 import type { Robots } from '../robots/robots.ts';
 import type { Labels, NoBody, PageSource, Wanted } from '../sources/page-source.ts';
-import { fingerprintOf, markFor, markIn, withMark } from './fingerprint.ts';
+import { differsInBytesAlone, fingerprintOf, markFor, markIn, withMark } from './fingerprint.ts';
 import { FAILED_LOOK, type Look, type PageReport, type SitemapReport, type Target } from './jobs.ts';
-import type { PageParser } from './page-parser.ts';
+import type { fitsAll, PageParser } from './page-parser.ts';
 import { type Sample, sampleOf } from './sample.ts';
 import { type StartingPoints, startingPointsOf } from './starting-points.ts';
 
@@ -37,8 +37,12 @@ export class SiteReader {
     this.#robots = robots;
   }
 
-  async look(target: Target): Promise<Look> {
-    return (await this.#seePage(target)).look;
+  async look(target: Target, fits?: typeof fitsAll): Promise<Look> {
+    const { known, stencils } = target;
+    const sight = await this.#seePage(target);
+    const { look } = sight;
+    const isEdited = 'bytes' in sight && known && differsInBytesAlone(known.fingerprint, look.fingerprint);
+    return isEdited && stencils && fits?.(sight.bytes, stencils) ? { ...look, readsAsBefore: true } : look;
   }
 
   async read(target: Target, parser: PageParser): Promise<PageReport> {
@@ -169,14 +173,14 @@ export class SiteReader {
 
 async function parse(
   parser: PageParser,
-  { url, precedent }: Target,
+  { url }: Target,
   bytes: Uint8Array,
   labels?: Labels,
 ): Promise<Omit<PageReport, 'look'>> {
   try {
     return labels?.kind
       ? await parser.parseDocument(url, bytes, labels.kind, labels)
-      : parser.parse(url, bytes, labels, precedent);
+      : parser.parse(url, bytes, labels);
   } catch (error) {
     return { verdict: { status: 'failed', reason: reasonOf(error) } };
   }

@@ -15,7 +15,10 @@ const ATTEMPTS = 3;
 const loadParser = (): Promise<typeof import('./page-parser.ts')> => import('./page-parser.ts');
 
 const jobs: Jobs = {
-  look: (site, targets) => withReader(site, (reader) => forOneTurn(targets, (target) => reader.look(target))),
+  look: async (site, targets) => {
+    const parser = targets.some(({ stencils }) => stencils) ? await loadParser() : undefined;
+    return withReader(site, (reader) => forOneTurn(targets, (target) => reader.look(target, parser?.fitsAll)));
+  },
   read: async (site, targets, rules) => {
     const { PageParser } = await loadParser();
     const parser = new PageParser(site.url, rules, !('root' in site), site.waivesNoindex);

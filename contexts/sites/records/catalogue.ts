@@ -217,8 +217,9 @@ export class Catalogue {
   }
 
   noteSurveyed(entry: Entry, look: Look): void {
-    this.#noteLook(entry, look);
-    if (entry.isDue || hasChanged(entry, look)) this.noteWorthReading(entry.id);
+    const judged = look.readsAsBefore ? { ...entry, known: look } : entry;
+    this.#noteLook(judged, look);
+    if (entry.isDue || hasChanged(judged, look)) this.noteWorthReading(entry.id);
   }
 
   noteWorthReading(id: number): void {
@@ -311,7 +312,6 @@ export class Catalogue {
     if (this.#database.run('DELETE FROM urls WHERE id = ? AND NOT was_page', id) > 0) return;
     this.#database.run('DELETE FROM links WHERE source = ?', id);
     this.#database.run('DELETE FROM verdicts WHERE url = ?', id);
-    this.#database.run('DELETE FROM precedents WHERE url = ?', id);
     this.#database.run(
       'UPDATE urls SET is_retired = 1, number = iif(is_due, ?, number), fingerprint = NULL, validator = NULL WHERE id = ?',
       this.#numbering.next(),

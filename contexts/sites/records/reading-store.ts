@@ -9,6 +9,8 @@ import { readsAlike } from '../structure/earlier-reading.ts';
 const FAILURE_MEMORY_MS = 5 * 60 * 1000;
 /** Bounds the disk that visitors can fill by varying their rules. */
 const RULE_SETS_PER_URL = 8;
+/** In place of rules, it begins the name of a visitor that has made content of a reading. */
+const MADE = 'made ';
 const LOAD_BATCH = 64;
 
 /** What reading one site's pages gave: a verdict for each URL and set of rules, and content by version. */
@@ -42,21 +44,20 @@ export class ReadingStore {
     return row && JSON.parse(row.verdict);
   }
 
-  /** It outlasts the verdict, and is of use for as long as its content is kept. */
-  precedentFor(urlId: number, rules: string): string | undefined {
-    const sql =
-      'SELECT precedent FROM precedents JOIN contents USING (version) WHERE url = ? AND rules = ? AND site = ?';
-    return this.#database.get<{ precedent: string }>(sql, urlId, rules, this.#site)?.precedent;
-  }
-
-  /** Call it inside a commit. */
-  notePrecedent(urlId: number, rules: string, version: string, precedent: string): void {
-    this.#database.run('REPLACE INTO precedents VALUES (?, ?, ?, ?)', urlId, rules, version, precedent);
-    this.#database.run(
-      `DELETE FROM precedents WHERE rowid IN
-         (SELECT rowid FROM precedents WHERE url = ? ORDER BY rowid DESC LIMIT -1 OFFSET ${RULE_SETS_PER_URL})`,
+  /** One for each set of rules that the URL has been read with. Undefined if any is lacking, or may have been dropped. */
+  stencilsFor(urlId: number): string[] | undefined {
+    const rows = this.#database.all<{ rules: string; stencil: string | null }>(
+      'SELECT rules, stencil FROM verdicts LEFT JOIN stencils USING (url, rules) WHERE url = ?',
       urlId,
     );
+    const stencils = rows.filter(({ rules }) => !rules.startsWith(MADE)).map(({ stencil }) => stencil);
+    const isWhole = rows.length < RULE_SETS_PER_URL && stencils.length > 0;
+    return isWhole && stencils.every((stencil) => stencil !== null) ? stencils : undefined;
+  }
+
+  /** It goes when its verdict does. Call it inside a commit, after `note`. */
+  noteStencil(urlId: number, rules: string, stencil: string): void {
+    this.#database.run('REPLACE INTO stencils VALUES (?, ?, ?)', urlId, rules, stencil);
   }
 
   has(version: string): boolean {
@@ -103,11 +104,7 @@ export class ReadingStore {
       this.#now(),
       expiresAt ?? null,
     );
-    if (!version) return;
-    const revive =
-      'UPDATE contents SET unused_since = NULL WHERE site = ? AND version = ? AND unused_since IS NOT NULL';
-    if (content === undefined) this.#database.run(revive, this.#site, version);
-    else this.#keep(version, content);
+    if (version && content !== undefined) this.#keep(version, content);
   }
 
   /**
@@ -120,7 +117,7 @@ export class ReadingStore {
   ): Promise<void> {
     return this.#database.commit(() => {
       for (const { id, verdict, serialized } of pages) {
-        if (id !== undefined) this.note(id, `made ${maker}`, verdict);
+        if (id !== undefined) this.note(id, MADE + maker, verdict);
         this.#keep(verdict.version, serialized);
       }
     });

@@ -134,13 +134,13 @@ export const migrations: readonly string[] = [
   ALTER TABLE sites ADD COLUMN rechecks TEXT;         -- JSON: the last round of questions to a folder's web server
   CREATE INDEX urls_to_sign_in ON urls (site, fingerprint) WHERE instr(fingerprint, 'private http');
 
-  -- What lets the parser skip a file whose edit does not count. A new extractor must delete these with the verdicts.
-  CREATE TABLE precedents (
-    url INTEGER NOT NULL REFERENCES urls ON DELETE CASCADE,
+  -- What tells, without a parsing, that a verdict holds for an edited file too.
+  CREATE TABLE stencils (
+    url INTEGER NOT NULL,
     rules TEXT NOT NULL,
-    version TEXT NOT NULL,
-    precedent TEXT NOT NULL,
-    UNIQUE (url, rules)
+    stencil TEXT NOT NULL,                  -- JSON
+    UNIQUE (url, rules),
+    FOREIGN KEY (url, rules) REFERENCES verdicts ON DELETE CASCADE
   );
   `,
 ];

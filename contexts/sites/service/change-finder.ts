@@ -10,6 +10,7 @@ import { warmUpThread } from '../digests/thread.ts';
 import type { Aliases } from '../records/aliases.ts';
 import { type Catalogue, type Entry, hasChanged, isNews } from '../records/catalogue.ts';
 import type { GrantedDelay } from '../records/granted-delay.ts';
+import type { ReadingStore } from '../records/reading-store.ts';
 import { type Difference, type LiveOptions, SiteMonitor, type SiteMonitorParts } from '../watching/site-monitor.ts';
 import type { RestingUrls } from './resting-urls.ts';
 import { ServerPoller } from './server-poller.ts';
@@ -22,6 +23,7 @@ export interface ChangeFinderParts {
   database: Database;
   catalogue: Catalogue;
   aliases: Aliases;
+  readings: ReadingStore;
   inspector: SiteInspector;
   grantedDelay: GrantedDelay;
   /** Of a site that is read through its web server. */
@@ -215,9 +217,9 @@ export class ChangeFinder {
   }
 
   async #lookAgain(entries: Entry[]): Promise<Difference[]> {
-    const { database, catalogue, inspector } = this.#parts;
+    const { database, catalogue, readings, inspector } = this.#parts;
     const differences: Difference[] = [];
-    for await (const looks of inspector.look(entries)) {
+    for await (const looks of inspector.look(entries, ({ id }) => readings.stencilsFor(id))) {
       const news = looks.filter(([entry, look]) => isNews(entry, look));
       if (news.length === 0) continue;
       await database.commit(() => {

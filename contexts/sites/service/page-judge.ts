@@ -3,7 +3,6 @@ import type { ReadingRules } from '../../../lib/services/site.ts';
 import type { Database } from '../../common/sqlite/database.ts';
 import { ALIAS_DEPTH } from '../basics/limits.ts';
 import { withIndexName } from '../basics/page-url.ts';
-import { markIn } from '../reader/fingerprint.ts';
 import type { PageReport, Target, Verdict } from '../reader/jobs.ts';
 import { ALIAS, type Aliases, type Original, type Reading } from '../records/aliases.ts';
 import { type Catalogue, type Entry, UNSERVED } from '../records/catalogue.ts';
@@ -65,9 +64,7 @@ export class PageJudge {
       const entry = catalogue.get(url);
       if (entry?.url !== url) return [];
       const stored = readings.verdictFor(entry.id, rulesKey);
-      const isEdited = !stored && entry.isPage && markIn(entry.known?.fingerprint) !== undefined;
-      const precedent = isEdited ? readings.precedentFor(entry.id, rulesKey) : undefined;
-      return [{ url, entry, stored, precedent, known: stored && entry.known, isPage: entry.isPage }];
+      return [{ url, entry, stored, known: stored && entry.known, isPage: entry.isPage }];
     });
 
     const verdicts = new Map<string, Verdict>();
@@ -119,14 +116,13 @@ export class PageJudge {
       for (const [page, report] of reports) {
         // It may have been named a moment ago, by a page that was read beside it.
         const isStale = !page.entry.isNamed && isUnserved(report) && catalogue.get(page.url)?.isNamed;
-        const { look, verdict, leadsTo, content, precedent, glossedText, unavailableAfter } = report;
+        const { look, verdict, leadsTo, content, stencil, glossedText, unavailableAfter } = report;
         const targets = leadsTo?.flatMap((url) => ids.get(url) ?? []);
         catalogue.noteRead(page.entry, look, verdictOn(page, report));
         if (targets) catalogue.noteLinks(page.entry, targets);
         if (isStale) catalogue.noteWorthReading(page.entry.id);
         else if (verdict) readings.note(page.entry.id, rulesKey, verdict, content, unavailableAfter);
-        if (precedent && verdict?.status === 'page')
-          readings.notePrecedent(page.entry.id, rulesKey, verdict.version, precedent);
+        if (stencil && verdict?.status === 'page') readings.noteStencil(page.entry.id, rulesKey, stencil);
         if (content && glossedText) readings.noteGlossed(page.entry.id, look.fingerprint, content, glossedText);
         if (unavailableAfter !== undefined) expiry.expect(unavailableAfter);
       }

@@ -12,6 +12,8 @@ import type { CopySource, Order, SiteAccess, SiteLocation } from '../sources/pag
 
 /** How many pages are fetched from a web server before the reader's thread is given them. */
 const FETCH_BATCH = 64;
+/** What is left of a batch is copied to the thread for each turn. */
+const FILE_BATCH = 256;
 /** A batch is copied to the thread for each turn, so it ends early with the copy that brings it to this size. */
 const BATCH_BYTES = 4_000_000;
 
@@ -57,7 +59,10 @@ export class SiteInspector {
     if (!('root' in this.#site)) this.#site.keep?.(urls);
   }
 
-  async *look<Item extends Target>(targets: Item[]): AsyncGenerator<[Item, Look][]> {
+  async *look<Item extends Target>(
+    targets: Item[],
+    stencilsOf?: (target: Item) => string[] | undefined,
+  ): AsyncGenerator<[Item, Look][]> {
     const quickCheck = await this.#quickCheck();
     const { confirmed, unconfirmed } = (await quickCheck?.sift(targets)) ?? { confirmed: [], unconfirmed: targets };
     yield (await this.screen?.looks(confirmed)) ?? confirmed;
@@ -66,7 +71,7 @@ export class SiteInspector {
     const doubted = unconfirmed.filter(({ known }) => !known?.validator).map(({ url }) => url);
     for await (const [site, batch] of this.#supply(unconfirmed, { kind: 'page', isFresh: true, doubted })) {
       const turns = inTurns(
-        batch,
+        'root' in site ? batch.map((target): Item => ({ ...target, stencils: stencilsOf?.(target) })) : batch,
         (some) => this.#thread.run('look', site, some),
         async () => FAILED_LOOK,
       );
@@ -113,10 +118,8 @@ export class SiteInspector {
 
   /** A folder's web server is asked only about the files that turn out to be new or changed, a batch ahead of the parser. */
   async *#readCleared<Item extends Target>(targets: Item[], rules: ReadingRules): AsyncGenerator<[Item, PageReport][]> {
-    const isEdited = ({ precedent }: Item): boolean => this.server !== undefined && precedent !== undefined;
-    const uncleared = targets.filter(isEdited);
-    const others = targets.filter((target) => !isEdited(target));
-    for await (const reports of this.#read(others, rules)) {
+    const uncleared: Item[] = [];
+    for await (const reports of this.#read(targets, rules)) {
       uncleared.push(...reports.flatMap(([target, { needsClearance }]) => (needsClearance ? [target] : [])));
       yield reports.filter(([, { needsClearance }]) => !needsClearance);
     }
@@ -169,8 +172,10 @@ export class SiteInspector {
     targets: Item[],
     order: Omit<Order, 'urls'>,
   ): AsyncGenerator<[SiteAccess, Item[]]> {
-    const batches = 'root' in this.#site || targets.length === 0 ? [targets] : lightBatchesOf(targets, this.#site);
-    for (const batch of batches) yield [await this.#access({ ...order, urls: batch.map(({ url }) => url) }), batch];
+    const source = this.#site;
+    const batches = 'root' in source ? batchesOf(targets, FILE_BATCH) : lightBatchesOf(targets, source);
+    for (const batch of targets.length === 0 ? [[]] : batches)
+      yield [await this.#access({ ...order, urls: batch.map(({ url }) => url) }), batch];
   }
 
   async #access(order: Order): Promise<SiteAccess> {
@@ -207,7 +212,7 @@ async function* inTurns<Item extends Target, Result>(
   do {
     const turn: Target[] = waiting
       .slice(0, isSearching ? 1 : undefined)
-      .map(({ url, known, isPage, clearance, precedent }) => ({ url, known, isPage, clearance, precedent }));
+      .map(({ url, known, isPage, clearance, stencils }) => ({ url, known, isPage, clearance, stencils }));
     let results: Result[] = [];
     try {
       results = await job(turn);

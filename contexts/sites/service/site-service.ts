@@ -122,6 +122,7 @@ export class SiteService implements ServedSite {
       clock,
       warn,
       catalogue: this.#catalogue,
+      readings: this.#readings,
       grantedDelay: new GrantedDelay(database, record.id),
       inTurn: (work, bill) => this.#inTurn(work, bill),
       tidy: () => this.#tidy(),

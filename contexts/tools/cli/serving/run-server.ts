@@ -14,7 +14,7 @@ import { FlagError } from '../../config/load.ts';
 import { fail, ProgressLine, printJson } from '../../terminal/terminal.ts';
 import { type CommonOptions, folderOf } from '../options.ts';
 import { describeReload } from '../reports/reload-report.ts';
-import { suitCompilerTo } from './compiler-settings.ts';
+import { suitEngineTo } from './engine-settings.ts';
 import { flagsGiven, refuseFlag, type ServerKind } from './server-flags.ts';
 import { ServerLog } from './server-log.ts';
 import { listenToSignals } from './signals.ts';
@@ -90,7 +90,7 @@ export async function runServer(
     hooks,
   );
   started.resolve(server);
-  suitCompilerTo(settings);
+  suitEngineTo(settings);
   folder.noteStartCommand(errand?.startCommand);
   const announce = (more?: object): void => {
     log.releaseWarnings();
@@ -174,7 +174,7 @@ function configCommands(
       try {
         const outcome = await settings.reload(await server);
         hasFailed = false;
-        suitCompilerTo(settings);
+        suitEngineTo(settings);
         log.line(outcome.needRestart.length > 0 ? 'warn' : 'info', describeReload(outcome), {
           ...outcome,
           doubts: undefined,

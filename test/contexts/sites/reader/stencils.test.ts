@@ -1,20 +1,21 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { PageParser } from '../../../../contexts/sites/reader/page-parser.ts';
+import { fitsAll, PageParser } from '../../../../contexts/sites/reader/page-parser.ts';
 import { linksTo, useSites } from '../fixture.ts';
 import { useReaderJobs } from '../reader-jobs.ts';
 
 const SITE = 'https://example.org/';
 const LABELS = { noindex: false, nofollow: false };
 
-/** Gives what a parser says of `after` with the precedent of `before`, and checks that against a parsing of its own. */
-function reread(before: string, after: string, rules = {}, labels = LABELS) {
+/** Tells whether `after` fits the stencil of `before`, and checks that both then read the same. */
+function reread(before: string, after: string, rules = {}) {
   const parser = new PageParser(SITE, rules, false);
-  const { precedent } = parser.parse(SITE, Buffer.from(before), LABELS);
-  const [again, afresh] = [precedent, undefined].map((each) => parser.parse(SITE, Buffer.from(after), labels, each));
-  const meaningOf = (report) => JSON.stringify({ ...report, content: undefined, precedent: undefined });
-  expect(meaningOf(again)).to.equal(meaningOf(afresh));
-  return again.content === afresh.content ? 'parsed' : 'skipped';
+  const [{ stencil, ...earlier }, { stencil: _, ...later }] = [before, after].map((source) =>
+    parser.parse(SITE, Buffer.from(source), LABELS),
+  );
+  if (!stencil || !fitsAll(Buffer.from(after), [stencil])) return 'parsed';
+  expect(later).to.deep.equal(earlier);
+  return 'skipped';
 }
 const edit = (source: string, rules = {}, value = '2.0') =>
   reread(source.replaceAll('$', '1'), source.replaceAll('$', value), rules);
@@ -47,8 +48,13 @@ describe('A file that has changed', () => {
       expect(edit(source, rules, value)).to.equal('parsed'));
   }
 
-  it('is parsed when its headers differ', () => {
-    expect(reread('Text', 'Text', {}, { ...LABELS, nofollow: true })).to.equal('parsed');
+  it('is compared in the encoding that its web server has named', () => {
+    const parser = new PageParser(SITE, {}, false);
+    const { stencil } = parser.parse(SITE, Buffer.from('é', 'latin1'), { ...LABELS, charset: 'windows-1252' });
+    expect(['latin1', 'utf8'].map((encoding) => fitsAll(Buffer.from('é', encoding), [stencil]))).to.deep.equal([
+      true,
+      false,
+    ]);
   });
 
   it('reads the same either way, whichever values change', () => {
@@ -91,12 +97,34 @@ describe('A file that has changed', () => {
     await site.restart();
     jobs.forget();
     site.write({ 'index.html': start(22) });
-    expect(await visitor.pass()).to.deep.include({ added: [], modified: [], removed: [] });
-    const reports = jobs
-      .named('read')
-      .flatMap(({ result }) => result.filter(({ verdict }) => verdict?.status === 'page'));
-    expect(reports.map(({ content }) => content)).to.deep.equal([undefined]);
+    expect((await visitor.pass()).listed).to.not.include('/');
+    expect(
+      jobs.named('read').flatMap(({ result }) => result.filter(({ verdict }) => verdict?.status === 'page')),
+    ).to.deep.equal([]);
     site.write({ 'index.html': start(22, 'Away') });
     expect((await visitor.pass()).modified).to.deep.equal(['/']);
+  });
+
+  for (const others of [0, 10]) {
+    it(`is listed for a visitor whose rules read the attribute, after ${others} whose rules do not`, async () => {
+      const start = (price: number) => `<p data-price="${price}">Tea</p><p>Cake</p>`;
+      const site = await host({ 'index.html': start(1) });
+      const [plain, picky] = [site.visitor(), site.visitor({ ignore: ['[data-price="2"]'] })];
+      for (const visitor of [picky, plain]) await visitor.pass();
+      for (let other = 0; other < others; other++) {
+        site.time++;
+        await site.read('', { ignore: [`.other${other}`] });
+      }
+      site.write({ 'index.html': start(2) });
+      expect([(await plain.pass()).modified, (await picky.pass()).modified]).to.deep.equal([[], ['/']]);
+    });
+  }
+
+  it('is listed when its .htaccess has changed with it', async () => {
+    const site = await host({ 'index.html': '<p data-build="1">Home' });
+    const visitor = site.visitor();
+    await visitor.pass();
+    site.write({ 'index.html': '<p data-build="2">Home', '.htaccess': 'Require all denied' });
+    expect((await visitor.pass()).removed).to.deep.equal(['/']);
   });
 });

@@ -1,0 +1,30 @@
+import v8 from 'node:v8';
+import { garbageCollector } from '../../../common/garbage-collector.ts';
+import type { LiveSettings } from '../../config/live-settings.ts';
+
+/** A collection takes some 50 ms, which less than this is not worth. */
+const WORTHWHILE_BYTES = 10_000_000;
+
+/**
+ * A web host works in bursts of seconds, on threads that end afterwards. These settings are the whole process's, so a
+ * program that embeds a server is left alone.
+ */
+export function suitEngineTo({ inForce }: LiveSettings): void {
+  if (inForce.sites.length === 0) return;
+  // Each thread's code is optimized anew. With less inlining that costs half as much, and the code runs as fast.
+  v8.setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
+  collectAfterBursts();
+}
+
+/** Left to itself, V8 may keep the heap of a burst for minutes. */
+function collectAfterBursts(): void {
+  const heapBytes = (): number => v8.getHeapStatistics().total_physical_size;
+  let restingBytes = 0;
+  process.on('worker', (worker) =>
+    worker.once('exit', () => {
+      if (heapBytes() < restingBytes + WORTHWHILE_BYTES) return;
+      garbageCollector()();
+      restingBytes = heapBytes();
+    }),
+  );
+}
