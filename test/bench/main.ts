@@ -48,6 +48,7 @@ await program
   .addArgument(new Argument('[part...]', 'what to measure; if none is named, all but the last three').choices(PARTS))
   .option('--old <folder>', 'a site before a release (default: a generated site)', folder)
   .option('--new <folder>', 'the same site after the release', folder)
+  .option('--heavy', "hold host to the goals for heavy markup, such as Sphinx's")
   .option('--plot <file>', 'write the plot of mobility to this SVG file', fromCaller)
   .option('--sites <number>', 'how many sites (default: 200 for cluster, 1000 for sites)', Number)
   .option(

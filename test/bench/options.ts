@@ -8,6 +8,8 @@ export interface BenchOptions {
   /** A site's folder before a release. Given together with `new`, or else a site is generated. */
   old?: string;
   new?: string;
+  /** For `host`: the site has heavy markup, as Sphinx writes it, and so other goals. */
+  heavy?: boolean;
   /** Where `mobility` writes its SVG plot. */
   plot?: string;
   /** For `cluster` and `sites`: how many sites. */

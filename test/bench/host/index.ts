@@ -13,9 +13,10 @@ import { percentile } from '../timing.ts';
 import { WatchedHost } from './watched-host.ts';
 
 const PASSES = [
-  { name: 'First pass, crawls', edition: 'old', goal: 8 },
-  { name: "The site's release, crawls", edition: 'new', goal: 3 },
+  { name: 'First pass, crawls', edition: 'old', goal: 8, heavyGoal: 9 },
+  { name: "The site's release, crawls", edition: 'new', goal: 3, heavyGoal: 5.5 },
 ] as const;
+const EDIT_GOAL_MS = 200;
 
 export async function run(options: BenchOptions): Promise<void> {
   const builds = [releaseBuild(options.keep), thisBuild()];
@@ -25,6 +26,7 @@ export async function run(options: BenchOptions): Promise<void> {
   const crawls = PASSES.map(() => builds.map((): number[] => []));
   let hosts: WatchedHost[] = [];
   let idleMb: number[];
+  const editMs: number[] = [];
   try {
     for (let round = 0; round < (options.isQuick ? 1 : 3); round++) {
       for (const host of hosts) await host.stop();
@@ -39,20 +41,22 @@ export async function run(options: BenchOptions): Promise<void> {
     }
     if (!options.isQuick) await sleep(IDLE_AFTER_MS);
     idleMb = hosts.map((host) => host.residentMb());
+    for (const host of hosts) editMs.push(await host.editMs(options.isQuick ? 1 : 9));
   } finally {
     for (const host of hosts) await host.stop();
     await web.close();
   }
   printTable(`The host of ${figure(site.pages.size)} pages, which asks ${WEB_SERVER_NAME}`, [
     ['', ...builds.map(({ name }) => name), 'Ratio', 'Goal', 'Verdict'],
-    ...PASSES.map(({ name, goal }, pass) =>
+    ...PASSES.map(({ name, goal, heavyGoal }, pass) =>
       rowOf(
         name,
         crawls[pass].map((rounds) => percentile(rounds, 0.5)),
-        goal,
+        options.heavy ? heavyGoal : goal,
       ),
     ),
     rowOf('Idle afterwards, MB', idleMb, IDLE_HOST_GOAL_MB),
+    rowOf('An edit until it is searchable, ms', editMs, EDIT_GOAL_MS),
   ]);
 }
 
@@ -65,5 +69,5 @@ function crawlSeconds({ root, pages }: PublishedSite): number {
 }
 
 function rowOf(name: string, [before, now]: number[], goal: number): string[] {
-  return [name, figure(before, 1), figure(now, 1), figure(now / before, 2), figure(goal), verdict(now <= goal)];
+  return [name, figure(before, 1), figure(now, 1), figure(now / before, 2), String(goal), verdict(now <= goal)];
 }
