@@ -5,10 +5,11 @@ import { gzipSync } from 'node:zlib';
 import { fileOf } from './pages.ts';
 import { SITEMAP_NAME } from './web-server.ts';
 
-const [port, root, sitemap] = process.argv.slice(2);
+const [port, roots, sitemap] = process.argv.slice(2);
 
 http
   .createServer(({ url = '/', headers }, response) => {
+    const root = roots.replace('$host', new URL(`http://${headers.host}`).hostname);
     const file = url === `/${SITEMAP_NAME}` ? sitemap : fileOf(root, url.slice(1));
     const stats = file === sitemap || file.startsWith(root) ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
     if (!stats?.isFile()) return response.writeHead(404).end();

@@ -13,7 +13,7 @@ export interface WebServer {
   close(): Promise<unknown>;
 }
 
-/** Serves the site with gzip and entity tags, from a process of its own. */
+/** Serves the site with gzip and entity tags, from a process of its own. `$host` in its root is the name asked for. */
 export async function startWebServer({ root, sitemap }: Pick<PublishedSite, 'root' | 'sitemap'>): Promise<WebServer> {
   const port = await freePort();
   if (!hasNginx) {

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, scratchFolder } from '../../support/scratch.ts';
@@ -15,10 +16,12 @@ const SETTLE_MS = 1000;
 /** One web host and one indexer with default settings, used through the command and the search API. Figures by name. */
 export async function measure(build: Build, count: number, idleMs: number): Promise<Map<string, number>> {
   const root = scratchFolder();
-  const folders = Array.from({ length: count }, (_, number) => new GeneratedSite(number, PAGES).writeUnder(root));
-  // The sites' files have the same names, so one of them can tell the host which are public.
-  const web = await startWebServer({ root: folders[0], sitemap: path.join(root, 'none') });
-  const urls = folders.map((_, number) => `https://127.1.${number >> 8}.${number & 255}:${web.port}/`);
+  const web = await startWebServer({ root: path.join(root, '$host'), sitemap: path.join(root, 'none') });
+  const hosts = Array.from({ length: count }, (_, number) => `127.1.${number >> 8}.${number & 255}`);
+  const folders = hosts.map((host) => path.join(root, host));
+  for (const [number, folder] of folders.entries())
+    fs.renameSync(new GeneratedSite(number, PAGES).writeUnder(root), folder);
+  const urls = hosts.map((host) => `http://${host}:${web.port}/`);
   const offers = urls.flatMap((url, number) => ['--site', `${url}=${folders[number]}`]);
   if (build.output('serve', '--help').includes('--web-server'))
     offers.push('--web-server', `http://127.0.0.1:${web.port}`);
