@@ -49,6 +49,11 @@ for (const domain of ['sandbox', 'trusted'] as const) {
       expect(await namesCaller(aglet, 120)).to.eql([false, true]);
     });
 
+    it('is always known on a server that notes every call', async () => {
+      const aglet = await (await start({ domain, notesEveryCall: true })).create(PERSISTENT);
+      expect(await namesCaller(aglet, 120)).to.eql([true, true]);
+    });
+
     it('is always known in a test network', async () => {
       const network = await TestNetwork.start({ hosts: ['home'], domain });
       try {
