@@ -156,18 +156,29 @@ export interface TextPorts extends Pick<KernelPorts, 'compute' | 'wasm' | 'base6
   query(text: string): string;
 }
 
+export const MAX_GATHERED_REPORTS = 16;
+
+/**
+ * A call out of QuickJS costs more than a small report, so the last ones of a command are gathered, and `finish` gives
+ * them as lines. With `gathersAll`, so are messages and replies that come earlier.
+ */
+export interface TextKernel extends Omit<Kernel, 'deliver' | 'finish'> {
+  deliver(command: string, gathersAll: boolean): void;
+  finish(): string | false;
+}
+
 /** What the kernel's script evaluates to. */
 export interface Crossings {
-  byText(ports: TextPorts): Kernel<string>;
+  byText(ports: TextPorts): TextKernel;
   /** For a realm in the host's own engine. */
   byCopy(ports: KernelPorts): Kernel;
 }
 
 /** What the kernel gives a domain. */
-export interface Kernel<Given = Command> {
+export interface Kernel {
   /** Takes the function that a bundle evaluates to. */
   load(bundle: unknown): void;
-  deliver(command: Given): void;
+  deliver(command: Command): void;
   /** To be called when all the promise jobs of that command have run. If false, run any new ones, and call again. */
   finish(): boolean;
   /** Only from within a call of the `wasm` port. */

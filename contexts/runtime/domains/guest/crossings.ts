@@ -1,4 +1,4 @@
-import type { Crossings } from '../protocol.ts';
+import { type Crossings, MAX_GATHERED_REPORTS, type Report, SMALL_STATE } from '../protocol.ts';
 import { textOfQuery } from '../query-text.ts';
 import { boot } from './kernel.ts';
 
@@ -8,16 +8,45 @@ const MAX_DEPTH = 32;
 /** The ways to start a kernel, by how what it says and hears gets across. */
 export const crossings: Crossings = {
   byText(ports) {
+    const gathered: string[] = [];
+    let isGathering = false;
+    const sendGathered = (): void => {
+      while (gathered.length > 0) ports.report(gathered.shift() as string);
+    };
     const kernel = boot({
       ...ports,
       report(report) {
+        const text = JSON.stringify(report);
+        if (isGathering && gathered.length < MAX_GATHERED_REPORTS && isNeverRefused(report, text)) {
+          gathered.push(text);
+          return undefined;
+        }
+        sendGathered();
         // The last line before a hang is the one that explains it.
-        const refusal = (report.op === 'log' ? ports.reportAtOnce : ports.report)(JSON.stringify(report));
+        const refusal = (report.op === 'log' ? ports.reportAtOnce : ports.report)(text);
         return refusal && JSON.parse(refusal).error;
       },
-      query: (query) => JSON.parse(ports.query(textOfQuery(query))),
+      query(query) {
+        sendGathered();
+        return JSON.parse(ports.query(textOfQuery(query)));
+      },
     });
-    return { ...kernel, deliver: (text) => kernel.deliver(JSON.parse(text)) };
+    return {
+      ...kernel,
+      deliver(text, gathersAll) {
+        // Any that are left are those of a command that was stopped.
+        gathered.length = 0;
+        isGathering = gathersAll;
+        kernel.deliver(JSON.parse(text));
+      },
+      finish() {
+        const wasGathering = isGathering;
+        isGathering = true;
+        const isOver = kernel.finish();
+        isGathering = wasGathering;
+        return isOver && gathered.join('\n');
+      },
+    };
   },
 
   // Only what an aglet gives or can get hold of is copied. The rest is made anew for each crossing.
@@ -41,6 +70,13 @@ export const crossings: Crossings = {
     };
   },
 };
+
+/** It is small and shallow, and nothing is timed from it. */
+function isNeverRefused(report: Report, text: string): boolean {
+  const { op } = report;
+  const isFlat = op === 'call' ? report.name === 'request' : op === 'done' || op === 'answer' || op === 'state';
+  return isFlat && text.length <= 2 * SMALL_STATE;
+}
 
 /** What writing it as JSON and reading that would give, in this realm's objects. Its strings are not gone through. */
 function copyAsJson<Value>(value: Value, depth?: number): Value;

@@ -3,7 +3,7 @@ import { nodeBase64 } from '../../../../lib/values/base64.ts';
 import { BUNDLE_FILE, KERNEL_FILE } from '../../bundler/realm-names.ts';
 import type { WasmLimits } from '../../wasm/budget.ts';
 import { WasmEngine } from '../../wasm/wasm-engine.ts';
-import type { TextPorts } from '../protocol.ts';
+import { MAX_GATHERED_REPORTS, type TextPorts } from '../protocol.ts';
 
 /** Well within the engine's own stack, so that deep recursion is an ordinary error. */
 const STACK_BYTES = 2 << 20;
@@ -28,7 +28,6 @@ export class QuickJsRealm {
   readonly #shouldStop: () => boolean;
   /** What cut QuickJS short in a call from a module, which may have left it little of the thread's stack. */
   #breakage?: unknown;
-  #isFinishing = false;
 
   constructor(
     engine: QuickJSWASMModule,
@@ -57,20 +56,19 @@ export class QuickJsRealm {
     for (const handle of [boot, portsObject, kernel, load, bundle]) handle.dispose();
   }
 
-  /** The aglet's code has run, and what the kernel reports now comes all at once. */
-  get isFinishing(): boolean {
-    return this.#isFinishing;
-  }
-
-  /** Run a command and all its promise jobs. The kernel reports failures itself, so results are not read. */
-  deliver(command: string): void {
-    const text = this.#context.newString(command);
-    this.#context.callFunction(this.#deliver, this.#context.undefined, text).dispose();
+  /** Run a command and all its promise jobs, and give the reports that it has gathered. Failures are reported too. */
+  deliver(command: string, gathersAll: boolean): string[] {
+    const context = this.#context;
+    const text = context.newString(command);
+    context.callFunction(this.#deliver, context.undefined, text, gathersAll ? context.true : context.false).dispose();
     text.dispose();
+    let gathered: string | undefined;
     do {
       while (this.#runtime.hasPendingJob()) this.#runtime.executePendingJobs().dispose();
-    } while (!this.#tryToFinish());
+      gathered = this.#tryToFinish();
+    } while (gathered === undefined);
     if (this.#breakage) throw this.#breakage;
+    return gathered ? gathered.split('\n', MAX_GATHERED_REPORTS) : [];
   }
 
   dispose(): void {
@@ -82,14 +80,13 @@ export class QuickJsRealm {
     this.#runtime.dispose();
   }
 
-  #tryToFinish(): boolean {
+  #tryToFinish(): string | undefined {
     const context = this.#context;
-    this.#isFinishing = true;
     const result = context.callFunction(this.#finish, context.undefined);
-    this.#isFinishing = false;
     const isOver = result.error !== undefined || !context.eq(result.value, context.false);
+    const gathered = isOver && !result.error ? context.getString(result.value) : '';
     result.dispose();
-    return isOver;
+    return isOver ? gathered : undefined;
   }
 
   #expose(ports: RealmPorts): QuickJSHandle {

@@ -46,7 +46,8 @@ let isOverdue = false;
 let bytesAhead = 0;
 let workingSince = 0;
 let posted = 0;
-let taken = 0;
+/** `Signal.POSTED`, when it last looked at its port. */
+let noticed = 0;
 let lastInstance = 0;
 /** While one aglet has this thread to itself, a command's first report goes ahead, so the host wakes while the rest runs. */
 let sendsAhead = false;
@@ -113,25 +114,25 @@ function query(realm: number, text?: string): string {
   return receiveMessageOnPort(answers)?.message;
 }
 
+/** Gives the refusal, if there is one. */
+function report(realm: number, text: string, isAtOnce: boolean): string | undefined {
+  if (isPastLimit()) return undefined;
+  const refusal = refusalOf(text, limits);
+  if (refusal) return refusal;
+  outbox.push({ op: 'report', realm, text });
+  if (isAtOnce) flush();
+  sendsAhead = false;
+  bytesAhead += text.length + BYTES_PER_REPORT;
+  if (bytesAhead > MAX_BYTES_AHEAD) query(realm);
+  return undefined;
+}
+
 function portsFor(realm: number): RealmPorts {
   const whileRunning = (action: (text: string) => string) => (text: string) =>
     shouldStop() ? '{}' : (refusalOf(text, limits) ?? action(text));
-  const reportBy = (send: (message: FromWorker) => void) => (text: string) => {
-    if (isPastLimit()) return undefined;
-    const refusal = refusalOf(text, limits);
-    if (refusal) return refusal;
-    send({ op: 'report', realm, text });
-    bytesAhead += text.length + BYTES_PER_REPORT;
-    if (bytesAhead > MAX_BYTES_AHEAD) query(realm);
-    return undefined;
-  };
   return {
-    report: reportBy((message) => {
-      outbox.push(message);
-      if (sendsAhead && !realms.get(realm)?.isFinishing) flush();
-      sendsAhead = false;
-    }),
-    reportAtOnce: reportBy(post),
+    report: (text) => report(realm, text, sendsAhead),
+    reportAtOnce: (text) => report(realm, text, true),
     query: whileRunning((text) => query(realm, text)),
     compute: whileRunning(compute),
   };
@@ -149,7 +150,10 @@ function deliver(realm: number, instance: number, text: string): void {
     flush();
     realms.set(realm, new QuickJsRealm(engine, { kernel, bundle }, portsFor(realm), wasmLimits, shouldStop));
   }
-  realms.get(realm)?.deliver(text);
+  for (const gathered of realms.get(realm)?.deliver(text, lent !== undefined) ?? []) {
+    // It is too late to refuse one, so its host gets what cannot be read.
+    if (report(realm, gathered, false)) report(realm, '', false);
+  }
   if (memory.isExhausted) throw new Error('out of memory');
   if (isOverdue) post({ op: 'stopped', realm, instance });
   noteWork();
@@ -208,14 +212,18 @@ function next(): Work | undefined {
     flush();
     Atomics.wait(signals, Signal.PAUSED, 1);
   }
-  for (let received = receiveMessageOnPort(port); received; received = receiveMessageOnPort(port))
-    take(received.message);
+  if (Atomics.load(signals, Signal.POSTED) !== noticed) takePosted();
   while (inbox[0]?.op === 'deliver') commands.add(inbox[0].instance, inbox.shift() as Work);
   return commands.take() ?? inbox.shift();
 }
 
+function takePosted(): void {
+  noticed = Atomics.load(signals, Signal.POSTED);
+  for (let received = receiveMessageOnPort(port); received; received = receiveMessageOnPort(port))
+    take(received.message);
+}
+
 function take(messages: ToWorker[]): void {
-  taken = (taken + 1) | 0;
   for (const message of messages) {
     endLoan();
     if (message.op === 'lend') borrow(message);
@@ -233,7 +241,7 @@ port.on('message', (first: ToWorker[]) => {
         Atomics.add(signals, Signal.FINISHED, 1);
       }
       flush();
-    } while (Atomics.wait(signals, Signal.POSTED, taken, LINGER_MS) !== 'timed-out');
+    } while (Atomics.wait(signals, Signal.POSTED, noticed, LINGER_MS) !== 'timed-out');
   } catch (error) {
     noteWork();
     // The engine's heap cannot be relied on now, and only a new worker gives the memory back.
