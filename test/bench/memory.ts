@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 
 /** It outlasts the threads that a host keeps ready for the next edit. */
-export const IDLE_AFTER_MS = 125_000;
+export const IDLE_AFTER_MS = 60_000;
 export const IDLE_HOST_GOAL_MB = 100;
 
 export const residentMbOf = (pid: number | undefined): number => megabytes(pid, 'VmRSS');

@@ -1,8 +1,8 @@
+import { Session } from 'node:inspector/promises';
 import v8 from 'node:v8';
-import { garbageCollector } from '../../../common/garbage-collector.ts';
 import type { LiveSettings } from '../../config/live-settings.ts';
 
-/** A collection takes some 50 ms, which less than this is not worth. */
+/** A collection takes some 70 ms, which less than this is not worth. */
 const WORTHWHILE_BYTES = 10_000_000;
 
 /**
@@ -21,10 +21,20 @@ function collectAfterBursts(): void {
   const heapBytes = (): number => v8.getHeapStatistics().total_physical_size;
   let restingBytes = 0;
   process.on('worker', (worker) =>
-    worker.once('exit', () => {
+    worker.once('exit', async () => {
       if (heapBytes() < restingBytes + WORTHWHILE_BYTES) return;
-      garbageCollector()();
+      restingBytes = Number.POSITIVE_INFINITY; // Threads often end together.
+      await shrinkHeap();
       restingBytes = heapBytes();
     }),
   );
+}
+
+/** A plain `gc()` would leave the young generation at its full size, which is half of the heap. */
+async function shrinkHeap(): Promise<void> {
+  const session = new Session();
+  session.connect();
+  await session.post('HeapProfiler.collectGarbage');
+  // Not while the answer is being delivered.
+  setImmediate(() => session.disconnect());
 }

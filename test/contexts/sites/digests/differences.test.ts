@@ -57,6 +57,31 @@ describe('Edits', () => {
     );
   });
 
+  it('turn a long text into one with pieces put in, taken out and repeated', () => {
+    const place = fc.nat(20_000);
+    const splices = fc.array(fc.tuple(place, fc.nat(3000), place, fc.nat(3000)), { maxLength: 6 });
+    const sentences = fc.constantFrom(noise(300).join(''), 'The same again. '.repeat(1300));
+    fc.assert(
+      fc.property(sentences, splices, (before, steps) => {
+        const after = steps.reduce(
+          (text, [at, dropped, from, copied]) =>
+            text.slice(0, at) + before.slice(from, from + copied) + text.slice(at + dropped),
+          before,
+        );
+        expect(applyEdits(before, findEdits(before, after, 0))).to.equal(after);
+      }),
+      SEEDED,
+    );
+  });
+
+  it('are small for a new title and footer, even with no time to search', () => {
+    const body = noise(1000).join('');
+    expect(findEdits(`Manual 1.1 ${body} Version 1.1.`, `Manual 1.2 ${body} Version 1.2.`, 0)).to.deep.equal([
+      ...[9, -1, '2'],
+      ...[body.length + 12, -1, '2'],
+    ]);
+  });
+
   it('hold only the words that changed', () => {
     const before = noise(200);
     const after = before.map((sentence, index) => (index % 50 === 7 ? sentence.replace(' is ', ' was ') : sentence));
