@@ -134,6 +134,30 @@ describe('Calls within one sandbox', () => {
     expect(crossings).to.be.below(1000);
   });
 
+  it('are held to protections, as soon as those change', async () => {
+    const [server, other] = [await start(), await start()];
+    await Promise.all([server.trust(other), other.trust(server)]);
+    const { caller, run } = await pair(server);
+    // After a stranger's host, it no longer speaks for its owner.
+    await caller.dispatch(other.url);
+    await caller.dispatch(server.url);
+    const allow = (kind: string) =>
+      JSON.stringify(`this.setProtections(new api.Protections([new api.MessageProtection('*', '${kind}')]))`);
+    const refusals = await run<string[]>(`await ask(${allow('do')}); await warm();
+      const other = await callee.sendMessage('count').catch(String);
+      await warm(); await ask(${allow('count')});
+      return [other, await attempt('')]`);
+    expect(refusals[0]).to.include('takes no "count" message');
+    expect(refusals[1]).to.include('takes no "do" message');
+  });
+
+  it('cannot be passed off as begun', async () => {
+    const { run } = await pair(await start());
+    const forged = `const request = { op: 'message', kind: 'count', arg: '[0]', type: 0 };
+      await warm(); await callee.link().call('request', { target: callee.ref, request, isBegun: true })`;
+    await expectFailure(run(forged), 'MessageException', 'No turn was lent');
+  });
+
   for (const [what, script] of [
     ['loops', 'for (;;);'],
     ['hangs in a built-in', 'const big = new Float64Array(1e6); for (;;) big.sort()'],
