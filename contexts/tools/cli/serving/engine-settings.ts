@@ -4,13 +4,15 @@ import type { LiveSettings } from '../../config/live-settings.ts';
 
 /** A collection takes some 70 ms, which less than this is not worth. */
 const WORTHWHILE_BYTES = 10_000_000;
+let isSuited = false;
 
 /**
  * A web host works in bursts of seconds, on threads that end afterwards. These settings are the whole process's, so a
  * program that embeds a server is left alone.
  */
 export function suitEngineTo({ inForce }: LiveSettings): void {
-  if (inForce.sites.length === 0) return;
+  if (isSuited || inForce.sites.length === 0) return;
+  isSuited = true;
   // Each thread's code is optimized anew. With less inlining that costs half as much, and the code runs as fast.
   v8.setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
   collectAfterBursts();
