@@ -140,8 +140,9 @@ export class Faults {
       machine.life?.store.trust.withdraw(other.peer.owner, 'keep');
       machine.disk.all('DELETE FROM untrusted');
     });
-    world.clock.after(world.dice.duration(100, this.#spanMs / 2), () =>
-      change('trusts all', () => cluster.trustAll(machine)),
-    );
+    world.clock.after(world.dice.duration(100, this.#spanMs / 2), () => {
+      // `end` has done it by then, and a later write would pass for an aglet's.
+      if (!this.#isOver) change('trusts all', () => cluster.trustAll(machine));
+    });
   }
 }
